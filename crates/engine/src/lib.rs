@@ -1,0 +1,1 @@
+//! The observe, plan and apply loop that every kind runs on.

@@ -1,0 +1,1 @@
+//! MongoDB Atlas projects, clusters and what goes with them.

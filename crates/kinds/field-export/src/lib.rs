@@ -1,0 +1,1 @@
+//! FieldExport: one field of a resource into a ConfigMap or Secret.

@@ -1,0 +1,1 @@
+//! Object: any Kubernetes resource, patched from other resources.

@@ -1,0 +1,1 @@
+//! ComputeServiceAttachment: Google Private Service Connect.

@@ -1,0 +1,1 @@
+//! VpcEndpoint: an AWS PrivateLink endpoint with its security group and DNS name.

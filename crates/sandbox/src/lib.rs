@@ -1,0 +1,1 @@
+//! A local control plane and simulated clouds, for trying and testing hawser.

@@ -1,0 +1,1 @@
+//! A stateful simulator of the Atlas Admin API.

@@ -1,0 +1,1 @@
+//! A proxy that makes moto behave more like EC2 and Route 53.

@@ -1,0 +1,1 @@
+//! A stateful simulator of Compute Engine service attachments.
