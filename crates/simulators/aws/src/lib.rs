@@ -1,1 +1,45 @@
-//! A proxy that makes moto behave more like EC2 and Route 53.
+//! A proxy that makes [moto](https://github.com/getmoto/moto) behave more like EC2, Route 53 and STS.
+//!
+//! moto stores the resources. The proxy adds what a PrivateLink client meets on AWS and moto lacks: idempotency
+//! tokens, slow states, acceptance, dependency checks, paging, cross-account zone associations, credentials, and on
+//! request lagging reads and throttling. It knows a caller by access key id and session token, and checks no signature.
+//!
+//! ```no_run
+//! # async fn example(moto_url: &str) -> anyhow::Result<()> {
+//! use simulated_aws::{Aws, NewService, Options};
+//!
+//! let aws = Aws::start(moto_url, Options::default()).await?;
+//! let vpc = aws.seed_vpc("10.0.0.0/16", &[]).await?;
+//! let subnet = aws.seed_subnet(&vpc, "us-east-1a", &[("tier", "private")]).await?;
+//! let service = aws.add_account().publish_service(NewService::default());
+//! // Run a client with AWS_ENDPOINT_URL set to aws.url() and with aws.access_key().
+//! assert!(aws.leftovers().await.is_empty());
+//! # Ok(()) }
+//! ```
+//!
+//! [`Aws`] steers the whole simulation. [`Account`] seeds, reads and changes one account in one region; `Aws`
+//! dereferences to its first account.
+
+mod account;
+mod aws;
+mod cloud;
+mod ec2;
+mod gate;
+mod ledger;
+mod log;
+mod options;
+mod pace;
+mod paging;
+mod route53;
+mod server;
+mod sts;
+mod wire;
+
+pub use account::{Account, DnsEntry, Endpoint, GroupRule, SecurityGroup, Tags, Zone};
+pub use aws::Aws;
+pub use ec2::{Direction, EndpointService, EndpointState, NewService, Peer, Rule};
+pub use gate::{AccessKey, Fault};
+pub use log::Request;
+pub use options::{Options, Rate, Throttling};
+pub use route53::{Record, ZoneVpc};
+pub use wire::{ApiError, Method, Service, Xml};

@@ -1,0 +1,60 @@
+use std::time::Duration;
+
+use anyhow::Context;
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
+use reqwest::{Client, RequestBuilder, Url};
+
+use super::{ApiError, Params, Rest, Result, Scope, Service, Xml, routes};
+
+/// Long, because moto loads each service on its first call.
+const TIMEOUT: Duration = Duration::from_secs(300);
+
+/// A client of the moto server.
+pub(crate) struct Moto {
+    url: Url,
+    client: Client,
+}
+
+impl Moto {
+    pub fn new(url: &str) -> anyhow::Result<Self> {
+        let url = url.parse().with_context(|| format!("moto's address {url:?} is not a URL"))?;
+        // moto speaks plain HTTP, and loading the system's certificates is slow.
+        let client = Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build()?;
+        Ok(Self { url, client })
+    }
+
+    pub async fn ec2(&self, scope: &Scope, action: &str, params: Params) -> Result<Xml> {
+        let form = params.with("Action", action).with("Version", "2016-11-15").encode();
+        let request = self.client.post(self.url.clone()).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        send(request.body(form), scope, Service::Ec2).await
+    }
+
+    pub async fn route53(&self, scope: &Scope, rest: &Rest) -> Result<Xml> {
+        let mut url = self.url.clone();
+        url.set_path(&format!("{}{}", routes::PREFIX, rest.path));
+        url.set_query(Some(rest.query.encode()).filter(|query| !query.is_empty()).as_deref());
+        let mut request = self.client.request(rest.method.clone(), url);
+        if let Some(body) = &rest.body {
+            request = request.header(CONTENT_TYPE, "application/xml").body(body.document(Service::Route53.namespace()));
+        }
+        send(request, scope, Service::Route53).await
+    }
+}
+
+async fn send(request: RequestBuilder, scope: &Scope, service: Service) -> Result<Xml> {
+    let unreachable = |error| ApiError::internal(anyhow::Error::new(error).context("moto did not answer"));
+    // moto takes the service and region from the signature's scope, and verifies nothing.
+    let signature = format!(
+        "AWS4-HMAC-SHA256 Credential=proxy/20200101/{}/{}/aws4_request, SignedHeaders=host, Signature=0",
+        scope.region,
+        service.prefix()
+    );
+    let request = request.header(AUTHORIZATION, signature).header("x-moto-account-id", &scope.account);
+    let response = request.send().await.map_err(unreachable)?;
+    let status = response.status();
+    let body = response.text().await.map_err(unreachable)?;
+    if !status.is_success() {
+        return Err(ApiError::from_reply(status.as_u16(), &body));
+    }
+    Xml::parse(&body).map_err(|error| ApiError::internal(format!("moto's reply: {}", error.message)))
+}
