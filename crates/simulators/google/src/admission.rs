@@ -1,0 +1,139 @@
+//! What Google checks before it accepts an attachment's settings.
+
+use serde_json::Value;
+
+use crate::{
+    ConnectionPreference, Settings,
+    cloud::Cloud,
+    error::ApiError,
+    link::{self, Collection, Link},
+};
+
+const LONGEST_CONSUMER_LISTS: [(&str, usize); 2] = [("consumerAcceptLists", 5000), ("consumerRejectLists", 64)];
+
+impl Cloud {
+    /// Checks the settings of the attachment at `home`, and returns them with every link as a full URL.
+    pub fn admit(&self, home: &Link, mut settings: Settings) -> Result<Settings, ApiError> {
+        if settings.target_service.is_empty() {
+            return Err(ApiError::required("resource.targetService"));
+        }
+        if settings.nat_subnets.is_empty() {
+            return Err(ApiError::required("resource.natSubnets"));
+        }
+        let target = &mut settings.target_service;
+        *target = self.dependency(home, Collection::ForwardingRules, "resource.targetService", target)?;
+        for (index, subnet) in settings.nat_subnets.iter_mut().enumerate() {
+            *subnet =
+                self.dependency(home, Collection::Subnetworks, &format!("resource.natSubnets[{index}]"), subnet)?;
+        }
+        if settings.connection_preference == ConnectionPreference::AcceptAutomatic && settings.lists_consumers() {
+            return Err(lists_against_automatic());
+        }
+        self.check_consumers(&settings)?;
+        Ok(settings)
+    }
+
+    fn dependency(&self, home: &Link, collection: Collection, field: &str, text: &str) -> Result<String, ApiError> {
+        let bare = (self.options.accept_bare_names && link::is_name(text)).then(|| home.sibling(collection, text));
+        let link = bare.or_else(|| home.resolve(collection, text));
+        let link = link.ok_or_else(|| ApiError::invalid(field, text, "The URL is malformed."))?;
+        if link.region != home.region {
+            return Err(ApiError::invalid(field, text, "It must be in the region of the service attachment."));
+        }
+        if !self.dependencies.contains(&self.projects.canonical(link.clone())) {
+            return Err(ApiError::not_found(link));
+        }
+        Ok(link.url())
+    }
+
+    fn check_consumers(&self, settings: &Settings) -> Result<(), ApiError> {
+        let lengths = [settings.consumer_accept_lists.len(), settings.consumer_reject_lists.len()];
+        for ((list, limit), length) in LONGEST_CONSUMER_LISTS.into_iter().zip(lengths) {
+            if length > limit {
+                return Err(ApiError::invalid(
+                    &format!("resource.{list}"),
+                    "",
+                    format!("At most {limit} entries are allowed."),
+                ));
+            }
+        }
+        for (index, entry) in settings.consumer_accept_lists.iter().enumerate() {
+            let field = format!("resource.consumerAcceptLists[{index}].projectIdOrNum");
+            match &entry.project_id_or_num {
+                Some(project) => self.check_consumer(&field, project)?,
+                None if entry.network_url.is_some() || entry.endpoint_url.is_some() => {}
+                None => return Err(ApiError::required(&field)),
+            }
+        }
+        for (index, consumer) in settings.consumer_reject_lists.iter().enumerate() {
+            if !consumer.contains("/global/networks/") {
+                self.check_consumer(&format!("resource.consumerRejectLists[{index}]"), consumer)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_consumer(&self, field: &str, project: &str) -> Result<(), ApiError> {
+        if !link::is_project(project) {
+            return Err(ApiError::invalid(field, project, "Must be a project id or number."));
+        }
+        if self.options.require_known_consumers && !self.projects.knows(project) {
+            return Err(ApiError::invalid(field, project, "The project was not found."));
+        }
+        Ok(())
+    }
+
+    /// The further checks on a patch that would turn `old` into `new`.
+    pub fn check_change(&self, home: &Link, old: &Settings, new: &Settings, body: &Value) -> Result<(), ApiError> {
+        let immutable = |field: &str, value: &str| {
+            Err(ApiError::invalid(&format!("resource.{field}"), value, "The field cannot be changed."))
+        };
+        let must_repeat = self.options.patch_must_repeat_fields;
+        match body["name"].as_str() {
+            None if must_repeat => return Err(ApiError::required("resource.name")),
+            Some(name) if name != home.name => return immutable("name", name),
+            _ => {}
+        }
+        if self.target(home, old) != self.target(home, new) {
+            return immutable("targetService", &new.target_service);
+        }
+        let proxied =
+            if must_repeat { body["enableProxyProtocol"] == true } else { new.enable_proxy_protocol == Some(true) };
+        if proxied != old.enable_proxy_protocol.unwrap_or(false) {
+            return immutable("enableProxyProtocol", &proxied.to_string());
+        }
+        if old.domain_names != new.domain_names {
+            return immutable("domainNames", &new.domain_names.join(", "));
+        }
+        let automatic = new.connection_preference == ConnectionPreference::AcceptAutomatic;
+        if automatic && old.lists_consumers() && !self.options.switch_and_empty_at_once {
+            return Err(lists_against_automatic());
+        }
+        Ok(())
+    }
+
+    /// A subnet or forwarding rule serves one attachment only.
+    pub fn check_exclusive(&self, home: &Link, settings: &Settings) -> Result<(), ApiError> {
+        let wanted = self.used_by(home, settings);
+        for (other, stored) in self.attachments.iter().filter(|(other, _)| *other != home) {
+            if let Some(shared) = self.used_by(other, &stored.settings).iter().find(|link| wanted.contains(link)) {
+                return Err(ApiError::in_use(shared, other));
+            }
+        }
+        Ok(())
+    }
+
+    fn target(&self, home: &Link, settings: &Settings) -> Option<Link> {
+        home.resolve(Collection::ForwardingRules, &settings.target_service).map(|link| self.projects.canonical(link))
+    }
+
+    fn used_by(&self, home: &Link, settings: &Settings) -> Vec<Link> {
+        let subnets = settings.nat_subnets.iter().filter_map(|subnet| home.resolve(Collection::Subnetworks, subnet));
+        subnets.map(|link| self.projects.canonical(link)).chain(self.target(home, settings)).collect()
+    }
+}
+
+fn lists_against_automatic() -> ApiError {
+    let why = "Incorrect combination of connection preference with accept and/or reject list";
+    ApiError::invalid("resource.connectionPreference", "ACCEPT_AUTOMATIC", why)
+}
