@@ -1,1 +1,22 @@
-//! A local control plane and simulated clouds, for trying and testing hawser.
+//! A real Kubernetes control plane and simulated clouds on loopback, for trying and testing hawser.
+//!
+//! [`harness`] is the way in for tests.
+
+mod clouds;
+mod cluster;
+pub mod control_plane;
+pub mod harness;
+mod moto;
+mod operator;
+pub mod system;
+pub mod tools;
+mod wait;
+
+pub use clouds::Clouds;
+pub use cluster::{Cluster, Condition, condition};
+pub use control_plane::{ControlPlane, Crds, Identity};
+pub use moto::Moto;
+pub use operator::{AWS_REGION, CLUSTER_NAME, Operator};
+pub use rustix::process::Signal;
+pub use system::Output;
+pub use wait::eventually;

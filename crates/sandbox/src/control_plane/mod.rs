@@ -1,0 +1,146 @@
+//! A real Kubernetes control plane on loopback: etcd, the API server, and the garbage and namespace controllers.
+
+pub mod audit;
+mod identity;
+mod pki;
+mod servers;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::authentication::v1::TokenRequest;
+use k8s_openapi::api::core::v1::ServiceAccount;
+use kube::api::{Api, PostParams};
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::Cluster;
+use crate::system::{Port, Process, Scratch, clean_command};
+use audit::Audit;
+use identity::Endpoint;
+pub use identity::Identity;
+use pki::Authority;
+
+const ADMIN: &str = "admin";
+const MASTERS: &str = "system:masters";
+const AUDIT_LOG: &str = "audit.log";
+
+/// The CustomResourceDefinitions that a control plane starts with.
+#[derive(Clone, Debug)]
+pub enum Crds {
+    /// What `crds` of this hawser binary prints.
+    Of(PathBuf),
+    Yaml(String),
+    None,
+}
+
+/// Stops on drop. It holds nothing that is tied to a tokio runtime, so tests on different runtimes can share it.
+pub struct ControlPlane {
+    controller_manager: Process,
+    api_server: Mutex<Option<Process>>,
+    etcd: Process,
+    api_port: Port,
+    etcd_ports: [Port; 2],
+    authority: Authority,
+    endpoint: Endpoint,
+    admin: Identity,
+}
+
+impl ControlPlane {
+    pub async fn start(crds: &Crds) -> Result<Self> {
+        let (scratch, authority) = (Scratch::new()?, Authority::new()?);
+        let crds = crds.yaml(&scratch).await?;
+        let (api_port, etcd_ports) = (Port::reserve()?, [Port::reserve()?, Port::reserve()?]);
+        let url = format!("https://{}", api_port.address());
+        let endpoint = Endpoint { url, ca_certificate: authority.certificate(), scratch: scratch.clone() };
+        let token = uuid::Uuid::new_v4().to_string();
+        let admin = endpoint.with_token(ADMIN, &token)?;
+        servers::configure_api_server(&scratch, &authority, &token)?;
+
+        let etcd = servers::etcd(&scratch, &etcd_ports[0], &etcd_ports[1]).await?;
+        let api_server = Mutex::new(Some(servers::api_server(&scratch, &api_port, &etcd_ports[0], &admin).await?));
+        // The garbage collector looks for new kinds only every 30 s, so it starts after them.
+        Cluster::connect(&admin).await?.apply_verbatim(&crds).await.context("cannot install the CRDs")?;
+        let manager = "system:kube-controller-manager";
+        let manager = endpoint.with_certificate(manager, &authority.user(manager, Some(MASTERS))?)?;
+        let controller_manager = servers::controller_manager(&scratch, &manager).await?;
+        Ok(Self { controller_manager, api_server, etcd, api_port, etcd_ports, authority, endpoint, admin })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.endpoint.url
+    }
+
+    /// In PEM.
+    pub fn ca_certificate(&self) -> &str {
+        &self.endpoint.ca_certificate
+    }
+
+    /// Holds the servers' logs.
+    pub fn folder(&self) -> &Path {
+        self.endpoint.scratch.path()
+    }
+
+    /// May do anything. Its kubeconfig holds a token.
+    pub fn admin(&self) -> &Identity {
+        &self.admin
+    }
+
+    /// May do anything, under a name of its own in the audit log.
+    pub fn superuser(&self, name: &str) -> Result<Identity> {
+        self.endpoint.with_certificate(name, &self.authority.user(name, Some(MASTERS))?)
+    }
+
+    /// May do only what RBAC grants to this user name.
+    pub fn user(&self, name: &str) -> Result<Identity> {
+        self.endpoint.with_certificate(name, &self.authority.user(name, None)?)
+    }
+
+    /// Holds a real token of this service account, which is made if it does not exist.
+    pub async fn service_account(&self, namespace: &str, name: &str) -> Result<Identity> {
+        let accounts: Api<ServiceAccount> = Api::namespaced(self.admin.client().await?, namespace);
+        let params = PostParams::default();
+        if accounts.get_opt(name).await?.is_none() {
+            accounts.create(&params, &serde_json::from_value(json!({ "metadata": { "name": name } }))?).await?;
+        }
+        let request: TokenRequest = serde_json::from_value(json!({ "spec": { "expirationSeconds": 86_400 } }))?;
+        let answer = serde_json::to_value(accounts.create_token_request(name, &params, &request).await?)?;
+        let token = answer["status"]["token"].as_str().context("the API server gave no token")?;
+        self.endpoint.with_token(&format!("system:serviceaccount:{namespace}:{name}"), token)
+    }
+
+    /// The requests that `user` makes from now on.
+    pub fn audit(&self, user: &str) -> Result<Audit> {
+        Audit::from_now(self.folder().join(AUDIT_LOG), user)
+    }
+
+    /// Kills the API server. Its port refuses connections until [`Self::restart_api_server`].
+    pub fn stop_api_server(&self) {
+        self.api_server.lock().take();
+    }
+
+    pub async fn restart_api_server(&self) -> Result<()> {
+        self.stop_api_server();
+        let server = servers::api_server(&self.endpoint.scratch, &self.api_port, &self.etcd_ports[0], &self.admin);
+        let server = server.await?;
+        *self.api_server.lock() = Some(server);
+        Ok(())
+    }
+
+    /// Fails, with the end of its log, if a server has died.
+    pub fn check(&self) -> Result<()> {
+        self.etcd.check()?;
+        self.api_server.lock().as_ref().map_or(Ok(()), Process::check)?;
+        self.controller_manager.check()
+    }
+}
+
+impl Crds {
+    async fn yaml(&self, scratch: &Scratch) -> Result<String> {
+        match self {
+            Self::Of(hawser) => Process::run(clean_command(hawser, scratch).arg("crds"), "", scratch).await?.success(),
+            Self::Yaml(text) => Ok(text.clone()),
+            Self::None => Ok(String::new()),
+        }
+    }
+}

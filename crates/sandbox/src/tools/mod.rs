@@ -1,0 +1,78 @@
+//! The programs that the sandbox runs, installed on first use in the user's cache folder.
+//!
+//! The installers are the only children that see the user's environment: they need its proxies and certificates.
+
+mod cache;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::system::{Process, Scratch};
+use cache::Cache;
+
+/// moto's `server` extra would add the libraries of every AWS service; Flask is all it needs for ours.
+const PYTHON_PINS: &[&str] =
+    &["py-rattler==0.30.0", "moto[ec2,elbv2,route53,sts]==5.2.7", "flask==3.1.3", "flask-cors==6.0.5"];
+const CONDA_PINS: &[&str] =
+    &["etcd==3.4.16", "kubernetes-server==1.34.3", "kubernetes-client==1.34.3", "kubernetes-helm==4.2.0"];
+const OLDEST_PYTHON_MINOR: u32 = 10;
+
+/// The path of `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl` or `helm`.
+///
+/// One in the folder `KUBEBUILDER_ASSETS` comes first. Such folders seldom hold all five, so the rest are installed.
+pub async fn kubernetes(program: &str) -> Result<PathBuf> {
+    if let Some(assets) = std::env::var_os("KUBEBUILDER_ASSETS").filter(|path| !path.is_empty()).map(PathBuf::from) {
+        ensure!(assets.is_dir(), "KUBEBUILDER_ASSETS names {}, which is not a folder", assets.display());
+        if assets.join(program).exists() {
+            return Ok(assets.join(program));
+        }
+    }
+    Cache::of_user()?.ensure("kubernetes-1.34", CONDA_PINS, program, install_kubernetes).await
+}
+
+/// The path of a Python that has moto.
+pub async fn python() -> Result<PathBuf> {
+    Cache::of_user()?.ensure("moto-5.2", PYTHON_PINS, "python", install_python).await
+}
+
+async fn install_kubernetes(folder: PathBuf) -> Result<()> {
+    let mut command = Command::new(python().await?);
+    eprintln!("Installing etcd, Kubernetes and Helm in {}", folder.display());
+    let downloads = folder.join("downloads");
+    command
+        .args(["-I", "-Xfaulthandler", "-c", include_str!("install_conda.py")])
+        .arg(&folder)
+        .arg(&downloads)
+        .args(CONDA_PINS);
+    run(&mut command).await.context("cannot install Kubernetes from conda-forge")?;
+    Ok(std::fs::remove_dir_all(downloads)?)
+}
+
+async fn install_python(folder: PathBuf) -> Result<()> {
+    check_python().await?;
+    eprintln!("Installing moto in {}", folder.display());
+    run(Command::new("python3").args(["-I", "-m", "venv"]).arg(&folder)).await?;
+    let mut pip = Command::new(folder.join("bin/python"));
+    pip.args(["-I", "-m", "pip", "install", "--quiet", "--no-compile"]).args(PYTHON_PINS);
+    run(&mut pip).await.context("cannot install moto with pip")?;
+    Ok(())
+}
+
+async fn check_python() -> Result<()> {
+    let needed = format!("the sandbox needs Python 3.{OLDEST_PYTHON_MINOR} or newer");
+    let Ok(minor) = run(Command::new("python3").args(["-c", "import sys; print(sys.version_info[1])"])).await else {
+        bail!("{needed}, and there is no working python3 on PATH");
+    };
+    let minor: u32 = minor.trim().parse().with_context(|| format!("{needed}, and python3 did not tell its version"))?;
+    ensure!(minor >= OLDEST_PYTHON_MINOR, "{needed}, and python3 is 3.{minor}");
+    let has_venv = run(Command::new("python3").args(["-c", "import venv, ensurepip"])).await.is_ok();
+    ensure!(has_venv, "the sandbox needs Python's venv module (on Debian and Ubuntu, the package python3-venv)");
+    Ok(())
+}
+
+async fn run(command: &mut Command) -> Result<String> {
+    let scratch = Scratch::new()?;
+    Process::run(command.env("TMPDIR", scratch.path()), "", &scratch).await?.success()
+}
