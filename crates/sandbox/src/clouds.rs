@@ -23,6 +23,15 @@ impl Clouds {
         Ok(())
     }
 
+    /// What exists now and was not seeded, one line each.
+    pub async fn leftovers(&self) -> Vec<String> {
+        let mut leftovers = Vec::new();
+        if let Some(google) = &self.google {
+            leftovers.extend(google.leftovers().await);
+        }
+        leftovers
+    }
+
     /// The requests and answers that broke an API description.
     pub fn violations(&self) -> Vec<String> {
         self.google.iter().flat_map(Google::violations).collect()

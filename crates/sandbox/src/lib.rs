@@ -5,6 +5,7 @@
 mod clouds;
 mod cluster;
 pub mod control_plane;
+pub mod demo;
 pub mod harness;
 mod moto;
 mod operator;

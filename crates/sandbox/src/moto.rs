@@ -19,7 +19,7 @@ impl Moto {
         command.args(["-I", "-m", "moto.server", "--host=127.0.0.1", &format!("--port={}", port.address().port())]);
         // Each new account would otherwise spend seconds loading machine images.
         command.env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false").env("AWS_EC2_METADATA_DISABLED", "true");
-        let server = Process::start("moto", &mut command, &scratch)?;
+        let server = Process::start("moto", command.current_dir(scratch.path()), &scratch)?;
         server.wait_until_ready(|| port.is_listening()).await?;
         Ok(Self { _server: server, port, scratch })
     }

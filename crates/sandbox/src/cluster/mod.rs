@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::{ControlPlane, Identity, Operator, Output};
 use kinds::Kinds;
+pub(crate) use reading::is_ready;
 pub use reading::{Condition, condition};
 
 /// In manifests, patches and names, stands for the handle's namespace.

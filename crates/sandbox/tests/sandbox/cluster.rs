@@ -76,9 +76,9 @@ async fn objects_outlast_the_api_server_but_nothing_outlasts_the_control_plane()
     assert_eq!(Cluster::connect(plane.admin()).await?.config_map("kept").await?["home"], "default");
 
     let folder = plane.folder().to_owned();
-    assert!(crate::lifetime::processes_using(&folder)?.len() >= 3);
+    assert!(crate::leftovers::processes_using(&folder)?.len() >= 3);
     drop(plane);
     assert!(!folder.exists());
-    assert_eq!(crate::lifetime::processes_using(&folder)?, Vec::<String>::new());
+    assert_eq!(crate::leftovers::processes_using(&folder)?, Vec::<String>::new());
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! The sandbox's own tests. A shell script stands in for hawser, so that they do not depend on it.
 
 mod cluster;
+mod command;
 mod harness;
-mod lifetime;
+mod leftovers;
 
 use hawser_sandbox::harness::Setup;
 

@@ -1,0 +1,152 @@
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use kube::api::{DynamicObject, ResourceExt};
+use serde_json::Value;
+
+use crate::cluster::is_ready;
+use crate::{Cluster, Condition};
+
+/// The kinds that say when they are ready. An object of any other kind is ready once it exists.
+const REPORTING_KINDS: &[&str] = &[
+    "AtlasDatabaseUser",
+    "AtlasDeployment",
+    "AtlasPrivateEndpoint",
+    "AtlasProject",
+    "ComputeServiceAttachment",
+    "FieldExport",
+    "Object",
+    "VpcEndpoint",
+];
+const BUSY_INTERVAL: Duration = Duration::from_millis(250);
+const IDLE_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Follows an example's objects, and prints a line whenever one's state changes.
+pub(super) struct Progress<'a> {
+    cluster: &'a Cluster,
+    objects: Vec<Followed>,
+    start: Instant,
+}
+
+struct Followed {
+    /// `apiVersion/Kind`.
+    kind: String,
+    name: String,
+    label: String,
+    state: Option<State>,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Exists,
+    Waiting(String),
+    Ready,
+    Deleting(String),
+    Gone,
+}
+
+impl<'a> Progress<'a> {
+    /// `applied` is kubectl's JSON output: one object, or a list.
+    pub fn new(cluster: &'a Cluster, applied: &str) -> Result<Self> {
+        let mut applied: Value = serde_json::from_str(applied)?;
+        let list = if applied["kind"] == "List" { applied["items"].take() } else { Value::Array(vec![applied]) };
+        let objects = serde_json::from_value::<Vec<DynamicObject>>(list)?.into_iter().map(Followed::new).collect();
+        Ok(Self { cluster, objects, start: Instant::now() })
+    }
+
+    pub async fn until_ready(&mut self, timeout: Duration, out: &mut impl Write) -> Result<()> {
+        self.until("ready", &[State::Ready, State::Exists], timeout, out).await
+    }
+
+    pub async fn until_gone(&mut self, timeout: Duration, out: &mut impl Write) -> Result<()> {
+        self.until("gone", &[State::Gone], timeout, out).await
+    }
+
+    pub async fn forever(&mut self, out: &mut impl Write) -> Result<()> {
+        loop {
+            tokio::time::sleep(IDLE_INTERVAL).await;
+            self.refresh(out).await?;
+        }
+    }
+
+    async fn until(&mut self, goal: &str, states: &[State], timeout: Duration, out: &mut impl Write) -> Result<()> {
+        let start = Instant::now();
+        loop {
+            self.refresh(out).await?;
+            let behind = self.objects.iter().filter(|o| !o.state.as_ref().is_some_and(|state| states.contains(state)));
+            let behind: Vec<String> = behind.map(|object| object.line(self.label_width())).collect();
+            if behind.is_empty() {
+                return Ok(());
+            }
+            if start.elapsed() > timeout {
+                bail!("not {goal} after {}:\n  {}", humantime::format_duration(timeout), behind.join("\n  "));
+            }
+            tokio::time::sleep(BUSY_INTERVAL).await;
+        }
+    }
+
+    async fn refresh(&mut self, out: &mut impl Write) -> Result<()> {
+        self.cluster.check_health()?;
+        let width = self.label_width();
+        for object in &mut self.objects {
+            let state = Some(self.cluster.find(&object.kind, &object.name).await?.map_or(State::Gone, State::of));
+            if object.state != state {
+                object.state = state;
+                writeln!(out, "{:>6.1}s  {}", self.start.elapsed().as_secs_f32(), object.line(width))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn label_width(&self) -> usize {
+        self.objects.iter().map(|object| object.label.len()).max().unwrap_or_default()
+    }
+}
+
+impl Followed {
+    fn new(object: DynamicObject) -> Self {
+        let name = object.namespace().into_iter().chain([object.name_any()]).collect::<Vec<_>>().join("/");
+        let types = object.types.unwrap_or_default();
+        let (kind, label) = (format!("{}/{}", types.api_version, types.kind), format!("{} {name}", types.kind));
+        Self { kind, name, label, state: None }
+    }
+
+    fn line(&self, width: usize) -> String {
+        let (word, why) = match &self.state {
+            Some(State::Exists) => ("exists", ""),
+            Some(State::Waiting(why)) => ("waiting", why.as_str()),
+            Some(State::Ready) => ("ready", ""),
+            Some(State::Deleting(why)) => ("deleting", why.as_str()),
+            Some(State::Gone) | None => ("gone", ""),
+        };
+        format!("{:width$}  {word:8}  {why}", self.label).trim_end().to_owned()
+    }
+}
+
+impl State {
+    fn of(object: Value) -> Self {
+        if !object["metadata"]["deletionTimestamp"].is_null() {
+            Self::Deleting(explain(&object))
+        } else if !REPORTING_KINDS.iter().any(|kind| object["kind"] == *kind) {
+            Self::Exists
+        } else if is_ready(&object) {
+            Self::Ready
+        } else {
+            Self::Waiting(explain(&object))
+        }
+    }
+}
+
+/// Why an object is not ready. Some kinds put the words in another condition than the one for readiness.
+fn explain(object: &Value) -> String {
+    let all: Vec<Condition> = serde_json::from_value(object["status"]["conditions"].clone()).unwrap_or_default();
+    let readiness = Condition::of_readiness(object);
+    if readiness.status == "True" {
+        return String::new();
+    }
+    let mut explaining: Vec<Condition> = all.into_iter().filter(|other| !other.message.is_empty()).collect();
+    explaining.sort_by_key(|other| (*other != readiness, other.status == "True"));
+    let Condition { reason, message, .. } = explaining.into_iter().next().unwrap_or(readiness);
+    [reason, message].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+}
