@@ -41,7 +41,7 @@ impl Listing {
     }
 
     fn asked_size(&self, params: &Params) -> Result<usize> {
-        let Some(size) = params.parsed("MaxResults")? else { return Ok(usize::MAX) };
+        let Some(size) = params.parsed::<usize>("MaxResults")? else { return Ok(usize::MAX) };
         match self.unpaged_ids {
             Some(ids) if !params.list(ids).is_empty() => Err(ApiError::new(
                 "InvalidParameterCombination",
