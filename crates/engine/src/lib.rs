@@ -1,1 +1,28 @@
-//! The observe, plan and apply loop that every kind runs on.
+//! The observe, plan and apply loop that every kind runs on. It knows no kind and no cloud.
+//!
+//! A kind implements [`Kind`]; a crate of kinds implements [`Family`]. The engine supplies the watches, the
+//! queue, back-off, deadlines, Kubernetes writes, status, events and metrics.
+
+mod access;
+mod cluster;
+pub mod confined;
+pub mod crd;
+mod family;
+mod kind;
+pub mod metrics;
+mod model;
+mod own;
+mod runtime;
+
+pub use access::{Found, Reader, SharedReads, Writer};
+pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, describe};
+pub use family::{Controller, Definition, Family, Setup};
+pub use kind::{Applied, Invalid, Kind, Phase, Subject};
+pub use model::change::{Change, Shown};
+pub use model::metadata::{MEMO_ANNOTATION, MetadataEdit, recall};
+pub use model::outcome::{Cause, Failure, Outcome};
+pub use model::plan::{Effect, Intent, Plan, Step, Verb};
+pub use model::report::{Condition, Notice, Report, Severity};
+pub use model::timing::Timing;
+pub use own::claims::Claimant;
+pub use runtime::{Engine, Settings};

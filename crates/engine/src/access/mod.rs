@@ -1,0 +1,76 @@
+//! A pass's only ways to Kubernetes: a reader while it observes, a writer while it applies.
+
+mod reader;
+mod shared;
+mod writer;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+pub use reader::{Found, Reader};
+pub use shared::SharedReads;
+pub use writer::Writer;
+pub(crate) use writer::{FIELD_MANAGER, patch_params};
+
+use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic};
+use crate::cluster::{Stamp, WithMetadata};
+use crate::{Cluster, Engine, Served};
+
+/// What one pass has read and written.
+pub(crate) struct Trail {
+    pub engine: Arc<Engine>,
+    subscriber: Arc<Subscriber>,
+    subscriptions: Mutex<Vec<Subscription>>,
+    already_read: Mutex<HashSet<(String, Option<String>, String)>>,
+    /// How old a shared cloud read may be; `None` when only fresh reads will do.
+    pub shared_age: Mutex<Option<Duration>>,
+    pub used_shared_read: AtomicBool,
+    pub contested: bool,
+}
+
+impl Trail {
+    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, contested: bool) -> Arc<Self> {
+        Arc::new(Self {
+            engine,
+            subscriber,
+            subscriptions: Mutex::default(),
+            already_read: Mutex::default(),
+            shared_age: Mutex::default(),
+            used_shared_read: AtomicBool::new(false),
+            contested,
+        })
+    }
+
+    pub fn take_subscriptions(&self) -> Vec<Subscription> {
+        std::mem::take(&mut self.subscriptions.lock())
+    }
+
+    async fn subscribe(&self, cluster: &Arc<Cluster>, served: &Served, topic: Topic) {
+        self.hold(cluster.subscribe(served, topic, &self.subscriber).await);
+    }
+
+    fn hold(&self, subscription: Subscription) {
+        let mut held = self.subscriptions.lock();
+        if !held.iter().any(|other| other.duplicates(&subscription)) {
+            held.push(subscription);
+        }
+    }
+
+    /// Only the first read of a resource counts: a later one may show a change that the first user missed.
+    fn read(&self, served: &Served, topic: (Option<String>, String), reply: Option<&str>) {
+        if self.already_read.lock().insert((served.resource.plural.clone(), topic.0, topic.1))
+            && let Some(reply) = reply
+        {
+            self.wrote(served, reply);
+        }
+    }
+
+    fn wrote(&self, served: &Served, reply: &str) {
+        if let Ok(stamped) = serde_json::from_str::<WithMetadata<Stamp>>(reply) {
+            self.subscriber.saw(Revision::of(served, &stamped.metadata));
+        }
+    }
+}

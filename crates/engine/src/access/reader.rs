@@ -1,0 +1,194 @@
+//! Reads that subscribe.
+
+use std::sync::{Arc, Weak};
+
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
+use kube::api::{ListParams, ObjectList, Patch, PatchParams, PostParams};
+use kube::{Api, Client};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Trail;
+use crate::cluster::decode;
+use crate::cluster::subscription::Topic;
+use crate::own::installed::crds;
+use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
+
+const PAGE_SIZE: u32 = 500;
+
+/// The answer to a read that worked. A read that failed is an error, never an absence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Found<T> {
+    Present(T),
+    Absent,
+    /// The cluster confirms that it has no such kind.
+    KindNotServed,
+}
+
+impl<T> Found<T> {
+    pub fn into_option(self) -> Option<T> {
+        match self {
+            Self::Present(found) => Some(found),
+            Self::Absent | Self::KindNotServed => None,
+        }
+    }
+}
+
+/// Whatever is read through this, or found missing, wakes the object when it changes. Reads are live, and
+/// ignore the shard's filters.
+#[derive(Clone)]
+pub struct Reader {
+    pub(super) trail: Arc<Trail>,
+    cluster: Arc<Cluster>,
+}
+
+impl Reader {
+    pub(crate) fn new(trail: Arc<Trail>) -> Self {
+        Self { cluster: trail.engine.home.clone(), trail }
+    }
+
+    /// The cluster that this reader reads: at first, the one that holds the object.
+    pub fn cluster(&self) -> &Arc<Cluster> {
+        &self.cluster
+    }
+
+    #[must_use]
+    pub fn on(&self, cluster: &Arc<Cluster>) -> Self {
+        Self { trail: self.trail.clone(), cluster: cluster.clone() }
+    }
+
+    /// Another cluster. All objects that give the same digest of their credentials share one client, its
+    /// discovery and its watches; `connect` runs only when none is in use.
+    pub async fn remote<E>(
+        &self,
+        credentials_digest: &str,
+        connect: impl Future<Output = Result<Client, E>>,
+    ) -> Result<Arc<Cluster>, E> {
+        let engine = &self.trail.engine;
+        let in_use = engine.remotes.lock().get(credentials_digest).and_then(Weak::upgrade);
+        if let Some(cluster) = in_use {
+            return Ok(cluster);
+        }
+        let connected = Cluster::new(connect.await?, Vec::new(), engine.settings.poll_interval());
+        let mut remotes = engine.remotes.lock();
+        remotes.retain(|_, cluster| cluster.strong_count() > 0);
+        let shared = remotes.entry(credentials_digest.to_owned()).or_insert_with(|| Arc::downgrade(&connected));
+        Ok(shared.upgrade().unwrap_or(connected))
+    }
+
+    /// `None` when the cluster does not serve the kind; the object is woken when its CRD arrives.
+    pub async fn resolve(&self, type_: &TypeRef) -> Result<Option<Arc<Served>>, ClusterError> {
+        if let Some(served) = self.cluster.resolve(type_).await? {
+            return Ok(Some(served));
+        }
+        // Events about groups are announced late, which covers the gap since the look-up.
+        self.trail.subscribe(&self.cluster, &crds(), Topic::Group(type_.group.clone())).await;
+        self.cluster.resolve(type_).await
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, address: &Address) -> Result<Found<T>, ClusterError> {
+        let Some(served) = self.resolve(&address.type_).await? else { return Ok(Found::KindNotServed) };
+        served.holding(address)?;
+        let (namespace, name) = (address.namespace.clone().filter(|_| served.namespaced), address.name.clone());
+        let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
+        self.trail.subscribe(&self.cluster, &served, topic).await;
+        let reply = match self.cluster.fetch(&served, address).await {
+            Ok(reply) => reply,
+            Err(error) => return self.kind_removed_or(error, &address.type_).await,
+        };
+        self.trail.read(&served, (namespace, name), reply.as_deref());
+        reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
+    }
+
+    /// Every resource of a kind, in one namespace or all. Any change to any of them wakes the object, so for
+    /// hawser's own kinds [`claimants`](Self::claimants) scales better.
+    pub async fn list<T: DeserializeOwned + Clone>(
+        &self,
+        type_: &TypeRef,
+        namespace: Option<&str>,
+        label_selector: Option<&str>,
+    ) -> Result<Found<Vec<T>>, ClusterError> {
+        let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
+        let collection = served.collection(namespace)?;
+        let topic = Topic::Collection(namespace.filter(|_| served.namespaced).map(str::to_owned));
+        self.trail.subscribe(&self.cluster, &served, topic).await;
+        let mut params = ListParams::default().limit(PAGE_SIZE);
+        params.label_selector = label_selector.map(str::to_owned);
+        let mut items = Vec::new();
+        loop {
+            let page: ObjectList<T> = match self.cluster.send(collection.list(&params)?).await {
+                Ok(text) => decode(&text, format_args!("the list of {}", served.resource.plural))?,
+                Err(error) => return self.kind_removed_or(error, type_).await,
+            };
+            items.extend(page.items);
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(Found::Present(items));
+            }
+        }
+    }
+
+    /// The objects of one of hawser's kinds whose [`Kind::claims`] has `key`, oldest first, in every shard.
+    /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
+    pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
+        let index = self.trail.engine.claims::<K>();
+        index.filled().await?;
+        self.trail.hold(index.subscribe(key, &self.trail.subscriber));
+        Ok(index.claimants(key))
+    }
+
+    /// What a forced server-side apply would store. Nothing is persisted.
+    pub async fn dry_run_apply(
+        &self,
+        address: &Address,
+        manifest: &Value,
+        manager: &str,
+    ) -> Result<Value, ClusterError> {
+        let served = self.served(&address.type_).await?;
+        let params = PatchParams::apply(manager).force().dry_run();
+        let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
+        decode(&self.cluster.send(request).await?, address)
+    }
+
+    /// Whether RBAC lets a user, with no groups, use `verb` on that very resource. No watch covers the answer.
+    pub async fn permits(&self, user: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
+        let served = self.served(&address.type_).await?;
+        served.holding(address)?;
+        let attributes = ResourceAttributes {
+            verb: Some(verb.to_owned()),
+            group: Some(served.resource.group.clone()),
+            resource: Some(served.resource.plural.clone()),
+            namespace: address.namespace.clone().filter(|_| served.namespaced),
+            name: Some(address.name.clone()),
+            ..Default::default()
+        };
+        let spec = SubjectAccessReviewSpec {
+            user: Some(user.to_owned()),
+            resource_attributes: Some(attributes),
+            ..Default::default()
+        };
+        let review = SubjectAccessReview { spec, ..Default::default() };
+        let answer = Api::all(self.cluster.client.clone()).create(&PostParams::default(), &review).await?;
+        Ok(answer.status.is_some_and(|status| status.allowed))
+    }
+
+    /// Whether this object's repairs have come so fast that they are being slowed down.
+    pub fn is_contested(&self) -> bool {
+        self.trail.contested
+    }
+
+    async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {
+        self.resolve(type_).await?.ok_or_else(|| ClusterError::NotServed(type_.clone()))
+    }
+
+    /// A 404 that is not about the resource may mean that discovery is out of date.
+    async fn kind_removed_or<T>(&self, error: ClusterError, type_: &TypeRef) -> Result<Found<T>, ClusterError> {
+        if error.code() == Some(404) {
+            self.cluster.forget_group(&type_.group);
+            if self.resolve(type_).await?.is_none() {
+                return Ok(Found::KindNotServed);
+            }
+        }
+        Err(error)
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds the URL of a kind, asking only about its own group.
+
+use std::sync::Arc;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
+use kube::Resource;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
+use kube::core::Request;
+use serde::de::DeserializeOwned;
+
+use super::{Address, Cluster, ClusterError, TypeRef, Version, decode};
+use crate::own::installed::Installed;
+
+/// A kind as a cluster serves it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Served {
+    pub resource: ApiResource,
+    pub namespaced: bool,
+}
+
+impl Served {
+    /// Requests on the whole collection, or on one namespace of it.
+    pub(crate) fn collection(&self, namespace: Option<&str>) -> Result<Request, ClusterError> {
+        let namespace = namespace.filter(|_| self.namespaced);
+        namespace.map(|namespace| path_segment("namespace", namespace)).transpose()?;
+        Ok(Request::new(DynamicObject::url_path(&self.resource, namespace)))
+    }
+
+    /// Requests on the collection that holds `address`.
+    pub(crate) fn holding(&self, address: &Address) -> Result<Request, ClusterError> {
+        path_segment("name", &address.name)?;
+        if self.namespaced && address.namespace.is_none() {
+            return Err(ClusterError::BadAddress(format!("{address} needs a namespace")));
+        }
+        self.collection(address.namespace.as_deref())
+    }
+}
+
+impl Cluster {
+    /// `None` when the cluster confirms that it does not serve the kind. Only successes are cached.
+    pub(crate) async fn resolve(&self, type_: &TypeRef) -> Result<Option<Arc<Served>>, ClusterError> {
+        if let Some(served) = self.kinds.lock().get(type_) {
+            return Ok(Some(served.clone()));
+        }
+        let Some(mut served) = self.discover(type_).await? else { return Ok(None) };
+        let crd_name = format!("{}.{}", served.resource.plural, served.resource.group);
+        if !matches!(type_.version, Version::Exact(_))
+            && self.own_crds.contains(&crd_name.as_str())
+            && let Some(installed) = Installed::read(self, &crd_name).await?
+        {
+            served = installed.served;
+        }
+        let served = Arc::new(served);
+        self.kinds.lock().insert(type_.clone(), served.clone());
+        Ok(Some(served))
+    }
+
+    pub(crate) fn forget_group(&self, group: &str) {
+        self.kinds.lock().retain(|type_, _| type_.group != group);
+    }
+
+    async fn discover(&self, type_: &TypeRef) -> Result<Option<Served>, ClusterError> {
+        let root = match type_.group.as_str() {
+            "" => "/api".to_owned(),
+            group => format!("/apis/{}", api_name("API group", group)?),
+        };
+        for version in self.versions(&root, type_).await? {
+            let path = format!("{root}/{}", api_name("API version", &version)?);
+            let listed = self.document::<APIResourceList>(&path).await?.map(|list| list.resources).unwrap_or_default();
+            if let Some(found) = listed.iter().find(|found| found.kind == type_.kind && !found.name.contains('/')) {
+                let gvk = GroupVersionKind::gvk(&type_.group, &version, &type_.kind);
+                let resource = ApiResource::from_gvk_with_plural(&gvk, &found.name);
+                return Ok(Some(Served { resource, namespaced: found.namespaced }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The versions to look in, most preferred first.
+    async fn versions(&self, root: &str, type_: &TypeRef) -> Result<Vec<String>, ClusterError> {
+        let own_group =
+            self.own_crds.iter().any(|name| name.split_once('.').is_some_and(|(_, group)| group == type_.group));
+        Ok(match &type_.version {
+            Version::Exact(version) => vec![version.clone()],
+            Version::StoredOr(version) if !own_group => vec![version.clone()],
+            _ if type_.group.is_empty() => vec!["v1".to_owned()],
+            _ => {
+                let group = self.document::<APIGroup>(root).await?.unwrap_or_default();
+                group.versions.into_iter().map(|version| version.version).collect()
+            }
+        })
+    }
+
+    async fn document<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ClusterError> {
+        let request = http::Request::get(path).body(Vec::new()).map_err(kube::core::request::Error::BuildRequest)?;
+        match self.send(request).await {
+            Ok(text) => decode(&text, path).map(Some),
+            Err(error) if error.code() == Some(404) => self.confirm_api_server().await.map(|()| None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A server that answers 404 to everything, such as a misrouted proxy, confirms nothing.
+    async fn confirm_api_server(&self) -> Result<(), ClusterError> {
+        self.client.list_core_api_versions().await?;
+        Ok(())
+    }
+}
+
+fn api_name<'a>(what: &str, text: &'a str) -> Result<&'a str, ClusterError> {
+    let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    if plain { path_segment(what, text) } else { Err(invalid(what, text)) }
+}
+
+fn path_segment<'a>(what: &str, text: &'a str) -> Result<&'a str, ClusterError> {
+    if matches!(text, "" | "." | "..") || text.contains(['/', '%']) { Err(invalid(what, text)) } else { Ok(text) }
+}
+
+fn invalid(what: &str, text: &str) -> ClusterError {
+    ClusterError::BadAddress(format!("{text:?} is not a valid {what}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::core::v1::Secret;
+
+    use super::*;
+
+    #[test]
+    fn names_cannot_leave_their_path_segment() {
+        let secrets = Served { resource: ApiResource::erase::<Secret>(&()), namespaced: true };
+        for (namespace, name) in
+            [("..", "a"), ("a/secrets/b", "c"), ("a", ".."), ("a", "b/status"), ("a", ""), ("", "a")]
+        {
+            let refusal = secrets.holding(&Address::namespaced::<Secret>(namespace, name));
+            assert!(matches!(refusal, Err(ClusterError::BadAddress(_))), "{namespace:?} {name:?}");
+        }
+        assert!(api_name("API group", "apps/v1?watch=1").is_err());
+    }
+}

@@ -1,0 +1,210 @@
+//! Who is to be woken by what.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Served, Stamp};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Resource {
+        namespace: Option<String>,
+        name: String,
+    },
+    /// Every resource of a kind, or every one in a namespace.
+    Collection(Option<String>),
+    /// The CRDs of an API group.
+    Group(String),
+    Claim(String),
+}
+
+/// One version of one resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Revision {
+    pub fn of(served: &Served, stamp: &Stamp) -> Self {
+        let kind = (&served.resource.group, &served.resource.plural);
+        Self(digest((kind, &stamp.namespace, &stamp.name, &stamp.resource_version)))
+    }
+}
+
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// One object's end of its subscriptions. It filters out the versions that its last pass read or wrote.
+pub struct Subscriber {
+    wake: Box<dyn Fn() + Send + Sync>,
+    state: Mutex<Inbox>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    seen: Vec<Revision>,
+    /// During a pass an event can outrun the reply to the write that caused it, so judging it has to wait.
+    during_pass: Option<Vec<Option<Revision>>>,
+    woken: bool,
+}
+
+impl Inbox {
+    fn is_news(&self, revision: Option<Revision>) -> bool {
+        revision.is_none_or(|revision| !self.seen.contains(&revision))
+    }
+}
+
+impl Subscriber {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self { wake: Box::new(wake), state: Mutex::default() })
+    }
+
+    pub fn begin_pass(&self) {
+        *self.state.lock() = Inbox { during_pass: Some(Vec::new()), ..Inbox::default() };
+    }
+
+    pub fn saw(&self, revision: Revision) {
+        self.state.lock().seen.push(revision);
+    }
+
+    /// Wakes the object if something changed under the pass.
+    pub fn end_pass(&self) {
+        let deferred = self.state.lock().during_pass.take();
+        deferred.into_iter().flatten().for_each(|revision| self.notify(revision));
+    }
+
+    /// `None` is a change of unknown version, which always counts.
+    fn notify(&self, revision: Option<Revision>) {
+        let mut inbox = self.state.lock();
+        if let Some(deferred) = &mut inbox.during_pass {
+            deferred.push(revision);
+        } else if !inbox.woken && inbox.is_news(revision) {
+            inbox.woken = true;
+            (self.wake)();
+        }
+    }
+}
+
+/// The subscribers of one source of changes.
+#[derive(Default)]
+pub struct Topics(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    last_ticket: u64,
+    subscribers: HashMap<Topic, HashMap<u64, Arc<Subscriber>>>,
+}
+
+impl Topics {
+    /// `source` is kept alive for as long as the subscription.
+    pub fn subscribe(self: &Arc<Self>, topic: Topic, subscriber: &Arc<Subscriber>, source: Source) -> Subscription {
+        let mut table = self.0.lock();
+        table.last_ticket += 1;
+        let ticket = table.last_ticket;
+        table.subscribers.entry(topic.clone()).or_default().insert(ticket, subscriber.clone());
+        Subscription { topics: self.clone(), topic, ticket, _source: source }
+    }
+
+    pub fn notify(&self, topic: &Topic, revision: Option<Revision>) {
+        let table = self.0.lock();
+        table
+            .subscribers
+            .get(topic)
+            .into_iter()
+            .flat_map(HashMap::values)
+            .for_each(|subscriber| subscriber.notify(revision));
+    }
+
+    pub fn notify_all(&self) {
+        self.0.lock().subscribers.values().flat_map(HashMap::values).for_each(|subscriber| subscriber.notify(None));
+    }
+
+    pub fn is_wanted(&self, topic: &Topic) -> bool {
+        self.0.lock().subscribers.contains_key(topic)
+    }
+}
+
+pub type Source = Arc<dyn Any + Send + Sync>;
+
+/// Ends when dropped; a watch closes with its last subscription.
+pub struct Subscription {
+    topics: Arc<Topics>,
+    topic: Topic,
+    ticket: u64,
+    _source: Source,
+}
+
+impl Subscription {
+    pub fn duplicates(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.topics, &other.topics) && self.topic == other.topic
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        let mut table = self.topics.0.lock();
+        if let Some(subscribers) = table.subscribers.get_mut(&self.topic) {
+            subscribers.remove(&self.ticket);
+            if subscribers.is_empty() {
+                table.subscribers.remove(&self.topic);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+
+    const TOPIC: Topic = Topic::Collection(None);
+
+    struct Fixture {
+        topics: Arc<Topics>,
+        subscriber: Arc<Subscriber>,
+        subscription: Subscription,
+        wakes: Arc<AtomicUsize>,
+    }
+
+    fn subscribed() -> Fixture {
+        let (topics, wakes) = (Arc::<Topics>::default(), Arc::<AtomicUsize>::default());
+        let counter = wakes.clone();
+        let subscriber = Subscriber::new(move || _ = counter.fetch_add(1, Ordering::SeqCst));
+        subscriber.begin_pass();
+        let subscription = topics.subscribe(TOPIC, &subscriber, Arc::new(()));
+        Fixture { topics, subscriber, subscription, wakes }
+    }
+
+    #[test]
+    fn the_echo_of_a_write_wakes_nobody_even_when_it_outruns_the_reply() {
+        let Fixture { topics, subscriber, subscription: _held, wakes } = subscribed();
+        topics.notify(&TOPIC, Some(Revision(1)));
+        subscriber.saw(Revision(1));
+        subscriber.saw(Revision(2));
+        subscriber.end_pass();
+        topics.notify(&TOPIC, Some(Revision(2)));
+        assert_eq!(wakes.load(Ordering::SeqCst), 0);
+    }
+
+    #[test]
+    fn changes_during_a_pass_wake_once_at_its_end() {
+        let Fixture { topics, subscriber, subscription: _held, wakes } = subscribed();
+        topics.notify(&TOPIC, Some(Revision(1)));
+        topics.notify(&TOPIC, None);
+        assert_eq!(wakes.load(Ordering::SeqCst), 0);
+        subscriber.end_pass();
+        assert_eq!(wakes.load(Ordering::SeqCst), 1);
+    }
+
+    #[test]
+    fn a_dropped_subscription_leaves_nothing_behind() {
+        let fixture = subscribed();
+        assert!(fixture.topics.is_wanted(&TOPIC));
+        drop(fixture.subscription);
+        assert!(!fixture.topics.is_wanted(&TOPIC));
+    }
+}

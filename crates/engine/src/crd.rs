@@ -1,0 +1,26 @@
+//! Help with CRD schemas that several kinds need.
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use schemars::{Schema, SchemaGenerator, json_schema};
+
+/// The schema of an object that is kept whole, for `#[schemars(schema_with = "...")]`.
+pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
+}
+
+/// The schema of a list of objects that are kept whole.
+pub fn opaque_list(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": opaque_object(generator) })
+}
+
+/// Serves an older version, listed first, with the stored version's schema: no write through either loses a
+/// field, and no conversion webhook is needed.
+pub fn also_serving(mut crd: CustomResourceDefinition, version: &str, deprecated: bool) -> CustomResourceDefinition {
+    if let Some(mut older) = crd.spec.versions.iter().find(|version| version.storage).cloned() {
+        version.clone_into(&mut older.name);
+        older.storage = false;
+        older.deprecated = deprecated.then_some(true);
+        crd.spec.versions.insert(0, older);
+    }
+    crd
+}

@@ -1,0 +1,157 @@
+//! What a kind supplies to the engine.
+
+use std::fmt::{self, Debug};
+
+use jiff::Timestamp;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::{CustomResourceExt, Resource};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Address, Condition, Failure, Outcome, Plan, Reader, Report, Timing, Writer};
+
+/// One custom resource and how to make it true.
+///
+/// A pass calls [`observe`](Kind::observe) once, then alternates [`plan`](Kind::plan) and the plan's first step
+/// until no step can be taken, and ends with [`report`](Kind::report). Any step may be the last before a crash.
+pub trait Kind: Send + Sync + Sized + 'static {
+    /// The object as stored. It is decoded from the installed storage version, whichever that is.
+    type Object: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync;
+    /// The object's status. Its `conditions` and `observedGeneration` are the engine's to write.
+    type Status: Serialize + DeserializeOwned + Send;
+    /// Everything the planner needs besides the object, settings included.
+    type Observed: Send + Sync;
+    /// One write, to a cloud or to another Kubernetes resource.
+    type Action: Send;
+    /// Why an object is not ready. The default stands for a failure that the engine found.
+    type Reason: Clone + Debug + Default + Send + Sync;
+
+    /// The condition that sums up the others.
+    const READY: &'static str = "Ready";
+    /// The source of this kind's events.
+    const EVENT_SOURCE: &'static str = "hawser";
+    /// The finalizers that this kind holds on its own objects.
+    const FINALIZERS: &'static [&'static str];
+    /// The default periods, which the operator's flags override.
+    const TIMING: Timing;
+
+    /// Reads the world and changes nothing in it.
+    ///
+    /// An error ends the pass before any step. What the planner can act on, such as a missing referent or a
+    /// read that a deletion can do without, belongs in the observation instead.
+    fn observe(
+        &self,
+        subject: &Subject<Self::Object>,
+        reader: &Reader,
+    ) -> impl Future<Output = Result<Self::Observed, Failure<Self::Reason>>> + Send;
+
+    /// Lists every step that can be foreseen. The outcome counts once no step can be taken.
+    fn plan(subject: &Subject<Self::Object>, observed: &Self::Observed) -> Plan<Self::Action, Self::Reason>;
+
+    /// Makes one write and records its reply in `observed`, so that the next plan no longer has this step.
+    fn apply(
+        &self,
+        action: Self::Action,
+        observed: &mut Self::Observed,
+        writer: &Writer,
+    ) -> impl Future<Output = Result<Applied, Failure<Self::Reason>>> + Send;
+
+    /// Maps the end of a pass to status, conditions and events. `observed` is absent when observing failed.
+    fn report(
+        subject: &Subject<Self::Object>,
+        observed: Option<&Self::Observed>,
+        outcome: &Outcome<Self::Reason>,
+    ) -> Report<Self::Status>;
+
+    /// The conditions of an object that could not be decoded. `problem` names the field.
+    fn undecodable(problem: &str) -> Vec<Condition>;
+
+    fn crd() -> CustomResourceDefinition {
+        Self::Object::crd()
+    }
+
+    /// The periods for one object, where its annotations may change them.
+    fn timing(_object: &Self::Object, configured: Timing) -> Timing {
+        configured
+    }
+
+    /// The cluster or account that the object's work goes to. Each lane has its own workers, so a slow one
+    /// holds up no other.
+    fn lane(_object: &Self::Object) -> String {
+        String::new()
+    }
+
+    /// Keys under which [`Reader::claimants`] finds this object, such as the things it uses or owns.
+    fn claims(_object: &Self::Object) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Paths of fields that are set and not acted on. The engine adds those that the type lacks, and names them
+    /// all in the [`READY`](Kind::READY) condition and in a warning.
+    fn unhandled(_object: &Self::Object) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What is wrong with a spec that the schema admits, as far as the object alone shows.
+    fn check(_object: &Self::Object) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    /// The Kubernetes resources that the spec names and cannot be ready without.
+    fn dependencies(_object: &Self::Object) -> Vec<Address> {
+        Vec::new()
+    }
+}
+
+/// The object of a pass.
+#[derive(Clone, Debug)]
+pub struct Subject<T> {
+    pub object: T,
+    pub phase: Phase,
+    /// When the pass began: the planner's only clock.
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Live,
+    /// The object is being deleted.
+    Deleting,
+    /// The object is going because its CRD is. Whatever it made stays: the plan drops finalizers and owner
+    /// references, needs no credentials, and the engine refuses a destructive step.
+    Released,
+}
+
+/// Whether a write's reply told the planner enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Applied {
+    /// The observation now shows the write.
+    Recorded,
+    /// Observe again before planning, as after a conflict.
+    ObserveAgain,
+}
+
+/// A fault in a spec.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid {
+    /// Like `spec.rules[0].port`.
+    pub path: String,
+    pub problem: String,
+}
+
+impl Invalid {
+    pub fn new(path: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { path: path.into(), problem: problem.into() }
+    }
+
+    /// All faults in one message, or nothing when there are none.
+    pub fn summarize(faults: &[Self]) -> Option<String> {
+        (!faults.is_empty()).then(|| faults.iter().map(Self::to_string).collect::<Vec<_>>().join("; "))
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path, self.problem)
+    }
+}

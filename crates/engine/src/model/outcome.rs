@@ -1,0 +1,93 @@
+//! Where a pass leaves an object.
+
+use std::time::Duration;
+
+use crate::ClusterError;
+
+/// Whatever the outcome, an edit of the object or a change to something it read starts a new pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome<R> {
+    /// Settled; checked again every resync interval.
+    Ready,
+    /// Told to do nothing; no timed pass.
+    Paused,
+    /// Work is in progress elsewhere, which is no error; looked at again every retry interval.
+    Waiting(Cause<R>),
+    /// Something failed; tried again with back-off.
+    Retry(Cause<R>),
+    /// Only the user can help; no timed pass unless the cause asks for one.
+    Stuck(Cause<R>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause<R> {
+    pub reason: R,
+    /// The same for as long as the cause is, so no times or request ids; and never a secret.
+    pub message: String,
+    /// When to look again. A retry takes the longer of this and its back-off.
+    pub after: Option<Duration>,
+}
+
+impl<R> Cause<R> {
+    pub fn new(reason: R, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into(), after: None }
+    }
+
+    #[must_use]
+    pub fn after(self, delay: Duration) -> Self {
+        Self { after: Some(delay), ..self }
+    }
+}
+
+impl<R> Outcome<R> {
+    pub fn waiting(reason: R, message: impl Into<String>) -> Self {
+        Self::Waiting(Cause::new(reason, message))
+    }
+
+    pub fn retry(reason: R, message: impl Into<String>) -> Self {
+        Self::Retry(Cause::new(reason, message))
+    }
+
+    pub fn stuck(reason: R, message: impl Into<String>) -> Self {
+        Self::Stuck(Cause::new(reason, message))
+    }
+
+    pub fn cause(&self) -> Option<&Cause<R>> {
+        match self {
+            Self::Ready | Self::Paused => None,
+            Self::Waiting(cause) | Self::Retry(cause) | Self::Stuck(cause) => Some(cause),
+        }
+    }
+}
+
+/// A read or write that did not work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure<R> {
+    Retry(Cause<R>),
+    Stuck(Cause<R>),
+}
+
+impl<R> Failure<R> {
+    pub fn retry(reason: R, message: impl Into<String>) -> Self {
+        Self::Retry(Cause::new(reason, message))
+    }
+
+    pub fn stuck(reason: R, message: impl Into<String>) -> Self {
+        Self::Stuck(Cause::new(reason, message))
+    }
+}
+
+impl<R> From<Failure<R>> for Outcome<R> {
+    fn from(failure: Failure<R>) -> Self {
+        match failure {
+            Failure::Retry(cause) => Self::Retry(cause),
+            Failure::Stuck(cause) => Self::Stuck(cause),
+        }
+    }
+}
+
+impl<R: Default> From<ClusterError> for Failure<R> {
+    fn from(error: ClusterError) -> Self {
+        Self::retry(R::default(), error.to_string())
+    }
+}

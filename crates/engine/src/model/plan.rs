@@ -1,0 +1,129 @@
+//! Steps as data: what the operator does and what a preview shows are the same values.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Change, MetadataEdit, Notice, Outcome};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan<A, R> {
+    pub steps: Vec<Step<A>>,
+    /// Where the object stands when none of the steps can be taken yet, or none is left.
+    pub outcome: Outcome<R>,
+}
+
+impl<A, R> From<Outcome<R>> for Plan<A, R> {
+    fn from(outcome: Outcome<R>) -> Self {
+        Self { steps: Vec::new(), outcome }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step<A> {
+    pub intent: Intent,
+    pub effect: Effect<A>,
+    /// Published once the step has been taken.
+    pub notice: Option<Notice>,
+    /// The step undoes somebody else's change. Repairs in quick succession back off.
+    pub repair: bool,
+}
+
+/// A step as people see it. Two steps of one pass must differ here: the engine takes a repeat to mean that
+/// the write had no effect, and stops.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Intent {
+    pub verb: Verb,
+    /// Like `security group shop-db-sg`.
+    pub resource: String,
+    pub reason: String,
+    pub changes: Vec<Change>,
+    /// The object is read again before such a step, and the step is dropped if the object changed.
+    pub destructive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Create,
+    Update,
+    Delete,
+    /// Bookkeeping, such as a finalizer or an annotation, that changes nothing a user asked for.
+    Record,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect<A> {
+    /// Handed to the kind's `apply`.
+    Act(A),
+    /// Written to the object itself by the engine.
+    EditMetadata(MetadataEdit),
+    /// Cannot be taken yet, and holds back every step after it.
+    Foreseen,
+}
+
+impl<A> Step<A> {
+    /// A step that is only foreseen until it is given an action with [`by`](Self::by).
+    pub fn new(verb: Verb, resource: impl Into<String>, reason: impl Into<String>) -> Self {
+        let intent = Intent {
+            verb,
+            resource: resource.into(),
+            reason: reason.into(),
+            changes: Vec::new(),
+            destructive: verb == Verb::Delete,
+        };
+        Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
+    }
+
+    /// Changes the finalizers and annotations of the object itself.
+    pub fn edit_metadata(edit: MetadataEdit, reason: impl Into<String>) -> Self {
+        let step = Self::new(Verb::Record, "this object", reason).changing(edit.changes());
+        Self { effect: Effect::EditMetadata(edit), ..step }
+    }
+
+    #[must_use]
+    pub fn by(self, action: A) -> Self {
+        Self { effect: Effect::Act(action), ..self }
+    }
+
+    /// As [`by`](Self::by), for an action that needs a value which an earlier step will produce.
+    #[must_use]
+    pub fn by_if_known(self, action: Option<A>) -> Self {
+        Self { effect: action.map_or(Effect::Foreseen, Effect::Act), ..self }
+    }
+
+    #[must_use]
+    pub fn changing(mut self, changes: impl IntoIterator<Item = Change>) -> Self {
+        self.intent.changes.extend(changes);
+        self
+    }
+
+    /// Deletions are destructive and other steps are not, unless this says otherwise.
+    #[must_use]
+    pub fn destructive(mut self, destructive: bool) -> Self {
+        self.intent.destructive = destructive;
+        self
+    }
+
+    #[must_use]
+    pub fn repairing(self, repair: bool) -> Self {
+        Self { repair, ..self }
+    }
+
+    #[must_use]
+    pub fn announcing(self, notice: Notice) -> Self {
+        Self { notice: Some(notice), ..self }
+    }
+}
+
+impl fmt::Display for Intent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.verb {
+            Verb::Create => "create",
+            Verb::Update => "update",
+            Verb::Delete => "delete",
+            Verb::Record => "record on",
+        };
+        write!(f, "{verb} {}", self.resource)
+    }
+}

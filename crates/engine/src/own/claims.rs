@@ -1,0 +1,187 @@
+//! Answers "which objects use or own this?" without listing their kind on every pass.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use kube::CustomResourceExt;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::follow::{Filter, Update, Updates};
+use super::stored::{ObjectKey, Stored};
+use crate::cluster::subscription::{Subscriber, Subscription, Topic, Topics};
+use crate::{Cluster, ClusterError, Kind};
+
+/// Ordered by age, then namespace and name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claimant {
+    /// The creation time as the API server writes it, which sorts as text.
+    pub created: Arc<str>,
+    pub namespace: Option<Arc<str>>,
+    pub name: Arc<str>,
+    pub uid: Arc<str>,
+    pub deleting: bool,
+}
+
+#[derive(Clone, PartialEq)]
+enum Fill {
+    Empty,
+    Failed(String),
+    Filled,
+}
+
+pub struct ClaimIndex {
+    claims: Mutex<Claims>,
+    topics: Arc<Topics>,
+    fill: watch::Sender<Fill>,
+}
+
+#[derive(Default)]
+struct Claims {
+    by_object: HashMap<ObjectKey, (Claimant, Vec<String>)>,
+    by_key: HashMap<String, BTreeSet<Claimant>>,
+    not_yet_relisted: HashSet<ObjectKey>,
+}
+
+impl ClaimIndex {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self { claims: Mutex::default(), topics: Arc::default(), fill: watch::Sender::new(Fill::Empty) })
+    }
+
+    /// Fills the index from a watch of its own, for a kind whose loop is off or sees only a shard. An operator
+    /// that is confined to one namespace by RBAC has no other objects to consider.
+    pub async fn feed<K: Kind>(self: Arc<Self>, cluster: Arc<Cluster>, mut fallback_namespace: Option<String>) {
+        let follow =
+            |namespace| Updates::follow(cluster.clone(), K::Object::crd_name(), Filter { namespace, labels: None });
+        let mut updates = follow(None);
+        while let Some(update) = updates.next().await {
+            match &update {
+                Update::Failed(error) if error.is_forbidden() && fallback_namespace.is_some() => {
+                    updates = follow(fallback_namespace.take());
+                }
+                _ => self.absorb(&update, |stored| Some(K::claims(&stored.decode().ok()?.object))),
+            }
+        }
+    }
+
+    /// `claims_of` gives `None` for an object that cannot be decoded, which then keeps the claims it had.
+    pub fn absorb(&self, update: &Update, claims_of: impl FnOnce(&Stored) -> Option<Vec<String>>) {
+        let mut claims = self.claims.lock();
+        let changed_keys = match update {
+            Update::Listed(stored) | Update::Changed(stored) => {
+                claims.not_yet_relisted.remove(&stored.key);
+                claims_of(stored).map(|keys| claims.set(stored, keys)).unwrap_or_default()
+            }
+            Update::Deleted(stored) => claims.remove(&stored.key),
+            Update::Listing => return claims.begin_list(),
+            Update::ListEnded => claims.end_list(),
+            Update::Crd(None) => {
+                claims.begin_list();
+                claims.end_list()
+            }
+            Update::Crd(Some(_)) => return,
+            Update::Failed(error) => {
+                if *self.fill.borrow() != Fill::Filled {
+                    self.fill.send_replace(Fill::Failed(error.to_string()));
+                }
+                return;
+            }
+        };
+        drop(claims);
+        if matches!(update, Update::ListEnded | Update::Crd(None)) {
+            self.fill.send_replace(Fill::Filled);
+        }
+        changed_keys.into_iter().for_each(|key| self.topics.notify(&Topic::Claim(key), None));
+    }
+
+    pub async fn filled(&self) -> Result<(), ClusterError> {
+        match self.fill.subscribe().wait_for(|fill| *fill != Fill::Empty).await.as_deref() {
+            Ok(Fill::Failed(problem)) => Err(ClusterError::Unlisted(problem.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn subscribe(self: &Arc<Self>, key: &str, subscriber: &Arc<Subscriber>) -> Subscription {
+        self.topics.subscribe(Topic::Claim(key.to_owned()), subscriber, self.clone())
+    }
+
+    pub fn claimants(&self, key: &str) -> Vec<Claimant> {
+        self.claims.lock().by_key.get(key).into_iter().flatten().cloned().collect()
+    }
+}
+
+// Each change returns the keys whose claimants it changed.
+impl Claims {
+    fn set(&mut self, stored: &Stored, keys: Vec<String>) -> Vec<String> {
+        let claimant = Claimant {
+            created: Arc::from(&*stored.created),
+            namespace: stored.key.namespace.clone(),
+            name: stored.key.name.clone(),
+            uid: Arc::from(&*stored.uid),
+            deleting: stored.deleting,
+        };
+        let same_claimant = self.by_object.get(&stored.key).is_some_and(|(known, _)| *known == claimant);
+        let old_keys = self.remove(&stored.key);
+        for key in &keys {
+            self.by_key.entry(key.clone()).or_default().insert(claimant.clone());
+        }
+        let unchanged = |key: &String| same_claimant && old_keys.contains(key) && keys.contains(key);
+        let changed = old_keys.iter().chain(&keys).filter(|key| !unchanged(key)).cloned().collect();
+        if !keys.is_empty() {
+            self.by_object.insert(stored.key.clone(), (claimant, keys));
+        }
+        changed
+    }
+
+    fn remove(&mut self, object: &ObjectKey) -> Vec<String> {
+        let Some((claimant, keys)) = self.by_object.remove(object) else { return Vec::new() };
+        for key in &keys {
+            if self.by_key.get_mut(key).is_some_and(|claimants| claimants.remove(&claimant) && claimants.is_empty()) {
+                self.by_key.remove(key);
+            }
+        }
+        keys
+    }
+
+    fn begin_list(&mut self) {
+        self.not_yet_relisted = self.by_object.keys().cloned().collect();
+    }
+
+    fn end_list(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.not_yet_relisted).iter().flat_map(|gone| self.remove(gone)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn object(name: &str, created: &str) -> Arc<Stored> {
+        let json = json!({"metadata": {"name": name, "creationTimestamp": created}});
+        Arc::new(Stored::parse(json.to_string().into()).unwrap())
+    }
+
+    fn names(index: &ClaimIndex, key: &str) -> Vec<String> {
+        index.claimants(key).iter().map(|claimant| claimant.name.to_string()).collect()
+    }
+
+    #[test]
+    fn claimants_come_oldest_first_and_follow_edits_and_relists() {
+        let index = ClaimIndex::new();
+        let claim = |update, key: &str| index.absorb(&update, |_| Some(vec![key.to_owned()]));
+        claim(Update::Changed(object("a", "2026")), "x");
+        claim(Update::Changed(object("b", "2025")), "x");
+        assert_eq!(names(&index, "x"), ["b", "a"]);
+
+        claim(Update::Changed(object("b", "2025")), "y");
+        index.absorb(&Update::Changed(object("a", "2026")), |_| None);
+        assert_eq!((names(&index, "x"), names(&index, "y")), (vec!["a".to_owned()], vec!["b".to_owned()]));
+
+        for update in [Update::Listing, Update::Listed(object("b", "2025")), Update::ListEnded] {
+            claim(update, "y");
+        }
+        assert_eq!((names(&index, "x").len(), names(&index, "y").len()), (0, 1));
+    }
+}

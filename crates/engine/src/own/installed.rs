@@ -1,0 +1,155 @@
+//! A CRD as it is installed, which may be another operator's.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::{ApiResource, GetParams, GroupVersionKind, ObjectMeta};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::cluster::{WithMetadata, decode, unless_absent};
+use crate::{Address, Cluster, ClusterError, Condition, Served};
+
+pub fn crds() -> Served {
+    Served { resource: ApiResource::erase::<CustomResourceDefinition>(&()), namespaced: false }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Installed {
+    /// In the storage version, which needs no conversion webhook.
+    pub served: Served,
+    pub has_status_subresource: bool,
+    pub status: Shape,
+}
+
+impl Installed {
+    /// `None` until the CRD exists and is established.
+    pub async fn read(cluster: &Cluster, name: &str) -> Result<Option<Self>, ClusterError> {
+        let address = Address::cluster_wide::<CustomResourceDefinition>(name);
+        let Some(text) = cluster.fetch(&crds(), &address).await? else { return Ok(None) };
+        let Crd { spec, status } = decode(&text, address)?;
+        let established = status.conditions.iter().flatten().any(|it| it.type_ == "Established" && it.is_true());
+        let version = spec.versions.into_iter().filter(|version| version.served).max_by_key(|version| version.storage);
+        Ok(version.filter(|_| established).map(|version| {
+            let gvk = GroupVersionKind::gvk(&spec.group, &version.name, &spec.names.kind);
+            let resource = ApiResource::from_gvk_with_plural(&gvk, &spec.names.plural);
+            Self {
+                served: Served { resource, namespaced: spec.scope == "Namespaced" },
+                has_status_subresource: version.subresources.status.is_some(),
+                status: version.schema.root.properties.status.unwrap_or(Shape { open: true, ..Shape::default() }),
+            }
+        }))
+    }
+
+    /// Asks the server, since a watch could be late with the news.
+    pub async fn is_being_deleted(cluster: &Cluster, name: &str) -> Result<bool, ClusterError> {
+        let request = crds().collection(None)?.get_metadata(name, &GetParams::default())?;
+        let Some(text) = unless_absent(cluster.send(request).await)? else { return Ok(true) };
+        Ok(decode::<WithMetadata<ObjectMeta>>(&text, name)?.metadata.deletion_timestamp.is_some())
+    }
+}
+
+/// The part of a schema that decides what the API server keeps.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Shape {
+    properties: BTreeMap<String, Shape>,
+    items: Option<Box<Shape>>,
+    additional_properties: Option<Additional>,
+    #[serde(rename = "x-kubernetes-preserve-unknown-fields")]
+    open: bool,
+    nullable: bool,
+    default: Option<Value>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
+enum Additional {
+    Any(bool),
+    Shaped(Box<Shape>),
+}
+
+impl Shape {
+    /// Prunes and defaults as the API server will, so that a field it drops is never seen as a difference.
+    pub fn conform(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => {
+                self.items.iter().for_each(|shape| items.iter_mut().for_each(|item| shape.conform(item)))
+            }
+            Value::Object(fields) => {
+                fields.retain(|name, field| match (self.properties.get(name), &self.additional_properties) {
+                    (Some(shape), _) => shape.keeps(field),
+                    (None, Some(Additional::Shaped(shape))) => shape.keeps(field),
+                    (None, Some(Additional::Any(allowed))) => *allowed,
+                    (None, None) => self.open,
+                });
+                for (name, shape) in &self.properties {
+                    if let Some(default) = &shape.default {
+                        fields.entry(name).or_insert_with(|| default.clone());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn keeps(&self, field: &mut Value) -> bool {
+        self.conform(field);
+        self.nullable || !field.is_null()
+    }
+}
+
+// The few fields that matter here. The full CRD type would build a tree of the whole schema.
+#[derive(Deserialize)]
+struct Crd {
+    spec: Spec,
+    status: CrdStatus,
+}
+
+#[derive(Deserialize)]
+struct CrdStatus {
+    conditions: Option<Vec<Condition>>,
+}
+
+#[derive(Deserialize)]
+struct Spec {
+    group: String,
+    names: Names,
+    scope: String,
+    versions: Vec<CrdVersion>,
+}
+
+#[derive(Deserialize)]
+struct Names {
+    kind: String,
+    plural: String,
+}
+
+#[derive(Deserialize)]
+struct CrdVersion {
+    name: String,
+    served: bool,
+    storage: bool,
+    #[serde(default)]
+    subresources: OfStatus<IgnoredAny>,
+    #[serde(default)]
+    schema: Schema,
+}
+
+#[derive(Default, Deserialize)]
+struct Schema {
+    #[serde(rename = "openAPIV3Schema")]
+    root: Root,
+}
+
+#[derive(Default, Deserialize)]
+struct Root {
+    #[serde(default)]
+    properties: OfStatus<Shape>,
+}
+
+#[derive(Default, Deserialize)]
+struct OfStatus<T> {
+    status: Option<T>,
+}

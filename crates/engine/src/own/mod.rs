@@ -1,0 +1,7 @@
+//! hawser's own objects: their CRDs as installed, their bytes, and their status.
+
+pub mod claims;
+pub mod follow;
+pub mod installed;
+pub mod status;
+pub mod stored;

@@ -1,0 +1,183 @@
+//! Lays a report over the stored status.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::installed::Shape;
+use crate::{Condition, Notice, Report};
+
+const CONDITIONS: &str = "conditions";
+const OBSERVED_GENERATION: &str = "observedGeneration";
+const MESSAGE_BYTES: usize = 4096;
+
+/// A report with its kind's types gone.
+#[derive(Debug, Default)]
+pub struct StatusEdit {
+    fields: Map<String, Value>,
+    cleared: Vec<String>,
+    conditions: Vec<Condition>,
+    retired: Vec<&'static str>,
+    /// Whether the report says anything about status.
+    speaks: bool,
+    pub notices: Vec<Notice>,
+}
+
+impl StatusEdit {
+    /// `stored` shows which of the present fields the status type knows, and so may clear.
+    pub fn new<S: Serialize + DeserializeOwned>(report: Report<S>, stored: &Value) -> Self {
+        let fields_of = |status: &S| match json!(status) {
+            Value::Object(fields) => {
+                fields.into_iter().filter(|(name, value)| name != CONDITIONS && !value.is_null()).collect()
+            }
+            _ => Map::new(),
+        };
+        let speaks = report.status.is_some() || !report.conditions.is_empty() || !report.retired.is_empty();
+        let known = report.status.as_ref().and_then(|_| S::deserialize(stored).ok());
+        Self {
+            cleared: known.iter().flat_map(fields_of).map(|(name, _)| name).collect(),
+            fields: report.status.as_ref().map(fields_of).unwrap_or_default(),
+            conditions: report.conditions,
+            retired: report.retired,
+            speaks,
+            notices: report.notices,
+        }
+    }
+
+    pub fn name_unhandled(&mut self, ready_type: &str, paths: &[String]) {
+        if paths.is_empty() || !self.speaks {
+            return;
+        }
+        let note = format!("hawser does not act on {}", paths.join(", "));
+        if let Some(ready) = self.conditions.iter_mut().find(|condition| condition.type_ == ready_type) {
+            ready.message = if ready.message.is_empty() { note.clone() } else { format!("{}; {note}", ready.message) };
+        }
+        self.notices.push(Notice::warning("FieldsNotActedOn", note));
+    }
+
+    /// The status to write, or `None` when the server would end up with what it has.
+    pub fn over(&self, stored: &Value, shape: &Shape, generation: i64, now: Timestamp) -> Option<Value> {
+        if !self.speaks {
+            return None;
+        }
+        let mut status = stored.as_object().cloned().unwrap_or_default();
+        status.retain(|name, _| !self.cleared.contains(name));
+        status.extend(self.fields.clone());
+        status.insert(OBSERVED_GENERATION.to_owned(), json!(generation));
+        if !self.conditions.is_empty() || status.contains_key(CONDITIONS) {
+            status.insert(CONDITIONS.to_owned(), self.conditions_over(&stored[CONDITIONS], generation, now));
+        }
+        let mut status = Value::Object(status);
+        shape.conform(&mut status);
+        (status != *stored).then_some(status)
+    }
+
+    fn conditions_over(&self, stored: &Value, generation: i64, now: Timestamp) -> Value {
+        let reported = |old: &Value| self.conditions.iter().any(|new| old["type"] == new.type_);
+        let mut all = stored.as_array().cloned().unwrap_or_default();
+        all.retain(|old| reported(old) || !self.retired.iter().any(|retired| old["type"] == *retired));
+        for new in &self.conditions {
+            let old = all.iter_mut().find(|old| old["type"] == new.type_);
+            let since = old
+                .as_ref()
+                .filter(|old| old["status"] == new.status)
+                .and_then(|old| old["lastTransitionTime"].as_str());
+            let new = json!(Condition {
+                message: shortened(&new.message),
+                last_transition_time: since.map_or_else(|| format!("{now:.0}"), str::to_owned),
+                observed_generation: Some(generation),
+                ..new.clone()
+            });
+            match old {
+                Some(old) => *old = new,
+                None => all.push(new),
+            }
+        }
+        Value::Array(all)
+    }
+}
+
+/// A cloud or a proxy can answer with a whole web page.
+pub fn shortened(message: &str) -> String {
+    if message.len() <= MESSAGE_BYTES {
+        return message.to_owned();
+    }
+    format!("{}...", &message[..message.floor_char_boundary(MESSAGE_BYTES)])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Serialize, Deserialize)]
+    struct Status {
+        id: Option<String>,
+    }
+
+    const THEN: &str = "2020-01-01T00:00:00Z";
+    const NOW: &str = "2026-01-01T00:00:00Z";
+
+    fn open() -> Value {
+        json!({"x-kubernetes-preserve-unknown-fields": true})
+    }
+
+    fn ready(holds: bool, id: Option<&str>) -> Report<Status> {
+        Report {
+            status: Some(Status { id: id.map(str::to_owned) }),
+            conditions: vec![Condition::new("Ready", holds, "Why", "")],
+            ..Report::default()
+        }
+    }
+
+    fn settled() -> Value {
+        json!({"id": "a", "theirs": 1, "observedGeneration": 3, "conditions": [
+            {"type": "Theirs", "status": "True", "extra": 1},
+            {"type": "Ready", "status": "True", "reason": "Why", "lastTransitionTime": THEN, "observedGeneration": 3},
+        ]})
+    }
+
+    fn write(report: Report<Status>, stored: &Value, schema: Value) -> Option<Value> {
+        StatusEdit::new(report, stored).over(stored, &serde_json::from_value(schema).unwrap(), 3, NOW.parse().unwrap())
+    }
+
+    #[test]
+    fn an_unchanged_status_is_not_written() {
+        assert_eq!(write(ready(true, Some("a")), &settled(), open()), None);
+        assert_eq!(write(Report::default(), &Value::Null, open()), None);
+    }
+
+    #[test]
+    fn fields_and_conditions_of_others_survive() {
+        let mut expected = settled();
+        expected.as_object_mut().unwrap().remove("id");
+        assert_eq!(write(ready(true, None), &settled(), open()), Some(expected));
+    }
+
+    #[test]
+    fn the_transition_time_moves_only_when_the_status_flips() {
+        let time = |report| write(report, &settled(), open()).unwrap()["conditions"][1]["lastTransitionTime"].clone();
+        assert_eq!(time(ready(true, Some("b"))), THEN);
+        assert_eq!(time(ready(false, Some("a"))), NOW);
+    }
+
+    #[test]
+    fn fields_that_the_installed_schema_prunes_are_no_difference() {
+        let schema = json!({"properties": {"conditions": {"items": {"properties": {"type": {}, "status": {}}}}}});
+        let stored = json!({"conditions": [{"type": "Ready", "status": "True"}]});
+        assert_eq!(write(ready(true, Some("a")), &stored, schema), None);
+    }
+
+    #[test]
+    fn a_retired_condition_goes() {
+        let report = Report { retired: vec!["Theirs", "Ready"], ..ready(true, Some("a")) };
+        assert_eq!(write(report, &settled(), open()).unwrap()["conditions"], json!([settled()["conditions"][1]]));
+    }
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        assert_eq!(shortened(&"€".repeat(5000)), format!("{}...", "€".repeat(1365)));
+    }
+}

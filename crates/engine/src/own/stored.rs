@@ -1,0 +1,211 @@
+//! An object held as the bytes it arrived in.
+
+use std::fmt;
+use std::sync::Arc;
+
+use kube::api::ObjectMeta;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::cluster::subscription::digest;
+use crate::cluster::{WithMetadata, decode};
+use crate::model::change::child;
+use crate::{Address, ClusterError, Served, TypeRef};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectKey {
+    pub namespace: Option<Arc<str>>,
+    pub name: Arc<str>,
+}
+
+impl fmt::Display for ObjectKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{namespace}/{}", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Stored {
+    pub key: ObjectKey,
+    pub uid: Box<str>,
+    pub created: Box<str>,
+    /// Versions of one custom resource are whole numbers that only grow.
+    pub version: u64,
+    pub generation: i64,
+    pub deleting: bool,
+    /// Covers all that should start a pass: the spec, labels, annotations, finalizers and deletion.
+    pub fingerprint: u64,
+    json: Box<str>,
+}
+
+/// A typed object, and the paths in its spec that the type has no place for.
+pub struct Decoded<T> {
+    pub object: T,
+    pub unknown_fields: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Parts<'a> {
+    #[serde(borrow)]
+    metadata: Head<'a>,
+    spec: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Head<'a> {
+    namespace: Option<Arc<str>>,
+    name: Arc<str>,
+    uid: Box<str>,
+    creation_timestamp: Box<str>,
+    resource_version: String,
+    generation: i64,
+    #[serde(borrow)]
+    deletion_timestamp: Option<&'a RawValue>,
+    labels: Option<&'a RawValue>,
+    annotations: Option<&'a RawValue>,
+    finalizers: Option<&'a RawValue>,
+}
+
+impl Stored {
+    pub fn parse(json: Box<str>) -> Result<Self, ClusterError> {
+        let undecodable =
+            |_| ClusterError::Undecodable { resource: "an object".to_owned(), path: "metadata".to_owned() };
+        let Parts { metadata: head, spec } = serde_json::from_str(&json).map_err(undecodable)?;
+        let watched = [spec, head.labels, head.annotations, head.finalizers, head.deletion_timestamp];
+        Ok(Self {
+            fingerprint: digest((&head.uid, head.generation, watched.map(|part| part.map(RawValue::get)))),
+            key: ObjectKey { namespace: head.namespace, name: head.name },
+            uid: head.uid,
+            created: head.creation_timestamp,
+            version: head.resource_version.parse().unwrap_or_default(),
+            generation: head.generation,
+            deleting: head.deletion_timestamp.is_some(),
+            json,
+        })
+    }
+
+    pub fn address(&self, served: &Served) -> Address {
+        let type_ = TypeRef::exact(&served.resource.api_version, &served.resource.kind);
+        type_.named(self.key.namespace.as_deref(), &self.key.name)
+    }
+
+    pub fn metadata(&self) -> Result<ObjectMeta, ClusterError> {
+        Ok(decode::<WithMetadata<ObjectMeta>>(&self.json, &self.key)?.metadata)
+    }
+
+    pub fn status(&self) -> Result<Value, ClusterError> {
+        #[derive(Deserialize)]
+        struct WithStatus {
+            #[serde(default)]
+            status: Value,
+        }
+        Ok(decode::<WithStatus>(&self.json, &self.key)?.status)
+    }
+
+    /// The error names the field.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<Decoded<T>, String> {
+        let mut ignored = Vec::new();
+        let mut note = |path: serde_ignored::Path<'_>| ignored.push(locate(&path));
+        let mut json = serde_json::Deserializer::from_str(&self.json);
+        let object = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&mut json, &mut note))
+            .map_err(|error| format!("{}: {}", error.path(), without_position(error.inner())))?;
+        ignored.retain(|(path, _)| path.starts_with("spec.") || path.starts_with("spec["));
+        if !ignored.is_empty() {
+            let whole: Value = serde_json::from_str(&self.json).unwrap_or_default();
+            ignored.retain(|(_, pointer)| !whole.pointer(pointer).is_some_and(is_blank));
+        }
+        Ok(Decoded { object, unknown_fields: ignored.into_iter().map(|(path, _)| path).collect() })
+    }
+}
+
+/// A path for people, and the same as a JSON pointer.
+fn locate(path: &serde_ignored::Path<'_>) -> (String, String) {
+    use serde_ignored::Path;
+    match path {
+        Path::Root => Default::default(),
+        Path::Seq { parent, index } => {
+            let (path, pointer) = locate(parent);
+            (format!("{path}[{index}]"), format!("{pointer}/{index}"))
+        }
+        Path::Map { parent, key } => {
+            let (path, pointer) = locate(parent);
+            (child(&path, key), format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")))
+        }
+        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => locate(parent),
+    }
+}
+
+/// Go programs write empty values back for fields that nobody set.
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.values().all(is_blank),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+/// A position in the server's JSON means nothing to a user, and moves with every status write.
+fn without_position(error: &serde_json::Error) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&position).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Debug, Deserialize)]
+    struct Widget {
+        spec: WidgetSpec,
+    }
+
+    #[derive(Debug, Deserialize)]
+    struct WidgetSpec {
+        ports: Vec<u16>,
+    }
+
+    fn stored(changes: Value) -> Stored {
+        let mut object = json!({"metadata": {"name": "a", "resourceVersion": "1"}, "spec": {"ports": [1]}});
+        json_patch::merge(&mut object, &changes);
+        Stored::parse(object.to_string().into()).unwrap()
+    }
+
+    #[test]
+    fn edits_change_the_fingerprint_and_status_does_not() {
+        let plain = stored(json!({})).fingerprint;
+        assert_eq!(stored(json!({"status": {"id": 1}, "metadata": {"resourceVersion": "2"}})).fingerprint, plain);
+        for edit in [
+            json!({"spec": {"ports": [2]}}),
+            json!({"metadata": {"labels": {"a": "b"}}}),
+            json!({"metadata": {"annotations": {"a": "b"}}}),
+            json!({"metadata": {"finalizers": ["a"]}}),
+            json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}}),
+            json!({"metadata": {"uid": "another"}}),
+        ] {
+            assert_ne!(stored(edit.clone()).fingerprint, plain, "{edit}");
+        }
+    }
+
+    #[test]
+    fn a_decoding_error_names_the_field() {
+        let problem = stored(json!({"spec": {"ports": [1, 70000]}})).decode::<Widget>().err().unwrap();
+        assert_eq!(problem, "spec.ports[1]: invalid value: integer `70000`, expected u16");
+    }
+
+    #[test]
+    fn unknown_spec_fields_are_listed_unless_blank() {
+        let decoded = stored(json!({"spec": {"a.io/new": false, "blank": {"name": ""}}})).decode::<Widget>().unwrap();
+        assert_eq!(decoded.object.spec.ports, [1]);
+        assert_eq!(decoded.unknown_fields, ["spec[a.io/new]"]);
+    }
+}

@@ -1,0 +1,48 @@
+//! Publishes Kubernetes events.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::Api;
+use kube::api::{ObjectMeta, PostParams};
+use tokio::time::timeout;
+
+use super::object::OwnObject;
+use crate::access::FIELD_MANAGER;
+use crate::own::status::shortened;
+use crate::{ClusterError, Notice, Severity};
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+/// An event that cannot be stored is no reason to fail a pass.
+pub async fn publish(object: &OwnObject, source: &str, notice: Notice) {
+    let (stored, resource) = (&object.stored, &object.installed.served.resource);
+    let now = Some(Time(Timestamp::now()));
+    let event = Event {
+        metadata: ObjectMeta { generate_name: Some(format!("{}-", stored.uid)), ..Default::default() },
+        involved_object: ObjectReference {
+            api_version: Some(resource.api_version.clone()),
+            kind: Some(resource.kind.clone()),
+            namespace: stored.key.namespace.as_deref().map(str::to_owned),
+            name: Some(stored.key.name.to_string()),
+            uid: Some(stored.uid.to_string()),
+            ..Default::default()
+        },
+        type_: Some(if notice.severity == Severity::Warning { "Warning" } else { "Normal" }.to_owned()),
+        reason: Some(notice.reason),
+        message: Some(shortened(&notice.message)),
+        source: Some(EventSource { component: Some(source.to_owned()), host: None }),
+        reporting_component: Some(source.to_owned()),
+        first_timestamp: now.clone(),
+        last_timestamp: now,
+        count: Some(1),
+        ..Default::default()
+    };
+    let events = Api::namespaced(object.cluster.client.clone(), stored.key.namespace.as_deref().unwrap_or("default"));
+    let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), dry_run: false };
+    if let Ok(Err(error)) = timeout(TIMEOUT, events.create(&params, &event)).await {
+        tracing::debug!(error = %ClusterError::from(error), "an event was not stored");
+    }
+}

@@ -1,0 +1,83 @@
+//! What the engine remembers of an object between passes. A restart may lose all of it.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::cluster::subscription::digest;
+use crate::{Notice, Outcome, Timing};
+
+/// Repairs in a row that are made at once.
+const FREE_REPAIRS: u32 = 5;
+/// A repair that lasts this long after the wait ends a run of them.
+const TRUCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// Failed passes in a row.
+    pub failures: u32,
+    repairs: u32,
+    /// Until then, changes made by others wake the object only afterwards.
+    pub held_until: Option<Instant>,
+    /// The notices of the last pass; `None` before the first.
+    notices: Option<Vec<u64>>,
+    cause: Option<u64>,
+}
+
+impl History {
+    /// Returns whether the cause is a new one, and so worth a log line.
+    pub fn record<R>(&mut self, outcome: &Outcome<R>) -> bool {
+        self.failures = if matches!(outcome, Outcome::Retry(_)) { self.failures.saturating_add(1) } else { 0 };
+        let cause = outcome.cause().map(|cause| digest(&cause.message));
+        std::mem::replace(&mut self.cause, cause) != cause
+    }
+
+    pub fn record_repair(&mut self, timing: &Timing, now: Instant) {
+        self.repairs = if self.is_in_a_run(now) { self.repairs.saturating_add(1) } else { 1 };
+        let wait = self.repairs.checked_sub(FREE_REPAIRS).map_or(Duration::ZERO, |excess| timing.backoff(excess + 1));
+        self.held_until = Some(now + wait);
+    }
+
+    pub fn is_contested(&self, now: Instant) -> bool {
+        self.repairs >= FREE_REPAIRS && self.is_in_a_run(now)
+    }
+
+    fn is_in_a_run(&self, now: Instant) -> bool {
+        self.held_until.is_some_and(|until| now < until + TRUCE)
+    }
+
+    /// The notices that the last pass did not have. After a restart an unchanged status stands for "no news".
+    pub fn new_notices(&mut self, mut notices: Vec<Notice>, status_changed: bool) -> Vec<Notice> {
+        let before = self.notices.replace(notices.iter().map(digest).collect());
+        notices.retain(|notice| before.as_ref().map_or(status_changed, |before| !before.contains(&digest(notice))));
+        notices
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fight_over_a_field_backs_off_and_a_truce_ends_it() {
+        let (mut history, mut now) = (History::default(), Instant::now());
+        let waits = [(); 8].map(|()| {
+            history.record_repair(&Timing::DEFAULT, now);
+            let wait = history.held_until.unwrap() - now;
+            now += wait;
+            wait.as_secs()
+        });
+        assert_eq!(waits, [0, 0, 0, 0, 1, 2, 4, 8]);
+        assert!(history.is_contested(now));
+        assert!(!history.is_contested(now + TRUCE));
+    }
+
+    #[test]
+    fn a_notice_is_published_when_it_appears_and_not_after_a_restart() {
+        let (old, new) = (Notice::warning("Old", ""), Notice::warning("New", ""));
+        let mut history = History::default();
+        assert_eq!(history.new_notices(vec![old.clone()], false), []);
+        assert_eq!(history.new_notices(vec![old.clone(), new.clone()], true), [new]);
+        assert_eq!(History::default().new_notices(vec![old.clone()], true), [old]);
+    }
+}

@@ -1,0 +1,106 @@
+//! Runs the kinds.
+
+pub(crate) mod driver;
+mod events;
+mod history;
+mod object;
+mod pass;
+mod queue;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use kube::{Client, CustomResourceExt};
+use parking_lot::Mutex;
+use prometheus_client::registry::Registry;
+use tokio::task::{JoinError, JoinSet};
+use tokio_util::sync::CancellationToken;
+
+use crate::metrics::LoopMetrics;
+use crate::own::claims::ClaimIndex;
+use crate::{Cluster, Controller, Definition, Kind};
+
+/// The flags that all kinds share.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub watch_namespace: Option<String>,
+    pub watch_label_selector: Option<String>,
+    pub resync_interval: Option<Duration>,
+    pub retry_interval: Option<Duration>,
+}
+
+impl Settings {
+    pub(crate) fn poll_interval(&self) -> Duration {
+        self.retry_interval.unwrap_or(Duration::from_secs(30))
+    }
+
+    fn is_sharded(&self) -> bool {
+        self.watch_namespace.is_some() || self.watch_label_selector.is_some()
+    }
+}
+
+pub struct Engine {
+    pub(crate) home: Arc<Cluster>,
+    pub(crate) remotes: Mutex<HashMap<String, Weak<Cluster>>>,
+    pub(crate) settings: Settings,
+    claims: Mutex<HashMap<&'static str, Arc<ClaimIndex>>>,
+    metrics: LoopMetrics,
+    /// Kinds that have not yet finished their first list.
+    starting: AtomicUsize,
+    stop: CancellationToken,
+}
+
+impl Engine {
+    /// `definitions` are all of hawser's kinds, running or not.
+    pub fn new(client: Client, definitions: &[Definition], settings: Settings, registry: &mut Registry) -> Arc<Self> {
+        let own_crds = definitions.iter().map(|definition| definition.name).collect();
+        Arc::new(Self {
+            home: Cluster::new(client, own_crds, settings.poll_interval()),
+            remotes: Mutex::default(),
+            settings,
+            claims: Mutex::default(),
+            metrics: LoopMetrics::register(registry),
+            starting: AtomicUsize::new(0),
+            stop: CancellationToken::new(),
+        })
+    }
+
+    /// Runs until [`stop`](Self::stop). An error means that a kind's loop itself broke.
+    pub fn run(self: &Arc<Self>, controllers: Vec<Controller>) -> impl Future<Output = Result<(), JoinError>> + use<> {
+        let drivers: Vec<_> = controllers.into_iter().map(|controller| controller.inner.drive(self)).collect();
+        async move {
+            let mut running: JoinSet<()> = drivers.into_iter().collect();
+            while running.join_next().await.transpose()?.is_some() {}
+            Ok(())
+        }
+    }
+
+    /// Starts no more passes, and gives those that are running a moment to end.
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+
+    /// Whether every kind has listed its objects, or found that its CRD is not installed.
+    pub fn is_ready(&self) -> bool {
+        self.starting.load(Ordering::Relaxed) == 0
+    }
+
+    pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {
+        let mut indexes = self.claims.lock();
+        let index = indexes.entry(K::Object::crd_name()).or_insert_with(|| {
+            let index = ClaimIndex::new();
+            tokio::spawn(index.clone().feed::<K>(self.home.clone(), self.settings.watch_namespace.clone()));
+            index
+        });
+        index.clone()
+    }
+
+    /// A loop that sees every object of its kind fills the index itself, which saves a second watch.
+    fn claims_to_fill<K: Kind>(&self) -> Option<Arc<ClaimIndex>> {
+        let index = (!self.settings.is_sharded()).then(ClaimIndex::new)?;
+        self.claims.lock().insert(K::Object::crd_name(), index.clone());
+        Some(index)
+    }
+}

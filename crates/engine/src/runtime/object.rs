@@ -1,0 +1,130 @@
+//! Reads and writes of the object that a pass is about.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use kube::api::Patch;
+use serde_json::{Value, json};
+
+use crate::access::patch_params;
+use crate::cluster::unless_absent;
+use crate::own::installed::Installed;
+use crate::own::status::StatusEdit;
+use crate::own::stored::Stored;
+use crate::{Cluster, ClusterError, MetadataEdit};
+
+const CONFLICT_RETRIES: usize = 5;
+
+/// Why a pass cannot go on with the object it began with.
+#[derive(Debug)]
+pub enum Interruption {
+    Edited,
+    Gone,
+    Failed(ClusterError),
+}
+
+impl From<ClusterError> for Interruption {
+    fn from(error: ClusterError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub struct OwnObject {
+    pub cluster: Arc<Cluster>,
+    pub installed: Arc<Installed>,
+    /// The latest version seen.
+    pub stored: Arc<Stored>,
+    /// The fingerprint that the pass has acted on, its own writes included.
+    pub handled: u64,
+}
+
+impl OwnObject {
+    pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>) -> Self {
+        Self { cluster, installed, handled: stored.fingerprint, stored }
+    }
+
+    /// Fails unless the server still holds what the pass planned on.
+    pub async fn confirm(&mut self) -> Result<(), Interruption> {
+        self.refresh().await?;
+        if self.stored.fingerprint == self.handled { Ok(()) } else { Err(Interruption::Edited) }
+    }
+
+    pub async fn edit_metadata(&mut self, edit: &MetadataEdit) -> Result<(), Interruption> {
+        for _ in 0..CONFLICT_RETRIES {
+            match self.patch(None, Patch::Merge(edit.patch(&self.stored.metadata()?))).await {
+                Err(Interruption::Failed(error)) if error.is_conflict() => self.confirm().await?,
+                result => return result,
+            }
+        }
+        Err(Interruption::Edited)
+    }
+
+    /// Whether the last finalizer is off, after which the server drops the object.
+    pub fn is_let_go(&self) -> bool {
+        self.stored.deleting && self.stored.metadata().is_ok_and(|it| it.finalizers.unwrap_or_default().is_empty())
+    }
+
+    pub fn would_change(&self, edit: &StatusEdit) -> Result<bool, ClusterError> {
+        Ok(edit
+            .over(&self.stored.status()?, &self.installed.status, self.stored.generation, Timestamp::now())
+            .is_some())
+    }
+
+    /// Returns whether anything was written. An edit made meanwhile does not stop the write, which may carry
+    /// the only record of a new id.
+    pub async fn write_status(&mut self, edit: &StatusEdit) -> Result<bool, Interruption> {
+        let generation = self.stored.generation;
+        for _ in 0..CONFLICT_RETRIES {
+            let (stored, now) = (self.stored.status()?, Timestamp::now());
+            let render = |generation| edit.over(&stored, &self.installed.status, generation, now);
+            let Some(mut status) = render(generation) else { return Ok(false) };
+            let subresource = self.installed.has_status_subresource.then_some("status");
+            if subresource.is_none() && self.stored.generation == generation {
+                // With no subresource, this very write raises the generation.
+                status = render(generation + 1).unwrap_or(status);
+            }
+            match self.patch(subresource, replace_status(self.stored.version, status)).await {
+                Err(Interruption::Failed(error)) if error.is_conflict() => self.refresh().await?,
+                result => return result.map(|()| true),
+            }
+        }
+        Err(Interruption::Edited)
+    }
+
+    async fn refresh(&mut self) -> Result<(), Interruption> {
+        let served = &self.installed.served;
+        let text = self.cluster.fetch(served, &self.stored.address(served)).await?.ok_or(Interruption::Gone)?;
+        let fresh = Stored::parse(text.into())?;
+        if fresh.uid != self.stored.uid {
+            return Err(Interruption::Gone);
+        }
+        self.stored = Arc::new(fresh);
+        Ok(())
+    }
+
+    async fn patch(&mut self, subresource: Option<&str>, patch: Patch<Value>) -> Result<(), Interruption> {
+        let address = self.stored.address(&self.installed.served);
+        let collection = self.installed.served.holding(&address)?;
+        let request = match subresource {
+            Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), &patch),
+            None => collection.patch(&address.name, &patch_params(), &patch),
+        };
+        let reply = unless_absent(self.cluster.send(request.map_err(ClusterError::from)?).await)?;
+        let written = Arc::new(Stored::parse(reply.ok_or(Interruption::Gone)?.into())?);
+        if self.stored.fingerprint == self.handled {
+            self.handled = written.fingerprint;
+        }
+        self.stored = written;
+        Ok(())
+    }
+}
+
+/// A JSON patch, since a merge patch can neither store a null nor replace a map.
+fn replace_status(version: u64, status: Value) -> Patch<Value> {
+    let add = |path: &[&str], value| {
+        let path = json_patch::jsonptr::PointerBuf::from_tokens(path.iter().copied());
+        json_patch::PatchOperation::Add(json_patch::AddOperation { path, value })
+    };
+    let precondition = add(&["metadata", "resourceVersion"], json!(version.to_string()));
+    Patch::Json(json_patch::Patch(vec![precondition, add(&["status"], status)]))
+}

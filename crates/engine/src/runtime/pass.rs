@@ -1,0 +1,271 @@
+//! One pass over one object: observe, then plan and apply in turn, then report.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use kube::CustomResourceExt;
+use tokio::time::{Instant, timeout};
+
+use super::events::publish;
+use super::history::History;
+use super::object::{Interruption, OwnObject};
+use super::queue::Trigger;
+use crate::access::Trail;
+use crate::metrics::KindMetrics;
+use crate::own::installed::Installed;
+use crate::own::status::StatusEdit;
+use crate::own::stored::Decoded;
+use crate::{
+    Applied, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report, Step,
+    Subject, Timing, Writer,
+};
+
+const REPORT_TIMEOUT: Duration = Duration::from_secs(30);
+const MOST_STEPS: usize = 1000;
+
+pub struct Pass<K: Kind> {
+    pub kind: Arc<K>,
+    pub object: OwnObject,
+    pub trail: Arc<Trail>,
+    pub history: History,
+    pub metrics: Arc<KindMetrics>,
+    pub timing: Timing,
+    pub trigger: Trigger,
+}
+
+pub struct Verdict {
+    pub next: Option<(Duration, Trigger)>,
+    /// Whether the pass read all that the object depends on.
+    pub completed: bool,
+}
+
+/// What has been learnt so far. It outlives a deadline or a panic, so that it can still be reported.
+struct Progress<K: Kind> {
+    subject: Subject<K::Object>,
+    unhandled: Vec<String>,
+    observed: Option<K::Observed>,
+    taken: Vec<Intent>,
+    repaired: bool,
+}
+
+/// The ways in which a pass ends short of its plan.
+enum Halt<R> {
+    Failed(Failure<R>),
+    Interrupted(Interruption),
+}
+
+impl<R> From<Failure<R>> for Halt<R> {
+    fn from(failure: Failure<R>) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl<R: Default> From<Interruption> for Halt<R> {
+    fn from(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::Failed(error) => Self::Failed(error.into()),
+            other => Self::Interrupted(other),
+        }
+    }
+}
+
+impl<K: Kind> Pass<K> {
+    pub async fn run(&mut self) -> Verdict {
+        let started = Instant::now();
+        let ended = AssertUnwindSafe(self.attempt()).catch_unwind().await;
+        let outcome = match ended.unwrap_or_else(|_| Ok(self.panicked().into())) {
+            Ok(outcome) => outcome,
+            Err(Interruption::Edited) => {
+                return Verdict { next: Some((Duration::ZERO, Trigger::Change)), completed: false };
+            }
+            Err(Interruption::Gone) => return Verdict { next: None, completed: true },
+            Err(Interruption::Failed(error)) => Failure::from(error).into(),
+        };
+        self.metrics.durations.observe(started.elapsed().as_secs_f64());
+        self.metrics.count(&outcome);
+        if self.history.record(&outcome) {
+            log(&outcome);
+        }
+        let trigger = if matches!(outcome, Outcome::Ready) { Trigger::Periodic } else { Trigger::FollowUp };
+        Verdict {
+            next: self.timing.delay(&outcome, self.history.failures, fastrand::f64()).map(|delay| (delay, trigger)),
+            completed: !matches!(outcome, Outcome::Retry(_)),
+        }
+    }
+
+    async fn attempt(&mut self) -> Result<Outcome<K::Reason>, Interruption> {
+        let phase = within(REPORT_TIMEOUT, self.phase()).await?;
+        let Decoded { object, unknown_fields } = match self.object.stored.decode::<K::Object>() {
+            Ok(decoded) => decoded,
+            Err(problem) => return within(REPORT_TIMEOUT, self.refuse(phase, problem)).await,
+        };
+        self.timing = K::timing(&object, self.timing);
+        let unhandled = [K::unhandled(&object), unknown_fields].concat();
+        let subject = Subject { object, phase, now: Timestamp::now() };
+        let mut progress = Progress { subject, unhandled, observed: None, taken: Vec::new(), repaired: false };
+
+        let deadline = self.timing.deadline;
+        let converged = timeout(deadline, AssertUnwindSafe(self.converge(&mut progress)).catch_unwind()).await;
+        if progress.repaired {
+            self.metrics.repairs.inc();
+            self.history.record_repair(&self.timing, Instant::now());
+        }
+        let outcome = match converged {
+            Ok(Ok(Ok(outcome))) => outcome,
+            Ok(Ok(Err(Halt::Failed(failure)))) => failure.into(),
+            Ok(Ok(Err(Halt::Interrupted(interruption)))) => return Err(interruption),
+            Ok(Err(_)) => self.panicked().into(),
+            Err(_) => fault(format!("the work did not finish within {}", humantime::format_duration(deadline))).into(),
+        };
+        let edit = self.status_edit(&progress, &outcome)?;
+        within(REPORT_TIMEOUT, self.report(edit)).await?;
+        Ok(outcome)
+    }
+
+    async fn phase(&self) -> Result<Phase, Interruption> {
+        if !self.object.stored.deleting {
+            return Ok(Phase::Live);
+        }
+        let released = Installed::is_being_deleted(&self.object.cluster, K::Object::crd_name()).await?;
+        Ok(if released { Phase::Released } else { Phase::Deleting })
+    }
+
+    /// An object that cannot be decoded is left as it is, finalizers included, unless its CRD is going.
+    async fn refuse(&mut self, phase: Phase, problem: String) -> Result<Outcome<K::Reason>, Interruption> {
+        if phase == Phase::Released {
+            let release = K::FINALIZERS.iter().fold(MetadataEdit::default(), |edit, name| edit.remove_finalizer(*name));
+            if let Some(release) = release.needed_on(&self.object.stored.metadata()?) {
+                self.object.edit_metadata(&release).await?;
+            }
+            return Err(Interruption::Gone);
+        }
+        let notices = vec![Notice::warning("Undecodable", &problem)];
+        let report = Report::<K::Status> { conditions: K::undecodable(&problem), notices, ..Report::default() };
+        self.report(StatusEdit::new(report, &self.object.stored.status()?)).await?;
+        Ok(Outcome::stuck(K::Reason::default(), problem))
+    }
+
+    async fn converge(&mut self, progress: &mut Progress<K>) -> Result<Outcome<K::Reason>, Halt<K::Reason>> {
+        self.observe_first(progress).await?;
+        while let Some(observed) = &progress.observed {
+            let plan = K::plan(&progress.subject, observed);
+            match plan.steps.into_iter().next() {
+                None | Some(Step { effect: Effect::Foreseen, .. }) => return Ok(plan.outcome),
+                Some(step) => self.take(step, progress).await?,
+            }
+        }
+        Err(fault("nothing was observed").into())
+    }
+
+    /// A periodic check may use shared cloud reads, but only to find that all is as it was.
+    async fn observe_first(&self, progress: &mut Progress<K>) -> Result<(), Failure<K::Reason>> {
+        let may_share = self.trigger == Trigger::Periodic && progress.subject.phase == Phase::Live;
+        *self.trail.shared_age.lock() = self.timing.resync.filter(|_| may_share).map(|period| period / 2);
+        let observed = self.observe(progress).await;
+        *self.trail.shared_age.lock() = None;
+        if !self.trail.used_shared_read.load(Ordering::Relaxed) || (observed.is_ok() && self.is_settled(progress)?) {
+            return observed;
+        }
+        progress.observed = None;
+        self.observe(progress).await
+    }
+
+    async fn observe(&self, progress: &mut Progress<K>) -> Result<(), Failure<K::Reason>> {
+        progress.observed = Some(self.kind.observe(&progress.subject, &Reader::new(self.trail.clone())).await?);
+        Ok(())
+    }
+
+    fn is_settled(&self, progress: &Progress<K>) -> Result<bool, ClusterError> {
+        let plan = progress.observed.as_ref().map(|observed| K::plan(&progress.subject, observed));
+        let Some(plan) = plan.filter(|plan| plan.steps.is_empty() && matches!(plan.outcome, Outcome::Ready)) else {
+            return Ok(false);
+        };
+        Ok(!self.object.would_change(&self.status_edit(progress, &plan.outcome)?)?)
+    }
+
+    async fn take(&mut self, step: Step<K::Action>, progress: &mut Progress<K>) -> Result<(), Halt<K::Reason>> {
+        let Step { intent, effect, notice, repair } = step;
+        self.clear(&intent, progress).await?;
+        let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
+        tracing::info!(reason = intent.reason, fields = fields.join(" "), "{intent}");
+        progress.taken.push(intent);
+        progress.repaired |= repair;
+        let applied = match (effect, &mut progress.observed) {
+            (Effect::Act(action), Some(observed)) => {
+                self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?
+            }
+            (Effect::EditMetadata(edit), _) => {
+                self.object.edit_metadata(&edit).await?;
+                progress.subject.object = self.object.stored.decode().map_err(fault)?.object;
+                Applied::Recorded
+            }
+            (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,
+        };
+        if let Some(notice) = notice {
+            publish(&self.object, K::EVENT_SOURCE, notice).await;
+        }
+        if self.object.is_let_go() {
+            return Err(Interruption::Gone.into());
+        }
+        if applied == Applied::ObserveAgain {
+            self.observe(progress).await?;
+        }
+        Ok(())
+    }
+
+    /// The checks that every step of every kind must pass.
+    async fn clear(&mut self, intent: &Intent, progress: &Progress<K>) -> Result<(), Halt<K::Reason>> {
+        if progress.taken.len() >= MOST_STEPS || progress.taken.contains(intent) {
+            return Err(fault(format!("still needed after it was tried: {intent} ({})", intent.reason)).into());
+        }
+        if intent.destructive {
+            if progress.subject.phase == Phase::Released {
+                return Err(fault(format!("refusing to {intent}, because the CRD is being deleted")).into());
+            }
+            self.object.confirm().await?;
+        }
+        Ok(())
+    }
+
+    fn status_edit(&self, progress: &Progress<K>, outcome: &Outcome<K::Reason>) -> Result<StatusEdit, ClusterError> {
+        let report = K::report(&progress.subject, progress.observed.as_ref(), outcome);
+        let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
+        edit.name_unhandled(K::READY, &progress.unhandled);
+        Ok(edit)
+    }
+
+    async fn report(&mut self, edit: StatusEdit) -> Result<(), Interruption> {
+        let changed = self.object.write_status(&edit).await?;
+        for notice in self.history.new_notices(edit.notices, changed) {
+            publish(&self.object, K::EVENT_SOURCE, notice).await;
+        }
+        Ok(())
+    }
+
+    fn panicked(&self) -> Failure<K::Reason> {
+        self.metrics.panics.inc();
+        fault("hawser hit a bug while handling this object; its log says where")
+    }
+}
+
+fn fault<R: Default>(message: impl Into<String>) -> Failure<R> {
+    Failure::retry(R::default(), message)
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = Result<T, Interruption>>) -> Result<T, Interruption> {
+    timeout(limit, work).await.unwrap_or_else(|_| Err(ClusterError::Unreachable("no answer in time".to_owned()).into()))
+}
+
+fn log<R: std::fmt::Debug>(outcome: &Outcome<R>) {
+    match outcome {
+        Outcome::Ready => tracing::info!("ready"),
+        Outcome::Paused => tracing::info!("paused"),
+        Outcome::Waiting(cause) => tracing::info!(reason = ?cause.reason, "waiting: {}", cause.message),
+        Outcome::Retry(cause) => tracing::warn!(reason = ?cause.reason, "will retry: {}", cause.message),
+        Outcome::Stuck(cause) => tracing::warn!(reason = ?cause.reason, "stuck: {}", cause.message),
+    }
+}
