@@ -1,0 +1,82 @@
+//! The command line.
+
+use std::error::Error;
+use std::fmt;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser};
+
+use crate::{families, run};
+
+/// Ties a Kubernetes cluster to private cloud services.
+#[derive(Parser)]
+#[command(name = "hawser", version, max_term_width = 110)]
+pub enum Cli {
+    /// Run the operator
+    Run(Box<run::Flags>),
+    /// Print the CRDs as YAML
+    #[command(after_help = "Example:\n  hawser crds | kubectl apply --server-side -f -")]
+    Crds,
+}
+
+/// A mistake on the command line, which exits with 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for Usage {}
+
+fn command() -> clap::Command {
+    Cli::command().mut_subcommand("run", families::add_flags).mut_subcommands(|command| command.mut_args(with_variable))
+}
+
+/// Every flag also reads `HAWSER_<FLAG>`.
+fn with_variable(flag: Arg) -> Arg {
+    match flag.get_long() {
+        Some(name) => {
+            let variable = format!("HAWSER_{}", name.to_uppercase().replace('-', "_"));
+            flag.env(variable).hide_env_values(true)
+        }
+        None => flag,
+    }
+}
+
+/// The command, and its flags for the families to read theirs from. Help and the version end the process here.
+pub fn parse() -> Result<(Cli, ArgMatches), Usage> {
+    let mut matches = command().try_get_matches().map_err(usage)?;
+    let cli = Cli::from_arg_matches(&matches).map_err(usage)?;
+    Ok((cli, matches.remove_subcommand().map(|(_, flags)| flags).unwrap_or_default()))
+}
+
+/// clap's message and its tip, without the usage block, on one line.
+fn usage(error: clap::Error) -> Usage {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let text = error.to_string();
+    let lines = text.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
+    let lines: Vec<_> = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more")).collect();
+    Usage(lines.join("; "))
+}
+
+pub fn period(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("a period must be longer than zero".to_owned()),
+        Ok(period) => Ok(period),
+        Err(error) => Err(format!("{error}; write it like 200ms or 10m")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_families_share_a_flag() {
+        super::command().debug_assert();
+    }
+}
