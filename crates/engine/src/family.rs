@@ -5,13 +5,16 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::{CustomResourceExt, Resource};
+use kube::CustomResourceExt;
 use prometheus_client::registry::Registry;
+use serde_json::Value;
 
 use crate::confined::Evaluator;
 use crate::metrics::CloudCalls;
+use crate::own::stored::Decoded;
+use crate::preview::{decode, preview};
 use crate::runtime::driver::Driver;
-use crate::{Engine, Kind};
+use crate::{Address, Advice, Condition, Engine, Invalid, Kind, Overlay, Preview};
 
 /// The kinds that replace one operator. It is implemented by their command-line flags.
 pub trait Family: clap::Args {
@@ -48,16 +51,46 @@ pub struct Definition {
     /// The CRD's name, `plural.group`.
     pub name: &'static str,
     pub crd: fn() -> CustomResourceDefinition,
+    pub group: String,
+    pub kind: String,
+    /// `None` for a kind that has no loop.
+    pub logic: Option<Logic>,
+}
+
+/// A kind's pure functions.
+#[derive(Clone, Copy)]
+pub struct Logic {
+    /// The condition that sums up the others.
+    pub ready: &'static str,
+    /// Takes a whole object with its defaults filled in. The error is `path: problem`.
+    pub inspect: fn(&Value) -> Result<Inspection, String>,
+    pub advice: fn(&Condition) -> Option<Advice>,
+}
+
+/// What an object alone shows.
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    pub faults: Vec<Invalid>,
+    pub dependencies: Vec<Address>,
+    pub unhandled: Vec<String>,
+}
+
+fn inspect<K: Kind>(object: &Value) -> Result<Inspection, String> {
+    let Decoded { object, unknown_fields } = decode::<K>(object)?;
+    let unhandled = [K::unhandled(&object), unknown_fields].concat();
+    Ok(Inspection { faults: K::check(&object), dependencies: K::dependencies(&object), unhandled })
 }
 
 impl Definition {
     pub fn of<K: Kind>() -> Self {
-        Self { name: K::Object::crd_name(), crd: K::crd }
+        let logic = Logic { ready: K::READY, inspect: inspect::<K>, advice: K::advice };
+        Self { logic: Some(logic), ..Self::passive::<K::Object>(K::crd) }
     }
 
     /// A kind that others read or write and that has no loop of its own.
     pub fn passive<T: CustomResourceExt>(crd: fn() -> CustomResourceDefinition) -> Self {
-        Self { name: T::crd_name(), crd }
+        let resource = T::api_resource();
+        Self { name: T::crd_name(), crd, group: resource.group, kind: resource.kind, logic: None }
     }
 }
 
@@ -65,22 +98,42 @@ impl Definition {
 pub struct Controller {
     /// The kind's name, such as `AtlasProject`.
     pub kind: String,
+    pub group: String,
     pub(crate) inner: Arc<dyn AnyKind>,
 }
 
 impl Controller {
     pub fn new<K: Kind>(kind: K) -> Self {
-        Self { kind: K::Object::kind(&()).into_owned(), inner: Arc::new(kind) }
+        let resource = K::Object::api_resource();
+        Self { kind: resource.kind, group: resource.group, inner: Arc::new(kind) }
+    }
+
+    /// What a pass over `object` would do. Nothing is persisted. The error says why it could not be observed.
+    pub async fn preview(
+        &self,
+        engine: &Arc<Engine>,
+        overlay: &Arc<Overlay>,
+        object: Value,
+    ) -> Result<Preview, String> {
+        self.inner.preview(engine, overlay, object).await
     }
 }
+
+type Previewing<'a> = BoxFuture<'a, Result<Preview, String>>;
 
 pub(crate) trait AnyKind: Send + Sync {
     /// Registers the kind with the engine at once, and returns its loop.
     fn drive(self: Arc<Self>, engine: &Arc<Engine>) -> BoxFuture<'static, ()>;
+
+    fn preview<'a>(&'a self, engine: &'a Arc<Engine>, overlay: &'a Arc<Overlay>, object: Value) -> Previewing<'a>;
 }
 
 impl<K: Kind> AnyKind for K {
     fn drive(self: Arc<Self>, engine: &Arc<Engine>) -> BoxFuture<'static, ()> {
         Driver::new(self, engine.clone()).run().boxed()
+    }
+
+    fn preview<'a>(&'a self, engine: &'a Arc<Engine>, overlay: &'a Arc<Overlay>, object: Value) -> Previewing<'a> {
+        preview(self, engine, overlay, object).boxed()
     }
 }

@@ -101,6 +101,19 @@ pub trait Kind: Send + Sync + Sized + 'static {
     fn dependencies(_object: &Self::Object) -> Vec<Address> {
         Vec::new()
     }
+
+    /// What a user should do about one of this kind's conditions that is not well.
+    fn advice(_condition: &Condition) -> Option<Advice> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// Work is in progress and needs nobody.
+    Wait,
+    /// One imperative sentence.
+    Act(&'static str),
 }
 
 /// The object of a pass.

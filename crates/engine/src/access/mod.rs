@@ -17,7 +17,7 @@ pub(crate) use writer::{FIELD_MANAGER, patch_params};
 
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic};
 use crate::cluster::{Stamp, WithMetadata};
-use crate::{Cluster, Engine, Served};
+use crate::{Cluster, Engine, Overlay, Served};
 
 /// What one pass has read and written.
 pub(crate) struct Trail {
@@ -29,11 +29,27 @@ pub(crate) struct Trail {
     pub shared_age: Mutex<Option<Duration>>,
     pub used_shared_read: AtomicBool,
     pub contested: bool,
+    /// Set in a preview, which opens no watches.
+    overlay: Option<Arc<Overlay>>,
 }
 
 impl Trail {
     pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, contested: bool) -> Arc<Self> {
+        Self::build(engine, subscriber, contested, None)
+    }
+
+    pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Arc<Self> {
+        Self::build(engine, Subscriber::new(|| ()), false, Some(overlay))
+    }
+
+    fn build(
+        engine: Arc<Engine>,
+        subscriber: Arc<Subscriber>,
+        contested: bool,
+        overlay: Option<Arc<Overlay>>,
+    ) -> Arc<Self> {
         Arc::new(Self {
+            overlay,
             engine,
             subscriber,
             subscriptions: Mutex::default(),
@@ -49,7 +65,9 @@ impl Trail {
     }
 
     async fn subscribe(&self, cluster: &Arc<Cluster>, served: &Served, topic: Topic) {
-        self.hold(cluster.subscribe(served, topic, &self.subscriber).await);
+        if self.overlay.is_none() {
+            self.hold(cluster.subscribe(served, topic, &self.subscriber).await);
+        }
     }
 
     fn hold(&self, subscription: Subscription) {

@@ -90,6 +90,10 @@ impl Reader {
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(Found::KindNotServed) };
         served.holding(address)?;
         let (namespace, name) = (address.namespace.clone().filter(|_| served.namespaced), address.name.clone());
+        let overlay = self.trail.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.trail.engine.home));
+        if let Some(text) = overlay.and_then(|overlay| overlay.get(&served, namespace.clone(), name.clone())) {
+            return decode(text, address).map(Found::Present);
+        }
         let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
         self.trail.subscribe(&self.cluster, &served, topic).await;
         let reply = match self.cluster.fetch(&served, address).await {

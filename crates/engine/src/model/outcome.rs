@@ -75,6 +75,11 @@ impl<R> Failure<R> {
     pub fn stuck(reason: R, message: impl Into<String>) -> Self {
         Self::Stuck(Cause::new(reason, message))
     }
+
+    pub fn into_cause(self) -> Cause<R> {
+        let (Self::Retry(cause) | Self::Stuck(cause)) = self;
+        cause
+    }
 }
 
 impl<R> From<Failure<R>> for Outcome<R> {

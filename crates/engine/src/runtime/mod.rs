@@ -18,9 +18,10 @@ use prometheus_client::registry::Registry;
 use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
+use crate::access::Trail;
 use crate::metrics::LoopMetrics;
 use crate::own::claims::ClaimIndex;
-use crate::{Cluster, Controller, Definition, Kind};
+use crate::{Cluster, Controller, Definition, Kind, Reader};
 
 /// The flags that all kinds share.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +76,11 @@ impl Engine {
             while running.join_next().await.transpose()?.is_some() {}
             Ok(())
         }
+    }
+
+    /// A reader for commands that look and do not run: it subscribes to nothing.
+    pub fn reader(self: &Arc<Self>) -> Reader {
+        Reader::new(Trail::for_preview(self.clone(), Arc::default()))
     }
 
     /// Starts no more passes, and gives those that are running a moment to end.

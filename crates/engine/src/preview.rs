@@ -1,0 +1,99 @@
+//! The same observe and plan as a pass, with no apply.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use serde_json::Value;
+use tokio::time::timeout;
+
+use crate::access::Trail;
+use crate::own::stored::{Decoded, Stored};
+use crate::{Address, Cause, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject};
+
+/// What a pass would do.
+#[derive(Clone, Debug)]
+pub struct Preview {
+    pub steps: Vec<Intent>,
+    /// Where the object stands if no step can be taken.
+    pub outcome: Outcome<()>,
+    /// Paths of fields that are set and not acted on.
+    pub unhandled: Vec<String>,
+}
+
+/// Resources of the home cluster as they would be once some manifests are applied. Reads see these first.
+#[derive(Default)]
+pub struct Overlay(HashMap<(String, String, Option<String>, String), String>);
+
+impl Overlay {
+    pub fn insert(&mut self, address: Address, resource: &Value) {
+        let Address { type_, namespace, name } = address;
+        self.0.insert((type_.group, type_.kind, namespace, name), resource.to_string());
+    }
+
+    pub(crate) fn get(&self, served: &Served, namespace: Option<String>, name: String) -> Option<&String> {
+        self.0.get(&(served.resource.group.clone(), served.resource.kind.clone(), namespace, name))
+    }
+}
+
+/// The error says why the object could not be observed.
+pub(crate) async fn preview<K: Kind>(
+    kind: &K,
+    engine: &Arc<Engine>,
+    overlay: &Arc<Overlay>,
+    object: Value,
+) -> Result<Preview, String> {
+    let reader = Reader::new(Trail::for_preview(engine.clone(), overlay.clone()));
+    let work = AssertUnwindSafe(observe_and_plan(kind, &reader, object)).catch_unwind();
+    match timeout(K::TIMING.deadline, work).await {
+        Ok(Ok(result)) => result,
+        Ok(Err(_)) => Err("hawser hit a bug while planning this object".to_owned()),
+        Err(_) => Err(format!("no answer within {}", humantime::format_duration(K::TIMING.deadline))),
+    }
+}
+
+async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -> Result<Preview, String> {
+    let Decoded { object, unknown_fields } = decode::<K>(&json)?;
+    let unhandled = [K::unhandled(&object), unknown_fields].concat();
+    let phase = if json["metadata"]["deletionTimestamp"].is_null() { Phase::Live } else { Phase::Deleting };
+    let mut subject = Subject { object, phase, now: Timestamp::now() };
+    let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.into_cause().message)?;
+
+    // The engine's own steps need nobody's reply, so they are played out here: a planner may wait for one.
+    let mut steps = Vec::new();
+    loop {
+        let plan = K::plan(&subject, &observed);
+        match plan.steps.first().map(|step| (&step.intent, &step.effect)) {
+            Some((intent, Effect::EditMetadata(edit))) if !steps.contains(intent) => {
+                steps.push(intent.clone());
+                let patch = edit.patch(kube::Resource::meta(&subject.object));
+                json_patch::merge(&mut json, &patch);
+                subject.object = decode::<K>(&json)?.object;
+                if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
+                    return Ok(Preview { steps, outcome: Outcome::Ready, unhandled });
+                }
+            }
+            _ => {
+                steps.extend(plan.steps.into_iter().map(|step| step.intent));
+                return Ok(Preview { steps, outcome: without_reason(plan.outcome), unhandled });
+            }
+        }
+    }
+}
+
+pub(crate) fn decode<K: Kind>(object: &Value) -> Result<Decoded<K::Object>, String> {
+    Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?.decode()
+}
+
+fn without_reason<R>(outcome: Outcome<R>) -> Outcome<()> {
+    let plain = |cause: Cause<R>| Cause::new((), cause.message);
+    match outcome {
+        Outcome::Ready => Outcome::Ready,
+        Outcome::Paused => Outcome::Paused,
+        Outcome::Waiting(cause) => Outcome::Waiting(plain(cause)),
+        Outcome::Retry(cause) => Outcome::Retry(plain(cause)),
+        Outcome::Stuck(cause) => Outcome::Stuck(plain(cause)),
+    }
+}
