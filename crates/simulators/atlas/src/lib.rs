@@ -1,1 +1,53 @@
-//! A stateful simulator of the Atlas Admin API.
+//! A stateful simulator of the MongoDB Atlas Admin API, served on a loopback port.
+//!
+//! ```ignore
+//! let atlas = Atlas::start(Options::default()).await?;
+//! // Point a client at `atlas.url()`, with `atlas.api_key()` or `atlas.service_account()`.
+//!
+//! let project = atlas.seed_project("shop")?;
+//! atlas.seed_cluster(&project, "main", "M10")?;
+//! atlas.patch(&format!("groups/{project}/clusters/main"), json!({"backupEnabled": true}))?;
+//! atlas.inject(Fault::lost_reply().method("POST").path_ends_with("/databaseUsers"));
+//!
+//! assert_eq!(atlas.writes().len(), 1);
+//! assert_eq!(atlas.violations(), Vec::<String>::new());
+//! ```
+//!
+//! It serves projects, access lists, database users, clusters (with process arguments, backup schedules, global writes
+//! and change status), Flex clusters, both tenant upgrades and private endpoints, for one organization. Each call is
+//! served in its newest media-type version only; an older date gets 406.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | see what a client did | [`Atlas::requests`], [`Atlas::writes`], [`Atlas::leftovers`], [`Atlas::violations`] |
+//! | read state | [`Atlas::get`], [`Atlas::project_id`], [`Atlas::cluster`], [`Atlas::password`] |
+//! | act as somebody else | [`Atlas::post`], [`Atlas::patch`], [`Atlas::delete`], [`Atlas::seed_cluster`] and its kin |
+//! | act as Atlas | [`Atlas::autoscale_tier`], [`Atlas::autoscale_disk`], [`Atlas::set_cluster_state`], [`Atlas::fail_endpoint`] |
+//! | control time | [`Atlas::hold`], [`Atlas::release`], [`Atlas::advance`], [`Atlas::expire_nonces`], [`Atlas::revoke_tokens`] |
+//! | make requests fail | [`Atlas::inject`] |
+//! | join private endpoints to a simulated AWS | [`Options::aws`] |
+//!
+//! The shapes and defaults of dedicated and free clusters follow recordings of the real service. Everything else
+//! follows its API description and documentation, and where those name no error code the simulator picks one.
+
+mod api;
+mod auth;
+mod aws;
+mod call;
+mod clock;
+mod conformance;
+mod control;
+mod error;
+mod fault;
+mod ids;
+mod log;
+mod options;
+mod server;
+mod transport;
+
+pub use auth::{ApiKey, ServiceAccount};
+pub use aws::{AwsFuture, AwsPrivateLink};
+pub use fault::Fault;
+pub use log::Request;
+pub use options::Options;
+pub use server::Atlas;

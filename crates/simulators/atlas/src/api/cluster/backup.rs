@@ -1,0 +1,183 @@
+//! A cluster's backup schedule.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use serde_with::skip_serializing_none;
+
+use super::Cluster;
+use crate::{
+    api::common::{Cloud, check_region_name, choice},
+    call::{Call, Reply, merged, patched},
+    error::{Refusal, Result, check},
+    ids,
+};
+
+#[skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Schedule {
+    reference_hour_of_day: u32,
+    reference_minute_of_hour: u32,
+    restore_window_days: u32,
+    auto_export_enabled: bool,
+    export: Option<Export>,
+    use_org_and_group_names_in_export_prefix: bool,
+    policies: [Policy; 1],
+    copy_settings: Vec<CopySetting>,
+    /// An instruction for one PATCH, which is never shown.
+    #[serde(rename = "updateSnapshots", skip_serializing)]
+    _update_snapshots: Option<bool>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Export {
+    export_bucket_id: String,
+    frequency_type: Frequency,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Policy {
+    id: String,
+    policy_items: Vec<Item>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Item {
+    #[serde(default = "ids::object_id")]
+    id: String,
+    frequency_type: Frequency,
+    frequency_interval: u32,
+    retention_unit: Unit,
+    retention_value: u32,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Frequency {
+    Hourly,
+    Daily,
+    Weekly,
+    Monthly,
+    Yearly,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Unit {
+    Days,
+    Weeks,
+    Months,
+    Years,
+}
+
+choice!(CopiedFrequency: Hourly, Daily, Weekly, Monthly, Yearly, OnDemand);
+
+#[skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct CopySetting {
+    cloud_provider: Option<Cloud>,
+    region_name: String,
+    zone_id: String,
+    #[serde(default)]
+    should_copy_oplogs: bool,
+    #[serde(default)]
+    frequencies: Vec<CopiedFrequency>,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        let items = [
+            (Frequency::Hourly, 6, Unit::Days, 7),
+            (Frequency::Daily, 1, Unit::Days, 7),
+            (Frequency::Weekly, 6, Unit::Weeks, 4),
+            (Frequency::Monthly, 40, Unit::Months, 12),
+            (Frequency::Yearly, 12, Unit::Years, 1),
+        ];
+        let items = items.map(|(frequency_type, frequency_interval, retention_unit, retention_value)| Item {
+            id: ids::object_id(),
+            frequency_type,
+            frequency_interval,
+            retention_unit,
+            retention_value,
+        });
+        Self {
+            reference_hour_of_day: 17,
+            reference_minute_of_hour: 24,
+            restore_window_days: 7,
+            auto_export_enabled: false,
+            export: None,
+            use_org_and_group_names_in_export_prefix: false,
+            policies: [Policy { id: ids::object_id(), policy_items: items.into() }],
+            copy_settings: Vec::new(),
+            _update_snapshots: None,
+        }
+    }
+}
+
+impl Item {
+    fn check(&self) -> Result<()> {
+        let offered = match self.frequency_type {
+            Frequency::Hourly => matches!(self.frequency_interval, 1 | 2 | 4 | 6 | 8 | 12),
+            Frequency::Daily => self.frequency_interval == 1,
+            Frequency::Weekly => matches!(self.frequency_interval, 1..=7),
+            Frequency::Monthly => matches!(self.frequency_interval, 1..=28 | 40),
+            Frequency::Yearly => matches!(self.frequency_interval, 1..=12),
+        };
+        check(offered, "frequencyInterval", "it does not suit the frequencyType")?;
+        check(self.retention_value > 0, "retentionValue", "it must be positive")
+    }
+}
+
+impl Schedule {
+    fn check(&self, cluster: &Cluster) -> Result<()> {
+        check(self.reference_hour_of_day < 24, "referenceHourOfDay", "it runs from 0 to 23")?;
+        check(self.reference_minute_of_hour < 60, "referenceMinuteOfHour", "it runs from 0 to 59")?;
+        check(self.restore_window_days > 0, "restoreWindowDays", "it must be positive")?;
+        check(self.export.is_some() || !self.auto_export_enabled, "autoExportEnabled", "it needs an export policy")?;
+        let [policy] = &self.policies;
+        check(
+            policy.id == cluster.schedule.policies[0].id,
+            "policies.id",
+            "it is not the id of this cluster's policy",
+        )?;
+        policy.policy_items.iter().try_for_each(Item::check)?;
+        for copy in &self.copy_settings {
+            check_region_name(&copy.region_name)?;
+            check(
+                cluster.shards.iter().any(|shard| shard.zone_id == copy.zone_id),
+                "zoneId",
+                "the cluster has no such zone",
+            )?;
+            check(cluster.settings.pit_enabled || !copy.should_copy_oplogs, "shouldCopyOplogs", "it needs pitEnabled")?;
+        }
+        Ok(())
+    }
+}
+
+fn require_backup(cluster: &Cluster) -> Result<()> {
+    let detail = format!("Cluster {} does not have backup enabled.", cluster.name);
+    cluster.settings.backup_enabled.then_some(()).ok_or_else(|| Refusal::new(404, "BACKUP_CONFIG_NOT_FOUND", detail))
+}
+
+pub fn get(cluster: &Cluster) -> Result<Reply> {
+    require_backup(cluster)?;
+    Reply::ok(merged(&cluster.schedule, json!({"clusterId": cluster.life.id, "clusterName": cluster.name})))
+}
+
+pub fn update(cluster: &mut Cluster, call: &Call) -> Result<Reply> {
+    require_backup(cluster)?;
+    let schedule = patched(&cluster.schedule, &call.request.body)?;
+    schedule.check(cluster)?;
+    cluster.schedule = schedule;
+    get(cluster)
+}
+
+pub fn clear(cluster: &mut Cluster) -> Result<Reply> {
+    require_backup(cluster)?;
+    cluster.schedule.policies[0].policy_items.clear();
+    get(cluster)
+}

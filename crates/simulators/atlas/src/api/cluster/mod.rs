@@ -1,0 +1,215 @@
+//! Dedicated and free clusters.
+
+mod address;
+mod autoscaling;
+pub mod backup;
+pub mod global_writes;
+mod hardware;
+mod life;
+pub mod process_args;
+mod settings;
+mod shard;
+mod topology;
+
+use std::time::Instant;
+
+pub use address::Address;
+pub use life::{Life, Progress};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::{
+    backup::Schedule,
+    global_writes::GlobalWrites,
+    life::Reach,
+    process_args::{ProcessArgs, TlsPatch},
+    settings::{ClusterType, Settings},
+    shard::Shard,
+    topology::ShardDraft,
+};
+use super::{common::uniform, project::Project};
+use crate::{
+    call::{Call, Reply, merged},
+    clock::Due,
+    error::{Refusal, Result, check, require},
+};
+
+pub struct Cluster {
+    name: String,
+    pub life: Life,
+    pub address: Address,
+    pub settings: Settings,
+    pub shards: Vec<Shard>,
+    /// A `stateName` that a test has put in place of the real one.
+    pub shown_state: Option<String>,
+    process_args: ProcessArgs,
+    schedule: Schedule,
+    global_writes: GlobalWrites,
+    resumed: Option<Instant>,
+}
+
+/// The body of a POST or a PATCH.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draft {
+    pub name: Option<String>,
+    replication_specs: Option<Vec<ShardDraft>>,
+    advanced_configuration: Option<TlsPatch>,
+    #[serde(flatten)]
+    settings: Value,
+}
+
+impl Cluster {
+    pub fn new(name: String, address: Address, draft: Draft, due: Due) -> Result<Self> {
+        draft.settings.get("clusterType").ok_or_else(|| Refusal::missing("clusterType"))?;
+        let settings = Settings::default().with(&draft.settings)?;
+        check(!settings.paused, "paused", "a cluster is created running")?;
+        let drafts = draft.replication_specs.ok_or_else(|| Refusal::missing("replicationSpecs"))?;
+        let mut cluster = Self {
+            name,
+            life: Life::begin(due),
+            address,
+            shards: topology::build(&drafts, &[], settings.cluster_type)?,
+            settings,
+            shown_state: None,
+            process_args: ProcessArgs::default().with_tls(draft.advanced_configuration)?,
+            schedule: Schedule::default(),
+            global_writes: GlobalWrites::default(),
+            resumed: None,
+        };
+        if cluster.is_free() {
+            cluster.settings.check_free()?;
+            cluster.life.reach = Reach::SrvOnly;
+        }
+        Ok(cluster)
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.shards.iter().any(Shard::is_free)
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        uniform(self.shards.iter().map(Shard::tiers))
+    }
+
+    pub fn view(&self, project: &Project, call: &Call) -> Value {
+        let filled_in = json!({
+            "id": self.life.id,
+            "name": self.name,
+            "groupId": project.id,
+            "createDate": self.life.created,
+            "stateName": self.shown_state.as_ref().map_or(json!(self.life.state()), |state| json!(state)),
+            "internalClusterRole": "NONE",
+            "advancedConfiguration": (!self.is_free()).then(|| self.process_args.tls()),
+            "replicationSpecs": self.shards.iter().map(Shard::view).collect::<Vec<_>>(),
+            "connectionStrings": self.connection_strings(project),
+            "links": call.links(&format!("{}/clusters/{}", project.id, self.name)),
+        });
+        merged(self.settings.view(), filled_in)
+    }
+
+    fn connection_strings(&self, project: &Project) -> Value {
+        let sharded = self.settings.cluster_type != ClusterType::Replicaset;
+        let nodes: Vec<_> = self.shards.iter().map(Shard::nodes).collect();
+        let mut routes = Vec::new();
+        if self.life.reach == Reach::Full && !self.is_free() {
+            routes = project.private_link.routes(self.shards.iter().flat_map(Shard::places));
+        }
+        let private = routes.iter().enumerate().map(|(index, route)| self.address.private(index, route, sharded));
+        let private = (sharded || !routes.is_empty()).then(|| private.collect::<Vec<_>>());
+        merged(self.address.public(self.life.reach, &nodes, sharded), json!({"privateEndpoint": private}))
+    }
+
+    fn apply(&mut self, call: &Call) -> Result<()> {
+        self.life.require_changeable()?;
+        let draft: Draft = call.body()?;
+        check(draft.name.is_none_or(|name| name == self.name), "name", "a cluster cannot be renamed")?;
+        let settings = self.settings.with(&draft.settings)?;
+        self.check_pausing(call, settings.paused)?;
+        settings.check_step_from(&self.settings)?;
+        let shards = match draft.replication_specs {
+            Some(drafts) => topology::build(&drafts, &self.shards, settings.cluster_type)?,
+            None => self.shards.clone(),
+        };
+        if self.is_free() {
+            settings.check_free()?;
+            require(
+                shards == self.shards,
+                "TENANT_CLUSTER_UPDATE_UNSUPPORTED",
+                "A shared cluster changes by an upgrade.",
+            )?;
+        }
+        check(
+            shards.iter().any(Shard::is_free) == self.is_free(),
+            "providerName",
+            "a dedicated cluster cannot become shared",
+        )?;
+        self.process_args = self.process_args.with_tls(draft.advanced_configuration)?;
+        if self.settings.paused && !settings.paused {
+            self.resumed = Some(Instant::now());
+        }
+        (self.settings, self.shards) = (settings, shards);
+        self.global_writes.forget_lost_zones(&self.shards);
+        self.life.update(call.due);
+        Ok(())
+    }
+
+    fn check_pausing(&self, call: &Call, paused: bool) -> Result<()> {
+        let mut fields = call.request.body.as_object().into_iter().flat_map(|body| body.keys());
+        let changes_more = fields.any(|field| field != "paused" && field != "name");
+        if changes_more {
+            self.require_running()?;
+        }
+        if !paused || self.settings.paused {
+            return Ok(());
+        }
+        if changes_more {
+            return Err(Refusal::new(
+                409,
+                "CANNOT_UPDATE_AND_PAUSE_CLUSTER",
+                "A cluster cannot be updated and paused at once.",
+            ));
+        }
+        let rested = self.resumed.is_none_or(|resumed| resumed.elapsed() >= call.pause_cooldown);
+        require(rested, "CANNOT_PAUSE_RECENTLY_RESUMED_CLUSTER", "The cluster was resumed too recently to be paused.")
+    }
+
+    fn require_running(&self) -> Result<()> {
+        if self.settings.paused {
+            let detail = format!("Cluster {} cannot be updated while it is paused.", self.name);
+            return Err(Refusal::new(409, "CANNOT_UPDATE_PAUSED_CLUSTER", detail).about(&[&self.name]));
+        }
+        self.life.require_changeable()
+    }
+}
+
+pub fn list(project: &Project, call: &Call) -> Result<Reply> {
+    call.page(project.clusters.values().map(|cluster| cluster.view(project, call)))
+}
+
+pub fn get(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
+    project.cluster(name)?;
+    Reply::ok(project.clusters[name].view(project, call))
+}
+
+pub fn create(project: &mut Project, call: &Call) -> Result<Reply> {
+    let draft: Draft = call.body()?;
+    let name = draft.name.clone().ok_or_else(|| Refusal::missing("name"))?;
+    project.check_new_cluster_name(&name)?;
+    let cluster = Cluster::new(name.clone(), Address::new(&name, project.domain()), draft, call.due)?;
+    let view = cluster.view(project, call);
+    project.clusters.insert(name, cluster);
+    Reply::created(view)
+}
+
+pub fn update(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
+    project.cluster(name)?.apply(call)?;
+    get(project, call, name)
+}
+
+pub fn delete(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
+    let cluster = project.cluster(name)?;
+    cluster.life.delete(call.due, cluster.settings.termination_protection_enabled)?;
+    cluster.settings.backup_enabled = false;
+    Reply::empty(202)
+}

@@ -1,0 +1,16 @@
+//! The Admin API's resources: their state, their rules and how they are shown.
+
+mod access_list;
+mod cluster;
+mod common;
+mod flex;
+mod organization;
+mod private_link;
+mod project;
+mod routes;
+mod upgrade;
+mod users;
+
+pub use cluster::Cluster;
+pub use organization::Organization;
+pub use routes::{refuse_asymmetric, route, version};

@@ -1,0 +1,114 @@
+//! The one organization, and the calls that make and remove its projects.
+
+use serde::Deserialize;
+
+use super::{
+    private_link::Errand,
+    project::{Profile, Project},
+};
+use crate::{
+    call::{Call, Reply, patched},
+    clock::{Due, Tick},
+    error::{Refusal, Result, check},
+};
+
+pub struct Organization {
+    id: String,
+    projects: Vec<Project>,
+    joined_to_aws: bool,
+    /// What is waiting to be done in AWS.
+    pub errands: Vec<Errand>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NewProject {
+    org_id: String,
+    region_usage_restrictions: Option<String>,
+    #[serde(flatten)]
+    profile: serde_json::Value,
+}
+
+impl Organization {
+    pub fn new(id: String, joined_to_aws: bool) -> Self {
+        Self { id, projects: Vec::new(), joined_to_aws, errands: Vec::new() }
+    }
+
+    pub fn project(&mut self, id: &str) -> Result<&mut Project> {
+        let absent = || Refusal::new(404, "GROUP_NOT_FOUND", format!("No group with ID {id} exists.")).about(&[id]);
+        self.projects.iter_mut().find(|project| project.id == id).ok_or_else(absent)
+    }
+
+    pub fn project_named(&self, name: &str) -> Option<&Project> {
+        self.projects.iter().find(|project| project.profile.name == name)
+    }
+
+    pub fn settle(&mut self, tick: Tick) {
+        for project in &mut self.projects {
+            project.settle(tick);
+            self.errands.extend(project.private_link.settle(tick, self.joined_to_aws));
+        }
+    }
+
+    pub fn conclude(&mut self, errand: &Errand, outcome: anyhow::Result<Option<String>>, due: Due) {
+        let outcome = outcome.map_err(|error| format!("{error:#}"));
+        for project in &mut self.projects {
+            project.private_link.conclude(errand, &outcome, due);
+        }
+    }
+
+    pub fn inventory(&self) -> Vec<String> {
+        self.projects.iter().flat_map(Project::inventory).collect()
+    }
+
+    pub fn list(&self, call: &Call) -> Result<Reply> {
+        call.page(self.projects.iter().map(|project| project.view(call)))
+    }
+
+    pub fn get_by_name(&self, call: &Call, name: &str) -> Result<Reply> {
+        Reply::ok(self.project_named(name).ok_or_else(|| Refusal::no_resource(&call.request.path))?.view(call))
+    }
+
+    pub fn create(&mut self, call: &Call) -> Result<Reply> {
+        let NewProject { org_id, region_usage_restrictions, profile } = call.body()?;
+        if org_id != self.id {
+            return Err(Refusal::new(404, "ORG_NOT_FOUND", format!("No organization with ID {org_id} exists.")));
+        }
+        let known = matches!(
+            region_usage_restrictions.as_deref(),
+            None | Some("COMMERCIAL_FEDRAMP_REGIONS_ONLY" | "GOV_REGIONS_ONLY")
+        );
+        check(known, "regionUsageRestrictions", "no such restriction exists")?;
+        let profile: Profile = crate::call::decode(&profile)?;
+        profile.check()?;
+        self.require_free(&profile.name)?;
+        let project = Project::new(org_id, profile, region_usage_restrictions);
+        let view = project.view(call);
+        self.projects.push(project);
+        Reply::ok(view)
+    }
+
+    pub fn update(&mut self, call: &Call, id: &str) -> Result<Reply> {
+        let before = &self.project(id)?.profile;
+        let profile = patched(before, &call.request.body)?;
+        profile.check()?;
+        if profile.name != before.name {
+            self.require_free(&profile.name)?;
+        }
+        let project = self.project(id)?;
+        project.profile = profile;
+        Reply::ok(project.view(call))
+    }
+
+    pub fn delete(&mut self, id: &str) -> Result<Reply> {
+        self.project(id)?.require_empty()?;
+        self.projects.retain(|project| project.id != id);
+        Reply::empty(204)
+    }
+
+    fn require_free(&self, name: &str) -> Result<()> {
+        let detail = format!("A group with name \"{name}\" already exists.");
+        self.project_named(name)
+            .map_or(Ok(()), |_| Err(Refusal::new(409, "GROUP_ALREADY_EXISTS", detail).about(&[name])))
+    }
+}

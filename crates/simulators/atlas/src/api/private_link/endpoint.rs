@@ -1,0 +1,156 @@
+//! A customer's endpoint, connected to a service.
+
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::errand::{Outcome, Task};
+use crate::{
+    api::common::Cloud,
+    call::{Call, Reply, decode, merged},
+    clock::{Due, Tick},
+    error::{Refusal, Result, check},
+    ids,
+};
+
+pub struct Endpoint {
+    pub id: String,
+    details: Details,
+    status: Status,
+    timer: Option<Due>,
+}
+
+#[derive(PartialEq)]
+enum Status {
+    Pending,
+    /// Connection strings follow when the timer has run out.
+    Available,
+    Failed(String),
+    Deleting,
+}
+
+enum Details {
+    Aws,
+    Azure(IpAddr),
+    Gcp { project: String, rules: Vec<ForwardingRule> },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OnAws {
+    id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OnAzure {
+    id: String,
+    #[serde(rename = "privateEndpointIPAddress")]
+    address: IpAddr,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct OnGcp {
+    endpoint_group_name: String,
+    gcp_project_id: String,
+    endpoints: Vec<ForwardingRule>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct ForwardingRule {
+    endpoint_name: String,
+    ip_address: IpAddr,
+}
+
+impl Endpoint {
+    pub fn new(cloud: Cloud, call: &Call) -> Result<Self> {
+        // The path has named the cloud already.
+        let body = merged(&call.request.body, json!({"cloudProvider": null}));
+        let (id, details) = match cloud {
+            Cloud::Aws => {
+                let OnAws { id } = decode(&body)?;
+                let well_formed = id.strip_prefix("vpce-").is_some_and(|digits| ids::is_hex(digits, 17));
+                check(well_formed, "id", &format!("{id} is not the id of a VPC endpoint"))?;
+                (id, Details::Aws)
+            }
+            Cloud::Azure => {
+                let OnAzure { id, address } = decode(&body)?;
+                let well_formed = id.starts_with("/subscriptions/") && id.contains("/privateEndpoints/");
+                check(well_formed, "id", &format!("{id} is not the resource id of a private endpoint"))?;
+                (id, Details::Azure(address))
+            }
+            Cloud::Gcp => {
+                let OnGcp { endpoint_group_name, gcp_project_id, endpoints } = decode(&body)?;
+                check(!endpoints.is_empty(), "endpoints", "a group needs at least one")?;
+                (endpoint_group_name, Details::Gcp { project: gcp_project_id, rules: endpoints })
+            }
+        };
+        Ok(Self { id, details, status: Status::Pending, timer: Some(call.due) })
+    }
+
+    pub fn view(&self) -> Value {
+        let on_aws = matches!(self.details, Details::Aws);
+        let (status, error) = match &self.status {
+            Status::Pending => (if on_aws { "PENDING_ACCEPTANCE" } else { "INITIATING" }, None),
+            Status::Available => ("AVAILABLE", None),
+            Status::Failed(message) => (if on_aws { "REJECTED" } else { "FAILED" }, Some(message)),
+            Status::Deleting => ("DELETING", None),
+        };
+        let particular = match &self.details {
+            Details::Aws => json!({"cloudProvider": "AWS", "interfaceEndpointId": self.id, "connectionStatus": status}),
+            Details::Azure(address) => json!({
+                "cloudProvider": "AZURE",
+                "privateEndpointResourceId": self.id,
+                "privateEndpointIPAddress": address,
+                "status": status,
+            }),
+            Details::Gcp { project, rules } => json!({
+                "cloudProvider": "GCP",
+                "endpointGroupName": self.id,
+                "gcpProjectId": project,
+                "endpoints": rules.iter().map(|rule| merged(rule, json!({"status": status}))).collect::<Vec<_>>(),
+                "status": status,
+            }),
+        };
+        merged(particular, json!({"deleteRequested": self.status == Status::Deleting, "errorMessage": error}))
+    }
+
+    pub fn delete(&mut self, call: &Call) -> Result<Reply> {
+        if self.status != Status::Deleting {
+            (self.status, self.timer) = (Status::Deleting, Some(call.due));
+        }
+        Reply::empty(204)
+    }
+
+    pub fn fail(&mut self, message: &str) {
+        (self.status, self.timer) = (Status::Failed(message.into()), None);
+    }
+
+    pub fn is_routed(&self) -> bool {
+        self.status == Status::Available && self.timer.is_none()
+    }
+
+    /// Adds its acceptance to `tasks` when that is due. Returns whether the endpoint still exists.
+    pub fn settle(&mut self, tick: Tick, tasks: &mut Vec<(Task, Due)>) -> bool {
+        let Some(due) = tick.take(&mut self.timer) else { return true };
+        if self.status == Status::Pending {
+            tasks.push((Task::Accept { endpoint_id: self.id.clone() }, due));
+        }
+        self.status != Status::Deleting
+    }
+
+    pub fn conclude(&mut self, outcome: &Outcome, next: Due) {
+        match outcome {
+            _ if self.status != Status::Pending => {}
+            Ok(_) => (self.status, self.timer) = (Status::Available, Some(next)),
+            Err(message) => self.fail(message),
+        }
+    }
+}
+
+pub fn absent(id: &str) -> Refusal {
+    Refusal::new(404, "PRIVATE_ENDPOINT_NOT_FOUND", format!("No private endpoint {id} exists.")).about(&[id])
+}

@@ -1,0 +1,131 @@
+//! Which handler serves a request, and in which media-type version.
+
+use super::{
+    Organization,
+    cluster::{self, backup, global_writes, process_args},
+    flex, private_link,
+    project::Project,
+    upgrade,
+};
+use crate::{
+    Request,
+    call::{Call, Reply},
+    error::{Refusal, Result, require},
+};
+
+fn borrowed(segments: &[String]) -> Vec<&str> {
+    segments.iter().map(String::as_str).collect()
+}
+
+pub fn version(request: &Request) -> &'static str {
+    let segments = request.segments();
+    let ["groups", project, below @ ..] = &borrowed(&segments)[..] else { return "2023-01-01" };
+    match (request.method.as_str(), below) {
+        _ if *project == "byName" => "2023-01-01",
+        ("POST", ["clusters", "tenantUpgrade"]) | (_, ["clusters", _, "status"]) => "2023-01-01",
+        ("POST", ["clusters"]) | ("PATCH", ["clusters", _]) => "2024-10-23",
+        ("DELETE", ["clusters", _]) => "2023-02-01",
+        (_, ["clusters", ..]) => "2024-08-05",
+        (_, ["flexClusters" | "flexClusters:tenantUpgrade", ..]) => "2024-11-13",
+        _ => "2023-01-01",
+    }
+}
+
+/// Versions before 2024-08-05 cannot describe a cluster whose shards differ.
+pub fn refuse_asymmetric(organization: &mut Organization, request: &Request) -> Result<()> {
+    let segments = request.segments();
+    let ("GET", ["groups", project, "clusters", name]) = (request.method.as_str(), &borrowed(&segments)[..]) else {
+        return Ok(());
+    };
+    let symmetric = organization.project(project)?.cluster(name)?.is_symmetric();
+    require(symmetric, "ASYMMETRIC_SHARD_UNSUPPORTED", "This version of the API cannot show shards that differ.")
+}
+
+pub fn route(organization: &mut Organization, call: &Call) -> Result<Reply> {
+    let segments = call.request.segments();
+    match (call.request.method.as_str(), &borrowed(&segments)[..]) {
+        ("GET", ["groups"]) => organization.list(call),
+        ("POST", ["groups"]) => organization.create(call),
+        ("GET", ["groups", "byName", name]) => organization.get_by_name(call, name),
+        ("GET", ["groups", id]) => Reply::ok(organization.project(id)?.view(call)),
+        ("PATCH", ["groups", id]) => organization.update(call, id),
+        ("DELETE", ["groups", id]) => organization.delete(id),
+        (method, ["groups", id, below @ ..]) => in_project(organization.project(id)?, call, method, below),
+        _ => unknown(call),
+    }
+}
+
+fn in_project(project: &mut Project, call: &Call, method: &str, path: &[&str]) -> Result<Reply> {
+    match (method, path) {
+        ("GET", ["accessList"]) => project.access_list.list(call, &project.id),
+        ("POST", ["accessList"]) => project.access_list.add(call, &project.id),
+        ("GET", ["accessList", entry]) => project.access_list.get(&project.id, entry),
+        ("DELETE", ["accessList", entry]) => project.access_list.delete(entry),
+        ("GET", ["accessList", entry, "status"]) => project.access_list.status(entry),
+
+        ("GET", ["databaseUsers"]) => project.users.list(call),
+        ("POST", ["databaseUsers"]) => project.users.create(call, &project.id),
+        ("GET", ["databaseUsers", database, name]) => project.users.get(database, name),
+        ("PATCH", ["databaseUsers", database, name]) => project.users.update(call, &project.id, database, name),
+        ("DELETE", ["databaseUsers", database, name]) => project.users.delete(call, database, name),
+
+        ("GET", ["flexClusters"]) => flex::list(project, call),
+        ("POST", ["flexClusters"]) => flex::create(project, call),
+        ("GET", ["flexClusters", name]) => flex::get(project, call, name),
+        ("PATCH", ["flexClusters", name]) => flex::update(project, call, name),
+        ("DELETE", ["flexClusters", name]) => flex::delete(project, call, name),
+        ("POST", ["flexClusters:tenantUpgrade"]) => upgrade::from_flex(project, call),
+
+        ("GET", ["clusters"]) => cluster::list(project, call),
+        ("POST", ["clusters"]) => cluster::create(project, call),
+        ("POST", ["clusters", "tenantUpgrade"]) => upgrade::from_free(project, call),
+        ("GET", ["clusters", name]) => cluster::get(project, call, name),
+        ("PATCH", ["clusters", name]) => cluster::update(project, call, name),
+        ("DELETE", ["clusters", name]) => cluster::delete(project, call, name),
+        ("GET", ["clusters", name, "status"]) => project.change_status(name),
+        (_, ["clusters", name, below @ ..]) => in_cluster(project.cluster(name)?, call, method, below),
+
+        (_, ["privateEndpoint", below @ ..]) => in_private_link(&mut project.private_link, call, method, below),
+        _ => unknown(call),
+    }
+}
+
+fn in_cluster(cluster: &mut cluster::Cluster, call: &Call, method: &str, path: &[&str]) -> Result<Reply> {
+    match (method, path) {
+        ("GET", ["processArgs"]) => process_args::get(cluster),
+        ("PATCH", ["processArgs"]) => process_args::update(cluster, call),
+        ("GET", ["backup", "schedule"]) => backup::get(cluster),
+        ("PATCH", ["backup", "schedule"]) => backup::update(cluster, call),
+        ("DELETE", ["backup", "schedule"]) => backup::clear(cluster),
+        ("GET", ["globalWrites"]) => global_writes::get(cluster),
+        ("POST", ["globalWrites", "customZoneMapping"]) => global_writes::map_zones(cluster, call),
+        ("DELETE", ["globalWrites", "customZoneMapping"]) => global_writes::unmap_zones(cluster),
+        ("POST", ["globalWrites", "managedNamespaces"]) => global_writes::add_namespace(cluster, call),
+        ("DELETE", ["globalWrites", "managedNamespaces"]) => global_writes::remove_namespace(cluster, call),
+        _ => unknown(call),
+    }
+}
+
+fn in_private_link(link: &mut private_link::PrivateLink, call: &Call, method: &str, path: &[&str]) -> Result<Reply> {
+    match (method, path) {
+        ("POST", ["endpointService"]) => link.create(call),
+        ("PATCH", ["endpointService", id]) => link.update(call, id),
+        ("GET", [cloud, "endpointService"]) => link.list(cloud),
+        (_, [cloud, "endpointService", id, below @ ..]) => {
+            let service = link.service(cloud, id)?;
+            match (method, below) {
+                ("GET", []) => Reply::ok(service.view()),
+                ("DELETE", []) => service.delete(call),
+                ("POST", ["endpoint"]) => service.add_endpoint(call),
+                ("GET", ["endpoint", id]) => Reply::ok(service.endpoint(id)?.view()),
+                ("DELETE", ["endpoint", id]) => service.endpoint(id)?.delete(call),
+                _ => unknown(call),
+            }
+        }
+        _ => unknown(call),
+    }
+}
+
+fn unknown(call: &Call) -> Result<Reply> {
+    Err(Refusal::no_resource(&call.request.path))
+}

@@ -1,0 +1,56 @@
+//! Corrects the description where it forbids what the real service sends or accepts.
+
+use serde_json::{Value, json};
+
+/// A schema, the path to one of its fields, and the keyword to drop there.
+const TOO_STRICT: [(&str, &str, &str); 9] = [
+    // Recorded: the parameters of an error are strings, and a free cluster's disk is 0.5 GB.
+    ("ApiError", "properties/parameters/items", "type"),
+    ("LegacyAtlasCluster", "properties/diskSizeGB", "minimum"),
+    // These hold the ids of VPC endpoints, not Atlas's own.
+    ("AWSPrivateLinkConnection", "properties/interfaceEndpoints/items", "pattern"),
+    // The patterns describe Atlas's own Google projects, and links where the service gives relative names.
+    ("CreateGCPEndpointGroupRequest", "allOf/1/properties/gcpProjectId", "pattern"),
+    ("GCPEndpointService", "properties/serviceAttachmentNames/items", "pattern"),
+    // The patterns know IPv6 only unabbreviated, and a prefix length only percent-encoded.
+    ("NetworkPermissionEntry", "properties/cidrBlock", "pattern"),
+    ("NetworkPermissionEntry", "properties/ipAddress", "pattern"),
+    // Custom roles have names of their own.
+    ("DatabaseUserRole", "properties/roleName", "enum"),
+    // Project names may hold spaces.
+    ("Group", "properties/name", "pattern"),
+];
+
+const ENDPOINT: &str = "/api/atlas/v2/groups/{groupId}/privateEndpoint/{cloudProvider}/endpointService/{endpointServiceId}/endpoint/{endpointId}";
+
+pub fn apply(document: &mut Value) {
+    for (schema, field, keyword) in TOO_STRICT {
+        drop_keyword(document.pointer_mut(&format!("/components/schemas/{schema}/{field}")), keyword);
+    }
+    // Recorded: read preferences are in lower case, and process options that are not set are null.
+    if let Some(Value::Array(names)) =
+        document.pointer_mut("/components/schemas/BiConnector/properties/readPreference/enum")
+    {
+        names.extend(["primary", "secondary", "analytics"].map(Value::from));
+    }
+    for option in values(document.pointer_mut("/components/schemas/ClusterDescriptionProcessArgs20240805/properties")) {
+        option["nullable"] = json!(true);
+    }
+    // The pattern of an endpoint's id leaves out Google's endpoint groups.
+    for operation in values(document.get_mut("paths").and_then(|paths| paths.get_mut(ENDPOINT))) {
+        let parameters = operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten();
+        parameters
+            .filter(|item| item["name"] == "endpointId")
+            .for_each(|item| drop_keyword(item.get_mut("schema"), "pattern"));
+    }
+}
+
+fn values(object: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
+    object.and_then(Value::as_object_mut).into_iter().flat_map(|object| object.values_mut())
+}
+
+fn drop_keyword(schema: Option<&mut Value>, keyword: &str) {
+    if let Some(Value::Object(schema)) = schema {
+        schema.remove(keyword);
+    }
+}

@@ -1,0 +1,5 @@
+//! What a test can do to the simulator besides sending it requests.
+
+mod events;
+mod out_of_band;
+mod traffic;

@@ -1,0 +1,39 @@
+use std::{env, path::PathBuf, sync::Arc, time::Duration};
+
+use crate::AwsPrivateLink;
+
+/// How a simulator behaves. Write `Options { max_page_size: 2, ..Options::default() }`.
+#[derive(Clone)]
+pub struct Options {
+    /// How long each slow state (`CREATING`, `UPDATING`, `PENDING` and so on) lasts. Default: 300 ms.
+    pub transition: Duration,
+    /// The most items on a page, whatever the client asks for. Default: 500.
+    pub max_page_size: usize,
+    /// How long a Digest nonce is good for. Default: five minutes.
+    pub nonce_lifetime: Duration,
+    /// How long a service account's token is good for. Default: one hour.
+    pub token_lifetime: Duration,
+    /// How long a resumed cluster refuses to pause again. Default: no time; the real service takes an hour.
+    pub pause_cooldown: Duration,
+    /// Where AWS endpoint services are published. Without it their names are made up and any well-formed endpoint id
+    /// is accepted.
+    pub aws: Option<Arc<dyn AwsPrivateLink>>,
+    /// The OpenAPI description to check traffic against. Default: `clouds/atlas/openapi.json` in the folder that
+    /// `HAWSER_REFERENCE_DIR` names, and no check when that is unset.
+    pub description: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            transition: Duration::from_millis(300),
+            max_page_size: 500,
+            nonce_lifetime: Duration::from_secs(300),
+            token_lifetime: Duration::from_secs(3600),
+            pause_cooldown: Duration::ZERO,
+            aws: None,
+            description: env::var_os("HAWSER_REFERENCE_DIR")
+                .map(|dir| PathBuf::from(dir).join("clouds/atlas/openapi.json")),
+        }
+    }
+}
