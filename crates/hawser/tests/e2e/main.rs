@@ -1,3 +1,6 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
+mod command_line;
+mod crds;
+mod engine;
 pub mod support;

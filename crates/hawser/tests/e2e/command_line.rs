@@ -1,0 +1,101 @@
+//! What the binary says when it cannot run, and what it serves when it can.
+
+use std::net::TcpListener;
+use std::process::Command;
+
+use crate::support::*;
+
+/// The exit code and standard error, with no cluster, cloud or home folder in reach.
+fn failure(args: &[&str], env: &[(&str, &str)]) -> Result<(i32, String)> {
+    let home = tempfile::tempdir()?;
+    let mut command = Command::new(HAWSER);
+    command.args(args).env_clear().env("HOME", home.path()).env("RUST_BACKTRACE", "1").envs(env.iter().copied());
+    let output = command.output()?;
+    let stderr = String::from_utf8(output.stderr)?;
+    assert_eq!(stderr.lines().count(), 1, "{stderr}");
+    Ok((output.status.code().unwrap_or(-1), stderr.trim_end().to_owned()))
+}
+
+#[test]
+fn a_bad_flag_gives_one_line_and_exit_code_2() -> Result<()> {
+    for (args, expected) in [
+        (["run", "--resync-intervall=1m"], "a similar argument exists: '--resync-interval'"),
+        (["run", "--resync-interval=10"], "write it like 200ms or 10m"),
+        (["run", "--retry-interval=0s"], "a period must be longer than zero"),
+        (["run", "--metrics-bind-address=8080"], "write it like 127.0.0.1:8080, :8080 or 0"),
+        (["run", "--controllers=atlas,vpce"], "invalid value 'vpce' for '--controllers'"),
+        (["run", "--atlas-domain=nonsense"], "--atlas-domain"),
+        (["run", "--gcp-endpoint=nonsense"], "--gcp-endpoint"),
+    ] {
+        let (code, line) = failure(&args, &[])?;
+        assert!(code == 2 && line.contains(expected), "{args:?} gave {code}: {line}");
+    }
+    Ok(())
+}
+
+#[test]
+fn flags_are_also_read_from_the_environment() -> Result<()> {
+    let (code, line) = failure(&["run"], &[("HAWSER_RESYNC_INTERVAL", "soon")])?;
+    assert!(code == 2 && line.contains("invalid value 'soon' for '--resync-interval"), "{line}");
+    Ok(())
+}
+
+#[test]
+fn a_missing_or_broken_kubeconfig_gives_one_line_without_its_text() -> Result<()> {
+    let no_cluster = "error: found no cluster: set KUBECONFIG or --kubeconfig, or run hawser in a pod";
+    assert_eq!(failure(&["run"], &[])?, (1, no_cluster.to_owned()));
+
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("config").display().to_string();
+    assert!(failure(&["run"], &[("KUBECONFIG", &path)])?.1.contains(&path));
+    std::fs::write(&path, "users:\n- user: {token: hunter2\n")?;
+    let (code, line) = failure(&["run", "--kubeconfig", &path], &[])?;
+    assert!(code == 1 && line.contains("kubeconfig") && !line.contains("hunter2"), "{line}");
+    Ok(())
+}
+
+#[test]
+fn an_unreachable_api_server_gives_one_line() -> Result<()> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let server = format!("https://{}", listener.local_addr()?);
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    let kubeconfig = tempfile::NamedTempFile::new()?;
+    let text = json!({
+        "clusters": [{"name": "c", "cluster": {"server": server, "insecure-skip-tls-verify": true}}],
+        "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+    });
+    std::fs::write(&kubeconfig, text.to_string())?;
+    let (code, line) = failure(&["run", "--context=c"], &[("KUBECONFIG", &kubeconfig.path().to_string_lossy())])?;
+    assert!(code == 1 && line.starts_with(&format!("error: cannot reach the API server at {server}")), "{line}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_bad_label_selector_is_refused_at_start() -> Result<()> {
+    let t = hawser("field-export").stopped().start().await?;
+    let output = t.hawser.run(&["run", "--watch-label-selector=a=(b"], "").await?;
+    assert_eq!((output.status.code(), output.stderr.lines().count()), (Some(2), 1), "{}", output.stderr);
+    assert!(output.stderr.contains("--watch-label-selector"), "{}", output.stderr);
+    Ok(())
+}
+
+#[tokio::test]
+async fn it_serves_probes_and_metrics_and_stops_cleanly() -> Result<()> {
+    let flags = ["--log-format=json", "--metrics-bind-address=127.0.0.1:0", "--health-probe-bind-address=127.0.0.1:0"];
+    let t = hawser("field-export").flags(&flags).start().await?;
+    let http = reqwest::Client::builder().no_proxy().build()?;
+    let get = async |server: &str, path: &str| {
+        let log = t.hawser.log();
+        let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let Some(line) = lines.find(|line| line["message"] == format!("serving {server}")) else { return Ok(None) };
+        let reply = http.get(format!("http://{}{path}", line["address"].as_str().unwrap_or_default())).send().await?;
+        anyhow::Ok(if reply.status().is_success() { Some(reply.text().await?) } else { None })
+    };
+    eventually("it is ready", async || Ok(get("health probes", "/readyz").await?.is_some())).await?;
+    assert_eq!(get("health probes", "/healthz").await?.as_deref(), Some("ok"));
+    let metrics = get("metrics", "/metrics").await?.unwrap_or_default();
+    let series = r#"controller_runtime_reconcile_total{controller="fieldexports.services.k8s.aws",result="error"} 0"#;
+    assert!(metrics.contains(series), "{metrics}");
+    assert!(t.hawser.stop().await?.success());
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! The CRDs that `hawser crds` prints.
+
+mod compare;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Context;
+
+use crate::support::*;
+
+/// Where we differ on purpose.
+const ACCEPTED: &[&str] = &[];
+
+fn printed() -> Result<Vec<Value>> {
+    let output = Command::new(HAWSER).arg("crds").env_clear().output()?;
+    assert!(output.status.success());
+    Ok(serde_saphyr::from_multiple(std::str::from_utf8(&output.stdout)?)?)
+}
+
+fn versions(crd: &Value) -> impl Iterator<Item = &Value> {
+    crd["spec"]["versions"].as_array().into_iter().flatten()
+}
+
+fn undescribed(path: &str, schema: &Value) -> Vec<String> {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    let within = fields.flat_map(|(name, field)| {
+        let path = format!("{path}.{name}");
+        let described = field["description"].as_str().is_some_and(|text| !text.is_empty());
+        undescribed(&path, field).into_iter().chain((!described).then_some(path))
+    });
+    within.chain(schema.get("items").into_iter().flat_map(|items| undescribed(path, items))).collect()
+}
+
+#[test]
+fn every_kind_has_printer_columns_and_every_field_a_description() -> Result<()> {
+    let crds = printed()?;
+    assert_eq!(crds.len(), 18);
+    for crd in &crds {
+        for version in versions(crd) {
+            let name = format!("{} {}", crd["metadata"]["name"], version["name"]);
+            assert!(version["additionalPrinterColumns"][0].is_object(), "{name} has no printer columns");
+            let schema = &version["schema"]["openAPIV3Schema"];
+            assert!(schema["description"].as_str().is_some_and(|text| !text.starts_with("Auto-generated")), "{name}");
+            assert_eq!(undescribed("", schema), [""; 0], "{name}");
+        }
+    }
+    Ok(())
+}
+
+fn reference_schemas() -> Result<Vec<PathBuf>> {
+    let root = PathBuf::from(std::env::var("HAWSER_REFERENCE_DIR").context("HAWSER_REFERENCE_DIR")?).join("schemas");
+    let mut files = Vec::new();
+    for folder in root.read_dir()? {
+        for file in folder?.path().read_dir()? {
+            files.push(file?.path());
+        }
+    }
+    Ok(files)
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn they_admit_and_keep_all_that_the_replaced_operators_schemas_do() -> Result<()> {
+    let (crds, files) = (printed()?, reference_schemas()?);
+    assert!(files.len() >= crds.len());
+    let mut found = Vec::new();
+    for file in files {
+        let theirs: Value = serde_saphyr::from_str(&std::fs::read_to_string(&file)?)?;
+        let name = theirs["metadata"]["name"].as_str().unwrap_or_default();
+        let ours = crds.iter().find(|crd| crd["metadata"]["name"] == name).with_context(|| format!("no CRD {name}"))?;
+        for pointer in ["/spec/scope", "/spec/names/kind", "/spec/names/plural"] {
+            assert_eq!(ours.pointer(pointer), theirs.pointer(pointer), "{name}");
+        }
+        let short_names = |crd: &Value| crd["spec"]["names"]["shortNames"].as_array().cloned().unwrap_or_default();
+        assert!(short_names(&theirs).iter().all(|short| short_names(ours).contains(short)), "{name}");
+        for version in versions(&theirs) {
+            let served = versions(ours).find(|ours| ours["name"] == version["name"] && ours["served"] == true);
+            let served = served.with_context(|| format!("{name} does not serve {}", version["name"]))?;
+            let [theirs, ours] = [version, served].map(|version| &version["schema"]["openAPIV3Schema"]);
+            found.extend(compare::shortfalls("", theirs, ours).into_iter().map(|line| format!("{name} {line}")));
+        }
+    }
+    found.sort();
+    found.dedup();
+    assert_eq!(found, ACCEPTED);
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! The CRD, and the API server, may come and go.
+
+use super::widget::config_map_source;
+use super::*;
+
+const CRD: &str = "widgets.example.com";
+
+#[tokio::test]
+async fn a_kind_waits_for_its_crd_and_deleting_the_crd_keeps_what_was_made() -> Result<()> {
+    let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
+    let running = Running::start(t.client(), Settings::default(), Default::default());
+    eventually("it is ready", async || Ok(running.engine.is_ready())).await?;
+
+    t.apply(&widget::crd(true)).await?;
+    for name in ["kept", "deleted", "undecodable"] {
+        apply_widget(&t, name, json!({"value": "v"})).await?;
+    }
+    apply_widget(&t, "buggy", json!({"value": "v", "quirk": "DestroysWhenReleased"})).await?;
+    for name in ["kept", "deleted", "undecodable", "buggy"] {
+        t.wait_ready("Widget", name).await?;
+    }
+    t.patch("Widget", "undecodable", json!({"spec": {"value": 1}})).await?;
+    t.delete("Widget", "deleted").await?;
+    t.wait_gone("Widget", "deleted").await?;
+
+    t.delete("CustomResourceDefinition", CRD).await?;
+    t.wait_message("Widget", "buggy", "Ready", "refusing to delete thing, because the CRD is being deleted").await?;
+    t.patch("Widget", "buggy", json!({"spec": {"quirk": null}})).await?;
+    t.wait_gone("CustomResourceDefinition", CRD).await?;
+    assert_eq!(running.cloud.lock().things.keys().collect::<Vec<_>>(), ["buggy", "kept", "undecodable"]);
+
+    // It comes back, this time with no status subresource, where each status write raises the generation.
+    t.apply(&widget::crd(false)).await?;
+    apply_widget(&t, "kept", json!({"value": "again"})).await?;
+    let widget = wait_value(&t, "kept", "again").await?;
+    assert_eq!(widget["status"]["observedGeneration"], widget["metadata"]["generation"]);
+    apply_widget(&t, "later", json!({"value": "v"})).await?;
+    t.wait_ready("Widget", "later").await?;
+    assert_eq!(t.get("Widget", "kept").await?, widget);
+    Ok(())
+}
+
+#[tokio::test]
+async fn watches_outlive_a_restart_of_the_api_server() -> Result<()> {
+    let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
+    t.apply(&widget::crd(true)).await?;
+    let retries = Settings { retry_interval: Some(Duration::from_secs(1)), ..Settings::default() };
+    let _running = Running::start(t.client(), retries, Default::default());
+    apply_value(&t, "source", "before").await?;
+    apply_widget(&t, "reader", config_map_source("source")).await?;
+    wait_value(&t, "reader", "before").await?;
+
+    t.plane.restart_api_server().await?;
+    apply_value(&t, "source", "after").await?;
+    apply_widget(&t, "new", json!({"value": "v"})).await?;
+    wait_value(&t, "reader", "after").await?;
+    t.wait_ready("Widget", "new").await.map(drop)
+}
