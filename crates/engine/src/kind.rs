@@ -102,6 +102,18 @@ pub trait Kind: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// Called at the end of each pass, for the kind's own metrics.
+    fn measure(
+        &self,
+        _subject: &Subject<Self::Object>,
+        _observed: Option<&Self::Observed>,
+        _outcome: &Outcome<Self::Reason>,
+    ) {
+    }
+
+    /// Called when an object is gone or has left the shard, to drop what the kind keeps about it.
+    fn forget(&self, _namespace: Option<&str>, _name: &str) {}
+
     /// What a user should do about one of this kind's conditions that is not well.
     fn advice(_condition: &Condition) -> Option<Advice> {
         None
@@ -140,6 +152,9 @@ pub enum Phase {
 pub enum Applied {
     /// The observation now shows the write.
     Recorded,
+    /// The write was refused or put off, and the observation now says so. The pass goes on without the step's
+    /// notice.
+    NotMade,
     /// Observe again before planning, as after a conflict.
     ObserveAgain,
 }

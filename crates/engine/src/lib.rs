@@ -15,7 +15,7 @@ mod own;
 mod preview;
 mod runtime;
 
-pub use access::{Found, Reader, SharedReads, Writer};
+pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Writer};
 pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, describe};
 pub use family::{Controller, Definition, Family, Inspection, Logic, Setup};
 pub use kind::{Advice, Applied, Invalid, Kind, Phase, Subject};

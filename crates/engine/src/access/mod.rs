@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-pub use reader::{Found, Reader};
+pub use reader::{Found, GRANT_ACCOUNT, Reader};
 pub use shared::SharedReads;
 pub use writer::Writer;
 pub(crate) use writer::{FIELD_MANAGER, patch_params};
@@ -18,6 +18,13 @@ pub(crate) use writer::{FIELD_MANAGER, patch_params};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic};
 use crate::cluster::{Stamp, WithMetadata};
 use crate::{Cluster, Engine, Overlay, Served};
+
+/// How the object's last passes went.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Recent {
+    pub failures: u32,
+    pub contested: bool,
+}
 
 /// What one pass has read and written.
 pub(crate) struct Trail {
@@ -28,24 +35,24 @@ pub(crate) struct Trail {
     /// How old a shared cloud read may be; `None` when only fresh reads will do.
     pub shared_age: Mutex<Option<Duration>>,
     pub used_shared_read: AtomicBool,
-    pub contested: bool,
+    pub recent: Recent,
     /// Set in a preview, which opens no watches.
     overlay: Option<Arc<Overlay>>,
 }
 
 impl Trail {
-    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, contested: bool) -> Arc<Self> {
-        Self::build(engine, subscriber, contested, None)
+    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: Recent) -> Arc<Self> {
+        Self::build(engine, subscriber, recent, None)
     }
 
     pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Arc<Self> {
-        Self::build(engine, Subscriber::new(|| ()), false, Some(overlay))
+        Self::build(engine, Subscriber::new(|| ()), Recent::default(), Some(overlay))
     }
 
     fn build(
         engine: Arc<Engine>,
         subscriber: Arc<Subscriber>,
-        contested: bool,
+        recent: Recent,
         overlay: Option<Arc<Overlay>>,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -56,7 +63,7 @@ impl Trail {
             already_read: Mutex::default(),
             shared_age: Mutex::default(),
             used_shared_read: AtomicBool::new(false),
-            contested,
+            recent,
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
 use kube::api::{ListParams, ObjectList, Patch, PatchParams, PostParams};
-use kube::{Api, Client};
+use kube::{Api, Client, CustomResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,6 +14,8 @@ use crate::cluster::subscription::Topic;
 use crate::own::installed::crds;
 use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
 
+/// The service account that stands for a namespace in grants. It need not exist.
+pub const GRANT_ACCOUNT: &str = "hawser-export";
 const PAGE_SIZE: u32 = 500;
 
 /// The answer to a read that worked. A read that failed is an error, never an absence.
@@ -78,12 +80,13 @@ impl Reader {
 
     /// `None` when the cluster does not serve the kind; the object is woken when its CRD arrives.
     pub async fn resolve(&self, type_: &TypeRef) -> Result<Option<Arc<Served>>, ClusterError> {
-        if let Some(served) = self.cluster.resolve(type_).await? {
+        if !self.cluster.recently_lacked(type_)
+            && let Some(served) = self.cluster.resolve(type_).await?
+        {
             return Ok(Some(served));
         }
-        // Events about groups are announced late, which covers the gap since the look-up.
         self.trail.subscribe(&self.cluster, &crds(), Topic::Group(type_.group.clone())).await;
-        self.cluster.resolve(type_).await
+        if self.cluster.recently_lacked(type_) { Ok(None) } else { self.cluster.resolve(type_).await }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, address: &Address) -> Result<Found<T>, ClusterError> {
@@ -102,6 +105,26 @@ impl Reader {
         };
         self.trail.read(&served, (namespace, name), reply.as_deref());
         reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
+    }
+
+    /// One of hawser's own kinds in the home cluster, without its status, at no request. It comes from a watch
+    /// and may lag by a moment. Only its creation, spec or deletion wakes the object.
+    pub async fn held<T: CustomResourceExt + DeserializeOwned>(
+        &self,
+        address: &Address,
+    ) -> Result<Found<T>, ClusterError> {
+        if self.trail.overlay.is_some() {
+            return self.get(address).await;
+        }
+        let mirror = self.trail.engine.mirror(T::crd_name());
+        mirror.fill.wait().await?;
+        let (found, subscription) = mirror.read(address, &self.trail.subscriber);
+        self.trail.hold(subscription);
+        match found {
+            Found::Present(json) => decode(&json, address).map(Found::Present),
+            Found::Absent => Ok(Found::Absent),
+            Found::KindNotServed => Ok(Found::KindNotServed),
+        }
     }
 
     /// Every resource of a kind, in one namespace or all. Any change to any of them wakes the object, so for
@@ -136,7 +159,7 @@ impl Reader {
     /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
     pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
         let index = self.trail.engine.claims::<K>();
-        index.filled().await?;
+        index.fill.wait().await?;
         self.trail.hold(index.subscribe(key, &self.trail.subscriber));
         Ok(index.claimants(key))
     }
@@ -152,6 +175,11 @@ impl Reader {
         let params = PatchParams::apply(manager).force().dry_run();
         let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
         decode(&self.cluster.send(request).await?, address)
+    }
+
+    /// Whether a tenant's namespace has been granted `verb` on a resource, through its [`GRANT_ACCOUNT`].
+    pub async fn grants(&self, namespace: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
+        self.permits(&format!("system:serviceaccount:{namespace}:{GRANT_ACCOUNT}"), verb, address).await
     }
 
     /// Whether RBAC lets a user, with no groups, use `verb` on that very resource. No watch covers the answer.
@@ -178,7 +206,12 @@ impl Reader {
 
     /// Whether this object's repairs have come so fast that they are being slowed down.
     pub fn is_contested(&self) -> bool {
-        self.trail.contested
+        self.trail.recent.contested
+    }
+
+    /// How many passes in a row have failed before this one. A restart forgets them.
+    pub fn failed_passes(&self) -> u32 {
+        self.trail.recent.failures
     }
 
     async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {

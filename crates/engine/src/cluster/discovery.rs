@@ -1,6 +1,8 @@
 //! Finds the URL of a kind, asking only about its own group.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
 use kube::Resource;
@@ -37,12 +39,19 @@ impl Served {
 }
 
 impl Cluster {
-    /// `None` when the cluster confirms that it does not serve the kind. Only successes are cached.
+    /// `None` when the cluster confirms that it does not serve the kind.
     pub(crate) async fn resolve(&self, type_: &TypeRef) -> Result<Option<Arc<Served>>, ClusterError> {
         if let Some(served) = self.kinds.lock().get(type_) {
             return Ok(Some(served.clone()));
         }
-        let Some(mut served) = self.discover(type_).await? else { return Ok(None) };
+        let asked = (self.crd_changes.load(Ordering::SeqCst), Instant::now());
+        let Some(mut served) = self.discover(type_).await? else {
+            let mut lacking = self.lacking.lock();
+            lacking.retain(|_, (_, at)| at.elapsed() < self.poll_interval);
+            lacking.insert(type_.clone(), asked);
+            return Ok(None);
+        };
+        self.lacking.lock().remove(type_);
         let crd_name = format!("{}.{}", served.resource.plural, served.resource.group);
         if !matches!(type_.version, Version::Exact(_))
             && self.own_crds.contains(&crd_name.as_str())
@@ -53,6 +62,17 @@ impl Cluster {
         let served = Arc::new(served);
         self.kinds.lock().insert(type_.clone(), served.clone());
         Ok(Some(served))
+    }
+
+    /// Whether the kind was missing a moment ago, with no news of a CRD since. It holds only for a caller that is
+    /// subscribed to such news.
+    pub(crate) fn recently_lacked(&self, type_: &TypeRef) -> bool {
+        let changes = self.crd_changes.load(Ordering::SeqCst);
+        self.lacking.lock().get(type_).is_some_and(|(then, at)| *then == changes && at.elapsed() < self.poll_interval)
+    }
+
+    pub(crate) fn note_crd_change(&self) {
+        self.crd_changes.fetch_add(1, Ordering::SeqCst);
     }
 
     pub(crate) fn forget_group(&self, group: &str) {

@@ -8,8 +8,9 @@ mod watch;
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use address::{Address, TypeRef, Version};
 pub use discovery::Served;
@@ -28,12 +29,23 @@ pub struct Cluster {
     /// The period of passes that stand in for a forbidden watch.
     poll_interval: Duration,
     kinds: Mutex<HashMap<TypeRef, Arc<Served>>>,
+    /// Kinds found missing, with the count of CRD changes and the time at that look-up.
+    lacking: Mutex<HashMap<TypeRef, (u64, Instant)>>,
+    crd_changes: AtomicU64,
     watches: Mutex<HashMap<WatchKey, Weak<Watch>>>,
 }
 
 impl Cluster {
     pub(crate) fn new(client: Client, own_crds: Vec<&'static str>, poll_interval: Duration) -> Arc<Self> {
-        Arc::new(Self { client, own_crds, poll_interval, kinds: Mutex::default(), watches: Mutex::default() })
+        Arc::new(Self {
+            client,
+            own_crds,
+            poll_interval,
+            kinds: Mutex::default(),
+            lacking: Mutex::default(),
+            crd_changes: AtomicU64::new(0),
+            watches: Mutex::default(),
+        })
     }
 
     /// Replies stay text until [`decode`], because the client's own decoding logs a body it cannot read.

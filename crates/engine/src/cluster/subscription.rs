@@ -121,10 +121,6 @@ impl Topics {
     pub fn notify_all(&self) {
         self.0.lock().subscribers.values().flat_map(HashMap::values).for_each(|subscriber| subscriber.notify(None));
     }
-
-    pub fn is_wanted(&self, topic: &Topic) -> bool {
-        self.0.lock().subscribers.contains_key(topic)
-    }
 }
 
 pub type Source = Arc<dyn Any + Send + Sync>;
@@ -203,8 +199,8 @@ mod tests {
     #[test]
     fn a_dropped_subscription_leaves_nothing_behind() {
         let fixture = subscribed();
-        assert!(fixture.topics.is_wanted(&TOPIC));
+        assert_eq!(fixture.topics.0.lock().subscribers.len(), 1);
         drop(fixture.subscription);
-        assert!(!fixture.topics.is_wanted(&TOPIC));
+        assert!(fixture.topics.0.lock().subscribers.is_empty());
     }
 }

@@ -16,6 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 use super::{Cluster, ClusterError, Served, Stamp, WithMetadata, decode};
+use crate::own::installed::crds;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(15);
 /// Longer than the server's own limit on a watch, so silence this long means a dead connection.
@@ -84,7 +85,13 @@ impl Cluster {
         watches.retain(|_, watch| watch.strong_count() > 0);
         let topics = Arc::<Topics>::default();
         let (reporter, health) = watch::channel(Health::Starting);
-        let follower = Follower { cluster: self.clone(), key: key.clone(), topics: topics.clone(), health: reporter };
+        let follower = Follower {
+            cluster: self.clone(),
+            key: key.clone(),
+            follows_crds: key.served == crds(),
+            topics: topics.clone(),
+            health: reporter,
+        };
         let watch = Arc::new(Watch { topics, health, _task: AbortOnDropHandle::new(tokio::spawn(follower.run())) });
         watches.insert(key, Arc::downgrade(&watch));
         watch
@@ -94,6 +101,7 @@ impl Cluster {
 struct Follower {
     cluster: Arc<Cluster>,
     key: WatchKey,
+    follows_crds: bool,
     topics: Arc<Topics>,
     health: watch::Sender<Health>,
 }
@@ -107,6 +115,9 @@ impl Follower {
             let opened = timeout(OPEN_TIMEOUT, self.open(position.clone())).await;
             match opened.unwrap_or_else(|_| Err(ClusterError::Unreachable("the watch did not open".to_owned()))) {
                 Ok((version, events)) => {
+                    if !resumed && self.follows_crds {
+                        self.cluster.note_crd_change();
+                    }
                     let before = self.health.send_replace(Health::Following);
                     if !resumed && before != Health::Starting {
                         self.topics.notify_all();
@@ -168,8 +179,8 @@ impl Follower {
 
     fn announce(&self, stamp: Stamp, revision: Option<Revision>) -> String {
         let Stamp { namespace, name, resource_version } = stamp;
-        if let Some((_, group)) = name.split_once('.') {
-            self.announce_group(Topic::Group(group.to_owned()));
+        if let Some((_, group)) = name.split_once('.').filter(|_| self.follows_crds) {
+            self.announce_crd(group);
         }
         if namespace.is_some() {
             self.topics.notify(&Topic::Collection(namespace.clone()), revision);
@@ -179,14 +190,12 @@ impl Follower {
         resource_version
     }
 
-    /// Only the watch on CRDs has subscribers to groups.
-    fn announce_group(&self, group: Topic) {
-        if self.topics.is_wanted(&group) {
-            let topics = self.topics.clone();
-            tokio::spawn(async move {
-                sleep(DISCOVERY_LAG).await;
-                topics.notify(&group, None);
-            });
-        }
+    fn announce_crd(&self, group: &str) {
+        let (cluster, topics, group) = (self.cluster.clone(), self.topics.clone(), Topic::Group(group.to_owned()));
+        tokio::spawn(async move {
+            sleep(DISCOVERY_LAG).await;
+            cluster.note_crd_change();
+            topics.notify(&group, None);
+        });
     }
 }

@@ -3,14 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use kube::CustomResourceExt;
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
-use super::follow::{Filter, Update, Updates};
+use super::follow::Update;
+use super::index::Fill;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Subscriber, Subscription, Topic, Topics};
-use crate::{Cluster, ClusterError, Kind};
 
 /// Ordered by age, then namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,17 +21,11 @@ pub struct Claimant {
     pub deleting: bool,
 }
 
-#[derive(Clone, PartialEq)]
-enum Fill {
-    Empty,
-    Failed(String),
-    Filled,
-}
-
+#[derive(Default)]
 pub struct ClaimIndex {
     claims: Mutex<Claims>,
     topics: Arc<Topics>,
-    fill: watch::Sender<Fill>,
+    pub fill: Fill,
 }
 
 #[derive(Default)]
@@ -44,26 +36,6 @@ struct Claims {
 }
 
 impl ClaimIndex {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self { claims: Mutex::default(), topics: Arc::default(), fill: watch::Sender::new(Fill::Empty) })
-    }
-
-    /// Fills the index from a watch of its own, for a kind whose loop is off or sees only a shard. An operator
-    /// that is confined to one namespace by RBAC has no other objects to consider.
-    pub async fn feed<K: Kind>(self: Arc<Self>, cluster: Arc<Cluster>, mut fallback_namespace: Option<String>) {
-        let follow =
-            |namespace| Updates::follow(cluster.clone(), K::Object::crd_name(), Filter { namespace, labels: None });
-        let mut updates = follow(None);
-        while let Some(update) = updates.next().await {
-            match &update {
-                Update::Failed(error) if error.is_forbidden() && fallback_namespace.is_some() => {
-                    updates = follow(fallback_namespace.take());
-                }
-                _ => self.absorb(&update, |stored| Some(K::claims(&stored.decode().ok()?.object))),
-            }
-        }
-    }
-
     /// `claims_of` gives `None` for an object that cannot be decoded, which then keeps the claims it had.
     pub fn absorb(&self, update: &Update, claims_of: impl FnOnce(&Stored) -> Option<Vec<String>>) {
         let mut claims = self.claims.lock();
@@ -79,26 +51,11 @@ impl ClaimIndex {
                 claims.begin_list();
                 claims.end_list()
             }
-            Update::Crd(Some(_)) => return,
-            Update::Failed(error) => {
-                if *self.fill.borrow() != Fill::Filled {
-                    self.fill.send_replace(Fill::Failed(error.to_string()));
-                }
-                return;
-            }
+            Update::Crd(Some(_)) | Update::Failed(_) => Vec::new(),
         };
         drop(claims);
-        if matches!(update, Update::ListEnded | Update::Crd(None)) {
-            self.fill.send_replace(Fill::Filled);
-        }
+        self.fill.note(update);
         changed_keys.into_iter().for_each(|key| self.topics.notify(&Topic::Claim(key), None));
-    }
-
-    pub async fn filled(&self) -> Result<(), ClusterError> {
-        match self.fill.subscribe().wait_for(|fill| *fill != Fill::Empty).await.as_deref() {
-            Ok(Fill::Failed(problem)) => Err(ClusterError::Unlisted(problem.clone())),
-            _ => Ok(()),
-        }
     }
 
     pub fn subscribe(self: &Arc<Self>, key: &str, subscriber: &Arc<Subscriber>) -> Subscription {
@@ -169,7 +126,7 @@ mod tests {
 
     #[test]
     fn claimants_come_oldest_first_and_follow_edits_and_relists() {
-        let index = ClaimIndex::new();
+        let index = ClaimIndex::default();
         let claim = |update, key: &str| index.absorb(&update, |_| Some(vec![key.to_owned()]));
         claim(Update::Changed(object("a", "2026")), "x");
         claim(Update::Changed(object("b", "2025")), "x");

@@ -2,6 +2,8 @@
 
 pub mod claims;
 pub mod follow;
+pub mod index;
 pub mod installed;
+pub mod mirror;
 pub mod status;
 pub mod stored;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::cluster::subscription::digest;
 use crate::cluster::{WithMetadata, decode};
@@ -108,6 +108,13 @@ impl Stored {
         Ok(decode::<WithStatus>(&self.json, &self.key)?.status)
     }
 
+    /// The object without its status and the bulky parts of its metadata.
+    pub fn trimmed(&self) -> Arc<str> {
+        let Ok(mut object) = serde_json::from_str::<Value>(&self.json) else { return Arc::from(&*self.json) };
+        json_patch::merge(&mut object, &json!({"status": null, "metadata": {"managedFields": null}}));
+        object.to_string().into()
+    }
+
     /// The error names the field.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<Decoded<T>, String> {
         let mut ignored = Vec::new();
@@ -160,8 +167,6 @@ fn without_position(error: &serde_json::Error) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[derive(Debug, Deserialize)]

@@ -157,7 +157,9 @@ impl<K: Kind> Driver<K> {
     }
 
     fn remove(&mut self, key: &ObjectKey) {
-        self.entries.remove(key);
+        if self.entries.remove(key).is_some() {
+            self.kind.forget(key.namespace.as_deref(), &key.name);
+        }
         self.queue.forget(key);
     }
 
@@ -180,7 +182,7 @@ impl<K: Kind> Driver<K> {
             let mut pass = Pass {
                 kind: self.kind.clone(),
                 object: OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone()),
-                trail: Trail::new(self.engine.clone(), entry.subscriber.clone(), entry.history.is_contested(now)),
+                trail: Trail::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
                 history: entry.history.clone(),
                 metrics: self.metrics.clone(),
                 timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
@@ -200,6 +202,10 @@ impl<K: Kind> Driver<K> {
     fn finish(&mut self, pass: Pass<K>, verdict: Verdict) {
         let key = pass.object.stored.key.clone();
         self.queue.finish(&key);
+        if !self.entries.contains_key(&key) {
+            // The pass may have been measured after the object went.
+            self.kind.forget(key.namespace.as_deref(), &key.name);
+        }
         if let Some(entry) = self.entries.get_mut(&key).filter(|entry| entry.stored.uid == pass.object.stored.uid) {
             if pass.object.stored.version > entry.stored.version {
                 entry.stored = pass.object.stored;
@@ -226,7 +232,7 @@ impl Entry {
 }
 
 /// An object's lane and claims. This runs in the loop itself, which a kind's bug must not take down.
-fn describe<K: Kind>(stored: &Stored) -> Option<(Lane, Vec<String>)> {
+pub fn describe<K: Kind>(stored: &Stored) -> Option<(Lane, Vec<String>)> {
     let object = stored.decode::<K::Object>().ok()?.object;
     catch_unwind(AssertUnwindSafe(|| (K::lane(&object).into(), K::claims(&object)))).ok()
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::access::Recent;
 use crate::cluster::subscription::digest;
 use crate::{Notice, Outcome, Timing};
 
@@ -38,7 +39,11 @@ impl History {
         self.held_until = Some(now + wait);
     }
 
-    pub fn is_contested(&self, now: Instant) -> bool {
+    pub fn recent(&self, now: Instant) -> Recent {
+        Recent { failures: self.failures, contested: self.is_contested(now) }
+    }
+
+    fn is_contested(&self, now: Instant) -> bool {
         self.repairs >= FREE_REPAIRS && self.is_in_a_run(now)
     }
 

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use driver::describe;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
 use prometheus_client::registry::Registry;
@@ -21,6 +22,9 @@ use tokio_util::sync::CancellationToken;
 use crate::access::Trail;
 use crate::metrics::LoopMetrics;
 use crate::own::claims::ClaimIndex;
+use crate::own::follow::Update;
+use crate::own::index::feed;
+use crate::own::mirror::Mirror;
 use crate::{Cluster, Controller, Definition, Kind, Reader};
 
 /// The flags that all kinds share.
@@ -42,11 +46,14 @@ impl Settings {
     }
 }
 
+type Views<V> = Mutex<HashMap<&'static str, Arc<V>>>;
+
 pub struct Engine {
     pub(crate) home: Arc<Cluster>,
     pub(crate) remotes: Mutex<HashMap<String, Weak<Cluster>>>,
     pub(crate) settings: Settings,
-    claims: Mutex<HashMap<&'static str, Arc<ClaimIndex>>>,
+    claims: Views<ClaimIndex>,
+    mirrors: Views<Mirror>,
     metrics: LoopMetrics,
     /// Kinds that have not yet finished their first list.
     starting: AtomicUsize,
@@ -62,6 +69,7 @@ impl Engine {
             remotes: Mutex::default(),
             settings,
             claims: Mutex::default(),
+            mirrors: Mutex::default(),
             metrics: LoopMetrics::register(registry),
             starting: AtomicUsize::new(0),
             stop: CancellationToken::new(),
@@ -94,18 +102,32 @@ impl Engine {
     }
 
     pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {
-        let mut indexes = self.claims.lock();
-        let index = indexes.entry(K::Object::crd_name()).or_insert_with(|| {
-            let index = ClaimIndex::new();
-            tokio::spawn(index.clone().feed::<K>(self.home.clone(), self.settings.watch_namespace.clone()));
-            index
-        });
-        index.clone()
+        self.view(&self.claims, K::Object::crd_name(), |index, update| {
+            index.absorb(update, |stored| describe::<K>(stored).map(|(_, claims)| claims));
+        })
+    }
+
+    pub(crate) fn mirror(&self, crd_name: &'static str) -> Arc<Mirror> {
+        self.view(&self.mirrors, crd_name, Mirror::absorb)
+    }
+
+    /// A view is started when it is first asked for.
+    fn view<V>(&self, views: &Views<V>, crd_name: &'static str, absorb: fn(&V, &Update)) -> Arc<V>
+    where
+        V: Default + Send + Sync + 'static,
+    {
+        let start = || {
+            let view = Arc::<V>::default();
+            let (fed, fallback) = (view.clone(), self.settings.watch_namespace.clone());
+            tokio::spawn(feed(self.home.clone(), crd_name, fallback, move |update| absorb(&fed, update)));
+            view
+        };
+        views.lock().entry(crd_name).or_insert_with(start).clone()
     }
 
     /// A loop that sees every object of its kind fills the index itself, which saves a second watch.
     fn claims_to_fill<K: Kind>(&self) -> Option<Arc<ClaimIndex>> {
-        let index = (!self.settings.is_sharded()).then(ClaimIndex::new)?;
+        let index = (!self.settings.is_sharded()).then(Arc::<ClaimIndex>::default)?;
         self.claims.lock().insert(K::Object::crd_name(), index.clone());
         Some(index)
     }

@@ -121,6 +121,7 @@ impl<K: Kind> Pass<K> {
             Ok(Err(_)) => self.panicked().into(),
             Err(_) => fault(format!("the work did not finish within {}", humantime::format_duration(deadline))).into(),
         };
+        self.kind.measure(&progress.subject, progress.observed.as_ref(), &outcome);
         let edit = self.status_edit(&progress, &outcome)?;
         within(REPORT_TIMEOUT, self.report(edit)).await?;
         Ok(outcome)
@@ -193,7 +194,6 @@ impl<K: Kind> Pass<K> {
         let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
         tracing::info!(reason = intent.reason, fields = fields.join(" "), "{intent}");
         progress.taken.push(intent);
-        progress.repaired |= repair;
         let applied = match (effect, &mut progress.observed) {
             (Effect::Act(action), Some(observed)) => {
                 self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?
@@ -205,7 +205,8 @@ impl<K: Kind> Pass<K> {
             }
             (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,
         };
-        if let Some(notice) = notice {
+        progress.repaired |= repair && applied != Applied::NotMade;
+        if let Some(notice) = notice.filter(|_| applied != Applied::NotMade) {
             publish(&self.object, K::EVENT_SOURCE, notice).await;
         }
         if self.object.is_let_go() {

@@ -1,0 +1,95 @@
+//! A copy of one of hawser's own kinds, for objects that many others read on every pass.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::follow::Update;
+use super::index::Fill;
+use super::stored::{ObjectKey, Stored};
+use crate::cluster::Stamp;
+use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics, digest};
+use crate::{Address, Found, Served};
+
+#[derive(Default)]
+pub struct Mirror {
+    copies: Mutex<Copies>,
+    topics: Arc<Topics>,
+    pub fill: Fill,
+}
+
+#[derive(Default)]
+struct Copies {
+    served: Option<Served>,
+    by_key: HashMap<ObjectKey, Copy>,
+    not_yet_relisted: HashSet<ObjectKey>,
+}
+
+struct Copy {
+    /// Covers what wakes a reader: identity, spec and deletion.
+    essence: u64,
+    json: Arc<str>,
+}
+
+impl Mirror {
+    pub fn absorb(&self, update: &Update) {
+        let mut copies = self.copies.lock();
+        match update {
+            Update::Crd(installed) => {
+                let served = installed.as_ref().map(|installed| installed.served.clone());
+                if served.is_none() {
+                    copies.by_key.clear();
+                }
+                if std::mem::replace(&mut copies.served, served.clone()) != served {
+                    self.topics.notify_all();
+                }
+            }
+            Update::Listing => copies.not_yet_relisted = copies.by_key.keys().cloned().collect(),
+            Update::Listed(stored) | Update::Changed(stored) => self.store(&mut copies, stored),
+            Update::ListEnded => {
+                std::mem::take(&mut copies.not_yet_relisted).iter().for_each(|key| self.remove(&mut copies, key));
+            }
+            Update::Deleted(stored) => self.remove(&mut copies, &stored.key),
+            Update::Failed(_) => {}
+        }
+        self.fill.note(update);
+    }
+
+    /// Subscribes and reads in one step, so no change falls between the two.
+    pub fn read(self: &Arc<Self>, address: &Address, subscriber: &Arc<Subscriber>) -> (Found<Arc<str>>, Subscription) {
+        let copies = self.copies.lock();
+        let namespaced = copies.served.as_ref().is_some_and(|served| served.namespaced);
+        let namespace = address.namespace.as_deref().filter(|_| namespaced).map(Arc::from);
+        let key = ObjectKey { namespace, name: address.name.as_str().into() };
+        let found = match (&copies.served, copies.by_key.get(&key)) {
+            (None, _) => Found::KindNotServed,
+            (Some(_), None) => Found::Absent,
+            (Some(_), Some(copy)) => Found::Present(copy.json.clone()),
+        };
+        (found, self.topics.subscribe(topic(&key), subscriber, self.clone()))
+    }
+
+    fn store(&self, copies: &mut Copies, stored: &Stored) {
+        copies.not_yet_relisted.remove(&stored.key);
+        let essence = digest((&stored.uid, stored.generation, stored.deleting));
+        let before = copies.by_key.insert(stored.key.clone(), Copy { essence, json: stored.trimmed() });
+        if before.is_none_or(|before| before.essence != essence) {
+            let stamp = Stamp {
+                namespace: stored.key.namespace.as_deref().map(str::to_owned),
+                name: stored.key.name.to_string(),
+                resource_version: stored.version.to_string(),
+            };
+            self.topics.notify(&topic(&stored.key), copies.served.as_ref().map(|served| Revision::of(served, &stamp)));
+        }
+    }
+
+    fn remove(&self, copies: &mut Copies, key: &ObjectKey) {
+        copies.by_key.remove(key);
+        self.topics.notify(&topic(key), None);
+    }
+}
+
+fn topic(key: &ObjectKey) -> Topic {
+    Topic::Resource { namespace: key.namespace.as_deref().map(str::to_owned), name: key.name.to_string() }
+}
