@@ -13,7 +13,7 @@ pub mod system;
 pub mod tools;
 mod wait;
 
-pub use clouds::Clouds;
+pub use clouds::{ATLAS_SECRET, Clouds};
 pub use cluster::{Cluster, Condition, condition};
 pub use control_plane::{ControlPlane, Crds, Identity};
 pub use moto::Moto;

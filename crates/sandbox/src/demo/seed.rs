@@ -1,20 +1,36 @@
 //! What the clouds hold before an example is applied. The names are fixed, so that examples are plain manifests.
 
 use anyhow::Result;
+use simulated_aws::{Aws, NewService};
 use simulated_google::Google;
 
-use crate::{Clouds, Moto};
+use crate::{AWS_REGION, CLUSTER_NAME, Clouds, Moto};
 
+const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
 const GOOGLE_PROJECT: &str = "sandbox-project";
 const GOOGLE_REGION: &str = "us-central1";
 
-pub(super) async fn clouds(_moto: &Moto) -> Result<Clouds> {
-    Ok(Clouds { google: Some(google().await?) })
+pub(super) async fn clouds(moto: &Moto) -> Result<Clouds> {
+    let mut clouds = Clouds::default();
+    let aws_options = simulated_aws::Options { region: AWS_REGION.to_owned(), ..Default::default() };
+    seed_aws(clouds.start_aws(moto, aws_options).await?).await?;
+    seed_google(clouds.start_google(simulated_google::Options::default()).await?);
+    clouds.start_atlas(simulated_atlas::Options::default()).await?;
+    Ok(clouds)
 }
 
-async fn google() -> Result<Google> {
-    let google = Google::start(simulated_google::Options::default()).await?;
+async fn seed_aws(aws: &Aws) -> Result<()> {
+    let cluster_tag = (&*format!("kubernetes.io/cluster/{CLUSTER_NAME}"), "owned");
+    let vpc = aws.seed_vpc("10.0.0.0/16", &[cluster_tag, ("Name", CLUSTER_NAME)]).await?;
+    for zone in ["a", "b"] {
+        let tags = [cluster_tag, ("kubernetes.io/role/internal-elb", "1")];
+        aws.seed_subnet(&vpc, &format!("{AWS_REGION}{zone}"), &tags).await?;
+    }
+    aws.add_account().publish_service(NewService { name: Some(ENDPOINT_SERVICE.to_owned()), ..NewService::default() });
+    Ok(())
+}
+
+fn seed_google(google: &Google) {
     google.add_subnetwork(GOOGLE_PROJECT, GOOGLE_REGION, "psc-nat");
     google.add_forwarding_rule(GOOGLE_PROJECT, GOOGLE_REGION, "orders-ilb");
-    Ok(google)
 }

@@ -60,6 +60,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use simulated_atlas::Atlas;
+use simulated_aws::Aws;
 use simulated_google::Google;
 
 use crate::control_plane::audit::Audit;
@@ -80,6 +82,16 @@ pub struct Test {
 }
 
 impl Test {
+    #[track_caller]
+    pub fn atlas(&self) -> &Atlas {
+        self.clouds.atlas.as_ref().expect("the test's setup did not ask for Atlas")
+    }
+
+    #[track_caller]
+    pub fn aws(&self) -> &Aws {
+        self.clouds.aws.as_ref().expect("the test's setup did not ask for AWS")
+    }
+
     #[track_caller]
     pub fn google(&self) -> &Google {
         self.clouds.google.as_ref().expect("the test's setup did not ask for Google")

@@ -3,15 +3,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use simulated_google::Google;
 use tokio::sync::OnceCell;
 
 use super::Test;
-use crate::{Clouds, Cluster, ControlPlane, Crds, Operator};
+use crate::{Clouds, Cluster, ControlPlane, Crds, Moto, Operator};
 
 const LABEL: &str = "test";
 
 static SHARED_PLANE: OnceCell<Arc<ControlPlane>> = OnceCell::const_new();
+static SHARED_MOTO: OnceCell<Moto> = OnceCell::const_new();
 static TESTS_STARTED: AtomicUsize = AtomicUsize::new(0);
 
 /// What a test needs. [`Self::start`] makes it.
@@ -26,6 +26,8 @@ pub struct Setup {
     private: Option<Crds>,
     all_namespaces: bool,
     stopped: bool,
+    atlas: Option<simulated_atlas::Options>,
+    aws: Option<simulated_aws::Options>,
     google: Option<simulated_google::Options>,
 }
 
@@ -33,6 +35,17 @@ impl Setup {
     /// `controllers` is the value of `--controllers`; empty means all.
     pub fn new(binary: impl Into<PathBuf>, controllers: &str) -> Self {
         Self { binary: binary.into(), controllers: controllers.to_owned(), ..Self::default() }
+    }
+
+    /// Starts an Atlas simulator, and puts its API key in the Secret [`ATLAS_SECRET`](crate::ATLAS_SECRET) of the test's
+    /// namespace, which hawser takes as the global one. With [`Self::aws`] too, its PrivateLink services are in that AWS.
+    pub fn atlas(self, options: simulated_atlas::Options) -> Self {
+        Self { atlas: Some(options), ..self }
+    }
+
+    /// Starts a simulated AWS with an empty account. hawser's cluster name is [`CLUSTER_NAME`](crate::CLUSTER_NAME).
+    pub fn aws(self, options: simulated_aws::Options) -> Self {
+        Self { aws: Some(options), ..self }
     }
 
     /// Starts a Google simulator.
@@ -98,8 +111,14 @@ impl Setup {
 
     async fn start_clouds(&mut self) -> Result<Clouds> {
         let mut clouds = Clouds::default();
+        if let Some(options) = self.aws.take() {
+            clouds.start_aws(SHARED_MOTO.get_or_try_init(Moto::start).await?, options).await?;
+        }
+        if let Some(options) = self.atlas.take() {
+            clouds.start_atlas(options).await?;
+        }
         if let Some(options) = self.google.take() {
-            clouds.google = Some(Google::start(options).await?);
+            clouds.start_google(options).await?;
         }
         Ok(clouds)
     }

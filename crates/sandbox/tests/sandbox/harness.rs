@@ -10,7 +10,7 @@ use hawser_sandbox::system::Port;
 
 use crate::{config_map, stand_in};
 
-async fn environment(t: &Test) -> Result<BTreeMap<String, String>> {
+pub async fn environment(t: &Test) -> Result<BTreeMap<String, String>> {
     let text = t.hawser.run(&["env"], "").await?.success()?;
     Ok(text.lines().filter_map(|line| line.split_once('=')).map(|(k, v)| (k.to_owned(), v.to_owned())).collect())
 }

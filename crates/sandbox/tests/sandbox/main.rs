@@ -1,5 +1,6 @@
 //! The sandbox's own tests. A shell script stands in for hawser, so that they do not depend on it.
 
+mod clouds;
 mod cluster;
 mod command;
 mod harness;
