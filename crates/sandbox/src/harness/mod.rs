@@ -34,7 +34,8 @@
 //! yourself on a served kind that arrives another way: through kubectl, or in an Object's manifest.
 //!
 //! A test that changes what others would see (deleting a CRD, a cluster-wide singleton, stopping the API server) asks
-//! for [`Setup::private`]. That costs seconds of processor time.
+//! for [`Setup::private`]. That costs seconds of processor time. The garbage collector takes up to 30 s to notice a
+//! kind whose CRD a test applies.
 //!
 //! | To | Use |
 //! | --- | --- |
@@ -66,7 +67,7 @@ use simulated_google::Google;
 
 use crate::control_plane::audit::Audit;
 use crate::{Clouds, Cluster, ControlPlane, Operator, Output};
-pub use setup::Setup;
+pub use setup::{Setup, shared_moto};
 
 const QUIET_RESYNCS: u32 = 5;
 const SHORTEST_QUIET: Duration = Duration::from_millis(1500);

@@ -14,6 +14,11 @@ static SHARED_PLANE: OnceCell<Arc<ControlPlane>> = OnceCell::const_new();
 static SHARED_MOTO: OnceCell<Moto> = OnceCell::const_new();
 static TESTS_STARTED: AtomicUsize = AtomicUsize::new(0);
 
+/// The one moto of this test binary, started on first use.
+pub async fn shared_moto() -> Result<&'static Moto> {
+    SHARED_MOTO.get_or_try_init(Moto::start).await
+}
+
 /// What a test needs. [`Self::start`] makes it.
 #[must_use]
 #[derive(Default)]
@@ -112,7 +117,7 @@ impl Setup {
     async fn start_clouds(&mut self) -> Result<Clouds> {
         let mut clouds = Clouds::default();
         if let Some(options) = self.aws.take() {
-            clouds.start_aws(SHARED_MOTO.get_or_try_init(Moto::start).await?, options).await?;
+            clouds.start_aws(shared_moto().await?, options).await?;
         }
         if let Some(options) = self.atlas.take() {
             clouds.start_atlas(options).await?;
