@@ -1,0 +1,14 @@
+//! The simulator as a client sees it. With `HAWSER_REFERENCE_DIR` set, the traffic is also checked against the API
+//! description.
+
+mod authentication;
+mod cluster_options;
+mod cluster_rules;
+mod clusters;
+mod conformance;
+mod private_endpoints;
+mod projects;
+mod recordings;
+mod shared_tiers;
+mod support;
+mod traffic;
