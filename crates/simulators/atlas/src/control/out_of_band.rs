@@ -14,7 +14,7 @@ const LONGEST_TRANSITION: usize = 3;
 ///
 /// Paths are those of the API below `/api/atlas/v2/`, percent-encoded: `groups/{id}/clusters/main`. The API's rules
 /// apply, but these calls are not logged, meet no fault, are not paged and take effect at once, even while slow states
-/// are held. `project` is always a project's id.
+/// are held; only what needs [`Options::aws`](crate::Options::aws) waits for that. `project` is always a project's id.
 impl Atlas {
     /// What a GET would answer.
     pub fn get(&self, path: &str) -> Result<Value> {

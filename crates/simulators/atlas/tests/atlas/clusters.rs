@@ -67,6 +67,14 @@ async fn shards_continue_by_id_or_else_by_position() {
 }
 
 #[tokio::test]
+async fn a_renamed_zone_keeps_its_id() {
+    let t = Session::start().await;
+    let before = each(&t.post("clusters", sharded("GEOSHARDED", &["US", "US"])).await.ok(), "zoneId");
+    let after = each(&t.patch("clusters/main", sharded("GEOSHARDED", &["East", "West"])).await.ok(), "zoneId");
+    assert!(after[0] == before[0] && after[1] != before[1]);
+}
+
+#[tokio::test]
 async fn an_update_keeps_an_autoscaled_disk_that_it_leaves_out() {
     let t = Session::with_cluster("M10").await;
     t.atlas.autoscale_tier(&t.project, "main", "M30").unwrap();

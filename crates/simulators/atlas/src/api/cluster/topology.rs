@@ -68,21 +68,23 @@ pub fn build(drafts: &[ShardDraft], before: &[Shard], cluster_type: ClusterType)
         let zone_name =
             draft.zone_name.clone().or_else(|| former.or(shards.last()).map(|shard| shard.zone_name.clone()));
         let zone_name = zone_name.unwrap_or_else(|| "Zone 1".into());
-        let zone_id =
-            shards.iter().chain(before).find(|shard| shard.zone_name == zone_name).map(|shard| shard.zone_id.clone());
+        let renamed = former
+            .filter(|shard| is_dropped(&shard.zone_name, drafts))
+            .filter(|former| shards.iter().all(|shard| shard.zone_id != former.zone_id));
+        let zone = shards.iter().chain(before).find(|shard| shard.zone_name == zone_name).or(renamed);
+        let zone_id = zone.map_or_else(ids::object_id, |shard| shard.zone_id.clone());
         let id = former.map_or_else(ids::object_id, |shard| shard.id.clone());
-        shards.push(Shard {
-            id,
-            zone_id: zone_id.unwrap_or_else(ids::object_id),
-            zone_name,
-            regions: draft.regions(disk)?,
-        });
+        shards.push(Shard { id, zone_id, zone_name, regions: draft.regions(disk)? });
     }
     let nodes = || shards.iter().flat_map(Shard::dedicated);
     let alike = uniform(nodes().map(|nodes| &nodes.auto_scaling))
         && uniform(nodes().map(|nodes| nodes.analytics_auto_scaling.clone().unwrap_or_default()));
     require(alike, "AUTO_SCALINGS_MUST_MATCH", "Every region must have the same autoscaling settings.")?;
     Ok(shards)
+}
+
+fn is_dropped(zone_name: &str, drafts: &[ShardDraft]) -> bool {
+    drafts.iter().all(|draft| draft.zone_name.as_ref().is_some_and(|name| name != zone_name))
 }
 
 /// All nodes of a cluster have disks of one size: the one asked for, else the present one, else their tier's.
