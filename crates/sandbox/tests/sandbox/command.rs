@@ -36,6 +36,11 @@ impl Sandbox {
         Process::start("sandbox", &mut self.command, &self.scratch)
     }
 
+    fn add_script(&self, name: &str, script: &str) -> Result<()> {
+        let path = self.scratch.write(name, format!("#!/bin/sh\n{script}\n"))?;
+        Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o700))?)
+    }
+
     fn processes(&self) -> Result<Vec<String>> {
         processes_using(&self.temp.path().join("home"))
     }
@@ -110,13 +115,23 @@ async fn a_missing_prerequisite_is_named_in_one_line() -> Result<()> {
     for (python, expected) in pythons {
         let mut sandbox = Sandbox::new("example.yaml")?;
         if let Some(script) = python {
-            let path = sandbox.scratch.write("python3", format!("#!/bin/sh\n{script}\n"))?;
-            fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
+            sandbox.add_script("python3", script)?;
         }
         sandbox.command.env("PATH", sandbox.scratch.path()).env("XDG_CACHE_HOME", sandbox.scratch.path());
         let Output { status, stderr, .. } = sandbox.run_once().await?;
         assert_eq!((status.code(), stderr.lines().count()), (Some(1), 1), "{stderr}");
         assert!(stderr.contains(expected), "{stderr}");
     }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_server_from_kubebuilder_assets_that_dies_is_reported_with_its_log() -> Result<()> {
+    let mut sandbox = Sandbox::new("example.yaml")?;
+    sandbox.add_script("etcd", "echo the disk is full; exit 2")?;
+    sandbox.command.env("KUBEBUILDER_ASSETS", sandbox.scratch.path());
+    let stderr = sandbox.run_once().await?.stderr;
+    assert!(stderr.ends_with("etcd ended (exit status: 2). The end of its log:\nthe disk is full\n"), "{stderr}");
+    assert!(sandbox.is_clean()?);
     Ok(())
 }
