@@ -26,7 +26,7 @@ impl Filter {
         Params::of(&[("Name", &self.name)]).with_list("Value", &self.values)
     }
 
-    /// A filter that is not understood here admits everything: moto has applied or refused it.
+    /// A filter that is not understood here admits everything, and is left to moto.
     pub fn admits(&self, item: &Xml) -> bool {
         let fits = |text: &String| self.values.iter().any(|pattern| matches_wildcards(pattern, text));
         self.compared_texts(item).is_none_or(|texts| texts.iter().any(fits))

@@ -37,7 +37,7 @@ pub(crate) async fn perform(cloud: &Cloud, call: &Call) -> Result<Xml> {
         "AuthorizeSecurityGroupEgress" => rule_changes::authorize(cloud, call, Direction::Egress).await,
         "RevokeSecurityGroupIngress" => rule_changes::revoke(cloud, call, Direction::Ingress).await,
         "RevokeSecurityGroupEgress" => rule_changes::revoke(cloud, call, Direction::Egress).await,
-        "DescribeVpcEndpointServices" => services::describe(cloud, call).await,
+        "DescribeVpcEndpointServices" => services::describe(cloud, call),
         "CreateVpcEndpoint" => endpoints::create(cloud, call).await,
         "DescribeVpcEndpoints" => endpoints::describe(cloud, call).await,
         "ModifyVpcEndpoint" => endpoints::modify(cloud, call).await,

@@ -43,7 +43,8 @@ pub(crate) async fn perform(cloud: &Cloud, call: &Call) -> Result<Xml> {
 }
 
 async fn forward(cloud: &Cloud, call: &Call) -> Result<Xml> {
-    cloud.moto.route53(&call.scope, &call.rest).await
+    // Where AWS sends an empty element, moto sends no body.
+    Ok(call.reply().with_all(cloud.moto.route53(&call.scope, &call.rest).await?.children))
 }
 
 async fn tagging(cloud: &Cloud, call: &Call) -> Result<Xml> {

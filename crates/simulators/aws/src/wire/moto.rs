@@ -56,5 +56,8 @@ async fn send(request: RequestBuilder, scope: &Scope, service: Service) -> Resul
     if !status.is_success() {
         return Err(ApiError::from_reply(status.as_u16(), &body));
     }
+    if body.is_empty() {
+        return Ok(Xml::default());
+    }
     Xml::parse(&body).map_err(|error| ApiError::internal(format!("moto's reply: {}", error.message)))
 }

@@ -54,7 +54,7 @@ async fn create_anew(cloud: &Cloud, call: &Call) -> Result<Option<Xml>> {
 
 async fn checked(cloud: &Cloud, call: &Call) -> Result<TrackedEndpoint> {
     let params = &call.params;
-    let service = services::find(cloud, call, params.required("ServiceName")?).await?;
+    let service = services::find(cloud, call, params.required("ServiceName")?)?;
     let kind = params.get("VpcEndpointType").unwrap_or("Gateway");
     if kind != "Interface" {
         let message = format!("Endpoint type ({kind}) does not match available service types ([Interface]).");
