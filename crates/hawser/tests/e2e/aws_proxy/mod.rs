@@ -1,0 +1,14 @@
+//! The simulated AWS itself: each thing that the proxy adds, over HTTP and against real moto.
+
+mod access;
+mod associations;
+mod client;
+mod connections;
+mod endpoints;
+mod faults;
+mod groups;
+mod helpers;
+mod listing;
+mod network;
+mod records;
+mod zones;
