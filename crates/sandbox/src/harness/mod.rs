@@ -34,7 +34,8 @@
 //! yourself on a served kind that arrives another way: through kubectl, or in an Object's manifest.
 //!
 //! A test that changes what others would see (deleting a CRD, a cluster-wide singleton, stopping the API server) asks
-//! for [`Setup::private`]. That costs seconds of processor time.
+//! for [`Setup::private`]. That costs seconds of processor time. The garbage collector takes up to 30 s to notice a
+//! kind whose CRD a test applies.
 //!
 //! | To | Use |
 //! | --- | --- |
@@ -60,11 +61,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use simulated_atlas::Atlas;
+use simulated_aws::Aws;
 use simulated_google::Google;
 
 use crate::control_plane::audit::Audit;
 use crate::{Clouds, Cluster, ControlPlane, Operator, Output};
-pub use setup::Setup;
+pub use setup::{Setup, shared_moto};
 
 const QUIET_RESYNCS: u32 = 5;
 const SHORTEST_QUIET: Duration = Duration::from_millis(1500);
@@ -80,6 +83,16 @@ pub struct Test {
 }
 
 impl Test {
+    #[track_caller]
+    pub fn atlas(&self) -> &Atlas {
+        self.clouds.atlas.as_ref().expect("the test's setup did not ask for Atlas")
+    }
+
+    #[track_caller]
+    pub fn aws(&self) -> &Aws {
+        self.clouds.aws.as_ref().expect("the test's setup did not ask for AWS")
+    }
+
     #[track_caller]
     pub fn google(&self) -> &Google {
         self.clouds.google.as_ref().expect("the test's setup did not ask for Google")
