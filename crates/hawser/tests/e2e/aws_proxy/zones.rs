@@ -73,7 +73,7 @@ async fn listing_by_vpc_pages_and_checks_the_vpc() -> Result<()> {
 }
 
 #[tokio::test]
-async fn tagging_needs_a_zone_and_takes_ten_tags_at_most() -> Result<()> {
+async fn tagging_needs_a_bare_zone_id_and_takes_ten_tags_at_most() -> Result<()> {
     let n = Network::start().await?;
     let path = format!("tags/hostedzone/{}", n.aws.seed_zone("db.test", &n.vpc).await?);
     let add = async |count| {
@@ -84,5 +84,6 @@ async fn tagging_needs_a_zone_and_takes_ten_tags_at_most() -> Result<()> {
     add(10).await?;
     assert_eq!(n.client.get(&path).await?.all("ResourceTagSet/Tags/Tag").len(), 10);
     assert_eq!(code(n.client.get("tags/hostedzone/Z0").await), "NoSuchHostedZone");
+    assert_eq!(code(n.client.get(path.replace("hostedzone/", "hostedzone/%2Fhostedzone%2F")).await), "InvalidInput");
     Ok(())
 }

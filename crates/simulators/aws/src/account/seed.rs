@@ -52,6 +52,7 @@ impl Account {
     }
 
     /// An interface endpoint with private DNS off. With no `groups` it gets the VPC's default group.
+    /// It starts `pending` or `pendingAcceptance`, like any other.
     pub async fn seed_endpoint(
         &self,
         vpc: &str,

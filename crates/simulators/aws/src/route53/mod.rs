@@ -21,6 +21,7 @@ use crate::wire::{ApiError, Call, Result, Xml};
 
 /// How many tags, or zones, one tagging call takes.
 pub(crate) const TAG_BATCH: usize = 10;
+const LONGEST_ID: usize = 32;
 
 pub(crate) async fn perform(cloud: &Cloud, call: &Call) -> Result<Xml> {
     let reply = match call.action.as_str() {
@@ -54,6 +55,10 @@ async fn tagging(cloud: &Cloud, call: &Call) -> Result<Xml> {
         return Err(ApiError::new("InvalidInput", format!("A list in this call takes at most {TAG_BATCH} members")));
     }
     for id in ids.into_iter().chain(params.get("Id")) {
+        // The SDKs strip `/hostedzone/` from an id for other calls, but not for these.
+        if id.len() > LONGEST_ID {
+            return Err(ApiError::new("InvalidInput", format!("The id '{id}' exceeds {LONGEST_ID} characters")));
+        }
         zones::owned(&mut cloud.state(), call, id)?;
     }
     forward(cloud, call).await
