@@ -1,0 +1,17 @@
+# A MongoDB Atlas database that an application reaches only through AWS PrivateLink.
+#
+# The `delete` resource policy in this folder makes `kubectl delete` destroy the database and its data.
+# Leave it out for anything but a trial.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
+---
+# Lets the Objects in link.yaml write to this cluster.
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata:
+  name: default
+spec:
+  credentials:
+    source: InjectedIdentity
