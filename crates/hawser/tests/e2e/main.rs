@@ -1,4 +1,5 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
 mod aws_proxy;
+mod field_export;
 pub mod support;

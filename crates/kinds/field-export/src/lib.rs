@@ -1,18 +1,32 @@
 //! FieldExport: one field of a resource into a ConfigMap or Secret.
 
-use hawser_engine::{Controller, Definition, Family, Setup};
+mod api;
+mod check;
+mod grants;
+mod kind;
+mod observe;
+mod plan;
+mod query;
+mod report;
+mod rivals;
+mod settings;
+mod source;
+mod target;
 
-#[derive(clap::Args)]
-pub struct FieldExportFlags {}
+use hawser_engine::confined::Evaluator;
+use hawser_engine::{Controller, Definition, Family, Setup};
+use kind::Exporter;
+pub use settings::FieldExportFlags;
 
 impl Family for FieldExportFlags {
     const NAME: &'static str = "field-export";
+    const EVALUATORS: &'static [Evaluator] = &[query::JQ];
 
     fn definitions() -> Vec<Definition> {
-        Vec::new()
+        vec![Definition::of::<Exporter>()]
     }
 
     fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        Vec::new()
+        vec![Controller::new(Exporter { flags: self })]
     }
 }

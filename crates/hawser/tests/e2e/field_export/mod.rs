@@ -1,0 +1,4 @@
+//! FieldExport.
+
+mod exporting;
+mod scene;

@@ -1,0 +1,118 @@
+//! FieldExport as the engine sees it.
+
+use std::time::Duration;
+
+use hawser_engine::{
+    Address, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
+};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::CustomResourceExt;
+
+use crate::api::{FieldExport, FieldExportStatus};
+use crate::observe::{self, Finding, Observed};
+use crate::report::{self, Reason};
+use crate::target::Write;
+use crate::{FieldExportFlags, check, plan, query, rivals};
+
+/// A missing grant is looked for at least this often, whatever the retry interval.
+const LONGEST_GRANT_WAIT: Duration = Duration::from_mins(1);
+
+pub struct Exporter {
+    pub flags: FieldExportFlags,
+}
+
+impl Kind for Exporter {
+    type Object = FieldExport;
+    type Status = FieldExportStatus;
+    type Observed = Observed;
+    type Action = Write;
+    type Reason = Reason;
+
+    const READY: &'static str = report::SYNCED;
+    const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
+    /// Both ends are watched, so a periodic check would find nothing.
+    const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
+
+    async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
+        observe::observe(subject, &self.flags, reader).await
+    }
+
+    fn plan(subject: &Subject<FieldExport>, observed: &Observed) -> Plan<Write, Reason> {
+        plan::plan(subject, &observed.finding)
+    }
+
+    async fn apply(&self, write: Write, observed: &mut Observed, writer: &Writer) -> Result<Applied, Failure<Reason>> {
+        let written = write.send(writer).await?;
+        if let Finding::Read(ends) = &mut observed.finding {
+            ends.target = Some(written);
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn report(
+        subject: &Subject<FieldExport>,
+        observed: Option<&Observed>,
+        outcome: &Outcome<Reason>,
+    ) -> Report<FieldExportStatus> {
+        report::report(&subject.object, observed, outcome)
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        report::undecodable(problem)
+    }
+
+    /// ACK's schema admits an object with no spec.
+    fn crd() -> CustomResourceDefinition {
+        let mut crd = FieldExport::crd();
+        let schemas = crd.spec.versions.iter_mut().filter_map(|it| it.schema.as_mut()?.open_api_v3_schema.as_mut());
+        schemas.for_each(|schema| schema.required = None);
+        crd
+    }
+
+    fn timing(_export: &FieldExport, configured: Timing) -> Timing {
+        Timing { progress: configured.progress.min(LONGEST_GRANT_WAIT), ..configured }
+    }
+
+    /// Runaway programs queue only behind those of their own namespace, and a slow API group behind itself.
+    fn lane(export: &FieldExport) -> String {
+        match query::is_plain(&export.spec.from.path) {
+            true => export.spec.from.resource.group.clone(),
+            false => format!("jq/{}", export.home()),
+        }
+    }
+
+    fn claims(export: &FieldExport) -> Vec<String> {
+        vec![rivals::claim(export)]
+    }
+
+    fn check(export: &FieldExport) -> Vec<Invalid> {
+        check::all(export)
+    }
+
+    fn dependencies(export: &FieldExport) -> Vec<Address> {
+        vec![export.source(), export.target()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::tests::export;
+
+    #[test]
+    fn a_long_retry_interval_does_not_delay_a_grant() {
+        let configured = Timing { progress: Duration::from_hours(1), ..Exporter::TIMING };
+        assert_eq!(Exporter::timing(&export(json!({})), configured).progress, Duration::from_mins(1));
+    }
+
+    #[test]
+    fn programs_share_a_lane_with_neither_plain_paths_nor_other_namespaces() {
+        let lane = |namespace, path| {
+            Exporter::lane(&export(json!({"metadata": {"namespace": namespace}, "spec": {"from": {"path": path}}})))
+        };
+        assert_ne!(lane("a", ".a | tojson"), lane("a", ".a"));
+        assert_ne!(lane("a", ".a | tojson"), lane("b", ".a | tojson"));
+    }
+}

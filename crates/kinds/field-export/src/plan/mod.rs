@@ -1,0 +1,136 @@
+//! From what was observed to at most two steps: the finalizer, and the key.
+
+use std::time::Duration;
+
+use hawser_engine::{Cause, Change, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb};
+
+use crate::api::FieldExport;
+use crate::grants::{self, Refusal};
+use crate::observe::{Ends, Finding};
+use crate::report::{Reason, SYNCED};
+use crate::rivals::Rival;
+use crate::source::Reading;
+use crate::target::{self, Target, Write};
+
+pub const FINALIZER: &str = "finalizers.services.k8s.aws/FieldExport";
+
+/// For waits that a watch will end. Those on RBAC have no watch, and look again every retry interval.
+const BACKSTOP: Duration = Duration::from_mins(10);
+
+type Plan = hawser_engine::Plan<Write, Reason>;
+
+pub fn plan(subject: &Subject<FieldExport>, finding: &Finding) -> Plan {
+    let export = &subject.object;
+    let mut plan = match finding {
+        Finding::NotServed if subject.phase == Phase::Live => return Outcome::Paused.into(),
+        Finding::NotServed => Outcome::Paused.into(),
+        Finding::Invalid(faults) => {
+            Outcome::stuck(Reason::InvalidSpec, Invalid::summarize(faults).unwrap_or_default()).into()
+        }
+        Finding::Refused(refusal) => refused(export, refusal).into(),
+        Finding::Taken(rival) => taken(export, rival).into(),
+        Finding::Failed(failure) => Outcome::from(failure.clone()).into(),
+        Finding::Read(ends) => copy(export, ends),
+    };
+    plan.steps.splice(..0, finalizer(subject));
+    plan
+}
+
+/// ACK controllers find their exports by this finalizer, and match the source by kind alone. On an export from
+/// another group it would make them mistake the source for one of their own.
+fn finalizer(subject: &Subject<FieldExport>) -> Option<Step<Write>> {
+    let (edit, reason) = match subject.phase {
+        Phase::Live if subject.object.spec.from.resource.is_ack() => {
+            (MetadataEdit::default().add_finalizer(FINALIZER), "ACK controllers expect it on exports from their kinds")
+        }
+        Phase::Live => (MetadataEdit::default().remove_finalizer(FINALIZER), "the source is not an ACK resource"),
+        Phase::Deleting | Phase::Released => {
+            (MetadataEdit::default().remove_finalizer(FINALIZER), "the export is being deleted; its key stays")
+        }
+    };
+    edit.needed_on(&subject.object.metadata).map(|edit| Step::edit_metadata(edit, reason))
+}
+
+fn refused(export: &FieldExport, refusal: &Refusal) -> Outcome<Reason> {
+    let (account, mut source, target) = (grants::account(export.home()), export.source(), export.target());
+    match *refusal {
+        Refusal::KindNotServed => watching(
+            Reason::SourceKindNotServed,
+            format!("the cluster does not serve {}; check the spelling and case, or install its CRD", source.type_),
+        ),
+        Refusal::Source { cluster_scoped } => {
+            source.namespace.take_if(|_| cluster_scoped);
+            let binding = if cluster_scoped { "ClusterRoleBinding" } else { "RoleBinding" };
+            let message = format!("{source} is not granted to exports: a {binding} must let {account} get it");
+            Outcome::waiting(Reason::SourceNotGranted, message)
+        }
+        Refusal::Target { flag_would_allow } => {
+            let remedy = match flag_would_allow {
+                true => ". Set --enable-cross-namespace=true to allow it, or let",
+                false => " for a source that needs a grant. To allow it, let",
+            };
+            let message = format!("cross-namespace resource reference is not allowed{remedy} {account} patch {target}");
+            Outcome::waiting(Reason::CrossNamespaceNotAllowed, message)
+        }
+    }
+}
+
+fn taken(export: &FieldExport, Rival { namespace, name }: &Rival) -> Outcome<Reason> {
+    let (key, target) = (export.key(), export.target());
+    let message = format!("conflict: the older FieldExport {namespace}/{name} writes key {key} of {target}");
+    match namespace == export.target_namespace() {
+        true => watching(Reason::KeyConflict, message),
+        // It loses the key when it loses the target's consent.
+        false => Outcome::waiting(Reason::KeyConflict, message),
+    }
+}
+
+fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Plan {
+    if target.as_ref().is_some_and(|target| target.is_account_token) {
+        let message = format!("{} holds a service account's token, and is never written", clearance.target());
+        return Outcome::stuck(Reason::TargetNotAllowed, message).into();
+    }
+    let held = target.as_ref().and_then(|target| target.entry.as_ref());
+    let step = |to: Shown| {
+        let from = held.map_or(Shown::Absent, |_| Shown::Secret);
+        Step::new(Verb::Update, clearance.target().to_string(), format!("export from {}", clearance.source()))
+            .changing([Change::new(format!("data[{}]", export.key()), from, to)])
+    };
+    let pending = |reason, message: String| Plan {
+        steps: held.is_none().then(|| step(Shown::NotYetKnown)).into_iter().collect(),
+        outcome: watching(reason, message),
+    };
+    let value = match reading {
+        Reading::Value(value) => value,
+        Reading::NoSource => return pending(Reason::SourceNotFound, format!("{} does not exist", clearance.source())),
+        Reading::NotSynced => return pending(Reason::SourceNotSynced, "the source resource is not synced yet".into()),
+        Reading::NoValue => return pending(Reason::PathNotFound, "path does not exist in this object".into()),
+    };
+    let Some(entry) = target::encode(value, export.spec.to.kind) else {
+        let message = "the value is not UTF-8 text, so only a secret can hold it";
+        return Outcome::stuck(Reason::ValueNotText, message).into();
+    };
+    let Some(target) = target else {
+        let message = target::unavailable(export, "it does not exist, and an export never creates its target");
+        return Plan { steps: vec![step(Shown::Secret)], outcome: Outcome::retry(Reason::TargetNotFound, message) };
+    };
+    if held == Some(&entry) {
+        return Outcome::Ready.into();
+    }
+    let (clearance, uid) = (clearance.clone(), target.uid.clone());
+    let write = Write { clearance, uid, key: export.key(), value: value.clone(), entry };
+    Plan { steps: vec![step(Shown::Secret).by(write).repairing(has_drifted(export, target))], outcome: Outcome::Ready }
+}
+
+/// The value was in place, and somebody else has touched the key since.
+fn has_drifted(export: &FieldExport, target: &Target) -> bool {
+    let mut conditions = export.status.iter().flat_map(|status| &status.conditions);
+    target.touched_by_others && conditions.any(|condition| condition.type_ == SYNCED && condition.is_true())
+}
+
+fn watching(reason: Reason, message: String) -> Outcome<Reason> {
+    Outcome::Waiting(Cause::new(reason, message).after(BACKSTOP))
+}
+
+#[cfg(test)]
+mod tests;
