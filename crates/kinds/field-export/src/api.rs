@@ -1,4 +1,5 @@
 //! The FieldExport resource.
+#![allow(clippy::duplicated_attributes, reason = "printer columns share their types")]
 
 use hawser_engine::{Address, Condition, TypeRef};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
