@@ -2,4 +2,7 @@
 
 mod aws_proxy;
 mod field_export;
+mod command_line;
+mod crds;
+mod engine;
 pub mod support;
