@@ -1,0 +1,61 @@
+//! What can be wrong with the input.
+
+use std::ops::Range;
+use std::{fmt, io};
+
+use crate::{Location, limits};
+
+/// Why there is no result at all.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot read {file}")]
+    Unreadable { file: String, source: io::Error },
+    #[error("{file} is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)]
+    TooLarge { file: String },
+    #[error("{0}")]
+    PastLimit(Box<Fault>),
+    #[error("found no manifests in {0}")]
+    Empty(String),
+    #[error("{0}")]
+    Invalid(Box<Fault>),
+}
+
+/// A document that is no manifest, or that holds something kubectl would drop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub location: Location,
+    pub problem: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.location, self.problem)
+    }
+}
+
+/// A range of bytes in a file's text.
+pub(crate) type Span = Range<usize>;
+
+/// A fault whose line and column are not worked out yet.
+#[derive(Debug)]
+pub(crate) struct Flaw {
+    pub span: Span,
+    pub problem: String,
+    pub past_limit: bool,
+}
+
+impl Flaw {
+    pub fn new(span: &Span, problem: impl Into<String>) -> Self {
+        Self { span: span.clone(), problem: problem.into(), past_limit: false }
+    }
+
+    pub fn too_deep(span: &Span) -> Self {
+        let problem = format!("maps and lists are nested deeper than the limit of {}", limits::NESTING);
+        Self { past_limit: true, ..Self::new(span, problem) }
+    }
+
+    pub fn too_many_aliases(span: &Span) -> Self {
+        let problem = format!("aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20);
+        Self { past_limit: true, ..Self::new(span, problem) }
+    }
+}
