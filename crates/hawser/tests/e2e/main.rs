@@ -5,4 +5,5 @@ mod command_line;
 mod crds;
 mod engine;
 mod field_export;
+mod object;
 pub mod support;

@@ -1,0 +1,4 @@
+//! Objects and their provider configs.
+
+mod lifecycle;
+mod scene;

@@ -1,0 +1,136 @@
+//! Google access tokens. No message here quotes the credentials.
+
+use std::time::Duration;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use google_cloud_auth::credentials::{
+    AccessTokenCredentials, Builder, external_account, impersonated, service_account, user_account,
+};
+use google_cloud_auth::signer::Signer;
+use hawser_engine::describe;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::connect::kubeconfig::Trust;
+
+const SCOPES: [&str; 2] =
+    ["https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email"];
+/// The endpoint in today's key files, and the one in older files.
+const TOKEN_ENDPOINTS: [&str; 2] =
+    ["https://oauth2.googleapis.com/token", "https://accounts.google.com/o/oauth2/token"];
+const EXCHANGE_TIMEOUT: Duration = Duration::from_secs(20);
+const ASSERTION_SECONDS: i64 = 600;
+
+pub enum Issuer {
+    Fixed(String),
+    /// The library would make a self-signed JWT of this, where a cluster expects an OAuth access token.
+    ServiceAccount {
+        signer: Signer,
+        endpoint: String,
+    },
+    Library(AccessTokenCredentials),
+}
+
+impl Issuer {
+    pub fn ambient() -> Result<Self, String> {
+        let credentials = Builder::default().with_scopes(SCOPES).build_access_token_credentials();
+        credentials.map(Self::Library).map_err(|_| "hawser's own Google credentials cannot be loaded".to_owned())
+    }
+
+    pub fn of(text: &str, trust: Trust) -> Result<Self, String> {
+        let text = text.trim();
+        if !text.starts_with('{') {
+            return if text.is_empty() {
+                Err("the identity is empty".to_owned())
+            } else {
+                Ok(Self::Fixed(text.into()))
+            };
+        }
+        let key: Value = serde_json::from_str(text).map_err(|_| "the identity is not valid JSON")?;
+        let endpoint = key["token_uri"].as_str().unwrap_or(TOKEN_ENDPOINTS[0]).to_owned();
+        if !TOKEN_ENDPOINTS.contains(&endpoint.as_str()) {
+            trust.allow("the identity names its own token_uri")?;
+        }
+        let federated = || trust.allow("the identity is federated, so it names files, commands or endpoints");
+        let library = match key["type"].as_str() {
+            Some("service_account") => {
+                let signer = service_account::Builder::new(key).build_signer();
+                return signer.map(|signer| Self::ServiceAccount { signer, endpoint }).map_err(incomplete);
+            }
+            Some("authorized_user") => user_account::Builder::new(key).build_access_token_credentials(),
+            Some("external_account") => {
+                federated()?;
+                external_account::Builder::new(key).with_scopes(SCOPES).build_access_token_credentials()
+            }
+            Some("impersonated_service_account") => {
+                federated()?;
+                impersonated::Builder::new(key).with_scopes(SCOPES).build_access_token_credentials()
+            }
+            _ => return Err("the identity is not a type of Google credentials that hawser supports".to_owned()),
+        };
+        library.map(Self::Library).map_err(incomplete)
+    }
+
+    pub async fn token(&self) -> Result<String, String> {
+        match self {
+            Self::Fixed(token) => Ok(token.clone()),
+            Self::Library(credentials) => {
+                credentials.access_token().await.map(|it| it.token).map_err(|error| describe(&error))
+            }
+            Self::ServiceAccount { signer, endpoint } => {
+                let assertion = assertion(signer, endpoint).await.ok_or("the identity's private key cannot sign")?;
+                exchange(&assertion, endpoint).await.map_err(|error| describe(&error.without_url()))
+            }
+        }
+    }
+}
+
+fn incomplete<E>(_: E) -> String {
+    "the identity lacks a field that its type needs".to_owned()
+}
+
+async fn assertion(signer: &Signer, endpoint: &str) -> Option<String> {
+    let now = jiff::Timestamp::now().as_second();
+    let claims = json!({
+        "iss": signer.client_email().await.ok()?,
+        "scope": SCOPES.join(" "),
+        "aud": endpoint,
+        "iat": now,
+        "exp": now + ASSERTION_SECONDS,
+    });
+    let parts = [json!({"alg": "RS256", "typ": "JWT"}), claims];
+    let unsigned = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    let signature = signer.sign(&unsigned).await.ok()?;
+    Some(format!("{unsigned}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
+}
+
+async fn exchange(assertion: &str, endpoint: &str) -> reqwest::Result<String> {
+    #[derive(Deserialize)]
+    struct Reply {
+        access_token: String,
+    }
+    let form = [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", assertion)];
+    let request = reqwest::Client::builder().timeout(EXCHANGE_TIMEOUT).build()?.post(endpoint).form(&form);
+    Ok(request.send().await?.error_for_status()?.json::<Reply>().await?.access_token)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_that_reach_beyond_themselves_or_are_broken_are_refused_unquoted() {
+        for (text, expected) in [
+            (r#"{"type": "service_account", "token_uri": "http://127.0.0.1:1/hunter2"}"#, "token_uri"),
+            (r#"{"type": "external_account", "credential_source": {"file": "hunter2"}}"#, "federated"),
+            (r#"{"type": "impersonated_service_account"}"#, "federated"),
+            (r#"{"type": "service_account", "private_key": ["hunter2"]}"#, "lacks a field"),
+            (r#"{"type": "hunter2"}"#, "not a type"),
+            (r#"{"private_key": "hunter2"#, "not valid JSON"),
+            ("\n", "empty"),
+        ] {
+            let problem = Issuer::of(text, Trust::Administrator).err().unwrap();
+            assert!(problem.contains(expected) && !problem.contains("hunter2"), "{problem}");
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! From a provider config to a cluster.
+
+mod identity;
+mod kubeconfig;
+mod route;
+mod source;
+
+use std::sync::Arc;
+
+use hawser_engine::{Address, Cluster, Reader, Writer};
+use identity::Proof;
+use kubeconfig::Trust;
+pub use route::Route;
+use route::{CloudIdentity, Privilege};
+use sha2::{Digest, Sha256};
+
+use crate::ObjectFlags;
+use crate::api::{ClusterProviderConfig, ConfigSpec, NamespacedProviderConfig, ProviderConfig};
+use crate::problem::{Problem, Reason};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ConfigName {
+    /// The ProviderConfig of cluster-scoped Objects.
+    Cluster(String),
+    /// A ClusterProviderConfig.
+    Shared(String),
+    /// A namespaced ProviderConfig.
+    Tenant { namespace: String, name: String },
+}
+
+impl ConfigName {
+    pub fn address(&self) -> Address {
+        match self {
+            Self::Cluster(name) => Address::cluster_wide::<ProviderConfig>(name),
+            Self::Shared(name) => Address::cluster_wide::<ClusterProviderConfig>(name),
+            Self::Tenant { namespace, name } => Address::namespaced::<NamespacedProviderConfig>(namespace, name),
+        }
+    }
+
+    /// What its users claim, and the lane they share.
+    pub fn key(&self) -> String {
+        self.address().to_string()
+    }
+
+    async fn read(&self, reader: &Reader) -> Result<Option<ConfigSpec>, Problem> {
+        let address = self.address();
+        Ok(match self {
+            Self::Cluster(_) => reader.held::<ProviderConfig>(&address).await?.into_option().map(|it| it.spec),
+            Self::Shared(_) => reader.held::<ClusterProviderConfig>(&address).await?.into_option().map(|it| it.spec.0),
+            Self::Tenant { .. } => {
+                reader.held::<NamespacedProviderConfig>(&address).await?.into_option().map(|it| it.spec.0)
+            }
+        })
+    }
+}
+
+/// A cluster to work in.
+#[derive(Clone, Default)]
+pub enum Connection {
+    /// Through hawser's own credentials.
+    #[default]
+    Own,
+    Remote(Arc<Cluster>),
+}
+
+impl Connection {
+    pub fn is_own(&self) -> bool {
+        matches!(self, Self::Own)
+    }
+
+    pub fn reader(&self, home: &Reader) -> Reader {
+        match self {
+            Self::Own => home.clone(),
+            Self::Remote(cluster) => home.on(cluster),
+        }
+    }
+
+    pub fn writer(&self, home: &Writer) -> Writer {
+        match self {
+            Self::Own => home.clone(),
+            Self::Remote(cluster) => home.on(cluster),
+        }
+    }
+}
+
+/// `None` when the config does not exist.
+pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>, Problem> {
+    let Some(spec) = config.read(reader).await? else { return Ok(None) };
+    let route = Route::of(&spec).map_err(|fault| Reason::Connect.stuck(fault))?;
+    let trust = match config {
+        ConfigName::Tenant { namespace, .. } => {
+            let privilege = Privilege { namespace, trusted: flags.trust_namespaced_provider_configs };
+            privilege.admit(&route).map_err(|fault| Reason::Connect.stuck(fault))?;
+            Trust::Tenant
+        }
+        _ => Trust::of_administrator(flags),
+    };
+    open(&route, trust, reader).await.map(Some)
+}
+
+/// For a route that only an administrator can have written.
+pub async fn connect_by(route: &Route, reader: &Reader, flags: &ObjectFlags) -> Result<Connection, Problem> {
+    open(route, Trust::of_administrator(flags), reader).await
+}
+
+async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection, Problem> {
+    let Route::Kubeconfig { source, identity } = route else { return Ok(Connection::Own) };
+    let kubeconfig = source.read(reader).await?;
+    let proof = match identity {
+        None => None,
+        Some(CloudIdentity::AmbientAws) => Some(Proof::AmbientAws),
+        Some(CloudIdentity::AmbientGoogle) => Some(Proof::AmbientGoogle),
+        Some(CloudIdentity::Google(source)) => Some(Proof::Google(source.read(reader).await?)),
+    };
+    // The trust is part of the digest, or a tenant could share a client that passed laxer checks.
+    let parts: [&str; 3] = [&format!("{trust:?}"), &kubeconfig, proof.as_ref().map_or("", Proof::text)];
+    let digest = parts.iter().fold(Sha256::new(), |digest, part| digest.chain_update(Sha256::digest(part)));
+    let client = kubeconfig::client(&kubeconfig, proof.as_ref(), trust);
+    let cluster = reader.remote(&hex::encode(digest.finalize()), client).await;
+    cluster.map(Connection::Remote).map_err(|problem| Reason::Connect.retry(problem))
+}

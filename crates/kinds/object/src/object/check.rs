@@ -1,0 +1,64 @@
+//! What can be said of an Object with no cluster. A pass meets the same faults through the same functions.
+
+use hawser_engine::{Address, Invalid};
+
+use super::manifest::complete;
+use super::observe::details::Detail;
+use super::place::Place;
+use super::policy::Allowed;
+use super::readiness::{Test, check_query};
+use super::view::View;
+use crate::api::set;
+
+pub fn faults(view: View) -> Vec<Invalid> {
+    let query = match Test::of(view.spec) {
+        Test::Query(query) => check_query(&query).err().map(|problem| Invalid::new("spec.readiness.celQuery", problem)),
+        _ => None,
+    };
+    // A patch may yet replace whatever is wrong in the manifest.
+    let is_patched = view.spec.references.iter().any(|reference| reference.patches_from.is_some());
+    let manifest = unpatched_target(view).err().filter(|_| !is_patched);
+    let single = [Allowed::by(view.spec).err(), view.config().err(), manifest, query];
+    let patches = view.links().filter_map(|link| link.patch.err());
+    single.into_iter().flatten().chain(patches).chain(Detail::all(view).filter_map(Result::err)).collect()
+}
+
+pub fn unhandled(view: View) -> Vec<String> {
+    let has_query = view.spec.readiness.as_ref().is_some_and(|readiness| set(&readiness.cel_query).is_some());
+    let idle_query = has_query && !matches!(Test::of(view.spec), Test::Query(_));
+    let references = view.spec.references.iter().enumerate().filter_map(|(index, reference)| {
+        let idle = match reference.patches_from {
+            Some(_) => reference.depends_on.as_ref().map(|_| "dependsOn"),
+            None => set(&reference.to_field_path).map(|_| "toFieldPath"),
+        };
+        Some(format!("spec.references[{index}].{}", idle?))
+    });
+    references.chain(idle_query.then(|| "spec.readiness.celQuery".to_owned())).collect()
+}
+
+pub fn dependencies(view: View) -> Vec<Address> {
+    let is_here = view.is_held() && !view.memo().remote;
+    let target = known_target(view).ok().flatten().filter(|_| is_here);
+    let others = view.links().map(|link| link.place).filter(|place| place.key() != view.place().key()).chain(target);
+    view.named_config().map(|config| config.address()).into_iter().chain(others.map(|place| place.referent())).collect()
+}
+
+pub fn has_patched_identity(view: View) -> bool {
+    view.links().any(|link| matches!(link.patch, Ok(Some(patch)) if patch.supplies_identity()))
+}
+
+/// The target, found without evaluating a reference. `None` when a patch names it and never has.
+pub fn known_target(view: View) -> Result<Option<Place>, Invalid> {
+    if has_patched_identity(view) {
+        return Ok(view.memo().target.or_else(|| Place::of(view.last_seen()?)));
+    }
+    let manifest = &view.spec.for_provider.manifest;
+    let identity = serde_json::json!({
+        "apiVersion": manifest["apiVersion"], "kind": manifest["kind"], "metadata": manifest["metadata"],
+    });
+    complete(identity, view.name(), view.tenant).map(|(place, _)| Some(place))
+}
+
+fn unpatched_target(view: View) -> Result<Place, Invalid> {
+    complete(view.spec.for_provider.manifest.clone(), view.name(), view.tenant).map(|(place, _)| place)
+}

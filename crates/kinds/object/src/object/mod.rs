@@ -1,0 +1,119 @@
+//! The loop of both kinds of Object.
+
+mod apply;
+mod check;
+mod manifest;
+mod memo;
+mod observe;
+mod ownership;
+mod place;
+mod plan;
+mod policy;
+mod readiness;
+mod report;
+mod secrets;
+mod view;
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apply::Action;
+use hawser_engine::{
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
+};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use observe::Observed;
+pub use readiness::CEL;
+use view::{AnyObject, FINALIZER};
+
+use crate::ObjectFlags;
+use crate::api::ObjectStatus;
+use crate::problem::Reason;
+
+pub struct Objects<O> {
+    flags: Arc<ObjectFlags>,
+    scope: PhantomData<O>,
+}
+
+impl<O> Objects<O> {
+    pub fn new(flags: Arc<ObjectFlags>) -> Self {
+        Self { flags, scope: PhantomData }
+    }
+}
+
+impl<O: AnyObject> Kind for Objects<O> {
+    type Object = O;
+    type Status = ObjectStatus;
+    type Observed = Observed;
+    type Action = Action;
+    type Reason = Reason;
+
+    const EVENT_SOURCE: &'static str = O::EVENT_SOURCE;
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
+
+    async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
+        Ok(observe::observe(subject.object.view(), subject.phase, reader, &self.flags).await?)
+    }
+
+    fn plan(subject: &Subject<O>, observed: &Observed) -> Plan<Action, Reason> {
+        plan::plan(subject.object.view(), subject.phase, observed)
+    }
+
+    async fn apply(
+        &self,
+        action: Action,
+        observed: &mut Observed,
+        writer: &Writer,
+    ) -> Result<Applied, Failure<Reason>> {
+        Ok(apply::apply(action, observed, writer).await?)
+    }
+
+    fn report(subject: &Subject<O>, observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Report<ObjectStatus> {
+        report::report(subject.object.view(), subject.phase, observed, outcome)
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        report::undecodable(problem)
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        O::definition()
+    }
+
+    fn timing(object: &O, configured: Timing) -> Timing {
+        object.view().poll_interval().map_or(configured, |period| Timing {
+            resync: Some(period),
+            progress: configured.progress.min(period),
+            ..configured
+        })
+    }
+
+    fn lane(object: &O) -> String {
+        object.view().config().map(|config| config.key()).unwrap_or_default()
+    }
+
+    fn claims(object: &O) -> Vec<String> {
+        let view = object.view();
+        let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
+        let config = view.named_config().ok().filter(|_| needs_config).map(|config| config.key());
+        view.links().map(|link| link.place.key()).chain(config).collect()
+    }
+
+    fn unhandled(object: &O) -> Vec<String> {
+        check::unhandled(object.view())
+    }
+
+    fn check(object: &O) -> Vec<Invalid> {
+        check::faults(object.view())
+    }
+
+    fn dependencies(object: &O) -> Vec<Address> {
+        check::dependencies(object.view())
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        report::advice(condition)
+    }
+}

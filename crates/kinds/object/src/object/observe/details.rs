@@ -1,0 +1,133 @@
+//! Collects the connection details from the target's cluster.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hawser_engine::Invalid;
+use k8s_openapi::ByteString;
+use serde_json::Value;
+
+use super::Scene;
+use crate::api::{ConnectionDetail, set};
+use crate::connect::Connection;
+use crate::field_path::FieldPath;
+use crate::object::place::Place;
+use crate::object::view::{View, field_path};
+use crate::problem::{Problem, Reason, present};
+
+pub type Details = BTreeMap<String, ByteString>;
+
+pub struct Detail<'a> {
+    source: Place,
+    path: FieldPath,
+    key: &'a str,
+    /// Fields of the source's metadata and the values they must have.
+    expected: [(&'static str, Option<&'a str>); 2],
+}
+
+impl<'a> Detail<'a> {
+    pub fn all(view: View<'a>) -> impl Iterator<Item = Result<Self, Invalid>> {
+        let entries = view.spec.connection_details.iter().enumerate();
+        entries.map(move |(index, entry)| Self::of(entry, &format!("spec.connectionDetails[{index}]"), view.tenant))
+    }
+
+    fn of(entry: &'a ConnectionDetail, at: &str, tenant: Option<&str>) -> Result<Self, Invalid> {
+        let required = |field, name| set(field).ok_or_else(|| Invalid::new(format!("{at}.{name}"), "is required"));
+        Ok(Self {
+            source: Place {
+                api_version: required(&entry.api_version, "apiVersion")?.to_owned(),
+                kind: required(&entry.kind, "kind")?.to_owned(),
+                namespace: set(&entry.namespace).or(tenant).map(str::to_owned),
+                name: required(&entry.name, "name")?.to_owned(),
+            },
+            path: field_path(set(&entry.field_path), format!("{at}.fieldPath"))?,
+            key: required(&entry.to_connection_secret_key, "toConnectionSecretKey")?,
+            expected: [("uid", set(&entry.uid)), ("resourceVersion", set(&entry.resource_version))],
+        })
+    }
+
+    fn extract(&self, source: &Value) -> Result<Vec<u8>, String> {
+        for (field, expected) in self.expected {
+            if let Some(expected) = expected.filter(|expected| source["metadata"][field] != *expected) {
+                return Err(format!("its {field} is not {expected}"));
+            }
+        }
+        match self.path.read(source).map_err(|error| error.to_string())? {
+            Value::Null => Err(format!("{}: the value is null", self.path)),
+            Value::String(text) if self.source.is_core("Secret") && self.path.starts_with("data") => {
+                BASE64_STANDARD.decode(text).map_err(|_| format!("{}: not base64", self.path))
+            }
+            Value::String(text) => Ok(text.clone().into_bytes()),
+            other => Ok(other.to_string().into_bytes()),
+        }
+    }
+}
+
+impl Scene<'_> {
+    pub(super) async fn details(self, connection: &Connection) -> Result<Details, Problem> {
+        self.collect(connection).await.map_err(|problem| problem.within("cannot get connection details"))
+    }
+
+    async fn collect(self, connection: &Connection) -> Result<Details, Problem> {
+        // Each source is read once, so that its keys belong together.
+        let (mut details, mut sources) = (Details::new(), BTreeMap::<Place, Value>::new());
+        for detail in Detail::all(self.view) {
+            let detail = detail.map_err(|fault| Reason::Observe.stuck(fault))?;
+            let address = detail.source.referent();
+            if !sources.contains_key(&detail.source) {
+                self.guard(connection).admit_read(&address).await?;
+                let source = present(connection.reader(self.home).get(&address).await?, &address)?;
+                sources.insert(detail.source.clone(), source);
+            }
+            let value = detail.extract(&sources[&detail.source]);
+            let value = value.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
+            details.insert(detail.key.to_owned(), ByteString(value));
+        }
+        Ok(details)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn extract(mut entry: Value) -> Result<String, String> {
+        json_patch::merge(&mut entry, &json!({"apiVersion": "v1", "name": "n", "toConnectionSecretKey": "k"}));
+        let source = json!({
+            "metadata": {"uid": "u", "resourceVersion": "7", "name": "dGV4dA=="},
+            "data": {"text": "dGV4dA==", "big": 9_007_199_254_740_993_i64, "on": true, "half": 0.5, "null": null},
+            "list": [{"a": 1}],
+        });
+        let entry = serde_json::from_value(entry).unwrap();
+        Detail::of(&entry, "", None).unwrap().extract(&source).map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+
+    #[test]
+    fn only_a_secrets_data_is_decoded_and_the_rest_is_text_or_json() {
+        for (kind, path, expected) in [
+            ("Secret", "data.text", "text"),
+            ("Secret", "metadata.name", "dGV4dA=="),
+            ("ConfigMap", "data.text", "dGV4dA=="),
+            ("Pod", "data.big", "9007199254740993"),
+            ("Pod", "data.on", "true"),
+            ("Pod", "data.half", "0.5"),
+            ("Pod", "list", r#"[{"a":1}]"#),
+        ] {
+            assert_eq!(extract(json!({"kind": kind, "fieldPath": path})).as_deref(), Ok(expected));
+        }
+        let null = extract(json!({"kind": "Pod", "fieldPath": "data.null"}));
+        assert_eq!(null.unwrap_err(), "data.null: the value is null");
+    }
+
+    #[test]
+    fn a_uid_or_version_that_is_given_must_match() {
+        let with = |uid, version| {
+            extract(json!({"kind": "Pod", "fieldPath": "data.on", "uid": uid, "resourceVersion": version}))
+        };
+        assert!(with("u", "7").is_ok() && with("", "").is_ok());
+        assert_eq!(with("other", "7").unwrap_err(), "its uid is not other");
+        assert_eq!(with("u", "6").unwrap_err(), "its resourceVersion is not 6");
+    }
+}

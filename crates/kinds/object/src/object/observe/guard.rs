@@ -1,0 +1,78 @@
+//! Keeps a namespaced Object from borrowing hawser's rights.
+//!
+//! Outside its namespace it may do only what RBAC grants to that namespace's export account. Nobody can grant
+//! what they lack, so that account never has more than the people who set it up.
+
+use hawser_engine::{Address, ClusterError, GRANT_ACCOUNT, Reader, TypeRef};
+use serde_json::Value;
+
+use crate::problem::{Problem, Reason};
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+/// Kinds that set a tenant's own limits. Writing them needs a grant even in its namespace.
+const FENCES: [(&str, &str); 4] = [(RBAC, "Role"), (RBAC, "RoleBinding"), ("", "ResourceQuota"), ("", "LimitRange")];
+
+pub struct Guard<'a> {
+    /// `None` lets everything through.
+    pub tenant: Option<&'a str>,
+    pub home: &'a Reader,
+}
+
+impl Guard<'_> {
+    /// Ask before reading, so that a refusal does not tell whether the resource exists.
+    pub async fn admit_read(&self, address: &Address) -> Result<(), Problem> {
+        self.admit_abroad("get", address).await
+    }
+
+    /// A finalizer holds up a deletion, which being allowed to read is not enough for.
+    pub async fn may_pin(&self, address: &Address) -> Result<bool, Problem> {
+        Ok(self.is_at_home(address).await? || self.is_granted("patch", address).await?)
+    }
+
+    pub async fn admit_write(&self, verb: &str, address: &Address) -> Result<(), Problem> {
+        let is_fence = FENCES.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()));
+        if is_fence { self.demand(verb, address).await } else { self.admit_abroad(verb, address).await }
+    }
+
+    /// The API server checks a new grant against its writer's rights, and here those would be hawser's. So the
+    /// account must hold the verb that waives that check.
+    pub async fn admit_content(&self, address: &Address, manifests: &[&Value]) -> Result<(), Problem> {
+        match (address.type_.group.as_str(), address.type_.kind.as_str()) {
+            (RBAC, "Role" | "ClusterRole") => self.demand("escalate", address).await,
+            (RBAC, "RoleBinding" | "ClusterRoleBinding") => {
+                let field = |name| manifests.iter().find_map(|it| it["roleRef"][name].as_str()).unwrap_or_default();
+                let kind = if field("kind") == "Role" { "Role" } else { "ClusterRole" };
+                let namespace = address.namespace.as_deref().filter(|_| kind == "Role");
+                self.demand("bind", &TypeRef::preferred(RBAC, kind).named(namespace, field("name"))).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn admit_abroad(&self, verb: &str, address: &Address) -> Result<(), Problem> {
+        if self.is_at_home(address).await? { Ok(()) } else { self.demand(verb, address).await }
+    }
+
+    /// A cluster-scoped kind lies in no namespace, whatever its manifest says. A kind that is not served is an
+    /// error here, since it could arrive with either scope before the read.
+    async fn is_at_home(&self, address: &Address) -> Result<bool, Problem> {
+        let Some(tenant) = self.tenant else { return Ok(true) };
+        let served = self.home.resolve(&address.type_).await?;
+        let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
+        Ok(served.namespaced && address.namespace.as_deref() == Some(tenant))
+    }
+
+    async fn demand(&self, verb: &str, address: &Address) -> Result<(), Problem> {
+        if self.is_granted(verb, address).await? {
+            return Ok(());
+        }
+        let account = format!("the service account {}/{GRANT_ACCOUNT}", self.tenant.unwrap_or_default());
+        Err(Reason::Observe
+            .retry(format!("a namespaced Object needs a grant for this: let {account} {verb} {address}")))
+    }
+
+    async fn is_granted(&self, verb: &str, address: &Address) -> Result<bool, Problem> {
+        let Some(tenant) = self.tenant else { return Ok(true) };
+        Ok(self.home.grants(tenant, verb, address).await?)
+    }
+}

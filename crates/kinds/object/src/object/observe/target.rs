@@ -1,0 +1,221 @@
+//! Reads the target, and finds out by a dry run whether an apply would change it.
+
+use hawser_engine::{Change, ClusterError, Reader};
+use serde_json::Value;
+
+use super::Scene;
+use super::references::Draft;
+use crate::connect::Connection;
+use crate::naming::field_manager;
+use crate::object::manifest::complete;
+use crate::object::ownership::Managers;
+use crate::object::place::Place;
+use crate::object::policy::Allowed;
+use crate::object::readiness::Test;
+use crate::object::secrets::Secrets;
+use crate::problem::{Problem, Reason, Remedy};
+
+/// A target that changes between the read and the dry run would seem to differ, so both are made again.
+const COMPARISONS: usize = 3;
+
+#[derive(Default)]
+pub struct Target {
+    pub place: Place,
+    /// What an apply sends.
+    pub manifest: Value,
+    /// Paths of the manifest whose values are not known yet.
+    pub pending: Vec<String>,
+    pub secrets: Secrets,
+    pub managers: Managers,
+    pub live: Option<Value>,
+    /// Never found without the right to update.
+    pub drift: Option<Drift>,
+    pub test: Test,
+    /// Why the live target fails that test.
+    pub objection: Option<Problem>,
+    /// Why it cannot be written. It moves to [`Observed::problem`](super::Observed::problem).
+    pub obstacle: Option<Problem>,
+}
+
+#[derive(Default)]
+pub struct Drift {
+    /// Empty when only ownership changes.
+    pub changes: Vec<Change>,
+    /// Others have set or removed a field of the manifest.
+    pub is_tampering: bool,
+    pub rivals: Vec<String>,
+}
+
+impl Target {
+    pub fn is_in_sync(&self) -> bool {
+        self.live.is_some() && self.drift.is_none()
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| !live["metadata"]["deletionTimestamp"].is_null())
+    }
+
+    pub fn uid(&self) -> Option<&str> {
+        self.live.as_ref()?["metadata"]["uid"].as_str()
+    }
+
+    /// A failed write, in words that hold no secret.
+    pub fn refusal(&self, reason: Reason, error: ClusterError) -> Problem {
+        self.scrubbed(Problem::from(error).blaming(reason))
+    }
+
+    fn scrubbed(&self, problem: Problem) -> Problem {
+        Problem { message: self.secrets.scrub(&problem.message), ..problem }
+    }
+
+    /// The drift that a dry run shows. The patch mode's record shows the fields that only a hand-over lets go.
+    pub fn compare(&self, live: &Value, dry_run: &Value, object_name: &str) -> Option<Drift> {
+        let since_patch_mode = self.managers.last_patched(live).map(|last| {
+            let last = complete(last, object_name, self.place.namespace.as_deref()).map(|(_, last)| last);
+            let mut manifest = self.manifest.clone();
+            json_patch::merge(&mut manifest, &serde_json::json!({"metadata": {"uid": null}}));
+            Change::between("", &last.unwrap_or_default(), &manifest)
+        });
+        let edited = since_patch_mode.filter(|changes| !changes.is_empty());
+        let changes = match (self.managers.difference(live, dry_run), edited) {
+            (None, None) => return None,
+            (shown, edited) => merge(shown.unwrap_or_default(), edited.unwrap_or_default()),
+        };
+        let rivals = self.managers.rivals(live, dry_run);
+        let is_tampering = !rivals.is_empty() || !self.managers.keeps_fields(live, dry_run);
+        Some(Drift { changes, is_tampering, rivals })
+    }
+}
+
+fn merge(mut shown: Vec<Change>, edited: Vec<Change>) -> Vec<Change> {
+    let unseen: Vec<_> = edited.into_iter().filter(|edit| shown.iter().all(|it| it.path != edit.path)).collect();
+    shown.extend(unseen);
+    shown
+}
+
+impl Scene<'_> {
+    /// `None` while a reference that decides its identity is unresolved.
+    pub(super) async fn target(
+        self,
+        draft: Draft,
+        allowed: Allowed,
+        connection: &Connection,
+    ) -> Result<Option<Target>, Problem> {
+        let Draft { manifest, mut secrets, pending, is_complete, lacks_identity, .. } = draft;
+        if lacks_identity {
+            return Ok(None);
+        }
+        let completed = complete(manifest, self.view.name(), self.view.tenant);
+        let (place, manifest) = completed.map_err(|fault| Reason::Observe.stuck(fault))?;
+        secrets.note_manifest(&manifest);
+        let managers = Managers {
+            own: field_manager(self.view.name()),
+            more_legacy: self.flags.legacy_csa_field_managers.clone(),
+        };
+        let test = Test::of(self.view.spec);
+        let mut target = Target { place, manifest, pending, secrets, managers, test, ..Target::default() };
+
+        let read = async {
+            if !self.locate(&mut target, connection).await? {
+                target.obstacle = Some(ClusterError::NotServed(target.place.target().type_).into());
+            } else if is_complete {
+                self.inspect(&mut target, allowed, connection).await?;
+            }
+            Ok(())
+        };
+        read.await.map_err(|problem| target.scrubbed(problem))?;
+        Ok(Some(target))
+    }
+
+    pub(super) async fn target_to_delete(self, place: Place, connection: &Connection) -> Result<Target, Problem> {
+        let mut target = Target { place, ..Target::default() };
+        self.locate(&mut target, connection).await?;
+        if target.live.is_some() && !target.is_terminating() {
+            let verdict = self.guard(connection).admit_write("delete", &target.place.target()).await;
+            target.obstacle = verdict.err().map(|problem| problem.blaming(Reason::Delete));
+        }
+        Ok(target)
+    }
+
+    /// Reads the live target. Returns whether the cluster serves its kind.
+    async fn locate(self, target: &mut Target, connection: &Connection) -> Result<bool, Problem> {
+        let reader = connection.reader(self.home);
+        let Some(served) = reader.resolve(&target.place.target().type_).await? else {
+            // A retired version hides a target that is still there.
+            let kind = hawser_engine::TypeRef::preferred(target.place.group(), &target.place.kind);
+            let is_deleting = self.view.metadata.deletion_timestamp.is_some();
+            let other = if is_deleting { reader.resolve(&kind).await? } else { None };
+            let Some(other) = other else { return Ok(false) };
+            target.place.api_version.clone_from(&other.resource.api_version);
+            return self.read(target, other.namespaced, connection).await;
+        };
+        self.read(target, served.namespaced, connection).await
+    }
+
+    async fn read(self, target: &mut Target, namespaced: bool, connection: &Connection) -> Result<bool, Problem> {
+        if !namespaced && target.place.namespace.take().is_some() {
+            json_patch::merge(&mut target.manifest, &serde_json::json!({"metadata": {"namespace": null}}));
+        }
+        let address = target.place.target();
+        self.guard(connection).admit_read(&address).await?;
+        target.live = connection.reader(self.home).get(&address).await?.into_option();
+        if target.uid() == Some(self.view.uid()) {
+            // Its status would have to contain itself.
+            target.live = None;
+            target.obstacle = Some(Reason::Observe.stuck("an Object cannot be its own target"));
+            target.obstacle.take_if(|_| self.view.metadata.deletion_timestamp.is_some());
+        }
+        Ok(true)
+    }
+
+    async fn inspect(self, target: &mut Target, allowed: Allowed, connection: &Connection) -> Result<(), Problem> {
+        let write = match target.live {
+            _ if target.obstacle.is_some() => None,
+            None => allowed.create.then_some(("create", Reason::Create)),
+            Some(_) => allowed.update.then_some(("patch", Reason::Update)),
+        };
+        if let Some((verb, reason)) = write {
+            target.obstacle = self.admit(verb, target, connection).await.err().map(|problem| problem.blaming(reason));
+        }
+        if write.is_some() && target.obstacle.is_none() {
+            self.find_drift(target, allowed, &connection.reader(self.home)).await?;
+        }
+        if let Some(live) = &target.live {
+            target.objection = target.test.objection(live).await;
+        }
+        Ok(())
+    }
+
+    async fn admit(self, verb: &str, target: &Target, connection: &Connection) -> Result<(), Problem> {
+        let (guard, address) = (self.guard(connection), target.place.target());
+        guard.admit_write(verb, &address).await?;
+        guard.admit_content(&address, &Vec::from_iter([&target.manifest].into_iter().chain(&target.live))).await
+    }
+
+    async fn find_drift(self, target: &mut Target, allowed: Allowed, reader: &Reader) -> Result<(), Problem> {
+        let address = target.place.target();
+        for attempts_left in (0..COMPARISONS).rev() {
+            let Some(live) = &target.live else { break };
+            if !allowed.create {
+                // With the uid, an apply cannot bring back a target that has vanished.
+                target.manifest["metadata"]["uid"] = live["metadata"]["uid"].clone();
+            }
+            let dry_run = match reader.dry_run_apply(&address, &target.manifest, &target.managers.own).await {
+                Ok(dry_run) => dry_run,
+                Err(error) if matches!(error.code(), Some(400 | 403 | 422 | 500)) => {
+                    target.obstacle = Some(target.refusal(Reason::Update, error));
+                    target.drift = Some(Drift::default());
+                    break;
+                }
+                Err(error) => return Err(Problem { remedy: Remedy::Retry, ..error.into() }),
+            };
+            if attempts_left == 0 || dry_run["metadata"]["resourceVersion"] == live["metadata"]["resourceVersion"] {
+                target.drift = target.compare(live, &dry_run, self.view.name());
+                break;
+            }
+            let again: Option<Value> = reader.get(&address).await?.into_option();
+            target.live = Some(again.ok_or_else(|| Reason::Observe.retry("the target vanished while it was read"))?);
+        }
+        Ok(())
+    }
+}

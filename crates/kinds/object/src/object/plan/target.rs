@@ -1,0 +1,81 @@
+//! Creating and updating the target.
+
+use hawser_engine::{Change, Notice, Shown, Step, Verb};
+use serde_json::Value;
+
+use super::Steps;
+use crate::object::apply::Action;
+use crate::object::observe::Observed;
+use crate::object::observe::target::{Drift, Target};
+use crate::object::policy::Allowed;
+use crate::object::report::SYNCED;
+use crate::object::view::View;
+use crate::problem::Remedy;
+
+pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
+    let is_waiting = observed.problem.as_ref().is_some_and(|problem| problem.remedy == Remedy::Wait);
+    match &observed.target {
+        Some(target) if observed.problem.is_none() => match (&target.live, &target.drift) {
+            (None, _) if allowed.create => vec![create(view, target).by(Action::Create)],
+            (Some(live), Some(drift)) if allowed.update => update(view, target, live, drift, observed.contested),
+            _ => Steps::new(),
+        },
+        _ if !is_waiting => Steps::new(),
+        Some(target) if target.live.is_none() => Vec::from_iter(allowed.create.then(|| create(view, target))),
+        Some(target) if allowed.update && !target.pending.is_empty() => {
+            vec![Step::new(Verb::Update, target.place.to_string(), "a patch is yet to come").changing(pending(target))]
+        }
+        None if allowed.create && !view.is_held() => {
+            let kind = view.spec.for_provider.manifest["kind"].as_str().unwrap_or_default();
+            vec![Step::new(Verb::Create, format!("a {kind}"), "it cannot be looked for yet")]
+        }
+        _ => Steps::new(),
+    }
+}
+
+fn create(view: View, target: &Target) -> Step<Action> {
+    let known = Change::between("", &Value::Null, &target.manifest).into_iter();
+    let known = known.filter(|change| !target.pending.contains(&change.path)).map(|it| target.secrets.mask(it));
+    Step::new(Verb::Create, target.place.to_string(), "it does not exist")
+        .changing(known.chain(pending(target)))
+        .repairing(view.last_seen().is_some() && is_unedited(view))
+        .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.place)))
+}
+
+fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: bool) -> Steps {
+    let hand_over = target.managers.handed_over(live).map(|entries| {
+        let why = "fields that provider-kubernetes set can only be removed once they are ours";
+        Step::new(Verb::Record, target.place.to_string(), why)
+            .changing([Change::set("metadata.managedFields", &target.managers.own)])
+            .by(Action::HandOver(entries))
+    });
+    let why = if drift.changes.is_empty() { "the fields to own have changed" } else { "it differs from the manifest" };
+    let is_repair = drift.is_tampering && is_unedited(view);
+    let notice = match is_repair && contested {
+        true => fight(target, drift),
+        false => Notice::normal("UpdatedExternalResource", format!("updated {}", target.place)),
+    };
+    let update = Step::new(Verb::Update, target.place.to_string(), why)
+        .changing(drift.changes.iter().map(|change| target.secrets.mask(change.clone())))
+        .repairing(is_repair)
+        .announcing(notice)
+        .by(Action::Update);
+    hand_over.into_iter().chain([update]).collect()
+}
+
+fn fight(target: &Target, drift: &Drift) -> Notice {
+    let who = match drift.rivals.as_slice() {
+        [] => "another client".to_owned(),
+        rivals => format!("the field manager {}", rivals.join(", ")),
+    };
+    Notice::warning("TargetContested", format!("{who} keeps changing {}; repairs are slowed down", target.place))
+}
+
+fn pending(target: &Target) -> impl Iterator<Item = Change> {
+    target.pending.iter().map(|path| Change::new(path, Shown::Absent, Shown::NotYetKnown))
+}
+
+/// Whether the present spec has been in sync before, so that a difference is somebody else's doing.
+fn is_unedited(view: View) -> bool {
+    view.condition(SYNCED).is_some_and(|synced| synced.is_true() && view.is_described_by(synced))
+}

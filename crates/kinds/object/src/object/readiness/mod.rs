@@ -1,0 +1,86 @@
+//! Whether a target that exists counts as ready.
+
+mod cel;
+
+pub use cel::{CEL, check_query};
+use hawser_engine::confined::ConfinedError;
+use serde_json::Value;
+
+use crate::api::{ObjectSpec, ReadinessPolicy};
+use crate::problem::{Problem, Reason};
+
+#[derive(Clone, Debug, Default)]
+pub enum Test {
+    /// The target passes by matching the manifest, which is the planner's to judge.
+    #[default]
+    InSync,
+    ReadyCondition,
+    AllConditions,
+    Query(String),
+}
+
+impl Test {
+    pub fn of(spec: &ObjectSpec) -> Self {
+        let Some(readiness) = &spec.readiness else { return Self::InSync };
+        match readiness.policy {
+            ReadinessPolicy::SuccessfulCreate => Self::InSync,
+            ReadinessPolicy::DeriveFromObject => Self::ReadyCondition,
+            ReadinessPolicy::AllTrue => Self::AllConditions,
+            ReadinessPolicy::DeriveFromCelQuery => Self::Query(readiness.cel_query.clone().unwrap_or_default()),
+        }
+    }
+
+    /// Why the target fails the test, if it does.
+    pub async fn objection(&self, live: &Value) -> Option<Problem> {
+        let conditions = live["status"]["conditions"].as_array().map(Vec::as_slice).unwrap_or_default();
+        let is_true = |condition: &&Value| condition["status"] == "True";
+        let message = match self {
+            Self::InSync => None,
+            Self::ReadyCondition => (!conditions.iter().filter(is_true).any(|condition| condition["type"] == "Ready"))
+                .then(|| "the target has no Ready condition that is True".to_owned()),
+            Self::AllConditions if conditions.is_empty() => Some("the target has no conditions".to_owned()),
+            Self::AllConditions => (conditions.iter().find(|condition| !is_true(condition)))
+                .map(|condition| format!("the target's condition {} is not True", condition["type"])),
+            Self::Query(query) => return ask(query, live).await.map(|problem| problem.within("readiness.celQuery")),
+        };
+        message.map(|message| Reason::Unavailable.waiting(message))
+    }
+}
+
+async fn ask(query: &str, object: &Value) -> Option<Problem> {
+    let unavailable = Reason::Unavailable;
+    if let Err(problem) = cel::check_length(query) {
+        return Some(unavailable.stuck(problem));
+    }
+    match CEL.run(&(query, object)).await {
+        Ok(cel::Answer::Is(true)) => None,
+        Ok(cel::Answer::Is(false)) => Some(unavailable.waiting("it is false")),
+        Ok(cel::Answer::Failed(problem)) => Some(unavailable.waiting(problem)),
+        Ok(cel::Answer::Invalid(problem)) => Some(unavailable.stuck(problem)),
+        Err(error @ ConfinedError::Unavailable(_)) => Some(unavailable.retry(error)),
+        Err(error) => Some(unavailable.stuck(error)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn conditions_must_exist_and_be_the_text_true() {
+        let condition = |type_, status| json!({"type": type_, "status": status});
+        for (conditions, by_ready, by_all) in [
+            (json!(null), false, false),
+            (json!([condition("Ready", json!("True"))]), true, true),
+            (json!([condition("Ready", json!(true))]), false, false),
+            (json!([condition("Available", json!("True"))]), false, true),
+            (json!([condition("Ready", json!("True")), condition("Synced", json!("Unknown"))]), true, false),
+        ] {
+            let live = json!({"status": {"conditions": conditions}});
+            assert_eq!(Test::ReadyCondition.objection(&live).await.is_none(), by_ready, "{live}");
+            assert_eq!(Test::AllConditions.objection(&live).await.is_none(), by_all, "{live}");
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Status, conditions and events, in the words of provider-kubernetes.
+
+use hawser_engine::{Advice, Condition, Notice, Outcome, Phase, Report};
+use serde_json::{Value, json};
+
+use super::manifest::is_secret;
+use super::observe::Observed;
+use super::ownership::LAST_APPLIED;
+use super::place::Place;
+use super::policy::disagreement;
+use super::readiness::Test;
+use super::view::{EXTERNAL_NAME, View};
+use crate::ObjectFlags;
+use crate::api::{AtProvider, ObjectStatus};
+use crate::problem::Reason;
+
+const READY: &str = "Ready";
+pub const SYNCED: &str = "Synced";
+const CYCLE: &str = "ReferenceCycle";
+pub const LEFT_BEHIND: &str = "TargetLeftBehind";
+const REQUESTED_AT: &str = "crossplane.io/reconcile-requested-at";
+
+/// What keeps an Object from being in sync.
+struct Trouble {
+    reason: Reason,
+    message: String,
+}
+
+pub fn report(
+    view: View,
+    phase: Phase,
+    observed: Option<&Observed>,
+    outcome: &Outcome<Reason>,
+) -> Report<ObjectStatus> {
+    let trouble = Trouble::of(observed, outcome);
+    let mut report = Report::default();
+    if let Some(trouble) = &trouble {
+        report.notices.push(Notice::warning(trouble.event(view), &trouble.message));
+    }
+    if *outcome == Outcome::Paused {
+        let message = "paused by the annotation crossplane.io/paused, or by empty managementPolicies";
+        report.conditions.push(Condition::new(SYNCED, false, "ReconcilePaused", message));
+        report.notices.push(Notice::normal("ReconciliationPaused", message));
+        return report;
+    }
+    report.conditions.extend(match phase {
+        Phase::Live => readiness(view, observed, trouble.as_ref()),
+        _ => Some(Condition::new(READY, false, "Deleting", outcome.cause().map_or("", |cause| &cause.message))),
+    });
+    report.conditions.push(synced(trouble.as_ref().map(|trouble| trouble.message.as_str())));
+    report.notices.extend(disagreement(view.spec).map(|message| Notice::warning("ManagementPoliciesDiffer", message)));
+    if let Some(observed) = observed {
+        describe(view, observed, &mut report);
+    }
+    report
+}
+
+pub fn undecodable(problem: &str) -> Vec<Condition> {
+    let message = format!("{}{problem}", Reason::Observe.prefix());
+    vec![Condition::new(READY, false, "Unavailable", &message), synced(Some(&message))]
+}
+
+fn synced(failure: Option<&str>) -> Condition {
+    match failure {
+        None => Condition::new(SYNCED, true, "ReconcileSuccess", ""),
+        Some(message) => Condition::new(SYNCED, false, "ReconcileError", message),
+    }
+}
+
+impl Trouble {
+    fn of(observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Option<Self> {
+        let cause = outcome.cause()?;
+        let (reason, prefix) = match cause.reason {
+            Reason::Unavailable | Reason::Deleting => return None,
+            Reason::Engine if observed.is_none() => (Reason::Observe, Reason::Observe.prefix()),
+            Reason::Engine => (Reason::Engine, Reason::Update.prefix()),
+            reason => (reason, ""),
+        };
+        Some(Self { reason, message: format!("{prefix}{}", cause.message) })
+    }
+
+    fn event(&self, view: View) -> &'static str {
+        match self.reason {
+            Reason::InvalidPolicy => "CannotUseInvalidManagementPolicy",
+            Reason::Connect => "CannotConnectToProvider",
+            Reason::Create => "CannotCreateExternalResource",
+            Reason::Update => "CannotUpdateExternalResource",
+            Reason::Delete => "CannotDeleteExternalResource",
+            Reason::Publish => "CannotPublishConnectionDetails",
+            Reason::Unpublish => "CannotUnpublishConnectionDetails",
+            Reason::Engine if view.annotation(EXTERNAL_NAME).is_none() => "CannotInitializeManagedResource",
+            Reason::Engine | Reason::Bookkeeping => "CannotUpdateManagedResource",
+            Reason::Observe | Reason::Unavailable | Reason::Deleting => "CannotObserveExternalResource",
+        }
+    }
+}
+
+/// `None` keeps the condition: a pass that could not judge the target does not unsay an earlier verdict.
+fn readiness(view: View, observed: Option<&Observed>, trouble: Option<&Trouble>) -> Option<Condition> {
+    let unavailable = |message: &str| Some(Condition::new(READY, false, "Unavailable", message));
+    let cause = trouble.map_or("", |trouble| &trouble.message);
+    let target = observed.and_then(|observed| observed.target.as_ref());
+    let is_judged = observed.is_some_and(|it| it.problem.as_ref().is_none_or(|it| it.reason == Reason::Update));
+    match target {
+        _ if trouble.is_some_and(|it| it.reason == Reason::Create) => {
+            Some(Condition::new(READY, false, "Creating", cause))
+        }
+        Some(target) if target.live.is_none() => unavailable(cause),
+        Some(target) if is_judged => match &target.objection {
+            Some(objection) => unavailable(&objection.message),
+            None if matches!(target.test, Test::InSync) && target.drift.is_some() => unavailable(cause),
+            None => Some(Condition::new(READY, true, "Available", "")),
+        },
+        _ if view.condition(READY).is_some_and(|ready| ready.is_true() && view.is_described_by(ready)) => None,
+        _ => unavailable(cause),
+    }
+}
+
+fn describe(view: View, observed: &Observed, report: &mut Report<ObjectStatus>) {
+    let mut status = view.status.cloned().unwrap_or_default();
+    if let Some(target) = &observed.target {
+        let manifest = target.live.clone().map(|live| shown(live, &observed.flags));
+        status.at_provider = Some(AtProvider { manifest });
+        if let Some(left) = view.last_seen().and_then(Place::of).filter(|last| last.key() != target.place.key()) {
+            let message = format!("the target is now {}; {left} stays as it is", target.place);
+            report.notices.push(Notice::warning(LEFT_BEHIND, message));
+        }
+    }
+    if let Some(token) = view.annotation(REQUESTED_AT)
+        && status.last_handled_reconcile_at.replace(token.to_owned()).as_deref() != Some(token)
+    {
+        report.notices.push(Notice::normal("ReconcileRequestHandled", format!("handled the request {token}")));
+    }
+    report.status = Some(status);
+    report.retired.push(CYCLE);
+    if let Some(cycle) = &observed.cycle {
+        let message = format!("these Objects refer to one another: {}", cycle.route);
+        report.conditions.push(Condition::new(CYCLE, true, CYCLE, &message));
+        report.notices.push(Notice::warning(CYCLE, message));
+    }
+}
+
+/// The target as the status may show it.
+fn shown(mut live: Value, flags: &ObjectFlags) -> Value {
+    if flags.remove_managed_fields {
+        json_patch::merge(&mut live, &json!({"metadata": {"managedFields": null}}));
+    }
+    if flags.sanitize_secrets && is_secret(&live) {
+        live["data"] = json!({"redacted": null});
+        if let Some(Value::Object(annotations)) = live.pointer_mut("/metadata/annotations") {
+            annotations.remove(LAST_APPLIED);
+            // The API server drops an empty map, which would then seem to differ on every pass.
+            if annotations.is_empty() {
+                json_patch::merge(&mut live, &json!({"metadata": {"annotations": null}}));
+            }
+        }
+    }
+    live
+}
+
+pub fn advice(condition: &Condition) -> Option<Advice> {
+    let says = |text| condition.message.contains(text);
+    let action = match condition.reason.as_str() {
+        "Available" | "ReconcileSuccess" => return None,
+        "ReconcilePaused" => "Remove the annotation crossplane.io/paused, or fill in managementPolicies.",
+        reason if reason == CYCLE || says("form a cycle") => "Remove one of the references that form the cycle.",
+        _ if says("needs a grant") => "Grant the verb that the message names with a Role and a RoleBinding.",
+        _ if says(Reason::Connect.prefix()) => "Create or correct the provider config and its credentials.",
+        _ if says("does not exist") || says("does not serve") => "Create what is missing, or correct its name.",
+        _ if says("no such field") || says("no such element") || !says(" failed: ") => return Some(Advice::Wait),
+        _ => "Correct what the message names, in the Object or in hawser's rights.",
+    };
+    Some(Advice::Act(action))
+}

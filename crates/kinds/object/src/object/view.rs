@@ -1,0 +1,213 @@
+//! An Object of either scope, and what follows from it alone.
+
+use std::time::Duration;
+
+use hawser_engine::{Condition, Invalid, TypeRef, recall};
+use jiff::SignedDuration;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ObjectMeta;
+use kube::{CustomResourceExt, Resource};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::memo::Memo;
+use super::place::Place;
+use crate::api::{
+    ClusterObject, GROUP, NAMESPACED_GROUP, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, set,
+};
+use crate::connect::ConfigName;
+use crate::field_path::FieldPath;
+
+pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
+pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+const PIN_PREFIX: &str = "kubernetes.crossplane.io/referred-by-object-";
+const SHORTEST_POLL: Duration = Duration::from_secs(1);
+
+/// The finalizer with which an Object keeps its referents: its pin.
+pub fn pin(uid: &str) -> String {
+    format!("{PIN_PREFIX}{uid}")
+}
+
+pub fn is_pin(finalizer: &str) -> bool {
+    finalizer.starts_with(PIN_PREFIX)
+}
+
+pub trait AnyObject: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
+    const EVENT_SOURCE: &'static str;
+
+    fn view(&self) -> View<'_>;
+    fn definition() -> CustomResourceDefinition;
+}
+
+impl AnyObject for ClusterObject {
+    const EVENT_SOURCE: &'static str = "managed/object.kubernetes.crossplane.io";
+
+    fn view(&self) -> View<'_> {
+        View { metadata: &self.metadata, spec: &self.spec, status: self.status.as_ref(), tenant: None }
+    }
+
+    fn definition() -> CustomResourceDefinition {
+        crds::cluster_object()
+    }
+}
+
+impl AnyObject for NamespacedObject {
+    const EVENT_SOURCE: &'static str = "managed/object.kubernetes.m.crossplane.io";
+
+    fn view(&self) -> View<'_> {
+        let tenant = Some(self.metadata.namespace.as_deref().unwrap_or("default"));
+        View { metadata: &self.metadata, spec: &self.spec.0, status: self.status.as_ref(), tenant }
+    }
+
+    fn definition() -> CustomResourceDefinition {
+        crds::namespaced_object()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub metadata: &'a ObjectMeta,
+    pub spec: &'a ObjectSpec,
+    pub status: Option<&'a ObjectStatus>,
+    /// The namespace of a namespaced Object.
+    pub tenant: Option<&'a str>,
+}
+
+/// An entry of `references` that names something.
+pub struct Link {
+    pub index: usize,
+    pub place: Place,
+    pub patch: Result<Option<Patch>, Invalid>,
+}
+
+pub struct Patch {
+    pub from: FieldPath,
+    pub to: FieldPath,
+}
+
+impl<'a> View<'a> {
+    pub fn name(self) -> &'a str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    /// Empty for an Object that is only being previewed.
+    pub fn uid(self) -> &'a str {
+        self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn group(self) -> &'static str {
+        if self.tenant.is_some() { NAMESPACED_GROUP } else { GROUP }
+    }
+
+    pub fn type_(self) -> TypeRef {
+        self.place().referent().type_
+    }
+
+    pub fn place(self) -> Place {
+        Place::of_object(self.tenant, self.name())
+    }
+
+    pub fn annotation(self, key: &str) -> Option<&'a str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub fn finalizers(self) -> impl Iterator<Item = &'a str> {
+        self.metadata.finalizers.iter().flatten().map(String::as_str)
+    }
+
+    /// Whether it carries hawser's finalizer, which it gains once it has reached its target.
+    pub fn is_held(self) -> bool {
+        self.finalizers().any(|finalizer| finalizer == FINALIZER)
+    }
+
+    pub fn memo(self) -> Memo {
+        recall(self.metadata)
+    }
+
+    pub fn condition(self, type_: &str) -> Option<&'a Condition> {
+        self.status?.conditions.iter().find(|condition| condition.type_ == type_)
+    }
+
+    /// Whether a condition is about the present spec. The oldest CRD does not say, and is believed.
+    pub fn is_described_by(self, condition: &Condition) -> bool {
+        condition.observed_generation.is_none_or(|observed| Some(observed) == self.metadata.generation)
+    }
+
+    /// The target as the status shows it.
+    pub fn last_seen(self) -> Option<&'a Value> {
+        self.status?.at_provider.as_ref()?.manifest.as_ref()
+    }
+
+    pub fn is_paused(self) -> bool {
+        self.annotation("crossplane.io/paused") == Some("true")
+            || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub fn poll_interval(self) -> Option<Duration> {
+        let period: SignedDuration = self.annotation("crossplane.io/poll-interval")?.parse().ok()?;
+        period.is_positive().then(|| period.unsigned_abs().max(SHORTEST_POLL))
+    }
+
+    pub fn named_config(self) -> Result<ConfigName, Invalid> {
+        let reference = self.spec.provider_config_ref.as_ref();
+        let name = reference.map_or("default", |reference| &reference.name).to_owned();
+        match (self.tenant, reference.and_then(|reference| reference.kind.as_deref())) {
+            (None, _) => Ok(ConfigName::Cluster(name)),
+            (Some(_), None | Some("ClusterProviderConfig")) => Ok(ConfigName::Shared(name)),
+            (Some(namespace), Some("ProviderConfig")) => Ok(ConfigName::Tenant { namespace: namespace.into(), name }),
+            (Some(_), Some(_)) => {
+                Err(Invalid::new("spec.providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig"))
+            }
+        }
+    }
+
+    /// The config to use. Where two are named, either guess could hit the wrong cluster.
+    pub fn config(self) -> Result<ConfigName, Invalid> {
+        let config = self.named_config()?;
+        let name = config.address().name;
+        match &self.spec.provider_ref {
+            Some(old) if old.name != name => {
+                let problem = format!(
+                    "names {} while spec.providerConfigRef names {name}; \
+                     put the right one in spec.providerConfigRef and remove spec.providerRef",
+                    old.name
+                );
+                Err(Invalid::new("spec.providerRef", problem))
+            }
+            _ => Ok(config),
+        }
+    }
+
+    pub fn links(self) -> impl Iterator<Item = Link> {
+        self.spec.references.iter().enumerate().filter_map(move |(index, reference)| {
+            let referent = reference.patches_from.as_ref().or(reference.depends_on.as_ref())?;
+            let place = Place {
+                api_version: set(&referent.api_version).map_or_else(|| self.place().api_version, str::to_owned),
+                kind: set(&referent.kind).unwrap_or("Object").to_owned(),
+                namespace: set(&referent.namespace).or(self.tenant).map(str::to_owned),
+                name: referent.name.clone(),
+            };
+            Some(Link { index, place, patch: Patch::of(index, reference) })
+        })
+    }
+}
+
+impl Patch {
+    fn of(index: usize, reference: &Reference) -> Result<Option<Self>, Invalid> {
+        let Some(source) = &reference.patches_from else { return Ok(None) };
+        let parse = |text, field| field_path(text, format!("spec.references[{index}].{field}"));
+        let from = parse(set(&source.field_path), "patchesFrom.fieldPath")?;
+        let to = parse(set(&reference.to_field_path).or(set(&source.field_path)), "toFieldPath")?;
+        Ok(Some(Self { from, to }))
+    }
+
+    /// Whether the patch decides which resource the target is.
+    pub fn supplies_identity(&self) -> bool {
+        let identity: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
+        identity.iter().any(|field| self.to.covers(field))
+    }
+}
+
+pub fn field_path(text: Option<&str>, field: String) -> Result<FieldPath, Invalid> {
+    text.unwrap_or_default().parse().map_err(|error| Invalid::new(field, format!("not a field path: {error}")))
+}
