@@ -4,4 +4,6 @@ mod aws_proxy;
 mod command_line;
 mod crds;
 mod engine;
+mod field_export;
+mod object;
 pub mod support;
