@@ -6,7 +6,9 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
+use kube::api::ObjectMeta;
 use prometheus_client::registry::Registry;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::confined::Evaluator;
@@ -20,6 +22,8 @@ use crate::{Address, Advice, Condition, Engine, Invalid, Kind, Overlay, Preview}
 pub trait Family: clap::Args {
     /// The name under `--controllers`.
     const NAME: &'static str;
+    /// Whether the operator that this family replaces is gone afterwards, leaving its other kinds to nobody.
+    const RETIRES_PEER: bool = true;
     /// Languages that this family runs in a child process.
     const EVALUATORS: &'static [Evaluator] = &[];
 
@@ -60,10 +64,11 @@ pub struct Definition {
 /// A kind's pure functions.
 #[derive(Clone, Copy)]
 pub struct Logic {
-    /// The condition that sums up the others.
-    pub ready: &'static str,
+    /// The condition that sums up the others, if the kind has one.
+    pub ready: Option<&'static str>,
     /// Takes a whole object with its defaults filled in. The error is `path: problem`.
     pub inspect: fn(&Value) -> Result<Inspection, String>,
+    pub supplies: fn(&Value, &Address, Option<&ObjectMeta>) -> bool,
     pub advice: fn(&Condition) -> Option<Advice>,
 }
 
@@ -75,6 +80,10 @@ pub struct Inspection {
     pub unhandled: Vec<String>,
 }
 
+fn supplies<K: Kind>(object: &Value, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+    K::Object::deserialize(object).is_ok_and(|object| K::supplies(&object, resource, live))
+}
+
 fn inspect<K: Kind>(object: &Value) -> Result<Inspection, String> {
     let Decoded { object, unknown_fields } = decode::<K>(object)?;
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
@@ -83,7 +92,12 @@ fn inspect<K: Kind>(object: &Value) -> Result<Inspection, String> {
 
 impl Definition {
     pub fn of<K: Kind>() -> Self {
-        let logic = Logic { ready: K::READY, inspect: inspect::<K>, advice: K::advice };
+        let logic = Logic {
+            ready: K::REPORTS_READINESS.then_some(K::READY),
+            supplies: supplies::<K>,
+            inspect: inspect::<K>,
+            advice: K::advice,
+        };
         Self { logic: Some(logic), ..Self::passive::<K::Object>(K::crd) }
     }
 

@@ -4,6 +4,7 @@ use std::fmt::{self, Debug};
 
 use jiff::Timestamp;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,6 +29,8 @@ pub trait Kind: Send + Sync + Sized + 'static {
 
     /// The condition that sums up the others.
     const READY: &'static str = "Ready";
+    /// False for a kind that has no such condition, and is as ready as it gets once it exists.
+    const REPORTS_READINESS: bool = true;
     /// The source of this kind's events.
     const EVENT_SOURCE: &'static str = "hawser";
     /// The finalizers that this kind holds on its own objects.
@@ -100,6 +103,11 @@ pub trait Kind: Send + Sync + Sized + 'static {
     /// The Kubernetes resources that the spec names and cannot be ready without.
     fn dependencies(_object: &Self::Object) -> Vec<Address> {
         Vec::new()
+    }
+
+    /// Whether the object creates or writes to that resource. `live` is its metadata, if it exists.
+    fn supplies(_object: &Self::Object, _resource: &Address, _live: Option<&ObjectMeta>) -> bool {
+        false
     }
 
     /// Called at the end of each pass, for the kind's own metrics.

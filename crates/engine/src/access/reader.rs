@@ -135,10 +135,23 @@ impl Reader {
         namespace: Option<&str>,
         label_selector: Option<&str>,
     ) -> Result<Found<Vec<T>>, ClusterError> {
+        if let Some(served) = self.resolve(type_).await? {
+            served.collection(namespace)?;
+            let topic = Topic::Collection(namespace.filter(|_| served.namespaced).map(str::to_owned));
+            self.trail.subscribe(&self.cluster, &served, topic).await;
+        }
+        self.list_once(type_, namespace, label_selector).await
+    }
+
+    /// As [`list`](Self::list), but changes wake nobody: for tidying up, where the next pass is soon enough.
+    pub async fn list_once<T: DeserializeOwned + Clone>(
+        &self,
+        type_: &TypeRef,
+        namespace: Option<&str>,
+        label_selector: Option<&str>,
+    ) -> Result<Found<Vec<T>>, ClusterError> {
         let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
         let collection = served.collection(namespace)?;
-        let topic = Topic::Collection(namespace.filter(|_| served.namespaced).map(str::to_owned));
-        self.trail.subscribe(&self.cluster, &served, topic).await;
         let mut params = ListParams::default().limit(PAGE_SIZE);
         params.label_selector = label_selector.map(str::to_owned);
         let mut items = Vec::new();

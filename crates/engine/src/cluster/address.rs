@@ -73,6 +73,13 @@ impl Address {
         let metadata = resource.meta();
         TypeRef::of::<T>().named(metadata.namespace.as_deref(), metadata.name.as_deref().unwrap_or_default())
     }
+
+    /// Whether both name one resource, in whichever version.
+    pub fn is(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.type_, &other.type_);
+        (&ours.group, &ours.kind, &self.namespace, &self.name)
+            == (&theirs.group, &theirs.kind, &other.namespace, &other.name)
+    }
 }
 
 impl fmt::Display for TypeRef {
