@@ -1,4 +1,12 @@
 //! FieldExport.
 
+mod ack;
+mod conflicts;
+mod cross_namespace;
 mod exporting;
+mod grants;
+mod limits;
+mod manual;
 mod scene;
+mod secrecy;
+mod watching;

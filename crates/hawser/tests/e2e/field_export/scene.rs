@@ -54,6 +54,76 @@ pub fn widget(name: &str, spec: Value) -> String {
     resource("exports.example.com", "Widget", name, spec)
 }
 
+/// A Role or ClusterRole for one verb on one resource, like `secrets/vault`, bound to `subject`.
+pub fn permit(role: &str, subject: &Value, verb: &str, resource: &str) -> String {
+    let (plural, object) = resource.split_once('/').unwrap();
+    let metadata = json!({"name": format!("$NS-{verb}-{object}")});
+    let rule = json!({"apiGroups": [""], "resources": [plural], "resourceNames": [object], "verbs": [verb]});
+    let (group, version) = ("rbac.authorization.k8s.io", "rbac.authorization.k8s.io/v1");
+    let binding = json!({
+        "apiVersion": version, "kind": format!("{role}Binding"), "metadata": metadata,
+        "roleRef": {"apiGroup": group, "kind": role, "name": metadata["name"]}, "subjects": [subject],
+    });
+    format!("{}\n---\n{binding}", json!({"apiVersion": version, "kind": role, "metadata": metadata, "rules": [rule]}))
+}
+
+/// The account whose rights the exports of a namespace have.
+pub fn exports_of(cluster: &Cluster) -> Value {
+    json!({"kind": "ServiceAccount", "name": "hawser-export", "namespace": cluster.namespace()})
+}
+
+/// Lets the exports of `grantee`'s namespace use `verb` on a resource in `owner`'s.
+pub async fn grant(owner: &Cluster, grantee: &Cluster, verb: &str, resource: &str) -> Result<()> {
+    owner.apply(&permit("Role", &exports_of(grantee), verb, resource)).await
+}
+
+/// Withdraws a [`grant`], and waits until the API server's authorizer knows.
+pub async fn revoke(owner: &Cluster, grantee: &Cluster, verb: &str, resource: &str) -> Result<()> {
+    let object = resource.split_once('/').unwrap().1;
+    owner.delete("RoleBinding", &format!("$NS-{verb}-{object}")).await?;
+    let account = format!("--as=system:serviceaccount:{}:hawser-export", grantee.namespace());
+    let is_refused =
+        async || Ok(owner.kubectl(&["auth", "can-i", verb, resource, &account], "").await?.stdout.trim() == "no");
+    eventually("the grant is withdrawn", is_refused).await
+}
+
+/// A user who may manage exports, ConfigMaps and RBAC in the test's namespace, and read one Secret, `app`.
+pub async fn tenant(t: &Test) -> Result<Cluster> {
+    t.apply(
+        "
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: tenant}
+rules:
+- {apiGroups: [services.k8s.aws], resources: [fieldexports], verbs: ['*']}
+- {apiGroups: [''], resources: [configmaps], verbs: ['*']}
+- {apiGroups: [''], resources: [secrets], resourceNames: [app], verbs: [get]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: tenant}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NS-tenant}]
+",
+    )
+    .await?;
+    let tenant = t.as_user("$NS-tenant").await?;
+    eventually("the tenant has its rights", async || Ok(tenant.get("ConfigMap", "app").await.is_ok())).await?;
+    Ok(tenant)
+}
+
+pub const PASSWORD: &str = "correct-horse";
+
+/// A Secret that holds [`PASSWORD`].
+pub const VAULT: &str =
+    "{apiVersion: v1, kind: Secret, metadata: {name: vault}, stringData: {password: correct-horse}}";
+
+/// From [`VAULT`] to Secret `app`.
+pub fn password_export(name: &str) -> Export {
+    export(name, ".data.password | @base64d").from("", "Secret", "vault").to_secret()
+}
+
 /// A FieldExport's manifest.
 #[derive(Clone)]
 #[must_use]
