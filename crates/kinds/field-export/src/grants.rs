@@ -5,9 +5,6 @@ use hawser_engine::{Address, ClusterError, Reader};
 use crate::FieldExportFlags;
 use crate::api::FieldExport;
 
-/// Only ever named in access reviews, so it need not exist.
-const ACCOUNT: &str = "hawser-export";
-
 /// Leave to read an export's source and write its target. Only [`review`] gives it, and both the read and the
 /// write take their addresses from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,10 +41,6 @@ impl Clearance {
     }
 }
 
-pub fn account(namespace: &str) -> String {
-    format!("system:serviceaccount:{namespace}:{ACCOUNT}")
-}
-
 /// Reads neither the source nor the target, so a refusal does not tell whether they exist.
 pub async fn review(
     export: &FieldExport,
@@ -58,7 +51,7 @@ pub async fn review(
     let Some(served) = reader.resolve(&source.type_).await? else { return Ok(Err(Refusal::KindNotServed)) };
     source.namespace.take_if(|_| !served.namespaced);
     let open = served.namespaced && flags.opens(&export.spec.from.resource);
-    if !open && !reader.permits(&account(export.home()), "get", &source).await? {
+    if !open && !reader.grants(export.home(), "get", &source).await? {
         return Ok(Err(Refusal::Source { cluster_scoped: !served.namespaced }));
     }
     let needs_consent = export.crosses_namespaces() && !(open && flags.enable_cross_namespace);
@@ -70,5 +63,5 @@ pub async fn review(
 
 /// Whether the target's namespace accepts writes to it from the exports of `namespace`.
 pub async fn consents(target: &Address, namespace: &str, reader: &Reader) -> Result<bool, ClusterError> {
-    reader.permits(&account(namespace), "patch", target).await
+    reader.grants(namespace, "patch", target).await
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -91,6 +91,10 @@ impl Kind for Exporter {
 
     fn dependencies(export: &FieldExport) -> Vec<Address> {
         vec![export.source(), export.target()]
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        report::advice(condition)
     }
 }
 

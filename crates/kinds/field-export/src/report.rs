@@ -1,6 +1,8 @@
 //! ACK's conditions.
 
-use hawser_engine::{Condition, Failure, Outcome, Report};
+use hawser_engine::{Advice, Condition, Failure, Outcome, Report};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::api::{FieldExport, FieldExportStatus};
 use crate::observe::Observed;
@@ -12,7 +14,7 @@ const RECOVERABLE: &str = "ACK.Recoverable";
 const ADVISORY: &str = "ACK.Advisory";
 
 /// Each variant's name is its reason in a condition.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Reason {
     #[default]
     ReconcileError,
@@ -72,6 +74,27 @@ pub fn undecodable(problem: &str) -> Vec<Condition> {
     failing(TERMINAL, Reason::InvalidSpec, problem)
 }
 
+pub fn advice(condition: &Condition) -> Option<Advice> {
+    Some(Advice::Act(match Reason::deserialize(json!(condition.reason)).ok()? {
+        Reason::ReconcileError => return None,
+        Reason::SourceNotSynced => return Some(Advice::Wait),
+        Reason::InvalidSpec => "Correct the field that the message names.",
+        Reason::InvalidPath => "Correct the jq program in spec.from.path.",
+        Reason::QueryFailed => "Try spec.from.path with jq on the source, and correct it.",
+        Reason::ValueNotText => "Export to a Secret, or encode the value with @base64.",
+        Reason::CrossNamespaceNotAllowed => "Have the target's namespace let this one's export account patch it.",
+        Reason::TargetNotAllowed => "Export to a Secret of another type.",
+        Reason::SourceKindNotServed => "Correct the group and kind in spec.from.resource, or install the CRD.",
+        Reason::SourceNotGranted => "Bind a role that lets the account in the message get the source.",
+        Reason::SourceUnreadable | Reason::TargetUnreadable => "Check that hawser's own account may get the resource.",
+        Reason::SourceNotFound => "Create the source, or correct spec.from.resource.name.",
+        Reason::PathNotFound => "If the source is ready, check that it has a value at spec.from.path.",
+        Reason::KeyConflict => "Choose another spec.to.key, or delete the older export.",
+        Reason::TargetNotFound => "Create the ConfigMap or Secret; an empty one will do.",
+        Reason::WriteFailed => "Change the key, the value or the target so that the API server accepts the write.",
+    }))
+}
+
 fn failing(type_: &str, reason: Reason, message: &str) -> Vec<Condition> {
     let reason = format!("{reason:?}");
     vec![Condition::new(SYNCED, false, &reason, message), Condition::new(type_, true, &reason, message)]
@@ -83,4 +106,17 @@ fn advisory(export: &FieldExport) -> Condition {
         export.target_namespace()
     );
     Condition::new(ADVISORY, true, "CrossNamespaceOptInRequired", message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn advice_follows_from_the_reason_that_was_reported() {
+        let advised = |reason| advice(&failing(RECOVERABLE, reason, "")[0]);
+        assert_eq!(advised(Reason::SourceNotSynced), Some(Advice::Wait));
+        assert!(matches!(advised(Reason::KeyConflict), Some(Advice::Act(what)) if what.contains("spec.to.key")));
+        assert_eq!(advice(&Condition::new(TERMINAL, true, "", "written by an ACK controller")), None);
+    }
 }

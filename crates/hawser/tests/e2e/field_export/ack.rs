@@ -1,5 +1,7 @@
 //! Sources that belong to AWS's controllers, and living beside or after those controllers.
 
+use std::time::Duration;
+
 use super::scene::*;
 
 const GROUP: &str = "s3.services.k8s.aws";
@@ -64,10 +66,13 @@ async fn an_export_that_moves_to_another_group_drops_the_finalizer() -> Result<(
 async fn erased_conditions_start_no_write_loop() -> Result<()> {
     let t = with_bucket(with_widgets()).await?;
     bucket_export().succeeds(&t).await?;
-    t.patch_status(EXPORT, "location", json!({"status": {"conditions": []}})).await?;
-    export("later", ".spec.port").to_secret().succeeds(&t).await?;
-    assert_eq!(t.get(EXPORT, "location").await?["status"]["conditions"], json!([]));
-    Ok(())
+    // A pass that was already due may still put the condition back once.
+    eventually("the erasure goes unanswered", async || {
+        t.patch_status(EXPORT, "location", json!({"status": {"conditions": []}})).await?;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        Ok(condition_types(&t.get(EXPORT, "location").await?).is_empty())
+    })
+    .await
 }
 
 #[tokio::test]

@@ -28,6 +28,26 @@ async fn a_secret_is_read_only_while_it_is_granted() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_grant_is_checked_again_between_a_program_and_its_write() -> Result<()> {
+    let t = start(by_watch()).await?;
+    t.apply(VAULT).await?;
+    grant(&t, &t, "get", "secrets/vault").await?;
+    wait_can(&t, &t, ["get", "secrets/vault"], "yes").await?;
+    let audit = t.audit()?;
+    password_export("password").succeeds(&t).await?;
+
+    let mut requests = audit.requests()?;
+    requests.sort_by_key(|request| request.received);
+    let steps = requests.iter().filter_map(|it| match (it.verb.as_str(), it.target.resource.as_str()) {
+        (_, "subjectaccessreviews") => Some("review".to_owned()),
+        (verb @ ("get" | "patch"), "secrets") => Some(format!("{verb} {}", it.target.name)),
+        _ => None,
+    });
+    assert_eq!(steps.take(5).collect::<Vec<_>>(), ["review", "get vault", "review", "get app", "patch app"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_tenant_can_grant_only_what_it_can_read_and_no_name_reaches_further() -> Result<()> {
     let t = start(with_widgets()).await?;
     let (tenant, other) = (tenant(&t).await?, t.in_namespace("$NS-other").await?);

@@ -17,7 +17,7 @@ fn has_children(t: &Test) -> Result<bool> {
 
 #[tokio::test]
 async fn runaway_programs_are_stopped_while_other_exports_carry_on() -> Result<()> {
-    let t = start(by_watch()).await?;
+    let t = start(with_widgets()).await?;
     let (too_slow, too_large, brackets) = ("more than 1 s", "64 MiB", "[".repeat(2000) + &"]".repeat(2000));
     let runaways = [
         ("loop", "def f: f; f", "QueryFailed", too_slow),

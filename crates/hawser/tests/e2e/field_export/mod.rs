@@ -7,6 +7,7 @@ mod exporting;
 mod grants;
 mod limits;
 mod manual;
+mod rights;
 mod scene;
 mod secrecy;
 mod watching;

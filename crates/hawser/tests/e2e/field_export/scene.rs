@@ -77,14 +77,18 @@ pub async fn grant(owner: &Cluster, grantee: &Cluster, verb: &str, resource: &st
     owner.apply(&permit("Role", &exports_of(grantee), verb, resource)).await
 }
 
-/// Withdraws a [`grant`], and waits until the API server's authorizer knows.
+/// Withdraws a [`grant`], with effect.
 pub async fn revoke(owner: &Cluster, grantee: &Cluster, verb: &str, resource: &str) -> Result<()> {
     let object = resource.split_once('/').unwrap().1;
     owner.delete("RoleBinding", &format!("$NS-{verb}-{object}")).await?;
+    wait_can(owner, grantee, [verb, resource], "no").await
+}
+
+/// The API server's authorizer learns of a binding a moment after it is stored.
+pub async fn wait_can(owner: &Cluster, grantee: &Cluster, [verb, resource]: [&str; 2], answer: &str) -> Result<()> {
     let account = format!("--as=system:serviceaccount:{}:hawser-export", grantee.namespace());
-    let is_refused =
-        async || Ok(owner.kubectl(&["auth", "can-i", verb, resource, &account], "").await?.stdout.trim() == "no");
-    eventually("the grant is withdrawn", is_refused).await
+    let question = ["auth", "can-i", verb, resource, &account];
+    eventually("the authorizer knows", async || Ok(owner.kubectl(&question, "").await?.stdout.trim() == answer)).await
 }
 
 /// A user who may manage exports, ConfigMaps and RBAC in the test's namespace, and read one Secret, `app`.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb};
+use hawser_engine::{Cause, Change, GRANT_ACCOUNT, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb};
 
 use crate::api::FieldExport;
-use crate::grants::{self, Refusal};
+use crate::grants::Refusal;
 use crate::observe::{Ends, Finding};
 use crate::report::{Reason, SYNCED};
 use crate::rivals::Rival;
@@ -27,7 +27,11 @@ pub fn plan(subject: &Subject<FieldExport>, finding: &Finding) -> Plan {
         Finding::Invalid(faults) => {
             Outcome::stuck(Reason::InvalidSpec, Invalid::summarize(faults).unwrap_or_default()).into()
         }
-        Finding::Refused(refusal) => refused(export, refusal).into(),
+        Finding::Refused(refusal) => {
+            // Neither end was read.
+            let steps = vec![set_key(export, Shown::NotYetKnown, Shown::NotYetKnown)];
+            Plan { steps, outcome: refused(export, refusal) }
+        }
         Finding::Taken(rival) => taken(export, rival).into(),
         Finding::Failed(failure) => Outcome::from(failure.clone()).into(),
         Finding::Read(ends) => copy(export, ends),
@@ -52,7 +56,8 @@ fn finalizer(subject: &Subject<FieldExport>) -> Option<Step<Write>> {
 }
 
 fn refused(export: &FieldExport, refusal: &Refusal) -> Outcome<Reason> {
-    let (account, mut source, target) = (grants::account(export.home()), export.source(), export.target());
+    let account = format!("system:serviceaccount:{}:{GRANT_ACCOUNT}", export.home());
+    let (mut source, target) = (export.source(), export.target());
     match *refusal {
         Refusal::KindNotServed => watching(
             Reason::SourceKindNotServed,
@@ -91,11 +96,7 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Pla
         return Outcome::stuck(Reason::TargetNotAllowed, message).into();
     }
     let held = target.as_ref().and_then(|target| target.entry.as_ref());
-    let step = |to: Shown| {
-        let from = held.map_or(Shown::Absent, |_| Shown::Secret);
-        Step::new(Verb::Update, clearance.target().to_string(), format!("export from {}", clearance.source()))
-            .changing([Change::new(format!("data[{}]", export.key()), from, to)])
-    };
+    let step = |to| set_key(export, held.map_or(Shown::Absent, |_| Shown::Secret), to);
     let pending = |reason, message: String| Plan {
         steps: held.is_none().then(|| step(Shown::NotYetKnown)).into_iter().collect(),
         outcome: watching(reason, message),
@@ -120,6 +121,12 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Pla
     let (clearance, uid) = (clearance.clone(), target.uid.clone());
     let write = Write { clearance, uid, key: export.key(), value: value.clone(), entry };
     Plan { steps: vec![step(Shown::Secret).by(write).repairing(has_drifted(export, target))], outcome: Outcome::Ready }
+}
+
+fn set_key(export: &FieldExport, from: Shown, to: Shown) -> Step<Write> {
+    let source = &export.spec.from.resource;
+    Step::new(Verb::Update, export.target().to_string(), format!("export from {} {}", source.kind, source.name))
+        .changing([Change::new(format!("data[{}]", export.key()), from, to)])
 }
 
 /// The value was in place, and somebody else has touched the key since.

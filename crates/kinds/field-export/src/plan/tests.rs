@@ -45,7 +45,7 @@ fn a_plan_names_the_key_and_neither_value() {
     assert_eq!(
         json!(plan.steps[0].intent),
         json!({
-            "verb": "update", "resource": "ConfigMap shop/app", "reason": "export from Service shop/db",
+            "verb": "update", "resource": "ConfigMap shop/app", "reason": "export from Service db",
             "changes": [{"path": "data[PORT]", "from": {"state": "secret"}, "to": {"state": "secret"}}],
             "destructive": false,
         })
@@ -68,6 +68,13 @@ fn a_value_yet_to_come_is_foreseen_unless_the_key_has_one() {
         let plan = plan_copy(json!({}), reading, Some(holding(Some("earlier"))));
         assert_eq!((plan.steps.len(), reason(&plan)), (0, Some(why)));
     }
+}
+
+#[test]
+fn a_write_that_awaits_a_grant_is_only_foreseen() {
+    let plan = plan(&subject(json!({}), Phase::Live), &Finding::Refused(Refusal::Source { cluster_scoped: false }));
+    let [Step { effect: Effect::Foreseen, intent, .. }] = &plan.steps[..] else { panic!("{plan:?}") };
+    assert_eq!(intent.changes, [Change::new("data[PORT]", Shown::NotYetKnown, Shown::NotYetKnown)]);
 }
 
 #[test]
@@ -110,7 +117,8 @@ fn the_finalizer_is_held_only_by_live_exports_from_ack() {
     ] {
         let finalizers = held.then_some([FINALIZER]);
         let changes = json!({"metadata": {"finalizers": finalizers}, "spec": {"from": {"resource": {"group": group}}}});
-        let steps = plan(&subject(changes, phase), finding).steps;
+        let mut steps = plan(&subject(changes, phase), finding).steps;
+        steps.retain(|step| step.effect != Effect::Foreseen);
         let changes: Vec<_> = steps.into_iter().flat_map(|step| step.intent.changes).collect();
         assert_eq!(&changes, expected, "{group} {held} {phase:?}");
     }

@@ -99,6 +99,18 @@ fn everyday_programs_give_what_jq_gives() {
 }
 
 #[test]
+fn the_differences_from_jq_are_those_in_the_manual() {
+    assert_exports(&[(r#""\(4 / 2)""#, "2.0"), (r#"(.spec.host.b)? // "none""#, "none")]);
+    assert_eq!(exported(".spec[0]"), Ok(None));
+    for program in [".gone[1:]", ".gone.a = 1", r#".spec.host.b // "none""#, r#".spec.host | test("(?=db)")"#] {
+        assert!(exported(program).is_err(), "{program}");
+    }
+    for program in [". as [$a] ?// $a | 1", "@base32", "tostream"] {
+        assert!(Query::parse(program).is_err(), "{program}");
+    }
+}
+
+#[test]
 fn a_failure_on_the_source_is_known_by_its_sort() {
     for (program, fault) in [
         (".spec.host.name", Fault::Index),
