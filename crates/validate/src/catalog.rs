@@ -1,0 +1,116 @@
+//! The kinds that can be checked, and how a manifest names one.
+
+use std::sync::OnceLock;
+
+use hawser_engine::{Definition, Logic};
+use hawser_manifests::{FieldPath, Manifest};
+use serde_json::Value;
+
+use crate::problem::{Cause, Problem, quoted};
+use crate::schema::Schema;
+use crate::suggest::{did_you_mean, nearest, within};
+use crate::{Finding, Origin, neighbours};
+
+/// Tight enough that no other operator's group, and no other kind of an open group, passes for a slip.
+const MOST_SLIPS: usize = 2;
+
+pub struct Catalog {
+    kinds: Vec<Entry>,
+}
+
+struct Entry {
+    definition: Definition,
+    /// Compiled when a manifest first needs them.
+    versions: OnceLock<Result<Vec<Schema>, String>>,
+}
+
+pub(crate) enum Lookup<'a> {
+    Served(Served<'a>),
+    Misnamed(Problem),
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Served<'a> {
+    pub group: &'a str,
+    pub schema: &'a Schema,
+    pub logic: Option<Logic>,
+}
+
+impl Catalog {
+    pub fn new(definitions: Vec<Definition>) -> Self {
+        let entry = |definition| Entry { definition, versions: OnceLock::new() };
+        Self { kinds: definitions.into_iter().map(entry).collect() }
+    }
+
+    /// Fills in defaults and drops nulls as the API server would. Other kinds are left as they are.
+    pub fn fill_defaults(&self, object: &mut Value) {
+        if let Lookup::Served(served) = self.look_up(object) {
+            served.schema.fill_defaults(object);
+        }
+    }
+
+    /// Why the API server would refuse to create this under strict validation. Other kinds have no findings.
+    pub fn schema_findings(&self, manifest: &Manifest) -> Vec<Finding> {
+        let problems = match self.look_up(&manifest.value) {
+            Lookup::Served(served) => served.schema.admit(&mut manifest.value.clone()),
+            Lookup::Misnamed(problem) => vec![problem],
+            Lookup::Other => Vec::new(),
+        };
+        problems.into_iter().map(|problem| Finding::error(manifest, Origin::Schema, problem)).collect()
+    }
+
+    pub(crate) fn look_up(&self, object: &Value) -> Lookup<'_> {
+        let (Some(api_version), Some(kind)) = (object["apiVersion"].as_str(), object["kind"].as_str()) else {
+            return Lookup::Other;
+        };
+        let (group, version) = api_version.split_once('/').unwrap_or((api_version, ""));
+        match self.kinds.iter().find(|entry| entry.definition.group == group && entry.definition.kind == kind) {
+            Some(entry) => entry.at_version(version),
+            None => self.misnaming(group, kind).map_or(Lookup::Other, Lookup::Misnamed),
+        }
+    }
+
+    fn misnaming(&self, group: &str, kind: &str) -> Option<Problem> {
+        let definitions = self.kinds.iter().map(|entry| &entry.definition);
+        let served: Vec<_> = definitions.clone().filter(|one| one.group == group).map(|one| &*one.kind).collect();
+        let homes = definitions.filter(|one| one.kind == kind).map(|one| &*one.group);
+        if served.is_empty() {
+            let meant = within(group, homes, |_| MOST_SLIPS)?;
+            return Some(
+                misnamed("apiVersion", format!("{kind} is not in this group")).hint(Some(did_you_mean(meant))),
+            );
+        }
+        if neighbours::of(group).contains(&kind) {
+            return None;
+        }
+        let meant = if neighbours::are_all_known(group) {
+            nearest(kind, served.iter().chain(neighbours::of(group)).copied())
+        } else {
+            let shortened = served.iter().copied().find(|name| name.ends_with(kind));
+            Some(within(kind, served.iter().copied(), |_| MOST_SLIPS).or(shortened)?)
+        };
+        let hint = meant.map_or_else(|| format!("hawser serves {}", served.join(", ")), did_you_mean);
+        Some(misnamed("kind", format!("{group} has no kind {}", quoted(&kind.into()))).hint(Some(hint)))
+    }
+}
+
+impl Entry {
+    fn at_version(&self, version: &str) -> Lookup<'_> {
+        let Definition { group, kind, crd, logic, .. } = &self.definition;
+        let schemas = match self.versions.get_or_init(|| Schema::of_each_version(&crd())) {
+            Ok(schemas) => schemas,
+            Err(cause) => return Lookup::Misnamed(misnamed("kind", format!("the CRD of {kind} is unusable: {cause}"))),
+        };
+        if let Some(schema) = schemas.iter().find(|schema| schema.version == version) {
+            return Lookup::Served(Served { group, schema, logic: *logic });
+        }
+        let served: Vec<_> = schemas.iter().map(|schema| format!("`{group}/{}`", schema.version)).collect();
+        let problem = misnamed("apiVersion", format!("{kind} has no version {}", quoted(&version.into())));
+        Lookup::Misnamed(problem.hint(Some(format!("use {}", served.join(" or ")))))
+    }
+}
+
+fn misnamed(field: &str, message: String) -> Problem {
+    Problem::new(&FieldPath::default().key(field), Cause::Value, message)
+}

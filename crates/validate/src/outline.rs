@@ -1,0 +1,139 @@
+//! A manifest inside an Object, parts of which are not known until the Object's references are resolved.
+
+use hawser_engine::Address;
+use hawser_manifests::{FieldPath, Segment};
+use serde_json::Value;
+
+use crate::problem::{Cause, Problem};
+
+/// Takes an object with its defaults filled in, and gives `None` unless it is an Object.
+pub type Outliner = fn(&Value) -> Option<Outline>;
+
+/// What an Object holds and what it refers to.
+pub struct Outline {
+    pub manifest: Value,
+    /// Where in the Object the manifest is written.
+    pub manifest_at: FieldPath,
+    /// The Object may not create its target, so the manifest need only hold the fields that it manages.
+    pub partial: bool,
+    pub patches: Vec<Patch>,
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone)]
+pub struct Patch {
+    /// The field of the manifest that receives a value.
+    pub target: FieldPath,
+    /// Where in the Object that field is named.
+    pub declared_at: FieldPath,
+}
+
+/// A reference to another resource.
+pub struct Link {
+    pub to: Address,
+    pub declared_at: FieldPath,
+}
+
+/// How a manifest lies in the one that was read. The default is for that one itself, which is known in full.
+#[derive(Default)]
+pub(crate) struct Setting {
+    at: FieldPath,
+    partial: bool,
+    /// `declared_at` starts at the outermost manifest.
+    patches: Vec<Patch>,
+}
+
+impl Setting {
+    /// The setting of the manifest that an Object in this setting holds.
+    pub fn inside(&self, outline: &Outline) -> Self {
+        let own = outline
+            .patches
+            .iter()
+            .map(|patch| Patch { declared_at: self.at.join(&patch.declared_at), ..patch.clone() });
+        let inherited =
+            self.patches.iter().filter(|patch| are_nested(&patch.target, &outline.manifest_at)).map(|patch| {
+                let below = patch.target.0.get(outline.manifest_at.0.len()..).unwrap_or_default();
+                Patch { target: FieldPath(below.to_vec()), ..patch.clone() }
+            });
+        Self {
+            at: self.at.join(&outline.manifest_at),
+            partial: self.partial || outline.partial,
+            patches: inherited.chain(own).collect(),
+        }
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.at.0.is_empty()
+    }
+
+    /// Puts a null where each patch will write, so that the schema is asked about the path.
+    pub fn blank_out(&self, manifest: &mut Value) {
+        for patch in &self.patches {
+            if let Some(value) = patch.target.0.iter().try_fold(&mut *manifest, make_room) {
+                *value = Value::Null;
+            }
+        }
+    }
+
+    /// Whether the API server's problem stays, whatever the patches bring and whatever the live target holds.
+    pub fn is_certain_of(&self, problem: &Problem) -> bool {
+        let mut targets = self.patches.iter().map(|patch| &patch.target);
+        match problem.cause {
+            Cause::Key => !targets.any(|target| problem.path.starts_with(target) && problem.path != *target),
+            Cause::Type | Cause::Value => !targets.any(|target| problem.path.starts_with(target)),
+            Cause::Missing | Cause::Whole => !self.partial && !targets.any(|target| are_nested(target, &problem.path)),
+        }
+    }
+
+    /// The same for a controller's problem, which does not say what else it depends on except in words.
+    pub fn is_certain_of_fault(&self, problem: &Problem, manifest: &Value) -> bool {
+        let names =
+            |target: &FieldPath| matches!(target.0.last(), Some(Segment::Key(key)) if has_word(&problem.message, key));
+        let is_scalar = value_at(manifest, &problem.path).is_some_and(|value| !value.is_object() && !value.is_array());
+        (is_scalar || !self.partial)
+            && !self.patches.iter().any(|patch| are_nested(&patch.target, &problem.path) || names(&patch.target))
+    }
+
+    /// Makes the path start at the outermost manifest. A field that only a patch would add is blamed on the patch.
+    pub fn place(&self, problem: Problem, written: &Value) -> Problem {
+        let is_added = problem.cause == Cause::Key && value_at(written, &problem.path).is_none();
+        match self.patches.iter().find(|patch| is_added && patch.target.starts_with(&problem.path)) {
+            Some(patch) => {
+                let message = format!("{}: {}", problem.path, problem.message);
+                Problem { path: patch.declared_at.clone(), cause: Cause::Value, message, ..problem }
+            }
+            None => Problem { path: self.at.join(&problem.path), ..problem },
+        }
+    }
+}
+
+fn are_nested(one: &FieldPath, other: &FieldPath) -> bool {
+    one.starts_with(other) || other.starts_with(one)
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|character: char| !character.is_alphanumeric()).any(|found| found == word)
+}
+
+fn value_at<'a>(root: &'a Value, path: &FieldPath) -> Option<&'a Value> {
+    path.0.iter().try_fold(root, |value, segment| match segment {
+        Segment::Key(key) => value.get(key),
+        Segment::Index(index) => value.get(index),
+    })
+}
+
+/// The child of `value`, made if it is missing. A list grows by at most one.
+fn make_room<'a>(value: &'a mut Value, segment: &Segment) -> Option<&'a mut Value> {
+    match segment {
+        Segment::Key(key) if value.is_null() || value.is_object() => Some(&mut value[key]),
+        Segment::Key(_) => None,
+        Segment::Index(index) => {
+            if value.is_null() {
+                *value = Value::Array(Vec::new());
+            }
+            let items = value.as_array_mut()?;
+            items.extend((*index == items.len()).then_some(Value::Null));
+            items.get_mut(*index)
+        }
+    }
+}

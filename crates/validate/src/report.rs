@@ -1,0 +1,107 @@
+//! The result of a run, as text and as JSON.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
+
+use crate::{Finding, Origin, Severity};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub files: usize,
+    /// Manifests of hawser's kinds.
+    pub checked: usize,
+    /// The others, counted by kind.
+    pub skipped: BTreeMap<String, usize>,
+    /// In the order of the input.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Json<'a> {
+    valid: bool,
+    files: usize,
+    checked: usize,
+    skipped: usize,
+    skipped_kinds: &'a BTreeMap<String, usize>,
+    errors: usize,
+    warnings: usize,
+    findings: &'a [Finding],
+}
+
+impl Report {
+    pub fn is_valid(&self) -> bool {
+        self.with(Severity::Error).next().is_none()
+    }
+
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let json = Json {
+            valid: self.is_valid(),
+            files: self.files,
+            checked: self.checked,
+            skipped: self.skipped.values().sum(),
+            skipped_kinds: &self.skipped,
+            errors: self.with(Severity::Error).count(),
+            warnings: self.with(Severity::Warning).count(),
+            findings: &self.findings,
+        };
+        serde_json::to_writer_pretty(&mut *out, &json)?;
+        writeln!(out)
+    }
+
+    pub fn write_text(&self, out: &mut impl Write, colour: bool) -> io::Result<()> {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        for finding in &self.findings {
+            writeln!(out, "{}\n", render(&renderer, finding))?;
+        }
+        writeln!(out, "{}", self.summary())
+    }
+
+    fn with(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.severity == severity)
+    }
+
+    fn summary(&self) -> String {
+        let mut parts = Vec::new();
+        for origin in Origin::ALL {
+            let errors = self.with(Severity::Error).filter(|finding| finding.origin == origin).count();
+            parts.extend((errors > 0).then(|| counted(errors, &format!("{} error", origin.name()))));
+        }
+        let warnings = self.with(Severity::Warning).count();
+        parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
+
+        let verdict = if self.is_valid() { "Valid" } else { "Invalid" };
+        let verdict = if parts.is_empty() { verdict.to_owned() } else { format!("{verdict}: {}", parts.join(", ")) };
+        let skipped = match self.skipped.values().sum() {
+            0 => String::new(),
+            skipped => format!(", and skipped {skipped} of other kinds"),
+        };
+        format!("{verdict}. Checked {} in {}{skipped}.", counted(self.checked, "manifest"), counted(self.files, "file"))
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn render(renderer: &Renderer, finding: &Finding) -> String {
+    let Finding { location, .. } = finding;
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    // The quote may be cut or masked, so the column cannot be left to the renderer.
+    let place = annotate_snippets::Origin::path(&location.file).line(location.line).char_column(location.column);
+    let label = finding.object.as_ref().map(|object| format!("in {object}"));
+    let mark = AnnotationKind::Primary.span(location.marked.clone()).label(label);
+    let group = level
+        .primary_title(finding.headline())
+        .id(finding.origin.name())
+        .element(place)
+        .element(Snippet::source(&location.quote).line_start(location.line).annotation(mark))
+        .elements(finding.hint.iter().map(|hint| Level::HELP.message(hint)));
+    renderer.render(&[group])
+}

@@ -1,0 +1,72 @@
+//! The shapes of names in Kubernetes.
+
+/// A test of some text, and how to say what it demands.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub accepts: fn(&str) -> bool,
+    pub demand: &'static str,
+}
+
+pub const OBJECT_NAME: Shape = Shape {
+    accepts: is_subdomain,
+    demand: "at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each '.'",
+};
+pub const NAME_PREFIX: Shape = Shape { accepts: is_name_prefix, ..OBJECT_NAME };
+pub const NAMESPACE: Shape = Shape {
+    accepts: |text| text.len() <= 63 && is_dns_label(text),
+    demand: "at most 63 lower-case letters, digits and '-', with a letter or digit at each end",
+};
+/// Kinds differ in their names, so an embedded resource's need only fit in a URL.
+pub const ANY_NAME: Shape = Shape {
+    accepts: |text| !matches!(text, "." | "..") && (ANY_PREFIX.accepts)(text),
+    demand: "a name without '/' or '%', and not only one or two dots",
+};
+pub const ANY_PREFIX: Shape = Shape { accepts: |text| !text.contains(['/', '%']), demand: "without '/' or '%'" };
+pub const QUALIFIED_NAME: Shape = Shape {
+    accepts: is_qualified,
+    demand: "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional \
+             prefix like example.com/",
+};
+pub const ANNOTATION_KEY: Shape = Shape { accepts: |text| is_qualified(&text.to_lowercase()), ..QUALIFIED_NAME };
+pub const LABEL_VALUE: Shape = Shape {
+    accepts: |text| text.is_empty() || is_word(text),
+    demand: "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
+};
+pub const KIND: Shape = Shape {
+    accepts: |text| {
+        text.starts_with(|first: char| first.is_ascii_alphabetic()) && (NAMESPACE.accepts)(&text.to_lowercase())
+    },
+    demand: "at most 63 letters, digits and '-', starting with a letter and not ending with '-'",
+};
+pub const API_VERSION: Shape =
+    Shape { accepts: |text| !text.is_empty() && text.matches('/').count() <= 1, demand: "like v1 or apps/v1" };
+pub const OWNER_API_VERSION: Shape =
+    Shape { accepts: |text| (API_VERSION.accepts)(text) && !text.ends_with('/'), ..API_VERSION };
+
+fn is_made_of(text: &str, at_ends: fn(char) -> bool, inside: &[char]) -> bool {
+    text.starts_with(at_ends) && text.ends_with(at_ends) && text.chars().all(|c| at_ends(c) || inside.contains(&c))
+}
+
+fn is_dns_label(text: &str) -> bool {
+    is_made_of(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), &['-'])
+}
+
+fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(is_dns_label)
+}
+
+/// The API server overlooks a final dash, and with it the byte before.
+fn is_name_prefix(text: &str) -> bool {
+    match text.strip_suffix('-').filter(|stem| !stem.is_empty()) {
+        Some(stem) => stem.get(..stem.len() - 1).is_some_and(|kept| is_subdomain(&format!("{kept}a"))),
+        None => is_subdomain(text),
+    }
+}
+
+fn is_word(text: &str) -> bool {
+    text.len() <= 63 && is_made_of(text, |c| c.is_ascii_alphanumeric(), &['-', '_', '.'])
+}
+
+fn is_qualified(text: &str) -> bool {
+    text.split_once('/').map_or(is_word(text), |(prefix, name)| is_subdomain(prefix) && is_word(name))
+}

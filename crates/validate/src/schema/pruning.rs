@@ -1,0 +1,97 @@
+//! Finds and removes the fields that a schema does not know.
+
+use std::sync::LazyLock;
+
+use hawser_manifests::FieldPath;
+use serde_json::{Map, Value};
+
+use super::metadata;
+use super::structure::{Structure, field, is_embedded, item, properties, property};
+use crate::problem::{Cause, Problem, type_of};
+use crate::suggest::{did_you_mean, nearest};
+
+const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
+
+static NO_FIELDS: LazyLock<Structure> = LazyLock::new(Structure::default);
+
+pub fn prune_resource(structure: &Structure, object: &mut Value, problems: &mut Vec<Problem>) {
+    let place = Place { structure, parent: None, path: FieldPath::default(), keeps_unknown: false, is_resource: true };
+    place.prune(object, problems);
+}
+
+struct Place<'a> {
+    structure: &'a Structure,
+    parent: Option<&'a Structure>,
+    path: FieldPath,
+    /// Passed from a list that keeps unknown fields to its items.
+    keeps_unknown: bool,
+    is_resource: bool,
+}
+
+impl<'a> Place<'a> {
+    fn below(&self, structure: &'a Structure, path: FieldPath) -> Self {
+        Self {
+            structure,
+            parent: Some(self.structure),
+            path,
+            keeps_unknown: false,
+            is_resource: is_embedded(structure),
+        }
+    }
+
+    fn keeps_unknown(&self) -> bool {
+        self.keeps_unknown || self.structure.x_kubernetes_preserve_unknown_fields == Some(true)
+    }
+
+    fn prune(&self, value: &mut Value, problems: &mut Vec<Problem>) {
+        match value {
+            Value::Object(fields) => self.prune_fields(fields, problems),
+            Value::Array(items) => {
+                for (index, value) in items.iter_mut().enumerate() {
+                    let place = self.below(item(self.structure).unwrap_or(&NO_FIELDS), self.path.index(index));
+                    Self { parent: self.parent, keeps_unknown: self.keeps_unknown(), ..place }.prune(value, problems);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn prune_fields(&self, fields: &mut Map<String, Value>, problems: &mut Vec<Problem>) {
+        fields.retain(|name, value| {
+            let path = || self.path.key(name);
+            match field(self.structure, name) {
+                _ if self.is_resource && name == "metadata" => {
+                    self.below(&metadata::STRUCTURE, path()).prune(value, problems);
+                    metadata::check_types(value, &path(), problems);
+                }
+                _ if self.is_resource && TYPE_FIELDS.contains(&name.as_str()) => {
+                    let message = || format!("must be a string, not {}", type_of(value));
+                    problems.extend((!value.is_string()).then(|| Problem::new(&path(), Cause::Type, message())));
+                }
+                Some(inner) if value.is_object() || value.is_array() => {
+                    self.below(inner, path()).prune(value, problems)
+                }
+                Some(_) => {}
+                None if self.keeps_unknown() || self.structure.additional_properties.is_some() => {}
+                None => {
+                    problems.push(Problem::new(&path(), Cause::Key, "unknown field").hint(self.hint(name)));
+                    return false;
+                }
+            }
+            true
+        });
+    }
+
+    /// A field that is spelt right is most often indented wrong.
+    fn hint(&self, name: &str) -> Option<String> {
+        let holds = |structure: &Structure| property(item(structure).unwrap_or(structure), name).is_some();
+        let inward = || properties(self.structure).find(|(_, inner)| holds(inner));
+        let resource_fields = ["metadata"].into_iter().filter(|_| self.is_resource);
+        nearest(name, properties(self.structure).map(|(known, _)| known).chain(resource_fields))
+            .map(did_you_mean)
+            .or_else(|| {
+                self.parent.filter(|parent| holds(parent)).map(|_| "it belongs one level further out".to_owned())
+            })
+            .or_else(|| inward().map(|(holder, _)| format!("it belongs inside `{holder}`")))
+    }
+}
