@@ -2,12 +2,13 @@
 
 use std::error::Error;
 use std::fmt;
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser};
 
-use crate::{families, run};
+use crate::{families, run, validate};
 
 /// Ties a Kubernetes cluster to private cloud services.
 #[derive(Parser)]
@@ -18,9 +19,23 @@ pub enum Cli {
     /// Print the CRDs as YAML
     #[command(after_help = "Example:\n  hawser crds | kubectl apply --server-side -f -")]
     Crds,
+    /// Check manifests as the API server and the controllers would, with no cluster
+    #[command(after_help = validate::EXAMPLES)]
+    Validate(validate::Flags),
 }
 
-/// A mistake on the command line, which exits with 2.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Output {
+    Text,
+    Json,
+}
+
+/// Whether standard output should be coloured.
+pub fn colour() -> bool {
+    std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A mistake on the command line or in what it names, which exits with 2.
 #[derive(Debug)]
 pub struct Usage(pub String);
 

@@ -7,6 +7,7 @@ mod crds;
 mod families;
 mod logging;
 mod run;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -16,7 +17,7 @@ use hawser_engine::confined;
 
 fn main() -> ExitCode {
     match dispatch() {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             eprintln!("error: {}", hawser_engine::describe(&*error).replace('\n', " "));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
@@ -24,14 +25,16 @@ fn main() -> ExitCode {
     }
 }
 
-fn dispatch() -> Result<()> {
+fn dispatch() -> Result<ExitCode> {
     // Before anything else allocates: the child's limits are tight.
     if let Some(evaluator) = requested_evaluator() {
-        return Ok(confined::serve(evaluator)?);
+        confined::serve(evaluator)?;
+        return Ok(ExitCode::SUCCESS);
     }
     match cli::parse()? {
-        (Cli::Crds, _) => crds::print(),
-        (Cli::Run(flags), family_flags) => block_on(run::run(*flags, &family_flags)),
+        (Cli::Crds, _) => crds::print().map(|()| ExitCode::SUCCESS),
+        (Cli::Run(flags), family_flags) => block_on(run::run(*flags, &family_flags)).map(|()| ExitCode::SUCCESS),
+        (Cli::Validate(flags), _) => validate::run(&flags),
     }
 }
 

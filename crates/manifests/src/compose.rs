@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StrInput};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StrInput, options};
 
 use crate::error::{Flaw, Span};
 use crate::limits;
@@ -28,7 +28,7 @@ pub struct Composed {
 }
 
 pub fn compose(text: &str, document: &Document, tally: &mut Tally) -> Result<Composed, Flaw> {
-    let events = Parser::new_from_str(&text[document.span.clone()]);
+    let events = Parser::new_from_str_with_options(&text[document.span.clone()], options! { emit_comments: false });
     let mut composer = Composer { text, document, events, anchors: HashMap::new(), replaced: Vec::new(), tally };
     let root = composer.root()?;
     Ok(Composed { root, replaced: composer.replaced })

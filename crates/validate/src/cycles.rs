@@ -67,7 +67,12 @@ pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
 
 impl<'a> Vertex<'a> {
     fn name(&self) -> (&'a str, &'a str, Option<&'a str>, &'a str) {
-        (self.group, self.manifest.kind(), self.manifest.namespace().filter(|_| self.namespaced), self.manifest.name())
+        (
+            self.group,
+            self.manifest.kind(),
+            self.namespaced.then(|| self.manifest.namespace().unwrap_or("default")),
+            self.manifest.name(),
+        )
     }
 
     /// `members` starts at the referent and ends with this Object.

@@ -55,11 +55,10 @@ impl Setting {
                 let below = patch.target.0.get(outline.manifest_at.0.len()..).unwrap_or_default();
                 Patch { target: FieldPath(below.to_vec()), ..patch.clone() }
             });
-        Self {
-            at: self.at.join(&outline.manifest_at),
-            partial: self.partial || outline.partial,
-            patches: inherited.chain(own).collect(),
-        }
+        let mut patches: Vec<_> = inherited.chain(own).collect();
+        // So that the items which they add to a list come in order.
+        patches.sort_by(|one, other| one.target.cmp(&other.target));
+        Self { at: self.at.join(&outline.manifest_at), partial: self.partial || outline.partial, patches }
     }
 
     pub fn is_outermost(&self) -> bool {

@@ -16,10 +16,12 @@ use api::{
     ProviderConfig, crds,
 };
 use config::Configs;
+pub use field_path::Segment;
 pub use flags::ObjectFlags;
 use hawser_engine::confined::Evaluator;
 use hawser_engine::{Controller, Definition, Family, Setup};
 use object::Objects;
+pub use object::{Outline, outline};
 
 impl Family for ObjectFlags {
     const NAME: &'static str = "object";

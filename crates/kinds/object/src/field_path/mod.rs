@@ -17,7 +17,7 @@ const MOST_SEGMENTS: usize = 64;
 pub struct FieldPath(Vec<Segment>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Segment {
+pub enum Segment {
     Key(String),
     Index(usize),
 }
@@ -135,6 +135,10 @@ impl FieldPath {
         }
         *value = new;
         Ok(())
+    }
+
+    pub fn into_segments(self) -> Vec<Segment> {
+        self.0
     }
 
     pub fn starts_with(&self, key: &str) -> bool {

@@ -5,6 +5,7 @@ mod check;
 mod manifest;
 mod memo;
 mod observe;
+mod outline;
 mod ownership;
 mod place;
 mod plan;
@@ -24,6 +25,7 @@ use hawser_engine::{
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use observe::Observed;
+pub use outline::{Outline, outline};
 pub use readiness::CEL;
 use view::{AnyObject, FINALIZER};
 
