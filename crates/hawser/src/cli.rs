@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
 
-use crate::{families, run, validate};
+use crate::{families, plan, run, validate, why};
 
 /// Ties a Kubernetes cluster to private cloud services.
 #[derive(Parser)]
@@ -22,6 +23,15 @@ pub enum Cli {
     /// Check manifests as the API server and the controllers would, with no cluster
     #[command(after_help = validate::EXAMPLES)]
     Validate(validate::Flags),
+    /// Show what hawser would create, change and delete, without doing it
+    #[command(after_help = plan::EXAMPLES)]
+    Plan(Box<plan::Flags>),
+    /// Show what an object is waiting for, down to the root cause
+    #[command(after_help = why::EXAMPLES)]
+    Why(why::Flags),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(hawser completions bash)")]
+    Completions { shell: Shell },
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,7 +58,16 @@ impl fmt::Display for Usage {
 impl Error for Usage {}
 
 fn command() -> clap::Command {
-    Cli::command().mut_subcommand("run", families::add_flags).mut_subcommands(|command| command.mut_args(with_variable))
+    Cli::command()
+        .mut_subcommand("run", families::add_flags)
+        .mut_subcommand("plan", families::add_flags)
+        .mut_subcommands(|command| command.mut_args(with_variable))
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "hawser", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// Every flag also reads `HAWSER_<FLAG>`.

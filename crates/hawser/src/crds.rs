@@ -1,10 +1,8 @@
 //! `hawser crds`.
 
-use std::io::{ErrorKind, Write};
-
 use anyhow::Result;
 
-use crate::families;
+use crate::{families, terminal};
 
 pub fn print() -> Result<()> {
     let mut text = String::new();
@@ -12,8 +10,5 @@ pub fn print() -> Result<()> {
         text += "---\n";
         text += &serde_saphyr::to_string(&(definition.crd)())?;
     }
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    Ok(terminal::print(&text)?)
 }

@@ -15,6 +15,7 @@ const FAMILIES: &[Wiring] = &[
 
 struct Wiring {
     name: &'static str,
+    retires_peer: bool,
     evaluators: &'static [Evaluator],
     definitions: fn() -> Vec<Definition>,
     add_flags: fn(Command) -> Command,
@@ -25,6 +26,7 @@ impl Wiring {
     const fn of<F: Family>() -> Self {
         Self {
             name: F::NAME,
+            retires_peer: F::RETIRES_PEER,
             evaluators: F::EVALUATORS,
             definitions: F::definitions,
             add_flags: F::augment_args,
@@ -35,6 +37,12 @@ impl Wiring {
 
 pub fn definitions() -> Vec<Definition> {
     FAMILIES.iter().flat_map(|family| (family.definitions)()).collect()
+}
+
+/// The API groups in which, after a takeover, no other operator is left.
+pub fn retired_groups() -> Vec<String> {
+    let retiring = FAMILIES.iter().filter(|family| family.retires_peer);
+    retiring.flat_map(|family| (family.definitions)()).map(|definition| definition.group).collect()
 }
 
 pub fn evaluator(name: &str) -> Option<&'static Evaluator> {

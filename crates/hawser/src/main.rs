@@ -6,36 +6,45 @@ mod connection;
 mod crds;
 mod families;
 mod logging;
+mod plan;
+mod resource;
 mod run;
+mod scope;
+mod terminal;
 mod validate;
+mod why;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::ArgMatches;
 use cli::{Cli, Usage};
 use hawser_engine::confined;
 
 fn main() -> ExitCode {
-    match dispatch() {
-        Ok(code) => code,
-        Err(error) => {
-            eprintln!("error: {}", hawser_engine::describe(&*error).replace('\n', " "));
-            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
-        }
-    }
-}
-
-fn dispatch() -> Result<ExitCode> {
     // Before anything else allocates: the child's limits are tight.
     if let Some(evaluator) = requested_evaluator() {
-        confined::serve(evaluator)?;
-        return Ok(ExitCode::SUCCESS);
+        return confined::serve(evaluator).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    match cli::parse()? {
-        (Cli::Crds, _) => crds::print().map(|()| ExitCode::SUCCESS),
-        (Cli::Run(flags), family_flags) => block_on(run::run(*flags, &family_flags)).map(|()| ExitCode::SUCCESS),
-        (Cli::Validate(flags), _) => validate::run(&flags),
+    let parsed = cli::parse();
+    // The commands that give a verdict use 1 for it.
+    let is_operator = matches!(parsed, Ok((Cli::Run(_), _)));
+    parsed.map_err(Into::into).and_then(|(cli, flags)| dispatch(cli, &flags)).unwrap_or_else(|error| {
+        eprintln!("error: {}", terminal::plain(&hawser_engine::describe(&*error)));
+        ExitCode::from(if is_operator && !error.is::<Usage>() { 1 } else { 2 })
+    })
+}
+
+fn dispatch(cli: Cli, family_flags: &ArgMatches) -> Result<ExitCode> {
+    match cli {
+        Cli::Run(flags) => block_on(run::run(*flags, family_flags))?,
+        Cli::Crds => crds::print()?,
+        Cli::Completions { shell } => terminal::print(&cli::completions(shell))?,
+        Cli::Validate(flags) => return validate::run(&flags),
+        Cli::Plan(flags) => return block_on(plan::run(*flags, family_flags)),
+        Cli::Why(flags) => return block_on(why::run(flags)),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn requested_evaluator() -> Option<&'static confined::Evaluator> {

@@ -1,0 +1,156 @@
+//! Each manifest's object as it would be stored.
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, stream};
+use hawser_engine::{Address, ClusterError, Reader, TypeRef};
+use hawser_manifests::Manifest;
+use hawser_validate::Catalog;
+use jiff::Timestamp;
+use kube::Client;
+use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
+use kube::core::Request;
+use serde_json::{Value, json};
+
+use super::OBJECTS_AT_ONCE;
+use super::merge::{applied_locally, three_way_patch};
+use crate::families;
+use crate::resource::{Resource, address_of};
+
+pub enum Mode {
+    Apply,
+    ServerSide { manager: String },
+    Delete,
+}
+
+pub struct Intended {
+    pub address: Address,
+    /// `None` when there is nothing to plan on, as for the removal of what does not exist.
+    pub object: Result<Option<Value>, String>,
+}
+
+struct Applier<'a> {
+    mode: &'a Mode,
+    default_namespace: &'a str,
+    reader: &'a Reader,
+    client: &'a Client,
+    catalog: Catalog,
+    own_kinds: HashSet<(String, String)>,
+}
+
+pub async fn of(
+    manifests: &[Manifest],
+    mode: &Mode,
+    default_namespace: &str,
+    reader: &Reader,
+    client: &Client,
+) -> Vec<Intended> {
+    let definitions = families::definitions();
+    let own_kinds = definitions.iter().map(|it| (it.group.clone(), it.kind.clone())).collect();
+    let applier = Applier { mode, default_namespace, reader, client, catalog: Catalog::new(definitions), own_kinds };
+    let mut all: Vec<_> =
+        stream::iter(manifests).map(|it| applier.intend(it)).buffered(OBJECTS_AT_ONCE).collect().await;
+    let mut seen = HashSet::new();
+    for intended in all.iter_mut().filter(|it| applier.is_own(&it.address)) {
+        if !seen.insert(Resource::from(&intended.address)) {
+            intended.object = Err("the manifests hold it more than once".to_owned());
+        }
+    }
+    all
+}
+
+impl Applier<'_> {
+    fn is_own(&self, address: &Address) -> bool {
+        self.own_kinds.contains(&(address.type_.group.clone(), address.type_.kind.clone()))
+    }
+
+    async fn intend(&self, manifest: &Manifest) -> Intended {
+        let mut address = address_of(&manifest.value);
+        let findings = self.catalog.schema_findings(manifest);
+        let object = match self.place(&mut address).await {
+            _ if !findings.is_empty() && !matches!(self.mode, Mode::Delete) => {
+                Err(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+            }
+            Ok(true) if self.is_own(&address) => self.own(manifest, &address).await.map_err(|error| error.to_string()),
+            Ok(false) if self.is_own(&address) => Err("its CRD is not installed; `hawser crds` prints it".to_owned()),
+            Err(error) if self.is_own(&address) => Err(error.to_string()),
+            // Where another kind cannot be read, whatever depends on it meets the same error and reports it.
+            Ok(true) => Ok(self.foreign(manifest, &address).await.ok().flatten()),
+            Ok(false) | Err(_) => Ok(None),
+        };
+        Intended { address, object }
+    }
+
+    /// Settles the namespace. False when the cluster does not serve the kind.
+    async fn place(&self, address: &mut Address) -> Result<bool, ClusterError> {
+        let Some(served) = self.reader.resolve(&address.type_).await? else { return Ok(false) };
+        let namespace = address.namespace.take().unwrap_or_else(|| self.default_namespace.to_owned());
+        address.namespace = served.namespaced.then_some(namespace);
+        Ok(true)
+    }
+
+    async fn foreign(&self, manifest: &Manifest, address: &Address) -> Result<Option<Value>, ClusterError> {
+        if matches!(self.mode, Mode::Delete) {
+            return Ok(None);
+        }
+        let live = self.reader.get::<Value>(address).await?.into_option();
+        Ok(Some(applied_locally(&placed(manifest, address), live.as_ref())))
+    }
+
+    async fn own(&self, manifest: &Manifest, address: &Address) -> Result<Option<Value>, ClusterError> {
+        let live = self.reader.get::<Value>(address).await?.into_option();
+        if matches!(self.mode, Mode::Delete) {
+            return Ok(
+                live.map(|live| with_metadata(live, json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())})))
+            );
+        }
+        let mut sent = placed(manifest, address);
+        match self.dry_run(&sent, live.as_ref(), address).await {
+            // The namespace is to be made by the same apply, so the server cannot be asked yet.
+            Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
+                self.catalog.fill_defaults(&mut sent);
+                let now = format!("{:.0}", Timestamp::now());
+                Ok(Some(with_metadata(
+                    sent,
+                    json!({"uid": uuid::Uuid::new_v4().to_string(), "generation": 1, "creationTimestamp": now}),
+                )))
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    /// The installed schema's defaults and rules apply, and so does admission.
+    async fn dry_run(&self, sent: &Value, live: Option<&Value>, address: &Address) -> Result<Value, ClusterError> {
+        let type_ = TypeRef::exact(sent["apiVersion"].as_str().unwrap_or_default(), &address.type_.kind);
+        let served = self.reader.resolve(&type_).await?.ok_or(ClusterError::NotServed(type_))?;
+        let collection =
+            Request::new(<DynamicObject as kube::Resource>::url_path(&served.resource, address.namespace.as_deref()));
+        let request = match (self.mode, live) {
+            (Mode::ServerSide { manager }, _) => {
+                collection.patch(&address.name, &PatchParams::apply(manager).force().dry_run(), &Patch::Apply(sent))
+            }
+            (_, Some(live)) => collection.patch(
+                &address.name,
+                &PatchParams::default().dry_run(),
+                &Patch::Merge(three_way_patch(sent, live)),
+            ),
+            (_, None) => {
+                collection.create(&PostParams { dry_run: true, field_manager: None }, sent.to_string().into_bytes())
+            }
+        };
+        Ok(self.client.request(request?).await?)
+    }
+}
+
+/// The manifest in its namespace, without what `kubectl get -o yaml` adds and an apply ignores.
+fn placed(manifest: &Manifest, address: &Address) -> Value {
+    let mut sent = manifest.value.clone();
+    let metadata = json!({"namespace": address.namespace, "resourceVersion": null, "managedFields": null, "uid": null});
+    json_patch::merge(&mut sent, &json!({"metadata": metadata, "status": null}));
+    sent
+}
+
+fn with_metadata(mut object: Value, metadata: Value) -> Value {
+    json_patch::merge(&mut object, &json!({"metadata": metadata}));
+    object
+}

@@ -1,0 +1,122 @@
+//! A plan as data. This is the JSON output.
+
+use hawser_engine::{Address, Intent, Outcome, Preview, Verb};
+use serde::Serialize;
+
+use crate::resource::Resource;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub objects: Vec<ObjectPlan>,
+    /// Live objects that would be left with no operator.
+    pub unserved: Vec<Resource>,
+    pub summary: Summary,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ObjectPlan {
+    #[serde(flatten)]
+    pub resource: Resource,
+    pub state: State,
+    /// What it waits for, or the error.
+    pub message: Option<String>,
+    pub steps: Vec<Intent>,
+    pub unhandled_fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Unchanged,
+    Paused,
+    Changes,
+    /// No step is foreseen, and more may follow once what it waits for is there.
+    Waiting,
+    /// The planner cannot go on as things stand.
+    #[serde(rename = "waiting")]
+    Blocked,
+    Error,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub create: usize,
+    pub update: usize,
+    pub delete: usize,
+    pub destructive: usize,
+    pub waiting: usize,
+    pub errors: usize,
+    pub unhandled_fields: usize,
+    /// Manifests of kinds that are not planned.
+    pub skipped: usize,
+}
+
+impl ObjectPlan {
+    pub fn absent(address: &Address) -> Self {
+        let (steps, unhandled_fields) = Default::default();
+        Self { resource: address.into(), state: State::Unchanged, message: None, steps, unhandled_fields }
+    }
+
+    pub fn new(address: &Address, preview: Result<Preview, String>) -> Self {
+        let Preview { steps, outcome, unhandled } = match preview {
+            Ok(preview) => preview,
+            Err(problem) => return Self { state: State::Error, message: Some(problem), ..Self::absent(address) },
+        };
+        let state = match outcome {
+            Outcome::Stuck(_) => State::Error,
+            Outcome::Retry(_) => State::Blocked,
+            _ if steps.iter().any(is_a_change) => State::Changes,
+            Outcome::Waiting(_) => State::Waiting,
+            Outcome::Paused => State::Paused,
+            Outcome::Ready => State::Unchanged,
+        };
+        let message = outcome.cause().filter(|_| state != State::Changes).map(|cause| cause.message.clone());
+        Self { resource: address.into(), state, message, steps, unhandled_fields: unhandled }
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Intent> {
+        self.steps.iter().filter(|step| is_a_change(step))
+    }
+}
+
+/// Finalizers and hawser's own annotations change nothing that a user asked for.
+fn is_a_change(step: &Intent) -> bool {
+    step.verb != Verb::Record
+}
+
+impl Report {
+    pub fn new(skipped: usize, mut objects: Vec<ObjectPlan>, unserved: Vec<Resource>) -> Self {
+        // What is blocked may be freed by another object's work. With none under way, it is an error.
+        let under_way = objects.iter().any(|object| matches!(object.state, State::Changes | State::Waiting));
+        for object in objects.iter_mut().filter(|object| object.state == State::Blocked && !under_way) {
+            object.state = State::Error;
+        }
+        let steps =
+            |counts: fn(&Intent) -> bool| objects.iter().flat_map(ObjectPlan::changes).filter(|it| counts(it)).count();
+        let states = |states: &[State]| objects.iter().filter(|object| states.contains(&object.state)).count();
+        let summary = Summary {
+            create: steps(|step| step.verb == Verb::Create),
+            update: steps(|step| step.verb == Verb::Update),
+            delete: steps(|step| step.verb == Verb::Delete),
+            destructive: steps(|step| step.destructive),
+            waiting: states(&[State::Waiting, State::Blocked]),
+            errors: states(&[State::Error]),
+            unhandled_fields: objects.iter().map(|object| object.unhandled_fields.len()).sum(),
+            skipped,
+        };
+        Self { objects, unserved, summary }
+    }
+
+    pub fn leaves_something_unserved(&self) -> bool {
+        self.summary.unhandled_fields > 0 || !self.unserved.is_empty()
+    }
+
+    pub fn exit_code(&self, accept_unserved: bool) -> u8 {
+        let Summary { create, update, delete, waiting, errors, .. } = self.summary;
+        let unsettled =
+            create + update + delete + waiting > 0 || (self.leaves_something_unserved() && !accept_unserved);
+        if errors > 0 { 2 } else { u8::from(unsettled) }
+    }
+}

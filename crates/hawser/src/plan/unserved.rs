@@ -1,0 +1,54 @@
+//! Objects that a takeover would leave with no operator.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use hawser_engine::{ClusterError, Controller, Reader, Settings, TypeRef};
+use kube::Client;
+use kube::api::PartialObjectMeta;
+use kube::discovery::verbs;
+
+use crate::families;
+use crate::resource::Resource;
+
+/// Looks in the API groups of the operators that the chosen controllers retire.
+pub async fn find(
+    client: &Client,
+    reader: &Reader,
+    controllers: &[Controller],
+    settings: &Settings,
+) -> Result<Vec<Resource>> {
+    let definitions = families::definitions();
+    let is_served = |group: &str, kind: &str| {
+        controllers.iter().any(|it| it.group == group && it.kind == kind)
+            || definitions.iter().any(|it| it.group == group && it.kind == kind && it.logic.is_none())
+    };
+    let retired = families::retired_groups();
+    let groups: BTreeSet<_> = controllers.iter().map(|it| &it.group).filter(|group| retired.contains(*group)).collect();
+    let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+    let mut unserved = Vec::new();
+    for group in groups {
+        for kind in kinds_of(client, group).await?.into_iter().filter(|kind| !is_served(group, kind)) {
+            let type_ = TypeRef::preferred(group, &kind);
+            let listed = reader.list_once::<PartialObjectMeta>(&type_, namespace, labels).await;
+            for object in listed.with_context(|| format!("cannot list {type_}"))?.into_option().unwrap_or_default() {
+                let (namespace, name) = (object.metadata.namespace, object.metadata.name.unwrap_or_default());
+                unserved.push(Resource { group: group.clone(), kind: kind.clone(), namespace, name });
+            }
+        }
+    }
+    Ok(unserved)
+}
+
+async fn kinds_of(client: &Client, group: &str) -> Result<BTreeSet<String>> {
+    let found = match kube::discovery::group(client, group).await {
+        Ok(found) => found.resources_by_stability(),
+        Err(kube::Error::Discovery(kube::error::DiscoveryError::MissingApiGroup(_))) => Vec::new(),
+        Err(error) => return Err(ClusterError::from(error)).with_context(|| format!("cannot discover {group}")),
+    };
+    Ok(found
+        .into_iter()
+        .filter(|(_, abilities)| abilities.supports_operation(verbs::LIST))
+        .map(|(it, _)| it.kind)
+        .collect())
+}

@@ -1,0 +1,71 @@
+//! The flags that say what is served, which `run` and `plan` share.
+
+use anyhow::Result;
+use clap::ArgMatches;
+use clap::builder::NonEmptyStringValueParser;
+use hawser_engine::{ClusterError, Controller, Settings, Setup};
+use k8s_openapi::api::core::v1::Namespace;
+use kube::api::ListParams;
+use kube::{Api, Client};
+
+use crate::cli::Usage;
+use crate::{connection, families};
+
+#[derive(clap::Args)]
+#[group(id = "scope")]
+pub struct Flags {
+    #[command(flatten)]
+    connection: connection::Flags,
+
+    /// What to serve: any of atlas, field-export, object, service-attachment and vpc-endpoint, or single kinds
+    /// such as AtlasProject [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    controllers: Vec<String>,
+
+    /// Serve namespaced kinds in this namespace only
+    #[arg(long, value_name = "NS", value_parser = NonEmptyStringValueParser::new())]
+    watch_namespace: Option<String>,
+
+    /// Serve only objects whose labels match, like `team=shop,tier!=test`
+    #[arg(long, value_name = "SELECTOR")]
+    watch_label_selector: Option<String>,
+
+    /// The namespace that holds the operator's own Secrets [default: the pod's, or the context's]
+    #[arg(long, value_name = "NS")]
+    operator_namespace: Option<String>,
+}
+
+/// All that an engine is made from.
+pub struct Scope {
+    pub client: Client,
+    pub controllers: Vec<Controller>,
+    pub settings: Settings,
+    pub setup: Setup,
+}
+
+impl Flags {
+    pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {
+        // The choice of controllers is checked first, since that needs no cluster.
+        families::controllers(&self.controllers, family_flags, &mut Setup::new(String::new()))?;
+        let client = self.connection.connect().await?;
+        if let Some(selector) = &self.watch_label_selector {
+            check_selector(&client, selector).await?;
+        }
+        let mut setup = Setup::new(self.operator_namespace.unwrap_or_else(|| client.default_namespace().to_owned()));
+        let controllers = families::controllers(&self.controllers, family_flags, &mut setup)?;
+        let (watch_namespace, watch_label_selector) = (self.watch_namespace, self.watch_label_selector);
+        let settings = Settings { watch_namespace, watch_label_selector, ..Settings::default() };
+        Ok(Scope { client, controllers, settings, setup })
+    }
+}
+
+/// The API server is the authority on selectors. Being forbidden to ask says nothing against this one.
+async fn check_selector(client: &Client, selector: &str) -> Result<(), Usage> {
+    let probe = ListParams::default().labels(selector).limit(1);
+    match Api::<Namespace>::all(client.clone()).list_metadata(&probe).await.map_err(ClusterError::from) {
+        Err(error) if error.code() == Some(400) => {
+            Err(Usage(format!("invalid value '{selector}' for '--watch-label-selector': {error}")))
+        }
+        _ => Ok(()),
+    }
+}

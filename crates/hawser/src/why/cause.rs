@@ -1,0 +1,115 @@
+//! Picks the root cause from a graph.
+
+use hawser_engine::Advice;
+use serde::Serialize;
+
+use super::graph::{Graph, Node};
+use super::health::State;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct RootCause {
+    /// A position in the graph's nodes.
+    pub node: usize,
+    pub advice: &'static str,
+}
+
+/// Of the troubled nodes that no other explains: one that needs the user before one that needs time, and then
+/// the farthest from the root.
+pub fn find(graph: &Graph) -> Option<RootCause> {
+    if graph.root().state.is_well() {
+        return None;
+    }
+    let unexplained = (0..graph.nodes.len()).filter(|&at| is_troubled(&graph.nodes[at]) && !is_explained(graph, at));
+    // In a loop of references, each member is explained by the next.
+    let node = unexplained.max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at)).unwrap_or(0);
+    let advice = match graph.nodes[node].advice {
+        Some(Advice::Act(action)) => action,
+        Some(Advice::Wait) => "Nothing: this is work in progress. Add --wait to follow it.",
+        None if graph.nodes[node].state == State::Deleting => "Check the controllers that hold its finalizers.",
+        None => "Check the operator that serves it.",
+    };
+    Some(RootCause { node, advice })
+}
+
+/// What is missing or unreadable is no cause in itself: the object that wants it has the message and the advice.
+fn is_troubled(node: &Node) -> bool {
+    !node.state.is_well() && !matches!(node.state, State::Missing | State::Unknown)
+}
+
+fn is_explained(graph: &Graph, at: usize) -> bool {
+    let node = &graph.nodes[at];
+    let explains = |&on: &usize| {
+        let dependency = &graph.nodes[on];
+        let others_write_it = |&writer: &usize| writer != at && is_troubled(&graph.nodes[writer]);
+        match dependency.written_by.contains(&at) {
+            // An object that fails to write its target is the cause of the target's trouble, not its victim.
+            true => is_troubled(dependency) && node.state == State::Waiting,
+            false => {
+                is_troubled(dependency)
+                    || (dependency.state != State::Ready && dependency.written_by.iter().any(others_write_it))
+            }
+        }
+    };
+    !matches!(node.state, State::Pending | State::Deleting) && node.depends_on.iter().any(explains)
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use crate::resource::Resource;
+
+    pub fn node(state: State, depends_on: &[usize], written_by: &[usize]) -> Node {
+        let advice = match state {
+            State::Failing => Some(Advice::Act("Mend it.")),
+            State::Waiting => Some(Advice::Wait),
+            _ => None,
+        };
+        let resource = Resource { group: String::new(), kind: "Kind".into(), namespace: None, name: "name".into() };
+        let (reason, message, created) = Default::default();
+        Node {
+            resource,
+            state,
+            reason,
+            message,
+            created,
+            depends_on: depends_on.into(),
+            written_by: written_by.into(),
+            advice,
+        }
+    }
+
+    fn cause(nodes: Vec<Node>) -> Option<usize> {
+        find(&Graph { nodes }).map(|cause| cause.node)
+    }
+
+    #[test]
+    fn a_ready_object_has_no_cause() {
+        assert_eq!(cause(vec![node(State::Ready, &[1], &[]), node(State::Failing, &[], &[])]), None);
+    }
+
+    #[test]
+    fn a_failure_comes_before_work_in_progress() {
+        let nodes =
+            vec![node(State::Failing, &[1, 2], &[]), node(State::Failing, &[], &[]), node(State::Waiting, &[], &[])];
+        assert_eq!(cause(nodes), Some(1));
+    }
+
+    #[test]
+    fn what_is_missing_is_traced_to_whoever_should_make_it() {
+        let (reader, missing) =
+            (|| node(State::Failing, &[1], &[]), |writers: &[usize]| node(State::Missing, &[], writers));
+        assert_eq!(cause(vec![reader(), missing(&[2]), node(State::Waiting, &[], &[])]), Some(2));
+        assert_eq!(cause(vec![reader(), missing(&[])]), Some(0));
+    }
+
+    #[test]
+    fn a_writer_is_the_cause_only_if_it_fails_itself() {
+        let pair = |writer| vec![node(writer, &[1], &[]), node(State::Waiting, &[], &[0])];
+        assert_eq!((cause(pair(State::Waiting)), cause(pair(State::Failing))), (Some(1), Some(0)));
+    }
+
+    #[test]
+    fn a_loop_of_references_ends_at_the_root() {
+        assert_eq!(cause(vec![node(State::Failing, &[1], &[]), node(State::Failing, &[0], &[])]), Some(0));
+    }
+}

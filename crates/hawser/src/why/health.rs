@@ -1,0 +1,101 @@
+//! What a resource's conditions say about it.
+
+use hawser_engine::{Advice, Condition, Logic};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const START_HAWSER: &str =
+    "Check that hawser is running and serves this kind, namespace and labels, and that the object is not paused.";
+const READ_THE_MESSAGE: &str = "Mend what the message names; hawser then carries on by itself.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Ready,
+    /// It exists, and is of a kind that says no more.
+    Present,
+    /// Nothing has been reported about its current spec.
+    Pending,
+    Waiting,
+    Failing,
+    Deleting,
+    Missing,
+    /// It could not be read.
+    Unknown,
+}
+
+impl State {
+    pub fn is_well(self) -> bool {
+        matches!(self, Self::Ready | Self::Present)
+    }
+}
+
+pub struct Health {
+    pub state: State,
+    pub reason: String,
+    pub message: String,
+    pub advice: Option<Advice>,
+}
+
+impl Health {
+    pub fn bare(state: State, message: impl Into<String>) -> Self {
+        Self { state, reason: String::new(), message: message.into(), advice: None }
+    }
+
+    /// `logic` is given for hawser's own kinds.
+    pub fn of(object: &Value, logic: Option<&Logic>) -> Self {
+        let conditions = Vec::<Condition>::deserialize(&object["status"]["conditions"]).unwrap_or_default();
+        let health = match logic {
+            Some(logic) => Self::of_own(object, &conditions, logic),
+            None => match conditions.iter().find(|it| ["Ready", "ACK.ResourceSynced"].contains(&it.type_.as_str())) {
+                Some(ready) if ready.is_true() => Self::bare(State::Ready, ""),
+                Some(ready) => Self::explained_by(ready, State::Waiting, None),
+                None => Self::bare(State::Present, ""),
+            },
+        };
+        match &object["metadata"]["finalizers"] {
+            _ if object["metadata"]["deletionTimestamp"].is_null() => health,
+            finalizers if health.message.is_empty() => {
+                Self::bare(State::Deleting, format!("held by the finalizers {finalizers}"))
+            }
+            _ => Self { state: State::Deleting, ..health },
+        }
+    }
+
+    fn of_own(object: &Value, conditions: &[Condition], logic: &Logic) -> Self {
+        let Some(ready_type) = logic.ready else { return Self::bare(State::Present, "") };
+        let observed = conditions
+            .iter()
+            .filter_map(|it| it.observed_generation)
+            .chain(object["status"]["observedGeneration"].as_i64())
+            .max();
+        if conditions.is_empty()
+            || observed.is_some_and(|observed| Some(observed) < object["metadata"]["generation"].as_i64())
+        {
+            return Self {
+                advice: Some(Advice::Act(START_HAWSER)),
+                ..Self::bare(State::Pending, "hawser has not reported on this spec")
+            };
+        }
+        // The most telling of the conditions that are not well: one that asks for action, then one that has words.
+        let troubles = conditions.iter().filter(|it| it.status == "False").map(|it| (it, (logic.advice)(it)));
+        let rank = |(it, advice): &(&Condition, Option<Advice>)| {
+            (!matches!(advice, Some(Advice::Act(_))), it.message.is_empty(), advice.is_none(), it.type_ != ready_type)
+        };
+        match troubles.min_by_key(rank) {
+            Some((trouble, Some(Advice::Wait))) => Self::explained_by(trouble, State::Waiting, Some(Advice::Wait)),
+            Some((trouble, advice)) => {
+                Self::explained_by(trouble, State::Failing, advice.or(Some(Advice::Act(READ_THE_MESSAGE))))
+            }
+            None if conditions.iter().any(|it| it.type_ == ready_type && it.is_true()) => Self::bare(State::Ready, ""),
+            None => Self {
+                advice: Some(Advice::Wait),
+                ..Self::bare(State::Waiting, format!("it has no {ready_type} condition yet"))
+            },
+        }
+    }
+
+    fn explained_by(condition: &Condition, state: State, advice: Option<Advice>) -> Self {
+        Self { state, reason: condition.reason.clone(), message: condition.message.clone(), advice }
+    }
+}

@@ -1,0 +1,100 @@
+//! `hawser why`: what an object is waiting for, down to the root cause.
+
+mod cause;
+mod draw;
+mod graph;
+mod health;
+mod name;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use graph::{Explorer, Graph};
+use hawser_engine::{Engine, Settings};
+use health::State;
+use tokio::time::{Instant, sleep};
+
+use crate::cli::period;
+use crate::{connection, families, terminal};
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+pub const EXAMPLES: &str = "\
+Exits with 0 when the object is ready, 1 when it is not, and 2 on an error.
+
+Examples:
+  hawser why -n shop fieldexport/mongodb-uri
+  hawser why -n shop atlasdeployment/main --wait --timeout 20m
+  hawser why object/shop-endpoint -o mermaid";
+
+#[derive(clap::Args)]
+#[group(id = "why")]
+pub struct Flags {
+    /// One of hawser's objects. The kind may be written as for kubectl
+    #[arg(value_name = "KIND/NAME")]
+    object: String,
+
+    /// The object's namespace [default: the context's]
+    #[arg(short, long, value_name = "NS")]
+    namespace: Option<String>,
+
+    /// Follow progress, on standard error, until the object is ready or has finished going
+    #[arg(long)]
+    wait: bool,
+
+    /// How long --wait lasts
+    #[arg(long, value_name = "D", default_value = "30m", value_parser = period)]
+    timeout: Duration,
+
+    /// The form of the output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+
+    #[command(flatten)]
+    connection: connection::Flags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Mermaid,
+}
+
+pub async fn run(flags: Flags) -> Result<ExitCode> {
+    let definitions = families::definitions();
+    let (types, name) = name::parse(&flags.object, &definitions)?;
+    let client = flags.connection.connect().await?;
+    let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
+    let reader = Engine::new(client, &definitions, Settings::default(), &mut Default::default()).reader();
+    let candidates: Vec<_> = types.into_iter().map(|type_| type_.named(Some(&namespace), name)).collect();
+    let explorer = Explorer { reader, definitions };
+
+    let mut graph = explorer.explore(&candidates).await?;
+    if flags.wait {
+        let started = Instant::now();
+        let (mut before, mut was_deleting) = (Graph::default(), false);
+        loop {
+            draw::news(&before, &graph).for_each(|line| eprintln!("{:>5}s  {line}", started.elapsed().as_secs()));
+            match graph.root().state {
+                State::Missing if was_deleting => return Ok(ExitCode::SUCCESS),
+                state if state.is_well() || started.elapsed() >= flags.timeout => break,
+                state => was_deleting = state == State::Deleting,
+            }
+            sleep(LOOK_EVERY).await;
+            before = std::mem::replace(&mut graph, explorer.explore(&candidates).await?);
+        }
+    }
+    if graph.root().state == State::Missing {
+        bail!("{} does not exist", graph.root().resource);
+    }
+    let cause = cause::find(&graph);
+    match flags.output {
+        Format::Text => terminal::print(&draw::tree(&graph, cause.as_ref())?)?,
+        Format::Json => terminal::print_json(&draw::Document::new(&graph, cause.as_ref()))?,
+        Format::Mermaid => terminal::print(&draw::mermaid(&graph, cause.as_ref())?)?,
+    }
+    Ok(u8::from(!graph.root().state.is_well()).into())
+}

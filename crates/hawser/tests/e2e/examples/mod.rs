@@ -1,0 +1,106 @@
+//! The examples, with every kind at once, and the commands that look at them.
+
+mod plan;
+mod private_database;
+mod quickstart;
+
+use std::ops::Deref;
+
+use anyhow::Context;
+use hawser_sandbox::Output;
+use hawser_sandbox::demo::Demo;
+use simulated_atlas::Atlas;
+use simulated_aws::Aws;
+use simulated_google::Google;
+
+use crate::support::*;
+
+fn folder(example: &str) -> String {
+    format!("{}/../../examples/{example}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A whole sandbox, acting in the namespace `shop`.
+struct World {
+    demo: Demo,
+    example: String,
+}
+
+impl World {
+    async fn start(example: &str) -> Result<Self> {
+        let demo = Demo::start(HAWSER.as_ref()).await?;
+        demo.hawser.set_flags(&["--log-format=json"]);
+        demo.hawser.restart()?;
+        Ok(Self { demo, example: folder(example) })
+    }
+
+    fn atlas(&self) -> &Atlas {
+        self.demo.clouds.atlas.as_ref().unwrap()
+    }
+
+    fn aws(&self) -> &Aws {
+        self.demo.clouds.aws.as_ref().unwrap()
+    }
+
+    fn google(&self) -> &Google {
+        self.demo.clouds.google.as_ref().unwrap()
+    }
+
+    fn cloud_writes(&self) -> usize {
+        let aws = self.aws().requests().iter().filter(|request| request.is_write).count();
+        self.atlas().writes().len() + aws + self.google().writes().len()
+    }
+
+    async fn run_kubectl(&self, args: &[&str], input: &str) -> Result<String> {
+        self.demo.plane.admin().kubectl(args, input).await?.success()
+    }
+
+    /// Runs kubectl on the whole example.
+    async fn on_example(&self, args: &[&str]) -> Result<String> {
+        self.run_kubectl(&[args, &["--filename", &self.example]].concat(), "").await
+    }
+
+    async fn hawser(&self, args: &[&str]) -> Result<Output> {
+        self.demo.hawser.run(args, "").await
+    }
+
+    /// The exit code and the output of a command with `-o json`.
+    async fn json(&self, args: &[&str]) -> Result<(i32, Value)> {
+        let output = self.hawser(&[args, &["-o", "json"]].concat()).await?;
+        let document = serde_json::from_str(&output.stdout).with_context(|| output.stderr.clone())?;
+        Ok((output.status.code().unwrap_or(-1), document))
+    }
+
+    /// Waits until a plan of the live objects finds nothing to do and nothing under way.
+    async fn settle(&self) -> Result<()> {
+        let settled = eventually("the plan is empty", async || Ok(self.hawser(&["plan"]).await?.status.success())).await;
+        let last = self.hawser(&["plan"]).await?;
+        settled.with_context(|| format!("{}{}", last.stdout, last.stderr))
+    }
+
+    async fn assert_nothing_is_left(&self) -> Result<()> {
+        let left = async || self.on_example(&["get", "--ignore-not-found", "--output=name"]).await;
+        let gone = eventually("the example is gone", async || Ok(left().await?.is_empty())).await;
+        gone.context(left().await?)?;
+        assert_eq!(self.demo.clouds.leftovers().await, [""; 0]);
+        assert_eq!(self.demo.clouds.violations(), [""; 0]);
+        Ok(())
+    }
+}
+
+impl Deref for World {
+    type Target = Cluster;
+
+    fn deref(&self) -> &Cluster {
+        &self.demo.cluster
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        eprintln!("The end of hawser's log:\n{}", Output::tail(&self.demo.hawser.log()));
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
