@@ -85,7 +85,7 @@ pub enum TargetKind {
 #[serde(rename_all = "camelCase")]
 pub struct FieldExportStatus {
     /// ACK.ResourceSynced is True while the target holds the value. Otherwise ACK.Recoverable or ACK.Terminal says why not.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
     /// The generation that the conditions describe.
     #[serde(skip_serializing_if = "Option::is_none")]
