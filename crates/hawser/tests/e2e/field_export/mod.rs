@@ -11,3 +11,4 @@ mod rights;
 mod scene;
 mod secrecy;
 mod watching;
+mod wrapped;

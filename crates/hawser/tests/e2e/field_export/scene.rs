@@ -160,6 +160,10 @@ impl Export {
         self.clone().to("kind", "secret")
     }
 
+    pub fn manifest(self) -> Value {
+        self.0
+    }
+
     pub async fn apply(&self, cluster: &Cluster) -> Result<()> {
         cluster.apply(&self.0.to_string()).await
     }
