@@ -7,6 +7,7 @@ use hawser_engine::{
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
+use kube::api::ObjectMeta;
 
 use crate::api::{FieldExport, FieldExportStatus};
 use crate::observe::{self, Finding, Observed};
@@ -93,6 +94,10 @@ impl Kind for Exporter {
         vec![export.source(), export.target()]
     }
 
+    fn supplies(export: &FieldExport, resource: &Address, _live: Option<&ObjectMeta>) -> bool {
+        export.target().is(resource)
+    }
+
     fn advice(condition: &Condition) -> Option<Advice> {
         report::advice(condition)
     }
@@ -109,6 +114,15 @@ mod tests {
     fn a_long_retry_interval_does_not_delay_a_grant() {
         let configured = Timing { progress: Duration::from_hours(1), ..Exporter::TIMING };
         assert_eq!(Exporter::timing(&export(json!({})), configured).progress, Duration::from_mins(1));
+    }
+
+    #[test]
+    fn an_export_depends_on_both_ends_and_supplies_only_its_target() {
+        let export = export(json!({"spec": {"to": {"namespace": "billing"}}}));
+        let ends = Exporter::dependencies(&export);
+        let supplied: Vec<_> =
+            ends.iter().map(|end| (end.to_string(), Exporter::supplies(&export, end, None))).collect();
+        assert_eq!(supplied, [("Service shop/db".to_owned(), false), ("ConfigMap billing/app".to_owned(), true)]);
     }
 
     #[test]

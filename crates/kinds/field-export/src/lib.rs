@@ -20,6 +20,7 @@ pub use settings::FieldExportFlags;
 
 impl Family for FieldExportFlags {
     const NAME: &'static str = "field-export";
+    const RETIRES_PEER: bool = false;
     const EVALUATORS: &'static [Evaluator] = &[query::JQ];
 
     fn definitions() -> Vec<Definition> {
