@@ -78,6 +78,11 @@ impl Operator {
         self.settings.lock().env.insert(name.to_owned(), value.into());
     }
 
+    /// Takes effect at the next start.
+    pub fn unset_env(&self, name: &str) {
+        self.settings.lock().env.remove(name);
+    }
+
     /// Replaces the flags of `hawser run`. Takes effect at the next start.
     pub fn set_flags(&self, flags: &[impl AsRef<str>]) {
         self.settings.lock().flags = flags.iter().map(|flag| flag.as_ref().to_owned()).collect();

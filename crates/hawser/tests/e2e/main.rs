@@ -5,4 +5,5 @@ mod command_line;
 mod crds;
 mod engine;
 mod field_export;
+mod service_attachment;
 pub mod support;

@@ -1,18 +1,45 @@
-//! ComputeServiceAttachment: Google Private Service Connect.
+//! ComputeServiceAttachment: publishes a service through Google's Private Service Connect.
+
+mod api;
+mod check;
+mod desired;
+mod google;
+mod kind;
+mod link;
+mod memo;
+mod observe;
+mod pause;
+mod plan;
+mod references;
+mod report;
+#[cfg(test)]
+mod tests;
 
 use hawser_engine::{Controller, Definition, Family, Setup};
+use url::Url;
+
+use crate::google::Compute;
+use crate::kind::Attachments;
 
 #[derive(clap::Args)]
-pub struct ServiceAttachmentFlags {}
+pub struct ServiceAttachmentFlags {
+    /// The base URL of Google's Compute Engine API, without /compute/v1
+    #[arg(long, value_name = "URL", default_value = "https://compute.googleapis.com/", value_parser = endpoint)]
+    gcp_endpoint: Url,
+}
 
 impl Family for ServiceAttachmentFlags {
     const NAME: &'static str = "service-attachment";
 
     fn definitions() -> Vec<Definition> {
-        Vec::new()
+        vec![Definition::of::<Attachments>()]
     }
 
-    fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        Vec::new()
+    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
+        vec![Controller::new(Attachments(Compute::new(self.gcp_endpoint, setup.cloud_calls.clone())))]
     }
+}
+
+fn endpoint(text: &str) -> Result<Url, &'static str> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("expected an http or https URL")
 }

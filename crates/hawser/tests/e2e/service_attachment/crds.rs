@@ -1,0 +1,69 @@
+use anyhow::Context;
+
+use super::acquiring::take_over;
+use super::references::{install_referent_kinds, linking, refer};
+use super::scene::*;
+
+const CRD: &str = "computeserviceattachments.compute.cnrm.cloud.google.com";
+
+async fn assert_deleting_the_crd_keeps_the_attachments(t: &Scene) -> Result<()> {
+    let before = t.google().leftovers().await;
+    assert!(!before.is_empty());
+    t.google().clear_requests();
+    t.delete("CustomResourceDefinition", CRD).await?;
+    t.wait_gone("CustomResourceDefinition", CRD).await?;
+    assert_eq!((t.writes(), t.google().leftovers().await), (vec![], before));
+    Ok(())
+}
+
+#[tokio::test]
+async fn crds_may_come_late_and_go_again_without_harm_to_an_attachment() -> Result<()> {
+    let t = Scene::of(setup().private()).await?;
+    let by_name = spec(json!({"natSubnets": [{"name": "nat"}]}));
+    t.declare("a", by_name.clone()).await?;
+    t.wait_told("a", "DependencyNotFound", "reference ComputeSubnetwork $NS/nat is not found").await?;
+    install_referent_kinds(&t).await?;
+    refer(&t, "ComputeSubnetwork", "nat", linking(&t.network_for("a").nat_subnets[0])).await?;
+    let id = t.wait_ready(KIND, "a").await?["status"]["id"].clone();
+
+    let mut crd = t.get("CustomResourceDefinition", CRD).await?;
+    assert_deleting_the_crd_keeps_the_attachments(&t).await?;
+
+    (crd["metadata"], crd["status"]) = (json!({"name": CRD}), Value::Null);
+    t.apply(&crd.to_string()).await?;
+    t.declare("a", by_name).await?;
+    assert_eq!(t.wait_ready(KIND, "a").await?["status"]["id"], id);
+    assert_eq!(t.writes(), []);
+    Ok(())
+}
+
+async fn serves_config_connectors_crd(age: &str) -> Result<()> {
+    let reference = std::env::var("HAWSER_REFERENCE_DIR").context("HAWSER_REFERENCE_DIR is not set")?;
+    let crd = std::fs::read_to_string(format!("{reference}/schemas/gcp/computeserviceattachments.{age}.yaml"))?;
+    let t = Scene::of(setup().private_with_crds(Crds::Yaml(crd)).resync("200ms").stopped()).await?;
+    take_over(&t).await?;
+
+    t.google().configure(|options| options.next_id = u64::MAX);
+    t.establish("a", json!({})).await?;
+    t.change("a", json!({"description": "new"})).await?;
+    t.stays_quiet().await?;
+    let settled = t.get(KIND, "a").await?;
+    assert_eq!(settled["status"]["observedGeneration"], settled["metadata"]["generation"]);
+    assert_eq!(settled["status"]["pscServiceAttachmentId"], json!({"high": t.live("a")?.psc_id_high}));
+    t.remove("a").await?;
+    assert_eq!(t.writes(), [(Call::Patch, 200), (Call::Delete, 200)]);
+
+    assert_deleting_the_crd_keeps_the_attachments(&t).await
+}
+
+#[tokio::test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+async fn the_baseline_crd_with_no_status_subresource_is_served() -> Result<()> {
+    serves_config_connectors_crd("baseline").await
+}
+
+#[tokio::test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+async fn the_current_crd_is_served() -> Result<()> {
+    serves_config_connectors_crd("current").await
+}

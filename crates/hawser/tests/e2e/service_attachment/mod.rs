@@ -1,0 +1,15 @@
+//! ComputeServiceAttachment against the Google simulator, which grants only the role that hawser ships.
+
+mod acquiring;
+mod crds;
+mod credentials;
+mod deleting;
+mod lifecycle;
+mod operations;
+mod pausing;
+mod references;
+mod refusals;
+mod restarts;
+mod scene;
+mod status;
+mod updating;

@@ -1,0 +1,43 @@
+//! Application Default Credentials, loaded on first use.
+
+use google_cloud_auth::credentials::{Builder, CacheableResource, Credentials};
+use hawser_engine::describe;
+use http::{Extensions, HeaderMap};
+use parking_lot::Mutex;
+
+const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
+
+#[derive(Default)]
+pub struct DefaultCredentials(Mutex<Option<Credentials>>);
+
+impl DefaultCredentials {
+    pub async fn headers(&self) -> Result<HeaderMap, String> {
+        let problem = match self.loaded()?.headers(Extensions::new()).await {
+            Ok(CacheableResource::New { data, .. }) => return Ok(data),
+            Ok(CacheableResource::NotModified) => "no token was issued".to_owned(),
+            Err(error) => describe(&error),
+        };
+        self.discard();
+        // The PEM parser's errors quote the key.
+        Err(if problem.contains("PEM") { "the private key is not valid PEM".to_owned() } else { problem })
+    }
+
+    /// Makes the next call load them again. Credentials never recover by themselves from a permanent error, and
+    /// their file may have been replaced.
+    pub fn discard(&self) {
+        self.0.lock().take();
+    }
+
+    fn loaded(&self) -> Result<Credentials, String> {
+        let mut slot = self.0.lock();
+        if let Some(credentials) = &*slot {
+            return Ok(credentials.clone());
+        }
+        match Builder::default().with_scopes([SCOPE]).build() {
+            Ok(credentials) => Ok(slot.insert(credentials).clone()),
+            // The JSON parser's errors quote values.
+            Err(error) if error.is_parsing() => Err("the file is not a valid credentials file".to_owned()),
+            Err(error) => Err(describe(&error)),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Joins the parts to the engine.
+
+use std::time::Duration;
+
+use hawser_engine::{
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Reader, Report, Subject, Timing, Writer,
+};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::CustomResourceExt;
+
+use crate::api::{AttachmentStatus, ComputeServiceAttachment, DEFENDER, FINALIZER, annotations, given};
+use crate::google::{Compute, Write};
+use crate::observe::{self, Observed};
+use crate::plan::{self, Plan};
+use crate::report::{self, Reason};
+use crate::{check, references};
+
+pub struct Attachments(pub Compute);
+
+impl Kind for Attachments {
+    type Object = ComputeServiceAttachment;
+    type Status = AttachmentStatus;
+    type Observed = Observed;
+    type Action = Write;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER, DEFENDER];
+    const TIMING: Timing = Timing {
+        jitter: 0.5,
+        progress: Duration::from_secs(2),
+        first_retry: Duration::from_millis(500),
+        last_retry: Duration::from_mins(2),
+        ..Timing::DEFAULT
+    };
+
+    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
+        observe::observe(subject, reader, &self.0).await
+    }
+
+    fn plan(subject: &Subject<Self::Object>, observed: &Observed) -> Plan {
+        plan::plan(subject, observed)
+    }
+
+    /// A refusal is a reply like any other, since the planner has to note it.
+    async fn apply(&self, write: Write, observed: &mut Observed, _: &Writer) -> Result<Applied, Failure<Reason>> {
+        let reply = self.0.send(&write).await;
+        let applied = if reply.is_ok() { Applied::Recorded } else { Applied::NotMade };
+        if let Some(cloud) = &mut observed.cloud {
+            cloud.reply = Some(reply);
+        }
+        Ok(applied)
+    }
+
+    fn report(
+        subject: &Subject<Self::Object>,
+        observed: Option<&Observed>,
+        outcome: &Outcome<Reason>,
+    ) -> Report<AttachmentStatus> {
+        report::report(subject, observed, outcome)
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![report::update_failed(problem)]
+    }
+
+    /// The oldest CRD in use admits an object with no spec, so this one does too.
+    fn crd() -> CustomResourceDefinition {
+        let mut crd = ComputeServiceAttachment::crd();
+        let schemas = crd.spec.versions.iter_mut().filter_map(|it| it.schema.as_mut()?.open_api_v3_schema.as_mut());
+        schemas.for_each(|schema| schema.required = None);
+        crd
+    }
+
+    fn timing(object: &Self::Object, configured: Timing) -> Timing {
+        match annotations::interval(object) {
+            Ok(Some(period)) => Timing { resync: Some(period).filter(|period| !period.is_zero()), ..configured },
+            Ok(None) | Err(_) => configured,
+        }
+    }
+
+    fn lane(object: &Self::Object) -> String {
+        let project = &object.spec.project_ref;
+        given(&project.external).or(given(&project.name)).unwrap_or_default().trim_start_matches("projects/").to_owned()
+    }
+
+    fn check(object: &Self::Object) -> Vec<Invalid> {
+        check::faults(object)
+    }
+
+    fn dependencies(object: &Self::Object) -> Vec<Address> {
+        references::named(object).into_iter().collect()
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        report::advice(condition)
+    }
+}

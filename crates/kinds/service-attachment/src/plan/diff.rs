@@ -1,0 +1,94 @@
+//! The smallest patch that makes an attachment match its spec.
+
+use std::collections::BTreeSet;
+
+use hawser_engine::{Change, Shown};
+use serde_json::{Value, json};
+
+use super::consumers::{Consumers, Likeness};
+use crate::google::{AUTOMATIC, Accepted, Settings, UNSPECIFIED};
+use crate::link::Aliases;
+use crate::memo::Digest;
+
+pub struct Diff<'a> {
+    pub aliases: &'a Aliases,
+    /// The attachment's project.
+    pub home: &'a str,
+    /// The fields that a successful write has just given their wanted values.
+    pub written: &'a [String],
+    /// The lists that were found before to be stored in another spelling.
+    pub respelled: &'a BTreeSet<Digest>,
+}
+
+pub struct Patch {
+    pub settings: Settings,
+    /// The lists that count as equal despite their spelling.
+    pub respelled: BTreeSet<Digest>,
+}
+
+impl Diff<'_> {
+    pub fn between(&self, wanted: &Settings, live: &Settings) -> Patch {
+        let live_preference = live.connection_preference.as_deref().unwrap_or(UNSPECIFIED);
+        let connection_preference = wanted.connection_preference.clone().filter(|wanted| wanted != live_preference);
+        // Google refuses to open an attachment to everyone while it has lists, so even unmanaged ones must go.
+        let opening = connection_preference.as_deref() == Some(AUTOMATIC);
+        let accepted = wanted.consumer_accept_lists.clone().or(opening.then(Vec::new));
+        let rejected = wanted.consumer_reject_lists.clone().or(opening.then(Vec::new));
+        let live_accepted = Consumers::accepted(items(&live.consumer_accept_lists), self.aliases);
+        let live_rejected = Consumers::rejected(items(&live.consumer_reject_lists), self.aliases);
+
+        let mut respelled = BTreeSet::new();
+        let mut differs = |field: &str, wanted: Consumers<'_>, live: &Consumers<'_>| match wanted.likeness(live) {
+            Likeness::Same => false,
+            Likeness::Different => true,
+            Likeness::Respelled => {
+                let digest = Digest::of((field, wanted, live));
+                let confirmed = self.respelled.contains(&digest) || self.written.iter().any(|it| it == field);
+                respelled.extend(confirmed.then_some(digest));
+                !confirmed
+            }
+        };
+        let settings = Settings {
+            nat_subnets: wanted.nat_subnets.clone().filter(|wanted| !self.same_links(wanted, items(&live.nat_subnets))),
+            connection_preference,
+            consumer_accept_lists: accepted
+                .filter(|list| differs("consumerAcceptLists", Consumers::accepted(list, self.aliases), &live_accepted))
+                .map(|list| self.keeping_limits(list, &live_accepted)),
+            consumer_reject_lists: rejected
+                .filter(|list| differs("consumerRejectLists", Consumers::rejected(list, self.aliases), &live_rejected)),
+            description: wanted.description.clone().filter(|text| text != live.description.as_deref().unwrap_or("")),
+            ..Settings::default()
+        };
+        Patch { settings, respelled }
+    }
+
+    fn same_links(&self, wanted: &[String], live: &[String]) -> bool {
+        let covers = |these: &[String], those: &[String]| {
+            those.iter().all(|that| these.iter().any(|this| self.aliases.same_resource(this, that, self.home)))
+        };
+        covers(wanted, live) && covers(live, wanted)
+    }
+
+    /// A list is replaced whole, so a limit that the spec leaves out has to be sent again.
+    fn keeping_limits(&self, mut entries: Vec<Accepted>, live: &Consumers<'_>) -> Vec<Accepted> {
+        for entry in &mut entries {
+            entry.connection_limit = entry.connection_limit.or(live.limit(self.aliases.canonical(entry.consumer())));
+        }
+        entries
+    }
+}
+
+fn items<T>(list: &Option<Vec<T>>) -> &[T] {
+    list.as_deref().unwrap_or_default()
+}
+
+/// One change for each field that `sent` has.
+pub fn changes(live: &Settings, sent: &Settings) -> Vec<Change> {
+    let (live, Value::Object(sent)) = (json!(live), json!(sent)) else { return Vec::new() };
+    sent.iter().map(|(field, value)| Change::new(field, Shown::of(&live[field]), Shown::of(value))).collect()
+}
+
+pub fn empties_a_list(patch: &Settings) -> bool {
+    patch.consumer_accept_lists.as_ref().is_some_and(Vec::is_empty)
+        || patch.consumer_reject_lists.as_ref().is_some_and(Vec::is_empty)
+}

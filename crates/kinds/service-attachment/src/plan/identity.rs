@@ -1,0 +1,75 @@
+//! Keeps an object tied to one attachment, whatever happens to its spec.
+
+use hawser_engine::{Cause, Subject};
+use jiff::SignedDuration;
+
+use crate::api::ComputeServiceAttachment;
+use crate::desired::Desired;
+use crate::google::{Attachment, Progress};
+use crate::link::{Aliases, Link};
+use crate::observe::{Cloud, Observed};
+use crate::report::Reason;
+
+pub const IMMUTABLE: &str = "cannot make changes to immutable field(s)";
+/// How long an insert with an unknown outcome is taken to be running.
+const LONGEST_INSERT: SignedDuration = SignedDuration::from_mins(10);
+
+/// Objects if the spec names another attachment than the status does.
+pub fn renamed(object: &ComputeServiceAttachment, desired: &Desired) -> Option<Cause<Reason>> {
+    let managed = object.managed()?;
+    let fields = managed.differences(desired.link.as_ref()?, &desired.aliases);
+    (!fields.is_empty()).then(|| immutable(&fields, &managed))
+}
+
+/// Objects if going on would orphan an attachment that this object has made, or may still be making.
+pub fn displaced(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Option<Cause<Reason>> {
+    let differences = |earlier: &Link| earlier.differences(&cloud.link, &Aliases::default());
+    let ended = matches!(cloud.progress, Some(Progress::Succeeded { .. } | Progress::Failed(_)));
+    let recent = cloud.memo.creating.is_some_and(|sent| subject.now.duration_since(sent) < LONGEST_INSERT);
+    let in_doubt = cloud.memo.attachment().filter(|earlier| recent && !ended && !differences(earlier).is_empty());
+    let earlier = cloud.left_behind.as_ref().or(in_doubt)?;
+    let fields = Some(differences(earlier)).filter(|fields| !fields.is_empty());
+    Some(immutable(&fields.unwrap_or(vec!["projectRef"]), earlier))
+}
+
+/// Objects if the attachment differs from the spec in a field that Google cannot change.
+pub fn mismatched(desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
+    let (wanted, live) = (&desired.settings, &cloud.live.as_ref()?.settings);
+    let (aliases, live_target) = (aliases(desired, cloud), live.target_service.as_deref().unwrap_or_default());
+    let same_target = |target: &String| aliases.same_resource(target, live_target, &cloud.link.project);
+    let same_protocol = |proxied| proxied == live.enable_proxy_protocol.unwrap_or_default();
+    let fields = [
+        ("targetServiceRef", wanted.target_service.as_ref().is_none_or(same_target)),
+        ("enableProxyProtocol", wanted.enable_proxy_protocol.is_none_or(same_protocol)),
+    ];
+    let fields: Vec<_> = fields.into_iter().filter_map(|(field, same)| (!same).then_some(field)).collect();
+    (!fields.is_empty()).then(|| immutable(&fields, &cloud.link))
+}
+
+/// What Project objects say about ids and numbers, and what the attachment's own link adds.
+pub fn aliases(desired: &Desired, cloud: &Cloud) -> Aliases {
+    let mut aliases = desired.aliases.clone();
+    if let Some(own) = cloud.live.as_ref().and_then(|live| Link::parse(&live.self_link)) {
+        aliases.tie(&own.project, &cloud.link.project);
+    }
+    aliases
+}
+
+/// What the status may show: this object's attachment, or its absence. `None` if the pass learnt neither.
+///
+/// A link in the status binds the object, so somebody else's attachment that merely has the same name stays out.
+pub fn owned<'a>(
+    subject: &Subject<ComputeServiceAttachment>,
+    observed: &'a Observed,
+) -> Option<Option<&'a Attachment>> {
+    let cloud = observed.cloud.as_ref().filter(|cloud| !cloud.is_busy() && displaced(subject, cloud).is_none())?;
+    let desired = Desired::of(&subject.object, &observed.referents);
+    let bound = subject.object.self_link().is_some() || cloud.memo.creating.is_some();
+    let acquired = desired.unresolved.is_empty() && mismatched(&desired, cloud).is_none();
+    (bound || acquired).then_some(cloud.live.as_ref())
+}
+
+fn immutable(fields: &[&str], link: &Link) -> Cause<Reason> {
+    let fields = fields.join(", ");
+    Cause::new(Reason::Failed, format!("{IMMUTABLE}: [{fields}] of {link}"))
+}

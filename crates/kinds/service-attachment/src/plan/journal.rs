@@ -1,0 +1,154 @@
+//! Takes one write at a time through Google's long-running operations, noting each stage in the memo.
+//!
+//! A write is noted, sent, and then polled by later passes. Whichever of those is the last before a crash, the next
+//! pass either finds the operation's name or sends the same request id again.
+
+use hawser_engine::{MetadataEdit, Outcome, Step, Subject};
+
+use super::{Plan, Then, record};
+use crate::api::ComputeServiceAttachment;
+use crate::google::{Call, CallError, Progress, Refusal, Settings, Write};
+use crate::link::Aliases;
+use crate::memo::{Digest, Memo, PendingWrite, Setback};
+use crate::observe::Cloud;
+use crate::report::Reason;
+
+pub struct Journal<'a> {
+    subject: &'a Subject<ComputeServiceAttachment>,
+    cloud: &'a Cloud,
+    goal: Digest,
+    pub memo: Memo,
+    /// The write toward the goal whose operation this pass found to have succeeded.
+    pub succeeded: Option<PendingWrite>,
+    just_failed: bool,
+    /// Stored together with the memo.
+    finalizers: MetadataEdit,
+}
+
+impl<'a> Journal<'a> {
+    /// Starts from the memo, and takes in what polling its operation showed.
+    pub fn open(subject: &'a Subject<ComputeServiceAttachment>, cloud: &'a Cloud, goal: Digest) -> Self {
+        let is_current = |memo: &&Memo| {
+            memo.attachment().is_some_and(|link| link.differences(&cloud.link, &Aliases::default()).is_empty())
+        };
+        let memo = Some(&cloud.memo).filter(is_current).cloned().unwrap_or_default();
+        let finalizers = MetadataEdit::default();
+        let mut journal = Self { subject, cloud, goal, memo, succeeded: None, just_failed: false, finalizers };
+        journal.memo.setback.take_if(|setback| setback.goal != goal);
+        journal.absorb_poll();
+        if cloud.live.is_some() && !journal.awaits_answer_to_insert() {
+            journal.memo.creating = None;
+        }
+        journal
+    }
+
+    pub fn with_finalizers(self, finalizers: MetadataEdit) -> Self {
+        Self { finalizers, ..self }
+    }
+
+    fn absorb_poll(&mut self) {
+        let Some(progress) = self.cloud.progress.as_ref().filter(|_| !self.cloud.is_busy()) else { return };
+        let Some(write) = self.memo.write.take() else { return };
+        let refusal = match progress {
+            Progress::Running | Progress::Forgotten => return,
+            Progress::Failed(refusal) if write.call == Call::Delete && refusal.is_not_found() => None,
+            Progress::Failed(refusal) => Some(refusal),
+            Progress::Succeeded { .. } => None,
+        };
+        if write.call == Call::Insert && !refusal.is_some_and(Refusal::is_name_taken) {
+            self.memo.creating = None;
+        }
+        match refusal {
+            _ if write.goal != self.goal => {}
+            Some(refusal) => self.fail(refusal.to_string(), refusal.is_transient()),
+            None => self.succeeded = Some(write),
+        }
+    }
+
+    /// An attachment can be seen before its insert has ended, so seeing it is no answer.
+    pub fn awaits_answer_to_insert(&self) -> bool {
+        let unanswered = |write: &PendingWrite| write.goal == self.goal && write.operation.is_none();
+        self.memo.write.as_ref().is_some_and(|write| write.call == Call::Insert && unanswered(write))
+    }
+
+    /// Notes that the last operation missed the goal, so that the next one starts only after a back-off.
+    pub fn fail(&mut self, message: String, transient: bool) {
+        let reported = !transient || self.memo.setback.is_some();
+        self.memo.setback = Some(Setback { goal: self.goal, message, reported });
+        self.just_failed = true;
+    }
+
+    /// A repeated attempt goes on counting as a failure, or the condition would flicker and the back-off never grow.
+    pub fn in_progress(&self) -> Outcome<Reason> {
+        match &self.memo.setback {
+            Some(setback) if setback.reported => Outcome::retry(Reason::Failed, &setback.message),
+            _ => Outcome::Waiting(Reason::in_progress()),
+        }
+    }
+
+    /// Stores the memo as it is now.
+    pub fn close(self, outcome: Outcome<Reason>) -> Plan {
+        let edit = self.memo.store(&self.subject.object, &self.cloud.link, self.finalizers);
+        Plan { steps: record(&self.subject.object, edit, "keep track of the attachment"), outcome }
+    }
+
+    /// The goal is reached.
+    pub fn settle(mut self) -> Plan {
+        (self.memo.write, self.memo.setback) = (None, None);
+        self.close(Outcome::Ready)
+    }
+
+    /// Plans a write, which `step` describes; or, once it has been sent, the note of its answer.
+    pub fn submit(mut self, call: Call, settings: Settings, step: Step<Write>) -> Plan {
+        if let Some(setback) = self.memo.setback.as_ref().filter(|_| self.just_failed) {
+            let reason = if setback.reported { Reason::Failed } else { Reason::Passing };
+            let outcome = Outcome::retry(reason, &setback.message);
+            return self.close(outcome).then(step);
+        }
+        let before = self.memo.clone();
+        let write = self.intend(call, settings, &step);
+        let outcome = match &self.cloud.reply {
+            None => {
+                let outcome = self.in_progress();
+                return self.close(outcome).then(step.by(write));
+            }
+            Some(Ok(operation)) => {
+                self.memo.write.iter_mut().for_each(|write| write.operation = Some(operation.clone()));
+                self.in_progress()
+            }
+            Some(Err(error)) => {
+                self.absorb_error(error, before);
+                Outcome::Retry(Reason::of_call(error, self.cloud.patient))
+            }
+        };
+        self.close(outcome)
+    }
+
+    /// Keeps the request id of an unanswered write if this is the very same one.
+    fn intend(&mut self, call: Call, settings: Settings, step: &Step<Write>) -> Write {
+        let fingerprint =
+            self.cloud.live.as_ref().filter(|_| call == Call::Patch).and_then(|it| it.fingerprint.clone());
+        let fields = step.intent.changes.iter().map(|change| change.path.clone()).collect();
+        let request_id = self.cloud.unused_request_id.to_string();
+        let new = PendingWrite { call, goal: self.goal, fingerprint, fields, request_id, operation: None };
+        self.memo.write.take_if(|old| *old != PendingWrite { request_id: old.request_id.clone(), ..new.clone() });
+        if self.memo.write.is_none() && call == Call::Insert {
+            self.memo.creating = Some(self.subject.now);
+        }
+        let PendingWrite { fingerprint, request_id, .. } = self.memo.write.get_or_insert(new).clone();
+        Write { call, link: self.cloud.link.clone(), settings, fingerprint, request_id }
+    }
+
+    fn absorb_error(&mut self, error: &CallError, before: Memo) {
+        let name_taken = error.refusal().is_some_and(Refusal::is_name_taken);
+        // Being throttled while asking again says nothing about the first time.
+        let still_unanswered = before.write == self.memo.write && error.refusal().is_none_or(Refusal::is_throttling);
+        if error.leaves_doubt() || still_unanswered {
+            return;
+        }
+        self.memo.write = None;
+        if !name_taken {
+            self.memo.creating = before.creating;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The status, the Ready condition and the events, in Config Connector's words.
+
+use hawser_engine::{Advice, Cause, Condition, Notice, Outcome, Phase, Report, Subject};
+
+use crate::api::{AttachmentStatus, ComputeServiceAttachment, ConnectedEndpoint, PscId, READY, UP_TO_DATE};
+use crate::google::{Attachment, CallError, Id};
+use crate::link::as_beta;
+use crate::observe::Observed;
+use crate::plan;
+
+const UPDATING: &str = "Updating";
+const DELETING: &str = "Deleting";
+const DELETED: &str = "Deleted";
+const UPDATE_FAILED: &str = "UpdateFailed";
+const DELETE_FAILED: &str = "DeleteFailed";
+const NOT_FOUND: &str = "DependencyNotFound";
+const NOT_READY: &str = "DependencyNotReady";
+const CONFLICT: &str = "ManagementConflict";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reason {
+    #[default]
+    Failed,
+    /// A failure that usually passes, and is not worth a condition yet.
+    Passing,
+    InProgress,
+    DependencyNotFound,
+    DependencyNotReady,
+    ManagementConflict,
+}
+
+impl Reason {
+    pub fn of_call(error: &CallError, patient: bool) -> Cause<Self> {
+        let reason = if patient && error.is_transient() { Self::Passing } else { Self::Failed };
+        Cause { reason, message: error.to_string(), after: error.refusal().and_then(|refusal| refusal.retry_after) }
+    }
+
+    pub fn in_progress() -> Cause<Self> {
+        Cause::new(Self::InProgress, "Google is carrying out the change")
+    }
+}
+
+pub fn report(
+    subject: &Subject<ComputeServiceAttachment>,
+    observed: Option<&Observed>,
+    outcome: &Outcome<Reason>,
+) -> Report<AttachmentStatus> {
+    let Some(ready) = readiness(subject.phase, outcome) else {
+        // Repeating the standing notice keeps it from being published anew afterwards.
+        return Report { notices: subject.object.readiness().map(notice).into_iter().collect(), ..Report::default() };
+    };
+    let owned = observed.filter(|_| subject.phase == Phase::Live).and_then(|observed| plan::owned(subject, observed));
+    Report {
+        status: owned.map(|live| live.map_or_else(|| vanished(&subject.object), status)),
+        // The step that lets the object go announces the deletion, since afterwards there is nothing to report on.
+        notices: (ready.reason != DELETED).then(|| notice(&ready)).into_iter().collect(),
+        conditions: vec![ready],
+        ..Report::default()
+    }
+}
+
+pub fn update_failed(cause: &str) -> Condition {
+    Condition::new(READY, false, UPDATE_FAILED, format!("Update call failed: {cause}"))
+}
+
+pub fn deleted() -> Notice {
+    Notice::normal(DELETED, "Successfully deleted")
+}
+
+pub fn advice(ready: &Condition) -> Option<Advice> {
+    Some(match ready.reason.as_str() {
+        UPDATING | DELETING | NOT_READY => Advice::Wait,
+        UPDATE_FAILED if ready.message.contains(plan::IMMUTABLE) => {
+            Advice::Act("Restore the field, or delete the object and create it again.")
+        }
+        UPDATE_FAILED => Advice::Act("Correct what the message names, in the spec or in Google Cloud."),
+        DELETE_FAILED => Advice::Act("Correct what the message names, or set the deletion policy to abandon."),
+        DELETED => Advice::Act("Find out what holds the object's remaining finalizers."),
+        NOT_FOUND => Advice::Act("Create the object that the reference names, or use an external reference."),
+        CONFLICT => Advice::Act("Set the management-conflict-prevention-policy annotation to none."),
+        _ => return None,
+    })
+}
+
+/// `None` leaves the status as it is.
+fn readiness(phase: Phase, outcome: &Outcome<Reason>) -> Option<Condition> {
+    let not_ready = |reason: &str, message: &str| Condition::new(READY, false, reason, message);
+    let deleting = phase != Phase::Live;
+    let Cause { reason, message, .. } = match outcome {
+        Outcome::Paused => return None,
+        Outcome::Ready if deleting => return Some(not_ready(DELETED, &deleted().message)),
+        Outcome::Ready => return Some(Condition::new(READY, true, UP_TO_DATE, "The resource is up to date")),
+        Outcome::Waiting(cause) | Outcome::Retry(cause) | Outcome::Stuck(cause) => cause,
+    };
+    Some(match reason {
+        Reason::Passing => return None,
+        Reason::InProgress if deleting => not_ready(DELETING, "Deletion in progress"),
+        Reason::InProgress => not_ready(UPDATING, "Update in progress"),
+        Reason::Failed if deleting => not_ready(DELETE_FAILED, &format!("Delete call failed: {message}")),
+        Reason::Failed => update_failed(message),
+        Reason::DependencyNotFound => not_ready(NOT_FOUND, message),
+        Reason::DependencyNotReady => not_ready(NOT_READY, message),
+        Reason::ManagementConflict => not_ready(CONFLICT, message),
+    })
+}
+
+fn notice(ready: &Condition) -> Notice {
+    match ready.reason.as_str() {
+        UP_TO_DATE | UPDATING | DELETING | DELETED => Notice::normal(&ready.reason, &ready.message),
+        _ => Notice::warning(&ready.reason, &ready.message),
+    }
+}
+
+/// The link stays: other objects refer to it, and the attachment will be made again under it.
+fn vanished(object: &ComputeServiceAttachment) -> AttachmentStatus {
+    AttachmentStatus { self_link: object.self_link().map(str::to_owned), ..AttachmentStatus::default() }
+}
+
+pub fn status(live: &Attachment) -> AttachmentStatus {
+    let endpoints = live.connected_endpoints.iter().map(|endpoint| ConnectedEndpoint {
+        endpoint: endpoint.endpoint.as_deref().map(as_beta),
+        psc_connection_id: storable(endpoint.psc_connection_id),
+        status: endpoint.status.clone(),
+    });
+    // Google's order is not stable, and must not cause a write.
+    let mut endpoints: Vec<_> = endpoints.collect();
+    endpoints.sort();
+    AttachmentStatus {
+        self_link: Some(as_beta(&live.self_link)),
+        region: live.region.as_deref().map(as_beta),
+        fingerprint: live.fingerprint.clone(),
+        id: storable(live.id),
+        psc_service_attachment_id: (live.psc_service_attachment_id.as_ref())
+            .map(|id| PscId { high: storable(id.high), low: storable(id.low) }),
+        connected_endpoints: (!endpoints.is_empty()).then_some(endpoints),
+        ..AttachmentStatus::default()
+    }
+}
+
+/// The API server refuses a whole status that holds a larger number.
+fn storable(id: Option<Id>) -> Option<i64> {
+    id?.0.try_into().ok()
+}

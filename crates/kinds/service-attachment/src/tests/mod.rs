@@ -1,0 +1,136 @@
+//! The planner and the report, with no cluster and no cloud.
+
+mod checks;
+mod differences;
+mod previews;
+mod recordings;
+mod writes;
+
+use hawser_engine::{Effect, MEMO_ANNOTATION, Phase, Shown, Subject};
+use serde_json::{Value, json};
+
+use crate::api::{ComputeServiceAttachment, DEFENDER, FINALIZER};
+use crate::google::{Call, CallError, Progress, Write};
+use crate::observe::{Cloud, Observed};
+use crate::plan::{self, Plan};
+use crate::references::Referents;
+
+const REGION: &str = "https://www.googleapis.com/compute/v1/projects/shop/regions/r";
+
+fn merged(mut base: Value, changes: &Value) -> Value {
+    json_patch::merge(&mut base, changes);
+    base
+}
+
+/// An object and the attachment that it describes, which match until a test changes one of them.
+struct Case {
+    object: Value,
+    live: Option<Value>,
+    phase: Phase,
+    progress: Option<Progress>,
+}
+
+impl Case {
+    fn new() -> Self {
+        let object = json!({
+            "metadata": {"name": "a", "namespace": "ns", "uid": "u", "generation": 1, "finalizers": [FINALIZER, DEFENDER]},
+            "spec": {
+                "projectRef": {"external": "shop"}, "location": "r", "connectionPreference": "ACCEPT_MANUAL",
+                "targetServiceRef": {"external": "ilb"}, "natSubnets": [{"external": "nat"}],
+            },
+            "status": {"selfLink": format!("{REGION}/serviceAttachments/a")},
+        });
+        let live = json!({
+            "selfLink": object["status"]["selfLink"], "id": "1", "fingerprint": "-_8=",
+            "connectionPreference": "ACCEPT_MANUAL", "targetService": format!("{REGION}/forwardingRules/ilb"),
+            "natSubnets": [format!("{REGION}/subnetworks/nat")],
+        });
+        Self { object, live: Some(live), phase: Phase::Live, progress: None }
+    }
+
+    fn unborn() -> Self {
+        Self { live: None, ..Self::new() }.object(json!({"status": null}))
+    }
+
+    fn object(self, changes: Value) -> Self {
+        Self { object: merged(self.object, &changes), ..self }
+    }
+
+    fn spec(self, changes: Value) -> Self {
+        self.object(json!({"spec": changes}))
+    }
+
+    fn live(self, changes: Value) -> Self {
+        Self { live: self.live.map(|live| merged(live, &changes)), ..self }
+    }
+
+    fn polled(self, progress: Progress) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    fn subject(&self) -> Subject<ComputeServiceAttachment> {
+        let object = serde_json::from_value(self.object.clone()).unwrap();
+        Subject { object, phase: self.phase, now: "2026-01-01T00:00:00Z".parse().unwrap() }
+    }
+
+    fn observed(&self) -> Observed {
+        let (subject, referents) = (self.subject(), Referents::default());
+        let cloud = plan::attachment_to_read(&subject, &referents).map(|link| Cloud {
+            live: self.live.clone().map(|live| serde_json::from_value(live).unwrap()),
+            progress: self.progress.clone(),
+            ..Cloud::unread(link, &subject.object, true)
+        });
+        Observed { paused: false, referents, cloud }
+    }
+
+    fn plan(&self) -> Plan {
+        plan::plan(&self.subject(), &self.observed())
+    }
+
+    fn write(&self) -> Option<Write> {
+        write_in(&self.plan())
+    }
+
+    /// What a patch would set; null if none is planned.
+    fn patch(&self) -> Value {
+        json!(self.write().inspect(|write| assert_eq!(write.call, Call::Patch)).map(|write| write.settings))
+    }
+
+    /// Sends the planned write, gets `reply`, and stores the memo that follows.
+    fn answered(self, reply: Result<String, CallError>) -> (Self, Write) {
+        let mut observed = self.observed();
+        let plan = plan::plan(&self.subject(), &observed);
+        let (write, case) = (write_in(&plan).unwrap(), self.remembering(&plan));
+        observed.cloud.as_mut().unwrap().reply = Some(reply);
+        let plan = plan::plan(&case.subject(), &observed);
+        (Self { progress: None, ..case.remembering(&plan) }, write)
+    }
+
+    /// Stores the memo as the plan says.
+    fn remembering(self, plan: &Plan) -> Self {
+        let changes = plan.steps.iter().flat_map(|step| &step.intent.changes);
+        changes.filter(|change| change.path.contains(MEMO_ANNOTATION)).fold(self, |case, change| {
+            let memo = if let Shown::Known(text) = &change.to { text.clone() } else { Value::Null };
+            case.object(json!({"metadata": {"annotations": {MEMO_ANNOTATION: memo}}}))
+        })
+    }
+
+    fn message(&self) -> String {
+        self.plan().outcome.cause().map(|cause| cause.message.clone()).unwrap_or_default()
+    }
+}
+
+fn write_in(plan: &Plan) -> Option<Write> {
+    plan.steps.iter().find_map(|step| match &step.effect {
+        Effect::Act(write) => Some(write.clone()),
+        Effect::EditMetadata(_) | Effect::Foreseen => None,
+    })
+}
+
+fn accepting(project: &str, limit: impl Into<Value>) -> Value {
+    json!({"projectRef": {"external": project}, "connectionLimit": limit.into()})
+}
+
+fn accepted(project: &str, limit: u32) -> Value {
+    json!({"projectIdOrNum": project, "connectionLimit": limit})
+}
