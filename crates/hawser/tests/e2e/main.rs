@@ -6,4 +6,5 @@ mod crds;
 mod engine;
 mod field_export;
 mod service_attachment;
+mod object;
 pub mod support;
