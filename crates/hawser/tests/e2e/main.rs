@@ -5,5 +5,6 @@ mod command_line;
 mod crds;
 mod engine;
 mod field_export;
+mod service_attachment;
 mod object;
 pub mod support;
