@@ -79,7 +79,7 @@ pub async fn take_over(t: &Scene) -> Result<()> {
     t.declare("kept", theirs).await?;
     let filled_in = spec(json!({"resourceID": "kept", "description": "copied long ago"})).to_string();
     let as_them = ["patch", KIND, "kept", "--type=merge", "--field-manager=cnrm-controller-manager", "-p", &filled_in];
-    t.kubectl(&as_them, "").await?;
+    t.kubectl(&as_them, "").await?.success()?;
     let (live, since) = (t.live("kept")?, "2020-01-01T00:00:00Z");
     let ready = json!({"type": "Ready", "status": "True", "reason": "UpToDate", "lastTransitionTime": since});
     let status = json!({"status": {

@@ -21,14 +21,15 @@ async fn assert_paused(t: &Scene, name: &str) -> Result<()> {
 #[tokio::test]
 async fn config_connectors_pause_stops_every_call_and_the_namespace_has_the_last_word() -> Result<()> {
     let t = Scene::of(setup().private().resync("200ms")).await?;
-    let ready = t.establish("old", json!({})).await?;
     t.apply(&stand_in_crd("ConfigConnector", "core", "Cluster")).await?;
     t.apply(&stand_in_crd("ConfigConnectorContext", "core", "Namespaced")).await?;
     configure(&t, "ConfigConnectorContext", json!({"actuationMode": "Reconciling"})).await?;
-    configure(&t, "ConfigConnector", json!({"mode": "cluster", "actuationMode": "Paused"})).await?;
-    t.stays_quiet().await?;
+    configure(&t, "ConfigConnector", json!({"mode": "cluster"})).await?;
+    let ready = t.establish("old", json!({})).await?;
 
+    configure(&t, "ConfigConnector", json!({"mode": "cluster", "actuationMode": "Paused"})).await?;
     t.delete(KIND, "old").await?;
+    t.wait_for(KIND, "old", |object| object["metadata"]["finalizers"] == json!([FINALIZERS[1]])).await?;
     assert_paused(&t, "first").await?;
     assert!(t.google().requests().is_empty());
     assert_eq!(t.get(KIND, "old").await?["status"], ready["status"]);

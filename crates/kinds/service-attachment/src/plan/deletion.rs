@@ -16,14 +16,14 @@ const GONE: &str = "the attachment is gone";
 
 pub fn plan(subject: &Subject<ComputeServiceAttachment>, observed: &Observed) -> Plan {
     let object = &subject.object;
-    if !object.holds(FINALIZER) {
-        return undefended(object, Outcome::Ready);
-    }
     if observed.paused {
         return undefended(object, Outcome::Paused);
     }
     match (target(object, &observed.referents), &observed.cloud) {
         (Err(plan), _) => plan,
+        (Ok(link), Some(cloud)) if identity::is_somebody_elses(object, &observed.referents, cloud) => {
+            orphan(&format!("{link} does not match the spec and was never acquired"))
+        }
         (Ok(_), Some(cloud)) => delete(subject, cloud),
         (Ok(_), None) => Outcome::retry(Reason::Failed, "the attachment has not been read").into(),
     }
@@ -31,6 +31,9 @@ pub fn plan(subject: &Subject<ComputeServiceAttachment>, observed: &Observed) ->
 
 /// The attachment to delete, or else the plan that does without Google.
 pub fn target(object: &ComputeServiceAttachment, referents: &Referents) -> Result<Link, Plan> {
+    if !object.holds(FINALIZER) {
+        return Err(undefended(object, Outcome::Ready));
+    }
     match annotations::abandons(object) {
         Ok(true) => return Err(let_go("the deletion policy keeps the attachment", report::deleted())),
         Ok(false) => {}
@@ -40,10 +43,7 @@ pub fn target(object: &ComputeServiceAttachment, referents: &Referents) -> Resul
         Ok(Target::External(project)) => Some(project.to_owned()),
         Ok(Target::Named(address)) => match referents.0.get(&address) {
             Some(project) => Some(project.project_id(&address).to_owned()),
-            None => {
-                let reason = format!("{address} no longer exists, so the attachment is left in Google Cloud");
-                return Err(let_go(&reason, Notice::warning("Orphaned", &reason)));
-            }
+            None => return Err(orphan(&format!("{address} no longer exists"))),
         },
         Err(_) => None,
     };
@@ -65,7 +65,7 @@ fn delete(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Plan {
     // An attachment that is still being created may not show in a read, but a delete does find it.
     let absent = cloud.live.is_none() && (journal.memo.creating.is_none() || journal.succeeded.is_some());
     let not_found = matches!(&cloud.reply, Some(Err(CallError::Refused(refusal))) if refusal.is_not_found());
-    if absent || not_found || (journal.succeeded.is_some() && is_a_namesake(cloud)) {
+    if absent || not_found || (journal.succeeded.is_some() && was_made_anew(cloud)) {
         return let_go(GONE, report::deleted());
     }
     match journal.succeeded {
@@ -75,7 +75,7 @@ fn delete(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Plan {
 }
 
 /// Whether somebody has made a new attachment under the name of the one that was deleted.
-fn is_a_namesake(cloud: &Cloud) -> bool {
+fn was_made_anew(cloud: &Cloud) -> bool {
     let live = cloud.live.as_ref().and_then(|live| live.id);
     matches!(cloud.progress, Some(Progress::Succeeded { target }) if target.is_some() && target != live)
 }
@@ -90,6 +90,11 @@ fn without_defender() -> MetadataEdit {
 
 fn undefended(object: &ComputeServiceAttachment, outcome: Outcome<Reason>) -> Plan {
     Plan { steps: record(object, without_defender(), "the object is being deleted, and its CRD is not"), outcome }
+}
+
+fn orphan(cause: &str) -> Plan {
+    let reason = format!("{cause}, so the attachment is left in Google Cloud");
+    let_go(&reason, Notice::warning("Orphaned", &reason))
 }
 
 fn let_go(reason: &str, notice: Notice) -> Plan {

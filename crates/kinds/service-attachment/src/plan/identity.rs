@@ -8,6 +8,7 @@ use crate::desired::Desired;
 use crate::google::{Attachment, Progress};
 use crate::link::{Aliases, Link};
 use crate::observe::{Cloud, Observed};
+use crate::references::Referents;
 use crate::report::Reason;
 
 pub const IMMUTABLE: &str = "cannot make changes to immutable field(s)";
@@ -44,6 +45,12 @@ pub fn mismatched(desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
     ];
     let fields: Vec<_> = fields.into_iter().filter_map(|(field, same)| (!same).then_some(field)).collect();
     (!fields.is_empty()).then(|| immutable(&fields, &cloud.link))
+}
+
+/// Whether the attachment merely has the name in the spec: the object never wrote to it, and it could not be acquired.
+pub fn is_somebody_elses(object: &ComputeServiceAttachment, referents: &Referents, cloud: &Cloud) -> bool {
+    let untouched = object.self_link().is_none() && cloud.memo.attachment().is_none();
+    untouched && mismatched(&Desired::of(object, referents), cloud).is_some()
 }
 
 /// What Project objects say about ids and numbers, and what the attachment's own link adds.

@@ -116,3 +116,11 @@ fn google_is_not_asked_about_an_object_without_the_finalizer_or_one_that_goes_wi
         assert_eq!((steps.len(), steps[0].intent.verb, steps[0].intent.changes.len()), (1, Verb::Record, dropped));
     }
 }
+
+#[test]
+fn a_namesake_that_could_not_be_acquired_is_not_deleted_even_if_the_object_has_its_finalizer() {
+    let foreign = || Case { phase: Phase::Deleting, ..Case::new() }.live(json!({"targetService": "another"}));
+    assert!(foreign().write().is_some(), "the link in the status makes it the object's own");
+    let plan = foreign().object(json!({"status": null})).plan();
+    assert_eq!((write_in(&plan), plan.steps[0].notice.as_ref().unwrap().reason.as_str()), (None, "Orphaned"));
+}
