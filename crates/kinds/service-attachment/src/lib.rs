@@ -30,6 +30,7 @@ pub struct ServiceAttachmentFlags {
 
 impl Family for ServiceAttachmentFlags {
     const NAME: &'static str = "service-attachment";
+    const RETIRES_PEER: bool = false;
 
     fn definitions() -> Vec<Definition> {
         vec![Definition::of::<Attachments>()]
