@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::catalog::{Lookup, Served};
 use crate::cycles::{self, Vertex};
 use crate::outline::Setting;
+use crate::paths::value_at;
 use crate::problem::{Cause, Problem};
 use crate::{Catalog, Finding, Link, Origin, Outliner, Report, Severity};
 
@@ -67,13 +68,17 @@ impl Check<'_> {
         };
 
         let problems = served.schema.admit(&mut object);
-        let fits_schema = problems.is_empty();
-        self.record(Severity::Error, origin, problems.into_iter().filter(|one| setting.is_certain_of(one)).map(place));
+        self.record(
+            Severity::Error,
+            origin,
+            problems.iter().filter(|one| setting.is_certain_of(one)).cloned().map(place),
+        );
 
-        served.schema.fill_required(&mut object);
-        let (faults, unhandled) = inspect(served, &object, fits_schema);
-        let faults = faults.into_iter().filter(|fault| setting.is_certain_of_fault(fault, written));
-        self.record(Severity::Error, Origin::Controller, faults.map(place));
+        served.schema.repair(&mut object, &problems);
+        let (mut faults, unhandled) = inspect(served, &object, problems.is_empty());
+        faults.retain(|fault| setting.is_certain_of_fault(fault, written));
+        faults.retain(|fault| !problems.iter().any(|problem| explains(problem, fault, written)));
+        self.record(Severity::Error, Origin::Controller, faults.into_iter().map(place));
         self.record(Severity::Warning, Origin::Controller, unhandled.into_iter().map(place));
 
         let outline = (self.outliner)(&object)?;
@@ -87,6 +92,15 @@ impl Check<'_> {
             self.blamed.insert(problem.path.clone());
             self.findings.push(Finding { severity, ..Finding::error(self.manifest, origin, problem) });
         }
+    }
+}
+
+/// Whether the controller's fault may go away once the API server's problem is put right.
+fn explains(problem: &Problem, fault: &Problem, written: &Value) -> bool {
+    match problem.cause {
+        Cause::Key => false,
+        Cause::Whole => fault.path.starts_with(&problem.path) && value_at(written, &fault.path).is_none(),
+        Cause::Type | Cause::Value | Cause::Missing => fault.may_follow_from(&problem.path),
     }
 }
 

@@ -9,6 +9,7 @@ mod cycles;
 mod finding;
 mod neighbours;
 mod outline;
+mod paths;
 mod problem;
 mod report;
 mod schema;

@@ -1,9 +1,10 @@
 //! A manifest inside an Object, parts of which are not known until the Object's references are resolved.
 
 use hawser_engine::Address;
-use hawser_manifests::{FieldPath, Segment};
+use hawser_manifests::FieldPath;
 use serde_json::Value;
 
+use crate::paths::{are_nested, blank_out, value_at};
 use crate::problem::{Cause, Problem};
 
 /// Takes an object with its defaults filled in, and gives `None` unless it is an Object.
@@ -67,11 +68,7 @@ impl Setting {
 
     /// Puts a null where each patch will write, so that the schema is asked about the path.
     pub fn blank_out(&self, manifest: &mut Value) {
-        for patch in &self.patches {
-            if let Some(value) = patch.target.0.iter().try_fold(&mut *manifest, make_room) {
-                *value = Value::Null;
-            }
-        }
+        self.patches.iter().for_each(|patch| blank_out(manifest, &patch.target));
     }
 
     /// Whether the API server's problem stays, whatever the patches bring and whatever the live target holds.
@@ -84,13 +81,10 @@ impl Setting {
         }
     }
 
-    /// The same for a controller's problem, which does not say what else it depends on except in words.
-    pub fn is_certain_of_fault(&self, problem: &Problem, manifest: &Value) -> bool {
-        let names =
-            |target: &FieldPath| matches!(target.0.last(), Some(Segment::Key(key)) if has_word(&problem.message, key));
-        let is_scalar = value_at(manifest, &problem.path).is_some_and(|value| !value.is_object() && !value.is_array());
-        (is_scalar || !self.partial)
-            && !self.patches.iter().any(|patch| are_nested(&patch.target, &problem.path) || names(&patch.target))
+    /// The same for a controller's fault.
+    pub fn is_certain_of_fault(&self, fault: &Problem, written: &Value) -> bool {
+        let is_scalar = value_at(written, &fault.path).is_some_and(|value| !value.is_object() && !value.is_array());
+        (is_scalar || !self.partial) && !self.patches.iter().any(|patch| fault.may_follow_from(&patch.target))
     }
 
     /// Makes the path start at the outermost manifest. A field that only a patch would add is blamed on the patch.
@@ -102,37 +96,6 @@ impl Setting {
                 Problem { path: patch.declared_at.clone(), cause: Cause::Value, message, ..problem }
             }
             None => Problem { path: self.at.join(&problem.path), ..problem },
-        }
-    }
-}
-
-fn are_nested(one: &FieldPath, other: &FieldPath) -> bool {
-    one.starts_with(other) || other.starts_with(one)
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    text.split(|character: char| !character.is_alphanumeric()).any(|found| found == word)
-}
-
-fn value_at<'a>(root: &'a Value, path: &FieldPath) -> Option<&'a Value> {
-    path.0.iter().try_fold(root, |value, segment| match segment {
-        Segment::Key(key) => value.get(key),
-        Segment::Index(index) => value.get(index),
-    })
-}
-
-/// The child of `value`, made if it is missing. A list grows by at most one.
-fn make_room<'a>(value: &'a mut Value, segment: &Segment) -> Option<&'a mut Value> {
-    match segment {
-        Segment::Key(key) if value.is_null() || value.is_object() => Some(&mut value[key]),
-        Segment::Key(_) => None,
-        Segment::Index(index) => {
-            if value.is_null() {
-                *value = Value::Array(Vec::new());
-            }
-            let items = value.as_array_mut()?;
-            items.extend((*index == items.len()).then_some(Value::Null));
-            items.get_mut(*index)
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Something wrong with a value, before it is tied to a file.
 
-use hawser_manifests::FieldPath;
+use hawser_manifests::{FieldPath, Segment};
 use serde_json::Value;
+
+use crate::paths::are_nested;
 
 const LONGEST_QUOTE: usize = 80;
 
@@ -37,6 +39,14 @@ impl Problem {
 
     pub fn hint(self, hint: Option<String>) -> Self {
         Self { hint, ..self }
+    }
+
+    /// Whether another value at `field` could have avoided this. A controller tells only in words which other fields
+    /// it looked at.
+    pub fn may_follow_from(&self, field: &FieldPath) -> bool {
+        let mut words = self.message.split(|character: char| !character.is_alphanumeric());
+        are_nested(&self.path, field)
+            || matches!(field.0.last(), Some(Segment::Key(key)) if words.any(|word| word == key))
     }
 }
 

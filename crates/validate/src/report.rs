@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::{Finding, Origin, Severity};
@@ -97,11 +97,9 @@ fn render(renderer: &Renderer, finding: &Finding) -> String {
     let place = annotate_snippets::Origin::path(&location.file).line(location.line).char_column(location.column);
     let label = finding.object.as_ref().map(|object| format!("in {object}"));
     let mark = AnnotationKind::Primary.span(location.marked.clone()).label(label);
-    let group = level
-        .primary_title(finding.headline())
-        .id(finding.origin.name())
-        .element(place)
+    let heading = level.clone().primary_title(finding.headline()).id(finding.origin.name()).element(place);
+    let body = Group::with_level(level)
         .element(Snippet::source(&location.quote).line_start(location.line).annotation(mark))
         .elements(finding.hint.iter().map(|hint| Level::HELP.message(hint)));
-    renderer.render(&[group])
+    renderer.render(&[heading, body])
 }

@@ -7,3 +7,4 @@ mod engine;
 mod field_export;
 mod object;
 pub mod support;
+mod validate;

@@ -47,6 +47,22 @@ pub fn check_types(metadata: &Value, path: &FieldPath, problems: &mut Vec<Proble
     TYPES.check(metadata, path, problems);
 }
 
+/// A label or annotation that is null is stored as empty.
+pub fn fill_nulls(object: &mut Value) {
+    for pointer in ["/metadata/labels", "/metadata/annotations"] {
+        let entries = object.pointer_mut(pointer).and_then(Value::as_object_mut).into_iter().flatten();
+        entries.filter(|(_, value)| value.is_null()).for_each(|(_, value)| *value = json!(""));
+    }
+}
+
+/// Removes what the API server would write anew, and so a controller would never see.
+pub fn drop_server_fields(object: &mut Value) {
+    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata
+            .retain(|name, _| !matches!(name.as_str(), "creationTimestamp" | "deletionTimestamp" | "managedFields"));
+    }
+}
+
 pub fn check_root(object: &Value, namespaced: bool, problems: &mut Vec<Problem>) {
     let mut metadata = Fields { value: &object["metadata"], path: FieldPath::default().key("metadata"), problems };
     if metadata.is_blank("name") {

@@ -10,12 +10,15 @@ mod pruning;
 mod rules;
 mod structure;
 
+use std::collections::HashSet;
+
 use hawser_manifests::FieldPath;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion,
 };
 use serde_json::Value;
 
+use crate::paths::blank_out;
 use crate::problem::{Cause, Problem};
 use keywords::Keywords;
 use rules::Rules;
@@ -59,10 +62,17 @@ impl Schema {
 
     pub fn fill_defaults(&self, object: &mut Value) {
         defaults::fill(&self.structure, object);
+        metadata::fill_nulls(object);
     }
 
-    /// Gives each required field that is missing a value of its type, so that the rest can be decoded and checked.
-    pub fn fill_required(&self, object: &mut Value) {
+    /// Puts blanks in the place of what is missing or refused, so that the rest can be decoded and checked.
+    pub fn repair(&self, object: &mut Value, problems: &[Problem]) {
+        if problems.is_empty() {
+            return;
+        }
+        let refused = problems.iter().filter(|problem| matches!(problem.cause, Cause::Type | Cause::Value));
+        refused.for_each(|problem| blank_out(object, &problem.path));
+        self.fill_defaults(object);
         defaults::stand_in(&self.structure, object);
     }
 
@@ -88,7 +98,8 @@ impl Schema {
         if !problems.iter().any(|problem| matches!(problem.cause, Cause::Type | Cause::Missing)) {
             self.rules.check(object, &mut problems);
         }
-        let mut seen = std::collections::HashSet::new();
+        metadata::drop_server_fields(object);
+        let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert((problem.path.clone(), problem.message.clone())));
         problems
     }

@@ -1,0 +1,217 @@
+# A valid manifest of every served kind and version, with many fields set.
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasProject
+metadata: {name: shop, labels: {team: shop}, annotations: {mongodb.com/atlas-resource-policy: keep}}
+spec:
+  name: shop
+  connectionSecretRef: {name: atlas-key}
+  projectIpAccessList: [{cidrBlock: 10.0.0.0/16, comment: office}, {ipAddress: 192.0.2.1}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasDeployment
+metadata: {name: sharded}
+spec:
+  projectRef: {name: shop}
+  backupRef: {name: nightly}
+  processArgs: {javascriptEnabled: false, minimumEnabledTlsProtocol: TLS1_2, oplogSizeMB: 2048}
+  deploymentSpec:
+    name: sharded
+    clusterType: GEOSHARDED
+    backupEnabled: true
+    diskSizeGB: 40
+    tags: [{key: team, value: shop}]
+    customZoneMapping: [{location: US, zone: America}]
+    managedNamespaces: [{db: shop, collection: orders, customShardKey: customer}]
+    replicationSpecs:
+    - zoneName: America
+      numShards: 2
+      regionConfigs:
+      - providerName: AWS
+        regionName: US_EAST_1
+        priority: 7
+        electableSpecs: {instanceSize: M30, nodeCount: 3}
+        autoScaling:
+          diskGB: {enabled: true}
+          compute: {enabled: true, scaleDownEnabled: true, minInstanceSize: M30, maxInstanceSize: M50}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasDeployment
+metadata: {name: flex}
+spec:
+  externalProjectRef: {id: 0123456789abcdef01234567}
+  connectionSecret: {name: atlas-key}
+  flexSpec:
+    name: flex
+    providerSettings: {backingProviderName: AWS, regionName: US_EAST_1}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasDatabaseUser
+metadata: {name: app}
+spec:
+  projectRef: {name: shop, namespace: shop}
+  username: app
+  passwordSecretRef: {name: app-password}
+  roles: [{roleName: read, databaseName: shop, collectionName: orders}]
+  scopes: [{name: sharded, type: CLUSTER}]
+  labels: [{key: team, value: shop}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupSchedule
+metadata: {name: nightly}
+spec:
+  policy: {name: week}
+  referenceHourOfDay: 3
+  referenceMinuteOfHour: 30
+  restoreWindowDays: 2
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupPolicy
+metadata: {name: week}
+spec:
+  items: [{frequencyType: daily, frequencyInterval: 1, retentionUnit: days, retentionValue: 7}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasPrivateEndpoint
+metadata: {name: link}
+spec:
+  projectRef: {name: shop}
+  provider: AWS
+  region: us-east-1
+  awsConfiguration: [{id: vpce-0123456789abcdef0}]
+---
+apiVersion: avo.openshift.io/v1alpha1
+kind: VpcEndpoint
+metadata: {name: old}
+spec:
+  serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0
+  securityGroup:
+    ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443}]
+---
+apiVersion: avo.openshift.io/v1alpha2
+kind: VpcEndpoint
+metadata: {name: payments}
+spec:
+  serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0
+  assumeRoleArn: arn:aws:iam::111122223333:role/endpoints
+  securityGroup:
+    ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443, cidrIp: 10.0.0.0/16}]
+    egressRules: [{protocol: udp, fromPort: 53, toPort: 53, cidrIp: 10.1.0.0/16}]
+  vpc:
+    subnetIds: [subnet-0123456789abcdef0]
+  customDns:
+    route53PrivateHostedZone:
+      domainName: payments.example.com
+      record: {hostname: api, externalNameService: {name: payments}}
+      associatedVpcs:
+      - {vpcId: vpc-0123456789abcdef0, region: us-west-2, credentialsSecretRef: {name: west, namespace: shop}}
+---
+apiVersion: avo.openshift.io/v1alpha1
+kind: VpcEndpointAcceptance
+metadata: {name: partners}
+spec:
+  id: vpce-svc-0123456789abcdef0
+  region: us-east-1
+  acceptanceCriteria: {alwaysAccept: true}
+---
+apiVersion: avo.openshift.io/v1alpha2
+kind: VpcEndpointTemplate
+metadata: {name: hosted}
+spec:
+  type: HCP
+  selector: {matchLabels: {purpose: backplane}}
+  template:
+    metadata: {labels: {purpose: backplane}}
+    spec:
+      serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0
+      securityGroup:
+        ingressRules: [{protocol: tcp, fromPort: 6443, toPort: 6443}]
+---
+apiVersion: compute.cnrm.cloud.google.com/v1beta1
+kind: ComputeServiceAttachment
+metadata: {name: orders}
+spec:
+  projectRef: {external: shop-project}
+  location: us-central1
+  resourceID: orders-api
+  enableProxyProtocol: true
+  targetServiceRef: {name: orders, namespace: shop}
+  natSubnets: [{name: psc-nat}, {external: psc-more}]
+  connectionPreference: ACCEPT_MANUAL
+  consumerAcceptLists: [{projectRef: {external: partner-project}, connectionLimit: 5}]
+  consumerRejectLists: [{external: other-project}]
+---
+apiVersion: services.k8s.aws/v1alpha1
+kind: FieldExport
+metadata: {name: port}
+spec:
+  from:
+    resource: {group: "", kind: ConfigMap, name: source}
+    path: .data.port | tonumber
+  to: {kind: secret, name: app, namespace: shop, key: PORT}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: Object
+metadata: {name: old}
+spec:
+  managementPolicy: ObserveCreateUpdate
+  deletionPolicy: Orphan
+  providerConfigRef: {name: remote, policy: {resolve: Always}}
+  references: [{dependsOn: {name: new}}]
+  connectionDetails:
+  - {apiVersion: v1, kind: Secret, namespace: shop, name: token, fieldPath: data.token, toConnectionSecretKey: token}
+  writeConnectionSecretToRef: {name: token, namespace: shop}
+  forProvider:
+    manifest: {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: shop}}}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha2
+kind: Object
+metadata: {name: new}
+spec:
+  managementPolicies: [Observe, Create, Update]
+  readiness: {policy: DeriveFromCelQuery, celQuery: has(object.data)}
+  references:
+  - patchesFrom: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: source, fieldPath: "data[tls.crt]"}
+    toFieldPath: data.certificate
+  forProvider:
+    manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: copy, namespace: shop}, data: {port: "443"}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: Object
+metadata: {name: tenant}
+spec:
+  providerConfigRef: {kind: ProviderConfig, name: remote}
+  readiness: {policy: AllTrue}
+  writeConnectionSecretToRef: {name: details}
+  forProvider:
+    manifest: {apiVersion: v1, kind: ServiceAccount, metadata: {annotations: {example.com/owner: shop}}}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata: {name: remote}
+spec:
+  credentials: {source: Secret, secretRef: {namespace: shop, name: kubeconfig, key: config}}
+  identity: {type: GoogleApplicationCredentials, source: Secret, secretRef: {namespace: shop, name: google, key: json}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata: {name: remote}
+spec:
+  credentials: {source: Secret, secretRef: {namespace: default, name: kubeconfig, key: config}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: ClusterProviderConfig
+metadata: {name: home}
+spec:
+  credentials: {source: InjectedIdentity}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ProviderConfigUsage
+metadata: {name: usage}
+providerConfigRef: {name: remote}
+resourceRef: {apiVersion: kubernetes.crossplane.io/v1alpha2, kind: Object, name: old}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: ProviderConfigUsage
+metadata: {name: usage}
+providerConfigRef: {kind: ProviderConfig, name: remote}
+resourceRef: {apiVersion: kubernetes.m.crossplane.io/v1alpha1, kind: Object, name: tenant}
