@@ -5,6 +5,7 @@ mod command_line;
 mod crds;
 mod engine;
 mod field_export;
+mod service_attachment;
 mod object;
 pub mod support;
 mod validate;
