@@ -8,3 +8,4 @@ mod field_export;
 mod object;
 mod service_attachment;
 pub mod support;
+mod validate;
