@@ -1,0 +1,129 @@
+//! VpcEndpointAcceptance: accepts waiting endpoints on the provider's side, and never rejects one.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hawser_engine::{
+    Advice, Applied, Change, Condition, Failure, Invalid, Kind, Notice, Outcome, Phase, Plan, Reader, Report, Shown,
+    Step, Subject, Timing, Verb, Writer,
+};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::{CustomResourceExt, ResourceExt};
+
+use crate::api::{PlainStatus, SecretRef, VpcEndpointAcceptance, without_blank_defaults};
+use crate::aws::Session;
+use crate::credentials::{Access, Gateway};
+use crate::endpoint::check::{check_region, check_role};
+use crate::model::{Connection, state};
+use crate::openshift;
+use crate::problem::{self, Problem, Reason, ready_condition};
+
+pub struct Acceptances {
+    pub gateway: Arc<Gateway>,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    session: Option<Arc<Session>>,
+    /// The waiting endpoints that meet the criteria.
+    welcome: Vec<Connection>,
+    refusal: Option<Problem>,
+}
+
+pub struct Accept {
+    service: String,
+    endpoint: String,
+}
+
+impl Acceptances {
+    async fn read_queue(&self, object: &VpcEndpointAcceptance, reader: &Reader) -> Result<Queue, Problem> {
+        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
+        let access = Access::new(&spec.region, &SecretRef::default(), &spec.assume_role_arn);
+        let session = self.gateway.open(reader, &object.namespace().unwrap_or_default(), &access).await?;
+        let mut welcome = session.waiting_connections(&spec.id).await?;
+        // Accounts are many and change often, so they are read only when somebody waits.
+        if !criteria.always_accept && !welcome.is_empty() {
+            let accounts = openshift::account_ids(reader, &criteria.aws_account_operator_account.namespace).await?;
+            let missing = "the cluster has no kind Account of aws.managed.openshift.io/v1alpha1";
+            let accounts = BTreeSet::from_iter(accounts.ok_or(Problem::stuck(Reason::MissingClusterInfo, missing))?);
+            welcome.retain(|connection| accounts.contains(&connection.owner));
+        }
+        Ok(Queue { session: Some(session), welcome, refusal: None })
+    }
+}
+
+impl Kind for Acceptances {
+    type Object = VpcEndpointAcceptance;
+    type Status = PlainStatus;
+    type Observed = Queue;
+    type Action = Accept;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[];
+    const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
+
+    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Queue, Failure<Reason>> {
+        if subject.phase != Phase::Live || !Self::check(&subject.object).is_empty() {
+            return Ok(Queue::default());
+        }
+        Ok(self.read_queue(&subject.object, reader).await?)
+    }
+
+    fn plan(subject: &Subject<Self::Object>, queue: &Queue) -> Plan<Accept, Reason> {
+        let service = &subject.object.spec.id;
+        let accept = |Connection { endpoint, owner }: &Connection| {
+            Step::new(Verb::Update, format!("connection of {endpoint}"), format!("account {owner} meets the criteria"))
+                .changing([Change::new("state", Shown::of(state::PENDING_ACCEPTANCE), Shown::of(state::PENDING))])
+                .announcing(Notice::normal("Accepted", format!("Accepted {endpoint} of account {owner}")))
+                .by(Accept { service: service.clone(), endpoint: endpoint.clone() })
+        };
+        let problem = Problem::invalid(&Self::check(&subject.object)).or_else(|| queue.refusal.clone());
+        Plan { steps: queue.welcome.iter().map(accept).collect(), outcome: problem.map_or(Outcome::Ready, Into::into) }
+    }
+
+    async fn apply(&self, accept: Accept, queue: &mut Queue, _: &Writer) -> Result<Applied, Failure<Reason>> {
+        let Some(session) = &queue.session else { return Ok(Applied::NotMade) };
+        let accepted = session.accept_connection(&accept.service, &accept.endpoint).await;
+        queue.welcome.retain(|connection| connection.endpoint != accept.endpoint);
+        let Err(refusal) = accepted else { return Ok(Applied::Recorded) };
+        queue.refusal = Some(refusal.into());
+        Ok(Applied::NotMade)
+    }
+
+    fn report(subject: &Subject<Self::Object>, _: Option<&Queue>, outcome: &Outcome<Reason>) -> Report<PlainStatus> {
+        let well = format!("no endpoint that meets the criteria waits for {}", subject.object.spec.id);
+        Report { conditions: vec![ready_condition(outcome, &well)], ..Report::default() }
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        problem::undecodable(problem)
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        without_blank_defaults(VpcEndpointAcceptance::crd())
+    }
+
+    fn lane(object: &Self::Object) -> String {
+        format!("{} {}", object.spec.region, object.spec.assume_role_arn)
+    }
+
+    fn check(object: &Self::Object) -> Vec<Invalid> {
+        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
+        let is_id = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|c| c.is_ascii_alphanumeric());
+        let mut faults = Vec::new();
+        if !spec.id.strip_prefix("vpce-svc-").is_some_and(is_id) {
+            faults.push(Invalid::new("spec.id", "must be a service's id, like vpce-svc-0123456789abcdef0"));
+        }
+        if !criteria.always_accept && criteria.aws_account_operator_account.namespace.is_empty() {
+            faults.push(Invalid::new("spec.acceptanceCriteria", "set alwaysAccept or awsAccountOperatorAccount"));
+        }
+        faults.extend(check_region("spec.region", &spec.region));
+        faults.extend(check_role(&spec.assume_role_arn));
+        faults
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        problem::advice(condition)
+    }
+}

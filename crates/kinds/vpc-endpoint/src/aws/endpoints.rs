@@ -1,0 +1,119 @@
+//! Endpoints, as their owner and as the owner of their service see them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use aws_sdk_ec2::operation::describe_vpc_endpoints::builders::DescribeVpcEndpointsFluentBuilder;
+use aws_sdk_ec2::types::{ResourceType, UnsuccessfulItem, VpcEndpoint, VpcEndpointType};
+
+use super::{AwsError, Filters, PAGE_SIZE, Result, Session, read_tags, tagged, unless};
+use crate::model::{Connection, DnsName, Endpoint, Modification, NewEndpoint, state};
+
+/// EC2 spells this differently from call to call.
+const NO_ENDPOINT: &[&str] = &["InvalidVpcEndpointId.NotFound", "InvalidVpcEndpoint.NotFound"];
+
+impl Session {
+    pub async fn endpoint(&self, id: &str) -> Result<Option<Endpoint>> {
+        let listed = self.list_endpoints(self.ec2.describe_vpc_endpoints().vpc_endpoint_ids(id)).await;
+        Ok(unless(NO_ENDPOINT, listed)?.and_then(|mut endpoints| endpoints.pop()))
+    }
+
+    pub async fn endpoints(&self, filters: &Filters) -> Result<Vec<Endpoint>> {
+        self.list_endpoints(self.ec2.describe_vpc_endpoints().set_filters(filters.to_sdk()).max_results(PAGE_SIZE))
+            .await
+    }
+
+    async fn list_endpoints(&self, request: DescribeVpcEndpointsFluentBuilder) -> Result<Vec<Endpoint>> {
+        let page = |token| request.clone().set_next_token(token).send();
+        let listed = self.list("DescribeVpcEndpoints", page, |page| (page.vpc_endpoints, page.next_token)).await?;
+        Ok(listed.filter_map(endpoint).collect())
+    }
+
+    /// The availability zones of one service, or of every service that the account sees.
+    pub async fn service_zones(&self, service: Option<&str>) -> Result<HashMap<String, Vec<String>>> {
+        let names = service.map(|name| vec![name.to_owned()]);
+        let request = self.ec2.describe_vpc_endpoint_services().set_service_names(names);
+        let page = |token| request.clone().set_next_token(token).send();
+        let listed = self.list("DescribeVpcEndpointServices", page, |page| (page.service_details, page.next_token));
+        // A service is listed once for each type of endpoint that it takes.
+        let mut zones = HashMap::<_, Vec<_>>::new();
+        for detail in listed.await? {
+            let name = detail.service_name.unwrap_or_default();
+            zones.entry(name).or_default().extend(detail.availability_zones.into_iter().flatten());
+        }
+        Ok(zones)
+    }
+
+    pub async fn create_endpoint(&self, new: &NewEndpoint) -> Result<Endpoint> {
+        let request = (self.ec2.create_vpc_endpoint())
+            .client_token(&new.token)
+            .vpc_endpoint_type(VpcEndpointType::Interface)
+            .vpc_id(&new.vpc)
+            .service_name(&new.service)
+            .set_subnet_ids(listed(&new.subnets))
+            .security_group_ids(&new.group)
+            .private_dns_enabled(false)
+            .tag_specifications(tagged(ResourceType::VpcEndpoint, &new.tags));
+        let created = self.call("CreateVpcEndpoint", request.send()).await?.vpc_endpoint;
+        created.and_then(endpoint).ok_or(AwsError::incomplete("CreateVpcEndpoint"))
+    }
+
+    pub async fn modify_endpoint(&self, id: &str, modification: &Modification) -> Result<()> {
+        let request = self.ec2.modify_vpc_endpoint().vpc_endpoint_id(id);
+        let request = match modification {
+            Modification::AddGroup(id) => request.add_security_group_ids(id),
+            Modification::RemoveGroups(ids) => request.set_remove_security_group_ids(listed(ids)),
+            Modification::AddSubnets(ids) => request.set_add_subnet_ids(listed(ids)),
+            Modification::RemoveSubnets(ids) => request.set_remove_subnet_ids(listed(ids)),
+            Modification::PrivateDns(enabled) => request.private_dns_enabled(*enabled),
+        };
+        self.call("ModifyVpcEndpoint", request.send()).await.map(drop)
+    }
+
+    pub async fn delete_endpoint(&self, id: &str) -> Result<()> {
+        let reply = self.call("DeleteVpcEndpoints", self.ec2.delete_vpc_endpoints().vpc_endpoint_ids(id).send()).await;
+        unless(NO_ENDPOINT, reply.and_then(|reply| all_done("DeleteVpcEndpoints", reply.unsuccessful()))).map(drop)
+    }
+
+    pub async fn waiting_connections(&self, service_id: &str) -> Result<Vec<Connection>> {
+        let filters = Filters::of("service-id", service_id).and("vpc-endpoint-state", state::PENDING_ACCEPTANCE);
+        let request = self.ec2.describe_vpc_endpoint_connections().set_filters(filters.to_sdk());
+        let page = |token| request.clone().set_next_token(token).send();
+        let listed =
+            self.list("DescribeVpcEndpointConnections", page, |page| (page.vpc_endpoint_connections, page.next_token));
+        Ok((listed.await?)
+            .filter_map(|it| Some(Connection { endpoint: it.vpc_endpoint_id?, owner: it.vpc_endpoint_owner? }))
+            .collect())
+    }
+
+    pub async fn accept_connection(&self, service_id: &str, endpoint: &str) -> Result<()> {
+        let request = self.ec2.accept_vpc_endpoint_connections().service_id(service_id).vpc_endpoint_ids(endpoint);
+        let reply = self.call("AcceptVpcEndpointConnections", request.send()).await?;
+        all_done("AcceptVpcEndpointConnections", reply.unsuccessful())
+    }
+}
+
+fn listed(ids: &BTreeSet<String>) -> Option<Vec<String>> {
+    Some(ids.iter().cloned().collect())
+}
+
+fn all_done(operation: &'static str, unsuccessful: &[UnsuccessfulItem]) -> Result<()> {
+    unsuccessful.first().map_or(Ok(()), |item| Err(AwsError::of_item(operation, item)))
+}
+
+fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
+    let id = listed.vpc_endpoint_id?;
+    let names = listed.dns_entries.into_iter().flatten().filter_map(|entry| entry.dns_name);
+    let names: Vec<_> = names.map(|name| DnsName::new(&name)).collect();
+    Some(Endpoint {
+        // It comes first, except that a Marketplace service may put a name of its own before it.
+        regional_name: names.iter().find(|name| name.is_of_endpoint(&id)).or(names.first()).cloned(),
+        id,
+        vpc: listed.vpc_id?,
+        service: listed.service_name.unwrap_or_default(),
+        state: listed.state?.as_str().to_owned(),
+        subnets: listed.subnet_ids.into_iter().flatten().collect(),
+        groups: listed.groups.into_iter().flatten().filter_map(|group| group.group_id).collect(),
+        private_dns: listed.private_dns_enabled.unwrap_or_default(),
+        tags: read_tags(listed.tags),
+    })
+}

@@ -1,0 +1,95 @@
+//! The records of a zone.
+
+use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecord, ResourceRecordSet};
+
+use super::zones::NO_ZONE;
+use super::{Result, Session, unless};
+use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId};
+
+const FULL_PAGE: i32 = 300;
+const SMALL_PAGE: i32 = 10;
+/// One more than the most records that an object removes from a zone at once.
+const ENOUGH_OCCUPANTS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordChange {
+    /// Fails if somebody else has taken the name meanwhile.
+    Create,
+    Overwrite,
+    /// Fails unless the record is still as it is quoted.
+    Delete,
+}
+
+impl Session {
+    /// Every record set of a zone. A zone that is gone has none.
+    pub async fn records(&self, zone: &ZoneId) -> Result<Vec<RecordSet>> {
+        self.list_records(zone, None, FULL_PAGE, |_| false).await
+    }
+
+    /// The record sets of one name, of any type.
+    pub async fn records_named(&self, key: &RecordKey) -> Result<Vec<RecordSet>> {
+        // The name is only where the list starts.
+        let is_past = |sets: &[RecordSet]| sets.last().is_some_and(|set| set.name() != key.name);
+        let mut sets = self.list_records(&key.zone, Some(&key.name), SMALL_PAGE, is_past).await?;
+        sets.retain(|set| set.name() == key.name);
+        Ok(sets)
+    }
+
+    /// The first few record sets beside the SOA and NS that every zone has.
+    pub async fn occupants(&self, zone: &Zone) -> Result<Vec<RecordSet>> {
+        let is_occupant = |set: &RecordSet| !(matches!(&*set.type_, "SOA" | "NS") && set.name() == zone.name);
+        let enough = |sets: &[RecordSet]| sets.iter().filter(|set| is_occupant(set)).count() >= ENOUGH_OCCUPANTS;
+        let mut sets = self.list_records(&zone.id, None, SMALL_PAGE, enough).await?;
+        sets.retain(is_occupant);
+        Ok(sets)
+    }
+
+    async fn list_records(
+        &self,
+        zone: &ZoneId,
+        start: Option<&DnsName>,
+        page_size: i32,
+        enough: impl Fn(&[RecordSet]) -> bool,
+    ) -> Result<Vec<RecordSet>> {
+        let request = self.route53.list_resource_record_sets().hosted_zone_id(zone.to_string()).max_items(page_size);
+        let mut request = request.set_start_record_name(start.map(DnsName::escaped));
+        let mut sets = Vec::new();
+        while let Some(page) = unless(NO_ZONE, self.paced("ListResourceRecordSets", || request.clone().send()).await)? {
+            sets.extend(page.resource_record_sets.into_iter().map(record_set));
+            if !page.is_truncated || enough(&sets) {
+                break;
+            }
+            request = (request.set_start_record_name(page.next_record_name))
+                .set_start_record_type(page.next_record_type)
+                .set_start_record_identifier(page.next_record_identifier);
+        }
+        Ok(sets)
+    }
+
+    pub async fn change_record(&self, change: RecordChange, zone: &ZoneId, set: &RecordSet) -> Result<()> {
+        let action = match change {
+            RecordChange::Create => ChangeAction::Create,
+            RecordChange::Overwrite => ChangeAction::Upsert,
+            RecordChange::Delete => ChangeAction::Delete,
+        };
+        let values = set.values.iter().map(|value| ResourceRecord::builder().value(value).build());
+        let set = (ResourceRecordSet::builder().name(&set.listed_name).r#type(set.type_.as_str().into()))
+            .set_ttl(set.ttl)
+            .set_resource_records(Some(values.collect::<Result<_, _>>()?));
+        let change = Change::builder().action(action).resource_record_set(set.build()?).build()?;
+        let batch = ChangeBatch::builder().changes(change).build()?;
+        let request = self.route53.change_resource_record_sets().hosted_zone_id(zone.to_string()).change_batch(batch);
+        let _alone = self.pace.changing.lock().await;
+        self.paced("ChangeResourceRecordSets", || request.clone().send()).await.map(drop)
+    }
+}
+
+fn record_set(listed: ResourceRecordSet) -> RecordSet {
+    RecordSet {
+        routed: listed.alias_target.is_some() || listed.set_identifier.is_some(),
+        type_: listed.r#type.as_str().to_owned(),
+        listed_name: listed.name,
+        ttl: listed.ttl,
+        values: listed.resource_records.into_iter().flatten().map(|record| record.value).collect(),
+    }
+}

@@ -1,0 +1,202 @@
+//! One identity's clients in one region, and the way every call goes out.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use aws_config::identity::IdentityCache;
+use aws_config::retry::RetryConfig;
+use aws_config::sts::AssumeRoleProvider;
+use aws_config::timeout::TimeoutConfig;
+use aws_config::{Region, SdkConfig};
+use aws_sdk_ec2::config::http::HttpResponse;
+use aws_sdk_ec2::config::{Credentials, SharedCredentialsProvider};
+use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
+use hawser_engine::metrics::CloudCalls;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+use tokio::time::{Instant, Interval, MissedTickBehavior};
+
+use super::{AwsError, Result};
+
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(25);
+const ROUTE53_ATTEMPTS: usize = 3;
+/// Longer than the period of checks, so only the sessions of rotated keys and deleted objects go.
+const IDLE_LIMIT: Duration = Duration::from_hours(2);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The SDK's default chain.
+    Operator,
+    Keys {
+        id: String,
+        secret: String,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub source: Source,
+    /// Assumed one on top of the other.
+    pub roles: Vec<String>,
+    pub region: String,
+}
+
+type Slot = Arc<OnceCell<Arc<Session>>>;
+
+pub struct Sessions {
+    slots: Mutex<HashMap<Identity, (Instant, Slot)>>,
+    paces: Mutex<HashMap<String, Arc<Pace>>>,
+    opened: AtomicU64,
+    route53_period: Duration,
+    calls: CloudCalls,
+}
+
+/// Route 53 limits an account as a whole, whoever calls.
+pub(super) struct Pace {
+    turns: tokio::sync::Mutex<Interval>,
+    /// Held across a change of records, since a zone takes one at a time.
+    pub changing: tokio::sync::Mutex<()>,
+}
+
+pub struct Session {
+    /// Tells this session from every other, for reads that are shared.
+    pub serial: u64,
+    pub account: String,
+    pub region: String,
+    pub(super) ec2: aws_sdk_ec2::Client,
+    pub(super) route53: aws_sdk_route53::Client,
+    pub(super) pace: Arc<Pace>,
+    calls: CloudCalls,
+}
+
+impl Sessions {
+    pub fn new(route53_period: Duration, calls: CloudCalls) -> Self {
+        Self { slots: Mutex::default(), paces: Mutex::default(), opened: AtomicU64::new(0), route53_period, calls }
+    }
+
+    /// All objects with the same identity share one session, and so its cached role credentials.
+    pub async fn get(&self, identity: Identity) -> Result<Arc<Session>> {
+        let slot = {
+            let (mut slots, now) = (self.slots.lock(), Instant::now());
+            slots.retain(|_, (used, _)| now < *used + IDLE_LIMIT);
+            let (used, slot) = slots.entry(identity.clone()).or_insert_with(|| (now, Slot::default()));
+            *used = now;
+            slot.clone()
+        };
+        slot.get_or_try_init(|| Box::pin(self.open(identity))).await.cloned()
+    }
+
+    async fn open(&self, identity: Identity) -> Result<Arc<Session>> {
+        let config = configure(&identity).await;
+        let caller = aws_sdk_sts::Client::new(&config).get_caller_identity().send();
+        let account = counted(&self.calls, "GetCallerIdentity", caller).await?.account;
+        let account = account.ok_or(AwsError::incomplete("GetCallerIdentity"))?;
+        let pace = self.paces.lock().entry(account.clone()).or_insert_with(|| Pace::new(self.route53_period)).clone();
+        // The SDK's own retries would not keep the pace.
+        let route53 = aws_sdk_route53::config::Builder::from(&config).retry_config(RetryConfig::disabled());
+        Ok(Arc::new(Session {
+            serial: self.opened.fetch_add(1, Ordering::Relaxed),
+            account,
+            region: identity.region,
+            ec2: aws_sdk_ec2::Client::new(&config),
+            route53: aws_sdk_route53::Client::from_conf(route53.build()),
+            pace,
+            calls: self.calls.clone(),
+        }))
+    }
+}
+
+async fn configure(identity: &Identity) -> SdkConfig {
+    let mut loader = aws_config::from_env()
+        .region(Region::new(identity.region.clone()))
+        .identity_cache(IdentityCache::lazy().load_timeout(ATTEMPT_TIMEOUT).build())
+        .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(ATTEMPT_TIMEOUT).build());
+    if let Source::Keys { id, secret } = &identity.source {
+        loader = loader.credentials_provider(Credentials::new(id, secret, None, None, "Secret"));
+    }
+    let mut config = loader.load().await;
+    for role in &identity.roles {
+        let assumed = AssumeRoleProvider::builder(role).session_name("hawser").configure(&config).build().await;
+        config = config.into_builder().credentials_provider(SharedCredentialsProvider::new(assumed)).build();
+    }
+    config
+}
+
+impl Pace {
+    fn new(period: Duration) -> Arc<Self> {
+        let mut turns = tokio::time::interval(period);
+        turns.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Arc::new(Self { turns: turns.into(), changing: ().into() })
+    }
+}
+
+/// A call of the SDK that is about to be sent.
+pub(super) trait Call: Future<Output = Result<Self::Reply, SdkError<Self::Refusal, HttpResponse>>> {
+    type Reply;
+    type Refusal: ProvideErrorMetadata + Error + 'static;
+}
+
+impl<T, E: ProvideErrorMetadata + Error + 'static, F: Future<Output = Result<T, SdkError<E, HttpResponse>>>> Call
+    for F
+{
+    type Reply = T;
+    type Refusal = E;
+}
+
+/// The SDK's futures are large, so they are kept off the caller's.
+fn counted<C: Call>(
+    calls: &CloudCalls,
+    operation: &'static str,
+    call: C,
+) -> impl Future<Output = Result<C::Reply>> + use<C> {
+    let (calls, call) = (calls.clone(), Box::pin(call));
+    async move {
+        let reply = call.await;
+        calls.count("aws", operation, reply.is_ok());
+        reply.map_err(|error| AwsError::of_call(operation, &error))
+    }
+}
+
+impl Session {
+    pub(super) fn call<C: Call>(
+        &self,
+        operation: &'static str,
+        call: C,
+    ) -> impl Future<Output = Result<C::Reply>> + use<C> {
+        counted(&self.calls, operation, call)
+    }
+
+    /// Reads an EC2 list to its end. `split` takes a page apart into its items and the next page's token.
+    pub(super) async fn list<C: Call, T>(
+        &self,
+        operation: &'static str,
+        page: impl Fn(Option<String>) -> C,
+        split: fn(C::Reply) -> (Option<Vec<T>>, Option<String>),
+    ) -> Result<impl Iterator<Item = T>> {
+        let (mut all, mut token) = (Vec::new(), None);
+        loop {
+            let (items, next) = split(self.call(operation, page(token)).await?);
+            all.extend(items.into_iter().flatten());
+            token = next.filter(|token| !token.is_empty());
+            if token.is_none() {
+                return Ok(all.into_iter());
+            }
+        }
+    }
+
+    /// A Route 53 call. Each attempt waits for the account's next turn.
+    pub(super) async fn paced<C: Call>(&self, operation: &'static str, attempt: impl Fn() -> C) -> Result<C::Reply> {
+        let mut attempts = 0;
+        loop {
+            self.pace.turns.lock().await.tick().await;
+            attempts += 1;
+            match self.call(operation, attempt()).await {
+                Err(error) if error.is_passing() && attempts < ROUTE53_ATTEMPTS => {}
+                reply => return reply,
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Private zones, their tags, and their VPCs.
+
+use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, Tag, TagResourceType, Vpc};
+
+use super::{AwsError, Result, Session, unless};
+use crate::model::{DnsName, Tags, Zone, ZoneId, ZoneVpc};
+
+pub(super) const NO_ZONE: &[&str] = &["NoSuchHostedZone"];
+/// The most that one call may add.
+const TAGS_PER_CALL: usize = 10;
+
+/// The calls that bring a VPC into a zone and take it out again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Association {
+    Authorize,
+    /// The only one that the VPC's owner makes.
+    Associate,
+    Deauthorize,
+    Disassociate,
+}
+
+impl Session {
+    /// The zones that resolve in a VPC of this region, whoever owns them.
+    pub async fn zones_of(&self, vpc: &str) -> Result<Vec<(DnsName, ZoneId)>> {
+        let mut request = self.route53.list_hosted_zones_by_vpc().vpc_id(vpc).vpc_region(self.region.as_str().into());
+        let mut zones = Vec::new();
+        loop {
+            let page = self.paced("ListHostedZonesByVPC", || request.clone().send()).await?;
+            let summaries = page.hosted_zone_summaries.iter();
+            zones.extend(summaries.map(|zone| (DnsName::new(&zone.name), ZoneId::new(&zone.hosted_zone_id))));
+            let Some(token) = page.next_token.filter(|token| !token.is_empty()) else { return Ok(zones) };
+            request = request.next_token(token);
+        }
+    }
+
+    /// The zone without its tags.
+    pub async fn zone(&self, id: &ZoneId) -> Result<Option<Zone>> {
+        let reply = self.paced("GetHostedZone", || self.route53.get_hosted_zone().id(id.to_string()).send()).await;
+        unless(NO_ZONE, reply)?.map(|reply| zone("GetHostedZone", reply.hosted_zone, reply.vpcs)).transpose()
+    }
+
+    pub async fn zone_tags(&self, id: &ZoneId) -> Result<Tags> {
+        let request = self.route53.list_tags_for_resource().resource_type(TagResourceType::Hostedzone);
+        let reply = self.paced("ListTagsForResource", || request.clone().resource_id(id.to_string()).send()).await?;
+        let tags = reply.resource_tag_set.and_then(|set| set.tags).into_iter().flatten();
+        Ok(tags.filter_map(|tag| Some((tag.key?, tag.value.unwrap_or_default()))).collect())
+    }
+
+    pub async fn create_zone(&self, name: &DnsName, vpc: &str, reference: &str, comment: &str) -> Result<Zone> {
+        let vpc = sdk_vpc(&ZoneVpc { id: vpc.to_owned(), region: self.region.clone() });
+        let request = (self.route53.create_hosted_zone())
+            .name(name.to_string())
+            .vpc(vpc.clone())
+            .caller_reference(reference)
+            .hosted_zone_config(HostedZoneConfig::builder().comment(comment).private_zone(true).build());
+        let reply = self.paced("CreateHostedZone", || request.clone().send()).await?;
+        let created = zone("CreateHostedZone", reply.hosted_zone, Some(vec![vpc]))?;
+        Ok(Zone { comment: comment.to_owned(), caller_reference: reference.to_owned(), ..created })
+    }
+
+    pub async fn tag_zone(&self, id: &ZoneId, tags: &Tags) -> Result<()> {
+        let request = self.route53.change_tags_for_resource().resource_type(TagResourceType::Hostedzone);
+        let tags: Vec<_> = tags.iter().map(|(key, value)| Tag::builder().key(key).value(value).build()).collect();
+        for batch in tags.chunks(TAGS_PER_CALL) {
+            let request = request.clone().resource_id(id.to_string()).set_add_tags(Some(batch.to_vec()));
+            self.paced("ChangeTagsForResource", || request.clone().send()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_zone(&self, id: &ZoneId) -> Result<()> {
+        let request = self.route53.delete_hosted_zone().id(id.to_string());
+        unless(NO_ZONE, self.paced("DeleteHostedZone", || request.clone().send()).await).map(drop)
+    }
+
+    /// Undoing what is not there succeeds.
+    pub async fn change_association(&self, call: Association, zone: &ZoneId, vpc: &ZoneVpc) -> Result<()> {
+        let (route53, zone, vpc) = (&self.route53, zone.to_string(), sdk_vpc(vpc));
+        match call {
+            Association::Authorize => {
+                let request = route53.create_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
+                self.paced("CreateVPCAssociationAuthorization", || request.clone().send()).await.map(drop)
+            }
+            Association::Associate => {
+                let request = route53.associate_vpc_with_hosted_zone().hosted_zone_id(zone).vpc(vpc);
+                self.paced("AssociateVPCWithHostedZone", || request.clone().send()).await.map(drop)
+            }
+            Association::Deauthorize => {
+                let request = route53.delete_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
+                let reply = self.paced("DeleteVPCAssociationAuthorization", || request.clone().send()).await;
+                unless(&["VPCAssociationAuthorizationNotFound", "NoSuchHostedZone", "InvalidVPCId"], reply).map(drop)
+            }
+            Association::Disassociate => {
+                let request = route53.disassociate_vpc_from_hosted_zone().hosted_zone_id(zone).vpc(vpc);
+                let reply = self.paced("DisassociateVPCFromHostedZone", || request.clone().send()).await;
+                // A zone's last VPC can only go with the zone.
+                let moot = ["VPCAssociationNotFound", "NoSuchHostedZone", "InvalidVPCId", "LastVPCAssociation"];
+                unless(&moot, reply).map(drop)
+            }
+        }
+    }
+}
+
+fn sdk_vpc(vpc: &ZoneVpc) -> Vpc {
+    Vpc::builder().vpc_id(&vpc.id).vpc_region(vpc.region.as_str().into()).build()
+}
+
+fn zone(operation: &'static str, zone: Option<HostedZone>, vpcs: Option<Vec<Vpc>>) -> Result<Zone> {
+    let zone = zone.ok_or(AwsError::incomplete(operation))?;
+    let vpc = |vpc: Vpc| Some(ZoneVpc { id: vpc.vpc_id?, region: vpc.vpc_region?.as_str().to_owned() });
+    Ok(Zone {
+        id: ZoneId::new(&zone.id),
+        name: DnsName::new(&zone.name),
+        comment: zone.config.and_then(|config| config.comment).unwrap_or_default(),
+        caller_reference: zone.caller_reference,
+        vpcs: vpcs.into_iter().flatten().filter_map(vpc).collect(),
+        tags: Tags::new(),
+    })
+}

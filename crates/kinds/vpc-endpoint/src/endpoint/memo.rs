@@ -1,0 +1,142 @@
+//! What must survive a crash and has no place in the Go operator's status. Each entry is written before the step
+//! that it describes. Users can edit it, so it only says where to look: whether something found there is this
+//! object's own is decided anew.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use hawser_engine::recall;
+use jiff::Timestamp;
+use kube::ResourceExt;
+use serde::{Deserialize, Serialize};
+
+use super::FINALIZER;
+use super::plan::Part;
+use crate::api::VpcEndpoint;
+use crate::credentials::Access;
+use crate::model::{DnsName, RecordKey, Tags, ZoneId, ZoneVpc};
+
+#[serde_with::apply(
+    Option => #[serde(skip_serializing_if = "Option::is_none")],
+    BTreeSet => #[serde(skip_serializing_if = "BTreeSet::is_empty")],
+    bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
+)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Memo {
+    /// The generation at which the object came from the Go operator.
+    pub taken_over_at: Option<i64>,
+    pub home: Option<Home>,
+    pub new_group: Option<Creation>,
+    pub new_endpoint: Option<Creation>,
+    pub rejection: Option<Rejection>,
+    /// Replaced endpoints that a record may still point to.
+    pub former_endpoints: BTreeSet<String>,
+    /// The spec has asked for private DNS, so it is hawser's to switch off.
+    pub private_dns: bool,
+    /// The zones that were asked for by name.
+    pub zones: BTreeSet<DnsName>,
+    pub records: BTreeSet<RecordKey>,
+    /// The VPCs that hawser added to a zone...
+    pub associations: BTreeSet<Association>,
+    /// ...and those whose authorisation may still exist.
+    pub authorizations: BTreeSet<Association>,
+    pub services: BTreeSet<String>,
+    pub cleanup_started: bool,
+}
+
+/// Where the object's resources are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Home {
+    pub access: Access,
+    pub account: String,
+    pub infra_id: String,
+    pub vpc: String,
+    /// What the spec asked of the VPC when it was chosen.
+    #[serde(skip_serializing_if = "Tags::is_empty")]
+    pub vpc_tags: Tags,
+}
+
+/// A create that may have taken effect although no read has shown it yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Creation {
+    /// By then every read shows it.
+    pub visible_by: Timestamp,
+    /// The id that status had before.
+    pub replaces: String,
+    /// How many client tokens have been used up.
+    pub round: u32,
+    /// AWS will not take the current token again.
+    pub token_spent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rejection {
+    pub endpoint: String,
+    /// Rejections in a row.
+    pub count: u32,
+    pub replace_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Association {
+    pub zone: ZoneId,
+    pub vpc: ZoneVpc,
+}
+
+impl Memo {
+    pub fn of(object: &VpcEndpoint) -> Self {
+        recall(&object.metadata)
+    }
+
+    /// Whether the spec is still the one that the Go operator last served.
+    pub fn is_inherited(&self, object: &VpcEndpoint) -> bool {
+        let generation = object.metadata.generation;
+        match last_served_by_go(object) {
+            Some(true) => true,
+            _ if *self != Self::default() => self.taken_over_at.is_some_and(|at| Some(at) == generation),
+            Some(false) => false,
+            // hawser adds the finalizer and the memo in one write.
+            None => object.finalizers().iter().any(|name| name == FINALIZER),
+        }
+    }
+}
+
+/// Only hawser gives the parts' conditions a generation. `None` when there are none to tell by.
+pub fn last_served_by_go(object: &VpcEndpoint) -> Option<bool> {
+    let conditions = object.status.iter().flat_map(|status| &status.conditions);
+    let of_parts = conditions.filter(|condition| Part::ALL.iter().any(|part| part.condition() == condition.type_));
+    of_parts.map(|condition| condition.observed_generation.is_none()).max()
+}
+
+impl Creation {
+    pub fn is_recent(&self, now: Timestamp) -> bool {
+        now < self.visible_by
+    }
+
+    /// Whether `known_id`, which a read did not find, is what this created a moment ago.
+    pub fn hides(&self, known_id: &str, now: Timestamp) -> bool {
+        self.is_recent(now) && !known_id.is_empty() && known_id != self.replaces
+    }
+
+    /// The entry that covers a create sent now. It has some slack, so that quick retries need no new one.
+    pub fn covering(earlier: Option<&Self>, known_id: &str, now: Timestamp, lag: Duration) -> Self {
+        let earlier = earlier.filter(|earlier| earlier.replaces == known_id);
+        match earlier {
+            Some(earlier) if !earlier.token_spent && earlier.visible_by >= later(now, lag) => earlier.clone(),
+            _ => Self {
+                visible_by: later(now, lag + lag / 4),
+                replaces: known_id.to_owned(),
+                round: earlier.map_or(0, |earlier| earlier.round.wrapping_add(earlier.token_spent.into())),
+                token_spent: false,
+            },
+        }
+    }
+}
+
+pub fn later(now: Timestamp, delay: Duration) -> Timestamp {
+    now.checked_add(delay).unwrap_or(Timestamp::MAX)
+}

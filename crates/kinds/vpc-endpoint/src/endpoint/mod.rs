@@ -1,0 +1,131 @@
+//! VpcEndpoint: how the engine's loop maps onto its parts.
+
+mod apply;
+pub mod check;
+mod claims;
+mod memo;
+mod metrics;
+mod naming;
+mod observe;
+mod plan;
+mod report;
+mod wishes;
+mod world;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use hawser_engine::{
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing,
+    Writer, crd,
+};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::{CustomResourceExt, ResourceExt};
+use prometheus_client::registry::Registry;
+
+use self::metrics::Metrics;
+use self::observe::Observer;
+use self::plan::Action;
+use self::world::Observed;
+use crate::api::{VpcEndpoint, VpcEndpointStatus, without_blank_defaults};
+use crate::credentials::Gateway;
+use crate::problem::{self, Reason};
+use crate::settings::Settings;
+
+const FINALIZER: &str = "vpcendpoint.avo.openshift.io/finalizer";
+
+pub struct Endpoints {
+    observer: Observer,
+    metrics: Metrics,
+}
+
+impl Endpoints {
+    pub fn new(settings: Arc<Settings>, gateway: Arc<Gateway>, registry: &mut Registry) -> Self {
+        Self { observer: Observer::new(settings, gateway), metrics: Metrics::register(registry) }
+    }
+}
+
+impl Kind for Endpoints {
+    type Object = VpcEndpoint;
+    type Status = VpcEndpointStatus;
+    type Observed = Observed;
+    type Action = Action;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = Timing {
+        resync: Some(Duration::from_mins(15)),
+        // One part may be failing while the endpoint waits for acceptance.
+        last_retry: Duration::from_secs(30),
+        // A busy account's Route 53 calls queue up.
+        deadline: Duration::from_mins(3),
+        ..Timing::DEFAULT
+    };
+
+    async fn observe(&self, subject: &Subject<VpcEndpoint>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
+        Ok(self.observer.observe(subject, reader).await?)
+    }
+
+    fn plan(subject: &Subject<VpcEndpoint>, observed: &Observed) -> Plan<Action, Reason> {
+        plan::plan(subject, observed)
+    }
+
+    async fn apply(
+        &self,
+        action: Action,
+        observed: &mut Observed,
+        writer: &Writer,
+    ) -> Result<Applied, Failure<Reason>> {
+        Ok(apply::apply(action, observed, writer).await?)
+    }
+
+    fn report(
+        subject: &Subject<VpcEndpoint>,
+        observed: Option<&Observed>,
+        outcome: &Outcome<Reason>,
+    ) -> Report<VpcEndpointStatus> {
+        report::report(subject, observed, outcome)
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        problem::undecodable(problem)
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        crd::also_serving(without_blank_defaults(VpcEndpoint::crd()), "v1alpha1", false)
+    }
+
+    fn lane(object: &VpcEndpoint) -> String {
+        let (spec, secret) = (&object.spec, &object.spec.aws_credential_override_ref);
+        format!("{} {} {}/{}", spec.region, spec.assume_role_arn, secret.namespace, secret.name)
+    }
+
+    fn claims(object: &VpcEndpoint) -> Vec<String> {
+        claims::of(object)
+    }
+
+    fn unhandled(object: &VpcEndpoint) -> Vec<String> {
+        wishes::unhandled(object)
+    }
+
+    fn check(object: &VpcEndpoint) -> Vec<Invalid> {
+        check::check(object)
+    }
+
+    fn dependencies(object: &VpcEndpoint) -> Vec<Address> {
+        wishes::dependencies(&object.spec, &object.namespace().unwrap_or_default())
+    }
+
+    fn measure(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
+        self.metrics.measure(subject, &report::report(subject, observed, outcome));
+    }
+
+    fn forget(&self, namespace: Option<&str>, name: &str) {
+        self.metrics.forget(namespace.unwrap_or_default(), name);
+        self.observer.forget(namespace.unwrap_or_default(), name);
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        problem::advice(condition)
+    }
+}

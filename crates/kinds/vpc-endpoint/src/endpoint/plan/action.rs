@@ -1,0 +1,77 @@
+//! The writes that a plan can ask for.
+
+use std::collections::BTreeSet;
+
+use hawser_engine::Address;
+use k8s_openapi::api::core::v1::Service;
+
+use crate::aws::{self, RecordChange};
+use crate::endpoint::memo::Association;
+use crate::model::{
+    Direction, DnsName, Modification, NewEndpoint, RecordKey, RecordSet, Rule, StoredRule, Tags, ZoneId,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Group(GroupAction),
+    Endpoint(EndpointAction),
+    Dns(DnsAction),
+    Service(ServiceAction),
+    Disown { service: Address, owner_uid: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GroupAction {
+    Create { vpc: String, name: String, tags: Tags },
+    Tag { id: String, tags: Tags },
+    Authorize { id: String, direction: Direction, rules: BTreeSet<Rule>, tags: Tags },
+    Revoke(StoredRule),
+    Delete { id: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EndpointAction {
+    Create(NewEndpoint),
+    Modify { id: String, modification: Modification },
+    Delete { id: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DnsAction {
+    CreateZone { name: DnsName, vpc: String, reference: String },
+    TagZone { id: ZoneId, tags: Tags },
+    DeleteZone { id: ZoneId },
+    ChangeRecord { change: RecordChange, key: RecordKey, set: RecordSet },
+    ChangeAssociation { call: aws::Association, association: Association },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ServiceAction {
+    Create(Box<Service>),
+    Point { name: String, version: String, target: DnsName },
+    Delete { name: String, uid: String },
+}
+
+impl From<GroupAction> for Action {
+    fn from(action: GroupAction) -> Self {
+        Self::Group(action)
+    }
+}
+
+impl From<EndpointAction> for Action {
+    fn from(action: EndpointAction) -> Self {
+        Self::Endpoint(action)
+    }
+}
+
+impl From<DnsAction> for Action {
+    fn from(action: DnsAction) -> Self {
+        Self::Dns(action)
+    }
+}
+
+impl From<ServiceAction> for Action {
+    fn from(action: ServiceAction) -> Self {
+        Self::Service(action)
+    }
+}

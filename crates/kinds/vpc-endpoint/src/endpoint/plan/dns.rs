@@ -1,0 +1,147 @@
+//! The wanted zones and records.
+
+use hawser_engine::{Change, Shown, Verb};
+
+use super::draft::{Chain, Draft, Part, step};
+use super::{DnsAction, associations};
+use crate::api::VpcEndpointStatus;
+use crate::aws::RecordChange;
+use crate::endpoint::world::{Presence, Site};
+use crate::model::{DnsName, RECORD_TTL, RecordKey, RecordSet, Vpc, ZoneId, missing_tags, state};
+use crate::problem::{Problem, Reason};
+
+/// The records that status names: in the spec's zone, then in the additional one.
+pub fn named_records(status: &VpcEndpointStatus) -> impl Iterator<Item = Option<RecordKey>> {
+    let key = |(zone, name)| Some(RecordKey { zone: ZoneId::unless_empty(zone)?, name: DnsName::unless_empty(name)? });
+    let first = (&*status.hosted_zone_id, &*status.resource_record_set);
+    [first, (&*status.addtl_hosted_zone_id, &*status.addtl_resource_record_set)].into_iter().map(key)
+}
+
+impl Draft<'_> {
+    fn is_named(&self, key: &RecordKey) -> bool {
+        named_records(&self.status).any(|named| named.as_ref() == Some(key))
+    }
+
+    /// Whether a record points to this object's endpoint. A replaced endpoint, which only the memo tells of, counts
+    /// only for a record that status names.
+    pub fn points_here(&self, key: &RecordKey, set: &RecordSet) -> bool {
+        let (Some(target), endpoint) = (set.target(), &self.world.endpoint) else { return false };
+        let is_current = endpoint.get().is_some_and(|endpoint| {
+            endpoint.regional_name.as_ref() == Some(&target) || target.is_of_endpoint(&endpoint.id)
+        });
+        let former = self.memo.former_endpoints.iter().filter(|_| self.is_named(key));
+        let mut known = former.chain([&self.status.vpc_endpoint_id]);
+        is_current || *endpoint != Presence::Foreign && known.any(|id| target.is_of_endpoint(id))
+    }
+
+    /// The site's record, if it exists and is this object's to change.
+    pub fn own_record<'s>(&self, site: &'s Site) -> Option<&'s RecordSet> {
+        let (key, [set]) = (site.key()?, &site.sets[..]) else { return None };
+        (set.target().is_some() && (self.is_named(&key) || self.points_here(&key, set))).then_some(set)
+    }
+}
+
+/// Returns whether every wanted record is in place.
+pub fn plan(draft: &mut Draft, vpc: &Vpc) -> bool {
+    remember_former_endpoints(draft);
+    let dns = match &draft.world.dns {
+        Some(Ok(dns)) => dns,
+        Some(Err(problem)) => {
+            draft.flag(Part::Record, problem.clone());
+            return false;
+        }
+        None => return false,
+    };
+    let mut in_place = true;
+    for site in &dns.sites {
+        let mut chain = Chain::of(Part::Record);
+        plan_zone(draft, &mut chain, site, vpc);
+        in_place &= site.zone.is_some();
+        if let Some(name) = &site.record {
+            in_place &= plan_record(draft, &mut chain, site, name);
+        }
+    }
+    associations::add(draft, dns);
+    in_place
+}
+
+fn remember_former_endpoints(draft: &mut Draft) {
+    let world = draft.world;
+    let is_pointed_at = |id: &String| match world.dns() {
+        Some(dns) => (dns.sites.iter().flat_map(|site| &site.sets).chain(dns.old_records.values()))
+            .any(|set| set.target().is_some_and(|target| target.is_of_endpoint(id))),
+        None => !id.is_empty() && !draft.status.resource_record_set.is_empty(),
+    };
+    let is_current = |id: &String| world.endpoint.get().is_some_and(|endpoint| endpoint.id == *id);
+    let known = draft.memo.former_endpoints.iter().chain([&draft.status.vpc_endpoint_id]);
+    draft.memo.former_endpoints = known.filter(|id| !is_current(id) && is_pointed_at(id)).cloned().collect();
+}
+
+fn plan_zone(draft: &mut Draft, chain: &mut Chain, site: &Site, vpc: &Vpc) {
+    let (world, name) = (draft.world, &site.zone_name);
+    if !site.by_name {
+        return;
+    }
+    draft.memo.zones.insert(name.clone());
+    let resource = format!("hosted zone {name}");
+    let Some(zone) = &site.zone else {
+        // A reference stays used up after its zone has gone.
+        let attempt = if site.reference_spent { draft.now.to_string() } else { String::new() };
+        let reference = world.naming.caller_reference(name, &attempt);
+        let step = step(Verb::Create, resource, format!("{} has none of that name", vpc.id))
+            .changing([Change::set("vpcId", &vpc.id), Change::set("callerReference", &reference)]);
+        let action = DnsAction::CreateZone { name: name.clone(), vpc: vpc.id.clone(), reference };
+        return draft.add(chain, step, world.endpoint.get().map(|_| action));
+    };
+    if world.naming.owns(zone) {
+        draft.confirm(Part::ZoneTags, "TagsVerified", format!("the zone {} has its tags", zone.id));
+        let is_new = world.naming.created(zone) && !zone.tags.contains_key(&world.naming.cluster_key());
+        let tags = missing_tags(if is_new { world.naming.new_zone_tags() } else { world.naming.marks() }, &zone.tags);
+        if !tags.is_empty() {
+            let step = step(Verb::Update, resource, "it lacked tags").changing([Change::set("tags", &tags)]);
+            let step = step.repairing(draft.was_ready());
+            draft.add(&mut Chain::of(Part::ZoneTags), step, Some(DnsAction::TagZone { id: zone.id.clone(), tags }));
+        }
+    }
+}
+
+fn plan_record(draft: &mut Draft, chain: &mut Chain, site: &Site, name: &DnsName) -> bool {
+    draft.memo.records.extend(site.key());
+    let own = draft.own_record(site);
+    if let (None, Some(other)) = (own, site.sets.first()) {
+        let content = if other.routed { "a routed record".to_owned() } else { other.values.join(", ") };
+        let message = format!("{name} is taken by a record that is not this object's: {} {content}", other.type_);
+        draft.flag(Part::Record, Problem::retry(Reason::Conflict, message));
+        return false;
+    }
+    let endpoint = draft.world.endpoint.get().filter(|endpoint| endpoint.is_live());
+    let target = endpoint.and_then(|endpoint| endpoint.regional_name.as_ref());
+    if let Some(target) = target
+        && own.is_some_and(|set| set.target().as_ref() == Some(target) && set.ttl == Some(RECORD_TTL))
+    {
+        draft.confirm(Part::Record, "Created", format!("{name} points to {target}"));
+        return true;
+    }
+    let is_available = endpoint.is_some_and(|endpoint| endpoint.is(state::AVAILABLE));
+    if own.is_some() && !is_available {
+        let message = format!("{name} is repointed once the endpoint is available");
+        draft.flag(Part::Record, Problem::waiting(Reason::VpcEndpointChanged, message));
+    }
+    let (verb, change, reason) = match own {
+        Some(_) => (Verb::Update, RecordChange::Overwrite, "it did not match the endpoint"),
+        None => (Verb::Create, RecordChange::Create, "it names the endpoint"),
+    };
+    let (old_target, old_ttl) = (own.and_then(RecordSet::target), own.and_then(|set| set.ttl));
+    let changes = [
+        Change::new("cname", Shown::of(old_target), Shown::once_known(target)),
+        Change::new("ttl", Shown::of(old_ttl), Shown::of(RECORD_TTL)),
+    ];
+    let step = step(verb, format!("record {name}"), reason).repairing(draft.was_ready());
+    let action = (site.key().zip(target).filter(|_| is_available)).map(|(key, target)| DnsAction::ChangeRecord {
+        change,
+        key,
+        set: RecordSet::cname(name, target),
+    });
+    draft.add(chain, step.changing(changes.into_iter().filter(|change| change.from != change.to)), action);
+    false
+}

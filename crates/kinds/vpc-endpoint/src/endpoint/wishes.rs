@@ -1,0 +1,135 @@
+//! What a spec means once precedence is settled. A v1alpha2 field that is set wins over a v1alpha1 field.
+
+use hawser_engine::Address;
+use kube::ResourceExt;
+
+use super::memo::Memo;
+use crate::api::{PrivateZone, Tag, VpcEndpoint, VpcEndpointSpec};
+use crate::model::{DnsName, Tags, ZoneId};
+use crate::openshift;
+
+pub const PAUSED: &str = "hawser.dev/paused";
+pub const DELETION_POLICY: &str = "hawser.dev/deletion-policy";
+
+/// How the spec names its zone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ZoneWish<'a> {
+    OfCluster,
+    Id(ZoneId),
+    Named(DnsName),
+    NamedByDns(&'a str),
+    NamedByControlPlane,
+}
+
+impl ZoneWish<'_> {
+    /// Only such a zone is ever created, tagged or deleted.
+    pub fn is_by_name(&self) -> bool {
+        !matches!(self, Self::OfCluster | Self::Id(_))
+    }
+}
+
+fn first_set<'a>(texts: [&'a str; 2]) -> Option<&'a str> {
+    texts.into_iter().find(|text| !text.is_empty())
+}
+
+impl VpcEndpointSpec {
+    pub fn private_zone(&self) -> &PrivateZone {
+        &self.custom_dns.route53_private_hosted_zone
+    }
+
+    fn has_v1alpha1_fields(&self) -> bool {
+        [&self.subdomain_name, &self.external_name_service.name, &self.addtl_hosted_zone_name]
+            .iter()
+            .any(|field| !field.is_empty())
+    }
+
+    pub fn literal_service_name(&self) -> Option<&str> {
+        first_set([&self.service_name, &self.service_name_ref.name])
+    }
+
+    /// The AWSEndpointService that tells the service's name, unless the spec does.
+    pub fn service_name_source(&self, namespace: &str) -> Option<Address> {
+        let name = &self.service_name_ref.value_from.aws_endpoint_service_ref.name;
+        (self.literal_service_name().is_none() && !name.is_empty())
+            .then(|| openshift::endpoint_service_address(namespace, name))
+    }
+
+    pub fn discovers_subnets(&self) -> bool {
+        self.vpc.auto_discover_subnets || self.has_v1alpha1_fields() && self.vpc.subnet_ids.is_empty()
+    }
+
+    pub fn offers_vpcs(&self) -> bool {
+        !self.vpc.ids.is_empty() || !self.vpc.tags.is_empty()
+    }
+
+    pub fn vpc_tags(&self) -> Tags {
+        self.vpc.tags.iter().map(|Tag { key, value }| (key.clone(), value.clone())).collect()
+    }
+
+    pub fn needs_node_groups(&self) -> bool {
+        let group = &self.security_group;
+        !group.use_vpc_cidr && group.ingress_rules.iter().chain(&group.egress_rules).any(|rule| rule.cidr_ip.is_empty())
+    }
+
+    pub fn is_for_control_plane(&self) -> bool {
+        self.private_zone().domain_name_ref.value_from.hosted_control_plane_ref.is_some()
+    }
+
+    pub fn zone(&self) -> Option<ZoneWish<'_>> {
+        let zone = self.private_zone();
+        let dns_name = &zone.domain_name_ref.value_from.dns_ref.name;
+        (zone.auto_discover_private_hosted_zone.then_some(ZoneWish::OfCluster))
+            .or(ZoneId::unless_empty(&zone.id).map(ZoneWish::Id))
+            .or(first_set([&zone.domain_name, &zone.domain_name_ref.name]).map(DnsName::new).map(ZoneWish::Named))
+            .or((!dns_name.is_empty()).then_some(ZoneWish::NamedByDns(dns_name)))
+            .or(self.is_for_control_plane().then_some(ZoneWish::NamedByControlPlane))
+            .or(self.has_v1alpha1_fields().then_some(ZoneWish::OfCluster))
+    }
+
+    pub fn hostname(&self) -> Option<DnsName> {
+        first_set([&self.private_zone().record.hostname, &self.subdomain_name]).map(DnsName::new)
+    }
+
+    pub fn kubernetes_service(&self) -> Option<&str> {
+        first_set([&self.private_zone().record.external_name_service.name, &self.external_name_service.name])
+    }
+}
+
+impl VpcEndpoint {
+    pub fn is_paused(&self) -> bool {
+        self.annotations().get(PAUSED).is_some_and(|value| value != "false")
+    }
+
+    /// Whether AWS resources outlive the object. `None` for a policy that is neither `keep` nor `delete`.
+    pub fn keeps_resources(&self) -> Option<bool> {
+        match self.annotations().get(DELETION_POLICY).map(String::as_str) {
+            None | Some("delete") => Some(false),
+            Some("keep") => Some(true),
+            Some(_) => None,
+        }
+    }
+}
+
+pub fn unhandled(object: &VpcEndpoint) -> Vec<String> {
+    let spec = &object.spec;
+    let private_dns = spec.enable_private_dns && !Memo::of(object).is_inherited(object);
+    let fields = [
+        ("spec.customDns", private_dns && spec.custom_dns != Default::default()),
+        ("spec.subdomainName", private_dns && !spec.subdomain_name.is_empty()),
+        ("spec.externalNameService", private_dns && !spec.external_name_service.name.is_empty()),
+        ("spec.addtlHostedZoneName", private_dns && !spec.addtl_hosted_zone_name.is_empty()),
+        ("spec.vpc.subnetIds", spec.discovers_subnets() && !spec.vpc.subnet_ids.is_empty()),
+        ("spec.vpc.subnetTags", !spec.discovers_subnets() && !spec.vpc.subnet_tags.is_empty()),
+    ];
+    fields.into_iter().filter(|(_, ignored)| *ignored).map(|(path, _)| path.to_owned()).collect()
+}
+
+pub fn dependencies(spec: &VpcEndpointSpec, namespace: &str) -> Vec<Address> {
+    let associated = spec.private_zone().associated_vpcs.iter().map(|vpc| &vpc.credentials_secret_ref);
+    let secrets = [&spec.aws_credential_override_ref].into_iter().chain(associated).filter(|it| !it.name.is_empty());
+    let dns = match spec.zone() {
+        Some(ZoneWish::NamedByDns(name)) => Some(openshift::dns_address(name)),
+        _ => None,
+    };
+    secrets.map(|secret| secret.address(namespace)).chain(spec.service_name_source(namespace)).chain(dns).collect()
+}

@@ -1,0 +1,168 @@
+//! What a pass has seen. The planner's part of it is plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::Service;
+
+use super::memo::{Association, Home};
+use super::naming::Naming;
+use super::plan::Action;
+use crate::aws::Session;
+use crate::model::{DnsName, Endpoint, Group, RecordKey, RecordSet, StoredRule, Vpc, Zone, ZoneId, ZoneVpc};
+use crate::problem::Problem;
+
+pub enum Observed {
+    Paused,
+    /// Nothing was read, since nothing may be done.
+    Refused(Problem),
+    /// The object may go, and leaves AWS as it is. These Services still name it as their owner and are to stay.
+    Parting(Vec<String>),
+    Seen(Box<World>, Sessions),
+}
+
+pub struct Sessions {
+    pub own: Arc<Session>,
+    /// Of the owners of the VPCs that are yet to be associated.
+    pub vpc_owners: BTreeMap<ZoneVpc, Arc<Session>>,
+}
+
+/// A read that only one part depends on holds its own failure, so that the other parts go on.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub home: Home,
+    pub naming: Naming,
+    pub read_lag: Duration,
+    /// The spec is as the Go operator left it, so what only hawser would do waits.
+    pub inherited: bool,
+    /// What waits for that reason.
+    pub deferred: Vec<String>,
+    /// What the spec asks for that the existing resources cannot become.
+    pub misfit: Option<String>,
+    pub service_name: Option<String>,
+    pub vpc: Result<Vpc, Problem>,
+    pub subnets: Result<Subnets, Problem>,
+    pub node_groups: Result<NodeGroups, Problem>,
+    pub group: Presence<Group>,
+    pub rules: Vec<StoredRule>,
+    pub endpoint: Presence<Endpoint>,
+    /// AWS would not take the client token in this pass.
+    pub token_spent: bool,
+    /// `None` while private DNS takes the place of the spec's own DNS name.
+    pub dns: Option<Result<Dns, Problem>>,
+    /// The wanted Service and earlier ones, as far as they exist.
+    pub services: BTreeMap<String, Service>,
+    /// The writes of this pass that were refused.
+    pub setbacks: Vec<(Action, Problem)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Presence<T> {
+    /// A read showed it.
+    Seen(T),
+    /// Only the reply to its creation did.
+    Created(T),
+    /// No read showed it, which just after a create proves nothing.
+    Unseen,
+    Deleted,
+    /// It belongs to another object. Only a deletion goes on with this.
+    Foreign,
+}
+
+impl<T> Presence<T> {
+    pub fn get(&self) -> Option<&T> {
+        match self {
+            Self::Seen(it) | Self::Created(it) => Some(it),
+            Self::Unseen | Self::Deleted | Self::Foreign => None,
+        }
+    }
+
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Seen(it) | Self::Created(it) => Some(it),
+            Self::Unseen | Self::Deleted | Self::Foreign => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Subnets {
+    /// Never empty.
+    pub wanted: BTreeSet<String>,
+    /// The availability zone of each of the VPC's subnets.
+    pub zones: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeGroups {
+    /// Those that the Go operator finds too.
+    pub of_openshift: BTreeSet<String>,
+    pub others: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Dns {
+    /// The spec's zone, and then v1alpha1's additional one.
+    pub sites: Vec<Site>,
+    /// What is there now under names that the object used before.
+    pub old_records: BTreeMap<RecordKey, RecordSet>,
+    /// Zones that the object asked for by name before.
+    pub old_zones: Vec<OldZone>,
+    /// Why a VPC's owner cannot be reached.
+    pub unreachable: BTreeMap<ZoneVpc, Problem>,
+    /// Authorisations made in this pass.
+    pub authorized: BTreeSet<Association>,
+    pub deauthorized: BTreeSet<Association>,
+    /// Associations that are undone, or that another object still wants.
+    pub released: BTreeSet<Association>,
+}
+
+impl Dns {
+    pub fn zone_mut(&mut self, id: &ZoneId) -> Option<&mut Zone> {
+        self.sites.iter_mut().filter_map(|site| site.zone.as_mut()).find(|zone| zone.id == *id)
+    }
+}
+
+/// A zone, and the record that is wanted in it.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub zone_name: DnsName,
+    /// Only such a zone is created, tagged or deleted.
+    pub by_name: bool,
+    pub zone: Option<Zone>,
+    /// Route 53 would not take the usual caller reference in this pass.
+    pub reference_spent: bool,
+    pub record: Option<DnsName>,
+    /// What has the record's name now, of any type.
+    pub sets: Vec<RecordSet>,
+}
+
+impl Site {
+    pub fn key(&self) -> Option<RecordKey> {
+        Some(RecordKey { zone: self.zone.as_ref()?.id.clone(), name: self.record.clone()? })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct OldZone {
+    pub zone: Zone,
+    /// Some of its records, beside SOA and NS.
+    pub occupants: Vec<RecordSet>,
+    pub is_base_domain: bool,
+    pub other_user: Option<String>,
+}
+
+impl World {
+    pub fn dns(&self) -> Option<&Dns> {
+        self.dns.as_ref()?.as_ref().ok()
+    }
+
+    pub fn owns_service(&self, service: &Service) -> bool {
+        is_controlled_by(service, &self.naming.uid)
+    }
+}
+
+pub fn is_controlled_by(service: &Service, uid: &str) -> bool {
+    service.metadata.owner_references.iter().flatten().any(|owner| owner.controller == Some(true) && owner.uid == uid)
+}
