@@ -4,4 +4,7 @@ mod aws_proxy;
 mod command_line;
 mod crds;
 mod engine;
+mod field_export;
+mod service_attachment;
+mod object;
 pub mod support;
