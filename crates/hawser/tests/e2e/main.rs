@@ -5,6 +5,7 @@ mod command_line;
 mod crds;
 mod engine;
 mod field_export;
-mod service_attachment;
 mod object;
+mod service_attachment;
 pub mod support;
+mod vpc_endpoint;

@@ -60,6 +60,8 @@ impl Kind for Acceptances {
     type Action = Accept;
     type Reason = Reason;
 
+    // The Go operator's CRD keeps no status.
+    const REPORTS_READINESS: bool = false;
     const FINALIZERS: &'static [&'static str] = &[];
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 

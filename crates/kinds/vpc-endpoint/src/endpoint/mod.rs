@@ -19,7 +19,9 @@ use hawser_engine::{
     Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing,
     Writer, crd,
 };
+use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
 use prometheus_client::registry::Registry;
 
@@ -114,6 +116,11 @@ impl Kind for Endpoints {
 
     fn dependencies(object: &VpcEndpoint) -> Vec<Address> {
         wishes::dependencies(&object.spec, &object.namespace().unwrap_or_default())
+    }
+
+    fn supplies(object: &VpcEndpoint, resource: &Address, _: Option<&ObjectMeta>) -> bool {
+        let service = |name| Address::namespaced::<Service>(&object.namespace().unwrap_or_default(), name);
+        object.spec.kubernetes_service().is_some_and(|name| resource.is(&service(name)))
     }
 
     fn measure(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {

@@ -205,6 +205,15 @@ impl Kind for Templates {
         faults
     }
 
+    fn supplies(template: &Self::Object, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+        let namesake =
+            Address::namespaced::<VpcEndpoint>(resource.namespace.as_deref().unwrap_or_default(), &template.name_any());
+        let is_selected = |live: &ObjectMeta| {
+            selector(template).is_ok_and(|selector| selector.matches(&live.labels.clone().unwrap_or_default()))
+        };
+        resource.is(&namesake) && live.is_none_or(is_selected)
+    }
+
     fn advice(condition: &Condition) -> Option<Advice> {
         problem::advice(condition)
     }
