@@ -9,3 +9,4 @@ mod object;
 mod service_attachment;
 pub mod support;
 mod validate;
+mod vpc_endpoint;
