@@ -1,18 +1,91 @@
 //! MongoDB Atlas projects, clusters and what goes with them.
+//!
+//! `api` holds the custom resources and `client` the Admin API. `lifecycle` is what the kinds that live in Atlas
+//! have in common: credentials, finalizers, deletion policy and conditions. Each other module is one kind.
+
+mod api;
+mod backup_usage;
+mod client;
+mod deployment;
+mod lifecycle;
+mod private_endpoint;
+mod project;
+#[cfg(test)]
+mod testing;
+mod user;
+
+use std::sync::Arc;
 
 use hawser_engine::{Controller, Definition, Family, Setup};
+use url::Url;
+
+use api::SecretName;
+use backup_usage::InUse;
+use client::Transport;
+use lifecycle::{Installation, Lifecycle};
+
+type Projects = Lifecycle<project::Project>;
+type Deployments = Lifecycle<deployment::Deployment>;
+type Users = Lifecycle<user::User>;
+type PrivateEndpoints = Lifecycle<private_endpoint::PrivateEndpoint>;
+type Schedules = InUse<api::AtlasBackupSchedule>;
+type Policies = InUse<api::AtlasBackupPolicy>;
 
 #[derive(clap::Args)]
-pub struct AtlasFlags {}
+pub struct AtlasFlags {
+    /// Base URL of the Atlas Admin API
+    #[arg(long, value_name = "URL", default_value = "https://cloud.mongodb.com/", value_parser = web_address)]
+    atlas_domain: Url,
+
+    /// Secret in the operator's namespace with the Atlas credentials of objects that name none
+    #[arg(long, value_name = "NAME", default_value = "mongodb-atlas-operator-api-key")]
+    global_api_secret_name: String,
+
+    /// Leave Atlas as it is when an object is deleted, unless its resource policy says `delete`
+    #[arg(
+        long,
+        value_name = "BOOL",
+        default_value = "true",
+        default_missing_value = "true",
+        num_args = 0..=1,
+        require_equals = true,
+        action = clap::ArgAction::Set
+    )]
+    object_deletion_protection: bool,
+}
+
+fn web_address(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text).map_err(|error| error.to_string())?;
+    matches!(url.scheme(), "http" | "https").then_some(url).ok_or_else(|| "expected an http or https URL".to_owned())
+}
 
 impl Family for AtlasFlags {
     const NAME: &'static str = "atlas";
 
     fn definitions() -> Vec<Definition> {
-        Vec::new()
+        vec![
+            Definition::of::<Projects>(),
+            Definition::of::<Deployments>(),
+            Definition::of::<Users>(),
+            Definition::of::<PrivateEndpoints>(),
+            Definition::of::<Schedules>(),
+            Definition::of::<Policies>(),
+        ]
     }
 
-    fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        Vec::new()
+    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
+        let installation = Arc::new(Installation {
+            transport: Transport::new(self.atlas_domain, setup.cloud_calls.clone()),
+            global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
+            deletion_protection: self.object_deletion_protection,
+        });
+        vec![
+            Controller::new(Projects::new(&installation)),
+            Controller::new(Deployments::new(&installation)),
+            Controller::new(Users::new(&installation)),
+            Controller::new(PrivateEndpoints::new(&installation)),
+            Controller::new(Schedules::default()),
+            Controller::new(Policies::default()),
+        ]
     }
 }

@@ -1,0 +1,102 @@
+use std::collections::BTreeMap;
+
+use hawser_engine::Condition;
+
+use super::{List, ManagedNamespace, Opaque};
+
+documents! {
+    /// What was last seen of the cluster.
+    pub struct DeploymentStatus {
+        /// Ready, and the steps that lead to it.
+        pub conditions: List<Condition>,
+        /// The generation that this status describes.
+        pub observed_generation: Option<i64>,
+        /// IDLE, CREATING, UPDATING, REPAIRING or DELETING.
+        pub state_name: Option<String>,
+        /// The release that the cluster runs.
+        #[serde(rename = "mongoDBVersion")]
+        pub version: Option<String>,
+        /// The cluster's addresses, without credentials.
+        pub connection_strings: Option<ConnectionStrings>,
+        /// One entry for each shard.
+        pub replica_sets: List<ReplicaSet>,
+        /// The zone mappings of a global cluster.
+        pub custom_zone_mapping: Option<ZoneMappingStatus>,
+        /// The managed namespaces of a global cluster.
+        pub managed_namespaces: List<NamespaceStatus>,
+        /// Kept as another operator wrote it.
+        #[serde(rename = "mongoURIUpdated")]
+        pub uri_updated: Option<String>,
+        /// Kept as another operator wrote it.
+        pub search_indexes: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub serverless_private_endpoints: List<Opaque>,
+    }
+
+    pub struct ConnectionStrings {
+        /// The public mongodb:// address.
+        pub standard: Option<String>,
+        /// The public mongodb+srv:// address.
+        pub standard_srv: Option<String>,
+        /// The mongodb:// address for peered networks.
+        pub private: Option<String>,
+        /// The mongodb+srv:// address for peered networks.
+        pub private_srv: Option<String>,
+        /// The addresses through private endpoints.
+        pub private_endpoint: List<PrivateRoute>,
+    }
+
+    /// One way in through private endpoints.
+    pub struct PrivateRoute {
+        /// The mongodb:// address.
+        pub connection_string: Option<String>,
+        /// The mongodb+srv:// address.
+        pub srv_connection_string: Option<String>,
+        /// The mongodb+srv:// address that goes through a sharded cluster's load balancer.
+        pub srv_shard_optimized_connection_string: Option<String>,
+        /// MONGOD or MONGOS.
+        #[serde(rename = "type")]
+        pub process: Option<String>,
+        /// The endpoints that it uses.
+        pub endpoints: List<RouteEndpoint>,
+    }
+
+    /// A private endpoint on a route.
+    pub struct RouteEndpoint {
+        /// The endpoint's id in its cloud.
+        pub endpoint_id: Option<String>,
+        /// Its address.
+        pub ip: Option<String>,
+        /// Its cloud.
+        pub provider_name: Option<String>,
+        /// Its region.
+        pub region: Option<String>,
+    }
+
+    /// One shard.
+    pub struct ReplicaSet {
+        /// The shard's id in Atlas.
+        pub id: String,
+        /// The zone it is in.
+        pub zone_name: Option<String>,
+    }
+
+    pub struct ZoneMappingStatus {
+        /// The id of each location's zone.
+        pub custom_zone_mapping: Option<BTreeMap<String, String>>,
+        /// READY or FAILED.
+        pub zone_mapping_state: Option<String>,
+        /// Why it failed.
+        pub zone_mapping_err_message: Option<String>,
+    }
+
+    /// One managed namespace.
+    pub struct NamespaceStatus {
+        #[serde(flatten)]
+        pub namespace: ManagedNamespace,
+        /// READY or FAILED.
+        pub status: Option<String>,
+        /// Why it failed.
+        pub err_message: Option<String>,
+    }
+}

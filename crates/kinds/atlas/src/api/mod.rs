@@ -1,0 +1,50 @@
+//! The custom resources of `atlas.mongodb.com/v1`. Their doc comments become the CRDs' descriptions.
+
+/// Declares structs in the JSON dialect of both the manifests and the Admin API: camel case, optional fields and
+/// [`List`]s left out when unset, and an empty string the same as none, because Go programs write those back.
+macro_rules! documents {
+    ($($item:item)*) => {$(
+        #[serde_with::apply(
+            Option => #[serde(default, skip_serializing_if = "Option::is_none")],
+            Option<String> => #[serde(deserialize_with = "crate::api::blank_as_unset")],
+            List => #[serde(default, deserialize_with = "crate::api::null_as_empty")],
+            List => #[serde(skip_serializing_if = "Vec::is_empty")],
+        )]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+mod backup;
+mod common;
+mod deployment;
+mod deployment_status;
+mod flex;
+mod private_endpoint;
+mod project;
+mod topology;
+mod user;
+
+pub use backup::*;
+pub use common::*;
+pub use deployment::*;
+pub use deployment_status::*;
+pub(crate) use documents;
+pub use flex::*;
+pub use private_endpoint::*;
+pub use project::*;
+use serde::{Deserialize, Deserializer};
+pub use topology::*;
+pub use user::*;
+
+/// A list for which absent and empty mean the same.
+pub type List<T> = Vec<T>;
+
+pub fn blank_as_unset<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.filter(|text| !text.is_empty()))
+}
+
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}

@@ -1,0 +1,119 @@
+use hawser_engine::Condition;
+use kube::CustomResource;
+
+use super::{List, Opaque, Reference, Tag};
+
+documents! {
+    /// An Atlas project and its IP access list.
+    #[derive(CustomResource)]
+    #[kube(
+        group = "atlas.mongodb.com", version = "v1", kind = "AtlasProject", namespaced,
+        status = "ProjectStatus", shortname = "ap", category = "atlas",
+        doc = "A MongoDB Atlas project, which holds clusters, database users and private endpoints.",
+        printcolumn = r#"{"name":"Ready","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].status"}"#,
+        printcolumn = r#"{"name":"Atlas Name","type":"string","jsonPath":".spec.name"}"#,
+        printcolumn = r#"{"name":"Atlas ID","type":"string","jsonPath":".status.id"}"#
+    )]
+    pub struct ProjectSpec {
+        /// The project's name in Atlas. An existing project of that name is adopted.
+        #[schemars(extend("x-kubernetes-validations" = [{"rule": "self == oldSelf", "message": "cannot be changed"}]))]
+        pub name: String,
+        /// The Secret with the Atlas credentials. Defaults to the operator's global Secret.
+        pub connection_secret_ref: Option<Reference>,
+        /// Who may connect to the project's clusters. Entries that others made are left alone.
+        pub project_ip_access_list: List<AccessEntry>,
+        /// The regions that a project in Atlas for Government may use. Read on creation only.
+        #[schemars(extend("enum" = ["NONE", "GOV_REGIONS_ONLY", "COMMERCIAL_FEDRAMP_REGIONS_ONLY"], "default" = "NONE"))]
+        pub region_usage_restrictions: Option<String>,
+        /// The project's tags. When unset, Atlas keeps those it has; an empty list removes them.
+        #[schemars(length(max = 50))]
+        pub tags: Option<Vec<Tag>>,
+        /// Whether a new project gets Atlas's default alerts.
+        #[schemars(extend("default" = true))]
+        pub with_default_alerts_settings: Option<bool>,
+
+        /// Kept, and not acted on.
+        pub alert_configuration_sync_enabled: Option<bool>,
+        /// Kept, and not acted on.
+        pub alert_configurations: List<Opaque>,
+        /// Kept, and not acted on.
+        pub auditing: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub backup_compliance_policy_ref: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub cloud_provider_access_roles: List<Opaque>,
+        /// Kept, and not acted on.
+        pub cloud_provider_integrations: List<Opaque>,
+        /// Kept, and not acted on.
+        pub custom_roles: List<Opaque>,
+        /// Kept, and not acted on.
+        pub encryption_at_rest: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub integrations: List<Opaque>,
+        /// Kept, and not acted on.
+        pub maintenance_window: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub network_peers: List<Opaque>,
+        /// Kept, and not acted on: use an AtlasPrivateEndpoint.
+        pub private_endpoints: List<Opaque>,
+        /// Kept, and not acted on.
+        pub regionalized_private_endpoint: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub settings: Option<Opaque>,
+        /// Kept, and not acted on.
+        pub teams: List<Opaque>,
+        /// Kept, and not acted on.
+        pub x509_cert_ref: Option<Opaque>,
+    }
+
+    /// One address, network or security group.
+    pub struct AccessEntry {
+        /// A security group of a peered AWS network.
+        pub aws_security_group: Option<String>,
+        /// A network, like 10.0.0.0/16.
+        pub cidr_block: Option<String>,
+        /// A single address.
+        pub ip_address: Option<String>,
+        /// A note for people.
+        pub comment: Option<String>,
+        /// When Atlas removes the entry, in ISO 8601 and at most a week ahead.
+        pub delete_after_date: Option<String>,
+    }
+
+    /// What was last seen of the project.
+    pub struct ProjectStatus {
+        /// Ready, and the steps that lead to it.
+        pub conditions: List<Condition>,
+        /// The generation that this status describes.
+        pub observed_generation: Option<i64>,
+        /// The project's id in Atlas.
+        pub id: Option<String>,
+        /// The entries of the spec whose date has passed.
+        pub expired_ip_access_list: List<AccessEntry>,
+
+        /// Kept as another operator wrote it.
+        pub alert_configurations: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub auth_modes: List<String>,
+        /// Kept as another operator wrote it.
+        pub cloud_provider_integrations: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub custom_roles: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub network_peers: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub private_endpoints: List<Opaque>,
+        /// Kept as another operator wrote it.
+        pub prometheus: Option<Opaque>,
+        /// Kept as another operator wrote it.
+        pub regionalized_private_endpoint: Option<Opaque>,
+        /// Kept as another operator wrote it.
+        pub teams: List<Opaque>,
+    }
+}
+
+impl AtlasProject {
+    pub fn id(&self) -> Option<&str> {
+        self.status.as_ref()?.id.as_deref()
+    }
+}

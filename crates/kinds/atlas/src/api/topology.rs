@@ -1,0 +1,109 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Cloud, List};
+
+documents! {
+    /// One shard, or several that are alike.
+    pub struct ReplicationSpec {
+        /// How many such shards there are. Defaults to 1.
+        pub num_shards: Option<i64>,
+        /// The zone of these shards. In a new cluster it defaults to "Zone" and this entry's position.
+        pub zone_name: Option<String>,
+        /// Where each shard's nodes run.
+        pub region_configs: List<RegionConfig>,
+    }
+
+    /// A shard's nodes in one region.
+    pub struct RegionConfig {
+        /// The cloud, or TENANT for a free cluster.
+        pub provider_name: Option<Provider>,
+        /// The cloud of a TENANT cluster.
+        pub backing_provider_name: Option<Cloud>,
+        /// Atlas's name for the region, like US_EAST_1.
+        pub region_name: Option<String>,
+        /// 7 for the region of the primary, one less for each next choice, 0 with no electable nodes.
+        pub priority: Option<i64>,
+        /// The nodes that can become primary.
+        pub electable_specs: Option<HardwareSpec>,
+        /// The nodes that only serve reads.
+        pub read_only_specs: Option<HardwareSpec>,
+        /// The nodes that are set apart for analytics.
+        pub analytics_specs: Option<HardwareSpec>,
+        /// Autoscaling of electable and read-only nodes. The same in every region.
+        pub auto_scaling: Option<AutoScaling>,
+        /// Autoscaling of analytics nodes. The same in every region.
+        pub analytics_auto_scaling: Option<AutoScaling>,
+    }
+
+    pub struct HardwareSpec {
+        /// The tier, like M10. With compute autoscaling it is only the size at creation.
+        pub instance_size: Option<String>,
+        /// How many nodes there are.
+        pub node_count: Option<i64>,
+        /// The disk's operations per second.
+        #[serde(rename = "diskIOPS")]
+        pub disk_iops: Option<i64>,
+        /// The kind of disk, on AWS.
+        #[schemars(extend("enum" = ["STANDARD", "PROVISIONED"]))]
+        pub ebs_volume_type: Option<String>,
+    }
+
+    pub struct AutoScaling {
+        /// Lets Atlas change the tier.
+        pub compute: Option<ComputeScaling>,
+        /// Lets Atlas grow the disks.
+        #[serde(rename = "diskGB")]
+        pub disk: Option<DiskScaling>,
+    }
+
+    pub struct ComputeScaling {
+        /// Whether Atlas may raise the tier.
+        pub enabled: Option<bool>,
+        /// Whether Atlas may lower it too.
+        pub scale_down_enabled: Option<bool>,
+        /// The lowest tier. It counts only with scaleDownEnabled.
+        pub min_instance_size: Option<String>,
+        /// The highest tier.
+        pub max_instance_size: Option<String>,
+    }
+
+    pub struct DiskScaling {
+        /// Whether Atlas may grow the disks.
+        pub enabled: Option<bool>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Provider {
+    #[default]
+    Aws,
+    Gcp,
+    Azure,
+    Tenant,
+    Serverless,
+}
+
+impl Provider {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Aws => "AWS",
+            Self::Gcp => "GCP",
+            Self::Azure => "AZURE",
+            Self::Tenant => "TENANT",
+            Self::Serverless => "SERVERLESS",
+        }
+    }
+}
+
+impl RegionConfig {
+    /// The provider and the region, which together tell a shard's regions apart.
+    pub fn place(&self) -> (&str, &str) {
+        (self.provider_name.map_or("", Provider::as_str), self.region_name.as_deref().unwrap_or_default())
+    }
+
+    pub fn electable_size(&self) -> Option<&str> {
+        self.electable_specs.as_ref()?.instance_size.as_deref()
+    }
+}

@@ -1,0 +1,149 @@
+//! AtlasBackupSchedule and AtlasBackupPolicy. Deployments apply them; their own loops only show who uses them and
+//! keep them from being deleted meanwhile.
+
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+use hawser_engine::{
+    Address, Advice, Applied, ClusterError, Condition, Invalid, Kind, MetadataEdit, Phase, Reader, Report, Step,
+    Subject, Timing, Writer,
+};
+use kube::{CustomResourceExt, Resource};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, PolicyStatus, ScheduleStatus};
+use crate::lifecycle::markers::{self, FINALIZER};
+use crate::lifecycle::{self, Failure, Outcome, Plan, READY, Reason, claims};
+use crate::{Deployments, Schedules, deployment};
+
+pub trait Used: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
+    type Status: Serialize + DeserializeOwned + Send;
+
+    /// One name for each user.
+    fn users(&self, reader: &Reader) -> impl Future<Output = Result<Vec<String>, ClusterError>> + Send;
+
+    fn status(users: Vec<String>) -> Self::Status;
+
+    fn check(&self) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    fn needs(&self) -> Option<Address> {
+        None
+    }
+}
+
+impl Used for AtlasBackupSchedule {
+    type Status = ScheduleStatus;
+
+    async fn users(&self, reader: &Reader) -> Result<Vec<String>, ClusterError> {
+        let deployments = claims::objects::<Deployments>(reader, &Address::of(self).to_string()).await?;
+        Ok(deployments.iter().map(|it| deployment::cluster_name(&it.spec).unwrap_or_default().to_owned()).collect())
+    }
+
+    fn status(clusters: Vec<String>) -> ScheduleStatus {
+        ScheduleStatus { clusters, ..ScheduleStatus::default() }
+    }
+
+    fn check(&self) -> Vec<Invalid> {
+        deployment::check_schedule(&self.spec)
+    }
+
+    fn needs(&self) -> Option<Address> {
+        self.spec.policy.address::<AtlasBackupPolicy>(markers::namespace(&self.metadata))
+    }
+}
+
+impl Used for AtlasBackupPolicy {
+    type Status = PolicyStatus;
+
+    async fn users(&self, reader: &Reader) -> Result<Vec<String>, ClusterError> {
+        let schedules = claims::addresses::<Schedules>(reader, &Address::of(self).to_string()).await?;
+        Ok(schedules.into_iter().map(|it| format!("{}/{}", it.namespace.unwrap_or_default(), it.name)).collect())
+    }
+
+    fn status(schedules: Vec<String>) -> PolicyStatus {
+        PolicyStatus { schedules, ..PolicyStatus::default() }
+    }
+}
+
+pub struct InUse<T>(PhantomData<T>);
+
+impl<T> Default for InUse<T> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<T: Used> Kind for InUse<T> {
+    type Object = T;
+    type Status = T::Status;
+    type Observed = Vec<String>;
+    type Action = Infallible;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = lifecycle::TIMING;
+
+    async fn observe(&self, subject: &Subject<T>, reader: &Reader) -> Result<Vec<String>, Failure> {
+        if subject.phase == Phase::Released || markers::is_skipped(subject.object.meta()) {
+            return Ok(Vec::new());
+        }
+        let mut users = subject.object.users(reader).await?;
+        users.sort();
+        Ok(users)
+    }
+
+    fn plan(subject: &Subject<T>, users: &Vec<String>) -> Plan<Infallible> {
+        let metadata = subject.object.meta();
+        if subject.phase == Phase::Live && markers::is_skipped(metadata) {
+            return Outcome::Paused.into();
+        }
+        let (edit, why) = match users.is_empty() {
+            true => (MetadataEdit::default().remove_finalizer(FINALIZER), "nothing uses it"),
+            false => (MetadataEdit::default().add_finalizer(FINALIZER), "it is in use"),
+        };
+        let outcome = match Invalid::summarize(&subject.object.check()) {
+            _ if subject.phase != Phase::Live && users.is_empty() => Outcome::Paused,
+            Some(problem) => Outcome::stuck(Reason::InvalidSpec, problem),
+            None => Outcome::Ready,
+        };
+        Plan { steps: edit.needed_on(metadata).map(|edit| Step::edit_metadata(edit, why)).into_iter().collect(), outcome }
+    }
+
+    async fn apply(&self, action: Infallible, _: &mut Vec<String>, _: &Writer) -> Result<Applied, Failure> {
+        match action {}
+    }
+
+    fn report(_: &Subject<T>, users: Option<&Vec<String>>, outcome: &Outcome) -> Report<T::Status> {
+        let ready = match outcome.cause() {
+            _ if *outcome == Outcome::Paused => return Report::default(),
+            Some(cause) => Condition::new(READY, false, cause.reason.name(), &cause.message),
+            None => Condition::new(READY, true, "", ""),
+        };
+        Report { status: users.cloned().map(T::status), conditions: vec![ready], ..Report::default() }
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![Condition::new(READY, false, Reason::InvalidSpec.name(), problem)]
+    }
+
+    /// A schedule that nothing uses does not hold its policy.
+    fn claims(object: &T) -> Vec<String> {
+        let is_in_use = markers::holds(object.meta(), FINALIZER);
+        object.needs().filter(|_| is_in_use).iter().map(Address::to_string).collect()
+    }
+
+    fn check(object: &T) -> Vec<Invalid> {
+        object.check()
+    }
+
+    fn dependencies(object: &T) -> Vec<Address> {
+        object.needs().into_iter().collect()
+    }
+
+    fn advice(_: &Condition) -> Option<Advice> {
+        Some(Advice::Act("Correct the field that the message names."))
+    }
+}

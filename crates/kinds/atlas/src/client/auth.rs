@@ -1,0 +1,160 @@
+//! API keys, which answer Digest challenges, and service accounts, which buy tokens.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hawser_engine::SharedReads;
+use http_auth::{ChallengeParser, DigestClient, PasswordParams};
+use parking_lot::Mutex;
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE};
+use reqwest::{Request, Response, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use url::Position;
+
+use super::call::below;
+use super::clusters::Cluster;
+use super::{AtlasError, Result, Transport};
+
+/// Longer than the default period of checks, so that only replaced credentials are forgotten.
+const IDLE_LIMIT: Duration = Duration::from_hours(6);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grant {
+    ApiKey,
+    ServiceAccount,
+}
+
+pub struct Credentials {
+    pub organization: String,
+    pub grant: Grant,
+    /// The public key or the client id.
+    pub id: String,
+    pub secret: SecretString,
+}
+
+/// What is remembered for one set of credentials.
+pub struct Login {
+    pub credentials: Credentials,
+    /// By project id.
+    pub cluster_lists: SharedReads<String, Vec<Cluster>>,
+    /// Each call borrows a nonce for itself, so that its counts reach Atlas in order.
+    nonces: Mutex<Vec<DigestClient>>,
+    /// Locked during renewal, because Atlas hands out few tokens a minute.
+    token: tokio::sync::Mutex<Option<Token>>,
+}
+
+struct Token {
+    header: HeaderValue,
+    issued: Instant,
+    renew_after: Duration,
+}
+
+#[derive(Deserialize)]
+struct TokenAnswer {
+    access_token: SecretString,
+    expires_in: u64,
+}
+
+#[derive(Default)]
+pub struct Logins(Mutex<HashMap<Vec<u8>, (Arc<Login>, Instant)>>);
+
+impl Logins {
+    pub fn of(&self, credentials: Credentials) -> Arc<Login> {
+        let Credentials { organization, grant, id, secret } = &credentials;
+        let key = Sha256::digest(format!("{:?}", (organization, grant, id, secret.expose_secret()))).to_vec();
+        let (mut logins, now) = (self.0.lock(), Instant::now());
+        logins.retain(|_, (_, used)| now.duration_since(*used) < IDLE_LIMIT);
+        let (login, used) = logins.entry(key).or_insert_with(|| {
+            let (cluster_lists, nonces, token) = Default::default();
+            (Arc::new(Login { credentials, cluster_lists, nonces, token }), now)
+        });
+        *used = now;
+        login.clone()
+    }
+}
+
+impl Login {
+    /// Sends the request, and once more if Atlas wants fresh proof.
+    pub async fn execute(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+        match self.credentials.grant {
+            Grant::ApiKey => self.with_digest(transport, request).await,
+            Grant::ServiceAccount => self.with_token(transport, request).await,
+        }
+    }
+
+    async fn with_digest(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+        let mut nonce = self.nonces.lock().pop();
+        let mut response = transport.http()?.execute(self.signed(request()?, nonce.as_mut())?).await?;
+        if let Some(fresh) = challenge(&response) {
+            response = transport.http()?.execute(self.signed(request()?, Some(nonce.insert(fresh)))?).await?;
+        }
+        self.nonces.lock().extend(nonce);
+        Ok(response)
+    }
+
+    fn signed(&self, request: Request, nonce: Option<&mut DigestClient>) -> Result<Request> {
+        let Some(nonce) = nonce else { return Ok(request) };
+        let answer = nonce.respond(&PasswordParams {
+            username: &self.credentials.id,
+            password: self.credentials.secret.expose_secret(),
+            uri: &request.url()[Position::BeforePath..Position::AfterQuery],
+            method: request.method().as_str(),
+            body: None,
+        });
+        // The library's message would quote the key.
+        let unfit = |_| AtlasError::Unexpected("its challenge cannot be answered with this key".to_owned());
+        Ok(authorized(request, header(&answer.map_err(unfit)?)?))
+    }
+
+    async fn with_token(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+        let token = self.token(transport, None).await?;
+        let response = transport.http()?.execute(authorized(request()?, token.clone())).await?;
+        if response.status() != StatusCode::UNAUTHORIZED {
+            return Ok(response);
+        }
+        let token = self.token(transport, Some(&token)).await?;
+        Ok(transport.http()?.execute(authorized(request()?, token)).await?)
+    }
+
+    async fn token(&self, transport: &Transport, refused: Option<&HeaderValue>) -> Result<HeaderValue> {
+        let mut held = self.token.lock().await;
+        held.take_if(|token| token.issued.elapsed() >= token.renew_after || Some(&token.header) == refused);
+        if let Some(token) = &*held {
+            return Ok(token.header.clone());
+        }
+        let Credentials { id, secret, .. } = &self.credentials;
+        let request = (transport.http()?.post(below(&transport.base, "api/oauth/token")))
+            .basic_auth(id, Some(secret.expose_secret()))
+            .header(ACCEPT, "application/json")
+            .form(&[("grant_type", "client_credentials")]);
+        let issued = Instant::now();
+        let body = transport.exchange("getToken", &format!("token {id}"), async { Ok(request.send().await?) }).await?;
+        let answer: TokenAnswer =
+            serde_json::from_slice(&body).map_err(|_| AtlasError::Unexpected("it holds no token".to_owned()))?;
+        let header = header(&format!("Bearer {}", answer.access_token.expose_secret()))?;
+        *held = Some(Token { header: header.clone(), issued, renew_after: Duration::from_secs(answer.expires_in) / 3 * 2 });
+        Ok(header)
+    }
+}
+
+fn challenge(response: &Response) -> Option<DigestClient> {
+    (response.headers().get_all(WWW_AUTHENTICATE).iter())
+        .filter(|_| response.status() == StatusCode::UNAUTHORIZED)
+        .flat_map(|value| ChallengeParser::new(value.to_str().unwrap_or_default()))
+        .find_map(|challenge| DigestClient::try_from(&challenge.ok()?).ok())
+}
+
+fn header(text: &str) -> Result<HeaderValue> {
+    let unfit = |_| AtlasError::Unexpected("the credentials do not fit in a header".to_owned());
+    let mut value = HeaderValue::from_str(text).map_err(unfit)?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+fn authorized(mut request: Request, header: HeaderValue) -> Request {
+    request.headers_mut().insert(AUTHORIZATION, header);
+    request
+}

@@ -1,0 +1,107 @@
+//! One request, before it has a host or credentials.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
+use serde::Serialize;
+use serde_json::json;
+use url::Url;
+
+use super::{AtlasError, Result};
+
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const PROJECT: &str = "{project}";
+
+/// The version of the calls that have only ever had one.
+pub const FIRST_VERSION: &str = "2023-01-01";
+
+#[derive(Clone)]
+pub struct Call {
+    /// Names the call in metrics and messages.
+    pub operation: &'static str,
+    pub method: Method,
+    pub body: Option<String>,
+    version: &'static str,
+    path: &'static str,
+    names: Vec<String>,
+    query: Vec<(&'static str, String)>,
+}
+
+impl Call {
+    /// `path` lies below `/api/atlas/v2/`. Each `{}` in it stands for one of `names`.
+    pub fn new(
+        operation: &'static str,
+        method: Method,
+        version: &'static str,
+        path: &'static str,
+        names: &[&str],
+    ) -> Self {
+        let names = names.iter().map(ToString::to_string).collect();
+        Self { operation, method, body: None, version, path, names, query: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn body(self, body: impl Serialize) -> Self {
+        Self { body: Some(json!(body).to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn query(mut self, name: &'static str, value: &str) -> Self {
+        self.query.push((name, value.to_owned()));
+        self
+    }
+
+    pub fn media_type(&self) -> String {
+        format!("application/vnd.atlas.{}+json", self.version)
+    }
+
+    pub fn url(&self, base: &Url, project: &str) -> Result<Url> {
+        let mut names = self.names.iter();
+        let segments = self.path.split('/').map(|segment| match segment {
+            PROJECT => encode(project),
+            "{}" => encode(names.next().map_or("", String::as_str)),
+            literal => Ok(literal.to_owned()),
+        });
+        let mut url = below(base, &format!("api/atlas/v2/{}", segments.collect::<Result<Vec<_>>>()?.join("/")));
+        if !self.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.query);
+        }
+        Ok(url)
+    }
+}
+
+pub fn below(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
+}
+
+/// No encoding keeps an empty or dotted segment from naming the parent, so those are refused.
+fn encode(name: &str) -> Result<String> {
+    match name {
+        "" | "." | ".." => Err(AtlasError::BadName(name.to_owned())),
+        _ => Ok(utf8_percent_encode(name, SEGMENT).to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(name: &str) -> Result<String> {
+        let call = Call::new("test", Method::GET, FIRST_VERSION, "groups/{project}/users/{}", &[name]);
+        Ok(call.query("db", "a&b=c").url(&"http://localhost/behind/".parse().unwrap(), "p")?.to_string())
+    }
+
+    #[test]
+    fn a_name_stays_one_segment() {
+        let expected = "http://localhost/behind/api/atlas/v2/groups/p/users/a%2F..%3F%23%252e%20%C3%A9?db=a%26b%3Dc";
+        assert_eq!(url("a/..?#%2e é").unwrap(), expected);
+    }
+
+    #[test]
+    fn a_name_that_would_mean_the_parent_is_refused() {
+        for name in ["", ".", ".."] {
+            assert!(matches!(url(name), Err(AtlasError::BadName(_))), "{name:?}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Failures of Atlas calls, worded for a condition.
+
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum AtlasError {
+    #[error("Atlas answered {} {code}: {detail}", status.as_u16())]
+    Refused { status: StatusCode, code: String, detail: String },
+    /// An answer with no error code, which proves nothing about what exists.
+    #[error("Atlas answered {0}")]
+    Bare(StatusCode),
+    #[error("{refusal} (hawser is holding back its calls)")]
+    Throttled { refusal: Box<Self>, wait: Duration },
+    #[error("Atlas could not be reached: {0}")]
+    Unreachable(String),
+    #[error("Atlas's answer could not be used: {0}")]
+    Unexpected(String),
+    #[error("{0:?} cannot be a name in Atlas")]
+    BadName(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Refusal {
+    error_code: String,
+    detail: Option<String>,
+}
+
+impl AtlasError {
+    pub(super) fn of(status: StatusCode, body: &[u8]) -> Self {
+        serde_json::from_slice(body).map_or(Self::Bare(status), |Refusal { error_code, detail }| Self::Refused {
+            status,
+            code: error_code,
+            detail: detail.unwrap_or_default(),
+        })
+    }
+
+    pub fn is(&self, codes: &[&str]) -> bool {
+        matches!(self, Self::Refused { code, .. } if codes.contains(&code.as_str()))
+    }
+
+    /// Unlike `NOT_IN_GROUP`, this is not about what the credentials may see.
+    pub fn project_is_gone(&self) -> bool {
+        self.is(&["GROUP_NOT_FOUND"])
+    }
+
+    /// Atlas may quote a value that it refuses.
+    #[must_use]
+    pub(super) fn without(mut self, secret: &str) -> Self {
+        if let Self::Refused { detail, .. } = &mut self {
+            *detail = detail.replace(secret, "***");
+        }
+        self
+    }
+}
+
+impl From<reqwest::Error> for AtlasError {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Unreachable(hawser_engine::describe(&error.without_url()))
+    }
+}

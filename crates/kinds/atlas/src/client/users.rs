@@ -1,0 +1,91 @@
+//! Database users.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use reqwest::Method;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::call::FIRST_VERSION;
+use super::{Api, Call, Result, unless};
+use crate::api::{Label, Role};
+
+const USER: &str = "groups/{project}/databaseUsers/{}/{}";
+const ABSENT: &[&str] = &["USERNAME_NOT_FOUND", "USER_NOT_FOUND"];
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UserId {
+    pub database: String,
+    pub name: String,
+}
+
+impl fmt::Display for UserId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "database user {}/{}", self.database, self.name)
+    }
+}
+
+/// All but a user's identity and password.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Profile {
+    pub roles: Vec<Role>,
+    pub scopes: Vec<UserScope>,
+    pub labels: Vec<Label>,
+    pub description: String,
+    pub delete_after_date: Option<Timestamp>,
+    #[serde(rename = "awsIAMType")]
+    pub aws_iam_type: Option<String>,
+    pub oidc_auth_type: Option<String>,
+    pub x509_type: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UserScope {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+impl Api {
+    pub async fn user(&self, id: &UserId) -> Result<Option<Profile>> {
+        unless(ABSENT, self.fetch(about("getDatabaseUser", Method::GET, id)).await)
+    }
+
+    /// Creates the user, or changes it when `before` shows that it exists.
+    pub async fn put_user(
+        &self,
+        id: &UserId,
+        before: Option<&Profile>,
+        profile: &Profile,
+        password: Option<&SecretString>,
+    ) -> Result<()> {
+        let password = password.map(ExposeSecret::expose_secret);
+        let mut body = json!(profile);
+        body["groupId"] = json!(self.project);
+        body["databaseName"] = json!(id.database);
+        body["username"] = json!(id.name);
+        if let Some(password) = password {
+            body["password"] = json!(password);
+        }
+        if before.is_some_and(|before| before.delete_after_date.is_some()) && profile.delete_after_date.is_none() {
+            body["deleteAfterDate"] = Value::Null;
+        }
+        let call = match before {
+            Some(_) => about("updateDatabaseUser", Method::PATCH, id),
+            None => Call::new("createDatabaseUser", Method::POST, FIRST_VERSION, "groups/{project}/databaseUsers", &[]),
+        };
+        self.send(call.body(body)).await.map_err(|error| password.into_iter().fold(error, |it, text| it.without(text)))
+    }
+
+    pub async fn delete_user(&self, id: &UserId) -> Result<()> {
+        unless(ABSENT, self.send(about("deleteDatabaseUser", Method::DELETE, id)).await).map(drop)
+    }
+}
+
+fn about(operation: &'static str, method: Method, id: &UserId) -> Call {
+    Call::new(operation, method, FIRST_VERSION, USER, &[&id.database, &id.name])
+}

@@ -1,0 +1,99 @@
+//! Faults in a deployment that its schema lets through.
+
+use std::collections::BTreeSet;
+
+use hawser_engine::Invalid;
+
+use super::topology::comparable_scaling;
+use super::{Deployment, process_args, target};
+use crate::api::{ClusterSpec, ClusterType, DeploymentSpec, Provider, RegionConfig};
+use crate::lifecycle::View;
+
+/// Far more than Atlas allows, and few enough to plan.
+const MOST_SHARDS: i64 = 200;
+
+#[derive(Default)]
+struct Faults(Vec<Invalid>);
+
+impl Faults {
+    fn when(&mut self, holds: bool, path: impl Into<String>, problem: impl Into<String>) {
+        self.0.extend(holds.then(|| Invalid::new(path, problem)));
+    }
+
+    fn unique<T: Ord + std::fmt::Debug>(&mut self, path: String, keys: impl IntoIterator<Item = T>) {
+        let mut seen = BTreeSet::new();
+        let repeated = keys.into_iter().find_map(|key| seen.replace(key));
+        self.0.extend(repeated.map(|key| Invalid::new(path, format!("{key:?} is repeated"))));
+    }
+}
+
+pub fn check(view: &View<Deployment>) -> Vec<Invalid> {
+    let (spec, mut faults) = (view.spec, Faults::default());
+    if target::form_count(spec) != 1 {
+        return vec![Invalid::new("spec", "set exactly one of deploymentSpec, flexSpec and serverlessSpec")];
+    }
+    let form = form_path(spec);
+    match (target::cluster_name(spec), target::name_in_atlas(view)) {
+        (Some(name), Some(used)) => {
+            faults.when(name != used, format!("{form}.name"), format!("cannot change from {used:?}"));
+        }
+        _ => faults.when(true, format!("{form}.name"), "must be set"),
+    }
+    faults.unique(format!("{form}.tags"), target::tags(spec).into_iter().flatten().map(|tag| tag.key));
+    if let Some(place) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings) {
+        let path = |field| format!("{form}.providerSettings.{field}");
+        faults.when(place.provider_name != Provider::Serverless, path("providerName"), "must be SERVERLESS");
+        faults.when(place.backing_provider_name.is_none(), path("backingProviderName"), "must be set");
+    }
+    if let Some(cluster) = &spec.deployment_spec {
+        check_cluster(cluster, &mut faults);
+    }
+    faults.0.extend(spec.process_args.as_ref().and_then(|args| process_args::wanted(args).err()));
+    faults.0
+}
+
+fn form_path(spec: &DeploymentSpec) -> &'static str {
+    match (&spec.flex_spec, &spec.serverless_spec) {
+        (Some(_), _) => "spec.flexSpec",
+        (_, Some(_)) => "spec.serverlessSpec",
+        _ => "spec.deploymentSpec",
+    }
+}
+
+fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
+    let path = |field: &str| format!("spec.deploymentSpec.{field}");
+    faults.unique(path("customZoneMapping"), cluster.custom_zone_mapping.iter().map(|mapping| &mapping.location));
+    faults.unique(path("managedNamespaces"), cluster.managed_namespaces.iter().map(|it| (&it.db, &it.collection)));
+    let is_global = cluster.cluster_type == Some(ClusterType::Geosharded);
+    faults.when(!cluster.managed_namespaces.is_empty() && !is_global, path("managedNamespaces"), "needs clusterType GEOSHARDED");
+
+    let counts = cluster.replication_specs.iter().map(|shard| shard.num_shards.unwrap_or_default().max(1));
+    let too_many = counts.fold(0, i64::saturating_add) > MOST_SHARDS;
+    faults.when(too_many, path("replicationSpecs"), format!("describes more than {MOST_SHARDS} shards"));
+    for (index, shard) in cluster.replication_specs.iter().enumerate() {
+        let shard_path = path(&format!("replicationSpecs[{index}]"));
+        faults.when(shard.num_shards.is_some_and(i64::is_negative), format!("{shard_path}.numShards"), "must not be negative");
+        faults.unique(format!("{shard_path}.regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
+        for (index, region) in shard.region_configs.iter().enumerate() {
+            check_region(cluster, region, &format!("{shard_path}.regionConfigs[{index}]"), faults);
+        }
+    }
+}
+
+fn check_region(cluster: &ClusterSpec, region: &RegionConfig, path: &str, faults: &mut Faults) {
+    let has_provider = !matches!(region.provider_name, None | Some(Provider::Serverless));
+    faults.when(!has_provider, format!("{path}.providerName"), "must be AWS, GCP, AZURE or TENANT");
+    faults.when(region.region_name.is_none(), format!("{path}.regionName"), "must be set");
+    if region.provider_name == Some(Provider::Tenant) {
+        faults.when(region.backing_provider_name.is_none(), format!("{path}.backingProviderName"), "TENANT needs it");
+        faults.when(target::regions(cluster).nth(1).is_some(), path, "a TENANT cluster has one region");
+    }
+    let first = target::regions(cluster).next().and_then(|first| first.auto_scaling.as_ref());
+    let differs = comparable_scaling(first) != comparable_scaling(region.auto_scaling.as_ref());
+    faults.when(differs, format!("{path}.autoScaling"), "must be the same in every region");
+    if let Some(own) = &region.analytics_auto_scaling {
+        let first = target::regions(cluster).find_map(|first| first.analytics_auto_scaling.as_ref());
+        let differs = comparable_scaling(first) != comparable_scaling(Some(own));
+        faults.when(differs, format!("{path}.analyticsAutoScaling"), "must be the same in every region");
+    }
+}

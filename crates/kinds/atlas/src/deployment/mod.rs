@@ -1,0 +1,209 @@
+//! AtlasDeployment.
+
+mod backup;
+mod check;
+mod cluster;
+mod global_writes;
+mod observe;
+mod plan;
+mod process_args;
+mod target;
+#[cfg(test)]
+mod tests;
+mod topology;
+mod update;
+
+pub use backup::check_schedule;
+use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
+use serde_json::Value;
+use target::Target;
+pub use target::cluster_name;
+
+use crate::api::{
+    AtlasBackupSchedule, AtlasDeployment, DeploymentSpec, DeploymentStatus, ManagedNamespace, ReplicaSet, ZoneMapping,
+};
+use crate::client::clusters::{Cluster, Shard, Tier};
+use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
+use crate::client::{self, Api};
+use crate::lifecycle::{Accepted, Because, Failure, Home, Managed, Outcome, Plan, Reason, View, claims, markers};
+use crate::private_endpoint::routes::NewEndpoints;
+
+const ZONE_MAPPING_CONDITION: &str = "CustomZoneMappingReady";
+const NAMESPACES_CONDITION: &str = "ManagedNamespacesReady";
+
+pub struct Deployment;
+
+/// The parts of a cluster are read only while it is idle, and only those that the spec is about.
+#[derive(Default)]
+pub struct State {
+    cluster: Option<Cluster>,
+    process_args: Option<ProcessArgs>,
+    schedule: Option<Schedule>,
+    global_writes: Option<GlobalWrites>,
+    /// What `backupRef` leads to, or why it leads nowhere.
+    backup: Option<Result<backup::Wanted, String>>,
+    new_endpoints: NewEndpoints,
+    /// A change that Atlas has agreed to in this pass. It may not show yet, so nothing more is sent.
+    accepted: Option<Accepted>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Create(Tier, Value),
+    /// The receipt is kept once Atlas agrees.
+    Update(Part, Value, Accepted),
+    /// Atlas can only remove all mappings at once.
+    MapZones { clear: bool, add: Vec<ZoneMapping> },
+    AddNamespace(ManagedNamespace),
+    RemoveNamespace(ManagedNamespace),
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Cluster,
+    Tier,
+    BackupSchedule,
+    ProcessArgs,
+}
+
+impl Part {
+    fn failure(self) -> Reason {
+        match self {
+            Self::Cluster => Reason::DeploymentNotUpdatedInAtlas,
+            Self::Tier => Reason::DedicatedMigrationFailed,
+            Self::BackupSchedule => Reason::InternalError,
+            Self::ProcessArgs => Reason::DeploymentAdvancedOptionsReady,
+        }
+    }
+}
+
+impl Managed for Deployment {
+    type Object = AtlasDeployment;
+    type Spec = DeploymentSpec;
+    type Status = DeploymentStatus;
+    type State = State;
+    type Action = Action;
+
+    const CONDITIONS: &'static [&'static str] = &["DeploymentReady", ZONE_MAPPING_CONDITION, NAMESPACES_CONDITION];
+    const NOT_IMPLEMENTED: &'static [&'static str] = &["/deploymentSpec/searchIndexes", "/deploymentSpec/searchNodes"];
+
+    fn home(spec: &DeploymentSpec, namespace: &str) -> Home {
+        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    }
+
+    fn check(view: &View<Self>) -> Vec<Invalid> {
+        check::check(view)
+    }
+
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+        observe::observe(view, api, reader).await
+    }
+
+    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
+        let Some(name) = target::name_in_atlas(view) else { return Ok(State::default()) };
+        Ok(State { cluster: api.cluster(name).await?, ..State::default() })
+    }
+
+    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
+        plan::plan(view, state)
+    }
+
+    fn plan_deletion(_: &View<Self>, state: &State) -> Plan<Action> {
+        plan::plan_deletion(state)
+    }
+
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
+        apply(action, state, api).await
+    }
+
+    fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
+        let (before, cluster) = (view.status(), state.cluster.clone().unwrap_or_default());
+        let shard = |shard: Shard| Some(ReplicaSet { id: shard.id?, zone_name: shard.zone_name });
+        let status = DeploymentStatus {
+            connection_strings: observe::connection_strings(state.cluster.as_ref(), before.connection_strings),
+            state_name: cluster.state_name,
+            version: cluster.version,
+            replica_sets: cluster.replication_specs.into_iter().filter_map(shard).collect(),
+            ..before
+        };
+        global_writes::report(view.spec, state.global_writes.as_ref(), outcome, status)
+    }
+
+    fn protection(spec: &DeploymentSpec) -> Option<Notice> {
+        let message = "terminationProtectionEnabled is set, so the cluster stays in Atlas";
+        target::is_protected(spec).then(|| Notice::warning("AtlasDeploymentTermination", message))
+    }
+
+    fn has_condition(spec: &DeploymentSpec, type_: &str) -> bool {
+        let cluster = spec.deployment_spec.as_ref();
+        match type_ {
+            ZONE_MAPPING_CONDITION => cluster.is_some_and(|cluster| !cluster.custom_zone_mapping.is_empty()),
+            NAMESPACES_CONDITION => cluster.is_some_and(|cluster| !cluster.managed_namespaces.is_empty()),
+            _ => true,
+        }
+    }
+
+    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
+        let Some(target) = Target::of(view.spec) else { return Vec::new() };
+        let left = state.cluster.iter().flat_map(|cluster| cluster::difference(view, &target, cluster).left_alone);
+        let left = left.map(|remark| Notice::warning("DifferenceLeftAlone", remark));
+        target::deprecation(view.spec).into_iter().chain(left).collect()
+    }
+
+    fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
+        target::without_effect(spec)
+    }
+
+    fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
+        let is_idle = deployment.status.as_ref().is_some_and(|status| status.state_name.as_deref() == Some("IDLE"));
+        let idle = home.project_key().filter(|_| is_idle).map(|project| claims::idle_in(&project));
+        let schedule = schedule_address(&deployment.spec, markers::namespace(&deployment.metadata));
+        idle.into_iter().chain(schedule.map(|address| address.to_string())).collect()
+    }
+
+    fn dependencies(spec: &DeploymentSpec, namespace: &str) -> Vec<Address> {
+        schedule_address(spec, namespace).into_iter().collect()
+    }
+}
+
+fn schedule_address(spec: &DeploymentSpec, namespace: &str) -> Option<Address> {
+    spec.backup_ref.as_ref()?.address::<AtlasBackupSchedule>(namespace)
+}
+
+async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, Failure> {
+    let (name, tier) = state.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
+    match action {
+        Action::Create(tier, body) => {
+            state.cluster = Some(api.create_cluster(tier, &body).await.because(Reason::DeploymentNotCreatedInAtlas)?);
+            return Ok(Applied::Recorded);
+        }
+        Action::Update(part, body, receipt) => {
+            let reply = match part {
+                Part::Cluster => api.update_cluster(tier, name, &body).await.map(Some),
+                Part::Tier => api.upgrade_cluster(tier, &body).await.map(|()| None),
+                Part::BackupSchedule => api.update_backup_schedule(name, &body).await.map(|()| None),
+                Part::ProcessArgs => api.update_process_args(name, &body).await.map(|()| None),
+            };
+            state.cluster = reply.because(part.failure())?.or(state.cluster.take());
+            state.accepted = Some(receipt);
+            return Ok(Applied::Recorded);
+        }
+        Action::MapZones { clear, add } => {
+            if clear {
+                api.clear_zone_mappings(name).await.because(Reason::CustomZoneMappingReady)?;
+            }
+            if !add.is_empty() {
+                api.add_zone_mappings(name, &add).await.because(Reason::CustomZoneMappingReady)?;
+            }
+        }
+        Action::AddNamespace(namespace) => {
+            api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
+        }
+        Action::RemoveNamespace(namespace) => {
+            api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
+        }
+        Action::Delete => api.delete_cluster(tier, name).await.because(Reason::InternalError)?,
+    }
+    Ok(Applied::ObserveAgain)
+}

@@ -1,0 +1,68 @@
+//! Reads a cluster and the parts of it that the spec is about.
+
+use hawser_engine::{ClusterError, Reader};
+
+use super::{Deployment, State, Target, backup, global_writes, process_args, schedule_address, target};
+use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
+use crate::client::Api;
+use crate::client::clusters::{Activity, Cluster, Tier};
+use crate::lifecycle::{Because, Failure, Reason, View, claims, markers};
+use crate::private_endpoint::routes::NewEndpoints;
+
+pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+    if api.is_government() && matches!(Target::of(view.spec), Some(Target::Flex(_))) {
+        return Err(Failure::stuck(Reason::AtlasGovUnsupported, "Atlas for Government has no Flex clusters"));
+    }
+    let project_keys = claims::project_keys(reader, api.project_id()).await?;
+    let new_endpoints = NewEndpoints::read(reader, &project_keys, view.now).await?;
+    let backup = read_backup(view, reader).await?;
+    let name = target::cluster_name(view.spec).unwrap_or_default();
+    let cluster = match api.shared_clusters(reader).await.because(Reason::InternalError)? {
+        Some(shared) => shared.iter().find(|cluster| cluster.name == name).cloned(),
+        None => api.cluster(name).await.because(Reason::InternalError)?,
+    };
+    read_parts(view, api, State { cluster, backup, new_endpoints, ..State::default() }).await
+}
+
+pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State) -> Result<State, Failure> {
+    let is_open = |cluster: &&Cluster| cluster.tier() == Tier::Dedicated && cluster.activity() == Activity::Idle;
+    let Some(cluster) = state.cluster.as_ref().filter(is_open) else { return Ok(state) };
+    if matches!(state.backup, Some(Ok(_))) && cluster.settings.backup_enabled == Some(true) {
+        state.schedule = Some(api.backup_schedule(&cluster.name).await.because(Reason::InternalError)?);
+    }
+    if process_args::of(view.spec).is_some() {
+        let args = api.process_args(&cluster.name).await;
+        state.process_args = Some(args.because(Reason::DeploymentAdvancedOptionsReady)?);
+    }
+    if let Some(reason) = global_writes::needs_reading(view, cluster) {
+        state.global_writes = Some(api.global_writes(&cluster.name).await.because(reason)?);
+    }
+    Ok(state)
+}
+
+async fn read_backup(
+    view: &View<'_, Deployment>,
+    reader: &Reader,
+) -> Result<Option<Result<backup::Wanted, String>>, ClusterError> {
+    let Some(address) = schedule_address(view.spec, view.namespace()) else { return Ok(None) };
+    let Some(schedule) = reader.get::<AtlasBackupSchedule>(&address).await?.into_option() else {
+        return Ok(Some(Err(format!("{address} does not exist"))));
+    };
+    let faults = hawser_engine::Invalid::summarize(&backup::check_schedule(&schedule.spec));
+    let policy = schedule.spec.policy.address::<AtlasBackupPolicy>(markers::namespace(&schedule.metadata));
+    let Some(policy) = policy.filter(|_| faults.is_none()) else {
+        return Ok(Some(Err(format!("{address}: {}", faults.unwrap_or_default()))));
+    };
+    Ok(Some(match reader.get::<AtlasBackupPolicy>(&policy).await?.into_option() {
+        Some(policy) => Ok(backup::Wanted { schedule: schedule.spec, items: policy.spec.items }),
+        None => Err(format!("{policy} does not exist")),
+    }))
+}
+
+/// Atlas hides addresses during an upgrade, and those that an application was given still work.
+pub fn connection_strings(cluster: Option<&Cluster>, before: Option<ConnectionStrings>) -> Option<ConnectionStrings> {
+    let cluster = cluster?;
+    let shown = cluster.connection_strings.clone().filter(|strings| *strings != ConnectionStrings::default());
+    let is_hidden = cluster.activity() == Activity::Busy && shown.as_ref().is_none_or(|it| it.standard.is_none());
+    if is_hidden { before.or(shown) } else { shown }
+}

@@ -1,0 +1,168 @@
+//! The order of a deployment's steps: the cluster, its backup schedule, its process arguments, its global writes.
+//! Atlas takes one change at a time, only while the cluster is idle, and none while it is paused.
+
+use hawser_engine::{Change, Step, Verb};
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+use super::cluster::{self, cluster_history};
+use super::update::{await_change, ignored_change, paths, set_paused, update};
+use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, target};
+use crate::api::ClusterSpec;
+use crate::client::clusters::{Activity, Cluster, Tier};
+use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
+
+/// Atlas shows the old tier for a while after it has accepted an upgrade.
+const UPGRADE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+
+pub fn plan(view: &View<Deployment>, state: &State) -> Plan<Action> {
+    let Some(target) = Target::of(view.spec) else { return Outcome::Ready.into() };
+    if let Some(accepted) = &state.accepted {
+        return await_change(view, accepted);
+    }
+    let upgrade = view.memo.accepted.as_ref().filter(|accepted| accepted.upgrade);
+    let is_upgrading = upgrade.is_some_and(|upgrade| view.now.duration_since(upgrade.at) < UPGRADE_PATIENCE);
+    let Some(cluster) = &state.cluster else {
+        return if is_upgrading { upgrading().into() } else { create(view, &target, state) };
+    };
+    let is_same_tier = cluster.tier() == target.tier();
+    let plan = if is_same_tier { converge(view, &target, cluster, state) } else { change_tier(view, &target, cluster) };
+    let outcome = match cluster.activity() {
+        Activity::Creating => creating(),
+        Activity::Deleting => Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),
+        Activity::Busy if upgrade.is_some() || (!is_same_tier && !plan.steps.is_empty()) => upgrading(),
+        Activity::Busy => updating(),
+        Activity::Idle if is_upgrading && !is_same_tier => upgrading(),
+        Activity::Idle => match ignored_change(view, &plan) {
+            Some(outcome) => outcome,
+            None => return plan,
+        },
+    };
+    Plan { steps: foreseen(plan.steps), outcome }
+}
+
+pub fn plan_deletion(state: &State) -> Plan<Action> {
+    let Some(cluster) = &state.cluster else { return Outcome::Ready.into() };
+    let delete = Step::new(Verb::Delete, resource(&cluster.name), "its object is being deleted").by(Action::Delete);
+    Plan {
+        steps: (cluster.activity() != Activity::Deleting).then_some(delete).into_iter().collect(),
+        outcome: Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),
+    }
+}
+
+fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
+    let name = target::cluster_name(view.spec).unwrap_or_default();
+    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
+    // A refused creation leaves nothing behind, and so may be tried in another project.
+    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
+    if has_existed && view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec)) {
+        let problem = format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
+        return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();
+    }
+    let body = cluster::creation_body(view, target);
+    let step = Step::new(Verb::Create, resource(name), "the project has no cluster of that name");
+    let mut steps = vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
+    if let (Target::Dedicated(spec), Ok(new)) = (target, serde_json::from_value::<Cluster>(body)) {
+        let pause = (spec.paused == Some(true)).then(|| set_paused(view, true));
+        steps.extend(foreseen(plan_parts(view, spec, &new, state).steps.into_iter().chain(pause).collect()));
+    }
+    Plan { steps, outcome: creating() }
+}
+
+fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
+    let mut difference = cluster::difference(view, target, cluster);
+    let impossible = difference.impossible.take();
+    let mut plan = Plan {
+        steps: Vec::from_iter(update(view, Part::Cluster, difference)),
+        outcome: impossible.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
+    };
+    let Target::Dedicated(spec) = target else { return plan };
+    let parts = plan_parts(view, spec, cluster, state);
+    plan.steps.extend(parts.steps);
+    plan.outcome = parts.outcome;
+
+    let is_paused = cluster.settings.paused == Some(true);
+    match (is_paused, cluster_history(view).owned(spec, |spec| spec.paused).unwrap_or(is_paused)) {
+        (true, false) => plan.steps.insert(0, set_paused(view, false)),
+        (false, true) if plan.outcome == Outcome::Ready => plan.steps.push(set_paused(view, true)),
+        (true, true) if !plan.steps.is_empty() => {
+            let problem = format!("the cluster is paused and takes no change to {}; set paused to false", paths(&plan.steps));
+            return Plan { steps: foreseen(plan.steps), outcome: Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem) };
+        }
+        _ => {}
+    }
+    if plan.outcome == Outcome::Ready && state.new_endpoints.have_yet_to_reach(cluster) {
+        plan.outcome = Outcome::waiting(Reason::Settling, "waiting for a private connection string");
+    }
+    plan
+}
+
+/// A part that cannot be planned holds back those after it.
+fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, state: &State) -> Plan<Action> {
+    let is_new = state.cluster.is_none();
+    let schedule = backup::difference(spec, cluster, state);
+    let mut steps = match schedule {
+        Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
+        Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
+    };
+    let present = state.process_args.clone().or(is_new.then(Default::default));
+    if let Some((present, wanted)) = present.zip(process_args::of(view.spec)) {
+        steps.extend(update(view, Part::ProcessArgs, cluster::differing_fields(&json!(present), json!(wanted))));
+    }
+    let Some(present) = state.global_writes.clone().or(is_new.then(Default::default)) else {
+        return Plan { steps, outcome: Outcome::Ready };
+    };
+    let global = global_writes::plan(spec, &cluster_history(view), cluster, &present);
+    steps.extend(global.steps);
+    Plan { steps, outcome: global.outcome }
+}
+
+/// Only an upgrade that the spec allows changes the tier. Nothing is ever deleted to make way.
+fn change_tier(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Plan<Action> {
+    let (from, to) = (cluster.tier(), target.tier());
+    let mismatch = format!("Atlas has {} and the spec describes {}", described(from), described(to));
+    let spec = match target {
+        Target::Dedicated(spec) if view.spec.upgrade_to_dedicated == Some(true) => spec,
+        Target::Dedicated(_) => {
+            let problem = format!("{mismatch}; to upgrade, set upgradeToDedicated");
+            return Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem).into();
+        }
+        _ => return Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, mismatch).into(),
+    };
+    let mut body = cluster::creation_body(view, target);
+    if from == Tier::Free {
+        let region = &body["replicationSpecs"][0]["regionConfigs"][0];
+        let settings = json!({
+            "providerName": region["providerName"],
+            "regionName": region["regionName"],
+            "instanceSizeName": region["electableSpecs"]["instanceSize"],
+        });
+        body = json!({"name": spec.name, "providerSettings": settings});
+    }
+    let steps = Vec::from_iter(update(view, Part::Tier, cluster::differing_fields(&Value::Null, body)));
+    Plan { steps, outcome: upgrading() }
+}
+
+fn described(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Free => "a free cluster",
+        Tier::Flex => "a Flex cluster",
+        Tier::Dedicated => "a dedicated cluster",
+    }
+}
+
+pub fn resource(name: &str) -> String {
+    format!("Atlas cluster {name}")
+}
+
+fn creating() -> Outcome {
+    Outcome::waiting(Reason::DeploymentCreating, "Atlas is creating the cluster")
+}
+
+pub fn updating() -> Outcome {
+    Outcome::waiting(Reason::DeploymentUpdating, "Atlas is updating the cluster")
+}
+
+pub fn upgrading() -> Outcome {
+    Outcome::waiting(Reason::DedicatedMigrationProgressing, "Atlas is upgrading the cluster")
+}

@@ -1,0 +1,144 @@
+//! Which tier a spec describes. Atlas has turned serverless instances, M2 and M5 into Flex clusters.
+
+use hawser_engine::Notice;
+use serde_json::json;
+
+use super::Deployment;
+use crate::api::{Cloud, ClusterSpec, ClusterType, DeploymentSpec, Provider, RegionConfig, Tag};
+use crate::client::clusters::{SharedPlace, Tier};
+use crate::lifecycle::{View, fields_in_use};
+
+pub enum Target<'a> {
+    Flex(SharedPlace),
+    Free(&'a ClusterSpec, SharedPlace),
+    Dedicated(&'a ClusterSpec),
+}
+
+impl<'a> Target<'a> {
+    pub fn of(spec: &'a DeploymentSpec) -> Option<Self> {
+        let place = |cloud: Option<Cloud>, region: Option<&String>| SharedPlace {
+            backing_provider_name: cloud.map(|cloud| cloud.as_str().to_owned()),
+            region_name: region.cloned(),
+        };
+        if let Some(flex) = spec.flex_spec.as_ref().map(|flex| &flex.provider_settings) {
+            return Some(Self::Flex(place(Some(flex.backing_provider_name), Some(&flex.region_name))));
+        }
+        if let Some(old) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings) {
+            return Some(Self::Flex(place(old.backing_provider_name, old.region_name.as_ref())));
+        }
+        let cluster = spec.deployment_spec.as_ref()?;
+        let Some(tenant) = regions(cluster).find(|region| region.provider_name == Some(Provider::Tenant)) else {
+            return Some(Self::Dedicated(cluster));
+        };
+        let place = place(tenant.backing_provider_name, tenant.region_name.as_ref());
+        Some(if matches!(tenant.electable_size(), Some("M2" | "M5")) { Self::Flex(place) } else { Self::Free(cluster, place) })
+    }
+
+    pub fn tier(&self) -> Tier {
+        match self {
+            Self::Flex(_) => Tier::Flex,
+            Self::Free(..) => Tier::Free,
+            Self::Dedicated(_) => Tier::Dedicated,
+        }
+    }
+
+    pub fn shared_place(&self) -> Option<&SharedPlace> {
+        match self {
+            Self::Flex(place) | Self::Free(_, place) => Some(place),
+            Self::Dedicated(_) => None,
+        }
+    }
+}
+
+pub fn regions(cluster: &ClusterSpec) -> impl Iterator<Item = &RegionConfig> + Clone {
+    cluster.replication_specs.iter().flat_map(|shard| &shard.region_configs)
+}
+
+/// The name, tags and termination protection of each form that is set.
+fn forms(spec: &DeploymentSpec) -> impl Iterator<Item = (&str, &Option<Vec<Tag>>, bool)> {
+    let cluster = (spec.deployment_spec.iter())
+        .map(|it| (it.name.as_deref().unwrap_or_default(), &it.tags, it.termination_protection_enabled));
+    let flex = spec.flex_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
+    let serverless = spec.serverless_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
+    cluster.chain(flex).chain(serverless)
+}
+
+pub fn form_count(spec: &DeploymentSpec) -> usize {
+    forms(spec).count()
+}
+
+pub fn cluster_name(spec: &DeploymentSpec) -> Option<&str> {
+    forms(spec).map(|(name, ..)| name).find(|name| !name.is_empty())
+}
+
+pub fn tags(spec: &DeploymentSpec) -> Option<Vec<Tag>> {
+    forms(spec).find_map(|(_, tags, _)| tags.clone())
+}
+
+pub fn is_protected(spec: &DeploymentSpec) -> bool {
+    forms(spec).any(|(.., is_protected)| is_protected)
+}
+
+/// The name that has been used in Atlas, whatever the spec says now.
+pub fn name_in_atlas<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
+    view.history.all().chain([view.spec]).find_map(cluster_name)
+}
+
+pub fn deprecation(spec: &DeploymentSpec) -> Option<Notice> {
+    let ended = match Target::of(spec)? {
+        Target::Flex(_) if spec.serverless_spec.is_some() => "serverless instances",
+        Target::Flex(_) if spec.flex_spec.is_none() => "the M2 and M5 tiers",
+        _ => return None,
+    };
+    Some(Notice::warning("Deprecated", format!("Atlas has ended {ended}, so this is a Flex cluster; use flexSpec")))
+}
+
+const NEVER_SENT: &[&str] = &[
+    "/deploymentSpec/mongoDBVersion",
+    "/processArgs/defaultReadConcern",
+    "/processArgs/failIndexKeyTooLong",
+    "/serverlessSpec/backupOptions/serverlessContinuousBackupEnabled",
+    "/serverlessSpec/privateEndpoints",
+    "/serverlessSpec/providerSettings/autoScaling",
+    "/serverlessSpec/providerSettings/diskIOPS",
+    "/serverlessSpec/providerSettings/diskTypeName",
+    "/serverlessSpec/providerSettings/encryptEBSVolume",
+    "/serverlessSpec/providerSettings/instanceSizeName",
+    "/serverlessSpec/providerSettings/volumeType",
+];
+
+const DEDICATED_ONLY: &[&str] = &[
+    "/backupRef",
+    "/processArgs",
+    "/deploymentSpec/backupEnabled",
+    "/deploymentSpec/biConnector/enabled",
+    "/deploymentSpec/configServerManagementMode",
+    "/deploymentSpec/customZoneMapping",
+    "/deploymentSpec/diskSizeGB",
+    "/deploymentSpec/encryptionAtRestProvider",
+    "/deploymentSpec/mongoDBMajorVersion",
+    "/deploymentSpec/paused",
+    "/deploymentSpec/pitEnabled",
+    "/deploymentSpec/rootCertType",
+    "/deploymentSpec/versionReleaseSystem",
+];
+
+pub fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
+    let mut pointers = NEVER_SENT.to_vec();
+    match Target::of(spec) {
+        Some(Target::Flex(_)) => pointers.extend(DEDICATED_ONLY.iter().chain(&["/deploymentSpec/labels"])),
+        Some(Target::Free(..)) => pointers.extend(DEDICATED_ONLY),
+        Some(Target::Dedicated(cluster)) if cluster.version_release_system.as_deref() == Some("CONTINUOUS") => {
+            pointers.push("/deploymentSpec/mongoDBMajorVersion");
+        }
+        _ => {}
+    }
+    let mut paths = fields_in_use(&json!(spec), &pointers);
+    if let Some(cluster) = spec.deployment_spec.as_ref().filter(|it| it.cluster_type == Some(ClusterType::Replicaset)) {
+        let list = "spec.deploymentSpec.replicationSpecs";
+        let has_shards = cluster.replication_specs.first().is_some_and(|first| first.num_shards > Some(1));
+        paths.extend(has_shards.then(|| format!("{list}[0].numShards")));
+        paths.extend((1..cluster.replication_specs.len()).map(|index| format!("{list}[{index}]")));
+    }
+    paths
+}

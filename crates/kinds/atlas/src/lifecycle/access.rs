@@ -1,0 +1,171 @@
+//! Finds an object's project and credentials.
+
+use hawser_engine::{Address, Cause, ClusterError, Invalid, Reader};
+use k8s_openapi::api::core::v1::Secret;
+
+use super::markers::{self, CREDENTIALS_LABEL, IN_USE_FINALIZER};
+use super::{Installation, Reason, claims};
+use crate::api::{AtlasProject, ExternalProject, LocalReference, ONE_PROJECT, OWN_CREDENTIALS, Reference, SecretName};
+use crate::client::{Api, Credentials, Grant};
+
+const API_KEY: [&str; 2] = ["publicApiKey", "privateApiKey"];
+const SERVICE_ACCOUNT: [&str; 2] = ["clientId", "clientSecret"];
+
+/// What a spec says about its project and credentials.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Home {
+    pub project: Option<Address>,
+    pub external_project: Option<String>,
+    pub secret: Option<SecretName>,
+    is_project_itself: bool,
+}
+
+impl Home {
+    pub fn of_project(secret: Option<&Reference>, namespace: &str) -> Self {
+        let secret = secret.filter(|secret| !secret.name.is_empty()).map(|secret| SecretName {
+            namespace: secret.namespace.as_deref().unwrap_or(namespace).to_owned(),
+            name: secret.name.clone(),
+        });
+        Self { secret, is_project_itself: true, ..Self::default() }
+    }
+
+    pub fn in_project(
+        project: &Option<Reference>,
+        external: &Option<ExternalProject>,
+        secret: &Option<LocalReference>,
+        namespace: &str,
+    ) -> Self {
+        Self {
+            project: project.as_ref().and_then(|project| project.address::<AtlasProject>(namespace)),
+            external_project: external.as_ref().map(|project| project.id.clone()).filter(|id| !id.is_empty()),
+            secret: secret.as_ref().and_then(|secret| secret.secret(namespace)),
+            is_project_itself: false,
+        }
+    }
+
+    /// The claim of every object that names its project in this way.
+    pub fn project_key(&self) -> Option<String> {
+        self.project.as_ref().map(Address::to_string).or_else(|| self.external_project.as_deref().map(claims::project_id))
+    }
+
+    /// A bare id with the operator's own key would open any project to any tenant.
+    pub(super) fn fault(&self) -> Option<Invalid> {
+        let is_id = |id: &str| id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match (&self.project, self.external_project.as_deref()) {
+            _ if self.is_project_itself => None,
+            (Some(_), Some(_)) | (None, None) => Some(Invalid::new("spec.projectRef", ONE_PROJECT)),
+            (None, Some(_)) if self.secret.is_none() => Some(Invalid::new("spec.connectionSecret", OWN_CREDENTIALS)),
+            (None, Some(id)) if !is_id(id) => {
+                Some(Invalid::new("spec.externalProjectRef.id", "must be 24 hexadecimal digits"))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub struct Session {
+    pub api: Api,
+    pub secret: SecretName,
+    /// Whether the Secret has the finalizer that keeps it for deletions.
+    pub is_held: bool,
+    pub project_is_leaving: bool,
+}
+
+/// The inner error says what is missing. A Secret that is named and unusable never gives way to the next.
+pub async fn connect(
+    installation: &Installation,
+    home: &Home,
+    reader: &Reader,
+) -> Result<Result<Session, Cause<Reason>>, ClusterError> {
+    let lacking = |message: String| Ok(Err(Cause::new(Reason::AtlasAPIAccessNotConfigured, message)));
+    if let Some(fault) = home.fault() {
+        return lacking(fault.to_string());
+    }
+    let (mut id, mut secret, mut project_is_leaving) = (home.external_project.clone(), home.secret.clone(), false);
+    if let Some(address) = &home.project {
+        let Some(project) = reader.get::<AtlasProject>(address).await?.into_option() else {
+            return lacking(format!("{address} does not exist"));
+        };
+        let Some(project_id) = project.id() else { return lacking(format!("{address} is not in Atlas yet")) };
+        let of_project = Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata));
+        id = Some(project_id.to_owned());
+        secret = secret.or(of_project.secret);
+        project_is_leaving = project.metadata.deletion_timestamp.is_some();
+    }
+    let name = secret.unwrap_or_else(|| installation.global_secret.clone());
+    let stored = match read_secret(reader, &name).await? {
+        Ok(stored) => stored,
+        Err(problem) => return lacking(problem),
+    };
+    match credentials(&stored) {
+        Ok(credentials) => Ok(Ok(Session {
+            api: Api::new(&installation.transport, credentials).in_project(&id.unwrap_or_default()),
+            is_held: markers::holds(&stored.metadata, IN_USE_FINALIZER),
+            secret: name,
+            project_is_leaving,
+        })),
+        Err(problem) => lacking(format!("{name} {problem}")),
+    }
+}
+
+/// Only a Secret that is labelled for Atlas may be sent there.
+pub async fn read_secret(reader: &Reader, name: &SecretName) -> Result<Result<Secret, String>, ClusterError> {
+    let (key, value) = CREDENTIALS_LABEL;
+    Ok(match reader.get::<Secret>(&name.address()).await?.into_option() {
+        None => Err(format!("{name} does not exist")),
+        Some(secret) if markers::label(&secret.metadata, key) == Some(value) => Ok(secret),
+        Some(_) => Err(format!("{name} lacks the label {key}={value}")),
+    })
+}
+
+pub fn secret_text<'a>(secret: &'a Secret, key: &str) -> Option<&'a str> {
+    str::from_utf8(&secret.data.as_ref()?.get(key)?.0).ok().filter(|text| !text.is_empty())
+}
+
+fn credentials(secret: &Secret) -> Result<Credentials, String> {
+    let has_any = |keys: [&str; 2]| keys.iter().any(|key| secret_text(secret, key).is_some());
+    let (grant, [id, private]) = match (has_any(API_KEY), has_any(SERVICE_ACCOUNT)) {
+        (true, true) => {
+            return Err(format!("mixes {} with {}", API_KEY.join(" and "), SERVICE_ACCOUNT.join(" and ")));
+        }
+        (false, true) => (Grant::ServiceAccount, SERVICE_ACCOUNT),
+        (_, false) => (Grant::ApiKey, API_KEY),
+    };
+    let keys = ["orgId", id, private];
+    match keys.map(|key| secret_text(secret, key)) {
+        [Some(organization), Some(id), Some(private)] => {
+            Ok(Credentials { organization: organization.to_owned(), grant, id: id.to_owned(), secret: private.into() })
+        }
+        _ => {
+            let missing: Vec<_> = keys.into_iter().filter(|key| secret_text(secret, key).is_none()).collect();
+            Err(format!("has no value for {}", missing.join(", ")))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::ByteString;
+
+    use super::*;
+
+    fn grant(keys: &[&str]) -> Result<Grant, String> {
+        let data = keys.iter().map(|key| (key.to_string(), ByteString(b"hush".to_vec()))).collect();
+        credentials(&Secret { data: Some(data), ..Secret::default() }).map(|credentials| credentials.grant)
+    }
+
+    #[test]
+    fn a_secret_holds_an_api_key_or_a_service_account() {
+        assert_eq!(grant(&["orgId", "publicApiKey", "privateApiKey"]), Ok(Grant::ApiKey));
+        assert_eq!(grant(&["orgId", "clientId", "clientSecret"]), Ok(Grant::ServiceAccount));
+    }
+
+    #[test]
+    fn a_faulty_secret_is_described_by_its_keys_alone() {
+        assert_eq!(grant(&["clientId"]).unwrap_err(), "has no value for orgId, clientSecret");
+        assert_eq!(
+            grant(&["orgId", "publicApiKey", "privateApiKey", "clientId"]).unwrap_err(),
+            "mixes publicApiKey and privateApiKey with clientId and clientSecret"
+        );
+    }
+}

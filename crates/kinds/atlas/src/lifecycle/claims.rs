@@ -1,0 +1,47 @@
+//! How the kinds find each other. An object claims its project and its credentials under their addresses.
+
+use hawser_engine::{Address, Claimant, ClusterError, Kind, Reader, TypeRef};
+
+use crate::{Deployments, PrivateEndpoints, Projects, Users};
+
+/// Claimed by objects that give this id as their project.
+pub fn project_id(id: &str) -> String {
+    format!("project {id}")
+}
+
+/// Claimed by a deployment whose cluster is idle, so that users hear when one settles or stirs.
+pub fn idle_in(project_key: &str) -> String {
+    format!("idle in {project_key}")
+}
+
+pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
+    let address = |it: Claimant| TypeRef::of::<K::Object>().named(it.namespace.as_deref(), &it.name);
+    Ok(reader.claimants::<K>(key).await?.into_iter().map(address).collect())
+}
+
+pub async fn objects<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>, ClusterError> {
+    let mut objects = Vec::new();
+    for address in addresses::<K>(reader, key).await? {
+        objects.extend(reader.get(&address).await?.into_option());
+    }
+    Ok(objects)
+}
+
+/// The claimants among the kinds that live in a project.
+pub async fn members(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
+    let deployments = addresses::<Deployments>(reader, key).await?;
+    let users = addresses::<Users>(reader, key).await?;
+    Ok([deployments, users, addresses::<PrivateEndpoints>(reader, key).await?].concat())
+}
+
+/// Every key under which objects may claim this project: its id, and each AtlasProject that stands for it.
+pub async fn project_keys(reader: &Reader, id: &str) -> Result<Vec<String>, ClusterError> {
+    let by_id = project_id(id);
+    let projects = addresses::<Projects>(reader, &stands_for(id)).await?;
+    Ok(projects.iter().map(Address::to_string).chain([by_id]).collect())
+}
+
+/// Claimed by an AtlasProject once it has this id.
+pub fn stands_for(id: &str) -> String {
+    format!("stands for {id}")
+}

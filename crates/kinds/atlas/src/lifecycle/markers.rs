@@ -1,0 +1,97 @@
+//! The labels, annotations and finalizers that steer an object.
+
+use hawser_engine::Notice;
+use kube::api::ObjectMeta;
+use semver::Version;
+
+pub const FINALIZER: &str = "mongodbatlas/finalizer";
+/// On a credentials Secret, for as long as a deletion will need it.
+pub const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
+pub const LAST_APPLIED: &str = "mongodb.com/last-applied-configuration";
+pub const CREDENTIALS_LABEL: (&str, &str) = ("atlas.mongodb.com/type", "credentials");
+
+const RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
+const RECONCILIATION_POLICY: &str = "mongodb.com/atlas-reconciliation-policy";
+const VERSION_LABEL: &str = "mongodb.com/atlas-resource-version";
+const VERSION_POLICY: &str = "mongodb.com/atlas-resource-version-policy";
+/// The release of the Atlas Kubernetes Operator whose manifests hawser understands.
+const COMPATIBLE_VERSION: Version = Version::new(2, 15, 1);
+
+pub enum VersionFault {
+    Invalid(String),
+    TooNew(String),
+}
+
+pub fn namespace(metadata: &ObjectMeta) -> &str {
+    metadata.namespace.as_deref().unwrap_or("default")
+}
+
+pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.annotations.as_ref()?.get(key).map(String::as_str)
+}
+
+pub fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.labels.as_ref()?.get(key).map(String::as_str)
+}
+
+pub fn holds(metadata: &ObjectMeta, finalizer: &str) -> bool {
+    metadata.finalizers.iter().flatten().any(|held| held == finalizer)
+}
+
+pub fn is_skipped(metadata: &ObjectMeta) -> bool {
+    annotation(metadata, RECONCILIATION_POLICY) == Some("skip")
+}
+
+/// A mistyped policy keeps the data, even where the operator's default is to delete.
+pub fn policy_deletes(metadata: &ObjectMeta, deletion_protection: bool) -> bool {
+    annotation(metadata, RESOURCE_POLICY).map_or(!deletion_protection, |policy| policy == "delete")
+}
+
+pub fn odd_policy(metadata: &ObjectMeta) -> Option<Notice> {
+    let policy = annotation(metadata, RESOURCE_POLICY).filter(|policy| !matches!(*policy, "keep" | "delete"))?;
+    Some(Notice::warning("UnknownResourcePolicy", format!("{RESOURCE_POLICY} is {policy:?}, which counts as keep")))
+}
+
+pub fn version_fault(metadata: &ObjectMeta) -> Option<VersionFault> {
+    let text = label(metadata, VERSION_LABEL)?;
+    match Version::parse(text.strip_prefix('v').unwrap_or(text)) {
+        Err(_) => Some(VersionFault::Invalid(format!("label {VERSION_LABEL}: {text:?} is not a version like 2.1.0"))),
+        Ok(version) if version > COMPATIBLE_VERSION && annotation(metadata, VERSION_POLICY) != Some("allow") => {
+            Some(VersionFault::TooNew(format!(
+                "label {VERSION_LABEL}: {version} is newer than {COMPATIBLE_VERSION}; to go ahead, annotate with {VERSION_POLICY}=allow"
+            )))
+        }
+        Ok(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::from;
+
+    #[test]
+    fn only_the_exact_word_or_an_unprotected_default_deletes() {
+        let deletes = |policy: Option<&str>| {
+            let metadata = from(json!({"annotations": policy.map(|policy| json!({RESOURCE_POLICY: policy}))}));
+            [true, false].map(|protection| policy_deletes(&metadata, protection))
+        };
+        assert_eq!(deletes(None), [false, true]);
+        assert_eq!(deletes(Some("delete")), [true, true]);
+        for policy in ["keep", "Keep", "Delete", "delete ", ""] {
+            assert_eq!(deletes(Some(policy)), [false, false], "{policy:?}");
+        }
+    }
+
+    #[test]
+    fn a_newer_version_label_needs_consent() {
+        let fault = |version: &str, policy: &str| {
+            version_fault(&from(json!({"labels": {VERSION_LABEL: version}, "annotations": {VERSION_POLICY: policy}})))
+        };
+        assert!(fault("2.15.1", "").is_none() && fault("v1.9.0", "").is_none() && fault("3.0.0", "allow").is_none());
+        assert!(matches!(fault("2.15.2", ""), Some(VersionFault::TooNew(_))));
+        assert!(matches!(fault("latest", "allow"), Some(VersionFault::Invalid(_))));
+    }
+}

@@ -1,0 +1,286 @@
+//! What projects, deployments, users and private endpoints have in common.
+//!
+//! Each of them implements [`Managed`], which is only about its own part of Atlas. [`Lifecycle`] makes a
+//! [`Kind`] of that by adding credentials, finalizers, the deletion policy, the record of applied specs, and
+//! conditions.
+
+mod access;
+pub mod claims;
+pub mod markers;
+mod observe;
+mod plan;
+mod reason;
+mod record;
+mod report;
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use access::{Home, read_secret, secret_text};
+use hawser_engine::{
+    Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, Reader, Subject,
+    Timing, Writer,
+};
+use jiff::Timestamp;
+use kube::api::PropagationPolicy;
+use kube::core::object::{HasSpec, HasStatus};
+use kube::{CustomResourceExt, Resource};
+use markers::{FINALIZER, IN_USE_FINALIZER};
+use observe::{Observed, Stage};
+pub use reason::{Because, Reason};
+pub use record::{Accepted, History, Memo, View, fields_in_use};
+pub use report::{READY, is_true_since};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::api::SecretName;
+use crate::client::{self, Api, Transport};
+
+pub type Failure = hawser_engine::Failure<Reason>;
+pub type Outcome = hawser_engine::Outcome<Reason>;
+pub type Plan<A> = hawser_engine::Plan<A, Reason>;
+
+const RESYNC: Duration = Duration::from_hours(3);
+const EXTERNAL_PROJECT_RESYNC: Duration = Duration::from_mins(15);
+
+pub const TIMING: Timing = Timing {
+    resync: Some(RESYNC),
+    first_retry: Duration::from_secs(15),
+    deadline: Duration::from_mins(2),
+    ..Timing::DEFAULT
+};
+
+/// The operator's settings.
+pub struct Installation {
+    pub transport: Arc<Transport>,
+    pub global_secret: SecretName,
+    pub deletion_protection: bool,
+}
+
+/// A kind of thing in Atlas.
+pub trait Managed: Send + Sync + Sized + 'static {
+    type Object: Resource<DynamicType = ()>
+        + CustomResourceExt
+        + HasSpec<Spec = Self::Spec>
+        + HasStatus<Status = Self::Status>
+        + DeserializeOwned
+        + Send
+        + Sync;
+    type Spec: Serialize + DeserializeOwned + Send + Sync;
+    type Status: Serialize + DeserializeOwned + Clone + Default + Send;
+    /// What was read. The default is a project that holds nothing yet.
+    type State: Default + Send + Sync;
+    type Action: Send;
+
+    /// The kind's own conditions, in the order of the work. A failure that belongs to none goes to the first.
+    const CONDITIONS: &'static [&'static str];
+    /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
+    const NOT_IMPLEMENTED: &'static [&'static str] = &[];
+
+    fn home(spec: &Self::Spec, namespace: &str) -> Home;
+
+    fn check(view: &View<Self>) -> Vec<Invalid>;
+
+    fn observe(
+        view: &View<Self>,
+        api: &Api,
+        reader: &Reader,
+    ) -> impl Future<Output = Result<Self::State, Failure>> + Send;
+
+    /// Reads only what a deletion needs, whatever the state of the spec.
+    fn find(view: &View<Self>, api: &Api) -> impl Future<Output = client::Result<Self::State>> + Send;
+
+    fn plan(view: &View<Self>, state: &Self::State) -> Plan<Self::Action>;
+
+    /// Is ready with no steps once Atlas has nothing left that this object should remove.
+    fn plan_deletion(view: &View<Self>, state: &Self::State) -> Plan<Self::Action>;
+
+    fn apply(
+        action: Self::Action,
+        state: &mut Self::State,
+        api: &Api,
+        writer: &Writer,
+    ) -> impl Future<Output = Result<Applied, Failure>> + Send;
+
+    fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
+
+    /// What must be gone from Kubernetes before the object goes, whether or not Atlas keeps its side.
+    fn ties(_view: &View<Self>, _reader: &Reader) -> impl Future<Output = Result<Ties, ClusterError>> + Send {
+        async { Ok(Ties::default()) }
+    }
+
+    /// Why the spec keeps the Atlas side whatever the resource policy says.
+    fn protection(_spec: &Self::Spec) -> Option<Notice> {
+        None
+    }
+
+    /// Whether one of [`CONDITIONS`](Self::CONDITIONS) applies to this spec.
+    fn has_condition(_spec: &Self::Spec, _type: &str) -> bool {
+        true
+    }
+
+    /// Warnings that do not stand in the way of being ready.
+    fn remarks(_view: &View<Self>, _state: &Self::State) -> Vec<Notice> {
+        Vec::new()
+    }
+
+    /// Fields that have no effect, besides those of [`NOT_IMPLEMENTED`](Self::NOT_IMPLEMENTED).
+    fn without_effect(_spec: &Self::Spec) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Dates at which something in the spec expires.
+    fn expiries(_spec: &Self::Spec) -> Vec<Timestamp> {
+        Vec::new()
+    }
+
+    /// Claims besides those on the project and the credentials.
+    fn claims(_object: &Self::Object, _home: &Home) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Dependencies besides the project and the credentials.
+    fn dependencies(_spec: &Self::Spec, _namespace: &str) -> Vec<Address> {
+        Vec::new()
+    }
+}
+
+#[derive(Default)]
+pub struct Ties {
+    /// Objects that need this one in order to be deleted.
+    pub dependents: Vec<Address>,
+    /// Secrets that go with this object, and their uids.
+    pub secrets: Vec<(Address, String)>,
+}
+
+pub enum Action<A> {
+    Own(A),
+    HoldCredentials(SecretName),
+    ReleaseCredentials(SecretName),
+    DeleteSecret(Address, String),
+}
+
+pub struct Lifecycle<M> {
+    installation: Arc<Installation>,
+    kind: PhantomData<M>,
+}
+
+impl<M> Lifecycle<M> {
+    pub fn new(installation: &Arc<Installation>) -> Self {
+        Self { installation: installation.clone(), kind: PhantomData }
+    }
+}
+
+impl<M: Managed> Kind for Lifecycle<M> {
+    type Object = M::Object;
+    type Status = M::Status;
+    type Observed = Observed<M>;
+    type Action = Action<M::Action>;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = TIMING;
+
+    async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Failure> {
+        observe::observe(&self.installation, &View::of(&subject.object, subject.now), subject.phase, reader).await
+    }
+
+    fn plan(subject: &Subject<M::Object>, observed: &Observed<M>) -> Plan<Self::Action> {
+        plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
+    }
+
+    async fn apply(&self, action: Self::Action, observed: &mut Observed<M>, writer: &Writer) -> Result<Applied, Failure> {
+        match (action, &mut observed.stage) {
+            (Action::Own(action), Stage::Connected(session, state)) => {
+                return M::apply(action, state, &session.api, writer).await;
+            }
+            (Action::HoldCredentials(secret), Stage::Connected(session, _)) => {
+                let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
+                let held = writer.edit_metadata(&secret.address(), &hold).await?;
+                if !held.is_some_and(|metadata| markers::holds(&metadata, IN_USE_FINALIZER)) {
+                    return Err(Failure::retry(Reason::AtlasAPIAccessNotConfigured, format!("{secret} is being deleted")));
+                }
+                session.is_held = true;
+            }
+            (Action::ReleaseCredentials(secret), Stage::Releasing(holders)) => {
+                let release = MetadataEdit::default().remove_finalizer(IN_USE_FINALIZER);
+                writer.edit_metadata(&secret.address(), &release).await?;
+                holders.is_held = false;
+            }
+            (Action::DeleteSecret(address, uid), _) => {
+                writer.delete(&address, &uid, PropagationPolicy::Background).await?;
+                observed.ties.secrets.retain(|(other, _)| *other != address);
+            }
+            _ => return Ok(Applied::ObserveAgain),
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn report(
+        subject: &Subject<M::Object>,
+        observed: Option<&Observed<M>>,
+        outcome: &Outcome,
+    ) -> hawser_engine::Report<M::Status> {
+        report::report(&View::of(&subject.object, subject.now), subject.phase, observed, outcome)
+    }
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        report::undecodable(problem)
+    }
+
+    fn timing(object: &M::Object, configured: Timing) -> Timing {
+        let is_default = configured.resync == Some(RESYNC);
+        let is_external = home_of::<M>(object).external_project.is_some();
+        let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
+        let now = Timestamp::now();
+        let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
+        let next_expiry = M::expiries(object.spec()).into_iter().filter_map(until).min();
+        // Jitter may bring the pass early, but never later than the second after the expiry.
+        let next_expiry = next_expiry.map(|wait| wait.div_f64(1.0 + configured.jitter) + Duration::from_secs(1));
+        Timing { resync: period.into_iter().chain(next_expiry).min(), ..configured }
+    }
+
+    fn lane(object: &M::Object) -> String {
+        home_of::<M>(object).project_key().unwrap_or_else(|| Address::of(object).to_string())
+    }
+
+    fn claims(object: &M::Object) -> Vec<String> {
+        let home = home_of::<M>(object);
+        let credentials = Memo::of(object.meta()).credentials.map(|secret| secret.to_string());
+        home.project_key().into_iter().chain(credentials).chain(M::claims(object, &home)).collect()
+    }
+
+    fn unhandled(object: &M::Object) -> Vec<String> {
+        [fields_in_use(object.spec(), M::NOT_IMPLEMENTED), M::without_effect(object.spec())].concat()
+    }
+
+    fn check(object: &M::Object) -> Vec<Invalid> {
+        observe::faults(&View::<M>::of(object, Timestamp::UNIX_EPOCH))
+    }
+
+    fn dependencies(object: &M::Object) -> Vec<Address> {
+        let home = home_of::<M>(object);
+        let own = M::dependencies(object.spec(), markers::namespace(object.meta()));
+        home.project.into_iter().chain(home.secret.map(|secret| secret.address())).chain(own).collect()
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        reason::advice(condition)
+    }
+}
+
+fn home_of<M: Managed>(object: &M::Object) -> Home {
+    M::home(object.spec(), markers::namespace(object.meta()))
+}
+
+/// The same steps, to be shown and not yet taken.
+pub fn foreseen<A, B>(steps: Vec<hawser_engine::Step<A>>) -> Vec<hawser_engine::Step<B>> {
+    let foresee = |hawser_engine::Step { intent, notice, repair, .. }| hawser_engine::Step {
+        intent,
+        effect: Effect::Foreseen,
+        notice,
+        repair,
+    };
+    steps.into_iter().map(foresee).collect()
+}

@@ -1,0 +1,116 @@
+//! Decides how far a pass must look, and looks.
+
+use hawser_engine::{Address, Cause, ClusterError, Invalid, Phase, Reader};
+use k8s_openapi::api::core::v1::Secret;
+
+use super::access::{Session, connect};
+use super::markers::{self, FINALIZER, IN_USE_FINALIZER, VersionFault};
+use super::{Because, Failure, Installation, Lifecycle, Managed, Reason, Ties, View, claims};
+use crate::Projects;
+use crate::api::SecretName;
+
+pub struct Observed<M: Managed> {
+    /// Whether deleting the object deletes its Atlas side.
+    pub destroys: bool,
+    pub ties: Ties,
+    pub stage: Stage<M>,
+}
+
+pub enum Stage<M: Managed> {
+    Skipped,
+    Unfit(Cause<Reason>),
+    /// The project or the credentials are missing.
+    Unconnected(Cause<Reason>),
+    Connected(Session, M::State),
+    /// The object is going, and Atlas is not involved.
+    Leaving,
+    Releasing(Holders),
+}
+
+/// Who keeps a credentials Secret from being deleted.
+pub struct Holders {
+    pub is_held: bool,
+    pub by_this: bool,
+    pub by_others: bool,
+}
+
+pub async fn observe<M: Managed>(
+    installation: &Installation,
+    view: &View<'_, M>,
+    phase: Phase,
+    reader: &Reader,
+) -> Result<Observed<M>, Failure> {
+    let metadata = view.metadata();
+    let destroys = markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
+    let skipped = markers::is_skipped(metadata);
+    let mut ties = Ties::default();
+    let stage = match (phase, &view.memo.releasing) {
+        (Phase::Live, _) if skipped => Stage::Skipped,
+        (_, Some(secret)) => Stage::Releasing(holders(view, secret, reader).await?),
+        (Phase::Live, None) => match unfit(view) {
+            Some(cause) => Stage::Unfit(cause),
+            None => live(installation, view, reader).await?,
+        },
+        (Phase::Deleting, None) if !skipped && markers::holds(metadata, FINALIZER) => {
+            ties = M::ties(view, reader).await?;
+            if destroys { deleting(installation, view, reader).await? } else { Stage::Leaving }
+        }
+        (Phase::Deleting | Phase::Released, None) => Stage::Leaving,
+    };
+    Ok(Observed { destroys, ties, stage })
+}
+
+pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
+    view.home().fault().into_iter().chain(M::check(view)).collect()
+}
+
+fn unfit<M: Managed>(view: &View<M>) -> Option<Cause<Reason>> {
+    match markers::version_fault(view.metadata()) {
+        Some(VersionFault::Invalid(problem)) => Some(Cause::new(Reason::AtlasResourceVersionIsInvalid, problem)),
+        Some(VersionFault::TooNew(problem)) => Some(Cause::new(Reason::AtlasResourceVersionMismatch, problem)),
+        None => Invalid::summarize(&faults(view)).map(|problem| Cause::new(Reason::InvalidSpec, problem)),
+    }
+}
+
+async fn live<M: Managed>(installation: &Installation, view: &View<'_, M>, reader: &Reader) -> Result<Stage<M>, Failure> {
+    Ok(match connect(installation, &view.home(), reader).await? {
+        Err(cause) => Stage::Unconnected(cause),
+        // The project may not have seen this object in time to wait for it.
+        Ok(session) if session.project_is_leaving && view.history.is_empty() => {
+            Stage::Unconnected(Cause::new(Reason::AtlasAPIAccessNotConfigured, "the project is being deleted"))
+        }
+        Ok(session) => {
+            let state = M::observe(view, &session.api, reader).await?;
+            Stage::Connected(session, state)
+        }
+    })
+}
+
+async fn deleting<M: Managed>(
+    installation: &Installation,
+    view: &View<'_, M>,
+    reader: &Reader,
+) -> Result<Stage<M>, Failure> {
+    Ok(match connect(installation, &view.home(), reader).await? {
+        // The object was deleted between taking its finalizer and its first write, so it has made nothing.
+        Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => Stage::Leaving,
+        Err(cause) => Stage::Unconnected(cause),
+        Ok(session) => match M::find(view, &session.api).await {
+            Err(error) if error.project_is_gone() => Stage::Leaving,
+            found => Stage::Connected(session, found.because(Reason::InternalError)?),
+        },
+    })
+}
+
+/// The object's own claim is looked up first. Of two that let go together, the later then sees both gone.
+async fn holders<M: Managed>(view: &View<'_, M>, secret: &SecretName, reader: &Reader) -> Result<Holders, ClusterError> {
+    let (this, key) = (Address::of(view.object), secret.to_string());
+    let by_this = claims::addresses::<Lifecycle<M>>(reader, &key).await?.contains(&this);
+    let all = [claims::addresses::<Projects>(reader, &key).await?, claims::members(reader, &key).await?].concat();
+    let stored = reader.get::<Secret>(&secret.address()).await?.into_option();
+    Ok(Holders {
+        is_held: stored.is_some_and(|stored| markers::holds(&stored.metadata, IN_USE_FINALIZER)),
+        by_this,
+        by_others: all.iter().any(|holder| *holder != this),
+    })
+}

@@ -1,0 +1,123 @@
+//! Wraps a kind's own steps in those that keep deletion safe.
+//!
+//! An object that will delete its Atlas side needs its credentials to the end. It names the Secret in its memo,
+//! which is its claim, and then puts a shared finalizer on it. The last claimant to leave takes that off.
+
+use std::time::Duration;
+
+use hawser_engine::{Cause, Change, Effect, MetadataEdit, Phase, Shown, Step, Verb};
+
+use super::access::Session;
+use super::markers::{FINALIZER, IN_USE_FINALIZER};
+use super::observe::{Holders, Observed, Stage};
+use super::{Action, Managed, Memo, Outcome, Plan, Reason, Ties, View, foreseen};
+use crate::api::SecretName;
+
+const NAMED_DEPENDENTS: usize = 5;
+
+type Planned<M> = Plan<Action<<M as Managed>::Action>>;
+
+pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
+    match (&observed.stage, &view.memo.releasing) {
+        (Stage::Skipped, _) => Outcome::Paused.into(),
+        (Stage::Releasing(holders), Some(secret)) => release(view, phase, secret, holders),
+        (Stage::Releasing(_), None) | (_, Some(_)) => look_again(Duration::ZERO).into(),
+        (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
+        (Stage::Unconnected(cause), None) if phase == Phase::Live => Plan {
+            steps: foreseen(M::plan(view, &M::State::default()).steps),
+            outcome: Outcome::Waiting(cause.clone()),
+        },
+        (Stage::Unconnected(cause), None) => Outcome::Retry(cause.clone()).into(),
+        (Stage::Connected(session, state), None) if phase == Phase::Live => {
+            converge(view, session, observed.destroys, M::plan(view, state))
+        }
+        (Stage::Connected(_, state), None) => leave(view, &observed.ties, M::plan_deletion(view, state)),
+        (Stage::Leaving, None) => leave(view, &observed.ties, Outcome::Ready.into()),
+    }
+}
+
+fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: Plan<M::Action>) -> Planned<M> {
+    let credentials = destroys.then(|| session.secret.clone());
+    let releasing = view.memo.credentials.clone().filter(|held| Some(held) != credentials.as_ref());
+    let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
+    let edit = memo.edit().add_finalizer(FINALIZER).needed_on(view.metadata());
+    let mut steps = Vec::from_iter(edit.map(|edit| Step::edit_metadata(edit, "a deletion must wait for hawser")));
+    if destroys && !session.is_held {
+        let hold = Step::new(Verb::Record, session.secret.to_string(), "a deletion will need these credentials");
+        let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
+        steps.push(hold.by(Action::HoldCredentials(session.secret.clone())));
+    }
+    match own.steps.first() {
+        Some(Step { effect: Effect::Act(_), .. }) => steps.extend(view.record_attempt()),
+        None if is_applied(&own.outcome) => steps.extend(view.record_success()),
+        _ => {}
+    }
+    steps.extend(own.steps.into_iter().map(wrap));
+    Plan { steps, outcome: own.outcome }
+}
+
+/// Whether Atlas has all that the spec asks for.
+fn is_applied(outcome: &Outcome) -> bool {
+    let is_idle = |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
+    outcome.cause().is_none_or(is_idle)
+}
+
+fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Planned<M> {
+    if !ties.dependents.is_empty() {
+        let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
+        let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
+        let message = format!("waiting for the deletion of {}{more}", names.join(", "));
+        return Plan { steps: foreseen(own.steps), outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message) };
+    }
+    let delete = |(address, uid): &(hawser_engine::Address, String)| {
+        let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");
+        step.by(Action::DeleteSecret(address.clone(), uid.clone()))
+    };
+    let mut steps: Vec<_> = ties.secrets.iter().map(delete).collect();
+    if !own.steps.is_empty() || own.outcome != Outcome::Ready {
+        steps.extend(own.steps.into_iter().map(wrap));
+        return Plan { steps, outcome: own.outcome };
+    }
+    let edit = match view.memo.credentials.clone() {
+        Some(secret) => Memo { releasing: Some(secret), finished: true, ..Memo::default() }.edit(),
+        None => MetadataEdit::default().remove_finalizer(FINALIZER),
+    };
+    if let Some(edit) = edit.needed_on(view.metadata()) {
+        let step = Step::edit_metadata(edit, "nothing is left to do in Atlas");
+        steps.push(Step { notice: M::protection(view.spec), ..step });
+    }
+    Plan { steps, outcome: Outcome::Paused }
+}
+
+fn release<M: Managed>(view: &View<M>, phase: Phase, secret: &SecretName, holders: &Holders) -> Planned<M> {
+    let mut steps = Vec::new();
+    match holders {
+        Holders { is_held: true, by_others: false, .. } => {
+            let change = Change::new("metadata.finalizers", Shown::of(IN_USE_FINALIZER), Shown::Absent);
+            let step = Step::new(Verb::Record, secret.to_string(), "no deletion needs these credentials any more");
+            steps.push(step.changing([change]).by(Action::ReleaseCredentials(secret.clone())));
+        }
+        // Until the others can see that this object has let go, each might leave the Secret to the other.
+        Holders { is_held: true, by_this: true, .. } => return look_again(Duration::from_secs(1)).into(),
+        Holders { .. } => {}
+    }
+    let mut edit = Memo { releasing: None, finished: false, ..view.memo.clone() }.edit();
+    if view.memo.finished && phase != Phase::Live {
+        edit = edit.remove_finalizer(FINALIZER);
+    }
+    steps.push(Step::edit_metadata(edit, "the credentials have been released"));
+    Plan { steps, outcome: Outcome::Paused }
+}
+
+fn look_again(after: Duration) -> Outcome {
+    Outcome::Waiting(Cause::new(Reason::LookAgain, "releasing the credentials").after(after))
+}
+
+fn wrap<A>(Step { intent, effect, notice, repair }: Step<A>) -> Step<Action<A>> {
+    let effect = match effect {
+        Effect::Act(action) => Effect::Act(Action::Own(action)),
+        Effect::EditMetadata(edit) => Effect::EditMetadata(edit),
+        Effect::Foreseen => Effect::Foreseen,
+    };
+    Step { intent, effect, notice, repair }
+}

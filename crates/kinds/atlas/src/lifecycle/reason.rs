@@ -1,0 +1,125 @@
+//! Why an object is not ready, in the words that existing dashboards and health checks look for.
+
+use hawser_engine::{Advice, Cause, Condition};
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
+use super::Failure;
+use crate::client::AtlasError;
+
+pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
+pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
+
+/// A variant's name is its reason in a condition, except for the first three.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum Reason {
+    /// Shown as ready. Atlas has yet to publish something, so the object keeps looking.
+    Settling,
+    /// Not shown. Bookkeeping needs a fresh pass.
+    LookAgain,
+    InvalidSpec,
+
+    #[default]
+    InternalError,
+    AtlasAPIAccessNotConfigured,
+    AtlasGovUnsupported,
+    AtlasResourceVersionIsInvalid,
+    AtlasResourceVersionMismatch,
+
+    ProjectNotCreatedInAtlas,
+    ProjectNotUpdatedInAtlas,
+    ProjectBeingConfiguredInAtlas,
+    ProjectIPAccessListNotActive,
+    ProjectIPAccessListNotCreatedInAtlas,
+
+    DeploymentCreating,
+    DeploymentUpdating,
+    DeploymentNotCreatedInAtlas,
+    DeploymentNotUpdatedInAtlas,
+    DeploymentAdvancedOptionsReady,
+    DedicatedMigrationProgressing,
+    DedicatedMigrationFailed,
+    CustomZoneMappingReady,
+    ManagedNamespacesReady,
+
+    DeploymentAppliedDatabaseUsersChanges,
+    DatabaseUserNotCreatedInAtlas,
+    DatabaseUserNotUpdatedInAtlas,
+    DatabaseUserNotDeletedInAtlas,
+    DatabaseUserInvalidSpec,
+    DatabaseUserExpired,
+    DatabaseUserConnectionSecretsNotCreated,
+
+    PrivateEndpointServiceInitializing,
+    PrivateEndpointServiceFailedToCreate,
+    PrivateEndpointServiceFailedToConfigure,
+    PrivateEndpointServiceDeleting,
+    PrivateEndpointConfigurationPending,
+    PrivateEndpointUpdating,
+    PrivateEndpointFailedToCreate,
+    PrivateEndpointFailedToConfigure,
+    PrivateEndpointFailedToDelete,
+}
+
+impl Reason {
+    pub fn name(self) -> String {
+        format!("{:?}", if self == Self::InvalidSpec { Self::InternalError } else { self })
+    }
+
+    /// `None` for the kind's main condition.
+    pub(super) fn condition(self) -> Option<&'static str> {
+        use Reason::*;
+        Some(match self {
+            AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => VERSION_CONDITION,
+            InvalidSpec => VALIDATION_CONDITION,
+            ProjectIPAccessListNotActive | ProjectIPAccessListNotCreatedInAtlas => "IPAccessListReady",
+            CustomZoneMappingReady => "CustomZoneMappingReady",
+            ManagedNamespacesReady => "ManagedNamespacesReady",
+            PrivateEndpointConfigurationPending
+            | PrivateEndpointUpdating
+            | PrivateEndpointFailedToCreate
+            | PrivateEndpointFailedToConfigure
+            | PrivateEndpointFailedToDelete => "PrivateEndpointReady",
+            _ => return None,
+        })
+    }
+}
+
+pub(super) fn advice(condition: &Condition) -> Option<Advice> {
+    use Reason::*;
+    Some(Advice::Act(match Reason::deserialize(StrDeserializer::<Error>::new(&condition.reason)).ok()? {
+        Settling
+        | LookAgain
+        | ProjectBeingConfiguredInAtlas
+        | ProjectIPAccessListNotActive
+        | DeploymentCreating
+        | DeploymentUpdating
+        | DedicatedMigrationProgressing
+        | DeploymentAppliedDatabaseUsersChanges
+        | PrivateEndpointServiceInitializing
+        | PrivateEndpointServiceDeleting
+        | PrivateEndpointUpdating => return Some(Advice::Wait),
+        AtlasAPIAccessNotConfigured => "Create or correct the project or Secret that the message names.",
+        AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
+        AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
+        DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",
+        DatabaseUserExpired => "Move or remove deleteAfterDate, or delete the object.",
+        DatabaseUserConnectionSecretsNotCreated => "Free the Secret's name, or let hawser write Secrets there.",
+        PrivateEndpointConfigurationPending => "Create an endpoint to the service in the status and add it to the spec.",
+        _ => "Correct what the message names, in the spec or in Atlas.",
+    }))
+}
+
+/// Files a failed Atlas call under a reason.
+pub trait Because<T> {
+    fn because(self, reason: Reason) -> Result<T, Failure>;
+}
+
+impl<T> Because<T> for Result<T, AtlasError> {
+    fn because(self, reason: Reason) -> Result<T, Failure> {
+        self.map_err(|error| {
+            let after = if let AtlasError::Throttled { wait, .. } = error { Some(wait) } else { None };
+            Failure::Retry(Cause { reason, message: error.to_string(), after })
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! What an object remembers in its annotations: the specs that it has had, and work in flight.
+
+use hawser_engine::{MetadataEdit, Step, recall};
+use jiff::Timestamp;
+use kube::Resource;
+use kube::api::ObjectMeta;
+use kube::core::object::{HasSpec, HasStatus};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::markers::{self, LAST_APPLIED};
+use super::{Home, Managed};
+use crate::api::SecretName;
+
+const MOST_TRIED_SPECS: usize = 8;
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Memo {
+    /// The Secret that this object keeps from being deleted.
+    pub credentials: Option<SecretName>,
+    /// A Secret that it no longer needs, and that may still be waiting for it.
+    pub releasing: Option<SecretName>,
+    /// Atlas needs nothing more, so the rest of the deletion can do without credentials.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub finished: bool,
+    /// Specs that led to a write since the last one that was applied in full.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<Value>,
+    /// The latest change to a cluster that Atlas agreed to.
+    pub accepted: Option<Accepted>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accepted {
+    pub digest: String,
+    pub at: Timestamp,
+    /// How often this very change has been accepted.
+    pub times: u32,
+    pub upgrade: bool,
+    /// A disk size that this or an earlier change has set, and that so no longer counts as an edit.
+    pub disk: Option<i64>,
+}
+
+impl Memo {
+    pub fn of(metadata: &ObjectMeta) -> Self {
+        recall(metadata)
+    }
+
+    pub fn edit(&self) -> MetadataEdit {
+        MetadataEdit::default().remember(self)
+    }
+}
+
+/// Only what one of these specs had can count as removed, or as edited.
+pub struct History<S> {
+    pub applied: Option<S>,
+    pub tried: Vec<S>,
+}
+
+impl<S> History<S> {
+    /// Oldest first.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &S> + Clone {
+        self.applied.iter().chain(&self.tried)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all().next().is_none()
+    }
+
+    pub fn had(&self, test: impl Fn(&S) -> bool) -> bool {
+        self.all().any(test)
+    }
+
+    /// The history of one part of the spec.
+    pub fn of_part<'a, P>(&'a self, part: impl Fn(&'a S) -> Option<P>) -> History<P> {
+        History { applied: self.applied.as_ref().and_then(&part), tried: self.tried.iter().filter_map(&part).collect() }
+    }
+
+    /// What a field is to be set to: its value, or once it has been dropped, the empty one. Otherwise it is Atlas's.
+    pub fn owned<T: Default>(&self, spec: &S, field: impl Fn(&S) -> Option<T>) -> Option<T> {
+        field(spec).or_else(|| self.had(|earlier| field(earlier).is_some()).then(T::default))
+    }
+}
+
+/// An object with its annotations decoded.
+pub struct View<'a, M: Managed> {
+    pub object: &'a M::Object,
+    pub spec: &'a M::Spec,
+    pub history: History<M::Spec>,
+    pub memo: Memo,
+    pub now: Timestamp,
+}
+
+impl<'a, M: Managed> View<'a, M> {
+    pub fn of(object: &'a M::Object, now: Timestamp) -> Self {
+        let memo = Memo::of(object.meta());
+        let decode = |spec: &Value| M::Spec::deserialize(spec).ok();
+        let applied = last_applied(object.meta()).as_ref().and_then(decode);
+        let history = History { applied, tried: memo.tried.iter().filter_map(decode).collect() };
+        Self { object, spec: object.spec(), history, memo, now }
+    }
+
+    pub fn metadata(&self) -> &ObjectMeta {
+        self.object.meta()
+    }
+
+    pub fn namespace(&self) -> &str {
+        markers::namespace(self.metadata())
+    }
+
+    pub fn home(&self) -> Home {
+        M::home(self.spec, self.namespace())
+    }
+
+    pub fn status(&self) -> M::Status {
+        self.object.status().cloned().unwrap_or_default()
+    }
+
+    /// Whether the spec has been applied in full and not edited since, so that a write repairs drift.
+    pub fn is_unedited(&self) -> bool {
+        self.history.tried.is_empty() && self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied))
+    }
+
+    fn is_like(&self, other: &M::Spec) -> bool {
+        essence(implemented::<M>(other, None)) == essence(implemented::<M>(self.spec, None))
+    }
+
+    /// To be taken before a write, so that a later spec can undo it even if this one never becomes ready.
+    pub(super) fn record_attempt<A>(&self) -> Option<Step<A>> {
+        if self.history.all().next_back().is_some_and(|latest| self.is_like(latest)) {
+            return None;
+        }
+        let mut memo = self.memo.clone();
+        memo.tried.push(implemented::<M>(self.spec, None));
+        memo.tried.drain(..memo.tried.len().saturating_sub(MOST_TRIED_SPECS));
+        Some(Step::edit_metadata(memo.edit(), "this spec is about to be applied"))
+    }
+
+    pub(super) fn record_success<A>(&self) -> Option<Step<A>> {
+        let mut edit = Memo { credentials: self.memo.credentials.clone(), ..Memo::default() }.edit();
+        if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
+            let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());
+            edit = edit.annotate(LAST_APPLIED, Some(spec.to_string()));
+        }
+        Some(Step::edit_metadata(edit.needed_on(self.metadata())?, "Atlas matches this spec"))
+    }
+}
+
+fn last_applied(metadata: &ObjectMeta) -> Option<Value> {
+    serde_json::from_str(markers::annotation(metadata, LAST_APPLIED)?).ok()
+}
+
+/// The spec as far as hawser applies it. The other parts stay as `before` has them, for the operator that did.
+fn implemented<M: Managed>(spec: &M::Spec, before: Option<&Value>) -> Value {
+    let mut spec = json!(spec);
+    for pointer in M::NOT_IMPLEMENTED {
+        let Some((parent, field)) = pointer.rsplit_once('/') else { continue };
+        let Some(Value::Object(parent)) = spec.pointer_mut(parent) else { continue };
+        match before.and_then(|before| before.pointer(pointer)) {
+            Some(kept) => parent.insert(field.to_owned(), kept.clone()),
+            None => parent.remove(field),
+        };
+    }
+    spec
+}
+
+/// Go programs add and drop zero values at will, so a document is compared without them.
+fn essence(value: Value) -> Value {
+    let value = match value {
+        Value::Array(items) => items.into_iter().map(essence).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(name, value)| (name, essence(value))).filter(|(_, it)| !it.is_null()).collect()
+        }
+        scalar => scalar,
+    };
+    if [json!(false), json!(0), json!(""), json!([]), json!({})].contains(&value) { Value::Null } else { value }
+}
+
+/// The paths of those `pointers` at which the spec has more than a zero value.
+pub fn fields_in_use(spec: &impl Serialize, pointers: &[&str]) -> Vec<String> {
+    let spec = json!(spec);
+    let is_set = |value: &Value| match value {
+        // A switch inside a block, such as a project setting, is a choice even when it is off.
+        Value::Object(fields) if fields.values().any(Value::is_boolean) => true,
+        other => !essence(other.clone()).is_null(),
+    };
+    let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(is_set));
+    in_use.map(|pointer| format!("spec{}", pointer.replace('/', "."))).collect()
+}

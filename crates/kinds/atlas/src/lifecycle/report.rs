@@ -1,0 +1,60 @@
+//! Turns an outcome into conditions.
+
+use hawser_engine::{Condition, Notice, Phase, Report};
+use jiff::Timestamp;
+
+use super::observe::{Observed, Stage};
+use super::reason::{VALIDATION_CONDITION, VERSION_CONDITION};
+use super::{Managed, Outcome, Reason, View, markers};
+
+pub const READY: &str = "Ready";
+const CHECKS: [&str; 2] = [VERSION_CONDITION, VALIDATION_CONDITION];
+
+pub fn report<M: Managed>(
+    view: &View<M>,
+    phase: Phase,
+    observed: Option<&Observed<M>>,
+    outcome: &Outcome,
+) -> Report<M::Status> {
+    let cause = outcome.cause().filter(|cause| cause.reason != Reason::Settling);
+    if *outcome == Outcome::Paused || cause.is_some_and(|cause| cause.reason == Reason::LookAgain) {
+        return Report::default();
+    }
+    let state = match observed.map(|observed| &observed.stage) {
+        Some(Stage::Connected(_, state)) => Some(state),
+        _ => None,
+    };
+    let mut notices = Vec::from_iter(markers::odd_policy(view.metadata()));
+    notices.extend(state.filter(|_| phase == Phase::Live).into_iter().flat_map(|state| M::remarks(view, state)));
+
+    let (own, retired): (Vec<_>, Vec<_>) = M::CONDITIONS.iter().partition(|type_| M::has_condition(view.spec, type_));
+    let failing = cause.and_then(|cause| cause.reason.condition().or(M::CONDITIONS.first().copied()));
+    // A deletion skips the checks, and a pass that saw nothing can vouch for nothing in Atlas.
+    let reached = CHECKS.into_iter().chain(own.into_iter().filter(|_| state.is_some())).filter(|_| phase == Phase::Live);
+    let passed = reached.take_while(|type_| Some(*type_) != failing);
+    let mut conditions: Vec<_> = passed.map(|type_| Condition::new(type_, true, "", "")).collect();
+    match cause {
+        Some(cause) => {
+            let fails = |type_| Condition::new(type_, false, cause.reason.name(), &cause.message);
+            conditions.extend(failing.into_iter().chain([READY]).map(fails));
+            if !matches!(outcome, Outcome::Waiting(_)) {
+                notices.push(Notice::warning(cause.reason.name(), &cause.message));
+            }
+        }
+        None => {
+            let remarks: Vec<_> = notices.iter().map(|notice| notice.message.as_str()).collect();
+            conditions.push(Condition::new(READY, true, "", remarks.join("; ")));
+        }
+    }
+    Report { status: state.map(|state| M::status(view, state, outcome)), conditions, retired, notices }
+}
+
+pub fn undecodable(problem: &str) -> Vec<Condition> {
+    [VALIDATION_CONDITION, READY].map(|type_| Condition::new(type_, false, Reason::InvalidSpec.name(), problem)).into()
+}
+
+/// When a condition became true, if it is.
+pub fn is_true_since(conditions: &[Condition], type_: &str) -> Option<Timestamp> {
+    let condition = conditions.iter().find(|condition| condition.type_ == type_ && condition.is_true())?;
+    Some(condition.last_transition_time.parse().unwrap_or_default())
+}

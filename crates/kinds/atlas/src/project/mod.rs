@@ -1,0 +1,181 @@
+//! AtlasProject.
+
+mod access_list;
+#[cfg(test)]
+mod tests;
+
+use access_list::{AccessList, Source};
+use hawser_engine::{Address, Applied, Change, ClusterError, Invalid, Reader, Shown, Step, Verb, Writer};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
+use crate::client::projects::{Group, NOT_VISIBLE, NewGroup};
+use crate::client::{self, Api};
+use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, Ties, View, claims, foreseen};
+
+const ACCESS_LIST_CONDITION: &str = "IPAccessListReady";
+
+pub struct Project;
+
+#[derive(Default)]
+pub struct State {
+    group: Option<Group>,
+    access_list: AccessList,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Action {
+    Create(NewGroup),
+    Tag(Vec<Tag>),
+    AddEntries(Vec<AccessEntry>),
+    RemoveEntry(Source),
+    Delete,
+}
+
+impl Managed for Project {
+    type Object = AtlasProject;
+    type Spec = ProjectSpec;
+    type Status = ProjectStatus;
+    type State = State;
+    type Action = Action;
+
+    const CONDITIONS: &'static [&'static str] = &["ProjectReady", ACCESS_LIST_CONDITION];
+    const NOT_IMPLEMENTED: &'static [&'static str] = &[
+        "/alertConfigurationSyncEnabled",
+        "/alertConfigurations",
+        "/auditing",
+        "/backupCompliancePolicyRef",
+        "/cloudProviderAccessRoles",
+        "/cloudProviderIntegrations",
+        "/customRoles",
+        "/encryptionAtRest",
+        "/integrations",
+        "/maintenanceWindow",
+        "/networkPeers",
+        "/privateEndpoints",
+        "/regionalizedPrivateEndpoint",
+        "/settings",
+        "/teams",
+        "/x509CertRef",
+    ];
+
+    fn home(spec: &ProjectSpec, namespace: &str) -> Home {
+        Home::of_project(spec.connection_secret_ref.as_ref(), namespace)
+    }
+
+    fn check(view: &View<Self>) -> Vec<Invalid> {
+        let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
+        name.into_iter().chain(access_list::check(view.spec)).collect()
+    }
+
+    /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
+    async fn observe(view: &View<'_, Self>, api: &Api, _: &Reader) -> Result<State, Failure> {
+        let group = match view.object.id() {
+            Some(id) => match api.in_project(id).project().await {
+                Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
+                found => found.map(Some),
+            },
+            None => api.project_named(&view.spec.name).await,
+        };
+        let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
+        let access_list = AccessList::read(view, &api.in_project(&group.id)).await;
+        Ok(State { group: Some(group), access_list: access_list.because(Reason::ProjectIPAccessListNotCreatedInAtlas)? })
+    }
+
+    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
+        let group = match view.object.id() {
+            Some(id) => match api.in_project(id).project().await {
+                Err(error) if error.is(NOT_VISIBLE) => None,
+                found => Some(found?),
+            },
+            None => api.project_named(&view.spec.name).await?,
+        };
+        Ok(State { group, ..State::default() })
+    }
+
+    async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
+        Ok(Ties { dependents: claims::members(reader, &Address::of(view.object).to_string()).await?, ..Ties::default() })
+    }
+
+    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
+        let mut plan = state.access_list.plan(view);
+        let Some(group) = &state.group else {
+            return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
+        };
+        if let Some(tags) = view.spec.tags.as_deref().map(sorted).filter(|tags| *tags != sorted(&group.tags)) {
+            let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
+            let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
+            plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
+        }
+        plan
+    }
+
+    fn plan_deletion(view: &View<Self>, state: &State) -> Plan<Action> {
+        let delete = |_| Step::new(Verb::Delete, resource(view.spec), "its object is being deleted").by(Action::Delete);
+        Plan { steps: state.group.iter().map(delete).collect(), outcome: Outcome::Ready }
+    }
+
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
+        let api = api.in_project(state.group.as_ref().map_or("", |group| &group.id));
+        match action {
+            Action::Create(group) => {
+                state.group = Some(api.create_project(&group).await.because(Reason::ProjectNotCreatedInAtlas)?);
+            }
+            Action::Tag(tags) => {
+                state.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
+            }
+            Action::AddEntries(entries) => {
+                api.add_access_entries(&entries).await.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
+                state.access_list.added(entries);
+            }
+            Action::RemoveEntry(source) => {
+                let removed = api.remove_access_entry(&source.to_string()).await;
+                removed.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
+                state.access_list.removed(&source);
+            }
+            Action::Delete => {
+                api.delete_project().await.because(Reason::InternalError)?;
+                return Ok(Applied::ObserveAgain);
+            }
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn status(view: &View<Self>, state: &State, _: &Outcome) -> ProjectStatus {
+        let before = view.status();
+        ProjectStatus {
+            id: state.group.as_ref().map(|group| group.id.clone()).or(before.id),
+            expired_ip_access_list: access_list::expired(view),
+            ..before
+        }
+    }
+
+    fn has_condition(spec: &ProjectSpec, type_: &str) -> bool {
+        type_ != ACCESS_LIST_CONDITION || !spec.project_ip_access_list.is_empty()
+    }
+
+    fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
+        spec.project_ip_access_list.iter().filter_map(access_list::expiry).collect()
+    }
+
+    fn claims(project: &AtlasProject, _: &Home) -> Vec<String> {
+        project.id().map(claims::stands_for).into_iter().collect()
+    }
+}
+
+fn resource(spec: &ProjectSpec) -> String {
+    format!("Atlas project {}", spec.name)
+}
+
+fn create(spec: &ProjectSpec) -> Step<Action> {
+    let group = NewGroup {
+        name: spec.name.clone(),
+        with_default_alerts_settings: spec.with_default_alerts_settings,
+        // The API has no name for "no restrictions".
+        region_usage_restrictions: spec.region_usage_restrictions.clone().filter(|restriction| restriction != "NONE"),
+        tags: spec.tags.clone(),
+    };
+    let changes = Change::between("", &Value::Null, &json!(group));
+    Step::new(Verb::Create, resource(spec), "Atlas has no project of that name").changing(changes).by(Action::Create(group))
+}
