@@ -4,8 +4,7 @@ use super::scene::*;
 
 #[tokio::test]
 async fn makes_repairs_updates_and_deletes_a_target_by_watch() -> Result<()> {
-    // With an hour between retries, whatever happens here has travelled by watch.
-    let t = start(hawser("object").flags(&["--retry-interval=1h"])).await?;
+    let t = start(by_watch("object")).await?;
     let spec = |data| {
         let references = json!({"references": [patch_from("ConfigMap", "source", "data.host", "data[db.host]")]});
         merged(keeping(config_map("a", data)), references)
@@ -55,7 +54,7 @@ async fn settled_and_failing_objects_write_nothing_even_after_a_restart() -> Res
     // The server rewrites this quantity and adds defaults, and neither is drift.
     let limits = json!({"spec": {"limits": [{"type": "Container", "max": {"cpu": "0.5"}}]}});
     t.settle("normalized", keeping(local("v1/LimitRange", "l", limits))).await?;
-    t.settle("secret", keeping(local("v1/Secret", "s", json!({"stringData": {"k": "v"}})))).await?;
+    t.settle("secret", keeping(secret("s", json!({"k": "v"})))).await?;
     t.settle("bare", keeping(local("v1/ConfigMap", "bare", json!({})))).await?;
     t.refused("waiting", json!({"managementPolicies": ["Observe"]}), "does not exist").await?;
     t.stays_quiet().await?;
@@ -138,4 +137,69 @@ async fn the_longest_names_work() -> Result<()> {
     let ready = t.settle(&long, json!({"providerConfigRef": {"name": id(&long)}})).await?;
     assert_eq!(t.get(USAGE, uid(&ready)).await?["providerConfigRef"], ready["spec"]["providerConfigRef"]);
     t.remove(&long).await
+}
+
+#[tokio::test]
+async fn annotations_pause_an_object_and_ask_for_passes() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    let annotate = async |key: &str, value: &str| {
+        t.patch(OBJECT, "$NS-a", json!({"metadata": {"annotations": {format!("crossplane.io/{key}"): value}}})).await
+    };
+    let foreign =
+        json!({"type": "Theirs", "status": "True", "reason": "Set", "lastTransitionTime": "2020-01-01T00:00:00Z"});
+    let mut conditions = t.settle("a", json!({})).await?["status"]["conditions"].clone();
+    conditions.as_array_mut().unwrap().push(foreign);
+    t.patch_status(OBJECT, "$NS-a", json!({"status": {"conditions": conditions}})).await?;
+
+    annotate("external-create-pending", "2020-01-01T00:00:00Z").await?;
+    annotate("external-name", "another").await?;
+    annotate("paused", "True").await?;
+    annotate("reconcile-requested-at", "now").await?;
+    let handled = t.wait_for(OBJECT, "$NS-a", |it| it["status"]["lastHandledReconcileAt"] == "now").await?;
+    assert_eq!(handled["status"]["conditions"], conditions);
+    assert_eq!(handled["status"]["atProvider"]["manifest"]["metadata"]["name"], "a");
+    t.wait_event(OBJECT, "$NS-a", "ReconcileRequestHandled").await?;
+
+    let audit = t.audit()?;
+    annotate("poll-interval", "1ms").await?;
+    let reads = || {
+        Ok::<_, anyhow::Error>(audit.requests()?.iter().filter(|it| it.verb == "get" && it.target.name == "a").count())
+    };
+    eventually("the target has been polled", async || Ok(reads()? >= 3)).await?;
+
+    annotate("paused", "true").await?;
+    t.wait_reason(OBJECT, "$NS-a", "Synced", "ReconcilePaused").await?;
+    t.wait_event(OBJECT, "$NS-a", "ReconciliationPaused").await?;
+    t.delete(OBJECT, "$NS-a").await?;
+    t.wait_for(OBJECT, "$NS-a", |it| it["status"]["observedGeneration"] == 2).await?;
+    assert!(!t.lacks("ConfigMap", "a").await?);
+    annotate("paused", "false").await?;
+    t.wait_gone(OBJECT, "$NS-a").await?;
+    assert!(t.lacks("ConfigMap", "a").await?);
+    Ok(())
+}
+
+#[tokio::test]
+async fn deletion_propagates_as_asked_and_waits_for_the_target() -> Result<()> {
+    let t = start(by_watch("object")).await?;
+    for (name, policy, child_stays) in [("orphan", "Orphan", true), ("foreground", "Foreground", false)] {
+        t.settle(name, json!({"forProvider": {"deletionPropagationPolicy": policy}})).await?;
+        let parent = t.patch("ConfigMap", name, json!({"metadata": {"finalizers": ["example.com/slow"]}})).await?;
+        let owner = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": name, "uid": uid(&parent)});
+        t.put(local("v1/Secret", name, json!({"metadata": {"ownerReferences": [owner]}}))).await?;
+        t.delete(OBJECT, &id(name)).await?;
+        let waiting = t.wait_message(OBJECT, &id(name), "Ready", "is gone").await?;
+        assert_eq!(
+            (&*condition(&waiting, "Ready").reason, &*condition(&waiting, "Synced").status),
+            ("Deleting", "True")
+        );
+
+        let is_decided = |child: Option<Value>| child.map(|it| it["metadata"]["ownerReferences"].is_null());
+        let expected = child_stays.then_some(true);
+        eventually("the child is dealt with", async || Ok(is_decided(t.find("Secret", name).await?) == expected))
+            .await?;
+        t.patch("ConfigMap", name, json!({"metadata": {"finalizers": null}})).await?;
+        t.wait_gone(OBJECT, &id(name)).await?;
+    }
+    Ok(())
 }

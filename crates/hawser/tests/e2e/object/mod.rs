@@ -1,4 +1,17 @@
 //! Objects and their provider configs.
 
+mod chains;
+mod configs;
+mod connection_details;
+mod examples;
+mod identities;
 mod lifecycle;
+mod policies;
+mod readiness;
+mod references;
+mod remote;
 mod scene;
+mod secrets;
+mod takeover;
+mod tenants;
+mod upgrades;

@@ -5,6 +5,8 @@ pub use crate::support::*;
 
 pub const OBJECT: &str = "kubernetes.crossplane.io/v1alpha2/Object";
 pub const CONFIG: &str = "kubernetes.crossplane.io/v1alpha1/ProviderConfig";
+pub const NAMESPACED_OBJECT: &str = "kubernetes.m.crossplane.io/v1alpha1/Object";
+pub const SHARED_CONFIG: &str = "kubernetes.m.crossplane.io/v1alpha1/ClusterProviderConfig";
 pub const USAGE: &str = "kubernetes.crossplane.io/v1alpha1/ProviderConfigUsage";
 pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 
@@ -118,4 +120,45 @@ impl Objects for Cluster {
     async fn lacks(&self, kind: &str, name: &str) -> Result<bool> {
         Ok(self.find(kind, name).await?.is_none())
     }
+}
+
+/// With an hour between retries, whatever happens has travelled by watch.
+pub fn by_watch(controllers: &str) -> Setup {
+    hawser(controllers).flags(&["--retry-interval=1h"])
+}
+
+pub fn secret(name: &str, values: Value) -> Value {
+    local("v1/Secret", name, json!({"stringData": values}))
+}
+
+/// Credentials, or part of an identity, from the key `value` of a Secret.
+pub fn from_secret(name: &str) -> Value {
+    json!({"source": "Secret", "secretRef": {"namespace": "$NS", "name": name, "key": "value"}})
+}
+
+/// The part of a spec that names the config `$NS-name`.
+pub fn through(name: &str) -> Value {
+    json!({"providerConfigRef": {"name": id(name)}})
+}
+
+pub fn depending_on(names: &[&str]) -> Value {
+    json!({"references": Vec::from_iter(names.iter().map(|name| json!({"dependsOn": {"name": id(name)}})))})
+}
+
+pub fn kubeconfig(plane: &ControlPlane, server: &str, user: Value) -> String {
+    let mut kubeconfig: Value = serde_json::from_str(plane.admin().kubeconfig()).unwrap();
+    kubeconfig["clusters"][0]["cluster"]["server"] = json!(server);
+    kubeconfig["users"][0]["user"] = user;
+    kubeconfig.to_string()
+}
+
+/// Stores a kubeconfig in the Secret `name`, and makes the config `$NS-name` of it.
+pub async fn add_config(t: &Cluster, name: &str, kubeconfig: &str, identity: Value) -> Result<()> {
+    t.put(secret(name, json!({"value": kubeconfig}))).await?;
+    t.apply(&config(&id(name), merged(json!({"credentials": from_secret(name)}), json!({"identity": identity})))).await
+}
+
+pub fn reference_file(path: &str) -> Result<String> {
+    let root = std::env::var("HAWSER_REFERENCE_DIR").map_err(|_| anyhow::anyhow!("HAWSER_REFERENCE_DIR is not set"))?;
+    Ok(std::fs::read_to_string(std::path::Path::new(&root).join(path))?)
 }

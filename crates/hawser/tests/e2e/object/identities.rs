@@ -1,0 +1,106 @@
+//! Cloud identities, with dummy keys and a token endpoint on loopback.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, StatusCode};
+use axum::{Json, Router};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use parking_lot::Mutex;
+use tokio::net::TcpListener;
+
+use super::scene::*;
+
+/// Gives out one access token, and notes the authorization and the body of what it is sent.
+struct Recorder {
+    url: String,
+    received: Arc<Mutex<Vec<(String, String)>>>,
+}
+
+impl Recorder {
+    async fn start(status: StatusCode, token: &str) -> Result<Self> {
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let recorder = Self { url: format!("http://{}", listener.local_addr()?), received: Arc::default() };
+        let (received, reply) =
+            (recorder.received.clone(), json!({"access_token": token, "token_type": "Bearer", "expires_in": 3600}));
+        let answer = move |headers: HeaderMap, body: String| {
+            let authorization = headers.get("authorization").map(|it| it.to_str().unwrap().to_owned());
+            received.lock().push((authorization.unwrap_or_default(), body));
+            std::future::ready((status, Json(reply.clone())))
+        };
+        tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+        Ok(recorder)
+    }
+}
+
+fn identity(type_: &str, source: Value) -> Value {
+    merged(source, json!({"type": type_}))
+}
+
+fn decoded(text: &str) -> Result<String> {
+    Ok(String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(text)?)?)
+}
+
+fn parameters(query: &str) -> Result<HashMap<String, String>> {
+    Ok(reqwest::Url::parse(&format!("form:?{query}"))?.query_pairs().into_owned().collect())
+}
+
+#[tokio::test]
+async fn a_google_identity_turns_into_a_token_that_the_cluster_accepts() -> Result<()> {
+    let t = hawser("object").google(Default::default()).stopped().start().await?;
+    let admin: Value = serde_json::from_str(t.plane.admin().kubeconfig())?;
+    let token = admin["users"][0]["user"]["token"].as_str().unwrap();
+    let endpoint = Recorder::start(StatusCode::OK, token).await?;
+    let key = merged(serde_json::from_str(&t.google().service_account_key())?, json!({"token_uri": endpoint.url}));
+    let user = json!({"type": "authorized_user", "client_id": "i", "client_secret": "s", "refresh_token": "r", "token_uri": endpoint.url});
+    t.hawser.set_env("GOOGLE_APPLICATION_CREDENTIALS", t.hawser.scratch().write("ambient.json", user.to_string())?);
+    t.hawser.start()?;
+
+    let anonymous = kubeconfig(&t.plane, t.plane.url(), json!({"exec": {"command": "never-run"}}));
+    let google = |source| identity("GoogleApplicationCredentials", source);
+    for (name, text) in [("token", format!("{token}\n")), ("key", key.to_string()), ("user", user.to_string())] {
+        t.put(secret(&format!("{name}-identity"), json!({"value": text}))).await?;
+        add_config(&t, name, &anonymous, google(from_secret(&format!("{name}-identity")))).await?;
+    }
+    t.settle("token", through("token")).await?;
+    t.refused("key", through("key"), "the identity names its own token_uri").await?;
+    assert!(endpoint.received.lock().is_empty());
+
+    t.hawser.set_flags(&["--allow-credential-plugins"]);
+    t.hawser.restart()?;
+    t.wait_ready(OBJECT, "$NS-key").await?;
+    let exchanges = endpoint.received.lock().clone();
+    let [(_, form)] = &exchanges[..] else { panic!("one token serves every request: {exchanges:?}") };
+    let form = parameters(form)?;
+    let claims: Value = serde_json::from_str(&decoded(form["assertion"].split('.').nth(1).unwrap())?)?;
+    assert_eq!(form["grant_type"], "urn:ietf:params:oauth:grant-type:jwt-bearer");
+    assert_eq!((&claims["iss"], &claims["aud"]), (&key["client_email"], &key["token_uri"]));
+    let scopes = "https://www.googleapis.com/auth/cloud-platform https://www.googleapis.com/auth/userinfo.email";
+    assert_eq!(claims["scope"], scopes);
+
+    t.settle("user", through("user")).await?;
+    add_config(&t, "ambient", &anonymous, google(json!({"source": "InjectedIdentity"}))).await?;
+    t.settle("ambient", through("ambient")).await.map(drop)
+}
+
+#[tokio::test]
+async fn an_aws_identity_presigns_a_request_and_an_unsupported_one_sends_nothing() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    let cluster = Recorder::start(StatusCode::UNAUTHORIZED, "not to be quoted").await?;
+    let kubeconfig = kubeconfig(&t.plane, &cluster.url, json!({"token": "replaced"}));
+    add_config(&t, "azure", &kubeconfig, identity("AzureServicePrincipalCredentials", from_secret("azure"))).await?;
+    let unsupported = r#"spec.identity.type: hawser does not support "AzureServicePrincipalCredentials""#;
+    t.refused("azure", through("azure"), &format!("connect failed: ProviderConfig $NS-azure: {unsupported}")).await?;
+    assert!(cluster.received.lock().is_empty());
+
+    add_config(&t, "aws", &kubeconfig, identity("AWSWebIdentityCredentials", json!({"source": "InjectedIdentity"})))
+        .await?;
+    t.refused("aws", through("aws"), "observe failed: the server answered with HTTP status 401").await?;
+    let (authorization, _) = cluster.received.lock()[0].clone();
+    let url = decoded(authorization.strip_prefix("Bearer k8s-aws-v1.").unwrap())?;
+    let query = parameters(url.strip_prefix("https://sts.us-east-1.amazonaws.com/?").unwrap())?;
+    let fields = ["Action", "X-Amz-Expires", "X-Amz-SignedHeaders"].map(|name| query[name].as_str());
+    assert_eq!(fields, ["GetCallerIdentity", "900", "host;x-k8s-aws-id"]);
+    assert!(query["X-Amz-Credential"].starts_with("sandbox/"));
+    Ok(())
+}

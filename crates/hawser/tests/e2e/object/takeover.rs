@@ -1,0 +1,99 @@
+//! Targets that provider-kubernetes wrote, and targets that others write too.
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::api::{Api, Patch, PatchParams, PostParams};
+
+use super::scene::*;
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+async fn apply_as_the_peer(t: &Test, object: &str, manifest: Value) -> Result<()> {
+    let manager = format!("--field-manager=provider-kubernetes/$NS-{object}");
+    t.kubectl(&["apply", "--server-side", &manager, "--filename=-"], &manifest.to_string()).await?.success().map(drop)
+}
+
+/// Creates a ConfigMap as the older patch mode did. A referring Object's finalizer came under the same manager.
+async fn create_in_patch_mode(t: &Test, manager: &str, name: &str, data: Value) -> Result<Value> {
+    let recorded = merged(config_map(name, data), json!({"metadata": {"name": null, "namespace": t.namespace()}}));
+    let metadata = json!({
+        "name": name,
+        "annotations": {LAST_APPLIED: recorded.to_string()},
+        "finalizers": ["kubernetes.crossplane.io/referred-by-object-1"],
+    });
+    let target: ConfigMap = serde_json::from_value(merged(recorded, json!({"metadata": metadata})))?;
+    let params = PostParams { field_manager: Some(manager.to_owned()), dry_run: false };
+    Ok(json!(Api::namespaced(t.client(), t.namespace()).create(&params, &target).await?))
+}
+
+fn managers(resource: &Value) -> Vec<&str> {
+    resource["metadata"]["managedFields"].as_array().unwrap().iter().filter_map(|it| it["manager"].as_str()).collect()
+}
+
+#[tokio::test]
+async fn an_applied_target_is_taken_over_untouched_and_loses_string_data_later() -> Result<()> {
+    let t = start(hawser("object").resync("200ms")).await?;
+    let both = secret("s", json!({"kept": "1", "dropped": "2"}));
+    for (name, kind, manifest) in [("c", "ConfigMap", config_map("c", json!({"a": "1"}))), ("s", "Secret", both)] {
+        apply_as_the_peer(&t, name, manifest.clone()).await?;
+        let before = t.get(kind, name).await?;
+        t.settle(name, keeping(manifest)).await?;
+        assert_eq!(version(&t.get(kind, name).await?), version(&before));
+    }
+    t.settle("s", keeping(secret("s", json!({"kept": "1"})))).await?;
+    assert_eq!(t.get("Secret", "s").await?["data"], json!({"kept": "MQ=="}));
+    t.stays_quiet().await
+}
+
+#[tokio::test]
+async fn a_patched_target_is_handed_over_at_its_first_real_change() -> Result<()> {
+    let t = start(hawser("object").flags(&["--legacy-csa-field-managers=renamed"])).await?;
+    for (name, manager) in [("a", "crossplane-kubernetes-provider"), ("b", "renamed")] {
+        // The recorded manifest has no name, so the Object's is the target's.
+        let target = format!("{}-{name}", t.namespace());
+        let spec = |data| keeping(merged(config_map("", data), json!({"metadata": {"name": null}})));
+        create_in_patch_mode(&t, manager, &target, json!({"kept": "1", "dropped": "2"})).await?;
+        let before = t.patch("ConfigMap", &target, json!({"data": {"theirs": "3"}})).await?;
+        t.settle(name, spec(json!({"kept": "1", "dropped": "2"}))).await?;
+        assert_eq!(version(&t.get("ConfigMap", &target).await?), version(&before));
+
+        t.settle(name, spec(json!({"kept": "1"}))).await?;
+        let after = t.get("ConfigMap", &target).await?;
+        assert_eq!(after["data"], json!({"kept": "1", "theirs": "3"}));
+        assert!(after["metadata"]["annotations"].is_null() && !managers(&after).contains(&manager), "{after:#}");
+        assert_eq!(finalizers(&after), finalizers(&before));
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_adopted_target_keeps_what_kubectl_and_other_objects_set() -> Result<()> {
+    let t = start(hawser("object").resync("200ms")).await?;
+    t.kubectl(&["apply", "--filename=-"], &config_map("shared", json!({"a": "1"})).to_string()).await?.success()?;
+    let before = t.get("ConfigMap", "shared").await?;
+    t.settle("a", keeping(config_map("shared", json!({"a": "1"})))).await?;
+    t.settle("b", keeping(config_map("shared", json!({"b": "2"})))).await?;
+    t.settle("a", keeping(config_map("shared", json!({"c": "3"})))).await?;
+    let after = t.get("ConfigMap", "shared").await?;
+    assert_eq!(after["data"], json!({"a": "1", "b": "2", "c": "3"}));
+    assert_eq!(after["metadata"]["annotations"], before["metadata"]["annotations"]);
+    t.stays_quiet().await
+}
+
+#[tokio::test]
+async fn a_fight_over_a_field_slows_down_and_names_the_other_manager() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    t.settle("a", json!({})).await?;
+    let config_maps = Api::<ConfigMap>::namespaced(t.client(), t.namespace());
+    let params = PatchParams { field_manager: Some("meddler".to_owned()), ..Default::default() };
+    for _ in 0..6 {
+        config_maps.patch("a", &params, &Patch::Merge(json!({"data": {"key": "theirs"}}))).await?;
+        t.wait_value("ConfigMap", "a", "key", "value").await?;
+    }
+    let warning = t.wait_event(OBJECT, "$NS-a", "TargetContested").await?.message.unwrap();
+    assert!(warning.starts_with("the field manager meddler keeps changing"), "{warning}");
+
+    t.put(object("rival", keeping(config_map("a", json!({"key": "other"}))))).await?;
+    let warning = t.wait_event(OBJECT, "$NS-rival", "TargetContested").await?.message.unwrap();
+    assert!(warning.contains(&format!("provider-kubernetes/{}-a ", t.namespace())), "{warning}");
+    Ok(())
+}
