@@ -22,7 +22,7 @@ pub use kind::{Advice, Applied, Invalid, Kind, Phase, Subject};
 pub use model::change::{Change, Shown};
 pub use model::metadata::{MEMO_ANNOTATION, MetadataEdit, recall};
 pub use model::outcome::{Cause, Failure, Outcome};
-pub use model::plan::{Effect, Intent, Plan, Step, Verb};
+pub use model::plan::{Effect, Fate, Intent, Plan, Sequel, Step, Verb};
 pub use model::report::{Condition, Notice, Report, Severity};
 pub use model::timing::Timing;
 pub use own::claims::Claimant;

@@ -24,7 +24,7 @@ pub struct Preview {
 }
 
 /// Resources of the home cluster as they would be once some manifests are applied. Reads see these first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay(HashMap<(String, String, Option<String>, String), String>);
 
 impl Overlay {

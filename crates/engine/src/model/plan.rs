@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::{Change, MetadataEdit, Notice, Outcome};
+use crate::{Address, Change, MetadataEdit, Notice, Outcome};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan<A, R> {
@@ -40,6 +41,26 @@ pub struct Intent {
     pub changes: Vec<Change>,
     /// The object is read again before such a step, and the step is dropped if the object changed.
     pub destructive: bool,
+    #[serde(skip)]
+    pub sequel: Option<Box<Sequel>>,
+}
+
+/// What a step does to a resource of the home cluster. If that is one of hawser's own objects, a preview goes on to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sequel {
+    pub address: Address,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    /// By a forced server-side apply.
+    Applied { manifest: Value, manager: String },
+    /// It takes this manifest's labels, and its spec as a whole.
+    Replaced(Value),
+    Deleted,
+    /// It is written with a value that is secret or not yet known.
+    Untold,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -71,6 +92,7 @@ impl<A> Step<A> {
             reason: reason.into(),
             changes: Vec::new(),
             destructive: verb == Verb::Delete,
+            sequel: None,
         };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }
@@ -102,6 +124,12 @@ impl<A> Step<A> {
     #[must_use]
     pub fn destructive(mut self, destructive: bool) -> Self {
         self.intent.destructive = destructive;
+        self
+    }
+
+    #[must_use]
+    pub fn leading_to(mut self, sequel: Option<Sequel>) -> Self {
+        self.intent.sequel = sequel.map(Box::new);
         self
     }
 

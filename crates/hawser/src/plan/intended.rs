@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, ClusterError, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Fate, Reader, Sequel, TypeRef};
 use hawser_manifests::Manifest;
 use hawser_validate::Catalog;
 use jiff::Timestamp;
@@ -25,12 +25,25 @@ pub enum Mode {
 
 pub struct Intended {
     pub address: Address,
-    /// `None` when there is nothing to plan on, as for the removal of what does not exist.
-    pub object: Result<Option<Value>, String>,
+    pub version: Version,
 }
 
-struct Applier<'a> {
-    mode: &'a Mode,
+pub enum Version {
+    Stored(Value),
+    /// There is nothing to plan on, as for the removal of what does not exist.
+    Absent,
+    /// It will hold a value that is secret or not yet known.
+    Untold,
+    Refused(String),
+}
+
+impl From<Result<Option<Value>, ClusterError>> for Version {
+    fn from(answer: Result<Option<Value>, ClusterError>) -> Self {
+        answer.map_or_else(|error| Self::Refused(error.to_string()), |it| it.map_or(Self::Absent, Self::Stored))
+    }
+}
+
+pub struct Applier<'a> {
     default_namespace: &'a str,
     reader: &'a Reader,
     client: &'a Client,
@@ -38,47 +51,60 @@ struct Applier<'a> {
     own_kinds: HashSet<(String, String)>,
 }
 
-pub async fn of(
-    manifests: &[Manifest],
-    mode: &Mode,
-    default_namespace: &str,
-    reader: &Reader,
-    client: &Client,
-) -> Vec<Intended> {
-    let definitions = families::definitions();
-    let own_kinds = definitions.iter().map(|it| (it.group.clone(), it.kind.clone())).collect();
-    let applier = Applier { mode, default_namespace, reader, client, catalog: Catalog::new(definitions), own_kinds };
-    let mut all: Vec<_> =
-        stream::iter(manifests).map(|it| applier.intend(it)).buffered(OBJECTS_AT_ONCE).collect().await;
-    let mut seen = HashSet::new();
-    for intended in all.iter_mut().filter(|it| applier.is_own(&it.address)) {
-        if !seen.insert(Resource::from(&intended.address)) {
-            intended.object = Err("the manifests hold it more than once".to_owned());
-        }
+impl<'a> Applier<'a> {
+    pub fn new(default_namespace: &'a str, reader: &'a Reader, client: &'a Client) -> Self {
+        let definitions = families::definitions();
+        let own_kinds = definitions.iter().map(|it| (it.group.clone(), it.kind.clone())).collect();
+        Self { default_namespace, reader, client, catalog: Catalog::new(definitions), own_kinds }
     }
-    all
-}
 
-impl Applier<'_> {
+    pub async fn manifests(&self, manifests: &[Manifest], mode: &Mode) -> Vec<Intended> {
+        let mut all: Vec<_> =
+            stream::iter(manifests).map(|it| self.intend(it, mode)).buffered(OBJECTS_AT_ONCE).collect().await;
+        let mut seen = HashSet::new();
+        for intended in all.iter_mut().filter(|it| self.is_own(&it.address)) {
+            if !seen.insert(Resource::from(&intended.address)) {
+                intended.version = Version::Refused("the manifests hold it more than once".to_owned());
+            }
+        }
+        all
+    }
+
+    pub async fn sequel(&self, Sequel { address, fate }: Sequel) -> Intended {
+        let version = match fate {
+            Fate::Applied { manifest, manager } => {
+                self.own(&manifest, &address, &Mode::ServerSide { manager }).await.into()
+            }
+            Fate::Replaced(manifest) => self.replaced(manifest, &address).await.into(),
+            Fate::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await.into(),
+            Fate::Untold => Version::Untold,
+        };
+        Intended { address, version }
+    }
+
     fn is_own(&self, address: &Address) -> bool {
         self.own_kinds.contains(&(address.type_.group.clone(), address.type_.kind.clone()))
     }
 
-    async fn intend(&self, manifest: &Manifest) -> Intended {
+    async fn intend(&self, manifest: &Manifest, mode: &Mode) -> Intended {
         let mut address = address_of(&manifest.value);
         let findings = self.catalog.schema_findings(manifest);
-        let object = match self.place(&mut address).await {
-            _ if !findings.is_empty() && !matches!(self.mode, Mode::Delete) => {
-                Err(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+        let version = match self.place(&mut address).await {
+            _ if !findings.is_empty() && !matches!(mode, Mode::Delete) => {
+                Version::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
             }
-            Ok(true) if self.is_own(&address) => self.own(manifest, &address).await.map_err(|error| error.to_string()),
-            Ok(false) if self.is_own(&address) => Err("its CRD is not installed; `hawser crds` prints it".to_owned()),
-            Err(error) if self.is_own(&address) => Err(error.to_string()),
+            Ok(true) if self.is_own(&address) => self.own(&manifest.value, &address, mode).await.into(),
+            Ok(false) if self.is_own(&address) => {
+                Version::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
+            }
+            Err(error) if self.is_own(&address) => Version::Refused(error.to_string()),
             // Where another kind cannot be read, whatever depends on it meets the same error and reports it.
-            Ok(true) => Ok(self.foreign(manifest, &address).await.ok().flatten()),
-            Ok(false) | Err(_) => Ok(None),
+            Ok(true) if !matches!(mode, Mode::Delete) => {
+                self.foreign(&manifest.value, &address).await.map_or(Version::Absent, Version::Stored)
+            }
+            Ok(_) | Err(_) => Version::Absent,
         };
-        Intended { address, object }
+        Intended { address, version }
     }
 
     /// Settles the namespace. False when the cluster does not serve the kind.
@@ -89,23 +115,28 @@ impl Applier<'_> {
         Ok(true)
     }
 
-    async fn foreign(&self, manifest: &Manifest, address: &Address) -> Result<Option<Value>, ClusterError> {
-        if matches!(self.mode, Mode::Delete) {
-            return Ok(None);
-        }
+    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Value, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
-        Ok(Some(applied_locally(&placed(manifest, address), live.as_ref())))
+        Ok(applied_locally(&placed(manifest, address), live.as_ref()))
     }
 
-    async fn own(&self, manifest: &Manifest, address: &Address) -> Result<Option<Value>, ClusterError> {
+    async fn replaced(&self, manifest: Value, address: &Address) -> Result<Option<Value>, ClusterError> {
+        let Some(mut live) = self.reader.get::<Value>(address).await?.into_option() else {
+            return self.own(&manifest, address, &Mode::Apply).await;
+        };
+        live["spec"] = manifest["spec"].clone();
+        Ok(Some(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
+    }
+
+    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Option<Value>, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
-        if matches!(self.mode, Mode::Delete) {
+        if matches!(mode, Mode::Delete) {
             return Ok(
                 live.map(|live| with_metadata(live, json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())})))
             );
         }
         let mut sent = placed(manifest, address);
-        match self.dry_run(&sent, live.as_ref(), address).await {
+        match self.dry_run(&sent, live.as_ref(), address, mode).await {
             // The namespace is to be made by the same apply, so the server cannot be asked yet.
             Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
                 self.catalog.fill_defaults(&mut sent);
@@ -120,12 +151,18 @@ impl Applier<'_> {
     }
 
     /// The installed schema's defaults and rules apply, and so does admission.
-    async fn dry_run(&self, sent: &Value, live: Option<&Value>, address: &Address) -> Result<Value, ClusterError> {
+    async fn dry_run(
+        &self,
+        sent: &Value,
+        live: Option<&Value>,
+        address: &Address,
+        mode: &Mode,
+    ) -> Result<Value, ClusterError> {
         let type_ = TypeRef::exact(sent["apiVersion"].as_str().unwrap_or_default(), &address.type_.kind);
         let served = self.reader.resolve(&type_).await?.ok_or(ClusterError::NotServed(type_))?;
         let collection =
             Request::new(<DynamicObject as kube::Resource>::url_path(&served.resource, address.namespace.as_deref()));
-        let request = match (self.mode, live) {
+        let request = match (mode, live) {
             (Mode::ServerSide { manager }, _) => {
                 collection.patch(&address.name, &PatchParams::apply(manager).force().dry_run(), &Patch::Apply(sent))
             }
@@ -143,8 +180,8 @@ impl Applier<'_> {
 }
 
 /// The manifest in its namespace, without what `kubectl get -o yaml` adds and an apply ignores.
-fn placed(manifest: &Manifest, address: &Address) -> Value {
-    let mut sent = manifest.value.clone();
+fn placed(manifest: &Value, address: &Address) -> Value {
+    let mut sent = manifest.clone();
     let metadata = json!({"namespace": address.namespace, "resourceVersion": null, "managedFields": null, "uid": null});
     json_patch::merge(&mut sent, &json!({"metadata": metadata, "status": null}));
     sent

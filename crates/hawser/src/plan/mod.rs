@@ -2,20 +2,21 @@
 
 mod intended;
 mod merge;
+mod previews;
 mod report;
 mod text;
 mod unserved;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use futures::{StreamExt, stream};
-use hawser_engine::{Address, Controller, Engine, Overlay, Reader, Settings, TypeRef};
-use intended::{Intended, Mode};
-use report::{ObjectPlan, Report};
+use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef};
+use intended::{Applier, Intended, Mode, Version};
+use k8s_openapi::api::core::v1::Namespace;
+use previews::{Consequence, Previews};
+use report::Report;
 use serde_json::Value;
 
 use crate::cli::Output;
@@ -74,25 +75,34 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let Scope { client, controllers, settings, mut setup } = flags.scope.open(family_flags).await?;
     let engine = Engine::new(client.clone(), &families::definitions(), settings.clone(), &mut setup.registry);
     let reader = engine.reader();
+    let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
+    let applier = Applier::new(&namespace, &reader, &client);
 
-    let (intended, unserved) = match manifests {
-        Some(manifests) => {
-            let mode = match (flags.delete, flags.server_side) {
-                (true, _) => Mode::Delete,
-                (_, true) => Mode::ServerSide { manager: flags.field_manager },
-                _ => Mode::Apply,
-            };
-            let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-            (intended::of(&manifests, &mode, &namespace, &reader, &client).await, Vec::new())
+    let (mut unserved, mut swept_away) = (Vec::new(), Vec::new());
+    let intended = match &manifests {
+        Some(manifests) if flags.delete => {
+            let intended = applier.manifests(manifests, &Mode::Delete).await;
+            swept_away = in_namespaces(&reader, &controllers, &intended).await?;
+            intended
         }
+        Some(manifests) if flags.server_side => {
+            applier.manifests(manifests, &Mode::ServerSide { manager: flags.field_manager }).await
+        }
+        Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
-            let unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
-            (live_objects(&reader, &controllers, &settings).await?, unserved)
+            unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
+            let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+            live_objects(&reader, &controllers, namespace, labels).await?
         }
     };
     let total = intended.len();
-    let objects = preview_all(&engine, &controllers, intended).await;
-    let report = Report::new(total - objects.len(), objects, unserved);
+    let mut previews = Previews::new(&engine, &controllers);
+    let mut objects = previews.of(intended).await;
+    let skipped = total - objects.len();
+    let written_out = objects.iter().filter(|_| manifests.is_some()).map(|it| it.resource.clone()).collect();
+    previews.follow(&applier, &mut objects, swept_away, written_out).await;
+
+    let report = Report::new(skipped, objects, unserved);
     match flags.output {
         Output::Text => terminal::print(&text::render(&report, flags.accept_unserved)?)?,
         Output::Json => terminal::print_json(&report)?,
@@ -100,8 +110,12 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     Ok(report.exit_code(flags.accept_unserved).into())
 }
 
-async fn live_objects(reader: &Reader, controllers: &[Controller], settings: &Settings) -> Result<Vec<Intended>> {
-    let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+async fn live_objects(
+    reader: &Reader,
+    controllers: &[Controller],
+    namespace: Option<&str>,
+    labels: Option<&str>,
+) -> Result<Vec<Intended>> {
     let mut all = Vec::new();
     for controller in controllers {
         let type_ = TypeRef::preferred(&controller.group, &controller.kind);
@@ -110,34 +124,19 @@ async fn live_objects(reader: &Reader, controllers: &[Controller], settings: &Se
             .await
             .with_context(|| format!("cannot list {type_}"))?;
         let objects = listed.into_option().unwrap_or_default();
-        all.extend(
-            objects.into_iter().map(|object| Intended { address: address_of(&object), object: Ok(Some(object)) }),
-        );
+        all.extend(objects.into_iter().map(|it| Intended { address: address_of(&it), version: Version::Stored(it) }));
     }
     Ok(all)
 }
 
-/// Leaves out sound manifests of kinds that no chosen controller serves. The others see them all the same.
-async fn preview_all(engine: &Arc<Engine>, controllers: &[Controller], intended: Vec<Intended>) -> Vec<ObjectPlan> {
-    let mut overlay = Overlay::default();
-    for Intended { address, object } in &intended {
-        if let Ok(Some(object)) = object {
-            overlay.insert(address.clone(), object);
-        }
+/// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.
+async fn in_namespaces(reader: &Reader, controllers: &[Controller], deleted: &[Intended]) -> Result<Vec<Consequence>> {
+    let mut all = Vec::new();
+    let is_namespace = |address: &&Address| address.is(&Address::cluster_wide::<Namespace>(&address.name));
+    for namespace in deleted.iter().map(|it| &it.address).filter(is_namespace) {
+        let listed = live_objects(reader, controllers, Some(&namespace.name), None).await?;
+        let inside = listed.into_iter().map(|it| it.address).filter(|address| address.namespace.is_some());
+        all.extend(inside.map(|address| (namespace.into(), Sequel { address, fate: Fate::Deleted })));
     }
-    let overlay = Arc::new(overlay);
-    let preview = async |Intended { address, object }| {
-        let preview = match (object, serving(controllers, &address)) {
-            (Err(problem), _) => Err(problem),
-            (Ok(_), None) => return None,
-            (Ok(None), Some(_)) => return Some(ObjectPlan::absent(&address)),
-            (Ok(Some(object)), Some(controller)) => controller.preview(engine, &overlay, object).await,
-        };
-        Some(ObjectPlan::new(&address, preview))
-    };
-    stream::iter(intended).map(preview).buffered(OBJECTS_AT_ONCE).filter_map(std::future::ready).collect().await
-}
-
-fn serving<'a>(controllers: &'a [Controller], address: &Address) -> Option<&'a Controller> {
-    controllers.iter().find(|it| it.group == address.type_.group && it.kind == address.type_.kind)
+    Ok(all)
 }

@@ -18,6 +18,8 @@ pub struct Report {
 pub struct ObjectPlan {
     #[serde(flatten)]
     pub resource: Resource,
+    /// The resource whose change makes, changes or deletes this object.
+    pub through: Option<Resource>,
     pub state: State,
     /// What it waits for, or the error.
     pub message: Option<String>,
@@ -55,8 +57,13 @@ pub struct Summary {
 
 impl ObjectPlan {
     pub fn absent(address: &Address) -> Self {
-        let (steps, unhandled_fields) = Default::default();
-        Self { resource: address.into(), state: State::Unchanged, message: None, steps, unhandled_fields }
+        let (through, message, steps, unhandled_fields) = Default::default();
+        Self { resource: address.into(), through, state: State::Unchanged, message, steps, unhandled_fields }
+    }
+
+    pub fn untold(address: &Address) -> Self {
+        let message = Some("its steps depend on a value that is secret or not yet known".to_owned());
+        Self { state: State::Waiting, message, ..Self::absent(address) }
     }
 
     pub fn new(address: &Address, preview: Result<Preview, String>) -> Self {
@@ -73,7 +80,7 @@ impl ObjectPlan {
             Outcome::Ready => State::Unchanged,
         };
         let message = outcome.cause().filter(|_| state != State::Changes).map(|cause| cause.message.clone());
-        Self { resource: address.into(), state, message, steps, unhandled_fields: unhandled }
+        Self { state, message, steps, unhandled_fields: unhandled, ..Self::absent(address) }
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Intent> {

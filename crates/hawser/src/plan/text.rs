@@ -28,7 +28,8 @@ pub fn render(report: &Report, accept_unserved: bool) -> Result<String, fmt::Err
 }
 
 fn write_object(out: &mut String, object: &ObjectPlan) -> fmt::Result {
-    writeln!(out, "{BOLD}{}{BOLD:#}", object.resource)?;
+    let through = object.through.as_ref().map(|cause| format!("  {FAINT}# through {cause}{FAINT:#}"));
+    writeln!(out, "{BOLD}{}{BOLD:#}{}", object.resource, through.unwrap_or_default())?;
     object.changes().try_for_each(|step| write_step(out, step))?;
     let message = plain(object.message.as_deref().unwrap_or_default());
     match object.state {

@@ -4,6 +4,7 @@ mod aws_proxy;
 mod command_line;
 mod crds;
 mod engine;
+mod examples;
 mod field_export;
 mod object;
 mod service_attachment;

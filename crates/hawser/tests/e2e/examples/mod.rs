@@ -72,7 +72,8 @@ impl World {
 
     /// Waits until a plan of the live objects finds nothing to do and nothing under way.
     async fn settle(&self) -> Result<()> {
-        let settled = eventually("the plan is empty", async || Ok(self.hawser(&["plan"]).await?.status.success())).await;
+        let settled =
+            eventually("the plan is empty", async || Ok(self.hawser(&["plan"]).await?.status.success())).await;
         let last = self.hawser(&["plan"]).await?;
         settled.with_context(|| format!("{}{}", last.stdout, last.stderr))
     }

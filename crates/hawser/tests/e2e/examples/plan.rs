@@ -12,7 +12,13 @@ fn planned(plan: &Value) -> Steps {
     let steps = items(&plan["objects"]).flat_map(|object| items(&object["steps"]).map(move |step| (object, step)));
     let line = |(object, step): (&Value, &Value)| {
         let namespace = object["namespace"].as_str().map(|namespace| format!("{namespace}/")).unwrap_or_default();
-        format!("{} {namespace}{}: {} {}", text(&object["kind"]), text(&object["name"]), text(&step["verb"]), text(&step["resource"]))
+        format!(
+            "{} {namespace}{}: {} {}",
+            text(&object["kind"]),
+            text(&object["name"]),
+            text(&step["verb"]),
+            text(&step["resource"])
+        )
     };
     steps.filter(|(_, step)| step["verb"] != "record").map(line).collect()
 }
@@ -20,7 +26,9 @@ fn planned(plan: &Value) -> Steps {
 fn taken(log: &str) -> Steps {
     let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let steps = lines.filter(|line| !line["fields"].is_null());
-    let steps = steps.map(|line| format!("{} {}: {}", line["span"]["kind"], line["span"]["object"], line["message"]).replace('"', ""));
+    let steps = steps.map(|line| {
+        format!("{} {}: {}", line["span"]["kind"], line["span"]["object"], line["message"]).replace('"', "")
+    });
     steps.filter(|step| !step.contains(": record on ")).collect()
 }
 
@@ -31,7 +39,10 @@ impl World {
         let (audit, writes) = (self.demo.plane.audit(&self.demo.hawser.user())?, self.cloud_writes());
         let plan = self.json(&[&["plan"], args].concat()).await?;
         assert!(!audit.requests()?.is_empty());
-        assert_eq!((audit.writes()?.iter().map(ToString::to_string).collect(), self.cloud_writes()), (Vec::<String>::new(), writes));
+        assert_eq!(
+            (audit.writes()?.iter().map(ToString::to_string).collect(), self.cloud_writes()),
+            (Vec::<String>::new(), writes)
+        );
         Ok(plan)
     }
 
@@ -87,7 +98,9 @@ async fn the_operator_does_what_the_plan_said_for_each_kind() -> Result<()> {
     // The namespace stays for now: deleting it would take the Object's target before the Object could.
     let kinds = "object,fieldexport,vpcendpoint,computeserviceattachment,atlasdeployment,atlasproject";
     world.run_kubectl(&["delete", "--wait=false", "--namespace=shop", "--all", kinds], "").await?;
-    let gone = eventually("all are gone", async || Ok(world.run_kubectl(&["get", "-A", "-o=name", kinds], "").await?.is_empty()));
+    let gone = eventually("all are gone", async || {
+        Ok(world.run_kubectl(&["get", "-A", "-o=name", kinds], "").await?.is_empty())
+    });
     assert_eq!(world.steps_until(gone).await?, planned(&plan));
     Ok(())
 }
@@ -115,7 +128,8 @@ async fn a_takeover_plan_passes_only_when_it_saw_everything_and_nothing_is_left_
     world.patch("AtlasProject", "shop/shop", json!({"spec": {"maintenanceWindow": {"dayOfWeek": 1}}})).await?;
     let output = world.hawser(&["plan"]).await?;
     assert_eq!(output.status.code(), Some(1), "{}", output.stdout);
-    for expected in ["? hawser does not act on spec.maintenanceWindow", "? AtlasTeam shop/dbas", "1 field and 1 object"] {
+    for expected in ["? hawser does not act on spec.maintenanceWindow", "? AtlasTeam shop/dbas", "1 field and 1 object"]
+    {
         assert!(output.stdout.contains(expected), "{}", output.stdout);
     }
     world.hawser(&["plan", "--accept-unserved"]).await?.success()?;
@@ -124,9 +138,16 @@ async fn a_takeover_plan_passes_only_when_it_saw_everything_and_nothing_is_left_
     world.patch("ConfigMap", "shop/app-config", json!({"data": null})).await?;
     world.atlas().inject(simulated_atlas::Fault::server_error().always());
     world.aws().allow_only([""; 0]);
-    world.google().inject(simulated_google::Matching::any().always(), simulated_google::Fault::http(503, "backendError", "down"));
+    world
+        .google()
+        .inject(simulated_google::Matching::any().always(), simulated_google::Fault::http(503, "backendError", "down"));
     let (code, plan) = world.json(&["plan", "--accept-unserved"]).await?;
-    let failed: Vec<_> = items(&plan["objects"]).filter(|it| it["state"] == "error").map(|it| it["kind"].as_str().unwrap()).collect();
-    assert_eq!((code, BTreeSet::from_iter(failed)), (2, ["AtlasDeployment", "AtlasProject", "ComputeServiceAttachment", "VpcEndpoint"].into()), "{plan:#}");
+    let failed: Vec<_> =
+        items(&plan["objects"]).filter(|it| it["state"] == "error").map(|it| it["kind"].as_str().unwrap()).collect();
+    assert_eq!(
+        (code, BTreeSet::from_iter(failed)),
+        (2, ["AtlasDeployment", "AtlasProject", "ComputeServiceAttachment", "VpcEndpoint"].into()),
+        "{plan:#}"
+    );
     Ok(())
 }

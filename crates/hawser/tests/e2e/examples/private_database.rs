@@ -38,7 +38,8 @@ impl World {
 fn verbs_by_kind(plan: &Value) -> Vec<String> {
     let steps = items(&plan["objects"]).flat_map(|object| items(&object["steps"]).map(move |step| (object, step)));
     let changes = steps.filter(|(_, step)| step["verb"] != "record");
-    let mut verbs: Vec<_> = changes.map(|(object, step)| format!("{} {}", object["kind"], step["verb"]).replace('"', "")).collect();
+    let mut verbs: Vec<_> =
+        changes.map(|(object, step)| format!("{} {}", object["kind"], step["verb"]).replace('"', "")).collect();
     verbs.sort();
     verbs.dedup();
     verbs
@@ -54,7 +55,10 @@ async fn it_is_planned_explained_built_reapplied_and_deleted() -> Result<()> {
     assert!(creates.iter().all(|kind| verbs_by_kind(&plan).contains(&format!("{kind} create"))), "{plan:#}");
     assert!(plan.to_string().contains("notYetKnown") && !plan.to_string().contains("change-me"), "{plan:#}");
     let unborn = world.hawser(&WHY).await?;
-    assert_eq!((unborn.status.code(), &*unborn.stderr), (Some(2), "error: FieldExport shop/mongodb-uri does not exist\n"));
+    assert_eq!(
+        (unborn.status.code(), &*unborn.stderr),
+        (Some(2), "error: FieldExport shop/mongodb-uri does not exist\n")
+    );
 
     world.aws().inject("CreateVpcEndpoint", usize::MAX, Fault::error("UnauthorizedOperation"));
     world.on_example(&["apply"]).await?;
@@ -62,7 +66,10 @@ async fn it_is_planned_explained_built_reapplied_and_deleted() -> Result<()> {
     let (code, plan) = world.json(&["plan", &world.example]).await?;
     assert_eq!((code, &plan["summary"]["errors"]), (1, &json!(0)), "{plan:#}");
     let diagram = world.hawser(&[&WHY[..], &["-o", "mermaid"]].concat()).await?.stdout;
-    assert!(diagram.lines().any(|line| line.contains("VpcEndpoint shop/shop-atlas") && line.ends_with(":::cause")), "{diagram}");
+    assert!(
+        diagram.lines().any(|line| line.contains("VpcEndpoint shop/shop-atlas") && line.ends_with(":::cause")),
+        "{diagram}"
+    );
 
     world.aws().clear_faults();
     let endpoint = world.wait_for_the_link().await?;
@@ -85,14 +92,20 @@ async fn it_is_planned_explained_built_reapplied_and_deleted() -> Result<()> {
 #[tokio::test]
 async fn it_settles_in_reverse_order_and_goes_in_the_foreground_with_its_credentials() -> Result<()> {
     let world = World::start("private-database").await?;
-    let mut listed: Value = serde_json::from_str(&world.on_example(&["apply", "--dry-run=client", "--output=json"]).await?)?;
+    let mut listed: Value =
+        serde_json::from_str(&world.on_example(&["apply", "--dry-run=client", "--output=json"]).await?)?;
     listed["items"].as_array_mut().unwrap()[1..].reverse();
     world.run_kubectl(&["apply", "--filename=-"], &listed.to_string()).await?;
     world.wait_for_the_link().await?;
 
     let key = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "hawser-system", "name": "hawser-api-key"}});
     listed["items"].as_array_mut().unwrap().insert(0, key);
-    world.run_kubectl(&["delete", "--cascade=foreground", "--wait=false", "--ignore-not-found", "--filename=-"], &listed.to_string()).await?;
+    world
+        .run_kubectl(
+            &["delete", "--cascade=foreground", "--wait=false", "--ignore-not-found", "--filename=-"],
+            &listed.to_string(),
+        )
+        .await?;
     world.assert_nothing_is_left().await?;
     world.wait_gone("v1/Secret", "hawser-system/hawser-api-key").await
 }

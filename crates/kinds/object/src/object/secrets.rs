@@ -28,6 +28,10 @@ fn wrapped_secret(resource: &Value) -> Option<&Value> {
 }
 
 impl Secrets {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     pub fn note_patch(&mut self, referent: &Value, from: &FieldPath, to: &FieldPath, value: &Value) {
         let is_label = from.starts_with("metadata") && !from.covers(&["metadata", "annotations", LAST_APPLIED]);
         if wrapped_secret(referent).is_some() && !is_label {

@@ -1,6 +1,6 @@
 //! Which VpcEndpoints a template makes, changes and deletes.
 
-use hawser_engine::{Change, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Step, Subject, Verb};
+use hawser_engine::{Change, Fate, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Sequel, Step, Subject, Verb};
 use kube::Resource;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
@@ -86,11 +86,14 @@ fn upkeep(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Opt
     }
     let shown = |child: &Child| json!({"metadata": {"labels": child.metadata.labels}, "spec": child.spec});
     let changes = Change::between("", &shown(child), &shown(&wanted));
-    let step = step(Verb::Update, "Updated", child, "it differs from the template");
+    let step = step(Verb::Update, "Updated", &wanted, "it differs from the template");
     (!changes.is_empty()).then(|| step.changing(changes).by(Action::Update(wanted)))
 }
 
 fn step(verb: Verb, done: &str, child: &Child, reason: &str) -> Step<Action> {
     let address = child.address();
-    Step::new(verb, address.to_string(), reason).announcing(Notice::normal(done, format!("{done} {address}")))
+    let fate = if verb == Verb::Delete { Fate::Deleted } else { Fate::Replaced(json!(child)) };
+    Step::new(verb, address.to_string(), reason)
+        .announcing(Notice::normal(done, format!("{done} {address}")))
+        .leading_to(Some(Sequel { address, fate }))
 }

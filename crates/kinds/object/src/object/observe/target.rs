@@ -1,6 +1,6 @@
 //! Reads the target, and finds out by a dry run whether an apply would change it.
 
-use hawser_engine::{Change, ClusterError, Reader};
+use hawser_engine::{Change, ClusterError, Fate, Reader, Sequel};
 use serde_json::Value;
 
 use super::Scene;
@@ -21,6 +21,8 @@ const COMPARISONS: usize = 3;
 #[derive(Default)]
 pub struct Target {
     pub place: Place,
+    /// Whether it is in the cluster that holds the Object.
+    pub is_home: bool,
     /// What an apply sends.
     pub manifest: Value,
     /// Paths of the manifest whose values are not known yet.
@@ -57,6 +59,17 @@ impl Target {
 
     pub fn uid(&self) -> Option<&str> {
         self.live.as_ref()?["metadata"]["uid"].as_str()
+    }
+
+    pub fn meeting(&self, fate: Fate) -> Option<Sequel> {
+        self.is_home.then(|| Sequel { address: self.place.target(), fate })
+    }
+
+    pub fn once_applied(&self) -> Option<Sequel> {
+        self.meeting(match self.pending.is_empty() && self.secrets.is_empty() {
+            true => Fate::Applied { manifest: self.manifest.clone(), manager: self.managers.own.clone() },
+            false => Fate::Untold,
+        })
     }
 
     /// A failed write, in words that hold no secret.
@@ -139,6 +152,7 @@ impl Scene<'_> {
 
     /// Reads the live target. Returns whether the cluster serves its kind.
     async fn locate(self, target: &mut Target, connection: &Connection) -> Result<bool, Problem> {
+        target.is_home = connection.is_own();
         let reader = connection.reader(self.home);
         let Some(served) = reader.resolve(&target.place.target().type_).await? else {
             // A retired version hides a target that is still there.

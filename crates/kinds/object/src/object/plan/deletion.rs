@@ -1,6 +1,6 @@
 //! Deletion: dependants first, then the target, then the referents' finalizers, and last the Object's own.
 
-use hawser_engine::{MetadataEdit, Notice, Outcome, Plan, Step, Verb};
+use hawser_engine::{Fate, MetadataEdit, Notice, Outcome, Plan, Step, Verb};
 
 use super::Steps;
 use super::bookkeeping::{drop_usage, unpin};
@@ -73,6 +73,7 @@ fn waiting_for<'a>(finalizers: impl Iterator<Item = &'a str>) -> Option<Problem>
 
 fn delete_target(target: &Target) -> Step<Action> {
     Step::new(Verb::Delete, target.place.to_string(), "its Object is being deleted")
+        .leading_to(target.meeting(Fate::Deleted))
         .announcing(Notice::normal("DeletedExternalResource", format!("deleted {}", target.place)))
 }
 

@@ -23,7 +23,8 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
         _ if !is_waiting => Steps::new(),
         Some(target) if target.live.is_none() => Vec::from_iter(allowed.create.then(|| create(view, target))),
         Some(target) if allowed.update && !target.pending.is_empty() => {
-            vec![Step::new(Verb::Update, target.place.to_string(), "a patch is yet to come").changing(pending(target))]
+            let update = Step::new(Verb::Update, target.place.to_string(), "a patch is yet to come");
+            vec![update.changing(pending(target)).leading_to(target.once_applied())]
         }
         None if allowed.create && !view.is_held() => {
             let kind = view.spec.for_provider.manifest["kind"].as_str().unwrap_or_default();
@@ -38,6 +39,7 @@ fn create(view: View, target: &Target) -> Step<Action> {
     let known = known.filter(|change| !target.pending.contains(&change.path)).map(|it| target.secrets.mask(it));
     Step::new(Verb::Create, target.place.to_string(), "it does not exist")
         .changing(known.chain(pending(target)))
+        .leading_to(target.once_applied())
         .repairing(view.last_seen().is_some() && is_unedited(view))
         .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.place)))
 }
@@ -57,6 +59,7 @@ fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: b
     };
     let update = Step::new(Verb::Update, target.place.to_string(), why)
         .changing(drift.changes.iter().map(|change| target.secrets.mask(change.clone())))
+        .leading_to(target.once_applied())
         .repairing(is_repair)
         .announcing(notice)
         .by(Action::Update);

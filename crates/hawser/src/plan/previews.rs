@@ -1,0 +1,79 @@
+//! Previews objects, and then those of hawser's objects that their steps make, change or delete.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+use hawser_engine::{Address, Controller, Engine, Overlay, Sequel};
+
+use super::OBJECTS_AT_ONCE;
+use super::intended::{Applier, Intended, Version};
+use super::report::ObjectPlan;
+use crate::resource::Resource;
+
+pub struct Previews<'a> {
+    engine: &'a Arc<Engine>,
+    controllers: &'a [Controller],
+    overlay: Arc<Overlay>,
+}
+
+/// A sequel, and what leads to it.
+pub type Consequence = (Resource, Sequel);
+
+impl<'a> Previews<'a> {
+    pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller]) -> Self {
+        Self { engine, controllers, overlay: Arc::default() }
+    }
+
+    /// Leaves out sound manifests of kinds that no chosen controller serves. The others see them all the same.
+    pub async fn of(&mut self, intended: Vec<Intended>) -> Vec<ObjectPlan> {
+        for Intended { address, version } in &intended {
+            if let Version::Stored(object) = version {
+                Arc::make_mut(&mut self.overlay).insert(address.clone(), object);
+            }
+        }
+        let preview = async |Intended { address, version }| {
+            Some(match (version, self.serving(&address)) {
+                (Version::Refused(problem), _) => ObjectPlan::new(&address, Err(problem)),
+                (_, None) => return None,
+                (Version::Absent, Some(_)) => ObjectPlan::absent(&address),
+                (Version::Untold, Some(_)) => ObjectPlan::untold(&address),
+                (Version::Stored(object), Some(controller)) => {
+                    ObjectPlan::new(&address, controller.preview(self.engine, &self.overlay, object).await)
+                }
+            })
+        };
+        stream::iter(intended).map(preview).buffered(OBJECTS_AT_ONCE).filter_map(std::future::ready).collect().await
+    }
+
+    /// Adds what follows from `plans` and from `more`. An object's plan is replaced, unless it is in `settled`.
+    pub async fn follow(
+        &mut self,
+        applier: &Applier<'_>,
+        plans: &mut Vec<ObjectPlan>,
+        more: Vec<Consequence>,
+        mut settled: HashSet<Resource>,
+    ) {
+        let mut next = [consequences(plans), more].concat();
+        while !next.is_empty() {
+            next.retain(|(_, it)| self.serving(&it.address).is_some() && settled.insert(Resource::from(&it.address)));
+            let mut causes: HashMap<_, _> =
+                next.iter().map(|(cause, sequel)| (Resource::from(&sequel.address), cause.clone())).collect();
+            let intended = stream::iter(next).map(|(_, sequel)| applier.sequel(sequel)).buffered(OBJECTS_AT_ONCE);
+            let followed = self.of(intended.collect().await).await;
+            next = consequences(&followed);
+            plans.retain(|plan| !causes.contains_key(&plan.resource));
+            plans
+                .extend(followed.into_iter().map(|plan| ObjectPlan { through: causes.remove(&plan.resource), ..plan }));
+        }
+    }
+
+    fn serving(&self, address: &Address) -> Option<&'a Controller> {
+        self.controllers.iter().find(|it| it.group == address.type_.group && it.kind == address.type_.kind)
+    }
+}
+
+fn consequences(plans: &[ObjectPlan]) -> Vec<Consequence> {
+    let steps = plans.iter().flat_map(|plan| plan.steps.iter().map(move |step| (plan, step)));
+    steps.filter_map(|(plan, step)| Some((plan.resource.clone(), *step.sequel.clone()?))).collect()
+}
