@@ -1,5 +1,6 @@
 //! A newcomer's first run: start everything, apply an example, and watch it come up and go away.
 
+mod access;
 mod exports;
 mod progress;
 mod seed;
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::{Clouds, Cluster, ControlPlane, Crds, Moto, Operator, tools};
+use crate::{Clouds, Cluster, ControlPlane, Crds, Moto, Operator};
 pub use exports::Export;
 use progress::Progress;
 
@@ -80,7 +81,7 @@ impl Demo {
             Err(error) => return Err(error),
         }
         if !options.once {
-            self.print_access(out).await?;
+            access::print(self, out).await?;
             return progress.forever(out).await;
         }
         writeln!(out, "\nDeleting {example}")?;
@@ -102,16 +103,6 @@ impl Demo {
         exports.iter().try_for_each(|export| Ok(writeln!(out, "  {export}")?))
     }
 
-    async fn print_access(&self, out: &mut impl Write) -> Result<()> {
-        let kubectl = tools::kubernetes("kubectl").await?;
-        writeln!(out, "\nTo look around, in another terminal:")?;
-        writeln!(out, "  export KUBECONFIG={}", shell_word(self.plane.admin().kubeconfig_path()))?;
-        writeln!(out, "  export PATH=\"$PATH\":{}", shell_word(kubectl.parent().unwrap_or(&kubectl)))?;
-        writeln!(out, "  kubectl get fieldexports --all-namespaces")?;
-        writeln!(out, "  tail -f {}", shell_word(&self.hawser.log_path()))?;
-        Ok(writeln!(out, "\nCtrl-C stops the sandbox and removes all of it.")?)
-    }
-
     async fn check_clouds(&self) -> Result<()> {
         let (leftovers, violations) = (self.clouds.leftovers().await, self.clouds.violations());
         ensure!(leftovers.is_empty(), "the clouds still hold:\n  {}", leftovers.join("\n  "));
@@ -131,8 +122,4 @@ impl Demo {
         }
         Ok(())
     }
-}
-
-fn shell_word(path: &Path) -> String {
-    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }

@@ -85,6 +85,20 @@ async fn a_timeout_says_what_is_not_ready_and_keeps_the_logs() -> Result<()> {
 }
 
 #[tokio::test]
+async fn the_printed_lines_give_a_shell_the_sandboxs_hawser_and_none_of_its_own_credentials() -> Result<()> {
+    let mut sandbox = Sandbox::new("example.yaml")?;
+    let process = sandbox.start()?;
+    process.wait_until_ready(|| async { process.log_tail().contains("Ctrl-C") }).await?;
+    let printed = process.log_tail();
+    let script: Vec<_> = printed.lines().filter(|line| line.starts_with("  export ")).chain(["hawser env"]).collect();
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &script.join("\n")]).env("AWS_PROFILE", "production");
+    let env = Process::run(&mut shell, "", &sandbox.scratch).await?.success()?;
+    assert!(env.contains("AWS_ENDPOINT_URL=http://127.0.0.1:") && !env.contains("AWS_PROFILE"), "{env}");
+    Ok(())
+}
+
+#[tokio::test]
 async fn nothing_outlives_a_sandbox_that_is_killed() -> Result<()> {
     let mut sandbox = Sandbox::new("example.yaml")?;
     let process = sandbox.start()?;

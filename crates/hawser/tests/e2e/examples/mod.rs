@@ -3,6 +3,8 @@
 mod plan;
 mod private_database;
 mod quickstart;
+mod sequels;
+mod why;
 
 use std::ops::Deref;
 

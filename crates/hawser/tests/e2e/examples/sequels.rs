@@ -1,0 +1,81 @@
+//! A plan goes on to the objects that its steps make or delete.
+
+use super::*;
+
+const CONFIG: &str = "
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata: {name: $NS}
+spec: {credentials: {source: InjectedIdentity}}
+";
+
+const WRAPPER: &str = "
+apiVersion: kubernetes.crossplane.io/v1alpha2
+kind: Object
+metadata: {name: $NS, labels: {test: $NS}}
+spec:
+  providerConfigRef: {name: $NS}
+  references: []
+  forProvider:
+    manifest:
+      apiVersion: atlas.mongodb.com/v1
+      kind: AtlasProject
+      metadata:
+        name: shop
+        namespace: $NS
+        labels: {test: $NS}
+        annotations: {mongodb.com/atlas-resource-policy: delete}
+      spec: {name: shop}
+";
+
+async fn start() -> Result<Test> {
+    let t = hawser("object,atlas").atlas(Default::default()).start().await?;
+    t.apply(CONFIG).await?;
+    Ok(t)
+}
+
+/// The whole plan, and its part for the project.
+async fn plan(t: &Test, flags: &[&str], manifest: &str) -> Result<(Value, Value)> {
+    let args = [&["plan", "-o", "json", "-"], flags].concat();
+    let output = t.hawser.run(&args, &manifest.replace("$NS", t.namespace())).await?;
+    let plan: Value = serde_json::from_str(&output.stdout).context(output.stderr)?;
+    let project = items(&plan["objects"]).find(|object| object["kind"] == "AtlasProject").cloned();
+    let project = project.with_context(|| format!("no project in {plan:#}"))?;
+    Ok((plan, project))
+}
+
+fn verbs(object: &Value) -> Vec<&str> {
+    items(&object["steps"]).filter_map(|step| step["verb"].as_str()).filter(|verb| *verb != "record").collect()
+}
+
+#[tokio::test]
+async fn the_cloud_steps_of_a_wrapped_object_are_shown() -> Result<()> {
+    let t = start().await?;
+    let (_, project) = plan(&t, &[], WRAPPER).await?;
+    assert_eq!((verbs(&project), &project["through"]["kind"]), (vec!["create"], &json!("Object")));
+
+    t.apply(WRAPPER).await?;
+    t.wait_ready("AtlasProject", "shop").await?;
+    let opened = WRAPPER.replace("spec: {name: shop}", "spec: {name: shop, projectIpAccessList: [{cidrBlock: 10.0.0.0/8}]}");
+    let (_, project) = plan(&t, &[], &opened).await?;
+    assert!(project["steps"].to_string().contains("10.0.0.0/8"), "{project:#}");
+
+    for (manifest, cause) in [(WRAPPER, "Object"), ("{apiVersion: v1, kind: Namespace, metadata: {name: $NS}}", "Namespace")] {
+        let (_, project) = plan(&t, &["--delete"], manifest).await?;
+        assert_eq!((verbs(&project), &project["through"]["kind"]), (vec!["delete"], &json!(cause)));
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_wrapped_object_with_a_secret_or_unknown_value_is_waiting() -> Result<()> {
+    let t = start().await?;
+    let reference = "[{patchesFrom: {apiVersion: v1, kind: Secret, namespace: $NS, name: source, fieldPath: data.name}, toFieldPath: spec.name}]";
+    let manifest = WRAPPER.replace("[]", reference);
+    let (_, unknown) = plan(&t, &[], &manifest).await?;
+    t.apply("{apiVersion: v1, kind: Secret, metadata: {name: source}, data: {name: aGlkZGVu}}").await?;
+    let (whole, secret) = plan(&t, &[], &manifest).await?;
+    assert_eq!([&unknown["state"], &secret["state"]], ["waiting"; 2]);
+    assert!(!whole.to_string().contains("aGlkZGVu"), "{whole:#}");
+    Ok(())
+}
