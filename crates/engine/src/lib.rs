@@ -27,4 +27,4 @@ pub use model::report::{Condition, Notice, Report, Severity};
 pub use model::timing::Timing;
 pub use own::claims::Claimant;
 pub use preview::{Overlay, Preview};
-pub use runtime::{Engine, Settings};
+pub use runtime::{DRAIN, Engine, Fence, Settings};

@@ -13,6 +13,7 @@ use hawser_engine::Engine;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -44,17 +45,33 @@ impl FromStr for BindAddress {
     }
 }
 
+/// What keeps this replica from being ready, besides the engine's first lists.
+#[derive(Clone)]
+pub struct Readiness(watch::Sender<Option<String>>);
+
+impl Readiness {
+    pub fn starting() -> Self {
+        Self(watch::Sender::new(Some("starting".to_owned())))
+    }
+
+    /// Returns whether that is news.
+    pub fn set(&self, trouble: Option<String>) -> bool {
+        self.0.send_replace(trouble.clone()) != trouble
+    }
+}
+
 impl Flags {
-    pub async fn serve(&self, engine: Arc<Engine>, registry: Registry) -> Result<()> {
+    pub async fn serve(&self, engine: Arc<Engine>, readiness: Readiness, registry: Registry) -> Result<()> {
         let registry = Arc::new(registry);
         let metrics = async move || {
             let mut text = String::new();
             encode(&mut text, &registry).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
             Ok::<_, StatusCode>(([(CONTENT_TYPE, OPEN_METRICS)], text))
         };
-        let ready = async move || match engine.is_ready() {
-            true => (StatusCode::OK, "ok"),
-            false => (StatusCode::SERVICE_UNAVAILABLE, "still listing objects"),
+        let ready = async move || {
+            let trouble = readiness.0.borrow().clone();
+            let trouble = trouble.or_else(|| (!engine.is_ready()).then(|| "still listing objects".to_owned()));
+            trouble.map_or(Ok("ok"), |trouble| Err((StatusCode::SERVICE_UNAVAILABLE, trouble)))
         };
         let probes = Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(ready));
         listen("metrics", self.metrics_bind_address, Router::new().route("/metrics", get(metrics))).await?;

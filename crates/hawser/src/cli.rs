@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
-use crate::{families, plan, run, validate, why};
+use crate::{crds, families, plan, run, validate, why};
 
 /// Ties a Kubernetes cluster to private cloud services.
 #[derive(Parser)]
@@ -17,9 +17,9 @@ use crate::{families, plan, run, validate, why};
 pub enum Cli {
     /// Run the operator
     Run(Box<run::Flags>),
-    /// Print the CRDs as YAML
-    #[command(after_help = "Example:\n  hawser crds | kubectl apply --server-side -f -")]
-    Crds,
+    /// Print the CRDs as YAML, or install and upgrade them safely
+    #[command(after_help = crds::EXAMPLES)]
+    Crds(crds::Flags),
     /// Check manifests as the API server and the controllers would, with no cluster
     #[command(after_help = validate::EXAMPLES)]
     Validate(validate::Flags),
@@ -102,9 +102,18 @@ fn usage(error: clap::Error) -> Usage {
 pub fn period(text: &str) -> Result<Duration, String> {
     match humantime::parse_duration(text) {
         Ok(Duration::ZERO) => Err("a period must be longer than zero".to_owned()),
+        Ok(period) if period > Duration::from_hours(24 * 366) => Err("a period must be at most a year".to_owned()),
         Ok(period) => Ok(period),
         Err(error) => Err(format!("{error}; write it like 200ms or 10m")),
     }
+}
+
+/// A name that goes into a URL.
+pub fn object_name(text: &str) -> Result<String, &'static str> {
+    let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
+    let is_label = |it: &str| it.starts_with(plain) && it.ends_with(plain) && it.chars().all(|c| plain(c) || c == '-');
+    let valid = text.len() <= 253 && text.split('.').all(is_label);
+    valid.then(|| text.to_owned()).ok_or("use lower-case letters and digits, with dashes between them")
 }
 
 #[cfg(test)]

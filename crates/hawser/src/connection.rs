@@ -9,6 +9,8 @@ use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use tokio::time::timeout;
 
+use crate::requests::Requests;
+
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
@@ -26,9 +28,13 @@ pub struct Flags {
 impl Flags {
     /// A client whose server has answered once.
     pub async fn connect(&self) -> Result<Client> {
+        self.connect_counting(&Requests::default()).await
+    }
+
+    pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
         let config = self.config().await?;
         let server = config.cluster_url.clone();
-        let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
+        let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
         match timeout(FIRST_CONTACT, client.list_core_api_versions())
             .await
             .map(|reply| reply.map_err(ClusterError::from))

@@ -66,16 +66,24 @@ pub fn controllers(wanted: &[String], flags: &ArgMatches, setup: &mut Setup) -> 
     for family in FAMILIES {
         all.extend((family.controllers)(flags, setup)?.into_iter().map(|controller| (family.name, controller)));
     }
-    let names = |name: &String, (family, controller): &(&str, Controller)| {
-        name == family || name.eq_ignore_ascii_case(&controller.kind)
-    };
-    if let Some(unknown) = wanted.iter().find(|name| !all.iter().any(|controller| names(name, controller))) {
+    choose(wanted, all, |controller| &controller.kind)
+}
+
+/// The CRDs named by family or by kind in `wanted`, or all when it is empty.
+pub fn chosen_definitions(wanted: &[String]) -> Result<Vec<Definition>> {
+    let all = FAMILIES.iter().flat_map(|family| (family.definitions)().into_iter().map(|it| (family.name, it)));
+    choose(wanted, all.collect(), |definition| &definition.kind)
+}
+
+fn choose<T>(wanted: &[String], mut all: Vec<(&str, T)>, kind: fn(&T) -> &str) -> Result<Vec<T>> {
+    let names = |name: &String, (family, member): &(&str, T)| name == family || name.eq_ignore_ascii_case(kind(member));
+    if let Some(unknown) = wanted.iter().find(|name| !all.iter().any(|member| names(name, member))) {
         let families: Vec<_> = FAMILIES.iter().map(|family| family.name).collect();
         bail!(crate::cli::Usage(format!(
             "invalid value '{unknown}' for '--controllers': use {}, or the name of a kind",
             families.join(", ")
         )));
     }
-    all.retain(|controller| wanted.is_empty() || wanted.iter().any(|name| names(name, controller)));
-    Ok(all.into_iter().map(|(_, controller)| controller).collect())
+    all.retain(|member| wanted.is_empty() || wanted.iter().any(|name| names(name, member)));
+    Ok(all.into_iter().map(|(_, member)| member).collect())
 }

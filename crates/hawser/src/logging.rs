@@ -28,6 +28,10 @@ enum Format {
 }
 
 impl Flags {
+    pub fn is_json(&self) -> bool {
+        matches!(self.log_format, Format::Json)
+    }
+
     pub fn install(&self) {
         let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
         let lines = match self.log_format {
@@ -36,5 +40,10 @@ impl Flags {
         };
         // Libraries stay silent: they log request and reply bodies, and hawser reports their errors itself.
         tracing_subscriber::registry().with(lines).with(Targets::new().with_target("hawser", self.log_level)).init();
+        // A message that was put together at run time can quote a secret.
+        std::panic::set_hook(Box::new(|panic| {
+            let text = panic.payload().downcast_ref::<&str>().copied();
+            tracing::error!(at = panic.location().map(tracing::field::display), text, "hawser hit a bug");
+        }));
     }
 }

@@ -5,8 +5,10 @@ mod cli;
 mod connection;
 mod crds;
 mod families;
+mod leader;
 mod logging;
 mod plan;
+mod requests;
 mod resource;
 mod run;
 mod scope;
@@ -29,8 +31,13 @@ fn main() -> ExitCode {
     let parsed = cli::parse();
     // The commands that give a verdict use 1 for it.
     let is_operator = matches!(parsed, Ok((Cli::Run(_), _)));
+    let logs_json = matches!(&parsed, Ok((Cli::Run(flags), _)) if flags.logging.is_json());
     parsed.map_err(Into::into).and_then(|(cli, flags)| dispatch(cli, &flags)).unwrap_or_else(|error| {
-        eprintln!("error: {}", terminal::plain(&hawser_engine::describe(&*error)));
+        let line = terminal::plain(&hawser_engine::describe(&*error));
+        match logs_json {
+            true => tracing::error!("{line}"),
+            false => eprintln!("error: {line}"),
+        }
         ExitCode::from(if is_operator && !error.is::<Usage>() { 1 } else { 2 })
     })
 }
@@ -38,7 +45,7 @@ fn main() -> ExitCode {
 fn dispatch(cli: Cli, family_flags: &ArgMatches) -> Result<ExitCode> {
     match cli {
         Cli::Run(flags) => block_on(run::run(*flags, family_flags))?,
-        Cli::Crds => crds::print()?,
+        Cli::Crds(flags) => block_on(crds::run(flags))?,
         Cli::Completions { shell } => terminal::print(&cli::completions(shell))?,
         Cli::Validate(flags) => return validate::run(&flags),
         Cli::Plan(flags) => return block_on(plan::run(*flags, family_flags)),

@@ -1,15 +1,22 @@
 //! `hawser run`.
 
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ArgMatches;
-use hawser_engine::{Engine, Settings};
+use hawser_engine::metrics::Process;
+use hawser_engine::{Controller, Engine, Settings};
+use jiff::Timestamp;
+use kube::Api;
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::admin::{self, Readiness};
 use crate::cli::period;
+use crate::leader::{self, Election};
 use crate::scope::{self, Scope};
-use crate::{admin, families, logging};
+use crate::{families, logging};
 
 #[derive(clap::Args)]
 #[group(id = "run")]
@@ -26,29 +33,81 @@ pub struct Flags {
     retry_interval: Option<Duration>,
 
     #[command(flatten)]
+    leader: leader::Flags,
+
+    #[command(flatten)]
     admin: admin::Flags,
 
     #[command(flatten)]
-    logging: logging::Flags,
+    pub logging: logging::Flags,
 }
 
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     flags.logging.install();
-    let Scope { client, controllers, settings, mut setup } = flags.scope.open(family_flags).await?;
-    let settings =
-        Settings { resync_interval: flags.resync_interval, retry_interval: flags.retry_interval, ..settings };
-    let engine = Engine::new(client, &families::definitions(), settings, &mut setup.registry);
-    let running = engine.run(controllers);
-    flags.admin.serve(engine.clone(), setup.registry).await?;
+    let process = Process { started: Timestamp::now() };
+    let mut stop = pin!(stop_signal()?);
+    let lease_name = flags.leader.lease_name(flags.scope.share());
+    let Scope { client, controllers, settings, mut setup } = tokio::select! {
+        scope = flags.scope.open(family_flags) => scope?,
+        () = &mut stop => return Ok(()),
+    };
+    setup.registry.register_collector(Box::new(process));
 
+    let (readiness, leases) = (Readiness::starting(), Api::namespaced(client.clone(), &setup.namespace));
+    let election = lease_name.map(|name| Election::new(leases, name, readiness.clone(), &mut setup.registry));
+    let settings = Settings {
+        resync_interval: flags.resync_interval,
+        retry_interval: flags.retry_interval,
+        fence: election.as_ref().map(Election::fence).unwrap_or_default(),
+        ..settings
+    };
+    let engine = Engine::new(client, &families::definitions(), settings, &mut setup.registry);
+    flags.admin.serve(engine.clone(), readiness.clone(), setup.registry).await?;
+
+    let Some(election) = election else {
+        let work = operate(&engine, controllers, stop);
+        readiness.set(None);
+        return work.await;
+    };
+    let ended = tokio::select! {
+        // Objects are listed only now, so a new leader never acts on what it saw before the old one stopped.
+        () = election.win() => tokio::select! {
+            ended = operate(&engine, controllers, stop) => ended,
+            () = election.keep() => bail!("this replica has lost its Lease"),
+        },
+        () = &mut stop => Ok(()),
+    };
+    election.resign().await;
+    ended
+}
+
+/// The kinds count against readiness as soon as this is called.
+fn operate(
+    engine: &Arc<Engine>,
+    controllers: Vec<Controller>,
+    stop: impl Future<Output = ()>,
+) -> impl Future<Output = Result<()>> {
+    let running = engine.run(controllers);
+    async move {
+        let mut running = pin!(running);
+        let ended = tokio::select! {
+            ended = &mut running => ended,
+            () = stop => {
+                engine.stop();
+                running.await
+            }
+        };
+        ended.context("a controller stopped")
+    }
+}
+
+fn stop_signal() -> Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    tokio::spawn(async move {
+    Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
         tracing::info!("stopping");
-        engine.stop();
-    });
-    running.await.context("a controller stopped")
+    })
 }

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 use clap::ArgMatches;
-use clap::builder::NonEmptyStringValueParser;
 use hawser_engine::{ClusterError, Controller, Settings, Setup};
-use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ListParams;
 use kube::{Api, Client};
 
-use crate::cli::Usage;
+use crate::cli::{Usage, object_name};
+use crate::leader::Share;
+use crate::requests::Requests;
 use crate::{connection, families};
 
 #[derive(clap::Args)]
@@ -23,7 +24,7 @@ pub struct Flags {
     controllers: Vec<String>,
 
     /// Serve namespaced kinds in this namespace only
-    #[arg(long, value_name = "NS", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NS", value_parser = object_name)]
     watch_namespace: Option<String>,
 
     /// Serve only objects whose labels match, like `team=shop,tier!=test`
@@ -31,7 +32,7 @@ pub struct Flags {
     watch_label_selector: Option<String>,
 
     /// The namespace that holds the operator's own Secrets [default: the pod's, or the context's]
-    #[arg(long, value_name = "NS")]
+    #[arg(long, value_name = "NS", value_parser = object_name)]
     operator_namespace: Option<String>,
 }
 
@@ -44,14 +45,21 @@ pub struct Scope {
 }
 
 impl Flags {
+    pub fn share(&self) -> Share<'_> {
+        let (namespace, selector) = (self.watch_namespace.as_deref(), self.watch_label_selector.as_deref());
+        Share { controllers: &self.controllers, namespace, selector }
+    }
+
     pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {
         // The choice of controllers is checked first, since that needs no cluster.
         families::controllers(&self.controllers, family_flags, &mut Setup::new(String::new()))?;
-        let client = self.connection.connect().await?;
+        let requests = Requests::default();
+        let client = self.connection.connect_counting(&requests).await?;
         if let Some(selector) = &self.watch_label_selector {
             check_selector(&client, selector).await?;
         }
         let mut setup = Setup::new(self.operator_namespace.unwrap_or_else(|| client.default_namespace().to_owned()));
+        requests.register(&mut setup.registry);
         let controllers = families::controllers(&self.controllers, family_flags, &mut setup)?;
         let (watch_namespace, watch_label_selector) = (self.watch_namespace, self.watch_label_selector);
         let settings = Settings { watch_namespace, watch_label_selector, ..Settings::default() };
@@ -59,10 +67,10 @@ impl Flags {
     }
 }
 
-/// The API server is the authority on selectors. Being forbidden to ask says nothing against this one.
+/// The API server is the authority on selectors, and CRDs are the one kind that hawser may always list.
 async fn check_selector(client: &Client, selector: &str) -> Result<(), Usage> {
     let probe = ListParams::default().labels(selector).limit(1);
-    match Api::<Namespace>::all(client.clone()).list_metadata(&probe).await.map_err(ClusterError::from) {
+    match Api::<CustomResourceDefinition>::all(client.clone()).list_metadata(&probe).await.map_err(ClusterError::from) {
         Err(error) if error.code() == Some(400) => {
             Err(Usage(format!("invalid value '{selector}' for '--watch-label-selector': {error}")))
         }

@@ -71,7 +71,7 @@ impl Trail {
         std::mem::take(&mut self.subscriptions.lock())
     }
 
-    async fn subscribe(&self, cluster: &Arc<Cluster>, served: &Served, topic: Topic) {
+    pub async fn subscribe(&self, cluster: &Arc<Cluster>, served: &Served, topic: Topic) {
         if self.overlay.is_none() {
             self.hold(cluster.subscribe(served, topic, &self.subscriber).await);
         }

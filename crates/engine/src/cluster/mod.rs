@@ -1,6 +1,7 @@
 //! One Kubernetes cluster under one credential: its client, what it serves, and its shared watches.
 
 mod address;
+pub(crate) mod backoff;
 mod discovery;
 mod error;
 pub(crate) mod subscription;

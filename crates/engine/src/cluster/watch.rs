@@ -11,9 +11,10 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use kube::api::{ListParams, WatchEvent, WatchParams};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::backoff::Backoff;
 use super::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 use super::{Cluster, ClusterError, Served, Stamp, WithMetadata, decode};
 use crate::own::installed::crds;
@@ -21,10 +22,8 @@ use crate::own::installed::crds;
 const OPEN_TIMEOUT: Duration = Duration::from_secs(15);
 /// Longer than the server's own limit on a watch, so silence this long means a dead connection.
 const SILENCE: Duration = Duration::from_secs(300);
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-const LAST_RETRY: Duration = Duration::from_secs(15);
-/// Discovery learns of a CRD a moment after its watchers do.
-const DISCOVERY_LAG: Duration = Duration::from_millis(500);
+/// Discovery learns of a CRD a moment after its watchers do, and on a busy server a long moment.
+const DISCOVERY_LAGS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(5)];
 
 type Events = BoxStream<'static, kube::Result<WatchEvent<WithMetadata<Stamp>>>>;
 
@@ -109,7 +108,7 @@ struct Follower {
 impl Follower {
     async fn run(self) {
         let mut position = None;
-        let mut pause = FIRST_RETRY;
+        let mut backoff = Backoff::default();
         loop {
             let resumed = position.is_some();
             let opened = timeout(OPEN_TIMEOUT, self.open(position.clone())).await;
@@ -123,29 +122,27 @@ impl Follower {
                         self.topics.notify_all();
                     }
                     position = self.follow(version, events).await;
-                    pause = FIRST_RETRY;
                 }
                 Err(error) => {
                     tracing::debug!(kind = self.key.served.resource.kind, %error, "cannot watch");
                     if matches!(error.code(), Some(403..=405 | 410)) {
                         position = None;
                     }
-                    pause = self.fail(&error, pause);
+                    self.fail(&error);
                 }
             }
-            sleep(pause).await;
+            let polls = *self.health.borrow() == Health::Forbidden;
+            sleep(if polls { self.cluster.poll_interval } else { backoff.pause(Instant::now()) }).await;
         }
     }
 
-    /// Returns the time until the next attempt.
-    fn fail(&self, error: &ClusterError, pause: Duration) -> Duration {
+    fn fail(&self, error: &ClusterError) {
         let unwatchable = matches!(error.code(), Some(403 | 405));
         let before = self.health.send_replace(if unwatchable { Health::Forbidden } else { Health::Broken });
         let kind_removed = error.code() == Some(404) && before == Health::Following;
         if kind_removed || (unwatchable && before != Health::Starting) {
             self.topics.notify_all();
         }
-        if unwatchable { self.cluster.poll_interval } else { (pause * 2).min(LAST_RETRY) }
     }
 
     async fn open(&self, position: Option<String>) -> Result<(String, Events), ClusterError> {
@@ -193,9 +190,11 @@ impl Follower {
     fn announce_crd(&self, group: &str) {
         let (cluster, topics, group) = (self.cluster.clone(), self.topics.clone(), Topic::Group(group.to_owned()));
         tokio::spawn(async move {
-            sleep(DISCOVERY_LAG).await;
-            cluster.note_crd_change();
-            topics.notify(&group, None);
+            for lag in DISCOVERY_LAGS {
+                sleep(lag).await;
+                cluster.note_crd_change();
+                topics.notify(&group, None);
+            }
         });
     }
 }

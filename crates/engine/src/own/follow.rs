@@ -8,16 +8,17 @@ use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::DynamicResourceScope;
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::watcher;
 use kube::{Api, Resource};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use tokio::sync::{Notify, mpsc};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::installed::{Installed, crds};
 use super::stored::Stored;
+use crate::cluster::backoff::Backoff;
 use crate::cluster::subscription::{Subscriber, Topic};
 use crate::{Cluster, ClusterError};
 
@@ -103,7 +104,28 @@ fn watch(cluster: &Cluster, installed: &Installed, filter: &Filter) -> BoxStream
         None => Api::all_with(client, resource),
     };
     let config = watcher::Config { label_selector: filter.labels.clone(), ..Default::default() };
-    let update = |event: watcher::Result<watcher::Event<Arrived>>| match event {
+    let list_and_watch = move || watcher(api.clone(), config.clone()).boxed();
+    let start = (list_and_watch(), Backoff::default(), None);
+    let updates = stream::unfold(start, move |(mut events, mut backoff, pause)| {
+        let list_and_watch = list_and_watch.clone();
+        async move {
+            if let Some(pause) = pause {
+                sleep(pause).await;
+            }
+            let event = events.next().await?;
+            if matches!(event, Err(watcher::Error::WatchStartFailed(_))) {
+                // The watcher would resume without a word. A list tells listeners when they are up to date again.
+                events = list_and_watch();
+            }
+            let pause = event.is_err().then(|| backoff.pause(Instant::now()));
+            Some((translate(event), (events, backoff, pause)))
+        }
+    });
+    updates.boxed()
+}
+
+fn translate(event: watcher::Result<watcher::Event<Arrived>>) -> Update {
+    match event {
         Ok(watcher::Event::Init) => Update::Listing,
         Ok(watcher::Event::InitApply(arrived)) => Update::Listed(arrived.stored),
         Ok(watcher::Event::InitDone) => Update::ListEnded,
@@ -116,8 +138,7 @@ fn watch(cluster: &Cluster, installed: &Installed, filter: &Filter) -> BoxStream
             | watcher::Error::WatchFailed(error),
         ) => Update::Failed(error.into()),
         Err(error) => Update::Failed(ClusterError::Unreachable(error.to_string())),
-    };
-    watcher(api, config).default_backoff().map(update).boxed()
+    }
 }
 
 /// An object on its way through the watcher. Nothing but its metadata is decoded, so no object can break the

@@ -7,31 +7,37 @@ use tokio::sync::watch;
 use super::follow::{Filter, Update, Updates};
 use crate::{Cluster, ClusterError};
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default)]
 enum State {
     #[default]
     Empty,
     Failed(String),
     Filled,
+    /// Its watch broke, so what it holds may be out of date.
+    Refilling,
 }
 
-/// Whether a view has seen its first whole list.
+/// Whether a view can be believed. One that is behind would take a new object for absent.
 #[derive(Default)]
 pub struct Fill(watch::Sender<State>);
 
 impl Fill {
     /// To be called once the view has absorbed `update`.
     pub fn note(&self, update: &Update) {
-        let state = match update {
-            Update::ListEnded | Update::Crd(None) => State::Filled,
-            Update::Failed(error) if *self.0.borrow() != State::Filled => State::Failed(error.to_string()),
+        let state = match (update, &*self.0.borrow()) {
+            (Update::ListEnded | Update::Crd(None), _) => State::Filled,
+            (Update::Listing, State::Filled) => State::Refilling,
+            (Update::Failed(_), State::Filled) => return,
+            // Readers sit out an outage, so that their objects' conditions do not flicker.
+            (Update::Failed(error), State::Refilling) if !error.is_forbidden() => return,
+            (Update::Failed(error), _) => State::Failed(error.to_string()),
             _ => return,
         };
         self.0.send_replace(state);
     }
 
     pub async fn wait(&self) -> Result<(), ClusterError> {
-        match self.0.subscribe().wait_for(|state| *state != State::Empty).await.as_deref() {
+        match self.0.subscribe().wait_for(|state| matches!(state, State::Filled | State::Failed(_))).await.as_deref() {
             Ok(State::Failed(problem)) => Err(ClusterError::Unlisted(problem.clone())),
             _ => Ok(()),
         }
@@ -54,5 +60,25 @@ pub async fn feed(
             }
             _ => absorb(&update),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_view_is_not_believed_while_it_is_being_listed_again() {
+        let fill = Fill::default();
+        let after = |update| {
+            fill.note(&update);
+            fill.wait().now_or_never().map(|answer| answer.is_ok())
+        };
+        let outage = || Update::Failed(ClusterError::Unreachable(String::new()));
+        let first = [Update::Listing, outage(), Update::ListEnded, outage()];
+        assert_eq!(first.map(after), [None, Some(false), Some(true), Some(true)]);
+        assert_eq!([Update::Listing, outage(), Update::ListEnded].map(after), [None, None, Some(true)]);
     }
 }

@@ -1,14 +1,12 @@
 //! A CRD as it is installed, which may be another operator's.
 
-use std::collections::BTreeMap;
-
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ApiResource, GetParams, GroupVersionKind, ObjectMeta};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::Value;
 
 use crate::cluster::{WithMetadata, decode, unless_absent};
+use crate::crd::Shape;
 use crate::{Address, Cluster, ClusterError, Condition, Served};
 
 pub fn crds() -> Served {
@@ -37,7 +35,7 @@ impl Installed {
             Self {
                 served: Served { resource, namespaced: spec.scope == "Namespaced" },
                 has_status_subresource: version.subresources.status.is_some(),
-                status: version.schema.root.properties.status.unwrap_or(Shape { open: true, ..Shape::default() }),
+                status: version.schema.root.properties.status.unwrap_or_else(Shape::open),
             }
         }))
     }
@@ -47,56 +45,6 @@ impl Installed {
         let request = crds().collection(None)?.get_metadata(name, &GetParams::default())?;
         let Some(text) = unless_absent(cluster.send(request).await)? else { return Ok(true) };
         Ok(decode::<WithMetadata<ObjectMeta>>(&text, name)?.metadata.deletion_timestamp.is_some())
-    }
-}
-
-/// The part of a schema that decides what the API server keeps.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Shape {
-    properties: BTreeMap<String, Shape>,
-    items: Option<Box<Shape>>,
-    additional_properties: Option<Additional>,
-    #[serde(rename = "x-kubernetes-preserve-unknown-fields")]
-    open: bool,
-    nullable: bool,
-    default: Option<Value>,
-}
-
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(untagged)]
-enum Additional {
-    Any(bool),
-    Shaped(Box<Shape>),
-}
-
-impl Shape {
-    /// Prunes and defaults as the API server will, so that a field it drops is never seen as a difference.
-    pub fn conform(&self, value: &mut Value) {
-        match value {
-            Value::Array(items) => {
-                self.items.iter().for_each(|shape| items.iter_mut().for_each(|item| shape.conform(item)))
-            }
-            Value::Object(fields) => {
-                fields.retain(|name, field| match (self.properties.get(name), &self.additional_properties) {
-                    (Some(shape), _) => shape.keeps(field),
-                    (None, Some(Additional::Shaped(shape))) => shape.keeps(field),
-                    (None, Some(Additional::Any(allowed))) => *allowed,
-                    (None, None) => self.open,
-                });
-                for (name, shape) in &self.properties {
-                    if let Some(default) = &shape.default {
-                        fields.entry(name).or_insert_with(|| default.clone());
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn keeps(&self, field: &mut Value) -> bool {
-        self.conform(field);
-        self.nullable || !field.is_null()
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::installed::Shape;
+use crate::crd::Shape;
 use crate::{Condition, Notice, Report};
 
 const CONDITIONS: &str = "conditions";
@@ -98,6 +98,18 @@ impl StatusEdit {
     }
 }
 
+/// Since when a stored status has not been ready: `None` if it is, and `created` if it does not say.
+pub fn unready_since(status: &Value, ready_type: &str, created: &str) -> Option<Timestamp> {
+    let mut conditions = status[CONDITIONS].as_array().into_iter().flatten();
+    let ready = conditions.find(|condition| condition["type"] == ready_type).unwrap_or(&Value::Null);
+    ready["lastTransitionTime"].as_str().unwrap_or(created).parse().ok().filter(|_| ready["status"] != "True")
+}
+
+/// Whether a stored status shows that the spec has yet to be acted on.
+pub fn is_behind(status: &Value, generation: i64) -> bool {
+    status.is_null() || status[OBSERVED_GENERATION].as_i64().is_some_and(|observed| observed < generation)
+}
+
 /// A cloud or a proxy can answer with a whole web page.
 pub fn shortened(message: &str) -> String {
     if message.len() <= MESSAGE_BYTES {
@@ -174,6 +186,14 @@ mod tests {
     fn a_retired_condition_goes() {
         let report = Report { retired: vec!["Theirs", "Ready"], ..ready(true, Some("a")) };
         assert_eq!(write(report, &settled(), open()).unwrap()["conditions"], json!([settled()["conditions"][1]]));
+    }
+
+    #[test]
+    fn a_spell_of_not_being_ready_begins_at_the_last_flip_or_at_creation() {
+        let since = |status: &Value| unready_since(status, "Ready", THEN).map(|time| time.to_string());
+        assert_eq!(since(&settled()), None);
+        assert_eq!(since(&write(ready(false, None), &settled(), open()).unwrap()).as_deref(), Some(NOW));
+        assert_eq!(since(&Value::Null).as_deref(), Some(THEN));
     }
 
     #[test]

@@ -16,18 +16,19 @@ use super::Engine;
 use super::history::History;
 use super::object::OwnObject;
 use super::pass::{Pass, Verdict};
-use super::queue::{Lane, Queue, Trigger};
+use super::queue::{Due, Lane, Queue, Trigger, WORKERS};
 use crate::Kind;
 use crate::access::Trail;
 use crate::cluster::subscription::{Subscriber, Subscription};
-use crate::metrics::KindMetrics;
+use crate::metrics::{KindMetrics, Standing};
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::{Filter, Update, Updates};
 use crate::own::installed::Installed;
+use crate::own::status::is_behind;
 use crate::own::stored::{ObjectKey, Stored};
 
 /// How long running passes get at shutdown. Cutting one short is as safe as a crash.
-const DRAIN: Duration = Duration::from_secs(2);
+pub const DRAIN: Duration = Duration::from_millis(1500);
 
 struct Entry {
     stored: Arc<Stored>,
@@ -37,6 +38,9 @@ struct Entry {
     subscriber: Arc<Subscriber>,
     subscriptions: Vec<Subscription>,
     history: History,
+    standing: Option<Standing>,
+    /// A pass has seen the object go. The watch has yet to say so, and its older news starts no pass.
+    gone: bool,
 }
 
 pub struct Driver<K: Kind> {
@@ -46,6 +50,8 @@ pub struct Driver<K: Kind> {
     claims: Option<Arc<ClaimIndex>>,
     installed: Option<Arc<Installed>>,
     started: bool,
+    /// The last failure to watch that was logged.
+    trouble: Option<String>,
     entries: HashMap<ObjectKey, Entry>,
     not_yet_relisted: HashSet<ObjectKey>,
     queue: Queue<ObjectKey>,
@@ -58,11 +64,12 @@ impl<K: Kind> Driver<K> {
         engine.starting.fetch_add(1, Ordering::Relaxed);
         Self {
             kind,
-            metrics: Arc::new(engine.metrics.of(K::Object::crd_name())),
+            metrics: Arc::new(engine.metrics.of(K::Object::crd_name(), WORKERS)),
             claims: engine.claims_to_fill::<K>(),
             engine,
             installed: None,
             started: false,
+            trouble: None,
             entries: HashMap::new(),
             not_yet_relisted: HashSet::new(),
             queue: Queue::new(),
@@ -104,6 +111,10 @@ impl<K: Kind> Driver<K> {
             Update::Crd(Some(installed)) => {
                 tracing::info!(crd, version = installed.served.resource.version, "serving");
                 self.installed = Some(installed);
+                // The status may now go elsewhere, or keep other fields.
+                for (key, entry) in &self.entries {
+                    self.queue.push(key.clone(), entry.lane.clone(), Trigger::Periodic, Instant::now());
+                }
             }
             Update::Crd(None) => {
                 tracing::info!(crd, "waiting for the CRD to be installed");
@@ -119,11 +130,16 @@ impl<K: Kind> Driver<K> {
             Update::Changed(stored) => self.store(stored, lane, false),
             Update::Deleted(stored) => self.remove(&stored.key),
             Update::Failed(error) if error.code() == Some(410) => tracing::debug!(crd, "listing again"),
-            Update::Failed(error) => tracing::warn!(crd, "cannot watch: {error}"),
+            Update::Failed(error) => {
+                if self.trouble.replace(error.to_string()) != self.trouble {
+                    tracing::warn!(crd, "cannot watch: {error}");
+                }
+            }
         }
     }
 
     fn end_list(&mut self) {
+        self.trouble = None;
         std::mem::take(&mut self.not_yet_relisted).iter().for_each(|gone| self.remove(gone));
         if !std::mem::replace(&mut self.started, true) {
             self.engine.starting.fetch_sub(1, Ordering::Relaxed);
@@ -134,25 +150,27 @@ impl<K: Kind> Driver<K> {
     fn store(&mut self, stored: Arc<Stored>, lane: Option<Lane>, listed: bool) {
         let key = stored.key.clone();
         let lane = lane.unwrap_or_default();
+        // What is there at start is mostly settled, and must not hold up edits, even those made before the start.
+        let is_edit =
+            self.started || stored.deleting || stored.status().is_ok_and(|it| is_behind(&it, stored.generation));
         match self.entries.get_mut(&key).filter(|entry| entry.stored.uid == stored.uid) {
             Some(entry) if !listed && stored.version < entry.stored.version => return,
-            Some(entry) => (entry.stored, entry.lane) = (stored, lane),
+            Some(entry) => (entry.stored, entry.lane, entry.gone) = (stored, lane, entry.gone && !listed),
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
                 let subscriber = Subscriber::new(move || _ = waker.send(woken.clone()));
-                let history = History::default();
-                let entry = Entry { stored, lane, handled: None, subscriber, subscriptions: Vec::new(), history };
+                let (handled, subscriptions, history, standing, gone) = Default::default();
+                let entry = Entry { stored, lane, handled, subscriber, subscriptions, history, standing, gone };
                 self.entries.insert(key.clone(), entry);
             }
         }
-        // What is there at start is mostly settled, and must not hold up edits.
-        self.queue_if_edited(key, if self.started { Trigger::Change } else { Trigger::Periodic });
+        self.queue_if_edited(key, if is_edit { Trigger::Change } else { Trigger::Periodic });
     }
 
     fn queue_if_edited(&mut self, key: ObjectKey, trigger: Trigger) {
-        let edited = self.entries.get(&key).filter(|entry| entry.handled != Some(entry.stored.fingerprint));
+        let edited = self.entries.get(&key).filter(|it| !it.gone && it.handled != Some(it.stored.fingerprint));
         if let Some(entry) = edited.filter(|_| !self.queue.is_running(&key)) {
-            self.queue.push(key, entry.lane.clone(), trigger);
+            self.queue.push(key, entry.lane.clone(), trigger, Instant::now());
         }
     }
 
@@ -172,8 +190,8 @@ impl<K: Kind> Driver<K> {
 
     fn start_due_passes(&mut self) {
         let now = Instant::now();
-        while let Some((key, trigger)) = self.queue.pop(now) {
-            let (Some(entry), Some(installed)) = (self.entries.get(&key), &self.installed) else {
+        while let Some(Due { key, trigger, since }) = self.queue.pop(now) {
+            let (Some(entry), Some(installed)) = (self.entries.get(&key).filter(|it| !it.gone), &self.installed) else {
                 self.queue.finish(&key);
                 continue;
             };
@@ -188,20 +206,24 @@ impl<K: Kind> Driver<K> {
                 timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
                 trigger,
             };
-            let span = tracing::info_span!("pass", kind = %K::Object::kind(&()), object = %key);
+            // At this level it names the object whatever is logged.
+            let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
             let work = async move {
                 let verdict = pass.run().await;
                 (pass, verdict)
             };
-            self.passes.spawn(Box::pin(work.instrument(span)));
+            self.passes.spawn(settings.fence.clone().guard(Box::pin(work.instrument(span))));
+            self.metrics.queue_time.observe((now - since).as_secs_f64());
+            self.metrics.running.begin(key);
         }
-        self.metrics.workers.set(self.passes.len() as i64);
+        self.metrics.adds.inc_by(self.queue.take_arrivals());
         self.metrics.depth.set(self.queue.depth() as i64);
     }
 
     fn finish(&mut self, pass: Pass<K>, verdict: Verdict) {
         let key = pass.object.stored.key.clone();
         self.queue.finish(&key);
+        self.metrics.running.end(&key);
         if !self.entries.contains_key(&key) {
             // The pass may have been measured after the object went.
             self.kind.forget(key.namespace.as_deref(), &key.name);
@@ -212,9 +234,20 @@ impl<K: Kind> Driver<K> {
             }
             entry.handled = Some(pass.object.handled);
             entry.history = pass.history;
-            entry.resubscribe(pass.trail.take_subscriptions(), verdict.completed);
+            let (next, completed) = match verdict {
+                Verdict::Reported { next, completed, standing } => {
+                    entry.standing = Some(standing);
+                    (next, completed)
+                }
+                Verdict::Overtaken => (Some((Duration::ZERO, Trigger::Change)), false),
+                Verdict::Gone => {
+                    entry.gone = true;
+                    (None, true)
+                }
+            };
+            entry.resubscribe(pass.trail.take_subscriptions(), completed);
             entry.subscriber.end_pass();
-            if let Some((delay, trigger)) = verdict.next {
+            if let Some((delay, trigger)) = next {
                 self.queue.push_at(key.clone(), entry.lane.clone(), trigger, Instant::now() + delay);
             }
         }

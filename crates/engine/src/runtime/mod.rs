@@ -2,6 +2,7 @@
 
 pub(crate) mod driver;
 mod events;
+mod fence;
 mod history;
 mod object;
 mod pass;
@@ -12,7 +13,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+pub use driver::DRAIN;
 use driver::describe;
+pub use fence::Fence;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
 use prometheus_client::registry::Registry;
@@ -27,13 +30,14 @@ use crate::own::index::feed;
 use crate::own::mirror::Mirror;
 use crate::{Cluster, Controller, Definition, Kind, Reader};
 
-/// The flags that all kinds share.
+/// What all kinds share.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub watch_namespace: Option<String>,
     pub watch_label_selector: Option<String>,
     pub resync_interval: Option<Duration>,
     pub retry_interval: Option<Duration>,
+    pub fence: Fence,
 }
 
 impl Settings {

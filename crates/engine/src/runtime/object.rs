@@ -7,7 +7,6 @@ use kube::api::Patch;
 use serde_json::{Value, json};
 
 use crate::access::patch_params;
-use crate::cluster::unless_absent;
 use crate::own::installed::Installed;
 use crate::own::status::StatusEdit;
 use crate::own::stored::Stored;
@@ -109,8 +108,12 @@ impl OwnObject {
             Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), &patch),
             None => collection.patch(&address.name, &patch_params(), &patch),
         };
-        let reply = unless_absent(self.cluster.send(request.map_err(ClusterError::from)?).await)?;
-        let written = Arc::new(Stored::parse(reply.ok_or(Interruption::Gone)?.into())?);
+        let reply = self.cluster.send(request.map_err(ClusterError::from)?).await;
+        if reply.as_ref().is_err_and(ClusterError::is_absent) {
+            // A subresource that the CRD has lost is answered in the same words as an object that is gone.
+            self.refresh().await?;
+        }
+        let written = Arc::new(Stored::parse(reply?.into())?);
         if self.stored.fingerprint == self.handled {
             self.handled = written.fingerprint;
         }

@@ -15,12 +15,13 @@ use super::history::History;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
 use crate::access::Trail;
-use crate::metrics::KindMetrics;
-use crate::own::installed::Installed;
-use crate::own::status::StatusEdit;
+use crate::cluster::subscription::Topic;
+use crate::metrics::{KindMetrics, Standing};
+use crate::own::installed::{Installed, crds};
+use crate::own::status::{StatusEdit, unready_since};
 use crate::own::stored::Decoded;
 use crate::{
-    Applied, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report, Step,
+    Applied, Cause, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report, Step,
     Subject, Timing, Writer,
 };
 
@@ -37,10 +38,16 @@ pub struct Pass<K: Kind> {
     pub trigger: Trigger,
 }
 
-pub struct Verdict {
-    pub next: Option<(Duration, Trigger)>,
-    /// Whether the pass read all that the object depends on.
-    pub completed: bool,
+pub enum Verdict {
+    Reported {
+        next: Option<(Duration, Trigger)>,
+        /// Whether the pass read all that the object depends on.
+        completed: bool,
+        standing: Standing,
+    },
+    /// The object changed under the pass, and needs another.
+    Overtaken,
+    Gone,
 }
 
 /// What has been learnt so far. It outlives a deadline or a panic, so that it can still be reported.
@@ -77,21 +84,26 @@ impl<K: Kind> Pass<K> {
     pub async fn run(&mut self) -> Verdict {
         let started = Instant::now();
         let ended = AssertUnwindSafe(self.attempt()).catch_unwind().await;
+        self.metrics.time(started.elapsed());
         let outcome = match ended.unwrap_or_else(|_| Ok(self.panicked().into())) {
             Ok(outcome) => outcome,
             Err(Interruption::Edited) => {
-                return Verdict { next: Some((Duration::ZERO, Trigger::Change)), completed: false };
+                self.metrics.overtaken.inc();
+                return Verdict::Overtaken;
             }
-            Err(Interruption::Gone) => return Verdict { next: None, completed: true },
+            Err(Interruption::Gone) => {
+                self.metrics.count(&Outcome::<()>::Ready);
+                return Verdict::Gone;
+            }
             Err(Interruption::Failed(error)) => Failure::from(error).into(),
         };
-        self.metrics.durations.observe(started.elapsed().as_secs_f64());
         self.metrics.count(&outcome);
         if self.history.record(&outcome) {
             log(&outcome);
         }
         let trigger = if matches!(outcome, Outcome::Ready) { Trigger::Periodic } else { Trigger::FollowUp };
-        Verdict {
+        Verdict::Reported {
+            standing: self.metrics.standing(&outcome),
             next: self.timing.delay(&outcome, self.history.failures, fastrand::f64()).map(|delay| (delay, trigger)),
             completed: !matches!(outcome, Outcome::Retry(_)),
         }
@@ -131,6 +143,9 @@ impl<K: Kind> Pass<K> {
         if !self.object.stored.deleting {
             return Ok(Phase::Live);
         }
+        // An object that is already being deleted does not change when its CRD is.
+        let crd = Topic::Resource { namespace: None, name: K::Object::crd_name().to_owned() };
+        self.trail.subscribe(&self.object.cluster, &crds(), crd).await;
         let released = Installed::is_being_deleted(&self.object.cluster, K::Object::crd_name()).await?;
         Ok(if released { Phase::Released } else { Phase::Deleting })
     }
@@ -147,7 +162,9 @@ impl<K: Kind> Pass<K> {
         let notices = vec![Notice::warning("Undecodable", &problem)];
         let report = Report::<K::Status> { conditions: K::undecodable(&problem), notices, ..Report::default() };
         self.report(StatusEdit::new(report, &self.object.stored.status()?)).await?;
-        Ok(Outcome::stuck(K::Reason::default(), problem))
+        // The fault may be in the status, whose repair starts no pass.
+        let look_again = self.trail.engine.settings.poll_interval();
+        Ok(Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again)))
     }
 
     async fn converge(&mut self, progress: &mut Progress<K>) -> Result<Outcome<K::Reason>, Halt<K::Reason>> {
@@ -194,6 +211,8 @@ impl<K: Kind> Pass<K> {
         let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
         tracing::info!(reason = intent.reason, fields = fields.join(" "), "{intent}");
         progress.taken.push(intent);
+        // Planning and logging have taken time since the pass last woke.
+        self.trail.engine.settings.fence.opened().await;
         let applied = match (effect, &mut progress.observed) {
             (Effect::Act(action), Some(observed)) => {
                 self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?
@@ -240,11 +259,20 @@ impl<K: Kind> Pass<K> {
     }
 
     async fn report(&mut self, edit: StatusEdit) -> Result<(), Interruption> {
+        let unready = self.unready_since();
         let changed = self.object.write_status(&edit).await?;
+        if let Some(since) = unready.filter(|_| changed && self.unready_since().is_none()) {
+            self.metrics.time_to_ready.observe(Timestamp::now().duration_since(since).as_secs_f64().max(0.0));
+        }
         for notice in self.history.new_notices(edit.notices, changed) {
             publish(&self.object, K::EVENT_SOURCE, notice).await;
         }
         Ok(())
+    }
+
+    fn unready_since(&self) -> Option<Timestamp> {
+        let stored = &self.object.stored;
+        unready_since(&stored.status().ok()?, K::READY, &stored.created)
     }
 
     fn panicked(&self) -> Failure<K::Reason> {

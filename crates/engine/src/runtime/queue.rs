@@ -9,7 +9,7 @@ use tokio::time::Instant;
 pub type Lane = Arc<str>;
 
 /// Passes that may run at once in one lane.
-const WORKERS: usize = 16;
+pub const WORKERS: usize = 16;
 /// Timed passes leave the other workers free for changes.
 const WORKERS_FOR_TIMED_PASSES: usize = 8;
 
@@ -24,9 +24,18 @@ pub enum Trigger {
     Periodic,
 }
 
+/// A key whose pass is to start.
+pub struct Due<K> {
+    pub key: K,
+    pub trigger: Trigger,
+    /// When it began to wait for a worker.
+    pub since: Instant,
+}
+
 pub struct Queue<K> {
     /// Each key's most urgent request. Lanes may hold outdated copies, which are skipped.
-    waiting: HashMap<K, (Lane, Trigger)>,
+    waiting: HashMap<K, (Lane, Trigger, Instant)>,
+    arrivals: u64,
     running: HashMap<K, Lane>,
     lanes: HashMap<Lane, LaneQueue<K>>,
     timers: HashMap<K, (Instant, Lane, Trigger)>,
@@ -42,6 +51,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     pub fn new() -> Self {
         Self {
             waiting: HashMap::new(),
+            arrivals: 0,
             running: HashMap::new(),
             lanes: HashMap::new(),
             timers: HashMap::new(),
@@ -50,9 +60,11 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     }
 
     /// Asks for a pass as soon as a worker is free and the key's running pass, if any, has ended.
-    pub fn push(&mut self, key: K, lane: Lane, trigger: Trigger) {
+    pub fn push(&mut self, key: K, lane: Lane, trigger: Trigger, now: Instant) {
         let earlier = self.waiting.get(&key);
-        let request = (lane, earlier.map_or(trigger, |(_, earlier)| trigger.min(*earlier)));
+        self.arrivals += u64::from(earlier.is_none());
+        let (trigger, since) = earlier.map_or((trigger, now), |(_, earlier, since)| (trigger.min(*earlier), *since));
+        let request = (lane, trigger, since);
         if earlier != Some(&request) {
             self.waiting.insert(key.clone(), request);
             self.line_up(key);
@@ -74,18 +86,18 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     }
 
     /// The next key to run, which counts as running until [`finish`](Self::finish).
-    pub fn pop(&mut self, now: Instant) -> Option<(K, Trigger)> {
+    pub fn pop(&mut self, now: Instant) -> Option<Due<K>> {
         while let Some((_, key)) = self.by_time.first().filter(|(at, _)| *at <= now).cloned() {
             if let Some((_, lane, trigger)) = self.clear_timer(&key) {
-                self.push(key, lane, trigger);
+                self.push(key, lane, trigger, now);
             }
         }
         let key = [Trigger::Change, Trigger::FollowUp, Trigger::Periodic].into_iter().find_map(|it| self.take(it));
         self.lanes.retain(|_, lane| lane.busy > 0 || lane.by_trigger.iter().any(|keys| !keys.is_empty()));
-        let (key, (lane, trigger)) = self.waiting.remove_entry(&key?)?;
+        let (key, (lane, trigger, since)) = self.waiting.remove_entry(&key?)?;
         self.clear_timer(&key);
         self.running.insert(key.clone(), lane);
-        Some((key, trigger))
+        Some(Due { key, trigger, since })
     }
 
     pub fn finish(&mut self, key: &K) {
@@ -107,8 +119,13 @@ impl<K: Clone + Hash + Ord> Queue<K> {
         self.waiting.len()
     }
 
+    /// How many keys have begun to wait since this was last asked.
+    pub fn take_arrivals(&mut self) -> u64 {
+        std::mem::take(&mut self.arrivals)
+    }
+
     fn line_up(&mut self, key: K) {
-        if let Some((lane, trigger)) = self.waiting.get(&key) {
+        if let Some((lane, trigger, _)) = self.waiting.get(&key) {
             let lane =
                 self.lanes.entry(lane.clone()).or_insert_with(|| LaneQueue { busy: 0, by_trigger: Default::default() });
             lane.by_trigger[*trigger as usize].push_back(key);
@@ -119,7 +136,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
         let limit = if trigger == Trigger::Change { WORKERS } else { WORKERS_FOR_TIMED_PASSES };
         for (name, lane) in self.lanes.iter_mut().filter(|(_, lane)| lane.busy < limit) {
             while let Some(key) = lane.by_trigger[trigger as usize].pop_front() {
-                let current = self.waiting.get(&key).is_some_and(|(wanted, why)| wanted == name && *why == trigger);
+                let current = self.waiting.get(&key).is_some_and(|(wanted, why, _)| wanted == name && *why == trigger);
                 if current && !self.running.contains_key(&key) {
                     lane.busy += 1;
                     return Some(key);
@@ -147,24 +164,24 @@ mod tests {
     use super::*;
 
     fn drain(queue: &mut Queue<usize>, now: Instant) -> Vec<usize> {
-        std::iter::from_fn(|| queue.pop(now)).map(|(key, _)| key).collect()
+        std::iter::from_fn(|| queue.pop(now)).map(|due| due.key).collect()
     }
 
     #[test]
     fn an_edit_goes_ahead_of_periodic_checks_and_finds_a_free_worker() {
         let (mut queue, now) = (Queue::new(), Instant::now());
-        (0..100).for_each(|key| queue.push(key, "".into(), Trigger::Periodic));
+        (0..100).for_each(|key| queue.push(key, "".into(), Trigger::Periodic, now));
         assert_eq!(drain(&mut queue, now).len(), WORKERS_FOR_TIMED_PASSES);
-        queue.push(99, "".into(), Trigger::Change);
+        queue.push(99, "".into(), Trigger::Change, now);
         assert_eq!(drain(&mut queue, now), [99]);
     }
 
     #[test]
     fn a_full_lane_holds_up_no_other() {
         let (mut queue, now) = (Queue::new(), Instant::now());
-        (0..100).for_each(|key| queue.push(key, "slow".into(), Trigger::Change));
+        (0..100).for_each(|key| queue.push(key, "slow".into(), Trigger::Change, now));
         assert_eq!(drain(&mut queue, now).len(), WORKERS);
-        queue.push(100, "other".into(), Trigger::Periodic);
+        queue.push(100, "other".into(), Trigger::Periodic, now);
         assert_eq!(drain(&mut queue, now), [100]);
     }
 
@@ -190,7 +207,7 @@ mod tests {
             for (operation, key, lane, trigger) in operations {
                 let (lane, trigger) = (["a", "b"][lane].into(), [Trigger::Change, Trigger::FollowUp, Trigger::Periodic][trigger]);
                 match operation {
-                    0 => { queue.push(key, lane, trigger); owed.insert(key); }
+                    0 => { queue.push(key, lane, trigger, now); owed.insert(key); }
                     1 => { queue.push_at(key, lane, trigger, now); owed.insert(key); }
                     2 => { queue.forget(&key); owed.remove(&key); }
                     3 => if running.remove(&key) { queue.finish(&key) },

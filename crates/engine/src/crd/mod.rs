@@ -1,7 +1,10 @@
 //! Help with CRD schemas that several kinds need.
 
+mod shape;
+
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use schemars::{Schema, SchemaGenerator, json_schema};
+pub use shape::Shape;
 
 /// The schema of an object that is kept whole, for `#[schemars(schema_with = "...")]`.
 pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {

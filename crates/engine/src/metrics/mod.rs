@@ -1,0 +1,39 @@
+//! Prometheus metrics. Those that controller-runtime also has go by its names, so existing dashboards work.
+
+mod passes;
+mod process;
+mod running;
+
+pub(crate) use passes::{KindMetrics, LoopMetrics, Standing};
+pub use process::Process;
+use prometheus_client::encoding::EncodeLabelSet;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::registry::{Metric, Registry};
+
+#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
+struct CallLabels {
+    cloud: &'static str,
+    operation: &'static str,
+    result: &'static str,
+}
+
+/// Counts the calls that cloud clients make.
+#[derive(Clone, Debug, Default)]
+pub struct CloudCalls(Family<CallLabels, Counter>);
+
+impl CloudCalls {
+    pub(crate) fn register(registry: &mut Registry) -> Self {
+        Self(registered(registry, "hawser_cloud_calls", "Calls to cloud APIs", Family::default()))
+    }
+
+    pub fn count(&self, cloud: &'static str, operation: &'static str, succeeded: bool) {
+        let result = if succeeded { "success" } else { "error" };
+        self.0.get_or_create(&CallLabels { cloud, operation, result }).inc();
+    }
+}
+
+fn registered<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
