@@ -10,8 +10,8 @@ use kube::{Client, Config};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
-use tower::layer::layer_fn;
 use tower::Service;
+use tower::layer::layer_fn;
 
 #[derive(Clone, Default)]
 pub struct Requests(Family<[(&'static str, String); 3], Counter>);
@@ -49,7 +49,8 @@ where
     }
 
     fn call(&mut self, request: Request<In>) -> Self::Future {
-        let (Requests(requests), host, method) = (self.requests.clone(), self.host.clone(), request.method().to_string());
+        let (Requests(requests), host, method) =
+            (self.requests.clone(), self.host.clone(), request.method().to_string());
         Box::pin(self.inner.call(request).inspect(move |reply| {
             let code = reply.as_ref().map_or("<error>".to_owned(), |reply| reply.status().as_str().to_owned());
             requests.get_or_create(&[("code", code), ("host", host), ("method", method)]).inc();

@@ -154,8 +154,9 @@ mod tests {
     #[test]
     fn lost_fields_are_named_through_lists_and_maps() {
         let known = json!({"properties": {"known": {}}});
-        let shape =
-            with_spec(&json!({"properties": {"list": {"items": known}, "map": {"additionalProperties": known}, "any": open()}}));
+        let shape = with_spec(
+            &json!({"properties": {"list": {"items": known}, "map": {"additionalProperties": known}, "any": open()}}),
+        );
         let odd = json!({"known": 1, "odd": 2});
         let spec = json!({"list": [odd], "map": {"a.io": odd}, "any": odd, "new": {}, "unset": null});
         let object = json!({"kind": "A", "metadata": {"name": "a"}, "spec": spec});

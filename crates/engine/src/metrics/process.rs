@@ -20,7 +20,8 @@ pub struct Process {
 
 impl Collector for Process {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let [stat, status] = ["/proc/self/stat", "/proc/self/status"].map(|it| fs::read_to_string(it).unwrap_or_default());
+        let [stat, status] =
+            ["/proc/self/stat", "/proc/self/status"].map(|it| fs::read_to_string(it).unwrap_or_default());
         if let Some(seconds) = cpu_seconds(&stat) {
             let family = encoder.encode_descriptor("process_cpu_seconds", "Processor time.", None, MetricType::Counter);
             ConstCounter::new(seconds).encode(family?)?;

@@ -55,7 +55,10 @@ pub struct Sequel {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fate {
     /// By a forced server-side apply.
-    Applied { manifest: Value, manager: String },
+    Applied {
+        manifest: Value,
+        manager: String,
+    },
     /// It takes this manifest's labels, and its spec as a whole.
     Replaced(Value),
     Deleted,

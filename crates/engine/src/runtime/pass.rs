@@ -21,8 +21,8 @@ use crate::own::installed::{Installed, crds};
 use crate::own::status::{StatusEdit, unready_since};
 use crate::own::stored::Decoded;
 use crate::{
-    Applied, Cause, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report, Step,
-    Subject, Timing, Writer,
+    Applied, Cause, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report,
+    Step, Subject, Timing, Writer,
 };
 
 const REPORT_TIMEOUT: Duration = Duration::from_secs(30);

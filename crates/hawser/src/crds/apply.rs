@@ -59,7 +59,8 @@ impl Upgrade {
     fn remarks(&self) -> Vec<String> {
         let Some(installed) = &self.installed else { return Vec::new() };
         let webhook = installed.spec.conversion.iter().filter(|conversion| conversion.webhook.is_some());
-        let dropped = installed.spec.versions.iter().filter(|it| it.served && version(&self.wanted, &it.name).is_none());
+        let dropped =
+            installed.spec.versions.iter().filter(|it| it.served && version(&self.wanted, &it.name).is_none());
         let owners = installed.owner_references().iter();
         (webhook.map(|_| "its conversion webhook is now off".to_owned()))
             .chain(dropped.map(|it| format!("{} is no longer served", it.name)))

@@ -33,7 +33,8 @@ pub async fn objections(client: &Client, installed: &Crd, ours: &Crd) -> Result<
         // Objects are read only if the schemas leave room for a loss: that can need a webhook that is gone.
         let theirs = version(installed, name).filter(|_| !keeps_everything).map(shape).transpose()?;
         if !theirs.is_some_and(|theirs| shapes.iter().all(|ours| ours.covers(&theirs))) {
-            let unread = |error| vec![format!("its {name} has fields that hawser's lacks, and cannot be listed: {error}")];
+            let unread =
+                |error| vec![format!("its {name} has fields that hawser's lacks, and cannot be listed: {error}")];
             found.extend(losses(client, installed, name, &shapes).await.unwrap_or_else(unread));
         }
     }

@@ -1,4 +1,4 @@
-//! What the binary says when it cannot run, and what it serves when it can.
+//! What the binary says when it cannot run.
 
 use std::net::TcpListener;
 use std::process::Command;
@@ -23,6 +23,9 @@ fn a_bad_flag_gives_one_line_and_exit_code_2() -> Result<()> {
         (["run", "--resync-interval=10"], "write it like 200ms or 10m"),
         (["run", "--retry-interval=0s"], "a period must be longer than zero"),
         (["run", "--metrics-bind-address=8080"], "write it like 127.0.0.1:8080, :8080 or 0"),
+        (["run", "--resync-interval=2years"], "a period must be at most a year"),
+        (["run", "--watch-namespace=a/b"], "use lower-case letters and digits"),
+        (["run", "--leader-election-id=Main"], "use lower-case letters and digits"),
         (["run", "--controllers=atlas,vpce"], "invalid value 'vpce' for '--controllers'"),
         (["run", "--atlas-domain=nonsense"], "--atlas-domain"),
         (["run", "--gcp-endpoint=nonsense"], "--gcp-endpoint"),
@@ -76,26 +79,5 @@ async fn a_bad_label_selector_is_refused_at_start() -> Result<()> {
     let output = t.hawser.run(&["run", "--watch-label-selector=a=(b"], "").await?;
     assert_eq!((output.status.code(), output.stderr.lines().count()), (Some(2), 1), "{}", output.stderr);
     assert!(output.stderr.contains("--watch-label-selector"), "{}", output.stderr);
-    Ok(())
-}
-
-#[tokio::test]
-async fn it_serves_probes_and_metrics_and_stops_cleanly() -> Result<()> {
-    let flags = ["--log-format=json", "--metrics-bind-address=127.0.0.1:0", "--health-probe-bind-address=127.0.0.1:0"];
-    let t = hawser("field-export").flags(&flags).start().await?;
-    let http = reqwest::Client::builder().no_proxy().build()?;
-    let get = async |server: &str, path: &str| {
-        let log = t.hawser.log();
-        let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let Some(line) = lines.find(|line| line["message"] == format!("serving {server}")) else { return Ok(None) };
-        let reply = http.get(format!("http://{}{path}", line["address"].as_str().unwrap_or_default())).send().await?;
-        anyhow::Ok(if reply.status().is_success() { Some(reply.text().await?) } else { None })
-    };
-    eventually("it is ready", async || Ok(get("health probes", "/readyz").await?.is_some())).await?;
-    assert_eq!(get("health probes", "/healthz").await?.as_deref(), Some("ok"));
-    let metrics = get("metrics", "/metrics").await?.unwrap_or_default();
-    let series = r#"controller_runtime_reconcile_total{controller="fieldexports.services.k8s.aws",result="error"} 0"#;
-    assert!(metrics.contains(series), "{metrics}");
-    assert!(t.hawser.stop().await?.success());
     Ok(())
 }

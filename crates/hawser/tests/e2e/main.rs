@@ -3,10 +3,13 @@
 mod aws_proxy;
 mod command_line;
 mod crds;
+mod crds_apply;
 mod engine;
 mod examples;
 mod field_export;
+mod leader;
 mod object;
+mod observability;
 mod service_attachment;
 pub mod support;
 mod validate;

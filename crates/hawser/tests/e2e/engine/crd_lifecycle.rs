@@ -8,18 +8,24 @@ const CRD: &str = "widgets.example.com";
 #[tokio::test]
 async fn a_kind_waits_for_its_crd_and_deleting_the_crd_keeps_what_was_made() -> Result<()> {
     let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
-    let running = Running::start(t.client(), Settings::default(), Default::default());
+    let never_polls = Settings { retry_interval: Some(Duration::from_hours(1)), ..Settings::default() };
+    let running = Running::start(t.client(), never_polls, Default::default());
     eventually("it is ready", async || Ok(running.engine.is_ready())).await?;
 
     t.apply(&widget::crd(true)).await?;
-    for name in ["kept", "deleted", "undecodable"] {
+    for name in ["kept", "deleted", "undecodable", "stranded"] {
         apply_widget(&t, name, json!({"value": "v"})).await?;
     }
     apply_widget(&t, "buggy", json!({"value": "v", "quirk": "DestroysWhenReleased"})).await?;
-    for name in ["kept", "deleted", "undecodable", "buggy"] {
+    for name in ["kept", "deleted", "undecodable", "stranded", "buggy"] {
         t.wait_ready("Widget", name).await?;
     }
-    t.patch("Widget", "undecodable", json!({"spec": {"value": 1}})).await?;
+    for name in ["undecodable", "stranded"] {
+        t.patch("Widget", name, json!({"spec": {"value": 1}})).await?;
+    }
+    // Its deletion is stuck, and deleting the CRD does not change it again.
+    t.delete("Widget", "stranded").await?;
+    t.wait_for("Widget", "stranded", |it| it["status"]["observedGeneration"] == it["metadata"]["generation"]).await?;
     t.delete("Widget", "deleted").await?;
     t.wait_gone("Widget", "deleted").await?;
 
@@ -27,7 +33,7 @@ async fn a_kind_waits_for_its_crd_and_deleting_the_crd_keeps_what_was_made() -> 
     t.wait_message("Widget", "buggy", "Ready", "refusing to delete thing, because the CRD is being deleted").await?;
     t.patch("Widget", "buggy", json!({"spec": {"quirk": null}})).await?;
     t.wait_gone("CustomResourceDefinition", CRD).await?;
-    assert_eq!(running.cloud.lock().things.keys().collect::<Vec<_>>(), ["buggy", "kept", "undecodable"]);
+    assert_eq!(running.cloud.lock().things.keys().collect::<Vec<_>>(), ["buggy", "kept", "stranded", "undecodable"]);
 
     // It comes back, this time with no status subresource, where each status write raises the generation.
     t.apply(&widget::crd(false)).await?;

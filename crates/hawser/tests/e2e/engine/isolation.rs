@@ -55,3 +55,40 @@ async fn a_field_that_the_kind_does_not_know_is_kept_and_named() -> Result<()> {
     assert_eq!(widget["spec"]["colour"], "red");
     t.wait_event("Widget", "a", "FieldsNotActedOn").await.map(drop)
 }
+
+#[tokio::test]
+async fn an_object_with_an_undecodable_status_is_served_once_that_is_mended() -> Result<()> {
+    let t = bench().await?;
+    apply_widget(&t, "a", json!({"value": "v"})).await?;
+    t.patch_status("Widget", "a", json!({"status": {"value": 1}})).await?;
+    let polls = Settings { retry_interval: Some(Duration::from_millis(200)), ..confined_to(&t) };
+    let _running = Running::start(t.client(), polls, Default::default());
+    t.wait_message("Widget", "a", "Ready", "status.value: invalid type").await?;
+    t.patch_status("Widget", "a", json!({"status": {"value": null}})).await?;
+    wait_value(&t, "a", "v").await.map(drop)
+}
+
+#[tokio::test]
+async fn what_changed_before_the_start_goes_ahead_of_the_first_checks() -> Result<()> {
+    let (t, first) = start().await?;
+    first.gate.add_permits(100);
+    for index in 0..8 {
+        apply_widget(&t, &format!("a-{index}"), json!({"value": "v", "quirk": "WaitsAtGate"})).await?;
+        t.wait_ready("Widget", &format!("a-{index}")).await?;
+    }
+    for name in ["deleted", "edited"] {
+        apply_widget(&t, name, json!({"value": "v"})).await?;
+        t.wait_ready("Widget", name).await?;
+    }
+    drop(first);
+    t.delete("Widget", "deleted").await?;
+    for name in ["edited", "new"] {
+        apply_widget(&t, name, json!({"value": "later"})).await?;
+    }
+
+    // The checks of the first eight now hang, and take every worker that checks may have.
+    let _second = Running::start(t.client(), confined_to(&t), Default::default());
+    wait_value(&t, "edited", "later").await?;
+    wait_value(&t, "new", "later").await?;
+    t.wait_gone("Widget", "deleted").await
+}

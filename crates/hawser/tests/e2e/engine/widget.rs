@@ -192,12 +192,14 @@ impl Kind for Widgets {
     }
 }
 
-/// The CRD with an open spec, so that tests can store what the type cannot decode.
+/// The CRD with an open spec and status, so that tests can store what the type cannot decode.
 pub fn crd(status_subresource: bool) -> String {
     let mut crd = json!(Widget::crd());
     let version = &mut crd["spec"]["versions"][0];
-    version["schema"]["openAPIV3Schema"]["properties"]["spec"] =
-        json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    for part in ["spec", "status"] {
+        version["schema"]["openAPIV3Schema"]["properties"][part] =
+            json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    }
     if !status_subresource {
         version["subresources"] = json!({});
     }

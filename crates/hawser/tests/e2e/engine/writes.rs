@@ -1,5 +1,8 @@
 //! When the engine writes, and when it must not.
 
+use hawser_engine::Fence;
+use tokio::time::Instant;
+
 use super::*;
 
 #[tokio::test]
@@ -85,4 +88,42 @@ async fn a_shared_read_spares_calls_but_never_leads_to_a_write() -> Result<()> {
     let cloud = second.cloud.lock();
     assert_eq!((cloud.own_reads, cloud.writes), (1, 1));
     Ok(())
+}
+
+#[tokio::test]
+async fn an_object_that_was_let_go_gets_no_further_pass() -> Result<()> {
+    let (t, running) = start().await?;
+    let names: Vec<_> = (0..8).map(|index| format!("w-{index}")).collect();
+    for name in &names {
+        apply_widget(&t, name, json!({"value": "v"})).await?;
+        t.wait_ready("Widget", name).await?;
+        t.delete("Widget", name).await?;
+        t.wait_gone("Widget", name).await?;
+    }
+    apply_widget(&t, "last", json!({"value": "v"})).await?;
+    t.wait_ready("Widget", "last").await?;
+    assert_eq!(names.iter().map(|name| running.passes(name)).collect::<Vec<_>>(), [2; 8]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_pass_that_is_under_way_writes_nothing_while_the_fence_is_closed() -> Result<()> {
+    let t = bench().await?;
+    let later = Instant::now() + Duration::from_hours(1);
+    let deadline = tokio::sync::watch::Sender::new(later);
+    let fenced = Settings { fence: Fence::until(deadline.subscribe()), ..confined_to(&t) };
+    let running = Running::start(t.client(), fenced, Default::default());
+    running.gate.add_permits(1);
+    apply_widget(&t, "a", json!({"value": "1", "quirk": "WaitsAtGate"})).await?;
+    wait_value(&t, "a", "1").await?;
+    t.patch("Widget", "a", json!({"spec": {"value": "2"}})).await?;
+    wait_passes(&running, "a", 2).await?;
+
+    deadline.send_replace(Instant::now());
+    running.gate.add_permits(1);
+    // The pass shares this thread, so it has had its turn when this read returns.
+    assert_eq!(t.get("Widget", "a").await?["status"]["value"], "1");
+    assert_eq!(running.thing("a").as_deref(), Some("1"));
+    deadline.send_replace(later);
+    wait_value(&t, "a", "2").await.map(drop)
 }

@@ -10,6 +10,6 @@ mod pausing;
 mod references;
 mod refusals;
 mod restarts;
-mod scene;
+pub mod scene;
 mod status;
 mod updating;
