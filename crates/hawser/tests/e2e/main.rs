@@ -1,5 +1,6 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
+mod atlas;
 mod aws_proxy;
 mod command_line;
 mod crds;

@@ -1,0 +1,4 @@
+//! The Atlas kinds against the Atlas simulator.
+
+mod lifecycle;
+mod scene;
