@@ -1,7 +1,8 @@
 //! Help with CRD schemas that several kinds need.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{CustomResourceDefinition, JSON};
 use schemars::{Schema, SchemaGenerator, json_schema};
+use serde_json::json;
 
 /// The schema of an object that is kept whole, for `#[schemars(schema_with = "...")]`.
 pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {
@@ -21,6 +22,15 @@ pub fn also_serving(mut crd: CustomResourceDefinition, version: &str, deprecated
         older.storage = false;
         older.deprecated = deprecated.then_some(true);
         crd.spec.versions.insert(0, older);
+    }
+    crd
+}
+
+/// Gives a new object a status that is behind its spec. kstatus takes an object with no status to be done.
+pub(crate) fn unobserved_at_first(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    let roots = crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
+    for status in roots.filter_map(|root| root.properties.as_mut()?.get_mut("status")) {
+        status.default = Some(JSON(json!({"observedGeneration": -1})));
     }
     crd
 }

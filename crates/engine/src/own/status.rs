@@ -6,10 +6,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::installed::Shape;
-use crate::{Condition, Notice, Report};
+use crate::{Condition, Notice, Outcome, Report};
 
 const CONDITIONS: &str = "conditions";
 const OBSERVED_GENERATION: &str = "observedGeneration";
+const RECONCILING: &str = "Reconciling";
+const STALLED: &str = "Stalled";
 const MESSAGE_BYTES: usize = 4096;
 
 /// A report with its kind's types gone.
@@ -43,6 +45,23 @@ impl StatusEdit {
             speaks,
             notices: report.notices,
         }
+    }
+
+    /// Adds what kstatus needs and the kind's own conditions do not tell it: it knows only `Ready`, and cannot see
+    /// from that whether waiting will help.
+    pub fn signal<R>(&mut self, outcome: &Outcome<R>) {
+        if self.conditions.is_empty() {
+            return;
+        }
+        let failing: Vec<_> = self.conditions.iter().filter(|it| !it.is_true()).map(|it| it.type_.as_str()).collect();
+        let is_unsaid = !failing.is_empty() && !failing.contains(&"Ready");
+        self.conditions.extend(match outcome {
+            Outcome::Stuck(cause) => Some(Condition::new(STALLED, true, "Stuck", &cause.message)),
+            Outcome::Waiting(cause) if is_unsaid => Some(Condition::new(RECONCILING, true, "Waiting", &cause.message)),
+            Outcome::Retry(cause) if is_unsaid => Some(Condition::new(RECONCILING, true, "Retrying", &cause.message)),
+            _ => None,
+        });
+        self.retired.extend([RECONCILING, STALLED]);
     }
 
     pub fn name_unhandled(&mut self, ready_type: &str, paths: &[String]) {
@@ -174,6 +193,25 @@ mod tests {
     fn a_retired_condition_goes() {
         let report = Report { retired: vec!["Theirs", "Ready"], ..ready(true, Some("a")) };
         assert_eq!(write(report, &settled(), open()).unwrap()["conditions"], json!([settled()["conditions"][1]]));
+    }
+
+    #[test]
+    fn kstatus_is_told_only_what_the_ready_condition_leaves_out() {
+        let stored = json!({"conditions": [{"type": RECONCILING}, {"type": STALLED}]});
+        let signals = |reported: &[(&str, bool)], outcome: Outcome<()>| {
+            let conditions = reported.iter().map(|(type_, holds)| Condition::new(type_, *holds, "", "")).collect();
+            let mut edit = StatusEdit::new(Report::<Status> { conditions, ..Report::default() }, &stored);
+            edit.signal(&outcome);
+            let all = edit.conditions_over(&stored[CONDITIONS], 1, Timestamp::UNIX_EPOCH).to_string();
+            [RECONCILING, STALLED].map(|type_| all.contains(type_))
+        };
+        assert_eq!(signals(&[("Ready", true)], Outcome::Ready), [false, false]);
+        assert_eq!(signals(&[("Ready", true)], Outcome::waiting((), "")), [false, false]);
+        assert_eq!(signals(&[("Ready", false)], Outcome::retry((), "")), [false, false]);
+        assert_eq!(signals(&[("Ready", true), ("Synced", false)], Outcome::retry((), "")), [true, false]);
+        assert_eq!(signals(&[("Synced", false)], Outcome::waiting((), "")), [true, false]);
+        assert_eq!(signals(&[("Ready", false)], Outcome::stuck((), "")), [false, true]);
+        assert_eq!(signals(&[], Outcome::retry((), "")), [true, true], "a report that says nothing changes nothing");
     }
 
     #[test]

@@ -146,8 +146,11 @@ impl<K: Kind> Pass<K> {
         }
         let notices = vec![Notice::warning("Undecodable", &problem)];
         let report = Report::<K::Status> { conditions: K::undecodable(&problem), notices, ..Report::default() };
-        self.report(StatusEdit::new(report, &self.object.stored.status()?)).await?;
-        Ok(Outcome::stuck(K::Reason::default(), problem))
+        let outcome = Outcome::stuck(K::Reason::default(), problem);
+        let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
+        edit.signal(&outcome);
+        self.report(edit).await?;
+        Ok(outcome)
     }
 
     async fn converge(&mut self, progress: &mut Progress<K>) -> Result<Outcome<K::Reason>, Halt<K::Reason>> {
@@ -235,6 +238,7 @@ impl<K: Kind> Pass<K> {
     fn status_edit(&self, progress: &Progress<K>, outcome: &Outcome<K::Reason>) -> Result<StatusEdit, ClusterError> {
         let report = K::report(&progress.subject, progress.observed.as_ref(), outcome);
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
+        edit.signal(outcome);
         edit.name_unhandled(K::READY, &progress.unhandled);
         Ok(edit)
     }

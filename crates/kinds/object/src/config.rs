@@ -109,7 +109,7 @@ impl<C: AnyConfig> Kind for Configs<C> {
     }
 
     fn report(subject: &Subject<C>, users: Option<&Users>, outcome: &Outcome<()>) -> Report<ConfigStatus> {
-        let status = users.map(|Users(users)| ConfigStatus { users: Some(*users as i64), conditions: Vec::new() });
+        let status = users.map(|Users(users)| ConfigStatus { users: Some(*users as i64), ..ConfigStatus::default() });
         let mut report = Report { status, retired: vec!["Terminating"], ..Report::default() };
         match outcome {
             Outcome::Waiting(cause) => {

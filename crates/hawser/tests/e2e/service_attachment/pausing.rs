@@ -13,7 +13,7 @@ async fn assert_paused(t: &Scene, name: &str) -> Result<()> {
     t.declare(name, json!({})).await?;
     t.wait_for(KIND, name, |object| object["metadata"]["finalizers"] == json!(FINALIZERS)).await?;
     t.stays_quiet().await?;
-    assert_eq!(t.get(KIND, name).await?["status"], Value::Null);
+    assert_eq!(t.get(KIND, name).await?["status"]["conditions"], Value::Null);
     assert!(t.google().requests().iter().all(|request| request.attachment.as_deref() != Some(name)));
     Ok(())
 }

@@ -118,4 +118,7 @@ pub struct ConfigStatus {
     pub conditions: Vec<Condition>,
     /// The number of Objects that use this config.
     pub users: Option<i64>,
+    /// The generation of the spec that this status describes.
+    #[serde(rename = "observedGeneration")]
+    pub observed_generation: Option<i64>,
 }
