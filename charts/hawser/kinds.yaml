@@ -1,0 +1,13 @@
+# The kinds that each controller serves, by API group.
+atlas:
+  atlas.mongodb.com:
+    [atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects]
+field-export:
+  services.k8s.aws: [fieldexports]
+object:
+  kubernetes.crossplane.io: [objects, providerconfigs, providerconfigusages]
+  kubernetes.m.crossplane.io: [clusterproviderconfigs, objects, providerconfigs, providerconfigusages]
+service-attachment:
+  compute.cnrm.cloud.google.com: [computeserviceattachments]
+vpc-endpoint:
+  avo.openshift.io: [vpcendpointacceptances, vpcendpoints, vpcendpointtemplates]

@@ -1,0 +1,52 @@
+{{- define "hawser.name" -}}
+{{ contains "hawser" .Release.Name | ternary .Release.Name (printf "%s-hawser" .Release.Name) | trunc 55 | trimSuffix "-" }}
+{{- end }}
+
+{{- define "hawser.account" -}}
+{{- $name := .Values.serviceAccount.name | default (include "hawser.name" .) }}
+{{- if eq $name "hawser-export" }}
+{{- fail "serviceAccount.name cannot be hawser-export: the rights of that account are grants to its namespace" }}
+{{- end }}
+{{- $name }}
+{{- end }}
+
+{{- define "hawser.selector" -}}
+app.kubernetes.io/name: hawser
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: operator
+{{- end }}
+
+{{- define "hawser.labels" -}}
+app.kubernetes.io/name: hawser
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* To hawser, an empty list means all. */}}
+{{- define "hawser.controllers" -}}
+{{- $names := list }}
+{{- range $name, $on := .Values.controllers }}{{ if $on }}{{ $names = append $names $name }}{{ end }}{{ end }}
+{{- join "," $names | required "controllers: turn on at least one" }}
+{{- end }}
+
+{{/* What the operator's pod and the CRD job's have in common. */}}
+{{- define "hawser.pod" -}}
+# A Service named hawser-something would set variables that look like hawser's flags.
+enableServiceLinks: false
+securityContext: {{ toJson .Values.podSecurityContext }}
+{{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with get $.Values $field }}
+{{ $field }}: {{ toJson . }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "hawser.container" -}}
+{{- $repository := required "image.repository: build the Dockerfile, push the image, and name it here" .Values.image.repository -}}
+name: hawser
+image: {{ printf "%s:%s" $repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext: {{ toJson .Values.securityContext }}
+resources: {{ toJson .Values.resources }}
+{{- end }}

@@ -1,0 +1,83 @@
+image:
+  # Required. No image is published: build the Dockerfile and push it to your registry.
+  repository: ""
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# A controller that is off gets no rights and no CRDs.
+controllers:
+  atlas: true
+  field-export: true
+  object: true
+  service-attachment: true
+  vpc-endpoint: true
+
+crds:
+  # Runs `hawser crds --apply` before each install and upgrade, in a Job whose rights end with it.
+  apply: true
+
+# More flags of `hawser run`, like --cluster-name=prod.
+extraArgs: []
+log: {level: info, format: json}
+
+serviceAccount:
+  create: true
+  # Default: the release's name.
+  name: ""
+  # Workload identity: eks.amazonaws.com/role-arn, iam.gke.io/gcp-service-account.
+  annotations: {}
+
+rbac:
+  create: true
+  # Existing namespaces in which hawser may use Secrets and ConfigMaps.
+  namespaces: []
+  # The same in every namespace.
+  clusterWide: {secrets: false, configMaps: false}
+  # What Objects may manage and refer to in this cluster. Whoever may create an Object can use these rights.
+  objects:
+    # Like {apiGroups: [apps], resources: [deployments]}.
+    resources: []
+    # Names of ClusterRoles to bind.
+    clusterRoles: []
+  # More kinds that FieldExports may read, like {apiGroups: [rds.services.k8s.aws], resources: [dbinstances]}.
+  exportSources: []
+
+proxy:
+  # An HTTP proxy for the clouds and for other clusters, like http://proxy.example.com:3128.
+  url: ""
+  # Hosts, domains and CIDRs to reach directly.
+  noProxy: []
+# A ConfigMap whose values are PEM certificates, trusted besides the public ones.
+caConfigMap: ""
+
+# One replica leads, and the others stand by.
+replicas: 1
+# docs/install.md has the measurements behind these.
+resources:
+  requests: {cpu: 10m, memory: 64Mi}
+  limits: {memory: 512Mi}
+
+# Where /metrics and the probes are served. An empty host is every interface.
+listen: {host: "", metricsPort: 8080, healthPort: 8081}
+
+# No user or group id, so that OpenShift can choose one. Elsewhere the image's own applies.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+env: []
+envFrom: []
+volumes: []
+volumeMounts: []
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
