@@ -167,7 +167,8 @@ impl Operator {
         self.running.lock().clone().context("hawser is not running")
     }
 
-    fn command(&self) -> Command {
+    /// The binary in its environment, with no arguments.
+    pub fn command(&self) -> Command {
         let settings = self.settings.lock();
         let mut command = clean_command(&self.binary, &self.scratch);
         command.env("KUBECONFIG", settings.identity.kubeconfig_path()).envs(&settings.env);

@@ -2,7 +2,7 @@
 
 mod exports;
 mod progress;
-mod seed;
+pub mod seed;
 
 use std::fs;
 use std::io::Write;

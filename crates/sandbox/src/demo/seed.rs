@@ -10,7 +10,7 @@ const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789
 const GOOGLE_PROJECT: &str = "sandbox-project";
 const GOOGLE_REGION: &str = "us-central1";
 
-pub(super) async fn clouds(moto: &Moto) -> Result<Clouds> {
+pub async fn clouds(moto: &Moto) -> Result<Clouds> {
     let mut clouds = Clouds::default();
     let aws_options = simulated_aws::Options { region: AWS_REGION.to_owned(), ..Default::default() };
     seed_aws(clouds.start_aws(moto, aws_options).await?).await?;

@@ -17,6 +17,7 @@ const PYTHON_PINS: &[&str] =
     &["py-rattler==0.30.0", "moto[ec2,elbv2,route53,sts]==5.2.7", "flask==3.1.3", "flask-cors==6.0.5"];
 const CONDA_PINS: &[&str] =
     &["etcd==3.4.16", "kubernetes-server==1.34.3", "kubernetes-client==1.34.3", "kubernetes-helm==4.2.0"];
+const LUA_PINS: &[&str] = &["lua==5.1.5"];
 const OLDEST_PYTHON_MINOR: u32 = 10;
 
 /// The path of `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl` or `helm`.
@@ -29,7 +30,13 @@ pub async fn kubernetes(program: &str) -> Result<PathBuf> {
             return Ok(assets.join(program));
         }
     }
-    Cache::of_user()?.ensure("kubernetes-1.34", CONDA_PINS, program, install_kubernetes).await
+    let install = |folder| install_conda("etcd, Kubernetes and Helm", CONDA_PINS, folder);
+    Cache::of_user()?.ensure("kubernetes-1.34", CONDA_PINS, program, install).await
+}
+
+/// The path of a Lua of the version that Argo CD's health checks are written in.
+pub async fn lua() -> Result<PathBuf> {
+    Cache::of_user()?.ensure("lua-5.1", LUA_PINS, "lua", |folder| install_conda("Lua", LUA_PINS, folder)).await
 }
 
 /// The path of a Python that has moto.
@@ -37,16 +44,16 @@ pub async fn python() -> Result<PathBuf> {
     Cache::of_user()?.ensure("moto-5.2", PYTHON_PINS, "python", install_python).await
 }
 
-async fn install_kubernetes(folder: PathBuf) -> Result<()> {
+async fn install_conda(what: &str, pins: &[&str], folder: PathBuf) -> Result<()> {
     let mut command = Command::new(python().await?);
-    eprintln!("Installing etcd, Kubernetes and Helm in {}", folder.display());
+    eprintln!("Installing {what} in {}", folder.display());
     let downloads = folder.join("downloads");
     command
         .args(["-I", "-Xfaulthandler", "-c", include_str!("install_conda.py")])
         .arg(&folder)
         .arg(&downloads)
-        .args(CONDA_PINS);
-    run(&mut command).await.context("cannot install Kubernetes from conda-forge")?;
+        .args(pins);
+    run(&mut command).await.with_context(|| format!("cannot install {what} from conda-forge"))?;
     Ok(std::fs::remove_dir_all(downloads)?)
 }
 
