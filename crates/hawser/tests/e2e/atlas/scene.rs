@@ -10,6 +10,9 @@ pub use crate::support::*;
 
 pub const PROJECT: &str = "AtlasProject";
 pub const DEPLOYMENT: &str = "AtlasDeployment";
+pub const USER: &str = "AtlasDatabaseUser";
+pub const LINK: &str = "AtlasPrivateEndpoint";
+pub const ENDPOINT: &str = "vpce-0123456789abcdef0";
 pub const POLICY: &str = "mongodb.com/atlas-resource-policy";
 
 pub fn options() -> Options {
@@ -72,6 +75,18 @@ impl Scene {
         self.wait_for(kind, name, |object| is_told(condition(object, "Ready"))).await
     }
 
+    /// Makes or edits the Secret `password`.
+    pub async fn set_password(&self, password: &str) -> Result<Value> {
+        self.apply_object(secret("password", json!({"password": password}))).await
+    }
+
+    /// Waits for so many more reads of a path that ends so, which shows that passes have gone by.
+    pub async fn wait_reads(&self, path_end: &str, more: usize) -> Result<()> {
+        let reads = || self.atlas().requests().iter().filter(|request| request.is("GET", path_end)).count();
+        let goal = reads() + more;
+        eventually(&format!("{path_end} is read again"), async || Ok(reads() >= goal)).await
+    }
+
     /// The API path of something in the project, for the simulator's `get`, `post`, `patch` and `delete`.
     pub fn path(&self, below: &str) -> String {
         format!("groups/{}/{below}", self.project)
@@ -116,6 +131,24 @@ pub fn replica_set(name: &str) -> Value {
         "projectRef": {"name": "shop"},
         "deploymentSpec": {"name": name, "replicationSpecs": [{"regionConfigs": [region]}]},
     })
+}
+
+/// The spec of a user in the project `shop`, whose password is in the Secret `password`.
+pub fn user(name: &str) -> Value {
+    let roles = json!([{"roleName": "readWrite", "databaseName": "shop"}]);
+    json!({"projectRef": {"name": "shop"}, "username": name, "passwordSecretRef": {"name": "password"}, "roles": roles})
+}
+
+/// The spec of a service in AWS `us-east-1` with these endpoints, in the project `shop`.
+pub fn link(endpoints: &[&str]) -> Value {
+    let endpoints: Vec<_> = endpoints.iter().map(|id| json!({"id": id})).collect();
+    json!({"projectRef": {"name": "shop"}, "provider": "AWS", "region": "us-east-1", "awsConfiguration": endpoints})
+}
+
+/// A Secret that is labelled for Atlas.
+pub fn secret(name: &str, values: Value) -> Value {
+    let metadata = json!({"name": name, "labels": {"atlas.mongodb.com/type": "credentials"}});
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values})
 }
 
 /// The Go operator's CRDs, with its `baseline` or `current` AtlasDeployment.

@@ -49,7 +49,13 @@ pub struct Login {
 struct Token {
     header: HeaderValue,
     issued: Instant,
-    renew_after: Duration,
+    life: Duration,
+}
+
+impl Token {
+    fn is_due(&self, now: Instant) -> bool {
+        now.duration_since(self.issued) >= self.life / 3 * 2
+    }
 }
 
 #[derive(Deserialize)]
@@ -121,7 +127,7 @@ impl Login {
 
     async fn token(&self, transport: &Transport, refused: Option<&HeaderValue>) -> Result<HeaderValue> {
         let mut held = self.token.lock().await;
-        held.take_if(|token| token.issued.elapsed() >= token.renew_after || Some(&token.header) == refused);
+        held.take_if(|token| token.is_due(Instant::now()) || Some(&token.header) == refused);
         if let Some(token) = &*held {
             return Ok(token.header.clone());
         }
@@ -135,7 +141,7 @@ impl Login {
         let answer: TokenAnswer =
             serde_json::from_slice(&body).map_err(|_| AtlasError::Unexpected("it holds no token".to_owned()))?;
         let header = header(&format!("Bearer {}", answer.access_token.expose_secret()))?;
-        *held = Some(Token { header: header.clone(), issued, renew_after: Duration::from_secs(answer.expires_in) / 3 * 2 });
+        *held = Some(Token { header: header.clone(), issued, life: Duration::from_secs(answer.expires_in) });
         Ok(header)
     }
 }
@@ -157,4 +163,15 @@ fn header(text: &str) -> Result<HeaderValue> {
 fn authorized(mut request: Request, header: HeaderValue) -> Request {
     request.headers_mut().insert(AUTHORIZATION, header);
     request
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_renewed_at_two_thirds_of_its_life() {
+        let token = Token { header: header("").unwrap(), issued: Instant::now(), life: Duration::from_hours(1) };
+        assert_eq!([39, 40].map(|minutes| token.is_due(token.issued + Duration::from_mins(minutes))), [false, true]);
+    }
 }

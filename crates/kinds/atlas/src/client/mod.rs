@@ -7,6 +7,8 @@ mod error;
 pub mod private_link;
 pub mod projects;
 pub mod settings;
+#[cfg(test)]
+mod tests;
 mod throttle;
 mod transport;
 pub mod users;

@@ -12,6 +12,7 @@ const SERVICE: &str = "groups/{project}/privateEndpoint/{}/endpointService/{}";
 const ENDPOINTS: &str = "groups/{project}/privateEndpoint/{}/endpointService/{}/endpoint";
 const ENDPOINT: &str = "groups/{project}/privateEndpoint/{}/endpointService/{}/endpoint/{}";
 
+pub const DUPLICATE_SERVICE: &[&str] = &["PRIVATE_ENDPOINT_SERVICE_ALREADY_EXISTS_FOR_REGION"];
 const NO_SERVICE: &[&str] = &["PRIVATE_ENDPOINT_SERVICE_NOT_FOUND"];
 const NO_ENDPOINT: &[&str] = &["PRIVATE_ENDPOINT_NOT_FOUND"];
 

@@ -6,12 +6,16 @@
 
 mod access;
 pub mod claims;
+#[cfg(test)]
+pub mod fixture;
 pub mod markers;
 mod observe;
 mod plan;
 mod reason;
 mod record;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::marker::PhantomData;
 use std::sync::Arc;

@@ -12,7 +12,7 @@ use hawser_engine::{Applied, Invalid, Reader, Writer};
 use crate::api::{
     AtlasPrivateEndpoint, Cloud, EndpointStatus, ForwardingRuleStatus, PrivateEndpointSpec, PrivateEndpointStatus,
 };
-use crate::client::private_link::{Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
+use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
 use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, View, fields_in_use};
 
@@ -25,6 +25,8 @@ pub struct State {
     service: Option<Service>,
     /// Those of the service's endpoints that are, or were, in this object's spec.
     endpoints: BTreeMap<String, Endpoint>,
+    /// Where the project has services on this cloud, when none is this object's.
+    other_regions: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -65,14 +67,20 @@ impl Managed for PrivateEndpoint {
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let Some(service) = find_service(view, api).await? else { return Ok(State::default()) };
+        let service = match find_service(view, api).await? {
+            Ok(service) => service,
+            Err(other_regions) => return Ok(State { other_regions, ..State::default() }),
+        };
         let mut endpoints = BTreeMap::new();
         for id in ours(view) {
             if service.endpoint_ids().any(|listed| *listed == id) {
-                endpoints.extend(api.endpoint(&service, &id).await?.map(|endpoint| (id, endpoint)));
+                // One that went between the two reads must not pass for somebody else's, which would keep the service.
+                let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
+                let endpoint = api.endpoint(&service, &id).await?.unwrap_or(leaving);
+                endpoints.insert(id, endpoint);
             }
         }
-        Ok(State { service: Some(service), endpoints })
+        Ok(State { service: Some(service), endpoints, ..State::default() })
     }
 
     fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
@@ -85,9 +93,15 @@ impl Managed for PrivateEndpoint {
 
     async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
         match (action, &mut state.service) {
-            (Action::CreateService(new), service) => {
-                *service = Some(api.create_service(&new).await.because(Reason::PrivateEndpointServiceFailedToCreate)?);
-            }
+            (Action::CreateService(new), service) => match api.create_service(&new).await {
+                // On Azure and GCP a region's two names can be wholly unlike.
+                Err(error) if error.is(DUPLICATE_SERVICE) && !state.other_regions.is_empty() => {
+                    let regions = state.other_regions.join(", ");
+                    let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
+                    return Err(Failure::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
+                }
+                created => *service = Some(created.because(Reason::PrivateEndpointServiceFailedToCreate)?),
+            },
             (Action::SetRemoteRegions(regions), Some(service)) => {
                 let updated = api.set_remote_regions(service, &regions).await;
                 *service = updated.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
@@ -157,15 +171,17 @@ fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
     view.history.all().next_back().filter(|_| view.status().service_id.is_some()).unwrap_or(view.spec)
 }
 
-async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Option<Service>> {
+/// The object's service, or else the regions of the project's others.
+async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Result<Service, Vec<String>>> {
     let PrivateEndpointSpec { provider, region, .. } = placed(view);
     if let Some(id) = view.status().service_id
         && let Some(service) = api.service(*provider, &id).await?
     {
-        return Ok(Some(service));
+        return Ok(Ok(service));
     }
     let is_there = |service: &Service| service.region_name.as_deref().is_some_and(|name| same_region(name, region));
-    Ok(api.services(*provider).await?.into_iter().find(is_there))
+    let (mut there, others): (Vec<_>, Vec<_>) = api.services(*provider).await?.into_iter().partition(is_there);
+    Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
 }
 
 /// The endpoints for the spec's cloud; `None` when the list is absent, and so not managed.

@@ -105,8 +105,9 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
     Ok(Ties { secrets: staying.map(|it| (Address::of(it), it.uid().unwrap_or_default())).collect(), ..Ties::default() })
 }
 
+/// A subscription to this list would turn every change to a Secret in the namespace into calls to Atlas.
 async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
-    let listed = reader.list(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(secrets::PROJECT_LABEL)).await?;
+    let listed = reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(secrets::PROJECT_LABEL)).await?;
     let mut own = listed.into_option().unwrap_or_default();
     own.retain(|secret| secrets::is_own(view, project_id, secret));
     Ok(own)

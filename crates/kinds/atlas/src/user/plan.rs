@@ -1,9 +1,11 @@
 //! The steps towards a user: the user itself, its Secrets once the clusters know it, then what a rename left.
 
-use hawser_engine::{Change, Shown, Step, Verb};
+use hawser_engine::{Change, Condition, Shown, Step, Verb};
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Secret;
 use serde_json::json;
 
-use super::{Action, State, User, profile, secrets};
+use super::{Action, CONDITION, State, User, profile, secrets};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::users::UserId;
 use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
@@ -11,15 +13,14 @@ use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
 pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
     let id = profile::id(view.spec);
     if let Some(expiry) = profile::expiry(view.spec).filter(|expiry| *expiry <= view.now) {
-        // Atlas removes a user at the date it was given, but takes no date in the past.
-        let users = state.users.iter().filter(|(_, user)| user.delete_after_date != Some(expiry));
-        let mut steps = secrets::deletions(view, state, "its user has expired", |_| true);
-        steps.extend(users.filter(|(id, _)| profile::earlier_ids(view).contains(id)).map(|(id, _)| delete(id, "it has expired")));
-        return Plan { steps, outcome: Outcome::stuck(Reason::DatabaseUserExpired, format!("the user expired at {expiry}")) };
+        return expire(view, state, expiry);
     }
     let in_scope: Vec<_> = state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster)).collect();
-    let mut steps = secrets::deletions(view, state, "its cluster is gone or out of scope", |secret| {
-        !in_scope.iter().any(|cluster| secrets::is_for(secret, cluster))
+    let cluster_of = |secret: &Secret| state.clusters.iter().find(|cluster| secrets::is_for(secret, cluster));
+    let mut steps = secrets::deletions(view, state, "its cluster is gone", |secret| cluster_of(secret).is_none());
+    // These come after the user, so that a scope which is mistyped or refused costs no Secret.
+    let out_of_scope = secrets::deletions(view, state, "its cluster is out of scope", |secret| {
+        cluster_of(secret).is_some_and(|cluster| !profile::may_use(view.spec, cluster))
     });
     let put = put(view, state, &id);
     let Plan { steps: mut later, outcome } = secrets::plan(view, state, &in_scope);
@@ -27,11 +28,11 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         later.extend(state.users.keys().filter(|old| **old != id).map(|old| delete(old, "the user has been renamed")));
     }
     if let Some(problem) = obstacle(view, state) {
-        steps.extend(foreseen(put.into_iter().chain(later).collect()));
+        steps.extend(foreseen(put.into_iter().chain(out_of_scope).chain(later).collect()));
         return Plan { steps, outcome: Outcome::retry(Reason::DatabaseUserInvalidSpec, problem) };
     }
     let just_changed = in_scope.first().filter(|_| state.sent || put.is_some()).map(|cluster| &cluster.name);
-    steps.extend(put);
+    steps.extend(put.into_iter().chain(out_of_scope));
     if let Some(cluster) = just_changed.or(state.lagging_cluster.as_ref()) {
         steps.extend(foreseen(later));
         let message = format!("waiting for cluster {cluster} to take up the user");
@@ -44,6 +45,16 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         None => outcome,
     };
     Plan { steps, outcome }
+}
+
+/// Atlas removes a user at the date it was given, and takes no date in the past. Such a date may be a slip.
+fn expire(view: &View<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
+    let lingers = state.users.values().any(|user| user.delete_after_date != Some(expiry));
+    let warning = if lingers { "; Atlas was not given that date, and still has the user" } else { "" };
+    Plan {
+        steps: secrets::deletions(view, state, "its user has expired", |_| true),
+        outcome: Outcome::stuck(Reason::DatabaseUserExpired, format!("the user expired at {expiry}{warning}")),
+    }
 }
 
 fn obstacle(view: &View<User>, state: &State) -> Option<String> {
@@ -78,8 +89,9 @@ fn has_been_sent(view: &View<User>) -> bool {
         Reason::DatabaseUserConnectionSecretsNotCreated,
         Reason::DatabaseUserNotDeletedInAtlas,
     ];
-    let got_further = |reason: &String| later.iter().any(|later| later.name() == *reason);
-    status.observed_generation == view.metadata().generation && status.conditions.iter().any(|it| got_further(&it.reason))
+    let got_further = |it: &Condition| it.is_true() || later.iter().any(|later| later.name() == it.reason);
+    let mut own = status.conditions.iter().filter(|it| it.type_ == CONDITION);
+    status.observed_generation == view.metadata().generation && own.any(got_further)
 }
 
 pub fn delete(id: &UserId, why: &str) -> Step<Action> {

@@ -78,9 +78,11 @@ pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> 
 fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
     let has_data = secret.data.as_ref().is_some_and(|data| !data.is_empty());
     let is_a_connection = label(&secret.metadata, PROJECT_LABEL).is_some() || secret_text(secret, "connectionStringStandardSrv").is_some();
+    let is_of_another_project = label(&secret.metadata, PROJECT_LABEL).is_some_and(|id| id != state.project_id);
     let is_a_namesake = |user: &str| {
         let of_cluster = label(&secret.metadata, CLUSTER_LABEL).unwrap_or(&cluster.name);
-        user != view.spec.username && name(&state.project_name, of_cluster, user) == secret.name_any()
+        let has_this_name = name(&state.project_name, of_cluster, user) == secret.name_any();
+        user != view.spec.username && (has_this_name || is_of_another_project)
     };
     match is_own(view, &state.project_id, secret) {
         true => !is_for(secret, cluster),
@@ -107,7 +109,8 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
             let problem = format!("Secret {name} exists and is not this user's connection to cluster {}", cluster.name);
             plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
         } else if let Some(wanted) = wanted(view, state, cluster, &name, present) {
-            plan.steps.extend(write_step(wanted, present));
+            let is_repair = present.is_some() && view.is_unedited();
+            plan.steps.extend(write_step(wanted, present).map(|step| step.repairing(is_repair)));
             let is_replaced = |secret: &Secret| is_for(secret, cluster) && secret.name_any() != name;
             plan.steps.extend(deletions(view, state, "a Secret of another name replaces it", is_replaced));
         }

@@ -1,0 +1,69 @@
+//! Objects and plans in a form that planner tests can read at a glance.
+
+use hawser_engine::Effect;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::markers::LAST_APPLIED;
+use super::{Managed, Plan, View};
+use crate::testing::from;
+
+pub const NOW: &str = "2030-01-01T00:00:00Z";
+
+/// An object `shop/it` in generation 1, as JSON.
+#[derive(Clone)]
+pub struct Draft(Value);
+
+impl Draft {
+    pub fn of(spec: Value) -> Self {
+        Self(json!({"metadata": {"namespace": "shop", "name": "it", "generation": 1}, "spec": spec}))
+    }
+
+    /// The same object once its spec has been applied in full.
+    pub fn applied(self) -> Self {
+        let spec = self.0["spec"].to_string();
+        self.with(json!({"metadata": {"annotations": {LAST_APPLIED: spec}}}))
+    }
+
+    pub fn edited(self, spec: Value) -> Self {
+        self.with(json!({"spec": spec}))
+    }
+
+    pub fn with(mut self, patch: Value) -> Self {
+        json_patch::merge(&mut self.0, &patch);
+        self
+    }
+
+    pub fn object<M: Managed>(&self) -> M::Object {
+        from(self.0.clone())
+    }
+
+    pub fn viewed<M: Managed, T>(&self, look: impl FnOnce(&View<M>) -> T) -> T {
+        look(&View::of(&self.object::<M>(), NOW.parse::<Timestamp>().unwrap()))
+    }
+
+    pub fn plan<M: Managed>(&self, state: &M::State) -> Plan<M::Action> {
+        self.viewed(|view| M::plan(view, state))
+    }
+
+    pub fn faults<M: Managed>(&self) -> Vec<String> {
+        self.viewed(super::observe::faults::<M>).iter().map(ToString::to_string).collect()
+    }
+}
+
+/// One line for each step, in brackets if it is only foreseen, and last the outcome's reason or `Ready`.
+pub fn told<A>(plan: &Plan<A>) -> Vec<String> {
+    let steps = plan.steps.iter().map(|step| match step.effect {
+        Effect::Foreseen => format!("({})", step.intent),
+        _ => step.intent.to_string(),
+    });
+    steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| format!("{:?}", cause.reason))]).collect()
+}
+
+#[track_caller]
+pub fn first_action<A>(plan: Plan<A>) -> A {
+    match plan.steps.into_iter().next().map(|step| step.effect) {
+        Some(Effect::Act(action)) => action,
+        _ => panic!("the plan does not begin with an action"),
+    }
+}

@@ -1,0 +1,83 @@
+use hawser_engine::{Cause, Shown};
+use serde_json::{Value, json};
+
+use super::fixture::Draft;
+use super::markers::LAST_APPLIED;
+use super::*;
+use crate::project::Project;
+use crate::user::User;
+use crate::{Projects, Users};
+
+fn user(home: Value) -> Draft {
+    Draft::of(json!({"username": "app", "roles": []})).edited(home)
+}
+
+fn external_user() -> Draft {
+    user(json!({"externalProjectRef": {"id": "0".repeat(24)}, "connectionSecret": {"name": "key"}}))
+}
+
+#[test]
+fn an_object_names_one_project_and_a_bare_id_needs_its_own_credentials() {
+    let faults = |draft: Draft| draft.faults::<User>().join("; ");
+    assert_eq!(faults(external_user()), "");
+    assert_eq!(faults(external_user().edited(json!({"projectRef": {"name": "", "namespace": ""}}))), "");
+    assert!(faults(external_user().edited(json!({"projectRef": {"name": "shop"}}))).starts_with("spec.projectRef"));
+    assert!(faults(user(json!({}))).starts_with("spec.projectRef"));
+    assert!(faults(external_user().edited(json!({"connectionSecret": null}))).starts_with("spec.connectionSecret"));
+    assert!(faults(external_user().edited(json!({"externalProjectRef": {"id": "../orgs"}}))).contains("24 hexadecimal"));
+}
+
+#[test]
+fn checks_come_sooner_for_an_external_project_and_at_an_expiry() {
+    let period = |draft: Draft, configured| Users::timing(&draft.object::<User>(), configured).resync.unwrap();
+    let own = || user(json!({"projectRef": {"name": "shop"}}));
+    assert_eq!(period(own(), TIMING), Duration::from_hours(3));
+    assert_eq!(period(external_user(), TIMING), Duration::from_mins(15));
+    let daily = Timing { resync: Some(Duration::from_hours(24)), ..TIMING };
+    assert_eq!(period(external_user(), daily), Duration::from_hours(24));
+    let expiring = own().edited(json!({"deleteAfterDate": Timestamp::now() + Duration::from_mins(11)}));
+    assert!(period(expiring, TIMING) <= Duration::from_secs(601));
+    assert_eq!(period(own().edited(json!({"deleteAfterDate": "2001-01-01"})), TIMING), Duration::from_hours(3));
+}
+
+#[test]
+fn fields_of_the_go_operator_are_named_unless_they_are_empty() {
+    let spec = json!({
+        "name": "shop", "maintenanceWindow": {}, "x509CertRef": {"name": "", "namespace": ""}, "teams": [],
+        "alertConfigurationSyncEnabled": false, "auditing": {"enabled": false}, "customRoles": [{"name": "r"}],
+    });
+    assert_eq!(Projects::unhandled(&Draft::of(spec).object::<Project>()), ["spec.auditing", "spec.customRoles"]);
+}
+
+#[test]
+fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
+    let recorded = |draft: Draft| {
+        let step = draft.viewed(|view: &View<Project>| view.record_success::<()>())?;
+        let change = step.intent.changes.into_iter().find(|change| change.path.contains(LAST_APPLIED))?;
+        Some(change.to)
+    };
+    let theirs = Draft::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
+    let new_roles = theirs.edited(json!({"customRoles": [{"name": "new"}], "teams": [{"roles": ["x"]}]}));
+    assert_eq!(recorded(new_roles.clone()), None);
+    let tags = json!([{"key": "a", "value": "b"}]);
+    let expected = json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}, "tags": tags});
+    assert_eq!(recorded(new_roles.edited(json!({"tags": tags}))), Some(Shown::of(expected.to_string())));
+}
+
+#[test]
+fn a_failure_shows_in_its_own_condition_and_in_ready() {
+    let conditions = |reason| {
+        let outcome = Outcome::Retry(Cause::new(reason, "why"));
+        let draft = Draft::of(json!({"name": "shop"}));
+        let report = draft.viewed(|view: &View<Project>| report::report(view, Phase::Live, None, &outcome));
+        report.conditions.iter().map(|it| format!("{}={}{}", it.type_, it.status, it.reason)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        conditions(Reason::InvalidSpec),
+        ["ResourceVersionIsValid=True", "ValidationSucceeded=FalseInternalError", "Ready=FalseInternalError"]
+    );
+    assert_eq!(
+        conditions(Reason::AtlasAPIAccessNotConfigured)[1..],
+        ["ValidationSucceeded=True", "ProjectReady=FalseAtlasAPIAccessNotConfigured", "Ready=FalseAtlasAPIAccessNotConfigured"]
+    );
+}
