@@ -24,7 +24,8 @@ async fn the_first_secret_that_is_named_counts_even_when_it_is_unusable() -> Res
     t.wait_ready(USER, "heir").await?;
     t.wait_told(USER, "own", LACKING, "/own does not exist").await?;
 
-    t.patch(PROJECT, "shop", json!({"spec": {"connectionSecretRef": {"name": "team", "namespace": "$NS-keys"}}})).await?;
+    t.patch(PROJECT, "shop", json!({"spec": {"connectionSecretRef": {"name": "team", "namespace": "$NS-keys"}}}))
+        .await?;
     t.wait_told(USER, "heir", LACKING, "-keys/team does not exist").await?;
 
     t.apply_object(with(service_account(&t, "own"), json!({"metadata": {"labels": null}}))).await?;
@@ -69,7 +70,8 @@ async fn a_secret_is_held_exactly_as_long_as_a_deletion_will_need_it() -> Result
         wait_held(&t, "team", held).await?;
     }
 
-    let by_id = json!({"projectRef": null, "externalProjectRef": {"id": t.project}, "connectionSecret": {"name": "team"}});
+    let by_id =
+        json!({"projectRef": null, "externalProjectRef": {"id": t.project}, "connectionSecret": {"name": "team"}});
     t.declare(DEPLOYMENT, "a", with(replica_set("a"), by_id)).await?;
     t.establish(DEPLOYMENT, "b", replica_set("b")).await?;
     t.wait_ready(DEPLOYMENT, "a").await?;

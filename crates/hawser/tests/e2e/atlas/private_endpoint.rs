@@ -69,8 +69,10 @@ async fn azure_and_google_publish_their_own_names_and_report_failures() -> Resul
     let id = "/subscriptions/00000000-0000-4000-8000-000000000000/resourceGroups/g/providers/Microsoft.Network/privateEndpoints/e";
     let project = json!({"projectRef": {"name": "shop"}});
     let azure = json!({"provider": "AZURE", "region": "US_EAST_2", "azureConfiguration": [{"id": id, "ipAddress": "10.0.0.4"}]});
-    let group = json!({"groupName": "group", "projectId": "mine", "endpoints": [{"name": "rule", "ipAddress": "10.0.0.5"}]});
-    let google = json!({"provider": "GCP", "region": "us-central1", "portMappingEnabled": true, "gcpConfiguration": [group]});
+    let group =
+        json!({"groupName": "group", "projectId": "mine", "endpoints": [{"name": "rule", "ipAddress": "10.0.0.5"}]});
+    let google =
+        json!({"provider": "GCP", "region": "us-central1", "portMappingEnabled": true, "gcpConfiguration": [group]});
     t.declare(LINK, "google", with(project.clone(), google)).await?;
     let azure = t.establish(LINK, "azure", with(project.clone(), azure)).await?["status"].take();
     assert!(azure["resourceId"].as_str().unwrap().ends_with(azure["serviceName"].as_str().unwrap()));

@@ -46,7 +46,10 @@ async fn the_access_list_is_shared_with_others_and_repaired() -> Result<()> {
     let ready = t.change(PROJECT, "shop", json!({"projectIpAccessList": null})).await?;
     assert_eq!(condition(&ready, "IPAccessListReady"), Condition::default());
     assert_eq!(networks(&t)?, ["192.168.0.0/16"]);
-    assert_eq!(t.take_writes(), ["POST accessList", "DELETE accessList/10.0.0.1%2F32", "DELETE accessList/10.1.0.0%2F16"]);
+    assert_eq!(
+        t.take_writes(),
+        ["POST accessList", "DELETE accessList/10.0.0.1%2F32", "DELETE accessList/10.1.0.0%2F16"]
+    );
     Ok(())
 }
 

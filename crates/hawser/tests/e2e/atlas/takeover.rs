@@ -13,8 +13,14 @@ async fn leave_behind(t: &Test, kind: &str, spec: Value, zeros: Value, status: V
     let applied = with(stored["spec"].clone(), zeros).to_string();
     let annotations = json!({"mongodb.com/last-applied-configuration": applied});
     t.patch(kind, "shop", json!({"metadata": {"annotations": annotations}})).await?;
-    let conditions = ["Ready", "TheirOwnReady"].map(|it| json!({"type": it, "status": "True", "lastTransitionTime": THEN}));
-    t.patch_status(kind, "shop", json!({"status": with(status, json!({"conditions": conditions, "observedGeneration": 1}))})).await
+    let conditions =
+        ["Ready", "TheirOwnReady"].map(|it| json!({"type": it, "status": "True", "lastTransitionTime": THEN}));
+    t.patch_status(
+        kind,
+        "shop",
+        json!({"status": with(status, json!({"conditions": conditions, "observedGeneration": 1}))}),
+    )
+    .await
 }
 
 /// Fills Atlas and the namespace, and returns the objects.
@@ -26,12 +32,14 @@ async fn go_operator_has_run(t: &Test) -> Result<Vec<Value>> {
         atlas.seed_access_list_entry(&id, network)?;
     }
     let services = format!("groups/{id}/privateEndpoint");
-    let service = atlas.post(&format!("{services}/endpointService"), json!({"providerName": "AWS", "region": "US_EAST_1"}))?;
+    let service =
+        atlas.post(&format!("{services}/endpointService"), json!({"providerName": "AWS", "region": "US_EAST_1"}))?;
     let service = service["id"].as_str().unwrap();
     atlas.post(&format!("{services}/AWS/endpointService/{service}/endpoint"), json!({"id": ENDPOINT}))?;
 
     let strings = atlas.get(&format!("groups/{id}/clusters/main"))?["connectionStrings"].take();
-    let login = |pointer| strings.pointer(pointer).and_then(Value::as_str).unwrap().replace("://", "://app:first%20password@");
+    let login =
+        |pointer| strings.pointer(pointer).and_then(Value::as_str).unwrap().replace("://", "://app:first%20password@");
     let connection = json!({
         "username": "app",
         "password": "first password",
@@ -45,7 +53,8 @@ async fn go_operator_has_run(t: &Test) -> Result<Vec<Value>> {
     t.apply_object(with(secret("shop-main-app", connection), json!({"metadata": {"labels": labels}}))).await?;
     let password = t.apply_object(secret("password", json!({"password": "first password"}))).await?;
 
-    let project = json!({"name": "shop", "projectIpAccessList": [{"cidrBlock": "10.0.0.0/8"}], "customRoles": [{"name": "r"}]});
+    let project =
+        json!({"name": "shop", "projectIpAccessList": [{"cidrBlock": "10.0.0.0/8"}], "customRoles": [{"name": "r"}]});
     let reader = with(user("app"), json!({"roles": [{"databaseName": "admin", "roleName": "readAnyDatabase"}]}));
     let in_project = json!({"projectRef": {"namespace": ""}});
     let no_backup = with(in_project.clone(), json!({"backupRef": {"name": "", "namespace": ""}}));
@@ -68,7 +77,9 @@ async fn takes_over(setup: Setup) -> Result<Test> {
         let kind = before["kind"].as_str().unwrap();
         let after = t.wait_condition(kind, "shop", "ValidationSucceeded", "True").await?;
         let applied = "/metadata/annotations/mongodb.com~1last-applied-configuration";
-        for kept in ["/spec", applied, "/status/customRoles", "/status/conditions/1", "/status/conditions/0/lastTransitionTime"] {
+        for kept in
+            ["/spec", applied, "/status/customRoles", "/status/conditions/1", "/status/conditions/0/lastTransitionTime"]
+        {
             assert_eq!(after.pointer(kept), before.pointer(kept), "{kind} {kept}");
         }
     }

@@ -68,12 +68,16 @@ async fn a_new_password_goes_to_atlas_and_then_to_the_secret() -> Result<()> {
 
     t.atlas().release();
     let rotated = t.wait_value("Secret", "shop-main-app", "password", "second password").await?;
-    assert_eq!((&rotated["metadata"]["labels"]["team"], &rotated["metadata"]["annotations"]), (&json!("a"), &theirs["annotations"]));
+    assert_eq!(
+        (&rotated["metadata"]["labels"]["team"], &rotated["metadata"]["annotations"]),
+        (&json!("a"), &theirs["annotations"])
+    );
     assert_eq!(rotated["metadata"]["ownerReferences"], Value::Null);
     assert_eq!(t.take_writes(), ["PATCH databaseUsers/admin/app"]);
 
-    t.set_password("short").await?;
-    t.wait_told(USER, "app", "DatabaseUserNotUpdatedInAtlas", "fewer than 8").await?;
+    t.atlas().inject(Fault::error(400, "COMMON_PASSWORD").method("PATCH").always());
+    t.set_password("password").await?;
+    t.wait_told(USER, "app", "DatabaseUserNotUpdatedInAtlas", "COMMON_PASSWORD").await?;
     t.remove(SECRET, "password").await?;
     t.wait_told(USER, "app", "DatabaseUserInvalidSpec", "password does not exist").await?;
     assert_eq!(t.secret("shop-main-app").await?["password"], "second password");
@@ -128,12 +132,14 @@ async fn every_field_reaches_atlas_and_is_reset_when_dropped() -> Result<()> {
     let tomorrow = format!("{:.0}", Timestamp::now() + SignedDuration::from_hours(24));
     let roles = json!([{"roleName": "read", "databaseName": "shop", "collectionName": "orders"}]);
     let labels = json!([{"key": "team", "value": "a"}]);
-    let fields = with(scope("main"), json!({"roles": roles, "labels": labels, "description": "d", "deleteAfterDate": tomorrow}));
+    let fields =
+        with(scope("main"), json!({"roles": roles, "labels": labels, "description": "d", "deleteAfterDate": tomorrow}));
     t.change(USER, "app", fields.clone()).await?;
     let in_atlas = t.atlas().get(&t.path("databaseUsers/admin/app"))?;
     assert_eq!(with(in_atlas.clone(), fields), in_atlas);
 
-    t.change(USER, "app", json!({"scopes": null, "labels": null, "description": null, "deleteAfterDate": null})).await?;
+    t.change(USER, "app", json!({"scopes": null, "labels": null, "description": null, "deleteAfterDate": null}))
+        .await?;
     let reset = json!({"scopes": [], "labels": [], "description": "", "deleteAfterDate": null});
     assert_eq!(t.atlas().get(&t.path("databaseUsers/admin/app"))?, with(in_atlas, reset));
 

@@ -23,7 +23,17 @@ impl World {
         Ok(id.to_owned())
     }
 
-    /// Waits until `why` blames an object of this kind with these words, and returns its advice.
+    /// Deletes the Atlas key and the example with one command, the key first.
+    async fn delete_with_the_key(&self, cascade: &str) -> Result<()> {
+        let key = "{apiVersion: v1, kind: Secret, metadata: {namespace: hawser-system, name: hawser-api-key}}";
+        let args =
+            ["delete", cascade, "--wait=false", "--ignore-not-found", "--filename=-", "--filename", &self.example];
+        self.run_kubectl(&args, &format!("---\n{key}")).await?;
+        self.assert_nothing_is_left().await?;
+        self.wait_gone("v1/Secret", "hawser-system/hawser-api-key").await
+    }
+
+    /// Waits until `why` blames an object of this kind with these words.
     async fn wait_for_blame(&self, kind: &str, words: &str) -> Result<()> {
         let blamed = eventually("why names the cause", async || {
             let (code, why) = self.json(&WHY).await?;
@@ -75,37 +85,44 @@ async fn it_is_planned_explained_built_reapplied_and_deleted() -> Result<()> {
     let endpoint = world.wait_for_the_link().await?;
     assert!(world.hawser(&["plan", &world.example]).await?.success()?.starts_with("No changes"));
 
-    let writes = world.cloud_writes();
+    // A replace gives the password Secret a new version, and that is all that hawser knows of a password.
+    let password_writes = || world.atlas().writes().iter().filter(|write| write.is("PATCH", "/admin/app")).count();
+    let writes = world.cloud_writes() - password_writes();
     for verb in ["apply", "replace"] {
         world.on_example(&[verb]).await?;
         assert_eq!(world.wait_for_the_link().await?, endpoint);
-        assert_eq!(world.cloud_writes(), writes, "after kubectl {verb}");
+        assert_eq!(world.cloud_writes() - password_writes(), writes, "after kubectl {verb}");
     }
 
     let (code, plan) = world.json(&["plan", "--delete", &world.example]).await?;
     assert_eq!(code, 1, "{plan:#}");
     assert!(creates.iter().all(|kind| verbs_by_kind(&plan).contains(&format!("{kind} delete"))), "{plan:#}");
-    world.on_example(&["delete", "--wait=false"]).await?;
-    world.assert_nothing_is_left().await
+    world.delete_with_the_key("--cascade=background").await
 }
 
 #[tokio::test]
-async fn it_settles_in_reverse_order_and_goes_in_the_foreground_with_its_credentials() -> Result<()> {
+async fn it_settles_in_reverse_order_outlasts_a_wrong_id_and_goes_in_the_foreground() -> Result<()> {
     let world = World::start("private-database").await?;
     let mut listed: Value =
         serde_json::from_str(&world.on_example(&["apply", "--dry-run=client", "--output=json"]).await?)?;
     listed["items"].as_array_mut().unwrap()[1..].reverse();
     world.run_kubectl(&["apply", "--filename=-"], &listed.to_string()).await?;
-    world.wait_for_the_link().await?;
+    let endpoint = world.wait_for_the_link().await?;
 
-    let key = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "hawser-system", "name": "hawser-api-key"}});
-    listed["items"].as_array_mut().unwrap().insert(0, key);
-    world
-        .run_kubectl(
-            &["delete", "--cascade=foreground", "--wait=false", "--ignore-not-found", "--filename=-"],
-            &listed.to_string(),
-        )
-        .await?;
-    world.assert_nothing_is_left().await?;
-    world.wait_gone("v1/Secret", "hawser-system/hawser-api-key").await
+    let wrong = json!({
+        "apiVersion": "atlas.mongodb.com/v1",
+        "kind": "AtlasPrivateEndpoint",
+        "metadata": {"namespace": "shop", "name": "wrong", "annotations": {"mongodb.com/atlas-resource-policy": "delete"}},
+        "spec": {
+            "projectRef": {"name": "shop"}, "provider": "AWS", "region": "us-east-1",
+            "awsConfiguration": [{"id": "vpce-00000000000000000"}],
+        },
+    });
+    world.apply_object(wrong).await?;
+    world.wait_message("AtlasPrivateEndpoint", "shop/wrong", "Ready", "vpce-00000000000000000 is REJECTED").await?;
+    world.delete("AtlasPrivateEndpoint", "shop/wrong").await?;
+    world.wait_gone("AtlasPrivateEndpoint", "shop/wrong").await?;
+    assert_eq!(world.wait_for_the_link().await?, endpoint);
+
+    world.delete_with_the_key("--cascade=foreground").await
 }

@@ -220,7 +220,8 @@ fn assert_decodes_as_a_cluster(answer: &Value, place: &str) {
     let tier = if first["providerName"] == "TENANT" { Tier::Free } else { Tier::Dedicated };
     assert_eq!(cluster.tier(), tier, "{place}");
     let kept = json!(cluster);
-    for pointer in ["/stateName", "/mongoDBVersion", "/mongoDBMajorVersion", "/connectionStrings/standardSrv", "/tags"] {
+    for pointer in ["/stateName", "/mongoDBVersion", "/mongoDBMajorVersion", "/connectionStrings/standardSrv", "/tags"]
+    {
         assert_eq!(kept.pointer(pointer), answer.pointer(pointer), "{place}{pointer}");
     }
 }

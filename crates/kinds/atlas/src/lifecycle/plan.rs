@@ -23,10 +23,11 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
         (Stage::Releasing(holders), Some(secret)) => release(view, phase, secret, holders),
         (Stage::Releasing(_), None) | (_, Some(_)) => look_again(Duration::ZERO).into(),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
-        (Stage::Unconnected(cause), None) if phase == Phase::Live => Plan {
-            steps: foreseen(M::plan(view, &M::State::default()).steps),
-            outcome: Outcome::Waiting(cause.clone()),
-        },
+        (Stage::Unconnected(cause), None) if phase == Phase::Live => {
+            // Atlas was not read, so only an object that has done nothing yet is expected to create everything.
+            let own = view.history.is_empty().then(|| M::plan(view, &M::State::default()).steps);
+            Plan { steps: foreseen(own.unwrap_or_default()), outcome: Outcome::Waiting(cause.clone()) }
+        }
         (Stage::Unconnected(cause), None) => Outcome::Retry(cause.clone()).into(),
         (Stage::Connected(session, state), None) if phase == Phase::Live => {
             converge(view, session, observed.destroys, M::plan(view, state))
@@ -58,7 +59,8 @@ fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: 
 
 /// Whether Atlas has all that the spec asks for.
 fn is_applied(outcome: &Outcome) -> bool {
-    let is_idle = |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
+    let is_idle =
+        |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
     outcome.cause().is_none_or(is_idle)
 }
 
@@ -67,7 +69,10 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Plann
         let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
         let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
         let message = format!("waiting for the deletion of {}{more}", names.join(", "));
-        return Plan { steps: foreseen(own.steps), outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message) };
+        return Plan {
+            steps: foreseen(own.steps),
+            outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message),
+        };
     }
     let delete = |(address, uid): &(hawser_engine::Address, String)| {
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");

@@ -1,7 +1,7 @@
 use hawser_engine::{Cause, Shown};
 use serde_json::{Value, json};
 
-use super::fixture::Draft;
+use super::fixture::{Draft, told};
 use super::markers::LAST_APPLIED;
 use super::*;
 use crate::project::Project;
@@ -24,7 +24,9 @@ fn an_object_names_one_project_and_a_bare_id_needs_its_own_credentials() {
     assert!(faults(external_user().edited(json!({"projectRef": {"name": "shop"}}))).starts_with("spec.projectRef"));
     assert!(faults(user(json!({}))).starts_with("spec.projectRef"));
     assert!(faults(external_user().edited(json!({"connectionSecret": null}))).starts_with("spec.connectionSecret"));
-    assert!(faults(external_user().edited(json!({"externalProjectRef": {"id": "../orgs"}}))).contains("24 hexadecimal"));
+    assert!(
+        faults(external_user().edited(json!({"externalProjectRef": {"id": "../orgs"}}))).contains("24 hexadecimal")
+    );
 }
 
 #[test]
@@ -56,12 +58,23 @@ fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
         let change = step.intent.changes.into_iter().find(|change| change.path.contains(LAST_APPLIED))?;
         Some(change.to)
     };
-    let theirs = Draft::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
+    let theirs =
+        Draft::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
     let new_roles = theirs.edited(json!({"customRoles": [{"name": "new"}], "teams": [{"roles": ["x"]}]}));
     assert_eq!(recorded(new_roles.clone()), None);
     let tags = json!([{"key": "a", "value": "b"}]);
     let expected = json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}, "tags": tags});
     assert_eq!(recorded(new_roles.edited(json!({"tags": tags}))), Some(Shown::of(expected.to_string())));
+}
+
+#[test]
+fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
+    let stage = Stage::Unconnected(Cause::new(Reason::AtlasAPIAccessNotConfigured, ""));
+    let observed = Observed::<Project> { destroys: false, ties: Ties::default(), stage };
+    let story = |draft: Draft| draft.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
+    let new = Draft::of(json!({"name": "shop"}));
+    assert_eq!(story(new.clone()), ["(create Atlas project shop)", "AtlasAPIAccessNotConfigured"]);
+    assert_eq!(story(new.applied()), ["AtlasAPIAccessNotConfigured"]);
 }
 
 #[test]
@@ -78,6 +91,10 @@ fn a_failure_shows_in_its_own_condition_and_in_ready() {
     );
     assert_eq!(
         conditions(Reason::AtlasAPIAccessNotConfigured)[1..],
-        ["ValidationSucceeded=True", "ProjectReady=FalseAtlasAPIAccessNotConfigured", "Ready=FalseAtlasAPIAccessNotConfigured"]
+        [
+            "ValidationSucceeded=True",
+            "ProjectReady=FalseAtlasAPIAccessNotConfigured",
+            "Ready=FalseAtlasAPIAccessNotConfigured"
+        ]
     );
 }

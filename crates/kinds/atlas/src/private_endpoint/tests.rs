@@ -62,7 +62,10 @@ fn only_a_list_that_is_present_drops_an_endpoint_that_was_applied() {
 fn endpoints_go_before_their_service_which_stays_for_others() {
     let deletion = |state: State| link(&["a"]).viewed(|view| told(&PrivateEndpoint::plan_deletion(view, &state)));
     let later = &*format!("({DELETE_SERVICE})");
-    assert_eq!(deletion(serving(&[("a", "AVAILABLE")], &[])), ["delete Atlas private endpoint a", later, "PrivateEndpointUpdating"]);
+    assert_eq!(
+        deletion(serving(&[("a", "AVAILABLE")], &[])),
+        ["delete Atlas private endpoint a", later, "PrivateEndpointUpdating"]
+    );
     assert_eq!(deletion(serving(&[("a", "DELETING")], &[])), [later, "PrivateEndpointUpdating"]);
     assert_eq!(deletion(serving(&[], &[])), [DELETE_SERVICE, "Ready"]);
     assert_eq!(deletion(serving(&[], &["theirs"])), ["Ready"]);
@@ -72,7 +75,8 @@ fn endpoints_go_before_their_service_which_stays_for_others() {
 fn remote_regions_are_a_set_in_either_spelling_and_losing_one_is_destructive() {
     let mut state = serving(&[("a", "AVAILABLE")], &[]);
     state.service.as_mut().unwrap().supported_remote_regions = from(json!(["US_WEST_2", "EU_WEST_1"]));
-    let plan = |regions: Value| link(&["a"]).edited(json!({"supportedRegions": regions})).plan::<PrivateEndpoint>(&state);
+    let plan =
+        |regions: Value| link(&["a"]).edited(json!({"supportedRegions": regions})).plan::<PrivateEndpoint>(&state);
     assert_eq!(told(&plan(Value::Null)), ["Ready"]);
     assert_eq!(told(&plan(json!(["eu-west-1", "us-west-2", "us-east-1"]))), ["Ready"]);
     assert!(plan(json!(["eu-west-1"])).steps[0].intent.destructive);

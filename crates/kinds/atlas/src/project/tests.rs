@@ -9,7 +9,8 @@ fn project(entries: Value) -> Draft {
 }
 
 fn holding(entries: Value) -> State {
-    let group = from(json!({"id": "p", "name": "shop", "tags": [{"key": "b", "value": "2"}, {"key": "a", "value": "1"}]}));
+    let group =
+        from(json!({"id": "p", "name": "shop", "tags": [{"key": "b", "value": "2"}, {"key": "a", "value": "1"}]}));
     let mut state = State { group: Some(group), ..State::default() };
     state.access_list.added(from(entries));
     state

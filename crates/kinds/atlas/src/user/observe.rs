@@ -33,7 +33,8 @@ pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Resul
     let listed = own_secrets(view, &state.project_id, reader).await?;
     state.secrets = listed.into_iter().map(|secret| (secret.name_any(), secret)).collect();
     let in_scope = state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster));
-    for name in in_scope.map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect::<Vec<_>>() {
+    for name in in_scope.map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect::<Vec<_>>()
+    {
         match reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option() {
             Some(secret) => state.secrets.insert(name, secret),
             None => state.secrets.remove(&name),
@@ -107,7 +108,8 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
 
 /// A subscription to this list would turn every change to a Secret in the namespace into calls to Atlas.
 async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
-    let listed = reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(secrets::PROJECT_LABEL)).await?;
+    let listed =
+        reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(secrets::PROJECT_LABEL)).await?;
     let mut own = listed.into_option().unwrap_or_default();
     own.retain(|secret| secrets::is_own(view, project_id, secret));
     Ok(own)

@@ -39,9 +39,12 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         return Plan { steps, outcome: Outcome::waiting(Reason::DeploymentAppliedDatabaseUsersChanges, message) };
     }
     steps.extend(later);
-    let is_unsettled = |cluster: &&&Cluster| cluster.activity() != Activity::Idle || state.new_endpoints.have_yet_to_reach(cluster);
+    let is_unsettled =
+        |cluster: &&&Cluster| cluster.activity() != Activity::Idle || state.new_endpoints.have_yet_to_reach(cluster);
     let outcome = match in_scope.iter().find(is_unsettled).filter(|_| outcome == Outcome::Ready) {
-        Some(cluster) => Outcome::waiting(Reason::Settling, format!("the addresses of cluster {} may change", cluster.name)),
+        Some(cluster) => {
+            Outcome::waiting(Reason::Settling, format!("the addresses of cluster {} may change", cluster.name))
+        }
         None => outcome,
     };
     Plan { steps, outcome }
@@ -75,7 +78,8 @@ fn put(view: &View<User>, state: &State, id: &UserId) -> Option<Step<Action>> {
     if has_new_password || (present.is_none() && view.spec.password_secret_ref.is_some()) {
         changes.push(Change::new("password", present.as_ref().map_or(Shown::Absent, |_| Shown::Secret), Shown::Secret));
     }
-    let (verb, why) = present.map_or((Verb::Create, "Atlas has no such user"), |_| (Verb::Update, "it differs from the spec"));
+    let (verb, why) =
+        present.map_or((Verb::Create, "Atlas has no such user"), |_| (Verb::Update, "it differs from the spec"));
     let is_repair = view.is_unedited() && !has_new_password;
     let step = Step::new(verb, id.to_string(), why).repairing(is_repair).by(Action::Put(id.clone(), Box::new(wanted)));
     (!changes.is_empty()).then(|| step.changing(changes))

@@ -80,7 +80,8 @@ fn a_secret_has_the_login_in_each_string_and_routes_numbered_from_peering() {
         "connectionString": "mongodb://pl:1/?ssl=true", "srvConnectionString": "mongodb+srv://pl",
         "srvShardOptimizedConnectionString": "mongodb+srv://lb",
     });
-    let strings = json!({"standardSrv": "mongodb+srv://srv", "privateSrv": "mongodb+srv://peer", "privateEndpoint": [endpoint]});
+    let strings =
+        json!({"standardSrv": "mongodb+srv://srv", "privateSrv": "mongodb+srv://peer", "privateEndpoint": [endpoint]});
     let mut state = settled(vec![cluster("Main", "IDLE", strings)]);
     state.password = password("-_.~$&+,;= @:/?#%é", "1");
     write_secrets(&user(), &mut state);
@@ -136,7 +137,11 @@ fn a_new_password_reaches_the_clusters_before_the_secret_and_never_a_plan() {
     let plan = user().plan::<User>(&state);
     assert_eq!(
         told(&plan),
-        ["update database user admin/app", "(update Secret shop/shop-main-app)", "DeploymentAppliedDatabaseUsersChanges"]
+        [
+            "update database user admin/app",
+            "(update Secret shop/shop-main-app)",
+            "DeploymentAppliedDatabaseUsersChanges"
+        ]
     );
     let shown = json!(plan.steps.iter().map(|step| &step.intent).collect::<Vec<_>>()).to_string();
     assert!(["fresh", "hush", "ZnJlc2g", "aHVzaA"].iter().all(|text| !shown.contains(text)), "{shown}");
@@ -145,7 +150,10 @@ fn a_new_password_reaches_the_clusters_before_the_secret_and_never_a_plan() {
 #[test]
 fn a_secret_goes_with_its_cluster_or_once_atlas_has_the_narrower_scope() {
     let mut state = settled(vec![idle("main"), idle("other")]);
-    assert_eq!(story(&scoped("other"), &state)[..2], ["update database user admin/app", "delete Secret shop/shop-main-app"]);
+    assert_eq!(
+        story(&scoped("other"), &state)[..2],
+        ["update database user admin/app", "delete Secret shop/shop-main-app"]
+    );
     let mistyped = story(&scoped("mian"), &state);
     assert!(mistyped.iter().all(|line| line.starts_with('(') || line == "DatabaseUserInvalidSpec"), "{mistyped:?}");
     state.clusters.remove(0);
@@ -191,7 +199,9 @@ fn a_secret_that_is_somebody_elses_is_neither_overwritten_nor_deleted() {
     };
     let of = |project: &str| json!({secrets::PROJECT_LABEL: project, "atlas.mongodb.com/cluster-name": "main"});
     let (capital_app, x) = ("QXBw", "eA==");
-    for story in [taken(json!({}), "tls.key", x), taken(of("p"), "username", capital_app), taken(of("q"), "username", x)] {
+    for story in
+        [taken(json!({}), "tls.key", x), taken(of("p"), "username", capital_app), taken(of("q"), "username", x)]
+    {
         assert_eq!(story, ["DatabaseUserConnectionSecretsNotCreated"]);
     }
     assert_eq!(taken(of("p"), "username", x), ["update Secret shop/shop-main-app", "Ready"]);

@@ -36,6 +36,10 @@ pub fn apply(document: &mut Value) {
     for option in values(document.pointer_mut("/components/schemas/ClusterDescriptionProcessArgs20240805/properties")) {
         option["nullable"] = json!(true);
     }
+    // MongoDB's manual: null makes a temporary user permanent.
+    if let Some(date) = document.pointer_mut("/components/schemas/CloudDatabaseUser/properties/deleteAfterDate") {
+        date["nullable"] = json!(true);
+    }
     // The pattern of an endpoint's id leaves out Google's endpoint groups.
     for operation in values(document.get_mut("paths").and_then(|paths| paths.get_mut(ENDPOINT))) {
         let parameters = operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten();
