@@ -9,6 +9,8 @@ pub const FINALIZER: &str = "mongodbatlas/finalizer";
 pub const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 pub const LAST_APPLIED: &str = "mongodb.com/last-applied-configuration";
 pub const CREDENTIALS_LABEL: (&str, &str) = ("atlas.mongodb.com/type", "credentials");
+/// On a connection Secret.
+pub const PROJECT_LABEL: &str = "atlas.mongodb.com/project-id";
 
 const RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
 const RECONCILIATION_POLICY: &str = "mongodb.com/atlas-reconciliation-policy";

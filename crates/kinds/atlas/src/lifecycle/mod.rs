@@ -27,10 +27,10 @@ use hawser_engine::{
     Timing, Writer,
 };
 use jiff::Timestamp;
-use kube::api::PropagationPolicy;
+use kube::api::{ObjectMeta, PropagationPolicy};
 use kube::core::object::{HasSpec, HasStatus};
 use kube::{CustomResourceExt, Resource};
-use markers::{FINALIZER, IN_USE_FINALIZER};
+use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use reason::{Because, Reason};
 pub use record::{Accepted, History, Memo, View, fields_in_use};
@@ -147,6 +147,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     /// Dependencies besides the project and the credentials.
     fn dependencies(_spec: &Self::Spec, _namespace: &str) -> Vec<Address> {
         Vec::new()
+    }
+
+    /// Whether a Secret in the object's namespace may owe its content to the object. Only Atlas knows for certain.
+    fn supplies(_spec: &Self::Spec, _secret: &str, _live: Option<&ObjectMeta>) -> bool {
+        false
     }
 }
 
@@ -275,6 +280,17 @@ impl<M: Managed> Kind for Lifecycle<M> {
         let home = home_of::<M>(object);
         let own = M::dependencies(object.spec(), markers::namespace(object.meta()));
         home.project.into_iter().chain(home.secret.map(|secret| secret.address())).chain(own).collect()
+    }
+
+    fn supplies(object: &M::Object, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+        let secret =
+            SecretName { namespace: markers::namespace(object.meta()).to_owned(), name: resource.name.clone() };
+        let external = home_of::<M>(object).external_project;
+        let is_of_project =
+            |live| markers::label(live, PROJECT_LABEL).is_some_and(|id| external.is_none_or(|external| external == id));
+        resource.is(&secret.address())
+            && live.is_none_or(is_of_project)
+            && M::supplies(object.spec(), &secret.name, live)
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {

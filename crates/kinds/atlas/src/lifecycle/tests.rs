@@ -1,4 +1,4 @@
-use hawser_engine::{Cause, Shown};
+use hawser_engine::{Cause, Phase, Shown};
 use serde_json::{Value, json};
 
 use super::fixture::{Draft, told};
@@ -75,6 +75,23 @@ fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
     let new = Draft::of(json!({"name": "shop"}));
     assert_eq!(story(new.clone()), ["(create Atlas project shop)", "AtlasAPIAccessNotConfigured"]);
     assert_eq!(story(new.applied()), ["AtlasAPIAccessNotConfigured"]);
+}
+
+#[test]
+fn a_connection_secret_is_traced_to_its_user() {
+    let supplies = |namespace: &str, name: &str, labels: Option<Value>| {
+        let secret = SecretName { namespace: namespace.to_owned(), name: name.to_owned() };
+        let live: Option<ObjectMeta> = labels.map(|labels| crate::testing::from(json!({"labels": labels})));
+        Users::supplies(&external_user().object::<User>(), &secret.address(), live.as_ref())
+    };
+    assert!(
+        supplies("shop", "p-c-app", None) && supplies("shop", "p-c-app", Some(json!({PROJECT_LABEL: "0".repeat(24)})))
+    );
+    assert!(!supplies("other", "p-c-app", None) && !supplies("shop", "p-c-other", None));
+    assert!(
+        !supplies("shop", "p-c-app", Some(json!({})))
+            && !supplies("shop", "p-c-app", Some(json!({PROJECT_LABEL: "q"})))
+    );
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Applied, Invalid, Reader, Writer};
+use kube::api::ObjectMeta;
 
 use crate::api::{
     AtlasPrivateEndpoint, Cloud, EndpointStatus, ForwardingRuleStatus, PrivateEndpointSpec, PrivateEndpointStatus,
@@ -149,6 +150,11 @@ impl Managed for PrivateEndpoint {
             endpoints: state.endpoints.iter().map(endpoint).collect(),
             ..PrivateEndpointStatus::default()
         }
+    }
+
+    /// A connection Secret that exists gets its private strings through the project's endpoints.
+    fn supplies(_: &PrivateEndpointSpec, _: &str, live: Option<&ObjectMeta>) -> bool {
+        live.is_some()
     }
 
     fn without_effect(spec: &PrivateEndpointSpec) -> Vec<String> {

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use hawser_engine::{Address, Applied, ClusterError, Invalid, Reader, Writer};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
-use kube::api::PropagationPolicy;
+use kube::api::{ObjectMeta, PropagationPolicy};
 use secrecy::SecretString;
 
 use crate::api::{AtlasDatabaseUser, UserSpec, UserStatus, instant};
@@ -143,6 +143,10 @@ impl Managed for User {
             status.name = Some(id.name);
         }
         status
+    }
+
+    fn supplies(spec: &UserSpec, secret: &str, _: Option<&ObjectMeta>) -> bool {
+        secrets::may_be_named(secret, &spec.username)
     }
 
     fn expiries(spec: &UserSpec) -> Vec<Timestamp> {

@@ -12,6 +12,7 @@ use crate::api::AtlasProject;
 use crate::client::clusters::Activity;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
+use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::{Because, Failure, Reason, Ties, View, claims, is_true_since, read_secret, secret_text};
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -108,8 +109,7 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
 
 /// A subscription to this list would turn every change to a Secret in the namespace into calls to Atlas.
 async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
-    let listed =
-        reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(secrets::PROJECT_LABEL)).await?;
+    let listed = reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(PROJECT_LABEL)).await?;
     let mut own = listed.into_option().unwrap_or_default();
     own.retain(|secret| secrets::is_own(view, project_id, secret));
     Ok(own)

@@ -14,10 +14,9 @@ use serde_json::{Value, json};
 use super::{Action, State, User, profile};
 use crate::api::ConnectionStrings;
 use crate::client::clusters::{Activity, Cluster};
-use crate::lifecycle::markers::{CREDENTIALS_LABEL, label};
+use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL, label};
 use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
 
-pub const PROJECT_LABEL: &str = "atlas.mongodb.com/project-id";
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;
 const LONGEST_LABEL: usize = 63;
@@ -39,6 +38,11 @@ type Data = BTreeMap<String, ByteString>;
 pub fn name(project: &str, cluster: &str, user: &str) -> String {
     let parts = [project, cluster, user].map(|part| normalized(part, LONGEST_NAME));
     normalized(&parts.join("-"), LONGEST_NAME)
+}
+
+/// Whether this may be the name of one of the user's Secrets, whatever its project and clusters are called.
+pub fn may_be_named(name: &str, user: &str) -> bool {
+    name.ends_with(&format!("-{}", normalized(user, LONGEST_NAME)))
 }
 
 /// A valid DNS name stays as it is, even with hyphens in a row.

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::lifecycle::fixture::{Draft, first_action, told};
+use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::secret_text;
 use crate::testing::from;
 
@@ -197,7 +198,7 @@ fn a_secret_that_is_somebody_elses_is_neither_overwritten_nor_deleted() {
         state.secrets.insert(SECRET.to_owned(), from(secret));
         story(&user(), &state)
     };
-    let of = |project: &str| json!({secrets::PROJECT_LABEL: project, "atlas.mongodb.com/cluster-name": "main"});
+    let of = |project: &str| json!({PROJECT_LABEL: project, "atlas.mongodb.com/cluster-name": "main"});
     let (capital_app, x) = ("QXBw", "eA==");
     for story in
         [taken(json!({}), "tls.key", x), taken(of("p"), "username", capital_app), taken(of("q"), "username", x)]
