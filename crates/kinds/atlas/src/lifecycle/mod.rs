@@ -6,12 +6,16 @@
 
 mod access;
 pub mod claims;
+#[cfg(test)]
+pub mod fixture;
 pub mod markers;
 mod observe;
 mod plan;
 mod reason;
 mod record;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -23,10 +27,10 @@ use hawser_engine::{
     Timing, Writer,
 };
 use jiff::Timestamp;
-use kube::api::PropagationPolicy;
+use kube::api::{ObjectMeta, PropagationPolicy};
 use kube::core::object::{HasSpec, HasStatus};
 use kube::{CustomResourceExt, Resource};
-use markers::{FINALIZER, IN_USE_FINALIZER};
+use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use reason::{Because, Reason};
 pub use record::{Accepted, History, Memo, View, fields_in_use};
@@ -144,6 +148,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     fn dependencies(_spec: &Self::Spec, _namespace: &str) -> Vec<Address> {
         Vec::new()
     }
+
+    /// Whether a Secret in the object's namespace may owe its content to the object. Only Atlas knows for certain.
+    fn supplies(_spec: &Self::Spec, _secret: &str, _live: Option<&ObjectMeta>) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]
@@ -190,7 +199,12 @@ impl<M: Managed> Kind for Lifecycle<M> {
         plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
     }
 
-    async fn apply(&self, action: Self::Action, observed: &mut Observed<M>, writer: &Writer) -> Result<Applied, Failure> {
+    async fn apply(
+        &self,
+        action: Self::Action,
+        observed: &mut Observed<M>,
+        writer: &Writer,
+    ) -> Result<Applied, Failure> {
         match (action, &mut observed.stage) {
             (Action::Own(action), Stage::Connected(session, state)) => {
                 return M::apply(action, state, &session.api, writer).await;
@@ -199,7 +213,10 @@ impl<M: Managed> Kind for Lifecycle<M> {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
                 let held = writer.edit_metadata(&secret.address(), &hold).await?;
                 if !held.is_some_and(|metadata| markers::holds(&metadata, IN_USE_FINALIZER)) {
-                    return Err(Failure::retry(Reason::AtlasAPIAccessNotConfigured, format!("{secret} is being deleted")));
+                    return Err(Failure::retry(
+                        Reason::AtlasAPIAccessNotConfigured,
+                        format!("{secret} is being deleted"),
+                    ));
                 }
                 session.is_held = true;
             }
@@ -263,6 +280,17 @@ impl<M: Managed> Kind for Lifecycle<M> {
         let home = home_of::<M>(object);
         let own = M::dependencies(object.spec(), markers::namespace(object.meta()));
         home.project.into_iter().chain(home.secret.map(|secret| secret.address())).chain(own).collect()
+    }
+
+    fn supplies(object: &M::Object, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+        let secret =
+            SecretName { namespace: markers::namespace(object.meta()).to_owned(), name: resource.name.clone() };
+        let external = home_of::<M>(object).external_project;
+        let is_of_project =
+            |live| markers::label(live, PROJECT_LABEL).is_some_and(|id| external.is_none_or(|external| external == id));
+        resource.is(&secret.address())
+            && live.is_none_or(is_of_project)
+            && M::supplies(object.spec(), &secret.name, live)
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {
