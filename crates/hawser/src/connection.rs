@@ -12,6 +12,8 @@ use tokio::time::timeout;
 use crate::requests::Requests;
 
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
+/// Longer than any watch lasts. Without it, a list on a dead connection would stall its kind for good.
+const SILENCE: Duration = Duration::from_secs(310);
 
 #[derive(clap::Args)]
 #[group(id = "connection")]
@@ -32,7 +34,7 @@ impl Flags {
     }
 
     pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
-        let config = self.config().await?;
+        let config = Config { read_timeout: Some(SILENCE), ..self.config().await? };
         let server = config.cluster_url.clone();
         let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
         match timeout(FIRST_CONTACT, client.list_core_api_versions())

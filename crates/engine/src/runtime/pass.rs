@@ -161,10 +161,13 @@ impl<K: Kind> Pass<K> {
         }
         let notices = vec![Notice::warning("Undecodable", &problem)];
         let report = Report::<K::Status> { conditions: K::undecodable(&problem), notices, ..Report::default() };
-        self.report(StatusEdit::new(report, &self.object.stored.status()?)).await?;
         // The fault may be in the status, whose repair starts no pass.
         let look_again = self.trail.engine.settings.poll_interval();
-        Ok(Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again)))
+        let outcome = Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again));
+        let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
+        edit.signal(&outcome);
+        self.report(edit).await?;
+        Ok(outcome)
     }
 
     async fn converge(&mut self, progress: &mut Progress<K>) -> Result<Outcome<K::Reason>, Halt<K::Reason>> {
@@ -254,6 +257,7 @@ impl<K: Kind> Pass<K> {
     fn status_edit(&self, progress: &Progress<K>, outcome: &Outcome<K::Reason>) -> Result<StatusEdit, ClusterError> {
         let report = K::report(&progress.subject, progress.observed.as_ref(), outcome);
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
+        edit.signal(outcome);
         edit.name_unhandled(K::READY, &progress.unhandled);
         Ok(edit)
     }

@@ -1,6 +1,5 @@
 //! Probes, logs and metrics.
 
-mod dashboards;
 pub mod routes;
 
 use routes::{FLAGS, Routes, log_lines};
