@@ -167,7 +167,7 @@ impl Operator {
         self.running.lock().clone().context("hawser is not running")
     }
 
-    /// The binary with its environment, and no arguments yet.
+    /// The binary in its environment, with no arguments.
     pub fn command(&self) -> Command {
         let settings = self.settings.lock();
         let mut command = clean_command(&self.binary, &self.scratch);

@@ -3,7 +3,7 @@
 mod access;
 mod exports;
 mod progress;
-mod seed;
+pub mod seed;
 
 use std::fs;
 use std::io::Write;

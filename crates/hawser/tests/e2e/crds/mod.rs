@@ -2,6 +2,7 @@
 
 mod compare;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -10,7 +11,22 @@ use anyhow::Context;
 use crate::support::*;
 
 /// Where we differ on purpose.
-const ACCEPTED: &[&str] = &[];
+const ACCEPTED: &[&str] = &[
+    // An object with no spec asks for nothing, and is better refused than stored.
+    r#"atlasbackuppolicies.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasbackupschedules.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasdatabaseusers.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasdeployments.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasprivateendpoints.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasprojects.atlas.mongodb.com : "spec" is required"#,
+    r#"vpcendpointacceptances.avo.openshift.io : "spec" is required"#,
+    r#"vpcendpointtemplates.avo.openshift.io : "spec" is required"#,
+    // Patterns are compared as text. Ours is the current one, which is the older one with spaces allowed.
+    "atlasdeployments.atlas.mongodb.com .spec.deploymentSpec.tags[].value: a tighter pattern",
+    "atlasdeployments.atlas.mongodb.com .spec.serverlessSpec.tags[].value: a tighter pattern",
+    // The API server takes a CEL rule only on a bounded list. The bound is 16, and there are 6 policies.
+    "objects.kubernetes.crossplane.io .spec.managementPolicies: a tighter maxItems",
+];
 
 fn printed() -> Result<Vec<Value>> {
     let output = Command::new(HAWSER).arg("crds").env_clear().output()?;
@@ -64,7 +80,7 @@ fn reference_schemas() -> Result<Vec<PathBuf>> {
 fn they_admit_and_keep_all_that_the_replaced_operators_schemas_do() -> Result<()> {
     let (crds, files) = (printed()?, reference_schemas()?);
     assert!(files.len() >= crds.len());
-    let mut found = Vec::new();
+    let mut found = BTreeSet::new();
     for file in files {
         let theirs: Value = serde_saphyr::from_str(&std::fs::read_to_string(&file)?)?;
         let name = theirs["metadata"]["name"].as_str().unwrap_or_default();
@@ -81,8 +97,6 @@ fn they_admit_and_keep_all_that_the_replaced_operators_schemas_do() -> Result<()
             found.extend(compare::shortfalls("", theirs, ours).into_iter().map(|line| format!("{name} {line}")));
         }
     }
-    found.sort();
-    found.dedup();
-    assert_eq!(found, ACCEPTED);
+    assert_eq!(found, ACCEPTED.iter().map(ToString::to_string).collect());
     Ok(())
 }
