@@ -45,12 +45,17 @@ fn translate(schema: &mut Map<String, Value>) {
     if is_set("x-kubernetes-int-or-string") {
         types = vec![json!("integer"), json!("string")];
     }
+    let is_integer = types.contains(&json!("integer"));
     let format = schema.get("format").and_then(Value::as_str).and_then(formats::named);
     // Where a string has a format, the API server lets a list through.
     types.extend(format.filter(|format| format.name != formats::TIMESTAMP).map(|_| json!("array")));
     if !types.is_empty() {
         types.extend(is_set("nullable").then(|| json!("null")));
         schema.insert("type".to_owned(), types.into());
+    }
+    if is_integer {
+        schema.entry("minimum").or_insert(i64::MIN.into());
+        schema.entry("maximum").or_insert(i64::MAX.into());
     }
     // It also refuses a null that an enum lists.
     if let Some(Value::Array(options)) = schema.get_mut("enum") {
@@ -116,8 +121,8 @@ fn describe(error: &ValidationError, path: &FieldPath) -> Problem {
 }
 
 /// A CRD holds its bounds as floating-point numbers.
-fn bound(limit: &Value) -> f64 {
-    limit.as_f64().unwrap_or_default()
+fn bound(limit: &Value) -> String {
+    limit.as_f64().filter(|_| limit.is_f64()).map_or_else(|| limit.to_string(), |limit| limit.to_string())
 }
 
 fn wrong_type(kind: &TypeKind, found: &Value, path: &FieldPath) -> Problem {

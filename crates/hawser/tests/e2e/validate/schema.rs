@@ -17,6 +17,11 @@ fn each_objection_names_its_field_and_the_way_out() -> Result<()> {
         ),
         (", name: app", "", "schema 8:3 spec.to.name: this field is required"),
         ("name: port, ", "", "schema 3:1 metadata.name: this field is required"),
+        (
+            "name: port, ",
+            "name: port, generation: 1e19, ",
+            "schema 3:36 metadata.generation: must be at most 9223372036854775807, not 1e+19",
+        ),
         ("namespace:", "nameSpace:", "schema 3:24 metadata.nameSpace: unknown field; did you mean `namespace`?"),
         ("  to:", "  path: .a\n  to:", "schema 8:3 spec.path: unknown field; it belongs inside `from`"),
         (
