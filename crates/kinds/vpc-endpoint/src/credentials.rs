@@ -91,7 +91,8 @@ impl Gateway {
             return Err(Problem::stuck(Reason::NotAllowed, message));
         }
         let unusable = |why| Problem::stuck(Reason::InvalidCredentials, format!("{address} {why}"));
-        let secret = reader.get::<Secret>(&address).await?.into_option().ok_or_else(|| unusable("does not exist"))?;
+        let absent = || Problem::waiting(Reason::InvalidCredentials, format!("{address} does not exist"));
+        let secret = reader.get::<Secret>(&address).await?.into_option().ok_or_else(absent)?;
         let value = |key| {
             let text = String::from_utf8_lossy(&secret.data.as_ref()?.get(key)?.0).trim().to_owned();
             (!text.is_empty()).then_some(text)

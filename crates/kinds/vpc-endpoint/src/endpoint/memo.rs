@@ -2,7 +2,7 @@
 //! that it describes. Users can edit it, so it only says where to look: whether something found there is this
 //! object's own is decided anew.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hawser_engine::recall;
@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 
 use super::FINALIZER;
 use super::plan::Part;
-use crate::api::VpcEndpoint;
+use crate::api::{SecretRef, VpcEndpoint};
 use crate::credentials::Access;
 use crate::model::{DnsName, RecordKey, Tags, ZoneId, ZoneVpc};
 
 #[serde_with::apply(
     Option => #[serde(skip_serializing_if = "Option::is_none")],
     BTreeSet => #[serde(skip_serializing_if = "BTreeSet::is_empty")],
+    BTreeMap => #[serde(skip_serializing_if = "BTreeMap::is_empty")],
     bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
 )]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,8 @@ pub struct Memo {
     pub associations: BTreeSet<Association>,
     /// ...and those whose authorisation may still exist.
     pub authorizations: BTreeSet<Association>,
+    /// The credentials of each added VPC's owner, by the VPC's id.
+    pub vpc_secrets: BTreeMap<String, SecretRef>,
     pub services: BTreeSet<String>,
     pub cleanup_started: bool,
 }

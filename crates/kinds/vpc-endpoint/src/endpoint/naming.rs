@@ -16,6 +16,8 @@ pub const NAME_TAG: &str = "Name";
 #[derive(Clone, Debug, Default)]
 pub struct Naming {
     pub infra_id: String,
+    /// Only the memo tells the infra id, which may therefore be another cluster's. The cluster's tag proves nothing.
+    pub is_hearsay: bool,
     pub namespace: String,
     name: String,
     pub uid: String,
@@ -26,11 +28,16 @@ impl Naming {
     pub fn new(object: &VpcEndpoint, infra_id: String, extra_tags: &[(String, String)]) -> Self {
         Self {
             infra_id,
+            is_hearsay: false,
             namespace: object.namespace().unwrap_or_default(),
             name: object.name_any(),
             uid: object.uid().unwrap_or_default(),
             extra_tags: extra_tags.iter().cloned().collect(),
         }
+    }
+
+    pub fn on_hearsay(self) -> Self {
+        Self { is_hearsay: true, ..self }
     }
 
     pub fn group_name(&self) -> String {
@@ -90,7 +97,8 @@ impl Naming {
 
     /// Tags alone prove nothing: the Go operator also tags zones that it merely found.
     pub fn owns(&self, zone: &Zone) -> bool {
-        zone.comment == ZONE_COMMENT && (zone.tags.contains_key(&self.cluster_key()) || self.created(zone))
+        let is_of_cluster = !self.is_hearsay && zone.tags.contains_key(&self.cluster_key());
+        zone.comment == ZONE_COMMENT && (is_of_cluster || self.created(zone))
     }
 
     pub fn created(&self, zone: &Zone) -> bool {

@@ -72,7 +72,9 @@ fn status(draft: &Draft, course: Course) -> VpcEndpointStatus {
     if course == Course::Vacate && draft.is_done() {
         return VpcEndpointStatus::default();
     }
-    status.infra_id.clone_from(&world.naming.infra_id);
+    if !world.naming.is_hearsay {
+        status.infra_id.clone_from(&world.naming.infra_id);
+    }
     if let Some(home) = &draft.memo.home {
         status.vpc_id.clone_from(&home.vpc);
     }

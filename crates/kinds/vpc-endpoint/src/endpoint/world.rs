@@ -116,6 +116,8 @@ pub struct Dns {
     pub deauthorized: BTreeSet<Association>,
     /// Associations that are undone, or that another object still wants.
     pub released: BTreeSet<Association>,
+    /// Associations that only the memo says are this object's, and why that could not be confirmed.
+    pub unconfirmed: BTreeMap<Association, Problem>,
 }
 
 impl Dns {
@@ -136,6 +138,8 @@ pub struct Site {
     pub record: Option<DnsName>,
     /// What has the record's name now, of any type.
     pub sets: Vec<RecordSet>,
+    /// The record points to another object's live endpoint. To call that drift would start a fight.
+    pub serves_rival: bool,
 }
 
 impl Site {

@@ -33,7 +33,13 @@ impl DnsName {
 
     /// Whether this is one of the names that AWS gives that endpoint.
     pub fn is_of_endpoint(&self, id: &str) -> bool {
-        !id.is_empty() && self.0.strip_prefix(id).is_some_and(|rest| rest.starts_with('-'))
+        self.endpoint_id() == Some(id)
+    }
+
+    /// The id with which each of an endpoint's names begins.
+    pub fn endpoint_id(&self) -> Option<&str> {
+        let (digits, _) = self.0.strip_prefix("vpce-")?.split_once('-')?;
+        digits.bytes().all(|c| c.is_ascii_alphanumeric()).then(|| &self.0[.."vpce-".len() + digits.len()])
     }
 
     pub fn flaw(&self) -> Option<&'static str> {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::Survey;
 use super::facts::ZoneQuery;
 use super::lookups::Lookups;
-use crate::aws::Session;
+use crate::aws::{Filters, Session};
 use crate::credentials::Access;
 use crate::endpoint::claims;
-use crate::endpoint::naming::ZONE_COMMENT;
-use crate::endpoint::plan::{named_records, wanted_associations};
+use crate::endpoint::naming::{ZONE_COMMENT, bears_operator_tag};
+use crate::endpoint::plan::{named_records, vpc_secret, wanted_associations};
 use crate::endpoint::world::{Dns, OldZone, Site, World};
 use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
 use crate::problem::{Problem, Reason};
@@ -47,6 +47,9 @@ impl Survey<'_> {
             }
             (site.sets, site.record) = (lookups.records(&named).await?, Some(named.name));
         }
+        for site in &mut sites {
+            site.serves_rival = serves_rival(site, lookups, world).await?;
+        }
         self.with_leftovers(sites, &[], lookups, world).await
     }
 
@@ -74,7 +77,15 @@ impl Survey<'_> {
             let by_name = matches!(query, ZoneQuery::Named(_));
             let (zone_name, zone) = find_zone(query, lookups, world).await?;
             let record = self.spec.hostname().map(|hostname| hostname.within(&zone_name));
-            let mut site = Site { zone_name, by_name, zone, reference_spent: false, record, sets: Vec::new() };
+            let mut site = Site {
+                zone_name,
+                by_name,
+                zone,
+                reference_spent: false,
+                record,
+                sets: Vec::new(),
+                serves_rival: false,
+            };
             if let Some(key) = site.key() {
                 site.sets = lookups.records(&key).await?;
             }
@@ -111,9 +122,21 @@ impl Survey<'_> {
         for old in self.memo.associations.difference(&wanted) {
             if self.claims().other_user(&claims::association(&old.zone, &old.vpc.id)).await?.is_some() {
                 dns.released.insert(old.clone());
+            } else if let Err(problem) = self.confirm_association(&old.vpc).await {
+                dns.unconfirmed.insert(old.clone(), problem);
             }
         }
         Ok(dns)
+    }
+
+    /// Anybody can write an association into the memo. Taking a VPC out of a zone therefore takes what putting it
+    /// in took: credentials of its owner.
+    async fn confirm_association(&self, vpc: &ZoneVpc) -> Result<(), Problem> {
+        let not_owner = || Problem::stuck(Reason::NotAllowed, "this object has no credentials of the VPC's owner");
+        let secret = vpc_secret(self.spec, &self.memo, &vpc.id).ok_or_else(not_owner)?;
+        let session = self.open(&Access::new(&vpc.region, secret, "")).await?;
+        let owned = session.vpcs(&Filters::of("vpc-id", &vpc.id)).await?;
+        owned.iter().any(|owned| owned.id == vpc.id).then_some(()).ok_or_else(not_owner)
     }
 
     async fn zones_asked_for_before(
@@ -178,6 +201,14 @@ async fn find_zone(query: ZoneQuery, lookups: &Lookups<'_>, world: &World) -> Re
     let foreign = || Problem::retry(Reason::Conflict, format!("the zone {name} of {vpc}, {id}, is another account's"));
     let zone = zone.ok_or_else(foreign)?;
     Ok((name, Some(zone)))
+}
+
+async fn serves_rival(site: &Site, lookups: &Lookups<'_>, world: &World) -> Result<bool, Problem> {
+    let target = site.sets.first().and_then(RecordSet::target);
+    let is_other = |id: &&str| world.endpoint.get().is_none_or(|own| own.id != *id);
+    let Some(id) = target.as_ref().and_then(DnsName::endpoint_id).filter(is_other) else { return Ok(false) };
+    let others = lookups.session.endpoints(&Filters::of("vpc-endpoint-id", id)).await?;
+    Ok(others.iter().any(|other| other.is_live() && bears_operator_tag(&other.tags)))
 }
 
 async fn with_tags(lookups: &Lookups<'_>, id: &ZoneId) -> Result<Option<Zone>, Problem> {

@@ -23,10 +23,15 @@ fn missing(message: impl Into<String>) -> Problem {
     Problem::stuck(Reason::MissingClusterInfo, message)
 }
 
+/// For an object that may be on its way.
+fn awaited(message: String) -> Problem {
+    Problem::waiting(Reason::MissingClusterInfo, message)
+}
+
 impl Survey<'_> {
     pub async fn facts(&self) -> Result<Facts, Problem> {
         let (settings, home) = (self.settings(), self.memo.home.as_ref());
-        let known_id = first_set([Some(self.status.infra_id.clone()), home.map(|home| home.infra_id.clone())]);
+        let known_id = first_set([Some(self.status.infra_id.clone())]);
         let known_region = home.map(|home| home.access.region.clone());
         // A deletion goes by what was, and so needs none of OpenShift's objects.
         let past = |known: &Option<String>| known.clone().filter(|_| self.deleting);
@@ -80,7 +85,7 @@ impl Survey<'_> {
             }
             ZoneWish::NamedByDns(name) => {
                 let domain = openshift::base_domain(self.reader, name).await?;
-                let absent = || missing(format!("there is no DNS {name} of config.openshift.io with a baseDomain"));
+                let absent = || awaited(format!("there is no DNS {name} of config.openshift.io with a baseDomain"));
                 ZoneQuery::Named(DnsName::new(&domain.ok_or_else(absent)?))
             }
             ZoneWish::NamedByControlPlane => {
@@ -97,6 +102,6 @@ impl Survey<'_> {
     }
 
     fn no_control_plane(&self, having: &str) -> Problem {
-        missing(format!("the namespace {} needs exactly one HostedControlPlane, with {having}", self.namespace))
+        awaited(format!("the namespace {} needs exactly one HostedControlPlane, with {having}", self.namespace))
     }
 }

@@ -88,13 +88,14 @@ impl Observer {
 impl<'a> Survey<'a> {
     async fn run(&self) -> Result<Observed, Problem> {
         let facts = self.facts().await?;
-        let infra_id = match facts.infra_id {
-            Ok(infra_id) => infra_id,
+        let naming = |infra_id| Naming::new(self.object, infra_id, &self.settings().aws_tags);
+        let naming = match (facts.infra_id, &self.memo.home) {
+            (Ok(infra_id), _) => naming(infra_id),
+            (Err(problem), _) if !self.deleting => return Err(problem),
+            (Err(_), Some(home)) => naming(home.infra_id.clone()).on_hearsay(),
             // Nothing can have been made without a name for the cluster.
-            Err(_) if self.deleting => return Ok(Observed::Parting(Vec::new())),
-            Err(problem) => return Err(problem),
+            (Err(_), None) => return Ok(Observed::Parting(Vec::new())),
         };
-        let naming = Naming::new(self.object, infra_id, &self.settings().aws_tags);
         let located = self.locate(&facts.region?, &naming).await?;
         let (session, mut world) = self.first_sight(located, naming);
         let lookups = self.lookups(&session);

@@ -50,7 +50,7 @@ impl Survey<'_> {
             return self.judge_known(group).await;
         }
         let name = naming.group_name();
-        self.judge_matches(lookups.session.groups(&tag_search(naming, &name)).await?, &name).await
+        self.judge_matches(lookups.session.groups(&tag_search(naming, &name)).await?, naming, &name).await
     }
 
     pub async fn own_endpoint(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<Presence<Endpoint>, Problem> {
@@ -62,7 +62,7 @@ impl Survey<'_> {
         let name = naming.endpoint_name();
         let mut matches = lookups.session.endpoints(&tag_search(naming, &name)).await?;
         matches.retain(Endpoint::is_live);
-        Ok(match self.judge_matches(matches, &name).await? {
+        Ok(match self.judge_matches(matches, naming, &name).await? {
             Presence::Unseen if was_deleted => Presence::Deleted,
             other => other,
         })
@@ -83,9 +83,16 @@ impl Survey<'_> {
         }
     }
 
-    async fn judge_matches<T: Tagged>(&self, matches: Vec<T>, name: &str) -> Result<Presence<T>, Problem> {
+    async fn judge_matches<T: Tagged>(
+        &self,
+        mut matches: Vec<T>,
+        naming: &Naming,
+        name: &str,
+    ) -> Result<Presence<T>, Problem> {
+        matches.retain(|it| it.tags().get(NAME_TAG).is_some_and(|tag| tag == name));
+        matches.retain(|it| !naming.is_hearsay || it.tags().contains_key(NAMESPACE_TAG));
         let mut own = Vec::new();
-        for resource in matches.into_iter().filter(|it| it.tags().get(NAME_TAG).is_some_and(|tag| tag == name)) {
+        for resource in matches {
             let elsewhere = resource.tags().get(NAMESPACE_TAG).filter(|namespace| **namespace != self.namespace);
             let elsewhere = elsewhere.map(|namespace| format!("the VpcEndpoint of this name in {namespace}"));
             match self.claims().rival(resource.id(), false).await?.or(elsewhere) {

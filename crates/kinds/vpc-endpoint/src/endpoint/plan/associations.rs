@@ -6,12 +6,12 @@ use hawser_engine::{Change, Notice, Shown, Step, Verb};
 
 use super::draft::{Chain, Draft, Part, step};
 use super::{Action, DnsAction};
-use crate::api::VpcEndpointSpec;
+use crate::api::{SecretRef, VpcEndpointSpec};
 use crate::aws::Association::{Associate, Authorize, Deauthorize, Disassociate};
-use crate::endpoint::memo::Association;
+use crate::endpoint::memo::{Association, Memo};
 use crate::endpoint::world::Dns;
 use crate::model::ZoneVpc;
-use crate::problem::Reason;
+use crate::problem::{Problem, Reason};
 
 fn listed(spec: &VpcEndpointSpec) -> BTreeSet<ZoneVpc> {
     let items = spec.private_zone().associated_vpcs.iter();
@@ -21,6 +21,12 @@ fn listed(spec: &VpcEndpointSpec) -> BTreeSet<ZoneVpc> {
 pub fn wanted_associations(spec: &VpcEndpointSpec, dns: &Dns) -> BTreeSet<Association> {
     let zone = dns.sites.first().and_then(|site| site.zone.as_ref());
     listed(spec).into_iter().filter_map(|vpc| Some(Association { zone: zone?.id.clone(), vpc })).collect()
+}
+
+/// The credentials of a VPC's owner, as the spec names them or last named them.
+pub fn vpc_secret<'a>(spec: &'a VpcEndpointSpec, memo: &'a Memo, vpc: &str) -> Option<&'a SecretRef> {
+    let listed = spec.private_zone().associated_vpcs.iter().find(|item| item.vpc_id == vpc);
+    listed.map(|item| &item.credentials_secret_ref).or(memo.vpc_secrets.get(vpc)).filter(|it| !it.name.is_empty())
 }
 
 fn action(call: crate::aws::Association, association: &Association) -> Action {
@@ -46,9 +52,12 @@ pub fn add(draft: &mut Draft, dns: &Dns) {
             let step = Step::new(Verb::Update, &resource, format!("let the owner of {} associate it", vpc.id));
             draft.add(&mut chain, step, association.as_ref().map(|it| action(Authorize, it)));
         }
-        let step = step(Verb::Update, resource, format!("associate {}", vpc.id)).changing([Change::set("vpcs", &vpc)]);
+        let step =
+            step(Verb::Update, resource.clone(), format!("associate {}", vpc.id)).changing([Change::set("vpcs", &vpc)]);
         draft.add(&mut chain, step, association.as_ref().map(|it| action(Associate, it)));
+        draft.add(&mut chain, deauthorizing(resource, &vpc), None::<Action>);
     }
+    remember_secrets(draft);
 }
 
 /// Removes the authorisations that have served their purpose, and the associations that hawser added and the spec
@@ -57,31 +66,61 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
     let wanted = wanted_associations(draft.spec, dns);
     let zone = dns.sites.first().and_then(|site| site.zone.as_ref());
     let is_under_way = |it: &Association| wanted.contains(it) && zone.is_some_and(|zone| !zone.vpcs.contains(&it.vpc));
+    let resource = |it: &Association| match zone.filter(|zone| zone.id == it.zone) {
+        Some(zone) => format!("hosted zone {}", zone.name),
+        None => format!("hosted zone {}", it.zone),
+    };
+    let waived = waive(draft, dns, leaving);
     for spent in draft.memo.authorizations.clone().iter().filter(|it| !is_under_way(it)) {
         let action = action(Deauthorize, spent);
-        if dns.deauthorized.contains(spent) || is_waived(draft, &action) {
+        if dns.deauthorized.contains(spent) || waived.contains(&action) {
             draft.memo.authorizations.remove(spent);
         } else {
-            let reason = format!("the authorisation for {} is no longer needed", spent.vpc.id);
-            let step = Step::new(Verb::Update, format!("hosted zone {}", spent.zone), reason);
-            draft.add(&mut Chain::of(Part::Record), step, Some(action));
+            draft.add(&mut Chain::of(Part::Record), deauthorizing(resource(spent), &spent.vpc), Some(action));
         }
     }
     for old in draft.memo.associations.clone().difference(&wanted) {
         let action = action(Disassociate, old);
-        if dns.released.contains(old) || old.vpc.id == draft.world.home.vpc || leaving && is_waived(draft, &action) {
+        if dns.released.contains(old) || old.vpc.id == draft.world.home.vpc || waived.contains(&action) {
             draft.memo.associations.remove(old);
+        } else if let Some(problem) = dns.unconfirmed.get(old) {
+            draft.flag(Part::Record, problem.clone());
         } else {
-            let step = step(Verb::Update, format!("hosted zone {}", old.zone), format!("disassociate {}", old.vpc.id))
+            let step = step(Verb::Update, resource(old), format!("disassociate {}", old.vpc.id))
                 .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)]);
             draft.add(&mut Chain::of(Part::Record).open_if(may_remove), step.destructive(true), Some(action));
         }
     }
+    remember_secrets(draft);
 }
 
-/// Policies written for the Go operator do not grant these calls. That is worth a warning and holds up nothing.
-fn is_waived(draft: &mut Draft, action: &Action) -> bool {
-    let denial = draft.setback(action).filter(|setback| setback.reason == Reason::AccessDenied);
-    draft.notices.extend(denial.map(|denial| Notice::warning("AccessDenied", &denial.message)));
-    denial.is_some()
+fn deauthorizing(resource: String, vpc: &ZoneVpc) -> Step<Action> {
+    Step::new(Verb::Update, resource, format!("the authorisation for {} is no longer needed", vpc.id))
+}
+
+fn remember_secrets(draft: &mut Draft) {
+    let with_secret =
+        |it: &Association| Some((it.vpc.id.clone(), vpc_secret(draft.spec, &draft.memo, &it.vpc.id)?.clone()));
+    draft.memo.vpc_secrets = draft.memo.associations.iter().filter_map(with_secret).collect();
+}
+
+/// The calls that are given up with a warning, since trying again would not help: policies written for the Go
+/// operator do not grant them, or the credentials of the VPC's owner are gone.
+fn waive(draft: &mut Draft, dns: &Dns, leaving: bool) -> Vec<Action> {
+    let mut waived = Vec::new();
+    for (action, problem) in draft.world.setbacks.iter().filter(|(_, it)| it.reason == Reason::AccessDenied) {
+        if let Action::Dns(DnsAction::ChangeAssociation { call, .. }) = action
+            && (*call == Deauthorize || *call == Disassociate && leaving)
+        {
+            draft.notices.push(Notice::warning("AccessDenied", &problem.message));
+            waived.push(action.clone());
+        }
+    }
+    let is_final = |problem: &Problem| !matches!(problem.reason, Reason::AwsError | Reason::UnknownError);
+    for (kept, problem) in dns.unconfirmed.iter().filter(|(_, problem)| is_final(problem)) {
+        let message = format!("{} is left in the zone {}: {}", kept.vpc.id, kept.zone, problem.message);
+        draft.notices.push(Notice::warning("AssociationKept", message));
+        waived.push(action(Disassociate, kept));
+    }
+    waived
 }

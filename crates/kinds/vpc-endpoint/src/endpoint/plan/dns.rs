@@ -7,7 +7,7 @@ use super::{DnsAction, associations};
 use crate::api::VpcEndpointStatus;
 use crate::aws::RecordChange;
 use crate::endpoint::world::{Presence, Site};
-use crate::model::{DnsName, RECORD_TTL, RecordKey, RecordSet, Vpc, ZoneId, missing_tags, state};
+use crate::model::{DnsName, RECORD_TTL, RecordKey, RecordSet, Tags, Vpc, ZoneId, missing_tags, state};
 use crate::problem::{Problem, Reason};
 
 /// The records that status names: in the spec's zone, then in the additional one.
@@ -37,7 +37,8 @@ impl Draft<'_> {
     /// The site's record, if it exists and is this object's to change.
     pub fn own_record<'s>(&self, site: &'s Site) -> Option<&'s RecordSet> {
         let (key, [set]) = (site.key()?, &site.sets[..]) else { return None };
-        (set.target().is_some() && (self.is_named(&key) || self.points_here(&key, set))).then_some(set)
+        let has_drifted = self.is_named(&key) && !site.serves_rival;
+        (set.target().is_some() && (has_drifted || self.points_here(&key, set))).then_some(set)
     }
 }
 
@@ -84,22 +85,24 @@ fn plan_zone(draft: &mut Draft, chain: &mut Chain, site: &Site, vpc: &Vpc) {
     }
     draft.memo.zones.insert(name.clone());
     let resource = format!("hosted zone {name}");
+    let tagging =
+        |tags: &Tags| step(Verb::Update, resource.clone(), "it lacked tags").changing([Change::set("tags", tags)]);
     let Some(zone) = &site.zone else {
         // A reference stays used up after its zone has gone.
         let attempt = if site.reference_spent { draft.now.to_string() } else { String::new() };
         let reference = world.naming.caller_reference(name, &attempt);
-        let step = step(Verb::Create, resource, format!("{} has none of that name", vpc.id))
+        let step = step(Verb::Create, resource.clone(), format!("{} has none of that name", vpc.id))
             .changing([Change::set("vpcId", &vpc.id), Change::set("callerReference", &reference)]);
         let action = DnsAction::CreateZone { name: name.clone(), vpc: vpc.id.clone(), reference };
-        return draft.add(chain, step, world.endpoint.get().map(|_| action));
+        draft.add(chain, step, world.endpoint.get().map(|_| action));
+        return draft.add(&mut Chain::of(Part::ZoneTags), tagging(&world.naming.new_zone_tags()), None::<DnsAction>);
     };
     if world.naming.owns(zone) {
         draft.confirm(Part::ZoneTags, "TagsVerified", format!("the zone {} has its tags", zone.id));
         let is_new = world.naming.created(zone) && !zone.tags.contains_key(&world.naming.cluster_key());
         let tags = missing_tags(if is_new { world.naming.new_zone_tags() } else { world.naming.marks() }, &zone.tags);
         if !tags.is_empty() {
-            let step = step(Verb::Update, resource, "it lacked tags").changing([Change::set("tags", &tags)]);
-            let step = step.repairing(draft.was_ready());
+            let step = tagging(&tags).repairing(draft.was_ready());
             draft.add(&mut Chain::of(Part::ZoneTags), step, Some(DnsAction::TagZone { id: zone.id.clone(), tags }));
         }
     }

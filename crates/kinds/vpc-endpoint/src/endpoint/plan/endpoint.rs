@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use hawser_engine::{Change, Shown, Subject, Verb};
+use hawser_engine::{Change, Shown, Step, Subject, Verb};
 
-use super::EndpointAction;
 use super::draft::{Chain, Draft, Part, step};
+use super::{Action, EndpointAction};
 use crate::api::VpcEndpoint;
 use crate::endpoint::memo::{Creation, Memo, Rejection, later};
 use crate::endpoint::world::{Presence, Subnets, World};
@@ -99,7 +99,11 @@ fn create(draft: &mut Draft, vpc: &Vpc) {
         })
     });
     draft.memo.new_endpoint = Some(creation);
-    draft.add(&mut Chain::of(Part::Endpoint), step, action);
+    let mut chain = Chain::of(Part::Endpoint);
+    draft.add(&mut chain, step, action);
+    if draft.spec.enable_private_dns {
+        draft.add(&mut chain, modifying(draft, &Modification::PrivateDns(true)), None::<EndpointAction>);
+    }
 }
 
 /// A rejected endpoint never recovers. The wait before a new one doubles with each rejection in a row.
@@ -131,22 +135,26 @@ fn modify(draft: &mut Draft, endpoint: &Endpoint) {
     modifications.extend(private_dns_change(draft, endpoint));
     let mut chain = Chain::of(Part::Endpoint).open_if(endpoint.is(state::AVAILABLE));
     for modification in modifications {
-        let removal = |path, ids| Change::new(path, Shown::of(ids), Shown::Absent);
-        let (reason, change) = match &modification {
-            Modification::AddGroup(id) => ("attach its security group", Change::set("securityGroupIds", [id])),
-            Modification::RemoveGroups(ids) => ("detach other security groups", removal("securityGroupIds", ids)),
-            Modification::AddSubnets(ids) => ("attach subnets", Change::set("subnetIds", ids)),
-            Modification::RemoveSubnets(ids) => ("detach subnets", removal("subnetIds", ids)),
-            Modification::PrivateDns(on) => {
-                let reason = if *on { "switch private DNS on" } else { "switch private DNS off" };
-                (reason, Change::new("privateDnsEnabled", Shown::of(!on), Shown::of(on)))
-            }
-        };
-        let cuts_traffic = change.to == Shown::Absent || modification == Modification::PrivateDns(false);
-        let step = step(Verb::Update, resource(draft), reason).changing([change]).destructive(cuts_traffic);
-        let step = step.repairing(draft.was_ready());
+        let step = modifying(draft, &modification);
         draft.add(&mut chain, step, Some(EndpointAction::Modify { id: endpoint.id.clone(), modification }));
     }
+}
+
+fn modifying(draft: &Draft, modification: &Modification) -> Step<Action> {
+    let removal = |path, ids| Change::new(path, Shown::of(ids), Shown::Absent);
+    let (reason, change) = match modification {
+        Modification::AddGroup(id) => ("attach its security group", Change::set("securityGroupIds", [id])),
+        Modification::RemoveGroups(ids) => ("detach other security groups", removal("securityGroupIds", ids)),
+        Modification::AddSubnets(ids) => ("attach subnets", Change::set("subnetIds", ids)),
+        Modification::RemoveSubnets(ids) => ("detach subnets", removal("subnetIds", ids)),
+        Modification::PrivateDns(on) => {
+            let reason = if *on { "switch private DNS on" } else { "switch private DNS off" };
+            (reason, Change::new("privateDnsEnabled", Shown::of(!on), Shown::of(on)))
+        }
+    };
+    let cuts_traffic = change.to == Shown::Absent || *modification == Modification::PrivateDns(false);
+    let step = step(Verb::Update, resource(draft), reason).changing([change]);
+    step.destructive(cuts_traffic).repairing(draft.was_ready())
 }
 
 fn group_changes(endpoint: &Endpoint, group: &String) -> Vec<Modification> {

@@ -15,7 +15,7 @@ mod tests;
 use std::time::Duration;
 
 pub use action::{Action, DnsAction, EndpointAction, GroupAction, ServiceAction};
-pub use associations::wanted_associations;
+pub use associations::{vpc_secret, wanted_associations};
 pub use dns::named_records;
 pub use draft::{Draft, Part};
 use hawser_engine::{Address, Cause, Effect, MetadataEdit, Outcome, Phase, Plan, Step, Subject, Verb};
@@ -27,6 +27,7 @@ use super::FINALIZER;
 use super::memo::Memo;
 use super::world::{Observed, Presence, World};
 use crate::api::VpcEndpoint;
+use crate::model::{Endpoint, state};
 use crate::problem::{Problem, Reason};
 
 /// What a pass is for.
@@ -69,7 +70,11 @@ fn plan_in(subject: &Subject<VpcEndpoint>, world: &World) -> Plan<Action, Reason
         Course::TearDown => Plan { steps: teardown::finish(draft), outcome },
         Course::Vacate if draft.is_done() => {
             let afresh = Cause::new(Reason::Pending, "starting afresh where the spec now points").after(Duration::ZERO);
-            Plan { steps: Vec::from_iter(remember(&draft)), outcome: Outcome::Waiting(afresh) }
+            // A finalizer with no memo would pass for the Go operator's.
+            let edit = MetadataEdit::default().remember(&draft.memo).remove_finalizer(FINALIZER);
+            let step =
+                edit.needed_on(&draft.object.metadata).map(|it| Step::edit_metadata(it, "nothing is left in AWS"));
+            Plan { steps: Vec::from_iter(step), outcome: Outcome::Waiting(afresh) }
         }
         Course::Converge | Course::Stand | Course::Vacate => {
             Plan { steps: remember(&draft).into_iter().chain(draft.take_steps()).collect(), outcome }
@@ -82,7 +87,10 @@ pub fn draft<'a>(subject: &'a Subject<VpcEndpoint>, world: &'a World) -> Draft<'
     let mut draft = Draft::new(subject, world);
     draft.memo.taken_over_at = subject.object.metadata.generation.filter(|_| world.inherited);
     draft.memo.new_group.take_if(|_| matches!(world.group, Presence::Seen(_) | Presence::Deleted));
-    draft.memo.new_endpoint.take_if(|_| matches!(world.endpoint, Presence::Seen(_)));
+    // One read that shows a new endpoint does not mean that the next will.
+    let is_young =
+        |it: &Endpoint| subject.phase == Phase::Live && (it.is(state::PENDING) || it.is(state::PENDING_ACCEPTANCE));
+    draft.memo.new_endpoint.take_if(|_| matches!(&world.endpoint, Presence::Seen(endpoint) if !is_young(endpoint)));
     match Course::of(subject, world) {
         Course::Converge => converge(&mut draft),
         Course::Stand => {

@@ -20,6 +20,10 @@ pub fn plan(draft: &mut Draft, reason: &str) {
     }
     // Only the endpoint shows that a record is this object's, so it goes after them.
     let mut chain = Chain { part: Part::Endpoint, open: draft.is_done() };
+    // Once the endpoint has gone, nothing else tells in which account the Go operator's group is.
+    if chain.open && draft.world.group.get().is_some() {
+        draft.memo.home.get_or_insert_with(|| draft.world.home.clone());
+    }
     remove_endpoint(draft, &mut chain, reason);
     remove_group(draft, &mut Chain { part: Part::Group, ..chain }, reason);
 }
