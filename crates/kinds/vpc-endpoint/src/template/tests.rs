@@ -1,1 +1,85 @@
+use jiff::Timestamp;
 
+use super::*;
+
+fn template(changes: Value) -> VpcEndpointTemplate {
+    let mut template = json!({
+        "metadata": {"name": "link", "finalizers": [FINALIZER]},
+        "spec": {
+            "type": TYPE,
+            "selector": {"matchLabels": {"of": "link"}},
+            "template": {"metadata": {"labels": {"of": "link"}}, "spec": {"serviceName": "service"}},
+        },
+    });
+    json_patch::merge(&mut template["spec"], &changes);
+    serde_json::from_value(template).unwrap()
+}
+
+fn plane(namespace: &str, is_leaving: bool) -> ControlPlane {
+    let deleted = is_leaving.then_some("2026-01-01T00:00:00Z");
+    serde_json::from_value(json!({"metadata": {"namespace": namespace, "deletionTimestamp": deleted}})).unwrap()
+}
+
+fn child(namespace: &str, name: &str, spec: Value) -> Child {
+    let metadata = json!({"namespace": namespace, "name": name, "labels": {"of": "link"}});
+    serde_json::from_value(json!({"metadata": metadata, "spec": spec})).unwrap()
+}
+
+fn faithful(namespace: &str, name: &str) -> Child {
+    child(namespace, name, json!({"serviceName": "service"}))
+}
+
+/// The steps, and the reason why the template is not ready.
+fn planned(phase: Phase, fleet: &Fleet) -> (Vec<String>, Option<Reason>) {
+    let plan = plan::plan(&Subject { object: template(json!({})), phase, now: Timestamp::UNIX_EPOCH }, fleet);
+    let steps = plan.steps.iter().map(|step| step.intent.to_string().replace("VpcEndpoint ", ""));
+    (steps.collect(), plan.outcome.cause().map(|cause| cause.reason.clone()))
+}
+
+#[test]
+fn each_control_plane_has_one_child_until_it_goes() {
+    let planes = [("new", false), ("settled", false), ("edited", false), ("leaving", true)];
+    let children = vec![
+        child("settled", "link", json!({"serviceName": "service", "vpc": {}, "enablePrivateDns": false})),
+        child("edited", "link", json!({"serviceName": "other"})),
+        faithful("leaving", "link"),
+        faithful("gone", "link"),
+    ];
+    let fleet = Fleet::new(Some(planes.map(|(namespace, is_leaving)| plane(namespace, is_leaving)).into()), children);
+    let steps = ["update edited/link", "create new/link", "delete gone/link", "delete leaving/link"];
+    assert_eq!(planned(Phase::Live, &fleet), (steps.map(str::to_owned).into(), None));
+}
+
+#[test]
+fn a_match_of_another_name_counts_only_when_it_is_alone_beside_a_control_plane() {
+    let children = vec![faithful("alone", "x"), faithful("crowd", "x"), faithful("crowd", "y"), faithful("plain", "x")];
+    let fleet = Fleet::new(Some(vec![plane("alone", false), plane("crowd", false)]), children);
+    assert_eq!(planned(Phase::Live, &fleet), (vec![], Some(Reason::Conflict)));
+    assert_eq!(planned(Phase::Deleting, &fleet).0, ["delete alone/x", "record on this object"]);
+}
+
+#[test]
+fn a_cluster_that_lacks_the_kind_is_not_one_whose_control_planes_have_gone() {
+    let fleet = Fleet::new(None, vec![faithful("a", "link")]);
+    assert_eq!(planned(Phase::Live, &fleet), (vec![], Some(Reason::MissingClusterInfo)));
+}
+
+#[test]
+fn a_refusal_holds_up_no_other_namespace_but_keeps_the_finalizer() {
+    let mut fleet = Fleet::new(Some(Vec::new()), vec![faithful("a", "link"), faithful("b", "link")]);
+    fleet.setbacks.insert("a".to_owned(), Problem::retry(Reason::UnknownError, ""));
+    assert_eq!(planned(Phase::Deleting, &fleet), (vec!["delete b/link".to_owned()], Some(Reason::UnknownError)));
+}
+
+#[test]
+fn faults_are_named_by_their_paths() {
+    for (changes, fault) in [
+        (json!({"selector": {"matchLabels": null}}), "spec.selector: must require at least one label"),
+        (json!({"selector": {"matchLabels": {"of": "other"}}}), "spec.selector: must match"),
+        (json!({"type": "Namespace"}), "spec.type: must be HostedControlPlane"),
+        (json!({"template": {"spec": {"region": "Mars"}}}), "spec.template.spec.region: "),
+    ] {
+        let found = Invalid::summarize(&Templates::check(&template(changes))).unwrap_or_default();
+        assert!(found.starts_with(fault), "{found}");
+    }
+}

@@ -1,1 +1,251 @@
+//! The planner, on a settled object that each test disturbs in one way.
 
+mod deleting;
+mod endpoint;
+mod records;
+mod rules;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use hawser_engine::{Effect, MEMO_ANNOTATION, Outcome, Phase, Subject, Verb};
+use jiff::Timestamp;
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::{Action, draft, plan_in};
+use crate::api::{VpcEndpoint, VpcEndpointStatus};
+use crate::endpoint::FINALIZER;
+use crate::endpoint::memo::{Home, Memo};
+use crate::endpoint::naming::{Naming, ZONE_COMMENT};
+use crate::endpoint::report::report_on;
+use crate::endpoint::world::{Dns, NodeGroups, Presence, Site, Subnets, World};
+use crate::model::{
+    Direction, DnsName, Endpoint, Group, Peer, RecordSet, Rule, StoredRule, Traffic, Vpc, Zone, ZoneId,
+};
+
+const NONE: [&str; 0] = [];
+const TARGET: &str = "vpce-1-abc.example";
+
+struct Case {
+    subject: Subject<VpcEndpoint>,
+    world: World,
+}
+
+fn ids<const N: usize>(ids: [&str; N]) -> BTreeSet<String> {
+    ids.map(str::to_owned).into()
+}
+
+fn cname(target: &str) -> RecordSet {
+    RecordSet::cname(&DnsName::new("db.zone"), &DnsName::new(target))
+}
+
+fn object() -> VpcEndpoint {
+    let object = json!({
+        "metadata": {"name": "db", "namespace": "shop", "uid": "u", "generation": 1, "finalizers": [FINALIZER]},
+        "spec": {
+            "serviceName": "service",
+            "securityGroup": {"useVpcCidr": true, "ingressRules": [{"protocol": "tcp", "fromPort": 1, "toPort": 1}]},
+            "customDns": {"route53PrivateHostedZone": {"domainName": "zone", "record": {"hostname": "db"}}},
+        },
+        "status": {"vpcEndpointId": "vpce-1", "securityGroupId": "sg-1", "hostedZoneId": "Z1", "resourceRecordSet": "db.zone"},
+    });
+    serde_json::from_value(object).unwrap()
+}
+
+fn site(naming: &Naming) -> Site {
+    let zone = Zone {
+        id: ZoneId::new("Z1"),
+        name: DnsName::new("zone"),
+        comment: ZONE_COMMENT.to_owned(),
+        caller_reference: String::new(),
+        vpcs: BTreeSet::new(),
+        tags: naming.marks(),
+    };
+    Site {
+        zone_name: zone.name.clone(),
+        by_name: true,
+        zone: Some(zone),
+        reference_spent: false,
+        record: Some(DnsName::new("db.zone")),
+        sets: vec![cname(TARGET)],
+        serves_rival: false,
+    }
+}
+
+fn world(naming: Naming) -> World {
+    let (vpc, cidr) = ("vpc-1".to_owned(), "10.0.0.0/16".parse().unwrap());
+    let rule = Rule { direction: Direction::Ingress, traffic: Traffic::new("tcp", 1, 1), peer: Peer::Cidr(cidr) };
+    let zones = [("a1", "a"), ("a2", "a"), ("b1", "b")].map(|(id, zone)| (id.to_owned(), zone.to_owned()));
+    World {
+        home: Home { vpc: vpc.clone(), ..Home::default() },
+        read_lag: Duration::from_mins(2),
+        inherited: false,
+        deferred: Vec::new(),
+        misfit: None,
+        service_name: Some("service".to_owned()),
+        vpc: Ok(Vpc { id: vpc.clone(), cidr: Some(cidr), tags: Default::default() }),
+        subnets: Ok(Subnets { wanted: ids(["a1"]), zones: zones.into() }),
+        node_groups: Ok(NodeGroups::default()),
+        group: Presence::Seen(Group { id: "sg-1".to_owned(), vpc: vpc.clone(), tags: naming.group_marks() }),
+        rules: vec![StoredRule { id: "sgr-1".to_owned(), group: "sg-1".to_owned(), rule, tags: naming.marks() }],
+        endpoint: Presence::Seen(Endpoint {
+            id: "vpce-1".to_owned(),
+            vpc,
+            state: "available".to_owned(),
+            subnets: ids(["a1"]),
+            groups: ids(["sg-1"]),
+            regional_name: Some(DnsName::new(TARGET)),
+            ..Endpoint::default()
+        }),
+        token_spent: false,
+        dns: Some(Ok(Dns { sites: vec![site(&naming)], ..Dns::default() })),
+        services: Default::default(),
+        setbacks: Vec::new(),
+        naming,
+    }
+}
+
+impl Case {
+    fn settled() -> Self {
+        let object = object();
+        let world = world(Naming::new(&object, "c".to_owned(), &[]));
+        let mut case = Self { subject: Subject { object, phase: Phase::Live, now: Timestamp::UNIX_EPOCH }, world };
+        case.store_memo();
+        case
+    }
+
+    /// Takes the plan's first step, which writes the memo.
+    fn store_memo(&mut self) {
+        let memo = json!(draft(&self.subject, &self.world).memo).to_string();
+        self.subject.object.annotations_mut().insert(MEMO_ANNOTATION.to_owned(), memo);
+    }
+
+    fn memo(&self) -> Memo {
+        Memo::of(&self.subject.object)
+    }
+
+    fn edit(&mut self, changes: Value) {
+        let mut spec = json!(self.subject.object.spec);
+        json_patch::merge(&mut spec, &changes);
+        self.subject.object.spec = serde_json::from_value(spec).unwrap();
+    }
+
+    fn wait(&mut self, seconds: u64) {
+        self.subject.now += Duration::from_secs(seconds);
+    }
+
+    fn status(&mut self) -> &mut VpcEndpointStatus {
+        self.subject.object.status.as_mut().unwrap()
+    }
+
+    fn endpoint(&mut self) -> &mut Endpoint {
+        self.world.endpoint.get_mut().unwrap()
+    }
+
+    fn dns(&mut self) -> &mut Dns {
+        self.world.dns.as_mut().unwrap().as_mut().unwrap()
+    }
+
+    fn site(&mut self) -> &mut Site {
+        &mut self.dns().sites[0]
+    }
+
+    /// The writes, each as the reason for an update or else as the verb and resource. A foreseen one is in brackets.
+    fn steps(&self) -> Vec<String> {
+        let steps = plan_in(&self.subject, &self.world).steps.into_iter();
+        (steps.filter(|step| step.intent.verb != Verb::Record))
+            .map(|step| {
+                let text = if step.intent.verb == Verb::Update { step.intent.reason } else { step.intent.to_string() };
+                if step.effect == Effect::Foreseen { format!("[{text}]") } else { text }
+            })
+            .collect()
+    }
+
+    fn first_action(&self) -> Option<Action> {
+        plan_in(&self.subject, &self.world).steps.into_iter().find_map(|step| match step.effect {
+            Effect::Act(action) => Some(action),
+            _ => None,
+        })
+    }
+
+    /// The paths and new values of what the first step writes to the object's metadata.
+    fn bookkeeping(&self) -> Value {
+        let first = plan_in(&self.subject, &self.world).steps.into_iter().next();
+        let changes = first.filter(|step| step.intent.verb == Verb::Record).map(|step| step.intent.changes);
+        changes.into_iter().flatten().map(|change| (change.path, json!(change.to)["value"].take())).collect()
+    }
+
+    /// Like `Waiting pending`.
+    fn outcome(&self) -> String {
+        match plan_in(&self.subject, &self.world).outcome {
+            Outcome::Waiting(cause) => format!("Waiting {}", cause.reason),
+            Outcome::Retry(cause) => format!("Retry {}", cause.reason),
+            Outcome::Stuck(cause) => format!("Stuck {}", cause.reason),
+            other => format!("{other:?}"),
+        }
+    }
+
+    fn reported(&self) -> VpcEndpointStatus {
+        report_on(&self.subject, &self.world).status.unwrap()
+    }
+}
+
+#[test]
+fn a_settled_object_has_no_step_at_all() {
+    assert_eq!(plan_in(&Case::settled().subject, &Case::settled().world), Outcome::Ready.into());
+}
+
+fn new_object() -> Case {
+    let mut case = Case::settled();
+    let object = &mut case.subject.object;
+    (object.status, object.metadata.finalizers, object.metadata.annotations) = (None, None, None);
+    (case.world.group, case.world.endpoint, case.world.rules) = (Presence::Unseen, Presence::Unseen, Vec::new());
+    (case.site().zone, case.site().sets) = (None, Vec::new());
+    case
+}
+
+#[test]
+fn a_new_object_gets_its_finalizer_first_and_every_later_step_is_foreseen() {
+    let case = new_object();
+    assert_eq!(case.bookkeeping()["metadata.finalizers"], FINALIZER);
+    assert_eq!(
+        case.steps(),
+        [
+            "create security group c-db-sg",
+            "[allow tcp 1 from 10.0.0.0/16]",
+            "[create VPC endpoint c-db-vpce]",
+            "[create hosted zone zone]",
+            "[it lacked tags]",
+            "[create record db.zone]",
+        ]
+    );
+}
+
+#[test]
+fn nothing_is_made_until_the_service_has_a_name() {
+    let mut case = new_object();
+    case.world.service_name = None;
+    assert_eq!((case.first_action(), case.bookkeeping(), case.outcome()), (None, json!({}), "Waiting Pending".into()));
+}
+
+#[test]
+fn an_object_that_starts_afresh_is_not_mistaken_for_the_go_operators() {
+    let mut case = Case::settled();
+    (case.world.endpoint, case.world.group) = (Presence::Unseen, Presence::Deleted);
+    (case.world.misfit, case.dns().sites) = (Some("elsewhere".to_owned()), Vec::new());
+    let removed = json!({"metadata.finalizers": null, format!("metadata.annotations[{MEMO_ANNOTATION}]"): null});
+    assert_eq!((case.bookkeeping(), case.reported()), (removed, VpcEndpointStatus::default()));
+}
+
+#[test]
+fn the_sign_of_the_go_operator_is_not_erased_before_the_memo_has_it() {
+    let mut case = Case::settled();
+    case.world.inherited = true;
+    assert_eq!(report_on(&case.subject, &case.world).conditions, []);
+    case.store_memo();
+    assert_eq!((case.memo().taken_over_at, report_on(&case.subject, &case.world).conditions.len()), (Some(1), 4));
+    assert!(case.memo().is_inherited(&case.subject.object));
+    case.subject.object.metadata.generation = Some(2);
+    assert!(!case.memo().is_inherited(&case.subject.object));
+}

@@ -1,0 +1,75 @@
+use super::*;
+use crate::endpoint::world::OldZone;
+
+const DELETE_RECORD: &str = "delete record db.zone";
+const DELETE_ZONE: &str = "delete hosted zone zone (Z1)";
+
+fn deleting() -> Case {
+    let mut case = Case::settled();
+    case.subject.phase = Phase::Deleting;
+    let site = case.dns().sites.remove(0);
+    case.dns().old_records.insert(site.key().unwrap(), cname(TARGET));
+    let old = OldZone { zone: site.zone.unwrap(), occupants: site.sets, is_base_domain: false, other_user: None };
+    case.dns().old_zones.push(old);
+    case
+}
+
+fn lets_go(case: &Case) -> bool {
+    case.bookkeeping() == json!({"metadata.finalizers": null})
+}
+
+#[test]
+fn the_order_is_record_zone_endpoint_group_and_finalizer() {
+    let mut case = deleting();
+    let rest = ["[delete VPC endpoint c-db-vpce (vpce-1)]", "[delete security group c-db-sg (sg-1)]"];
+    assert_eq!(case.steps(), [[DELETE_RECORD, DELETE_ZONE], rest].concat());
+    (*case.dns(), case.endpoint().state) = (Dns::default(), "deleting".to_owned());
+    assert_eq!((case.first_action(), lets_go(&case)), (None, false));
+    case.world.endpoint = Presence::Deleted;
+    assert_eq!((case.steps(), lets_go(&case)), (vec!["delete security group c-db-sg (sg-1)".to_owned()], false));
+    case.world.group = Presence::Deleted;
+    assert!(lets_go(&case));
+}
+
+#[test]
+fn a_zone_stays_unless_every_condition_holds() {
+    let doubts: [fn(&mut OldZone); 5] = [
+        |old| old.zone.comment.clear(),
+        |old| old.zone.tags.clear(),
+        |old| old.is_base_domain = true,
+        |old| old.other_user = Some("another".to_owned()),
+        |old| old.occupants.push(cname("theirs.example")),
+    ];
+    for doubt in doubts {
+        let mut case = deleting();
+        doubt(&mut case.dns().old_zones[0]);
+        assert!(case.steps()[0] == DELETE_RECORD && !case.steps().iter().any(|step| step.contains("hosted zone")));
+    }
+}
+
+#[test]
+fn a_zone_that_was_never_tagged_is_known_by_its_caller_reference() {
+    let mut case = deleting();
+    let reference = case.world.naming.caller_reference(&DnsName::new("zone"), "");
+    let zone = &mut case.dns().old_zones[0].zone;
+    (zone.tags, zone.caller_reference) = (Default::default(), reference);
+    assert_eq!(case.steps()[1], DELETE_ZONE);
+}
+
+#[test]
+fn what_another_object_shares_stays_with_it() {
+    let mut case = deleting();
+    case.world.endpoint = Presence::Foreign;
+    assert_eq!((case.steps(), lets_go(&case)), (vec![], true));
+}
+
+#[test]
+fn a_group_that_a_lost_reply_may_have_made_is_waited_for() {
+    let mut case = new_object();
+    case.store_memo();
+    case.subject.object.finalizers_mut().push(FINALIZER.to_owned());
+    (case.subject.phase, *case.dns()) = (Phase::Deleting, Dns::default());
+    assert_eq!((case.outcome(), lets_go(&case)), ("Waiting Deleting".to_owned(), false));
+    case.wait(180);
+    assert!(lets_go(&case));
+}
