@@ -1,12 +1,11 @@
 //! From the example to nothing, and input that is wrong.
 
-use simulated_aws::{NewService, Tags};
+use simulated_aws::Tags;
 
 use super::scene::*;
 use crate::support::*;
 
 const EXAMPLE: &str = include_str!("../../../../../examples/quickstart/vpc-endpoint.yaml");
-const EXAMPLE_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
 
 fn tags_with(more: &[(&str, &str)]) -> Tags {
     let common = [OPERATOR_TAG, CLUSTER_TAG, ("red-hat-managed", "true"), ("team", "payments")];
@@ -14,7 +13,7 @@ fn tags_with(more: &[(&str, &str)]) -> Tags {
 }
 
 async fn example(setup: Setup) -> Result<(Scene, Value)> {
-    let s = Scene::offering(setup, NewService { name: Some(EXAMPLE_SERVICE.into()), ..NewService::default() }).await?;
+    let s = Scene::start(setup).await?;
     s.apply(&EXAMPLE.replace("namespace: shop", "namespace: $NS")).await?;
     let object = s.wait_ready(KIND, "payments").await?;
     Ok((s, object))
@@ -33,7 +32,7 @@ async fn the_example_makes_a_group_an_endpoint_a_zone_a_record_and_a_service() -
     assert_eq!(endpoint.tags, tags_with(&[("Name", "sandbox-payments-vpce"), namespace]));
     assert_eq!((&endpoint.subnets, &endpoint.groups), (&sorted(s.network.subnets.clone()), &vec![group.id.clone()]));
     assert!(!endpoint.private_dns_enabled && s.calls("ModifyVpcEndpoint") == 0);
-    assert_eq!((zone.comment.as_deref(), &zone.tags), (Some("Managed by aws-vpce-operator"), &tags_with(&[])));
+    assert_eq!((zone.comment.as_deref(), &zone.tags), (Some(ZONE_COMMENT), &tags_with(&[])));
     assert_eq!(s.records(&zone.id).await?, [s.pointing_here("payments.shop.internal").await?]);
     assert_eq!(s.aws().records(&zone.id).await?[0].ttl, Some(300));
 
@@ -46,7 +45,7 @@ async fn the_example_makes_a_group_an_endpoint_a_zone_a_record_and_a_service() -
         status,
         json!({
             "status": "available", "vpcEndpointId": endpoint.id, "securityGroupId": group.id, "vpcId": s.network.vpc,
-            "infraId": "sandbox", "vpcEndpointServiceName": EXAMPLE_SERVICE, "hostedZoneId": zone.id,
+            "infraId": "sandbox", "vpcEndpointServiceName": SERVICE, "hostedZoneId": zone.id,
             "resourceRecordSet": "payments.shop.internal", "observedGeneration": 1,
         })
     );
@@ -154,7 +153,7 @@ async fn a_refusal_is_quoted_and_holds_up_no_other_object() -> Result<()> {
 
     s.settle("sound", json!({})).await?;
     assert!(s.aws().requests().iter().all(|request| request.service != simulated_aws::Service::Route53));
-    s.edit("unknown", json!({"serviceName": s.service})).await?;
+    s.edit("unknown", json!({"serviceName": SERVICE})).await?;
     s.ready("unknown").await?;
     s.remove_all(&["unknown", "lost", "sound"]).await
 }

@@ -1,6 +1,19 @@
 //! VpcEndpoint and its two companions, against moto behind the proxy.
 
+mod acceptance;
+mod associations;
+mod credentials;
+mod drift;
+mod faults;
+mod fleet;
 mod lifecycle;
+mod manual;
+mod network;
+mod openshift;
 mod policy;
+mod preview;
 mod scene;
+mod schema;
 mod states;
+mod takeover;
+mod zones;

@@ -6,8 +6,8 @@ use simulated_aws::Request;
 
 use crate::support::*;
 
-/// AWS answers this whatever the policy says.
-const ALWAYS_ALLOWED: &str = "sts:GetCallerIdentity";
+/// AWS answers these whatever the policy says.
+const ALWAYS_ALLOWED: [&str; 2] = ["sts:GetCallerIdentity", "sts:AssumeRoleWithWebIdentity"];
 
 pub fn granted() -> BTreeSet<String> {
     let policy: Value = serde_json::from_str(include_str!("../../../../../deploy/aws-policy.json")).unwrap();
@@ -17,17 +17,21 @@ pub fn granted() -> BTreeSet<String> {
 
 pub fn ungranted(requests: &[Request]) -> BTreeSet<String> {
     let needed: BTreeSet<_> = requests.iter().flat_map(|request| request.iam_actions.clone()).collect();
-    needed.difference(&granted()).filter(|action| *action != ALWAYS_ALLOWED).cloned().collect()
+    needed.difference(&granted()).filter(|action| !ALWAYS_ALLOWED.contains(&action.as_str())).cloned().collect()
 }
 
+/// Each call of the client passes its name to one of these.
+const SENDERS: [&str; 3] = ["self.call(", "self.list(", "self.paced("];
+
 #[test]
-fn the_policy_grants_nothing_that_the_client_never_calls() -> Result<()> {
-    let mut client = String::new();
+fn the_policy_grants_exactly_the_calls_in_the_clients_source() -> Result<()> {
+    // The SDK's credential provider makes this one.
+    let mut called = BTreeSet::from(["AssumeRole".to_owned()]);
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../kinds/vpc-endpoint/src/aws"))? {
-        client += &std::fs::read_to_string(file?.path())?;
+        let source: String = std::fs::read_to_string(file?.path())?.split_whitespace().collect();
+        let arguments = SENDERS.iter().flat_map(|sender| source.split(sender).skip(1));
+        called.extend(arguments.filter_map(|text| Some(text.strip_prefix('"')?.split_once('"')?.0.to_owned())));
     }
-    let mut unused = granted();
-    unused.retain(|action| !client.contains(&format!("\"{}\"", action.split_once(':').unwrap().1)));
-    assert_eq!(unused, BTreeSet::new());
+    assert_eq!(called, granted().iter().map(|action| action.split_once(':').unwrap().1.to_owned()).collect());
     Ok(())
 }

@@ -14,6 +14,10 @@ pub const CLUSTER_TAG: (&str, &str) = ("kubernetes.io/cluster/sandbox", "owned")
 pub const PRIVATE_TAG: (&str, &str) = ("kubernetes.io/role/internal-elb", "1");
 pub const OPERATOR_TAG: (&str, &str) = ("kubernetes.io/aws-vpce-operator", "managed");
 pub const FINALIZER: &str = "vpcendpoint.avo.openshift.io/finalizer";
+pub const MEMO: &str = "hawser.dev/state";
+pub const ZONE_COMMENT: &str = "Managed by aws-vpce-operator";
+/// The scene's service, which is also that of the examples.
+pub const SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
 pub const VPC_CIDR: &str = "10.0.0.0/16";
 
 pub fn setup() -> Setup {
@@ -51,7 +55,6 @@ pub struct Scene {
     test: Test,
     pub network: Network,
     pub provider: Account,
-    pub service: String,
 }
 
 impl Scene {
@@ -62,14 +65,14 @@ impl Scene {
     pub async fn offering(setup: Setup, service: NewService) -> Result<Self> {
         let test = setup.start().await?;
         let (network, provider) = (Network::seed(test.aws()).await?, test.aws().add_account());
-        let service = provider.publish_service(service).name;
-        Ok(Self { test, network, provider, service })
+        provider.publish_service(NewService { name: Some(SERVICE.to_owned()), ..service });
+        Ok(Self { test, network, provider })
     }
 
     /// A VpcEndpoint on the scene's subnets that lets the VPC in on port 443, with `changes` merged into its spec.
     pub fn manifest(&self, name: &str, changes: Value) -> Value {
         let mut spec = json!({
-            "serviceName": self.service,
+            "serviceName": SERVICE,
             "vpc": {"subnetIds": self.network.subnets},
             "securityGroup": {"useVpcCidr": true, "ingressRules": [tcp(443)]},
         });
@@ -97,6 +100,16 @@ impl Scene {
 
     pub async fn annotate(&self, name: &str, key: &str, value: impl Into<Value>) -> Result<()> {
         self.patch(KIND, name, json!({"metadata": {"annotations": {key: value.into()}}})).await.map(drop)
+    }
+
+    pub async fn store(&self, secret: &str, values: Value) -> Result<()> {
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret}, "stringData": values});
+        self.apply_object(secret).await.map(drop)
+    }
+
+    pub async fn store_key(&self, secret: &str, account: &Account) -> Result<()> {
+        let key = account.access_key();
+        self.store(secret, json!({"aws_access_key_id": key.id, "aws_secret_access_key": key.secret})).await
     }
 
     /// Waits until the object is not ready for `reason`, with `text` in the message.
@@ -207,6 +220,23 @@ impl Deref for Scene {
 impl Drop for Scene {
     fn drop(&mut self) {
         self.check_policy();
+    }
+}
+
+/// The manifests of a page of the manual, with its made-up ids replaced.
+pub fn examples(page: &str, ids: &[(&str, &str)]) -> String {
+    let blocks: Vec<_> = page.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    ids.iter().fold(blocks.join("---\n"), |text, (made_up, real)| text.replace(made_up, real))
+}
+
+/// Joins two sets of changes, and so keeps their nulls.
+pub fn merged(mut value: Value, changes: Value) -> Value {
+    match changes {
+        Value::Object(fields) if value.is_object() => {
+            fields.into_iter().for_each(|(key, field)| value[&key] = merged(value[&key].take(), field));
+            value
+        }
+        other => other,
     }
 }
 

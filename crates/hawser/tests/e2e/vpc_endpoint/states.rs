@@ -27,13 +27,13 @@ async fn the_record_waits_for_acceptance_and_follows_a_rejected_endpoint_to_its_
     s.create("db", named("db")).await?;
     let first = shown(&s, "pendingAcceptance", "").await?;
     assert_eq!((s.calls("ChangeResourceRecordSets"), s.find("v1/Service", "db").await?), (0, None));
-    s.provider.accept_endpoint(&s.service, &first)?;
+    s.provider.accept_endpoint(SERVICE, &first)?;
     let zone = text(&s.ready("db").await?["hostedZoneId"]).to_owned();
 
-    s.provider.reject_endpoint(&s.service, &first)?;
+    s.provider.reject_endpoint(SERVICE, &first)?;
     let second = shown(&s, "pendingAcceptance", &first).await?;
     s.wait_reason(KIND, "db", "AWSRoute53RecordReady", "VpcEndpointChanged").await?;
-    s.provider.accept_endpoint(&s.service, &second)?;
+    s.provider.accept_endpoint(SERVICE, &second)?;
     s.ready("db").await?;
     assert_eq!(s.records(&zone).await?, [s.pointing_here("db.example.internal").await?]);
 
@@ -59,12 +59,10 @@ async fn a_failed_endpoint_is_only_reported() -> Result<()> {
 #[tokio::test]
 async fn private_dns_is_switched_on_after_acceptance_and_off_by_an_edit() -> Result<()> {
     let s = Scene::offering(setup(), guarded()).await?;
-    let mut spec = named("db");
-    spec["enablePrivateDns"] = json!(true);
-    s.create("db", spec).await?;
+    s.create("db", merged(named("db"), json!({"enablePrivateDns": true}))).await?;
     let id = shown(&s, "pendingAcceptance", "").await?;
     assert_eq!(s.calls("ModifyVpcEndpoint"), 0);
-    s.provider.accept_endpoint(&s.service, &id)?;
+    s.provider.accept_endpoint(SERVICE, &id)?;
     let object = s.wait_ready(KIND, "db").await?;
     assert!(s.endpoint().await?.private_dns_enabled && s.aws().zones().await?.is_empty());
     assert!(condition(&object, "Ready").message.contains("does not act on spec.customDns"));
