@@ -34,7 +34,8 @@ impl Flags {
     }
 
     pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
-        let config = Config { read_timeout: Some(SILENCE), ..self.config().await? };
+        let mut config = self.config().await?;
+        config.read_timeout = Some(SILENCE);
         let server = config.cluster_url.clone();
         let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
         match timeout(FIRST_CONTACT, client.list_core_api_versions())
