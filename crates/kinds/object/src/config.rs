@@ -82,6 +82,8 @@ impl<C: AnyConfig> Kind for Configs<C> {
     type Action = std::convert::Infallible;
     type Reason = ();
 
+    // provider-kubernetes gives a config no Ready condition, so its absence says nothing.
+    const REPORTS_READINESS: bool = false;
     const FINALIZERS: &'static [&'static str] = &[IN_USE];
     const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
 

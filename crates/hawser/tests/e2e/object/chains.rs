@@ -51,7 +51,7 @@ async fn a_chain_settles_and_goes_in_any_order_with_dependants_first() -> Result
 
 #[tokio::test]
 async fn a_chain_through_field_exports_settles_and_goes_in_any_order() -> Result<()> {
-    let t = start(by_watch("object,field-export").flags(&["--field-export-source-kinds=ConfigMap"])).await?;
+    let t = start(by_watch("object,field-export").flags(&["--export-source-kinds=ConfigMap"])).await?;
     let run = async |number: usize| {
         let [head, middle, tail] = ["head", "middle", "tail"].map(|name| format!("{name}-{number}"));
         let export = json!({"spec": {
@@ -79,6 +79,17 @@ async fn a_chain_through_field_exports_settles_and_goes_in_any_order() -> Result
         wait_all_gone(&t, &[head, middle, tail]).await
     };
     try_join_all((0..ORDERS.len()).map(run)).await.map(drop)
+}
+
+#[tokio::test]
+async fn why_follows_a_missing_referent_to_the_object_that_would_make_it() -> Result<()> {
+    let t = start(by_watch("object")).await?;
+    t.refused("maker", json!({"references": [patch_from("ConfigMap", "seed", "data.key", "data.key")]}), "seed").await?;
+    t.refused("user", json!({"references": [patch_from("ConfigMap", "maker", "data.key", "data.key")]}), "maker").await?;
+    let root = format!("objects.kubernetes.crossplane.io/{}-user", t.namespace());
+    let tree = t.hawser.run(&["why", &root], "").await?.stdout;
+    assert!(tree.contains(&format!("{}-maker", t.namespace())) && tree.contains("seed"), "{tree}");
+    Ok(())
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::HeaderMap;
 use axum::{Json, Router};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use parking_lot::Mutex;
@@ -83,24 +83,42 @@ async fn a_google_identity_turns_into_a_token_that_the_cluster_accepts() -> Resu
     t.settle("ambient", through("ambient")).await.map(drop)
 }
 
+/// Whether a request bears what EKS asks for: a request for the caller's identity, presigned with hawser's key.
+fn bears_eks_token(request: &Parts) -> Option<bool> {
+    let token = request.headers.get("authorization")?.to_str().ok()?.strip_prefix("Bearer k8s-aws-v1.")?;
+    let query = parameters(decoded(token).ok()?.strip_prefix("https://sts.us-east-1.amazonaws.com/?")?).ok()?;
+    let fields = ["Action", "X-Amz-Expires", "X-Amz-SignedHeaders"].map(|name| query[name].as_str());
+    Some(fields == ["GetCallerIdentity", "900", "host;x-k8s-aws-id"] && query["X-Amz-Credential"].starts_with("sandbox/"))
+}
+
 #[tokio::test]
-async fn an_aws_identity_presigns_a_request_and_an_unsupported_one_sends_nothing() -> Result<()> {
+async fn an_aws_identity_opens_a_cluster_that_takes_only_eks_tokens() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    let authenticate = |request: Parts| async move { (bears_eks_token(&request) != Some(true)).then_some(StatusCode::UNAUTHORIZED) };
+    let eks = front(&t, authenticate).await?;
+    add_config(&t, "eks", &eks, Value::Null).await?;
+    t.refused("a", through("eks"), "observe failed: the server answered with HTTP status 401").await?;
+
+    add_config(&t, "eks", &eks, identity("AWSWebIdentityCredentials", json!({"source": "InjectedIdentity"}))).await?;
+    t.wait_ready(OBJECT, "$NS-a").await?;
+    t.remove("a").await?;
+    assert!(t.lacks("ConfigMap", "a").await?);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_unsupported_identity_sends_nothing_and_a_strangers_answer_is_not_quoted() -> Result<()> {
     let t = start(hawser("object")).await?;
     let cluster = Recorder::start(StatusCode::UNAUTHORIZED, "not to be quoted").await?;
-    let kubeconfig = kubeconfig(&t.plane, &cluster.url, json!({"token": "replaced"}));
+    let kubeconfig = kubeconfig(&t.plane, &cluster.url, Value::Null);
     add_config(&t, "azure", &kubeconfig, identity("AzureServicePrincipalCredentials", from_secret("azure"))).await?;
     let unsupported = r#"spec.identity.type: hawser does not support "AzureServicePrincipalCredentials""#;
     t.refused("azure", through("azure"), &format!("connect failed: ProviderConfig $NS-azure: {unsupported}")).await?;
     assert!(cluster.received.lock().is_empty());
 
-    add_config(&t, "aws", &kubeconfig, identity("AWSWebIdentityCredentials", json!({"source": "InjectedIdentity"})))
-        .await?;
-    t.refused("aws", through("aws"), "observe failed: the server answered with HTTP status 401").await?;
-    let (authorization, _) = cluster.received.lock()[0].clone();
-    let url = decoded(authorization.strip_prefix("Bearer k8s-aws-v1.").unwrap())?;
-    let query = parameters(url.strip_prefix("https://sts.us-east-1.amazonaws.com/?").unwrap())?;
-    let fields = ["Action", "X-Amz-Expires", "X-Amz-SignedHeaders"].map(|name| query[name].as_str());
-    assert_eq!(fields, ["GetCallerIdentity", "900", "host;x-k8s-aws-id"]);
-    assert!(query["X-Amz-Credential"].starts_with("sandbox/"));
+    add_config(&t, "bare", &kubeconfig, Value::Null).await?;
+    let refused = t.refused("bare", through("bare"), "observe failed").await?;
+    assert_eq!(condition(&refused, "Synced").message, "observe failed: the server answered with HTTP status 401");
+    assert!(cluster.received.lock().iter().all(|(authorization, _)| authorization.is_empty()), "hawser sent its own token");
     Ok(())
 }

@@ -69,17 +69,22 @@ async fn settled_and_failing_objects_write_nothing_even_after_a_restart() -> Res
 }
 
 #[tokio::test]
-async fn an_object_costs_six_requests_to_create_and_five_to_update() -> Result<()> {
+async fn an_object_costs_seven_requests_to_create_and_five_to_update() -> Result<()> {
     let t = start(hawser("object")).await?;
+    let audit = t.audit()?;
     t.settle("first", json!({})).await?;
+    t.wait_for(CONFIG, "$NS", |it| it["status"]["users"] == 1).await?;
+    // The first Object pays for discovery and for opening the watches, and its last request is its status.
+    let has_reported = async || Ok(audit.writes()?.iter().any(|it| it.target.resource == "objects" && it.target.subresource == "status"));
+    eventually("the first Object is done", has_reported).await?;
     let audit = t.audit()?;
     let counted = || -> Result<Vec<String>> {
-        // Discovery, watches and the config's count of users are shared by all Objects.
-        let shared = ["", "customresourcedefinitions", "providerconfigs"];
-        let requests = audit.requests()?.into_iter().filter(|it| !shared.contains(&&*it.target.resource));
+        // The idle loops of the other kinds may still be starting.
+        let is_ours = |resource: &str| !["", "customresourcedefinitions"].contains(&resource);
+        let requests = audit.requests()?.into_iter().filter(|it| is_ours(&it.target.resource) && it.verb != "list");
         Ok(requests.filter(|it| it.verb != "watch").map(|request| request.to_string()).collect())
     };
-    for (value, total) in [("created", 6), ("updated", 11)] {
+    for (value, total) in [("created", 7), ("updated", 7 + 5)] {
         t.settle("a", keeping(config_map("a", json!({"key": value})))).await?;
         eventually("the requests are in the log", async || Ok(counted()?.len() >= total)).await?;
         assert_eq!(counted()?.len(), total, "{:#?}", counted()?);
@@ -115,6 +120,19 @@ async fn bad_input_is_named_and_holds_up_nothing_else() -> Result<()> {
         t.remove(name).await?;
     }
     Ok(())
+}
+
+#[tokio::test]
+async fn objects_that_observe_one_another_come_to_rest_and_can_be_deleted() -> Result<()> {
+    let t = start(hawser("object").resync("200ms")).await?;
+    let observing = |name| merged(keeping(resource(OBJECT, &id(name), json!({}))), json!({"managementPolicies": ["Observe"]}));
+    t.refused("a", observing("b"), "does not exist").await?;
+    t.put(object("b", observing("a"))).await?;
+    let says = async |name| Ok::<_, anyhow::Error>(condition(&t.get(OBJECT, name).await?, "Synced").message.contains("its target's"));
+    eventually("one of them is refused", async || Ok(says("$NS-a").await? || says("$NS-b").await?)).await?;
+    t.stays_quiet().await?;
+    t.remove("a").await?;
+    t.remove("b").await
 }
 
 #[tokio::test]

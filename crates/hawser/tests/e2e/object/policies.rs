@@ -64,6 +64,28 @@ async fn each_policy_does_what_it_lists_and_no_more() -> Result<()> {
 }
 
 #[tokio::test]
+async fn an_update_does_not_bring_back_a_target_that_vanishes_under_it() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    t.put(config_map("a", json!({"key": "theirs"}))).await?;
+    let cluster = Cluster::clone(&t);
+    let deleting_first = move |request: Parts| {
+        let cluster = cluster.clone();
+        async move {
+            if request.method == Method::PATCH && !request.uri.to_string().contains("dryRun") {
+                cluster.delete("ConfigMap", "a").await.unwrap();
+            }
+            None
+        }
+    };
+    add_config(&t, "front", &front(&t, deleting_first).await?, Value::Null).await?;
+    let spec = merged(through("front"), json!({"managementPolicies": listing("OU")}));
+    t.refused("a", spec, "external resource does not exist").await?;
+    t.wait_event(OBJECT, "$NS-a", "CannotUpdateExternalResource").await?;
+    assert!(t.lacks("ConfigMap", "a").await?);
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_invalid_or_empty_policy_stops_everything_until_it_is_mended() -> Result<()> {
     let t = start(hawser("object")).await?;
     for (name, letters, event) in

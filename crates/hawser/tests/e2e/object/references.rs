@@ -79,6 +79,9 @@ async fn a_patched_name_decides_what_is_deleted_even_with_no_status() -> Result<
         t.patch("ConfigMap", name, json!({"data": {"name": name}})).await?;
         t.delete(OBJECT, &id(name)).await?;
     }
+    // A path that no longer parses does not make the unpatched name count.
+    let broken = patch_from("ConfigMap", "by-status", "data..name", "metadata.name");
+    t.patch(OBJECT, "$NS-by-status", json!({"spec": {"references": [broken]}})).await?;
     t.hawser.start()?;
     for name in ["by-status", "by-memo"] {
         t.wait_gone(OBJECT, &id(name)).await?;

@@ -61,6 +61,23 @@ async fn a_target_lives_in_another_cluster_and_its_references_at_home() -> Resul
 }
 
 #[tokio::test]
+async fn a_proxy_that_finds_nothing_does_not_make_a_target_count_as_gone() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    let direct = t.plane.admin().kubeconfig();
+    add_config(&t, "remote", direct, Value::Null).await?;
+    t.settle("a", through("remote")).await?;
+    let misrouted = front(&t, |_| async { Some(StatusCode::NOT_FOUND) }).await?;
+    add_config(&t, "remote", &misrouted, Value::Null).await?;
+    t.delete(OBJECT, "$NS-a").await?;
+    let waiting = t.wait_reason(OBJECT, "$NS-a", "Ready", "Deleting").await?;
+    assert!(condition(&waiting, "Synced").message.contains("HTTP status 404"), "{waiting:#}");
+    add_config(&t, "remote", direct, Value::Null).await?;
+    t.wait_gone(OBJECT, "$NS-a").await?;
+    assert!(t.lacks("ConfigMap", "a").await?);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_cluster_that_hangs_holds_up_no_other() -> Result<()> {
     let t = start(hawser("object")).await?;
     let silent = TcpListener::bind("127.0.0.1:0").await?;
@@ -71,5 +88,7 @@ async fn a_cluster_that_hangs_holds_up_no_other() -> Result<()> {
         t.put(object(&format!("slow-{number}"), through("silent"))).await?;
     }
     let _first_connection = silent.accept().await?;
-    t.settle("a", json!({})).await.map(drop)
+    t.settle("a", json!({})).await?;
+    assert!(t.get(OBJECT, "$NS-slow-19").await?["status"].is_null(), "the slow ones are still queued");
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Objects with little typing. An Object called `a` is `$NS-a`, and by default keeps the ConfigMap `a` through the
 //! provider config `$NS`, which is hawser's own connection.
 
+pub use crate::support::front::*;
 pub use crate::support::*;
 
 pub const OBJECT: &str = "kubernetes.crossplane.io/v1alpha2/Object";
@@ -143,13 +144,6 @@ pub fn through(name: &str) -> Value {
 
 pub fn depending_on(names: &[&str]) -> Value {
     json!({"references": Vec::from_iter(names.iter().map(|name| json!({"dependsOn": {"name": id(name)}})))})
-}
-
-pub fn kubeconfig(plane: &ControlPlane, server: &str, user: Value) -> String {
-    let mut kubeconfig: Value = serde_json::from_str(plane.admin().kubeconfig()).unwrap();
-    kubeconfig["clusters"][0]["cluster"]["server"] = json!(server);
-    kubeconfig["users"][0]["user"] = user;
-    kubeconfig.to_string()
 }
 
 /// Stores a kubeconfig in the Secret `name`, and makes the config `$NS-name` of it.

@@ -66,6 +66,29 @@ async fn a_patched_target_is_handed_over_at_its_first_real_change() -> Result<()
 }
 
 #[tokio::test]
+async fn a_hand_over_does_not_overwrite_the_entry_of_a_manager_that_just_wrote() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    create_in_patch_mode(&t, "crossplane-kubernetes-provider", "a", json!({"dropped": "1"})).await?;
+    let config_maps = Api::<ConfigMap>::namespaced(t.client(), t.namespace());
+    let writing_first = move |request: Parts| {
+        let config_maps = config_maps.clone();
+        async move {
+            if request.headers.get("content-type").is_some_and(|it| it == "application/json-patch+json") {
+                let params = PatchParams { field_manager: Some("other".to_owned()), ..Default::default() };
+                config_maps.patch("a", &params, &Patch::Merge(json!({"data": {"theirs": "2"}}))).await.unwrap();
+            }
+            None
+        }
+    };
+    add_config(&t, "front", &front(&t, writing_first).await?, Value::Null).await?;
+    t.settle("a", through("front")).await?;
+    let after = t.get("ConfigMap", "a").await?;
+    assert_eq!(after["data"], json!({"key": "value", "theirs": "2"}));
+    assert!(managers(&after).contains(&"other"), "{after:#}");
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_adopted_target_keeps_what_kubectl_and_other_objects_set() -> Result<()> {
     let t = start(hawser("object").resync("200ms")).await?;
     t.kubectl(&["apply", "--filename=-"], &config_map("shared", json!({"a": "1"})).to_string()).await?.success()?;

@@ -87,6 +87,14 @@ async fn it_runs_on_the_peers_crds_and_observe_survives_the_upgrade() -> Result<
         .await?;
     t.wait_for(OBJECT, "$NS-watched", |it| it["spec"]["managementPolicy"].is_null()).await?;
     exercise(&t, OBJECT).await?;
+
+    // And forward again, by the commands in the docs.
+    t.kubectl(&["apply", "--server-side", "--force-conflicts", "--filename=-"], &ours.to_string()).await?.success()?;
+    assert_eq!(t.get(CRD, OBJECTS).await?["spec"]["conversion"]["strategy"], "Webhook");
+    t.patch(CRD, OBJECTS, json!({"spec": {"conversion": {"strategy": "None", "webhook": null}}})).await?;
+    let policy = async || t.get(OLD_OBJECT, "$NS-watched").await.map(|it| it["spec"]["managementPolicies"].clone());
+    eventually("the old version is served again", async || Ok(policy().await.is_ok())).await?;
+    assert_eq!(policy().await?, json!(["Observe"]));
     assert_eq!(t.config_map("watched").await?["key"], "still theirs");
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! What can be said of an Object with no cluster. A pass meets the same faults through the same functions.
 
 use hawser_engine::{Address, Invalid};
+use k8s_openapi::api::core::v1::Secret;
+use kube::api::ObjectMeta;
 
 use super::manifest::complete;
 use super::observe::details::Detail;
+use super::observe::outlets::is_published_by;
 use super::place::Place;
 use super::policy::Allowed;
 use super::readiness::{Test, check_query};
@@ -43,8 +46,22 @@ pub fn dependencies(view: View) -> Vec<Address> {
     view.named_config().map(|config| config.address()).into_iter().chain(others.map(|place| place.referent())).collect()
 }
 
+pub fn supplies(view: View, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+    let may_write = Allowed::by(view.spec).is_ok_and(|it| if live.is_some() { it.update } else { it.create });
+    let target = known_target(view).ok().flatten().filter(|_| may_write && !view.memo().remote);
+    // A tenant's manifest is given a namespace even when its kind has none.
+    let target = target.map(|place| Place { namespace: place.namespace.filter(|_| resource.namespace.is_some()), ..place });
+    // Only the cluster knows a store's namespace, so a Secret that is yet to be published is known by name alone.
+    let is_published = view.spec.publish_connection_details_to.as_ref().is_some_and(|publication| {
+        let address = Address::namespaced::<Secret>(resource.namespace.as_deref().unwrap_or_default(), &publication.name);
+        address.is(resource) && live.is_none_or(|live| is_published_by(view, live))
+    });
+    is_published || target.map(|place| place.target()).into_iter().chain(view.connection_secret()).any(|it| it.is(resource))
+}
+
+/// A patch that does not parse may be the one that named the target.
 pub fn has_patched_identity(view: View) -> bool {
-    view.links().any(|link| matches!(link.patch, Ok(Some(patch)) if patch.supplies_identity()))
+    view.links().any(|link| link.patch.map_or(true, |patch| patch.is_some_and(|patch| patch.supplies_identity())))
 }
 
 /// The target, found without evaluating a reference. `None` when a patch names it and never has.

@@ -13,6 +13,8 @@ mod policy;
 mod readiness;
 mod report;
 mod secrets;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::marker::PhantomData;
@@ -24,9 +26,11 @@ use hawser_engine::{
     Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ObjectMeta;
 use observe::Observed;
 pub use outline::{Outline, outline};
 pub use readiness::CEL;
+use readiness::Test;
 use view::{AnyObject, FINALIZER};
 
 use crate::ObjectFlags;
@@ -92,8 +96,14 @@ impl<O: AnyObject> Kind for Objects<O> {
         })
     }
 
+    /// A slow cluster holds up only its own Objects, and a runaway query only the queries of its namespace.
     fn lane(object: &O) -> String {
-        object.view().config().map(|config| config.key()).unwrap_or_default()
+        let view = object.view();
+        let config = view.config().map(|config| config.key()).unwrap_or_default();
+        match Test::of(view.spec) {
+            Test::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
+            _ => config,
+        }
     }
 
     fn claims(object: &O) -> Vec<String> {
@@ -113,6 +123,10 @@ impl<O: AnyObject> Kind for Objects<O> {
 
     fn dependencies(object: &O) -> Vec<Address> {
         check::dependencies(object.view())
+    }
+
+    fn supplies(object: &O, resource: &Address, live: Option<&ObjectMeta>) -> bool {
+        check::supplies(object.view(), resource, live)
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Condition, Invalid, TypeRef, recall};
+use hawser_engine::{Address, Condition, Invalid, TypeRef, recall};
 use jiff::SignedDuration;
+use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, Resource};
@@ -146,6 +147,11 @@ impl<'a> View<'a> {
     pub fn poll_interval(self) -> Option<Duration> {
         let period: SignedDuration = self.annotation("crossplane.io/poll-interval")?.parse().ok()?;
         period.is_positive().then(|| period.unsigned_abs().max(SHORTEST_POLL))
+    }
+
+    pub fn connection_secret(self) -> Option<Address> {
+        let wanted = self.spec.write_connection_secret_to_ref.as_ref()?;
+        Some(Address::namespaced::<Secret>(self.tenant.or(set(&wanted.namespace)).unwrap_or_default(), &wanted.name))
     }
 
     pub fn named_config(self) -> Result<ConfigName, Invalid> {

@@ -3,11 +3,13 @@
 use hawser_engine::{Address, TypeRef};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
+use kube::api::ObjectMeta;
 use serde::Deserialize;
 
 use super::Scene;
 use crate::api::{Credentials, Publication, PublicationMetadata, set};
 use crate::connect::{Connection, Route, connect_by};
+use crate::object::view::View;
 use crate::problem::{Problem, Reason};
 
 pub const CONNECTION_TYPE: &str = "connection.crossplane.io/v1alpha1";
@@ -41,15 +43,18 @@ struct KubernetesStore {
     auth: Credentials,
 }
 
+pub fn is_published_by(view: View, secret: &ObjectMeta) -> bool {
+    secret.labels.as_ref().and_then(|labels| labels.get(OWNER_LABEL)).is_some_and(|uid| uid == view.uid())
+}
+
 impl Scene<'_> {
     pub(super) async fn outlets(self) -> Vec<Result<Outlet, Problem>> {
         [self.owned_secret().await, self.published().await].into_iter().filter_map(Result::transpose).collect()
     }
 
     pub(super) async fn owned_secret(self) -> Result<Option<Outlet>, Problem> {
-        let Some(wanted) = &self.view.spec.write_connection_secret_to_ref else { return Ok(None) };
-        let namespace = self.view.tenant.or(set(&wanted.namespace)).unwrap_or_default();
-        let outlet = self.outlet(Address::namespaced::<Secret>(namespace, &wanted.name), Connection::Own, None).await?;
+        let Some(address) = self.view.connection_secret() else { return Ok(None) };
+        let outlet = self.outlet(address, Connection::Own, None).await?;
         let Some(existing) = &outlet.existing else { return Ok(Some(outlet)) };
         let refuse = |why: String| Err(Reason::Publish.stuck(format!("{} {why}", outlet.address)));
         match existing.owner_references().iter().find(|owner| owner.controller == Some(true)) {
@@ -69,8 +74,7 @@ impl Scene<'_> {
         metadata.labels.get_or_insert_default().insert(OWNER_LABEL.to_owned(), self.view.uid().to_owned());
         let outlet =
             self.outlet(Address::namespaced::<Secret>(&namespace, &wanted.name), connection, Some(metadata)).await?;
-        let is_foreign = |secret: &Secret| secret.labels().get(OWNER_LABEL).is_none_or(|uid| uid != self.view.uid());
-        if outlet.existing.as_ref().is_some_and(is_foreign) {
+        if outlet.existing.as_ref().is_some_and(|secret| !is_published_by(self.view, &secret.metadata)) {
             return Err(
                 Reason::Publish.stuck(format!("{} exists and was not published by this Object", outlet.address))
             );

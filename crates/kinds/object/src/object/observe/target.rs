@@ -159,10 +159,11 @@ impl Scene<'_> {
         let address = target.place.target();
         self.guard(connection).admit_read(&address).await?;
         target.live = connection.reader(self.home).get(&address).await?.into_option();
-        if target.uid() == Some(self.view.uid()) {
+        let mut nested = std::iter::successors(target.live.as_ref(), |it| it.pointer("/status/atProvider/manifest"));
+        if nested.any(|it| it["metadata"]["uid"] == self.view.uid()) {
             // Its status would have to contain itself.
             target.live = None;
-            target.obstacle = Some(Reason::Observe.stuck("an Object cannot be its own target"));
+            target.obstacle = Some(Reason::Observe.stuck("an Object cannot be its own target, nor its target's"));
             target.obstacle.take_if(|_| self.view.metadata.deletion_timestamp.is_some());
         }
         Ok(true)

@@ -4,8 +4,6 @@ mod bookkeeping;
 mod deletion;
 pub mod outlets;
 mod target;
-#[cfg(test)]
-mod tests;
 
 use hawser_engine::{Outcome, Phase, Plan, Step};
 
