@@ -25,6 +25,9 @@ pub struct Memo {
     pub write: Option<PendingWrite>,
     /// When an insert was sent that may still produce the attachment.
     pub creating: Option<Timestamp>,
+    /// The last insert was told that the name is taken, so what appears under it may be somebody else's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub name_taken: bool,
     pub setback: Option<Setback>,
     /// Digests of consumer lists that Google stores with ids and numbers swapped.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]

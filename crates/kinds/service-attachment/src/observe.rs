@@ -48,7 +48,10 @@ pub async fn observe(
     let addresses: Vec<_> = match subject.phase {
         Phase::Live => references::named(object).into_iter().collect(),
         Phase::Deleting if object.holds(FINALIZER) => {
-            object.spec.project_ref.address(Sort::Project, object).into_iter().collect()
+            // With no link in the status, only the target tells the object's attachment from a namesake.
+            let target = object.spec.target_service_ref.address(Sort::ForwardingRule, object);
+            let target = target.filter(|_| object.self_link().is_none());
+            object.spec.project_ref.address(Sort::Project, object).into_iter().chain(target).collect()
         }
         Phase::Deleting | Phase::Released => return Ok(Observed::default()),
     };
@@ -74,6 +77,15 @@ impl Cloud {
 
     pub fn is_busy(&self) -> bool {
         self.progress == Some(Progress::Running)
+    }
+
+    pub fn found_name_taken(&self) -> bool {
+        self.memo.name_taken || matches!(&self.progress, Some(Progress::Failed(refusal)) if refusal.is_name_taken())
+    }
+
+    /// Whether an attachment that appears now is this object's work, whatever its settings.
+    pub fn expects_own_attachment(&self) -> bool {
+        self.memo.creating.is_some() && !self.found_name_taken()
     }
 
     /// The operation comes first, so that the attachment is read after it has ended.

@@ -1,6 +1,12 @@
 //! What a user with rights in one namespace can and cannot have read on their behalf.
 
 use super::scene::*;
+use crate::support::front::{Method, Parts, start_behind_front};
+
+fn account_token(name: &str) -> Value {
+    let metadata = json!({"name": name, "annotations": {"kubernetes.io/service-account.name": "default"}});
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "kubernetes.io/service-account-token"})
+}
 
 #[tokio::test]
 async fn a_secret_is_read_only_while_it_is_granted() -> Result<()> {
@@ -125,14 +131,32 @@ async fn a_secret_never_reaches_a_config_map_and_a_token_is_never_written() -> R
     assert_eq!(message, "spec.to.kind: a value from a Secret can be exported only to a secret");
     assert!(t.config_map("app").await?.is_empty());
 
-    let metadata = json!({"name": "token", "annotations": {"kubernetes.io/service-account.name": "default"}});
-    let type_ = "kubernetes.io/service-account-token";
-    t.apply_object(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": type_})).await?;
+    t.apply_object(account_token("token")).await?;
     export("ca.crt", r#""forged""#)
         .to_secret()
         .to("name", "token")
         .fails(&tenant, TERMINAL, "TargetNotAllowed")
         .await?;
     assert!(t.secret("token").await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_target_that_becomes_a_token_just_before_the_write_is_not_written() -> Result<()> {
+    let t = start(with_widgets().stopped()).await?;
+    let cluster = Cluster::clone(&t);
+    let swapping_first = move |request: Parts| {
+        let cluster = cluster.clone();
+        async move {
+            if request.method == Method::PATCH && request.uri.path().ends_with("/secrets/app") {
+                cluster.delete("v1/Secret", "app").await.unwrap();
+                cluster.apply_object(account_token("app")).await.unwrap();
+            }
+            None
+        }
+    };
+    start_behind_front(&t, swapping_first).await?;
+    export("port", ".spec.port").to_secret().fails(&t, TERMINAL, "TargetNotAllowed").await?;
+    assert!(t.secret("app").await?.is_empty());
     Ok(())
 }

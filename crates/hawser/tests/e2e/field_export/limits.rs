@@ -1,18 +1,43 @@
+use std::fs::read_to_string;
+use std::path::PathBuf;
+
 use anyhow::Context;
 
 use super::scene::*;
 
 /// The page faults of hawser's ended children, which is zero until it has had one.
 fn children_faults(t: &Test) -> Result<u64> {
-    let stat = std::fs::read_to_string(format!("/proc/{}/stat", t.hawser.process_id()?))?;
+    let stat = read_to_string(format!("/proc/{}/stat", t.hawser.process_id()?))?;
     let after_name = stat.rsplit(") ").next().and_then(|fields| fields.split(' ').nth(8));
     Ok(after_name.context("no cminflt field")?.parse()?)
 }
 
-fn has_children(t: &Test) -> Result<bool> {
+/// The folder in /proc of each of hawser's children.
+fn children(t: &Test) -> Result<Vec<PathBuf>> {
     let parent = format!("\nPPid:\t{}\n", t.hawser.process_id()?);
-    let mut statuses = std::fs::read_dir("/proc")?.filter_map(|it| std::fs::read(it.ok()?.path().join("status")).ok());
-    Ok(statuses.any(|status| String::from_utf8_lossy(&status).contains(&parent)))
+    let is_child =
+        |folder: &PathBuf| read_to_string(folder.join("status")).is_ok_and(|status| status.contains(&parent));
+    Ok(std::fs::read_dir("/proc")?.flatten().map(|entry| entry.path()).filter(is_child).collect())
+}
+
+#[tokio::test]
+async fn a_program_runs_in_a_child_that_has_no_environment() -> Result<()> {
+    let t = start(with_widgets()).await?;
+    export("seen", "[env, $ENV]").succeeds(&t).await?;
+    assert_eq!(t.config_map("app").await?["seen"], "[{},{}]");
+
+    let environment = |folder: &PathBuf| {
+        let is_evaluating = || read_to_string(folder.join("cmdline")).is_ok_and(|line| line.contains("__evaluate"));
+        // A process that has ended shows no environment either, so it must be running before and after.
+        is_evaluating().then(|| read_to_string(folder.join("environ")).ok()).flatten().filter(|_| is_evaluating())
+    };
+    export("busy", "def f: f; f").apply(&t).await?;
+    eventually("a child is seen at work", async || {
+        let seen = children(&t)?.iter().find_map(environment);
+        assert!(seen.as_ref().is_none_or(String::is_empty), "{seen:?}");
+        Ok(seen.is_some())
+    })
+    .await
 }
 
 #[tokio::test]
@@ -40,7 +65,7 @@ async fn runaway_programs_are_stopped_while_other_exports_carry_on() -> Result<(
         let message = failure(&t, name, TERMINAL, reason).await?;
         assert!(message.contains(words), "{name}: {message}");
     }
-    eventually("no child is left", async || Ok(!has_children(&t)?)).await?;
+    eventually("no child is left", async || Ok(children(&t)?.is_empty())).await?;
     assert_eq!(t.get("ConfigMap", "app").await?["data"], json!({"plain": "5432", "program": "5433"}));
     Ok(())
 }

@@ -1,4 +1,5 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hawser_sandbox::system::Port;
 
 use super::scene::*;
 
@@ -22,8 +23,10 @@ spec: {policyName: $NS, validationActions: [Deny]}
 "#;
 
 #[tokio::test]
-async fn no_value_reaches_a_log_an_event_or_a_condition() -> Result<()> {
-    let t = start(with_widgets().flags(&["--log-level=trace"])).await?;
+async fn no_value_reaches_a_log_an_event_a_condition_or_a_metric() -> Result<()> {
+    let port = Port::reserve()?;
+    let metrics_flag = format!("--metrics-bind-address={}", port.address());
+    let t = start(with_widgets().flags(&["--log-level=trace", &metrics_flag])).await?;
     t.apply(&[VAULT, QUOTING_POLICY].join("\n---\n")).await?;
     t.patch("Widget", "db", json!({"spec": {"host": PASSWORD}})).await?;
     grant(&t, &t, "get", "secrets/vault").await?;
@@ -41,7 +44,15 @@ async fn no_value_reaches_a_log_an_event_or_a_condition() -> Result<()> {
         assert!(message.ends_with("will not take ***"), "{message}");
     }
 
-    let said = [t.hawser.log(), json!(t.list(EXPORT).await?).to_string(), json!(t.list("v1/Event").await?).to_string()];
+    let metrics = reqwest::Client::builder().no_proxy().build()?.get(port.http_url() + "/metrics");
+    let metrics = metrics.send().await?.text().await?;
+    assert!(metrics.contains("fieldexport"), "{metrics}");
+    let said = [
+        metrics,
+        t.hawser.log(),
+        json!(t.list(EXPORT).await?).to_string(),
+        json!(t.list("v1/Event").await?).to_string(),
+    ];
     for text in said {
         assert!(!text.contains(PASSWORD) && !text.contains(&BASE64_STANDARD.encode(PASSWORD)), "{text}");
     }

@@ -94,3 +94,33 @@ async fn following_a_secret_never_lists_the_clusters_secrets() -> Result<()> {
     assert!(of_secrets("list")?.iter().all(|uri| uri.ends_with("limit=1")), "{:?}", of_secrets("list"));
     Ok(())
 }
+
+fn heap_kib(t: &Test) -> Result<usize> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", t.hawser.process_id()?))?;
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    Ok(line.trim_end_matches("kB").trim().parse()?)
+}
+
+#[tokio::test]
+async fn other_secrets_pass_through_the_watch_and_are_not_kept() -> Result<()> {
+    const BULK_KIB: usize = 200;
+    const SECRETS: usize = 40;
+    // Every other hawser on a shared control plane would see them too.
+    let t = start(by_watch().private()).await?;
+    export("port", ".spec.port").to_secret().succeeds(&t).await?;
+    let bulk = "x".repeat(BULK_KIB << 10);
+    let heap_after = async |numbers: std::ops::Range<usize>| {
+        for number in numbers {
+            let metadata = json!({"name": format!("other-{number}"), "annotations": {"bulk": bulk}});
+            t.apply_object(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata})).await?;
+        }
+        // This edit comes behind them on the same watch.
+        t.patch("Secret", "app", json!({"data": {"port": null}})).await?;
+        t.wait_value("Secret", "app", "port", "5432").await?;
+        heap_kib(&t)
+    };
+    // The first few make the buffers grow.
+    let (before, after) = (heap_after(0..10).await?, heap_after(10..10 + SECRETS).await?);
+    assert!(after < before + SECRETS * BULK_KIB / 2, "from {before} KiB to {after} KiB");
+    Ok(())
+}

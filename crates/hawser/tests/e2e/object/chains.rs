@@ -24,7 +24,7 @@ async fn chain(t: &Test, number: usize) -> Result<()> {
     let head = |value| keeping(config_map(&names[0], json!({"key": value})));
     for link in ORDERS[number] {
         t.put(object(&names[link], if link == 0 { head("first") } else { copying(&names[link - 1]) })).await?;
-        t.wait_for(OBJECT, &id(&names[link]), |it| it["status"].is_object()).await?;
+        t.wait_for(OBJECT, &id(&names[link]), |it| it["status"]["conditions"].is_array()).await?;
     }
     t.wait_value("ConfigMap", &names[2], "key", "first").await?;
     t.put(object(&names[0], head("second"))).await?;
@@ -84,8 +84,10 @@ async fn a_chain_through_field_exports_settles_and_goes_in_any_order() -> Result
 #[tokio::test]
 async fn why_follows_a_missing_referent_to_the_object_that_would_make_it() -> Result<()> {
     let t = start(by_watch("object")).await?;
-    t.refused("maker", json!({"references": [patch_from("ConfigMap", "seed", "data.key", "data.key")]}), "seed").await?;
-    t.refused("user", json!({"references": [patch_from("ConfigMap", "maker", "data.key", "data.key")]}), "maker").await?;
+    t.refused("maker", json!({"references": [patch_from("ConfigMap", "seed", "data.key", "data.key")]}), "seed")
+        .await?;
+    t.refused("user", json!({"references": [patch_from("ConfigMap", "maker", "data.key", "data.key")]}), "maker")
+        .await?;
     let root = format!("objects.kubernetes.crossplane.io/{}-user", t.namespace());
     let tree = t.hawser.run(&["why", &root], "").await?.stdout;
     assert!(tree.contains(&format!("{}-maker", t.namespace())) && tree.contains("seed"), "{tree}");

@@ -88,13 +88,17 @@ fn bears_eks_token(request: &Parts) -> Option<bool> {
     let token = request.headers.get("authorization")?.to_str().ok()?.strip_prefix("Bearer k8s-aws-v1.")?;
     let query = parameters(decoded(token).ok()?.strip_prefix("https://sts.us-east-1.amazonaws.com/?")?).ok()?;
     let fields = ["Action", "X-Amz-Expires", "X-Amz-SignedHeaders"].map(|name| query[name].as_str());
-    Some(fields == ["GetCallerIdentity", "900", "host;x-k8s-aws-id"] && query["X-Amz-Credential"].starts_with("sandbox/"))
+    Some(
+        fields == ["GetCallerIdentity", "900", "host;x-k8s-aws-id"]
+            && query["X-Amz-Credential"].starts_with("sandbox/"),
+    )
 }
 
 #[tokio::test]
 async fn an_aws_identity_opens_a_cluster_that_takes_only_eks_tokens() -> Result<()> {
     let t = start(hawser("object")).await?;
-    let authenticate = |request: Parts| async move { (bears_eks_token(&request) != Some(true)).then_some(StatusCode::UNAUTHORIZED) };
+    let authenticate =
+        |request: Parts| async move { (bears_eks_token(&request) != Some(true)).then_some(StatusCode::UNAUTHORIZED) };
     let eks = front(&t, authenticate).await?;
     add_config(&t, "eks", &eks, Value::Null).await?;
     t.refused("a", through("eks"), "observe failed: the server answered with HTTP status 401").await?;
@@ -119,6 +123,9 @@ async fn an_unsupported_identity_sends_nothing_and_a_strangers_answer_is_not_quo
     add_config(&t, "bare", &kubeconfig, Value::Null).await?;
     let refused = t.refused("bare", through("bare"), "observe failed").await?;
     assert_eq!(condition(&refused, "Synced").message, "observe failed: the server answered with HTTP status 401");
-    assert!(cluster.received.lock().iter().all(|(authorization, _)| authorization.is_empty()), "hawser sent its own token");
+    assert!(
+        cluster.received.lock().iter().all(|(authorization, _)| authorization.is_empty()),
+        "hawser sent its own token"
+    );
     Ok(())
 }

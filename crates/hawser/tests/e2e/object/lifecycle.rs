@@ -75,7 +75,9 @@ async fn an_object_costs_seven_requests_to_create_and_five_to_update() -> Result
     t.settle("first", json!({})).await?;
     t.wait_for(CONFIG, "$NS", |it| it["status"]["users"] == 1).await?;
     // The first Object pays for discovery and for opening the watches, and its last request is its status.
-    let has_reported = async || Ok(audit.writes()?.iter().any(|it| it.target.resource == "objects" && it.target.subresource == "status"));
+    let has_reported = async || {
+        Ok(audit.writes()?.iter().any(|it| it.target.resource == "objects" && it.target.subresource == "status"))
+    };
     eventually("the first Object is done", has_reported).await?;
     let audit = t.audit()?;
     let counted = || -> Result<Vec<String>> {
@@ -125,10 +127,13 @@ async fn bad_input_is_named_and_holds_up_nothing_else() -> Result<()> {
 #[tokio::test]
 async fn objects_that_observe_one_another_come_to_rest_and_can_be_deleted() -> Result<()> {
     let t = start(hawser("object").resync("200ms")).await?;
-    let observing = |name| merged(keeping(resource(OBJECT, &id(name), json!({}))), json!({"managementPolicies": ["Observe"]}));
+    let observing =
+        |name| merged(keeping(resource(OBJECT, &id(name), json!({}))), json!({"managementPolicies": ["Observe"]}));
     t.refused("a", observing("b"), "does not exist").await?;
     t.put(object("b", observing("a"))).await?;
-    let says = async |name| Ok::<_, anyhow::Error>(condition(&t.get(OBJECT, name).await?, "Synced").message.contains("its target's"));
+    let says = async |name| {
+        Ok::<_, anyhow::Error>(condition(&t.get(OBJECT, name).await?, "Synced").message.contains("its target's"))
+    };
     eventually("one of them is refused", async || Ok(says("$NS-a").await? || says("$NS-b").await?)).await?;
     t.stays_quiet().await?;
     t.remove("a").await?;

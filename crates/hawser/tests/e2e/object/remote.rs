@@ -89,6 +89,6 @@ async fn a_cluster_that_hangs_holds_up_no_other() -> Result<()> {
     }
     let _first_connection = silent.accept().await?;
     t.settle("a", json!({})).await?;
-    assert!(t.get(OBJECT, "$NS-slow-19").await?["status"].is_null(), "the slow ones are still queued");
+    assert!(t.get(OBJECT, "$NS-slow-19").await?["status"]["conditions"].is_null(), "the slow ones are still queued");
     Ok(())
 }

@@ -1,5 +1,6 @@
 use simulated_google::ConnectionPreference;
 
+use super::references::{install_referent_kinds, linking, refer};
 use super::scene::*;
 
 #[tokio::test]
@@ -45,6 +46,25 @@ async fn an_attachment_that_appears_just_before_the_insert_is_acquired() -> Resu
     assert_eq!(t.wait_ready(KIND, "a").await?["metadata"]["annotations"][MEMO], Value::Null);
     assert_eq!(t.writes(), [(Call::Insert, 409)]);
     Ok(())
+}
+
+#[tokio::test]
+async fn deleting_the_loser_of_a_race_for_a_name_keeps_the_winners_attachment() -> Result<()> {
+    let t = calm().await?;
+    install_referent_kinds(&t).await?;
+    refer(&t, "ComputeForwardingRule", "other", linking(&t.network_for("loser").target_service)).await?;
+    t.google().hold_operations();
+    t.declare("winner", json!({})).await?;
+    t.wait_operation().await?;
+    t.declare("loser", spec(json!({"resourceID": "winner", "targetServiceRef": {"name": "other"}}))).await?;
+    eventually("the name is found taken", async || Ok(t.writes().contains(&(Call::Insert, 409)))).await?;
+    t.google().release_operations();
+
+    let refused = t.wait_told("loser", "UpdateFailed", "[targetServiceRef]").await?;
+    assert_eq!(refused["status"]["selfLink"], Value::Null);
+    t.remove("loser").await?;
+    assert!(t.requests(Call::Delete).is_empty());
+    t.live("winner").map(drop)
 }
 
 #[tokio::test]

@@ -1,8 +1,13 @@
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
 use anyhow::Context;
 
 use super::acquiring::take_over;
 use super::references::{install_referent_kinds, linking, refer};
 use super::scene::*;
+use crate::support::front::{Parts, StatusCode, start_behind_front};
 
 const CRD: &str = "computeserviceattachments.compute.cnrm.cloud.google.com";
 
@@ -34,6 +39,29 @@ async fn crds_may_come_late_and_go_again_without_harm_to_an_attachment() -> Resu
     t.declare("a", by_name).await?;
     assert_eq!(t.wait_ready(KIND, "a").await?["status"]["id"], id);
     assert_eq!(t.writes(), []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_deletion_waits_while_the_crd_cannot_be_read() -> Result<()> {
+    let t = Scene::of(setup().stopped()).await?;
+    let (refusing, refusals) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicUsize::new(0)));
+    let (is_refusing, count) = (refusing.clone(), refusals.clone());
+    let hiding_the_crd = move |request: Parts| {
+        let refuses = is_refusing.load(SeqCst) && request.uri.path().ends_with(CRD);
+        count.fetch_add(refuses.into(), SeqCst);
+        std::future::ready(refuses.then_some(StatusCode::FORBIDDEN))
+    };
+    start_behind_front(&t, hiding_the_crd).await?;
+    t.establish("a", json!({})).await?;
+    refusing.store(true, SeqCst);
+    t.delete(KIND, "a").await?;
+    eventually("hawser has asked three times", async || Ok(refusals.load(SeqCst) >= 3)).await?;
+    assert_eq!((t.writes(), &t.get(KIND, "a").await?["metadata"]["finalizers"]), (vec![], &json!(FINALIZERS)));
+
+    refusing.store(false, SeqCst);
+    t.wait_gone(KIND, "a").await?;
+    t.assert_cloud_is_empty().await;
     Ok(())
 }
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use simulated_google::Delivery;
 
 use super::scene::*;
@@ -66,6 +68,36 @@ async fn a_brief_outage_is_ridden_out_and_a_long_one_is_reported() -> Result<()>
     let failed = t.wait_told("a", "UpdateFailed", "Unavailable. (HTTP 503, backendError)").await?;
     assert_eq!(failed["status"]["selfLink"], ready["status"]["selfLink"]);
     assert_eq!(t.writes(), []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_permission_of_the_role_is_needed_and_its_lack_is_named() -> Result<()> {
+    let t = calm().await?;
+    let mut granted = BTreeSet::new();
+    let mut grant_in_turn = async |reason, permissions: &[&str]| {
+        for permission in permissions.iter().map(|permission| format!("compute.{permission}")) {
+            t.wait_told("a", reason, &format!("Required '{permission}' permission")).await?;
+            granted.insert(permission);
+            t.google().configure(|options| options.granted_permissions = Some(granted.clone()));
+            // An edit cuts the back-off short.
+            t.patch(KIND, "a", json!({"metadata": {"labels": {"granted": granted.len().to_string()}}})).await.ok();
+        }
+        anyhow::Ok(())
+    };
+    t.google().configure(|options| options.granted_permissions = Some(BTreeSet::new()));
+    t.declare("a", json!({})).await?;
+    let to_create = ["serviceAttachments.get", "serviceAttachments.create", "forwardingRules.use", "subnetworks.use"];
+    grant_in_turn("UpdateFailed", &to_create).await?;
+    grant_in_turn("UpdateFailed", &["regionOperations.get"]).await?;
+    t.wait_ready(KIND, "a").await?;
+    t.patch(KIND, "a", spec(json!({"description": "new"}))).await?;
+    grant_in_turn("UpdateFailed", &["serviceAttachments.update"]).await?;
+    t.wait_ready(KIND, "a").await?;
+    t.delete(KIND, "a").await?;
+    grant_in_turn("DeleteFailed", &["serviceAttachments.delete"]).await?;
+    t.wait_gone(KIND, "a").await?;
+    assert_eq!(granted, role());
     Ok(())
 }
 

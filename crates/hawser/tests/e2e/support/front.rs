@@ -2,9 +2,9 @@
 
 use axum::Router;
 use axum::body::{Body, Bytes};
+use axum::http::Request;
 pub use axum::http::request::Parts;
 pub use axum::http::{Method, StatusCode};
-use axum::http::Request;
 use axum::response::IntoResponse;
 use tokio::net::TcpListener;
 
@@ -29,6 +29,15 @@ where
     let url = format!("http://{}", listener.local_addr()?);
     tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
     Ok(kubeconfig(&t.plane, &url, Value::Null))
+}
+
+/// Starts a stopped hawser with its own connection going through a [`front`].
+pub async fn start_behind_front<F>(t: &Test, step_in: impl Fn(Parts) -> F + Clone + Send + Sync + 'static) -> Result<()>
+where
+    F: Future<Output = Option<StatusCode>> + Send + 'static,
+{
+    t.hawser.set_env("KUBECONFIG", t.hawser.scratch().write("front.json", front(t, step_in).await?)?);
+    t.hawser.start()
 }
 
 pub fn kubeconfig(plane: &ControlPlane, server: &str, user: Value) -> String {

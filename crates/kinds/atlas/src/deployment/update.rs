@@ -67,4 +67,3 @@ pub fn paths(steps: &[Step<Action>]) -> String {
     });
     paths.collect::<Vec<_>>().join(", ")
 }
-

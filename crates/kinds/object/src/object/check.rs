@@ -50,13 +50,16 @@ pub fn supplies(view: View, resource: &Address, live: Option<&ObjectMeta>) -> bo
     let may_write = Allowed::by(view.spec).is_ok_and(|it| if live.is_some() { it.update } else { it.create });
     let target = known_target(view).ok().flatten().filter(|_| may_write && !view.memo().remote);
     // A tenant's manifest is given a namespace even when its kind has none.
-    let target = target.map(|place| Place { namespace: place.namespace.filter(|_| resource.namespace.is_some()), ..place });
+    let target =
+        target.map(|place| Place { namespace: place.namespace.filter(|_| resource.namespace.is_some()), ..place });
     // Only the cluster knows a store's namespace, so a Secret that is yet to be published is known by name alone.
     let is_published = view.spec.publish_connection_details_to.as_ref().is_some_and(|publication| {
-        let address = Address::namespaced::<Secret>(resource.namespace.as_deref().unwrap_or_default(), &publication.name);
+        let address =
+            Address::namespaced::<Secret>(resource.namespace.as_deref().unwrap_or_default(), &publication.name);
         address.is(resource) && live.is_none_or(|live| is_published_by(view, live))
     });
-    is_published || target.map(|place| place.target()).into_iter().chain(view.connection_secret()).any(|it| it.is(resource))
+    is_published
+        || target.map(|place| place.target()).into_iter().chain(view.connection_secret()).any(|it| it.is(resource))
 }
 
 /// A patch that does not parse may be the one that named the target.

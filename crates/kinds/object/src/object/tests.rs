@@ -17,7 +17,8 @@ fn config_map(name: &str) -> Value {
 }
 
 fn object<T: AnyObject>(changes: Value) -> T {
-    let mut object = json!({"metadata": {"name": "a", "uid": "u"}, "spec": {"forProvider": {"manifest": config_map("a")}}});
+    let mut object =
+        json!({"metadata": {"name": "a", "uid": "u"}, "spec": {"forProvider": {"manifest": config_map("a")}}});
     json_patch::merge(&mut object, &changes);
     serde_json::from_value(object).unwrap()
 }
@@ -34,7 +35,9 @@ fn seeing(live: Option<Value>) -> Observed {
 /// Steps that cannot be taken yet are in brackets.
 fn steps(subject: &Subject<ClusterObject>, observed: &Observed) -> Vec<String> {
     let steps = Cluster::plan(subject, observed).steps.into_iter();
-    steps.map(|it| if it.effect == Effect::Foreseen { format!("({})", it.intent) } else { it.intent.to_string() }).collect()
+    steps
+        .map(|it| if it.effect == Effect::Foreseen { format!("({})", it.intent) } else { it.intent.to_string() })
+        .collect()
 }
 
 #[test]
@@ -75,7 +78,9 @@ fn a_refused_write_to_the_object_itself_has_an_event_for_before_and_after_its_fi
 
 #[test]
 fn only_a_positive_poll_interval_counts_and_as_at_least_a_second() {
-    for (text, seconds) in [("1h30m", 5400), ("1.5m", 90), ("1ms", 1), ("0s", 600), ("-5m", 600), ("5", 600), ("1d", 600)] {
+    for (text, seconds) in
+        [("1h30m", 5400), ("1.5m", 90), ("1ms", 1), ("0s", 600), ("-5m", 600), ("5", 600), ("1d", 600)]
+    {
         let object = object(json!({"metadata": {"annotations": {"crossplane.io/poll-interval": text}}}));
         let timing = Cluster::timing(&object, Cluster::TIMING);
         assert_eq!((timing.resync.unwrap().as_secs(), timing.progress.as_secs()), (seconds, seconds.min(30)), "{text}");

@@ -49,7 +49,7 @@ pub fn mismatched(desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
 
 /// Whether the attachment merely has the name in the spec: the object never wrote to it, and it could not be acquired.
 pub fn is_somebody_elses(object: &ComputeServiceAttachment, referents: &Referents, cloud: &Cloud) -> bool {
-    let untouched = object.self_link().is_none() && cloud.memo.attachment().is_none();
+    let untouched = object.self_link().is_none() && (cloud.memo.attachment().is_none() || cloud.found_name_taken());
     untouched && mismatched(&Desired::of(object, referents), cloud).is_some()
 }
 
@@ -71,7 +71,7 @@ pub fn owned<'a>(
 ) -> Option<Option<&'a Attachment>> {
     let cloud = observed.cloud.as_ref().filter(|cloud| !cloud.is_busy() && displaced(subject, cloud).is_none())?;
     let desired = Desired::of(&subject.object, &observed.referents);
-    let bound = subject.object.self_link().is_some() || cloud.memo.creating.is_some();
+    let bound = subject.object.self_link().is_some() || cloud.expects_own_attachment();
     let acquired = desired.unresolved.is_empty() && mismatched(&desired, cloud).is_none();
     (bound || acquired).then_some(cloud.live.as_ref())
 }

@@ -37,7 +37,7 @@ impl<'a> Journal<'a> {
         journal.memo.setback.take_if(|setback| setback.goal != goal);
         journal.absorb_poll();
         if cloud.live.is_some() && !journal.awaits_answer_to_insert() {
-            journal.memo.creating = None;
+            (journal.memo.creating, journal.memo.name_taken) = (None, false);
         }
         journal
     }
@@ -55,8 +55,9 @@ impl<'a> Journal<'a> {
             Progress::Failed(refusal) => Some(refusal),
             Progress::Succeeded { .. } => None,
         };
-        if write.call == Call::Insert && !refusal.is_some_and(Refusal::is_name_taken) {
-            self.memo.creating = None;
+        if write.call == Call::Insert {
+            self.memo.name_taken = refusal.is_some_and(Refusal::is_name_taken);
+            self.memo.creating.take_if(|_| !self.memo.name_taken);
         }
         match refusal {
             _ if write.goal != self.goal => {}
@@ -133,7 +134,7 @@ impl<'a> Journal<'a> {
         let new = PendingWrite { call, goal: self.goal, fingerprint, fields, request_id, operation: None };
         self.memo.write.take_if(|old| *old != PendingWrite { request_id: old.request_id.clone(), ..new.clone() });
         if self.memo.write.is_none() && call == Call::Insert {
-            self.memo.creating = Some(self.subject.now);
+            (self.memo.creating, self.memo.name_taken) = (Some(self.subject.now), false);
         }
         let PendingWrite { fingerprint, request_id, .. } = self.memo.write.get_or_insert(new).clone();
         Write { call, link: self.cloud.link.clone(), settings, fingerprint, request_id }
@@ -146,9 +147,9 @@ impl<'a> Journal<'a> {
         if error.leaves_doubt() || still_unanswered {
             return;
         }
-        self.memo.write = None;
-        if !name_taken {
-            self.memo.creating = before.creating;
+        match self.memo.write.take() {
+            Some(write) if write.call == Call::Insert && name_taken => self.memo.name_taken = true,
+            _ => (self.memo.creating, self.memo.name_taken) = (before.creating, before.name_taken),
         }
     }
 }

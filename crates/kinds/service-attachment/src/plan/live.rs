@@ -64,7 +64,7 @@ fn converge(subject: &Subject<ComputeServiceAttachment>, desired: &Desired, clou
             false => journal.close(blocked(desired)).then(step),
         };
     };
-    if cloud.memo.creating.is_some() && subject.object.self_link().is_none() {
+    if cloud.expects_own_attachment() && subject.object.self_link().is_none() {
         // Until the status has the link, the memo is the only record of what was made.
         return Outcome::Waiting(Reason::in_progress().after(AT_ONCE)).into();
     }

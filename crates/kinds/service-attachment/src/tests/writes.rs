@@ -124,3 +124,19 @@ fn a_namesake_that_could_not_be_acquired_is_not_deleted_even_if_the_object_has_i
     let plan = foreign().object(json!({"status": null})).plan();
     assert_eq!((write_in(&plan), plan.steps[0].notice.as_ref().unwrap().reason.as_str()), (None, "Orphaned"));
 }
+
+#[test]
+fn losing_a_race_for_the_name_does_not_make_the_winners_attachment_the_objects_own() {
+    let at_once = || Case::unborn().answered(Err(CallError::Refused(refusal(409)))).0;
+    let in_the_operation = || Case::unborn().answered(started()).0.polled(Progress::Failed(refusal(409)));
+    let noted = || {
+        let plan = in_the_operation().plan();
+        Case { progress: None, ..in_the_operation().remembering(&plan) }
+    };
+    for loser in [at_once(), in_the_operation(), noted()] {
+        let case = Case { live: Case::new().live(json!({"targetService": "another"})).live, ..loser };
+        assert!(case.message().contains("[targetServiceRef]"), "{}", case.message());
+        assert!(plan::owned(&case.subject(), &case.observed()).is_none());
+        assert_eq!(Case { phase: Phase::Deleting, ..case }.write(), None);
+    }
+}
