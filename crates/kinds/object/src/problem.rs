@@ -113,6 +113,9 @@ impl From<ClusterError> for Problem {
             Refused(status) if status.reason.contains(' ') => {
                 Reason::Observe.retry(format!("the server answered with HTTP status {}", status.code))
             }
+            Refused(status) if status.status.is_none() => {
+                Reason::Observe.retry("the server refused the request, and not as an API server does")
+            }
             _ => Reason::Observe.retry(error),
         }
     }

@@ -122,7 +122,10 @@ async fn an_unsupported_identity_sends_nothing_and_a_strangers_answer_is_not_quo
 
     add_config(&t, "bare", &kubeconfig, Value::Null).await?;
     let refused = t.refused("bare", through("bare"), "observe failed").await?;
-    assert_eq!(condition(&refused, "Synced").message, "observe failed: the server answered with HTTP status 401");
+    assert_eq!(
+        condition(&refused, "Synced").message,
+        "observe failed: the server refused the request, and not as an API server does"
+    );
     assert!(
         cluster.received.lock().iter().all(|(authorization, _)| authorization.is_empty()),
         "hawser sent its own token"

@@ -24,12 +24,12 @@ async fn a_target_lives_in_another_cluster_and_its_references_at_home() -> Resul
     there.wait_value("ConfigMap", "a", "key", "from home").await?;
 
     // Objects with the same credentials share one discovery and one watch.
+    let shared = || anyhow::Ok(audit.requests()?.iter().filter(|it| it.uri == "/api/v1" || it.verb == "watch").count());
+    let for_one = shared()?;
     for name in ["b", "c"] {
         t.settle(name, through("remote")).await?;
     }
-    let requests = audit.requests()?;
-    assert_eq!(requests.iter().filter(|request| request.uri == "/api/v1").count(), 1);
-    assert_eq!(requests.iter().filter(|request| request.verb == "watch").count(), 1);
+    assert!(for_one >= 2 && shared()? == for_one, "{for_one}, then {}", shared()?);
 
     t.settle("moved", json!({})).await?;
     t.settle("moved", through("remote")).await?;

@@ -197,6 +197,8 @@ async fn a_grant_opens_just_its_verbs() -> Result<()> {
 
     s.refused("new", keeping(vault_secret("new")), "create Secret $NS-vault/new").await?;
     allow(&["get", "create"]).await?;
+    s.t.wait_exists("Secret", "$NS-vault/new").await?;
+    s.t.patch("Secret", "$NS-vault/new", json!({"metadata": {"labels": {"wakes": "its-object"}}})).await?;
     s.says("new", "patch Secret $NS-vault/new").await?;
     allow(&["get", "patch"]).await?;
     s.tenant.wait_condition(NAMESPACED_OBJECT, "new", "Synced", "True").await?;

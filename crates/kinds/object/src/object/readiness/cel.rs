@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::panic::catch_unwind;
 
-use cel::{Context, ExecutionError, Program};
+use cel::extractors::This;
+use cel::{Context, ExecutionError, FunctionContext, Program, functions};
 use hawser_engine::confined::Evaluator;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,13 +65,35 @@ fn evaluate(query: &str, object: Value) -> Answer {
         Ok(program) => program,
         Err(problem) => return Answer::Invalid(problem),
     };
-    let mut context = Context::default();
-    context.add_function("dyn", |value: cel::Value| Ok::<_, ExecutionError>(value));
+    let mut context = standard_context();
     context.add_variable_from_value("object", convert(object));
     match program.execute(&context) {
         Ok(cel::Value::Bool(verdict)) => Answer::Is(verdict),
         Ok(other) => Answer::Failed(format!("it gives a value of type {}, not true or false", other.type_of())),
         Err(error) => Answer::Failed(describe(&error, query)),
+    }
+}
+
+fn standard_context() -> Context<'static> {
+    let mut context = Context::default();
+    context.add_function("dyn", |value: cel::Value| Ok::<_, ExecutionError>(value));
+    context.add_function("size", |call: &FunctionContext| match argument(call)? {
+        This(cel::Value::String(text)) => Ok(text.chars().count() as i64),
+        other => functions::size(call, other),
+    });
+    context.add_function("string", |call: &FunctionContext| functions::string(call, argument(call)?));
+    context.add_function("double", |call: &FunctionContext| functions::double(call, argument(call)?));
+    context.add_function("int", |call: &FunctionContext| functions::int(call, argument(call)?));
+    context.add_function("uint", |call: &FunctionContext| functions::uint(call, argument(call)?));
+    context
+}
+
+/// The library's functions hide why their argument failed, which is most often a key that is not there yet.
+fn argument(call: &FunctionContext) -> Result<This<cel::Value>, ExecutionError> {
+    match (&call.this, call.args) {
+        (Some(receiver), []) => Ok(This(receiver.clone())),
+        (None, [only]) => call.ptx.resolve(only).map(This),
+        _ => Err(ExecutionError::MissingArgumentOrTarget),
     }
 }
 
@@ -120,6 +143,7 @@ mod tests {
     fn standard_functions_and_macros_work_on_integers() {
         for query in [
             "object.status.ok",
+            "size('é') == 1 && object.status.conditions.size() == 2 && string(object.status.replicas) == '3'",
             "object.status.replicas - 1 == 2 && dyn(1) == 1",
             "has(object.status.ok) && !has(object.spec)",
             "object.status.conditions.all(c, size(c.type) == 1)",
@@ -136,6 +160,8 @@ mod tests {
     fn a_failure_names_its_cause_and_no_value() {
         for (query, expected) in [
             ("object.status.absent", "no such key: absent"),
+            ("size(object.status.absent) > 0", "no such key: absent"),
+            ("int(object.status.absent) > 0", "no such key: absent"),
             ("object.status[object.status.token]", "no such key"),
             ("object.status.token", "it gives a value of type string, not true or false"),
             ("int(object.status.token) > 1", "int cannot use its arguments"),
@@ -144,6 +170,11 @@ mod tests {
         ] {
             assert_eq!(answer(query), Answer::Failed(expected.to_owned()), "{query}");
         }
+    }
+
+    #[test]
+    fn a_field_of_something_that_is_no_map_is_false_as_the_manual_says() {
+        assert_eq!(answer("object.status.token.failed"), Answer::Is(false));
     }
 
     #[test]
