@@ -1,9 +1,11 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
+mod atlas;
 mod aws_proxy;
 mod command_line;
 mod crds;
 mod engine;
+mod examples;
 mod field_export;
 mod object;
 mod service_attachment;
