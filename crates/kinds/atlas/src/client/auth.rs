@@ -135,8 +135,7 @@ impl Login {
         let answer: TokenAnswer =
             serde_json::from_slice(&body).map_err(|_| AtlasError::Unexpected("it holds no token".to_owned()))?;
         let header = header(&format!("Bearer {}", answer.access_token.expose_secret()))?;
-        *held =
-            Some(Token { header: header.clone(), issued, renew_after: Duration::from_secs(answer.expires_in) / 3 * 2 });
+        *held = Some(Token { header: header.clone(), issued, renew_after: Duration::from_secs(answer.expires_in) / 3 * 2 });
         Ok(header)
     }
 }

@@ -116,8 +116,7 @@ impl Api {
     }
 
     pub async fn delete_service(&self, service: &Service) -> Result<()> {
-        unless(NO_SERVICE, self.send(service.call("deleteEndpointService", Method::DELETE, SERVICE, "")).await)
-            .map(drop)
+        unless(NO_SERVICE, self.send(service.call("deleteEndpointService", Method::DELETE, SERVICE, "")).await).map(drop)
     }
 
     pub async fn endpoint(&self, service: &Service, id: &str) -> Result<Option<Endpoint>> {

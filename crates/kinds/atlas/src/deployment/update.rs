@@ -67,3 +67,4 @@ pub fn paths(steps: &[Step<Action>]) -> String {
     });
     paths.collect::<Vec<_>>().join(", ")
 }
+

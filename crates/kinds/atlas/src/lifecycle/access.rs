@@ -45,10 +45,7 @@ impl Home {
 
     /// The claim of every object that names its project in this way.
     pub fn project_key(&self) -> Option<String> {
-        self.project
-            .as_ref()
-            .map(Address::to_string)
-            .or_else(|| self.external_project.as_deref().map(claims::project_id))
+        self.project.as_ref().map(Address::to_string).or_else(|| self.external_project.as_deref().map(claims::project_id))
     }
 
     /// A bare id with the operator's own key would open any project to any tenant.
@@ -90,8 +87,7 @@ pub async fn connect(
             return lacking(format!("{address} does not exist"));
         };
         let Some(project_id) = project.id() else { return lacking(format!("{address} is not in Atlas yet")) };
-        let of_project =
-            Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata));
+        let of_project = Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata));
         id = Some(project_id.to_owned());
         secret = secret.or(of_project.secret);
         project_is_leaving = project.metadata.deletion_timestamp.is_some();

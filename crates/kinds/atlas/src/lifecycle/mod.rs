@@ -190,12 +190,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
         plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
     }
 
-    async fn apply(
-        &self,
-        action: Self::Action,
-        observed: &mut Observed<M>,
-        writer: &Writer,
-    ) -> Result<Applied, Failure> {
+    async fn apply(&self, action: Self::Action, observed: &mut Observed<M>, writer: &Writer) -> Result<Applied, Failure> {
         match (action, &mut observed.stage) {
             (Action::Own(action), Stage::Connected(session, state)) => {
                 return M::apply(action, state, &session.api, writer).await;
@@ -204,10 +199,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
                 let held = writer.edit_metadata(&secret.address(), &hold).await?;
                 if !held.is_some_and(|metadata| markers::holds(&metadata, IN_USE_FINALIZER)) {
-                    return Err(Failure::retry(
-                        Reason::AtlasAPIAccessNotConfigured,
-                        format!("{secret} is being deleted"),
-                    ));
+                    return Err(Failure::retry(Reason::AtlasAPIAccessNotConfigured, format!("{secret} is being deleted")));
                 }
                 session.is_held = true;
             }

@@ -41,8 +41,7 @@ pub async fn observe<M: Managed>(
     reader: &Reader,
 ) -> Result<Observed<M>, Failure> {
     let metadata = view.metadata();
-    let destroys =
-        markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
+    let destroys = markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
     let skipped = markers::is_skipped(metadata);
     let mut ties = Ties::default();
     let stage = match (phase, &view.memo.releasing) {
@@ -73,11 +72,7 @@ fn unfit<M: Managed>(view: &View<M>) -> Option<Cause<Reason>> {
     }
 }
 
-async fn live<M: Managed>(
-    installation: &Installation,
-    view: &View<'_, M>,
-    reader: &Reader,
-) -> Result<Stage<M>, Failure> {
+async fn live<M: Managed>(installation: &Installation, view: &View<'_, M>, reader: &Reader) -> Result<Stage<M>, Failure> {
     Ok(match connect(installation, &view.home(), reader).await? {
         Err(cause) => Stage::Unconnected(cause),
         // The project may not have seen this object in time to wait for it.
@@ -108,11 +103,7 @@ async fn deleting<M: Managed>(
 }
 
 /// The object's own claim is looked up first. Of two that let go together, the later then sees both gone.
-async fn holders<M: Managed>(
-    view: &View<'_, M>,
-    secret: &SecretName,
-    reader: &Reader,
-) -> Result<Holders, ClusterError> {
+async fn holders<M: Managed>(view: &View<'_, M>, secret: &SecretName, reader: &Reader) -> Result<Holders, ClusterError> {
     let (this, key) = (Address::of(view.object), secret.to_string());
     let by_this = claims::addresses::<Lifecycle<M>>(reader, &key).await?.contains(&this);
     let all = [claims::addresses::<Projects>(reader, &key).await?, claims::members(reader, &key).await?].concat();

@@ -58,8 +58,7 @@ fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: 
 
 /// Whether Atlas has all that the spec asks for.
 fn is_applied(outcome: &Outcome) -> bool {
-    let is_idle =
-        |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
+    let is_idle = |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
     outcome.cause().is_none_or(is_idle)
 }
 
@@ -68,10 +67,7 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Plann
         let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
         let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
         let message = format!("waiting for the deletion of {}{more}", names.join(", "));
-        return Plan {
-            steps: foreseen(own.steps),
-            outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message),
-        };
+        return Plan { steps: foreseen(own.steps), outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message) };
     }
     let delete = |(address, uid): &(hawser_engine::Address, String)| {
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");

@@ -105,9 +105,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",
         DatabaseUserExpired => "Move or remove deleteAfterDate, or delete the object.",
         DatabaseUserConnectionSecretsNotCreated => "Free the Secret's name, or let hawser write Secrets there.",
-        PrivateEndpointConfigurationPending => {
-            "Create an endpoint to the service in the status and add it to the spec."
-        }
+        PrivateEndpointConfigurationPending => "Create an endpoint to the service in the status and add it to the spec.",
         _ => "Correct what the message names, in the spec or in Atlas.",
     }))
 }

@@ -30,8 +30,7 @@ pub fn report<M: Managed>(
     let (own, retired): (Vec<_>, Vec<_>) = M::CONDITIONS.iter().partition(|type_| M::has_condition(view.spec, type_));
     let failing = cause.and_then(|cause| cause.reason.condition().or(M::CONDITIONS.first().copied()));
     // A deletion skips the checks, and a pass that saw nothing can vouch for nothing in Atlas.
-    let reached =
-        CHECKS.into_iter().chain(own.into_iter().filter(|_| state.is_some())).filter(|_| phase == Phase::Live);
+    let reached = CHECKS.into_iter().chain(own.into_iter().filter(|_| state.is_some())).filter(|_| phase == Phase::Live);
     let passed = reached.take_while(|type_| Some(*type_) != failing);
     let mut conditions: Vec<_> = passed.map(|type_| Condition::new(type_, true, "", "")).collect();
     match cause {

@@ -97,8 +97,7 @@ impl Managed for PrivateEndpoint {
                 service.status = Some("DELETING".to_owned());
             }
             (Action::CreateEndpoint(new), Some(service)) => {
-                let endpoint =
-                    api.create_endpoint(service, &new).await.because(Reason::PrivateEndpointFailedToCreate)?;
+                let endpoint = api.create_endpoint(service, &new).await.because(Reason::PrivateEndpointFailedToCreate)?;
                 state.endpoints.insert(new.name().to_owned(), endpoint);
             }
             (Action::DeleteEndpoint(id), Some(service)) => {
@@ -112,10 +111,7 @@ impl Managed for PrivateEndpoint {
 
     fn status(_: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
         let Some(service) = state.service.clone() else { return PrivateEndpointStatus::default() };
-        let rule = |rule: &ForwardingRule| ForwardingRuleStatus {
-            name: rule.endpoint_name.clone(),
-            status: rule.status.clone(),
-        };
+        let rule = |rule: &ForwardingRule| ForwardingRuleStatus { name: rule.endpoint_name.clone(), status: rule.status.clone() };
         let endpoint = |(id, endpoint): (&String, &Endpoint)| EndpointStatus {
             id: Some(id.clone()),
             state: endpoint.state().map(str::to_owned),

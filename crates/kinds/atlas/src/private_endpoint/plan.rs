@@ -43,18 +43,12 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
     if !state.endpoints.is_empty() {
         let staying = state.endpoints.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
         let steps = staying.map(|(id, _)| delete_endpoint(id, why)).chain(delete_service).collect();
-        return Plan {
-            steps,
-            outcome: Outcome::waiting(Reason::PrivateEndpointUpdating, "Atlas is deleting the endpoints"),
-        };
+        return Plan { steps, outcome: Outcome::waiting(Reason::PrivateEndpointUpdating, "Atlas is deleting the endpoints") };
     }
     if service.status.as_deref() == Some("DELETING") {
         return service_is_leaving().into();
     }
-    Plan {
-        steps: delete_service.map(|step| step.by(Action::DeleteService)).into_iter().collect(),
-        outcome: Outcome::Ready,
-    }
+    Plan { steps: delete_service.map(|step| step.by(Action::DeleteService)).into_iter().collect(), outcome: Outcome::Ready }
 }
 
 fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
@@ -77,8 +71,7 @@ fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     } else if let Some(id) = pending.or(dropped.first().map(|(id, _)| id.as_str())) {
         Outcome::waiting(Reason::PrivateEndpointUpdating, format!("Atlas is working on endpoint {id}"))
     } else if wanted.is_empty() {
-        let cause =
-            Cause::new(Reason::PrivateEndpointConfigurationPending, "the spec lists no endpoint for the service");
+        let cause = Cause::new(Reason::PrivateEndpointConfigurationPending, "the spec lists no endpoint for the service");
         Outcome::Waiting(cause.after(IDLE_POLL))
     } else {
         Outcome::Ready
@@ -106,14 +99,12 @@ fn changes_port_mapping(spec: &PrivateEndpointSpec, service: &Service) -> bool {
 
 fn set_remote_regions(view: &View<PrivateEndpoint>, service: &Service) -> Option<Step<Action>> {
     let spec = view.spec;
-    let wanted =
-        view.history.owned(spec, |spec| spec.supported_regions.clone()).filter(|_| spec.provider == Cloud::Aws)?;
+    let wanted = view.history.owned(spec, |spec| spec.supported_regions.clone()).filter(|_| spec.provider == Cloud::Aws)?;
     let remote = |regions: &[String]| -> BTreeSet<_> {
         regions.iter().filter(|region| !same_region(region, &spec.region)).map(|region| region_key(region)).collect()
     };
     let (from, to) = (remote(&service.supported_remote_regions), remote(&wanted));
-    let change =
-        Change::new("supportedRemoteRegions", Shown::of(&service.supported_remote_regions), Shown::of(&wanted));
+    let change = Change::new("supportedRemoteRegions", Shown::of(&service.supported_remote_regions), Shown::of(&wanted));
     let step = Step::new(Verb::Update, service_name(spec), "its regions differ").changing([change]);
     (from != to).then(|| step.destructive(!from.is_subset(&to)).by(Action::SetRemoteRegions(wanted)))
 }
@@ -122,11 +113,7 @@ fn create_service(spec: &PrivateEndpointSpec) -> Step<Action> {
     let service = NewService {
         provider_name: spec.provider,
         region: spec.region.clone(),
-        supported_remote_regions: spec
-            .supported_regions
-            .clone()
-            .filter(|_| spec.provider == Cloud::Aws)
-            .unwrap_or_default(),
+        supported_remote_regions: spec.supported_regions.clone().filter(|_| spec.provider == Cloud::Aws).unwrap_or_default(),
         port_mapping_enabled: spec.port_mapping_enabled.filter(|_| spec.provider == Cloud::Gcp),
     };
     let step = Step::new(Verb::Create, service_name(spec), "the project has none in that region");

@@ -26,9 +26,7 @@ impl Source {
     fn of(entry: &AccessEntry) -> Result<Self, String> {
         let network = |text: &String| {
             let parsed = text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-            parsed
-                .map(|network| Self::Network(network.trunc()))
-                .map_err(|_| format!("{text:?} is no address or network"))
+            parsed.map(|network| Self::Network(network.trunc())).map_err(|_| format!("{text:?} is no address or network"))
         };
         let networks = entry.cidr_block.iter().chain(&entry.ip_address).map(network);
         let groups = entry.aws_security_group.iter().map(|group| Ok(Self::SecurityGroup(group.clone())));
@@ -38,8 +36,7 @@ impl Source {
     }
 
     fn entry(&self, comment: Option<String>, expiry: Option<Timestamp>) -> AccessEntry {
-        let entry =
-            AccessEntry { comment, delete_after_date: expiry.map(|it| it.to_string()), ..AccessEntry::default() };
+        let entry = AccessEntry { comment, delete_after_date: expiry.map(|it| it.to_string()), ..AccessEntry::default() };
         match self {
             Self::Network(network) => AccessEntry { cidr_block: Some(network.to_string()), ..entry },
             Self::SecurityGroup(group) => AccessEntry { aws_security_group: Some(group.clone()), ..entry },
@@ -128,8 +125,7 @@ impl AccessList {
         let earlier: Vec<_> = view.history.all().map(|spec| by_source(&spec.project_ip_access_list)).collect();
         let mut steps = Vec::from_iter(self.additions(&wanted, &earlier).map(|it| it.repairing(view.is_unedited())));
         let listed = by_source(&view.spec.project_ip_access_list);
-        let was_dropped =
-            |source: &&Source| !listed.contains_key(source) && earlier.iter().any(|it| it.contains_key(source));
+        let was_dropped = |source: &&Source| !listed.contains_key(source) && earlier.iter().any(|it| it.contains_key(source));
         steps.extend(self.entries.keys().filter(was_dropped).map(|source| {
             let step = Step::new(Verb::Delete, format!("access list entry {source}"), "it was removed from the spec");
             step.by(Action::RemoveEntry(source.clone()))

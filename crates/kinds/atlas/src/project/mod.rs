@@ -80,10 +80,7 @@ impl Managed for Project {
         };
         let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
         let access_list = AccessList::read(view, &api.in_project(&group.id)).await;
-        Ok(State {
-            group: Some(group),
-            access_list: access_list.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?,
-        })
+        Ok(State { group: Some(group), access_list: access_list.because(Reason::ProjectIPAccessListNotCreatedInAtlas)? })
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
@@ -98,10 +95,7 @@ impl Managed for Project {
     }
 
     async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
-        Ok(Ties {
-            dependents: claims::members(reader, &Address::of(view.object).to_string()).await?,
-            ..Ties::default()
-        })
+        Ok(Ties { dependents: claims::members(reader, &Address::of(view.object).to_string()).await?, ..Ties::default() })
     }
 
     fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
@@ -183,7 +177,5 @@ fn create(spec: &ProjectSpec) -> Step<Action> {
         tags: spec.tags.clone(),
     };
     let changes = Change::between("", &Value::Null, &json!(group));
-    Step::new(Verb::Create, resource(spec), "Atlas has no project of that name")
-        .changing(changes)
-        .by(Action::Create(group))
+    Step::new(Verb::Create, resource(spec), "Atlas has no project of that name").changing(changes).by(Action::Create(group))
 }

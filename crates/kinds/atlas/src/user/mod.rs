@@ -104,13 +104,11 @@ impl Managed for User {
     }
 
     async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Failure> {
-        let unwritten =
-            |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
+        let unwritten = |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
         match action {
             Action::Put(id, profile) => {
                 let (before, password) = (state.users.get(&id), state.password.as_ref().map(|it| &it.text));
-                let reason =
-                    before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
+                let reason = before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
                 api.put_user(&id, before, &profile, password).await.because(reason)?;
                 state.users.insert(id, *profile);
                 state.sent = true;

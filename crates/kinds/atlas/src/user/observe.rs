@@ -33,8 +33,7 @@ pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Resul
     let listed = own_secrets(view, &state.project_id, reader).await?;
     state.secrets = listed.into_iter().map(|secret| (secret.name_any(), secret)).collect();
     let in_scope = state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster));
-    for name in in_scope.map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect::<Vec<_>>()
-    {
+    for name in in_scope.map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect::<Vec<_>>() {
         match reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option() {
             Some(secret) => state.secrets.insert(name, secret),
             None => state.secrets.remove(&name),

@@ -14,13 +14,8 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         // Atlas removes a user at the date it was given, but takes no date in the past.
         let users = state.users.iter().filter(|(_, user)| user.delete_after_date != Some(expiry));
         let mut steps = secrets::deletions(view, state, "its user has expired", |_| true);
-        steps.extend(
-            users.filter(|(id, _)| profile::earlier_ids(view).contains(id)).map(|(id, _)| delete(id, "it has expired")),
-        );
-        return Plan {
-            steps,
-            outcome: Outcome::stuck(Reason::DatabaseUserExpired, format!("the user expired at {expiry}")),
-        };
+        steps.extend(users.filter(|(id, _)| profile::earlier_ids(view).contains(id)).map(|(id, _)| delete(id, "it has expired")));
+        return Plan { steps, outcome: Outcome::stuck(Reason::DatabaseUserExpired, format!("the user expired at {expiry}")) };
     }
     let in_scope: Vec<_> = state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster)).collect();
     let mut steps = secrets::deletions(view, state, "its cluster is gone or out of scope", |secret| {
@@ -43,12 +38,9 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         return Plan { steps, outcome: Outcome::waiting(Reason::DeploymentAppliedDatabaseUsersChanges, message) };
     }
     steps.extend(later);
-    let is_unsettled =
-        |cluster: &&&Cluster| cluster.activity() != Activity::Idle || state.new_endpoints.have_yet_to_reach(cluster);
+    let is_unsettled = |cluster: &&&Cluster| cluster.activity() != Activity::Idle || state.new_endpoints.have_yet_to_reach(cluster);
     let outcome = match in_scope.iter().find(is_unsettled).filter(|_| outcome == Outcome::Ready) {
-        Some(cluster) => {
-            Outcome::waiting(Reason::Settling, format!("the addresses of cluster {} may change", cluster.name))
-        }
+        Some(cluster) => Outcome::waiting(Reason::Settling, format!("the addresses of cluster {} may change", cluster.name)),
         None => outcome,
     };
     Plan { steps, outcome }
@@ -72,8 +64,7 @@ fn put(view: &View<User>, state: &State, id: &UserId) -> Option<Step<Action>> {
     if has_new_password || (present.is_none() && view.spec.password_secret_ref.is_some()) {
         changes.push(Change::new("password", present.as_ref().map_or(Shown::Absent, |_| Shown::Secret), Shown::Secret));
     }
-    let (verb, why) =
-        present.map_or((Verb::Create, "Atlas has no such user"), |_| (Verb::Update, "it differs from the spec"));
+    let (verb, why) = present.map_or((Verb::Create, "Atlas has no such user"), |_| (Verb::Update, "it differs from the spec"));
     let is_repair = view.is_unedited() && !has_new_password;
     let step = Step::new(verb, id.to_string(), why).repairing(is_repair).by(Action::Put(id.clone(), Box::new(wanted)));
     (!changes.is_empty()).then(|| step.changing(changes))
@@ -88,8 +79,7 @@ fn has_been_sent(view: &View<User>) -> bool {
         Reason::DatabaseUserNotDeletedInAtlas,
     ];
     let got_further = |reason: &String| later.iter().any(|later| later.name() == *reason);
-    status.observed_generation == view.metadata().generation
-        && status.conditions.iter().any(|it| got_further(&it.reason))
+    status.observed_generation == view.metadata().generation && status.conditions.iter().any(|it| got_further(&it.reason))
 }
 
 pub fn delete(id: &UserId, why: &str) -> Step<Action> {

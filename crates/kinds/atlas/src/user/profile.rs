@@ -36,8 +36,7 @@ pub fn may_use(spec: &UserSpec, cluster: &Cluster) -> bool {
 /// Rights are the spec's alone. Labels, description and expiry stay as they are unless the spec has, or had, them.
 pub fn wanted(view: &View<User>, present: Option<&Profile>) -> Profile {
     let (spec, history, present) = (view.spec, &view.history, present.cloned().unwrap_or_default());
-    let scopes =
-        spec.scopes.iter().map(|scope| UserScope { name: scope.name.clone(), kind: scope.kind.as_str().to_owned() });
+    let scopes = spec.scopes.iter().map(|scope| UserScope { name: scope.name.clone(), kind: scope.kind.as_str().to_owned() });
     normalized(&Profile {
         roles: spec.roles.clone(),
         scopes: scopes.collect(),

@@ -44,8 +44,7 @@ pub fn name(project: &str, cluster: &str, user: &str) -> String {
 /// A valid DNS name stays as it is, even with hyphens in a row.
 fn normalized(text: &str, longest: usize) -> String {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_label =
-        |it: &str| it.starts_with(is_plain) && it.ends_with(is_plain) && it.chars().all(|c| is_plain(c) || c == '-');
+    let is_label = |it: &str| it.starts_with(is_plain) && it.ends_with(is_plain) && it.chars().all(|c| is_plain(c) || c == '-');
     if text.len() <= longest && text.split('.').all(is_label) {
         return text.to_owned();
     }
@@ -65,8 +64,7 @@ pub fn is_for(secret: &Secret, cluster: &Cluster) -> bool {
 
 /// Labels name the project and cluster, and only the data names the user.
 pub fn is_own(view: &View<User>, project_id: &str, secret: &Secret) -> bool {
-    let is_ours =
-        |name: &str| name == view.spec.username || profile::earlier_ids(view).iter().any(|id| id.name == name);
+    let is_ours = |name: &str| name == view.spec.username || profile::earlier_ids(view).iter().any(|id| id.name == name);
     label(&secret.metadata, PROJECT_LABEL) == Some(project_id)
         && label(&secret.metadata, CLUSTER_LABEL).is_some()
         && secret_text(secret, "username").is_some_and(is_ours)
@@ -79,8 +77,7 @@ pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> 
 /// Different names can normalize to one, and a person may have used that name for something else.
 fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
     let has_data = secret.data.as_ref().is_some_and(|data| !data.is_empty());
-    let is_a_connection = label(&secret.metadata, PROJECT_LABEL).is_some()
-        || secret_text(secret, "connectionStringStandardSrv").is_some();
+    let is_a_connection = label(&secret.metadata, PROJECT_LABEL).is_some() || secret_text(secret, "connectionStringStandardSrv").is_some();
     let is_a_namesake = |user: &str| {
         let of_cluster = label(&secret.metadata, CLUSTER_LABEL).unwrap_or(&cluster.name);
         user != view.spec.username && name(&state.project_name, of_cluster, user) == secret.name_any()
@@ -91,20 +88,11 @@ fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster:
     }
 }
 
-pub fn deletions(
-    view: &View<User>,
-    state: &State,
-    why: &str,
-    is_unwanted: impl Fn(&Secret) -> bool,
-) -> Vec<Step<Action>> {
-    let own = state
-        .secrets
-        .values()
-        .filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, &state.project_id, it));
+pub fn deletions(view: &View<User>, state: &State, why: &str, is_unwanted: impl Fn(&Secret) -> bool) -> Vec<Step<Action>> {
+    let own = state.secrets.values().filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, &state.project_id, it));
     let delete = |secret: &Secret| {
         let address = Address::of(secret);
-        Step::new(Verb::Delete, address.to_string(), why)
-            .by(Action::DeleteSecret(address, secret.uid().unwrap_or_default()))
+        Step::new(Verb::Delete, address.to_string(), why).by(Action::DeleteSecret(address, secret.uid().unwrap_or_default()))
     };
     own.filter(|secret| is_unwanted(secret)).map(delete).collect()
 }
@@ -139,9 +127,7 @@ fn wanted(view: &View<User>, state: &State, cluster: &Cluster, name: &str, prese
     match present {
         // Atlas hides some addresses while it works on a cluster, and they still work.
         Some(present) if cluster.activity() != Activity::Idle => {
-            for key in
-                present.data.iter().flatten().map(|(key, _)| key).filter(|key| key.starts_with("connectionString"))
-            {
+            for key in present.data.iter().flatten().map(|(key, _)| key).filter(|key| key.starts_with("connectionString")) {
                 let string = strings.entry(key.clone()).or_default();
                 if string.is_empty() {
                     *string = secret_text(present, key).unwrap_or_default().to_owned();
@@ -155,8 +141,7 @@ fn wanted(view: &View<User>, state: &State, cluster: &Cluster, name: &str, prese
         return None;
     }
     let strings = strings.into_iter().map(|(key, string)| (key, with_login(&string, user, password)));
-    let login =
-        [("username", user.as_str()), ("password", password)].map(|(key, text)| (key.to_owned(), text.to_owned()));
+    let login = [("username", user.as_str()), ("password", password)].map(|(key, text)| (key.to_owned(), text.to_owned()));
     let labels = [CREDENTIALS_LABEL, (PROJECT_LABEL, &state.project_id), (CLUSTER_LABEL, &label_value(&cluster.name))];
     Some(Secret {
         metadata: ObjectMeta {
@@ -203,17 +188,13 @@ fn with_login(string: &str, user: &str, password: &str) -> String {
 
 fn write_step(wanted: Secret, present: Option<&Secret>) -> Option<Step<Action>> {
     let shown = |secret: Option<&Secret>, key: &String| secret.and_then(|it| it.data.as_ref()?.get(key).cloned());
-    let keys: BTreeSet<_> =
-        present.into_iter().chain([&wanted]).flat_map(|it| it.data.iter().flat_map(Data::keys)).collect();
+    let keys: BTreeSet<_> = present.into_iter().chain([&wanted]).flat_map(|it| it.data.iter().flat_map(Data::keys)).collect();
     let data = keys.into_iter().map(|key| (key, shown(present, key), shown(Some(&wanted), key)));
     let data = data.filter(|(_, from, to)| from != to);
     let data = data.map(|(key, from, to)| Change::new(format!("data.{key}"), Shown::of(from), Shown::of(to)).masked());
-    let labels =
-        wanted.labels().iter().filter(|(key, value)| present.and_then(|it| it.labels().get(*key)) != Some(value));
-    let changes: Vec<_> =
-        labels.map(|(key, value)| Change::set(format!("metadata.labels[{key}]"), value)).chain(data).collect();
-    let (verb, why) =
-        present.map_or((Verb::Create, "the user may use this cluster"), |_| (Verb::Update, "it is out of date"));
+    let labels = wanted.labels().iter().filter(|(key, value)| present.and_then(|it| it.labels().get(*key)) != Some(value));
+    let changes: Vec<_> = labels.map(|(key, value)| Change::set(format!("metadata.labels[{key}]"), value)).chain(data).collect();
+    let (verb, why) = present.map_or((Verb::Create, "the user may use this cluster"), |_| (Verb::Update, "it is out of date"));
     let step = Step::new(verb, Address::of(&wanted).to_string(), why).by(Action::WriteSecret(Box::new(wanted)));
     (!changes.is_empty()).then(|| step.changing(changes))
 }
