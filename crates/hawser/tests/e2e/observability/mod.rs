@@ -1,5 +1,6 @@
 //! Probes, logs and metrics.
 
+mod dashboards;
 pub mod routes;
 
 use routes::{FLAGS, Routes, log_lines};
