@@ -95,6 +95,9 @@ async fn details_are_published_to_a_store_and_go_with_the_object() -> Result<()>
     t.refused("stored", publishing("stored", json!({"configRef": {"name": "$NS"}})), "StoreConfig $NS does not exist")
         .await?;
 
+    t.refused("lost", publishing("lost", json!({"configRef": {"name": "absent"}})), "absent does not exist").await?;
+    t.remove("lost").await?;
+
     let elsewhere = t.in_namespace("$NS-store").await?;
     t.apply(STORE_CONFIGS).await?;
     let store = |spec| resource("secrets.crossplane.io/v1alpha1/StoreConfig", "$NS", json!({"spec": spec}));

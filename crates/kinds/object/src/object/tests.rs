@@ -57,10 +57,10 @@ fn deletion_goes_from_dependants_to_target_to_referents_to_the_own_finalizer() {
     let (held, alone) = (deleting(json!([FINALIZER, view::pin("other")])), deleting(json!([FINALIZER])));
     let mut live = config_map("a");
     assert_eq!(steps(&held, &observed(Some(live.clone()))), ["(delete ConfigMap shop/a)"]);
-    assert_eq!(steps(&alone, &observed(Some(live.clone()))), ["delete ConfigMap shop/a"]);
+    let last = ["record on ConfigMap shop/source", "record on ProviderConfigUsage u", "record on this object"];
+    assert_eq!(steps(&alone, &observed(Some(live.clone()))), [&["delete ConfigMap shop/a"][..], &last].concat());
     live["metadata"]["deletionTimestamp"] = json!("2026-01-01T00:00:00Z");
     assert_eq!(steps(&alone, &observed(Some(live))), [""; 0]);
-    let last = ["record on ConfigMap shop/source", "record on ProviderConfigUsage u", "record on this object"];
     assert_eq!(steps(&alone, &observed(None)), last);
 }
 

@@ -90,7 +90,8 @@ impl Scene<'_> {
             return match &wanted.config_ref {
                 _ if name == DEFAULT_STORE => Ok(Some((self.flags.default_store_namespace.clone(), Connection::Own))),
                 Some(reference) if reference.is_optional() => Ok(None),
-                _ => Err(Reason::Publish.stuck(format!("{address} does not exist"))),
+                _ if self.view.metadata.deletion_timestamp.is_some() => Ok(None),
+                _ => Err(Reason::Publish.waiting(format!("{address} does not exist"))),
             };
         };
         if let Some(other) = set(&spec.type_).filter(|type_| *type_ != "Kubernetes") {
