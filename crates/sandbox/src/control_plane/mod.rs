@@ -36,7 +36,7 @@ pub enum Crds {
 
 /// Stops on drop. It holds nothing that is tied to a tokio runtime, so tests on different runtimes can share it.
 pub struct ControlPlane {
-    controller_manager: Process,
+    controller_manager: Mutex<Process>,
     api_server: Mutex<Option<Process>>,
     etcd: Process,
     api_port: Port,
@@ -44,6 +44,7 @@ pub struct ControlPlane {
     authority: Authority,
     endpoint: Endpoint,
     admin: Identity,
+    manager: Identity,
 }
 
 impl ControlPlane {
@@ -63,8 +64,8 @@ impl ControlPlane {
         Cluster::connect(&admin).await?.apply_verbatim(&crds).await.context("cannot install the CRDs")?;
         let manager = "system:kube-controller-manager";
         let manager = endpoint.with_certificate(manager, &authority.user(manager, Some(MASTERS))?)?;
-        let controller_manager = servers::controller_manager(&scratch, &manager).await?;
-        Ok(Self { controller_manager, api_server, etcd, api_port, etcd_ports, authority, endpoint, admin })
+        let controller_manager = Mutex::new(servers::controller_manager(&scratch, &manager).await?);
+        Ok(Self { controller_manager, api_server, etcd, api_port, etcd_ports, authority, endpoint, admin, manager })
     }
 
     pub fn url(&self) -> &str {
@@ -124,6 +125,11 @@ impl ControlPlane {
         let server = servers::api_server(&self.endpoint.scratch, &self.api_port, &self.etcd_ports[0], &self.admin);
         let server = server.await?;
         *self.api_server.lock() = Some(server);
+        // A controller manager that loses the API server while it is still starting gives up.
+        if self.controller_manager.lock().check().is_err() {
+            let restarted = servers::controller_manager(&self.endpoint.scratch, &self.manager).await?;
+            *self.controller_manager.lock() = restarted;
+        }
         Ok(())
     }
 
@@ -131,7 +137,7 @@ impl ControlPlane {
     pub fn check(&self) -> Result<()> {
         self.etcd.check()?;
         self.api_server.lock().as_ref().map_or(Ok(()), Process::check)?;
-        self.controller_manager.check()
+        self.controller_manager.lock().check()
     }
 }
 
