@@ -187,12 +187,18 @@ impl Api {
         self.login.cluster_lists.get(reader, self.project.clone(), self.clusters()).await
     }
 
-    pub async fn create_cluster(&self, tier: Tier, body: &Value) -> Result<Cluster> {
+    /// `None` when the cluster turns out to be there already. A name that only clashes with another's is an error.
+    pub async fn create_cluster(&self, tier: Tier, body: &Value) -> Result<Option<Cluster>> {
         let call = match tier {
             Tier::Flex => Call::new("createFlexCluster", Method::POST, FLEX_VERSION, FLEX_CLUSTERS, &[]),
             Tier::Free | Tier::Dedicated => Call::new("createCluster", Method::POST, WRITE_VERSION, CLUSTERS, &[]),
         };
-        self.fetch(call.body(body)).await
+        match self.fetch(call.body(body)).await {
+            Err(error) if error.is(&["DUPLICATE_CLUSTER_NAME"]) => {
+                self.cluster(body["name"].as_str().unwrap_or_default()).await?.map(|_| None).ok_or(error)
+            }
+            result => result.map(Some),
+        }
     }
 
     pub async fn update_cluster(&self, tier: Tier, name: &str, patch: &Value) -> Result<Cluster> {

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::clusters::READ_VERSION;
-use super::{Api, Call, Result};
+use super::{Api, Call, Result, unless};
 use crate::api::{List, ManagedNamespace, PolicyItem, ZoneMapping, documents};
 
 const PROCESS_ARGS: &str = "groups/{project}/clusters/{}/processArgs";
@@ -103,7 +103,8 @@ impl Api {
     }
 
     pub async fn add_namespace(&self, cluster: &str, namespace: &ManagedNamespace) -> Result<()> {
-        self.send(call("createManagedNamespace", Method::POST, NAMESPACES, cluster).body(namespace)).await
+        let sent = self.send(call("createManagedNamespace", Method::POST, NAMESPACES, cluster).body(namespace)).await;
+        unless(&["DUPLICATE_MANAGED_NAMESPACE"], sent).map(drop)
     }
 
     /// The collection and its data stay.

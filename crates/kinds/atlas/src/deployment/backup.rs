@@ -9,6 +9,7 @@ use crate::api::{ClusterSpec, CopySetting, PolicyItem, ScheduleSpec, sorted};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule, SnapshotCopy};
 
+#[derive(Clone)]
 pub struct Wanted {
     pub schedule: ScheduleSpec,
     pub items: Vec<PolicyItem>,

@@ -4,10 +4,13 @@ use hawser_engine::Change;
 use serde_json::{Map, Value, json};
 
 use super::topology::{self, Topology};
-use super::{Deployment, Target, target};
+use super::{Deployment, Target, schedule_address, target};
 use crate::api::{BiConnector, ClusterSpec, ClusterType, DeploymentSpec, sorted};
 use crate::client::clusters::{Cluster, Settings, SharedPlace};
 use crate::lifecycle::{History, View};
+
+const STALE_TIER: &str = "the spec has dropped autoscaling, and its instanceSize is below the tier that Atlas chose; \
+    change instanceSize, or set compute.enabled to false to go down to it";
 
 /// A PATCH that holds only the top-level fields that differ. Pausing is left out, since it must travel alone.
 #[derive(Default)]
@@ -17,8 +20,8 @@ pub struct Difference {
     pub loses_something: bool,
     /// Differences that hawser does not write, though the cluster counts as ready.
     pub left_alone: Vec<String>,
-    /// A difference that Atlas cannot write.
-    pub impossible: Option<String>,
+    /// A difference that cannot be written as the spec stands.
+    pub refused: Option<String>,
 }
 
 pub fn cluster_history<'a>(view: &'a View<Deployment>) -> History<&'a ClusterSpec> {
@@ -59,20 +62,22 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
         Target::Dedicated(spec) => {
             let topology = Topology::of(view, spec, cluster);
             let changes = topology.changes();
-            if !changes.is_empty() {
+            if topology.falls_back {
+                difference.refused = Some(STALE_TIER.to_owned());
+            } else if !changes.is_empty() {
                 difference.patch.insert("replicationSpecs".to_owned(), json!(topology.to_send()));
                 difference.changes.extend(changes);
                 difference.loses_something |= topology.shrinks();
             }
             difference.left_alone = topology.left_alone;
         }
-        Target::Flex(place) | Target::Free(_, place) if *place != cluster.shared_place() => {
+        Target::Flex(place) | Target::Free(_, place) if is_elsewhere(place, &cluster.shared_place()) => {
             let remark = format!("the cluster is in {}, and Atlas cannot move it to {}", named(&cluster.shared_place()), named(place));
             // The Go operator never looked at a tenant's region, so a spec that it applied may name any.
             let applied = view.history.applied.as_ref().filter(|applied| applied.deployment_spec.is_some());
             match applied.and_then(Target::of).is_some_and(|applied| applied.shared_place() == Some(place)) {
                 true => difference.left_alone.push(remark),
-                false => difference.impossible = Some(remark),
+                false => difference.refused = Some(remark),
             }
         }
         Target::Flex(_) | Target::Free(..) => {}
@@ -86,6 +91,11 @@ pub fn differing_fields(present: &Value, wanted: Value) -> Difference {
     patch.retain(|field, value| present[field] != *value);
     let changes = patch.iter().flat_map(|(field, value)| Change::between(field, &present[field], value)).collect();
     Difference { patch, changes, ..Difference::default() }
+}
+
+fn is_elsewhere(wanted: &SharedPlace, present: &SharedPlace) -> bool {
+    wanted.backing_provider_name != present.backing_provider_name
+        || (wanted.region_name.is_some() && wanted.region_name != present.region_name)
 }
 
 fn named(place: &SharedPlace) -> String {
@@ -108,9 +118,11 @@ fn wanted_settings(view: &View<Deployment>, target: &Target, present: &Settings)
     };
     let is_sharded = spec.cluster_type.or(present.cluster_type).unwrap_or_default() != ClusterType::Replicaset;
     let release_system = spec.version_release_system.as_deref().or(present.version_release_system.as_deref());
+    // Switching backups off deletes the snapshots, which a spec that still names a schedule cannot mean.
+    let has_schedule = schedule_address(view.spec, view.namespace()).is_some();
     Settings {
         cluster_type: spec.cluster_type,
-        backup_enabled: history.owned(spec, |spec| spec.backup_enabled),
+        backup_enabled: if has_schedule { spec.backup_enabled } else { history.owned(spec, |spec| spec.backup_enabled) },
         pit_enabled: history.owned(spec, |spec| spec.pit_enabled),
         bi_connector: wanted_connector(spec, &history, present),
         config_server_management_mode: spec.config_server_management_mode.clone().filter(|_| is_sharded),

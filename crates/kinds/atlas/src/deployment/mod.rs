@@ -4,6 +4,7 @@ mod backup;
 mod check;
 mod cluster;
 mod global_writes;
+mod ineffective;
 mod observe;
 mod plan;
 mod process_args;
@@ -101,7 +102,7 @@ impl Managed for Deployment {
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let Some(name) = target::name_in_atlas(view) else { return Ok(State::default()) };
+        let Some(name) = target::name_to_delete(view) else { return Ok(State::default()) };
         Ok(State { cluster: api.cluster(name).await?, ..State::default() })
     }
 
@@ -148,11 +149,11 @@ impl Managed for Deployment {
         let Some(target) = Target::of(view.spec) else { return Vec::new() };
         let left = state.cluster.iter().flat_map(|cluster| cluster::difference(view, &target, cluster).left_alone);
         let left = left.map(|remark| Notice::warning("DifferenceLeftAlone", remark));
-        target::deprecation(view.spec).into_iter().chain(left).collect()
+        ineffective::deprecation(view.spec).into_iter().chain(left).collect()
     }
 
     fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
-        target::without_effect(spec)
+        ineffective::without_effect(spec)
     }
 
     fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
@@ -175,8 +176,8 @@ async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, 
     let (name, tier) = state.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
     match action {
         Action::Create(tier, body) => {
-            state.cluster = Some(api.create_cluster(tier, &body).await.because(Reason::DeploymentNotCreatedInAtlas)?);
-            return Ok(Applied::Recorded);
+            state.cluster = api.create_cluster(tier, &body).await.because(Reason::DeploymentNotCreatedInAtlas)?;
+            return Ok(if state.cluster.is_some() { Applied::Recorded } else { Applied::ObserveAgain });
         }
         Action::Update(part, body, receipt) => {
             let reply = match part {

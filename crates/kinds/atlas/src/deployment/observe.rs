@@ -10,9 +10,7 @@ use crate::lifecycle::{Because, Failure, Reason, View, claims, markers};
 use crate::private_endpoint::routes::NewEndpoints;
 
 pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Failure> {
-    if api.is_government() && matches!(Target::of(view.spec), Some(Target::Flex(_))) {
-        return Err(Failure::stuck(Reason::AtlasGovUnsupported, "Atlas for Government has no Flex clusters"));
-    }
+    require_offered(view, api)?;
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     let new_endpoints = NewEndpoints::read(reader, &project_keys, view.now).await?;
     let backup = read_backup(view, reader).await?;
@@ -22,6 +20,13 @@ pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) ->
         None => api.cluster(name).await.because(Reason::InternalError)?,
     };
     read_parts(view, api, State { cluster, backup, new_endpoints, ..State::default() }).await
+}
+
+pub fn require_offered(view: &View<Deployment>, api: &Api) -> Result<(), Failure> {
+    if api.is_government() && matches!(Target::of(view.spec), Some(Target::Flex(_))) {
+        return Err(Failure::stuck(Reason::AtlasGovUnsupported, "Atlas for Government has no Flex clusters"));
+    }
+    Ok(())
 }
 
 pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State) -> Result<State, Failure> {

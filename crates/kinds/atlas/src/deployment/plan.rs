@@ -1,13 +1,13 @@
 //! The order of a deployment's steps: the cluster, its backup schedule, its process arguments, its global writes.
 //! Atlas takes one change at a time, only while the cluster is idle, and none while it is paused.
 
-use hawser_engine::{Change, Step, Verb};
+use hawser_engine::{Change, Shown, Step, Verb};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::cluster::{self, cluster_history};
+use super::cluster::{self, Difference, cluster_history};
 use super::update::{await_change, ignored_change, paths, set_paused, update};
-use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, target};
+use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, schedule_address, target};
 use crate::api::ClusterSpec;
 use crate::client::clusters::{Activity, Cluster, Tier};
 use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
@@ -71,15 +71,17 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
 
 fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
     let mut difference = cluster::difference(view, target, cluster);
-    let impossible = difference.impossible.take();
+    let refused = difference.refused.take();
     let mut plan = Plan {
         steps: Vec::from_iter(update(view, Part::Cluster, difference)),
-        outcome: impossible.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
+        outcome: refused.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
     };
     let Target::Dedicated(spec) = target else { return plan };
     let parts = plan_parts(view, spec, cluster, state);
     plan.steps.extend(parts.steps);
-    plan.outcome = parts.outcome;
+    if plan.outcome == Outcome::Ready {
+        plan.outcome = parts.outcome;
+    }
 
     let is_paused = cluster.settings.paused == Some(true);
     match (is_paused, cluster_history(view).owned(spec, |spec| spec.paused).unwrap_or(is_paused)) {
@@ -105,6 +107,11 @@ fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, st
         Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
         Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
     };
+    // With no project yet, the schedule has not been read.
+    if is_new && state.backup.is_none() && schedule_address(view.spec, view.namespace()).is_some() {
+        let changes = vec![Change::new("policies", Shown::Absent, Shown::NotYetKnown)];
+        steps.extend(update(view, Part::BackupSchedule, Difference { changes, ..Difference::default() }));
+    }
     let present = state.process_args.clone().or(is_new.then(Default::default));
     if let Some((present, wanted)) = present.zip(process_args::of(view.spec)) {
         steps.extend(update(view, Part::ProcessArgs, cluster::differing_fields(&json!(present), json!(wanted))));

@@ -1,12 +1,9 @@
 //! Which tier a spec describes. Atlas has turned serverless instances, M2 and M5 into Flex clusters.
 
-use hawser_engine::Notice;
-use serde_json::json;
-
 use super::Deployment;
-use crate::api::{Cloud, ClusterSpec, ClusterType, DeploymentSpec, Provider, RegionConfig, Tag};
+use crate::api::{Cloud, ClusterSpec, DeploymentSpec, Provider, RegionConfig, Tag};
 use crate::client::clusters::{SharedPlace, Tier};
-use crate::lifecycle::{View, fields_in_use};
+use crate::lifecycle::View;
 
 pub enum Target<'a> {
     Flex(SharedPlace),
@@ -84,61 +81,8 @@ pub fn name_in_atlas<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
     view.history.all().chain([view.spec]).find_map(cluster_name)
 }
 
-pub fn deprecation(spec: &DeploymentSpec) -> Option<Notice> {
-    let ended = match Target::of(spec)? {
-        Target::Flex(_) if spec.serverless_spec.is_some() => "serverless instances",
-        Target::Flex(_) if spec.flex_spec.is_none() => "the M2 and M5 tiers",
-        _ => return None,
-    };
-    Some(Notice::warning("Deprecated", format!("Atlas has ended {ended}, so this is a Flex cluster; use flexSpec")))
-}
-
-const NEVER_SENT: &[&str] = &[
-    "/deploymentSpec/mongoDBVersion",
-    "/processArgs/defaultReadConcern",
-    "/processArgs/failIndexKeyTooLong",
-    "/serverlessSpec/backupOptions/serverlessContinuousBackupEnabled",
-    "/serverlessSpec/privateEndpoints",
-    "/serverlessSpec/providerSettings/autoScaling",
-    "/serverlessSpec/providerSettings/diskIOPS",
-    "/serverlessSpec/providerSettings/diskTypeName",
-    "/serverlessSpec/providerSettings/encryptEBSVolume",
-    "/serverlessSpec/providerSettings/instanceSizeName",
-    "/serverlessSpec/providerSettings/volumeType",
-];
-
-const DEDICATED_ONLY: &[&str] = &[
-    "/backupRef",
-    "/processArgs",
-    "/deploymentSpec/backupEnabled",
-    "/deploymentSpec/biConnector/enabled",
-    "/deploymentSpec/configServerManagementMode",
-    "/deploymentSpec/customZoneMapping",
-    "/deploymentSpec/diskSizeGB",
-    "/deploymentSpec/encryptionAtRestProvider",
-    "/deploymentSpec/mongoDBMajorVersion",
-    "/deploymentSpec/paused",
-    "/deploymentSpec/pitEnabled",
-    "/deploymentSpec/rootCertType",
-    "/deploymentSpec/versionReleaseSystem",
-];
-
-pub fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
-    let mut pointers = NEVER_SENT.to_vec();
-    match Target::of(spec) {
-        Some(Target::Flex(_)) => pointers.extend(DEDICATED_ONLY.iter().chain(&["/deploymentSpec/labels"])),
-        Some(Target::Free(..)) => pointers.extend(DEDICATED_ONLY),
-        Some(Target::Dedicated(cluster)) if cluster.version_release_system.as_deref() == Some("CONTINUOUS") => {
-            pointers.push("/deploymentSpec/mongoDBMajorVersion");
-        }
-        _ => {}
-    }
-    let mut paths = fields_in_use(&json!(spec), &pointers);
-    if let Some(cluster) = spec.deployment_spec.as_ref().filter(|it| it.cluster_type == Some(ClusterType::Replicaset)) {
-        let list = "spec.deploymentSpec.replicationSpecs";
-        let has_shards = cluster.replication_specs.first().is_some_and(|first| first.num_shards > Some(1));
-        paths.extend(has_shards.then(|| format!("{list}[0].numShards")));
-        paths.extend((1..cluster.replication_specs.len()).map(|index| format!("{list}[{index}]")));
-    }
-    paths
+/// The cluster that goes with this object. A renamed copy of an object has its annotations and not its status, and
+/// must not take the original's cluster along.
+pub fn name_to_delete<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
+    name_in_atlas(view).filter(|name| cluster_name(view.spec) == Some(name) || view.status().state_name.is_some())
 }

@@ -55,6 +55,10 @@ pub fn await_change(view: &View<Deployment>, accepted: &Accepted) -> Plan<Action
 pub fn ignored_change(view: &View<Deployment>, plan: &Plan<Action>) -> Option<Outcome> {
     let Effect::Act(Action::Update(_, _, next)) = &plan.steps.first()?.effect else { return None };
     let last = view.memo.accepted.as_ref().filter(|last| last.digest == next.digest)?;
+    if last.upgrade {
+        let problem = "Atlas accepted the upgrade and did not make it; edit the spec to try again";
+        return Some(Outcome::retry(Reason::DedicatedMigrationFailed, problem));
+    }
     let wait = FIRST_RESEND * 2_i32.pow(last.times.saturating_sub(1).min(MOST_DOUBLINGS));
     let problem = format!("Atlas accepted a change to {} and did not make it", paths(&plan.steps[..1]));
     (view.now.duration_since(last.at) < wait).then(|| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem))

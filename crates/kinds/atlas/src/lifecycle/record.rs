@@ -79,8 +79,8 @@ impl<S> History<S> {
     }
 
     /// What a field is to be set to: its value, or once it has been dropped, the empty one. Otherwise it is Atlas's.
-    pub fn owned<T: Default>(&self, spec: &S, field: impl Fn(&S) -> Option<T>) -> Option<T> {
-        field(spec).or_else(|| self.had(|earlier| field(earlier).is_some()).then(T::default))
+    pub fn owned<T: Default + PartialEq>(&self, spec: &S, field: impl Fn(&S) -> Option<T>) -> Option<T> {
+        field(spec).or_else(|| self.had(|earlier| field(earlier).is_some_and(|it| it != T::default())).then(T::default))
     }
 }
 
@@ -128,7 +128,7 @@ impl<'a, M: Managed> View<'a, M> {
     }
 
     /// To be taken before a write, so that a later spec can undo it even if this one never becomes ready.
-    pub(super) fn record_attempt<A>(&self) -> Option<Step<A>> {
+    pub fn record_attempt<A>(&self) -> Option<Step<A>> {
         if self.history.all().next_back().is_some_and(|latest| self.is_like(latest)) {
             return None;
         }
@@ -138,7 +138,7 @@ impl<'a, M: Managed> View<'a, M> {
         Some(Step::edit_metadata(memo.edit(), "this spec is about to be applied"))
     }
 
-    pub(super) fn record_success<A>(&self) -> Option<Step<A>> {
+    pub fn record_success<A>(&self) -> Option<Step<A>> {
         let mut edit = Memo { credentials: self.memo.credentials.clone(), ..Memo::default() }.edit();
         if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
             let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());

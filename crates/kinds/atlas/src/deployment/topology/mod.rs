@@ -7,7 +7,7 @@ mod regions;
 mod scaling;
 mod zones;
 
-use hawser_engine::Change;
+use hawser_engine::{Change, Shown};
 use regions::{Layer, hardware, node_count, size_number};
 pub use scaling::comparable as comparable_scaling;
 use scaling::Scaling;
@@ -25,24 +25,32 @@ const SMALLEST_DISK: f64 = 10.0;
 
 pub struct Topology<'a> {
     present: &'a [Shard],
+    spec: &'a ClusterSpec,
     /// Each with its position in `present`, unless it is new.
     wanted: Vec<(Option<usize>, Shard)>,
     pub left_alone: Vec<String>,
+    /// Whether leaving autoscaling out, perhaps by misspelling it, would take the cluster back to its first tier.
+    pub falls_back: bool,
 }
 
 impl<'a> Topology<'a> {
-    pub fn of(view: &View<Deployment>, spec: &ClusterSpec, cluster: &'a Cluster) -> Self {
+    pub fn of(view: &View<Deployment>, spec: &'a ClusterSpec, cluster: &'a Cluster) -> Self {
         let (history, present) = (cluster_history(view), &cluster.replication_specs[..]);
         let type_ = spec.cluster_type.or(cluster.settings.cluster_type).unwrap_or_default();
         let disk_sent = view.memo.accepted.as_ref().and_then(|accepted| accepted.disk);
         let scaling = Scaling::of(spec, &history, cluster);
         let disk = disk_size(spec, &history, disk_sent, &scaling, cluster);
-        let mut topology = Self { present, wanted: Vec::new(), left_alone: Vec::new() };
+        let mut topology = Self { present, spec, wanted: Vec::new(), left_alone: Vec::new(), falls_back: false };
+        if let Some(asked) = spec.disk_size_gb.filter(|asked| disk > Some(SMALLEST_DISK.max(*asked as f64))) {
+            let remark = format!("the disks are larger than {asked} GB; edit diskSizeGB to shrink them");
+            topology.left_alone.extend((!scaling.grows_disk()).then_some(remark));
+        }
         for pairing in zones::pair(spec, &history, type_, present) {
             topology.lay_zone(&pairing, type_, &Layer { scaling: &scaling, disk, regions: &[], earlier: None });
         }
         topology.wanted.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
         topology.left_alone.dedup();
+        topology.falls_back = scaling.leaves_stale_tier && topology.any_nodes(is_lower_tier);
         topology
     }
 
@@ -119,9 +127,10 @@ impl<'a> Topology<'a> {
     /// `Zone` and the entry's position, or the next number that no other zone has.
     fn free_name(&self, zone: &Zone, index: usize) -> String {
         let name = |number| format!("Zone {number}");
-        let is_taken = |name: &String| self.present.iter().any(|shard| shard.zone_name.as_ref() == Some(name))
-            || self.wanted.iter().any(|(_, shard)| shard.zone_name.as_ref() == Some(name));
-        (zone.number(index)..).map(name).find(|name| !is_taken(name)).unwrap_or_default()
+        let shards = self.present.iter().chain(self.wanted.iter().map(|(_, shard)| shard));
+        let named = self.spec.replication_specs.iter().flat_map(|entry| &entry.zone_name);
+        let taken: Vec<_> = shards.flat_map(|shard| &shard.zone_name).chain(named).collect();
+        (zone.number(index)..).map(name).find(|name| !taken.contains(&name)).unwrap_or_default()
     }
 
     pub fn changes(&self) -> Vec<Change> {
@@ -134,6 +143,9 @@ impl<'a> Topology<'a> {
         for (position, (_, new)) in (self.present.len()..).zip(self.wanted.iter().filter(|(position, _)| position.is_none())) {
             changes.extend(Change::between(&path(position), &Value::Null, &comparable(new)));
         }
+        // Atlas fills these in, even where it takes none.
+        let is_derived = |path: &str| [".diskIOPS", ".ebsVolumeType"].iter().any(|field| path.ends_with(field));
+        changes.retain(|change| change.to != Shown::Absent || !is_derived(&change.path));
         changes
     }
 
@@ -143,20 +155,21 @@ impl<'a> Topology<'a> {
 
     /// Whether a shard, a node, a tier or disk space would be lost.
     pub fn shrinks(&self) -> bool {
-        let is_less = |to: Option<&Hardware>, from: &Hardware| {
-            to.is_none_or(|to| {
-                let size = |it: &Hardware| it.instance_size.as_deref().and_then(size_number);
-                let has_less_disk = to.disk_size_gb.is_some() && to.disk_size_gb < from.disk_size_gb;
-                node_count(Some(to)) < node_count(Some(from)) || size(to) < size(from) || has_less_disk
+        self.any_nodes(|from, to| {
+            let has_less_disk = to.and_then(|to| to.disk_size_gb).is_some_and(|size| Some(size) < from.disk_size_gb);
+            node_count(to) < node_count(Some(from)) || is_lower_tier(from, to) || has_less_disk
+        })
+    }
+
+    /// Tests each group of running nodes, and what is to become of it.
+    fn any_nodes(&self, test: impl Fn(&Hardware, Option<&Hardware>) -> bool) -> bool {
+        self.present.iter().enumerate().any(|(position, shard)| {
+            let successors = self.successor(position).map_or(&[][..], |shard| &shard.region_configs);
+            shard.region_configs.iter().any(|from| {
+                let to = successors.iter().find(|to| to.place() == from.place()).map(hardware).unwrap_or_default();
+                let mut pairs = hardware(from).into_iter().zip(to).filter(|(from, _)| node_count(*from) > 0);
+                pairs.any(|(from, to)| from.is_some_and(|from| test(from, to)))
             })
-        };
-        let loses = |to: &Shard, from: &Region| {
-            let to = to.region_configs.iter().find(|region| region.place() == from.place()).map(hardware);
-            let pairs = to.unwrap_or_default().into_iter().zip(hardware(from));
-            pairs.filter(|(_, from)| node_count(*from) > 0).any(|(to, from)| from.is_some_and(|from| is_less(to, from)))
-        };
-        self.present.iter().enumerate().any(|(position, from)| {
-            self.successor(position).is_none_or(|to| from.region_configs.iter().any(|region| loses(to, region)))
         })
     }
 
@@ -169,13 +182,21 @@ impl<'a> Topology<'a> {
     }
 }
 
-/// The size to give every disk; `None` leaves them as they are.
+/// The size to give every disk; `None` leaves them as they are. Only an edit of the size shrinks them.
 fn disk_size(spec: &ClusterSpec, history: &History<&ClusterSpec>, sent: Option<i64>, scaling: &Scaling, cluster: &Cluster) -> Option<f64> {
     let asked = spec.disk_size_gb.filter(|size| *size > 0)?;
     let Some(present) = regions::disk_of(cluster.regions()) else { return Some(asked as f64) };
-    let is_edited = history.had(|earlier| earlier.disk_size_gb != Some(asked)) && sent != Some(asked);
-    let is_floor = present <= SMALLEST_DISK || (scaling.grows_disk() && !is_edited);
-    Some(if is_floor { present.max(asked as f64) } else { asked as f64 })
+    let is_edited = match scaling.grows_disk() {
+        // Once the edit has been sent, a larger disk is the autoscaler's work.
+        true => sent != Some(asked) && history.had(|it| it.disk_size_gb.is_some_and(|size| size > 0 && size != asked)),
+        false => history.had(|earlier| earlier.disk_size_gb != Some(asked)),
+    };
+    Some(if is_edited && present > SMALLEST_DISK { asked as f64 } else { present.max(asked as f64) })
+}
+
+fn is_lower_tier(from: &Hardware, to: Option<&Hardware>) -> bool {
+    let size = |nodes: &Hardware| nodes.instance_size.as_deref().and_then(size_number);
+    to.is_some_and(|to| size(to) < size(from))
 }
 
 pub fn free_shard(spec: &ClusterSpec, place: &SharedPlace) -> Shard {

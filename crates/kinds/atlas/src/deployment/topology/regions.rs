@@ -97,8 +97,10 @@ impl Layer<'_> {
         let (provider, name) = spec.map(RegionConfig::place).or(present.map(Region::place)).unwrap_or_default();
         let nodes = |kind: usize| {
             let (wanted, present) = (spec.and_then(|it| hardware_specs(it)[kind]), present.and_then(|it| hardware(it)[kind]));
-            let counted = |earlier: &RegionConfig| hardware_specs(earlier)[kind].is_some_and(|it| it.node_count.is_some());
-            let is_dropped = spec.is_some() && self.had((provider, name), counted);
+            let counted = |earlier: &RegionConfig| hardware_specs(earlier)[kind].is_some_and(|it| it.node_count > Some(0));
+            // A misspelt field is pruned. That must not cost a region its votes, nor empty a block that remains.
+            let may_go = |spec: &RegionConfig| kind != ELECTABLE || spec.priority <= Some(0);
+            let is_dropped = wanted.is_none() && spec.is_some_and(may_go) && self.had((provider, name), counted);
             let count = wanted.and_then(|it| it.node_count).or(is_dropped.then_some(0)).or(present.and_then(|it| it.node_count));
             // Atlas lists nodes of every kind, with a count of zero. Only a removal needs to say so.
             let is_worth_sending = count.map_or(wanted.is_some(), |count| count != 0) || node_count(present) > 0;
@@ -135,7 +137,7 @@ impl Layer<'_> {
             let is_chosen = volume.as_deref() == Some("PROVISIONED");
             present.ebs_volume_type == volume && (is_chosen || (!is_resized && present.disk_size_gb == disk_size_gb))
         };
-        let iops = spec.and_then(|it| it.disk_iops).or(present.filter(keeps_iops).and_then(|it| it.disk_iops));
+        let iops = spec.and_then(|it| it.disk_iops).filter(|iops| *iops > 0).or(present.filter(keeps_iops).and_then(|it| it.disk_iops));
         Hardware {
             disk_size_gb,
             disk_iops: iops.filter(|_| provider != Provider::Gcp.as_str()),
@@ -153,7 +155,7 @@ pub fn hardware(region: &Region) -> [Option<&Hardware>; 3] {
     [&region.electable_specs, &region.read_only_specs, &region.analytics_specs].map(Option::as_ref)
 }
 
-fn hardware_specs(region: &RegionConfig) -> [Option<&HardwareSpec>; 3] {
+pub fn hardware_specs(region: &RegionConfig) -> [Option<&HardwareSpec>; 3] {
     [&region.electable_specs, &region.read_only_specs, &region.analytics_specs].map(Option::as_ref)
 }
 

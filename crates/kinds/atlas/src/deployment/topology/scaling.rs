@@ -1,6 +1,8 @@
 //! Autoscaling, which is the same in every region, and which hawser never fights.
 
-use super::regions::size_number;
+use std::collections::BTreeSet;
+
+use super::regions::{hardware_specs, size_number};
 use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, RegionConfig};
 use crate::client::clusters::{Cluster, Region};
 use crate::deployment::target::regions;
@@ -9,6 +11,8 @@ use crate::lifecycle::History;
 pub struct Scaling {
     pub operational: Block,
     pub analytics: Block,
+    /// The spec has dropped compute autoscaling, and still names the tiers that were then only a start.
+    pub leaves_stale_tier: bool,
 }
 
 pub struct Block {
@@ -26,7 +30,11 @@ impl Scaling {
             let earlier = history.of_part(|earlier| regions(spec).next().map(|_| of(*earlier)));
             Block::of(&of(spec), &earlier, cluster.regions().find_map(present))
         };
+        let drops_a_switch = |earlier: &ClusterSpec| {
+            compute_switches(earlier).into_iter().zip(compute_switches(spec)).any(|pair| pair == (Some(true), None))
+        };
         Self {
+            leaves_stale_tier: history.had(|earlier| drops_a_switch(earlier) && tiers(earlier) == tiers(spec)),
             operational: block(|it| it.auto_scaling.as_ref(), |it| it.auto_scaling.as_ref()),
             analytics: block(|it| it.analytics_auto_scaling.as_ref(), |it| it.analytics_auto_scaling.as_ref()),
         }
@@ -79,6 +87,18 @@ impl Block {
         let lowered = range.max_instance_size.as_ref().filter(|max| compare(max).is_some_and(|order| order.is_gt()));
         Some(raised.or(lowered).map_or(size, String::as_str).to_owned())
     }
+}
+
+fn compute_switches(spec: &ClusterSpec) -> [Option<bool>; 2] {
+    let switch = |scaling: &Option<AutoScaling>| scaling.as_ref()?.compute.as_ref()?.enabled;
+    [
+        regions(spec).find_map(|region| switch(&region.auto_scaling)),
+        regions(spec).find_map(|region| switch(&region.analytics_auto_scaling)),
+    ]
+}
+
+fn tiers(spec: &ClusterSpec) -> BTreeSet<&str> {
+    regions(spec).flat_map(hardware_specs).filter_map(|nodes| nodes?.instance_size.as_deref()).collect()
 }
 
 fn grows_disk(scaling: &AutoScaling) -> bool {

@@ -1,0 +1,255 @@
+//! One deployment in one simulated project. Time moves only between passes.
+
+use std::sync::Arc;
+
+use hawser_engine::{Applied, Effect, Intent, Shown, Step};
+use jiff::{SignedDuration, Timestamp};
+use simulated_atlas::{Atlas, Options};
+
+use super::*;
+use crate::api::{AtlasDeployment, DeploymentStatus};
+use crate::client::{Api, Credentials, Grant, Transport};
+use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan, schedule_address};
+use crate::lifecycle::markers::LAST_APPLIED;
+use crate::lifecycle::{Because, Failure, Managed, Plan, View};
+
+const MOST_PASSES: usize = 20;
+
+/// An object, and all that the planner can tell from it alone.
+pub struct Case {
+    pub object: AtlasDeployment,
+    pub now: Timestamp,
+}
+
+impl Case {
+    pub fn new(spec: Value) -> Self {
+        Self { object: AtlasDeployment::new("main", from(spec)), now: Timestamp::UNIX_EPOCH }
+    }
+
+    /// As the Go operator leaves an object that is ready.
+    pub fn applied(spec: Value) -> Self {
+        let mut case = Self::new(spec.clone());
+        case.annotate(LAST_APPLIED, &merged(json!({"backupRef": {"name": "", "namespace": ""}}), spec).to_string());
+        case
+    }
+
+    pub fn annotate(&mut self, key: &str, value: &str) {
+        self.object.metadata.annotations.get_or_insert_default().insert(key.to_owned(), value.to_owned());
+    }
+
+    pub fn set(&mut self, spec: Value) {
+        self.object.spec = from(spec);
+        *self.object.metadata.generation.get_or_insert_default() += 1;
+    }
+
+    pub fn view(&self) -> View<'_, Deployment> {
+        View::of(&self.object, self.now)
+    }
+
+    pub fn plan_for(&self, cluster: Value) -> Plan<Action> {
+        plan::plan(&self.view(), &State { cluster: Some(from(cluster)), ..State::default() })
+    }
+
+    fn record(&mut self, step: Option<Step<Action>>) {
+        for change in step.into_iter().flat_map(|step| step.intent.changes) {
+            let key = change.path.trim_start_matches("metadata.annotations[").trim_end_matches(']');
+            match change.to {
+                Shown::Known(Value::String(text)) => self.annotate(key, &text),
+                _ => drop(self.object.metadata.annotations.get_or_insert_default().remove(key)),
+            }
+        }
+    }
+}
+
+pub fn client(atlas: &Atlas, base: &str) -> Api {
+    let key = atlas.api_key();
+    let credentials = Credentials { organization: key.org_id, grant: Grant::ApiKey, id: key.public_key, secret: key.private_key.into() };
+    Api::new(&Transport::new(base.parse().unwrap(), Default::default()), credentials)
+}
+
+pub struct Rig {
+    pub atlas: Arc<Atlas>,
+    pub api: Api,
+    pub case: Case,
+    /// What a `backupRef` leads to.
+    pub backup: Result<backup::Wanted, String>,
+    /// The steps taken in Atlas since the spec was last set.
+    pub taken: Vec<Intent>,
+    pub remarks: String,
+}
+
+impl Rig {
+    pub async fn new() -> Self {
+        let atlas = Arc::new(Atlas::start(Options::default()).await.unwrap());
+        atlas.hold();
+        let api = client(&atlas, &atlas.url());
+        Self::in_project(atlas, &api, "shop")
+    }
+
+    pub fn in_project(atlas: Arc<Atlas>, api: &Api, name: &str) -> Self {
+        let api = api.in_project(&atlas.seed_project(name).unwrap());
+        let backup = Err("the schedule does not exist".to_owned());
+        Self { atlas, api, case: Case::new(json!({})), backup, taken: Vec::new(), remarks: String::new() }
+    }
+
+    /// With a cluster that this spec has made.
+    pub async fn running(spec: Value) -> Self {
+        let mut rig = Self::new().await;
+        rig.apply(spec).await;
+        rig
+    }
+
+    /// With a cluster that somebody else made from this spec.
+    pub async fn beside(spec: Value) -> Self {
+        let mut rig = Self::running(spec).await;
+        rig.case = Case::new(json!({}));
+        rig
+    }
+
+    pub fn set(&mut self, spec: Value) {
+        self.case.set(spec);
+        self.taken.clear();
+        self.atlas.clear_requests();
+        assert_eq!(Deployment::check(&self.case.view()), []);
+    }
+
+    /// Sets the spec, and returns the writes that made the object ready. One more pass must write nothing.
+    pub async fn apply(&mut self, spec: Value) -> Vec<(String, Value)> {
+        assert_eq!(self.attempt(spec).await, Outcome::Ready, "{:#?}", self.writes());
+        let (writes, annotations) = (self.writes(), self.case.object.metadata.annotations.clone());
+        assert_eq!(self.pass().await, Outcome::Ready);
+        assert_eq!((&self.writes(), &self.case.object.metadata.annotations), (&writes, &annotations));
+        writes
+    }
+
+    pub async fn attempt(&mut self, spec: Value) -> Outcome {
+        self.set(spec);
+        self.settle().await
+    }
+
+    /// Passes until there is nothing to wait for.
+    pub async fn settle(&mut self) -> Outcome {
+        for _ in 0..MOST_PASSES {
+            match self.pass().await {
+                Outcome::Waiting(_) => self.atlas.advance().await,
+                outcome => return outcome,
+            }
+        }
+        panic!("it does not settle: {:#?}", self.writes());
+    }
+
+    pub async fn pass(&mut self) -> Outcome {
+        let outcome = self.converge().await.unwrap_or_else(Outcome::from);
+        assert_eq!(self.atlas.violations(), Vec::<String>::new());
+        outcome
+    }
+
+    pub async fn observe(&self) -> Result<State, Failure> {
+        let view = self.case.view();
+        let backup = schedule_address(view.spec, view.namespace()).map(|_| self.backup.clone());
+        let cluster = self.api.cluster("main").await.because(Reason::InternalError)?;
+        observe::read_parts(&view, &self.api, State { cluster, backup, ..State::default() }).await
+    }
+
+    async fn converge(&mut self) -> Result<Outcome, Failure> {
+        let mut state = self.observe().await?;
+        let outcome = loop {
+            let Plan { steps, outcome } = plan::plan(&self.case.view(), &state);
+            match steps.into_iter().next() {
+                Some(Step { effect: Effect::Act(action), intent, .. }) => {
+                    assert!(self.taken.len() < 2 * MOST_PASSES, "it keeps writing: {intent:#?}");
+                    self.case.record(self.case.view().record_attempt());
+                    self.taken.push(intent);
+                    match apply(action, &mut state, &self.api).await {
+                        Ok(Applied::ObserveAgain) => state = self.observe().await?,
+                        Ok(_) => {}
+                        Err(failure) => break failure.into(),
+                    }
+                }
+                step @ Some(Step { effect: Effect::EditMetadata(_), .. }) => self.case.record(step),
+                _ => break outcome,
+            }
+        };
+        if outcome == Outcome::Ready {
+            self.case.record(self.case.view().record_success());
+        }
+        let remarks = Deployment::remarks(&self.case.view(), &state);
+        self.remarks = remarks.into_iter().map(|notice| notice.message).collect::<Vec<_>>().join("; ");
+        self.case.object.status = Some(Deployment::status(&self.case.view(), &state, &outcome));
+        Ok(outcome)
+    }
+
+    pub fn wait_minutes(&mut self, minutes: i64) {
+        self.case.now += SignedDuration::from_mins(minutes);
+    }
+
+    /// Since the spec was last set: the method and the path below the project, and the body.
+    pub fn writes(&self) -> Vec<(String, Value)> {
+        let below = |path: &str| path.splitn(7, '/').last().unwrap().to_owned();
+        self.atlas.writes().into_iter().map(|it| (format!("{} {}", it.method, below(&it.path)), it.body)).collect()
+    }
+
+    pub fn calls(&self) -> Vec<String> {
+        self.writes().into_iter().map(|(call, _)| call).collect()
+    }
+
+    pub fn was_destructive(&self) -> bool {
+        self.taken.iter().any(|intent| intent.destructive)
+    }
+
+    pub fn status(&self) -> DeploymentStatus {
+        self.case.view().status()
+    }
+
+    pub fn project(&self) -> &str {
+        self.api.project_id()
+    }
+
+    /// `part` is empty for the cluster itself, or like `/processArgs`.
+    pub fn path(&self, part: &str) -> String {
+        format!("groups/{}/clusters/main{part}", self.project())
+    }
+
+    pub fn cluster(&self) -> Value {
+        self.atlas.cluster(self.project(), "main").unwrap()
+    }
+
+    pub fn first_region(&self) -> Value {
+        self.cluster()["replicationSpecs"][0]["regionConfigs"][0].take()
+    }
+
+    /// One value from each shard, by JSON pointer.
+    pub fn of_shards(&self, pointer: &str) -> Vec<Value> {
+        let shards = self.cluster()["replicationSpecs"].take();
+        shards.as_array().unwrap().iter().map(|shard| shard.pointer(pointer).cloned().unwrap_or_default()).collect()
+    }
+
+    pub fn tiers(&self) -> Vec<Value> {
+        self.of_shards("/regionConfigs/0/electableSpecs/instanceSize")
+    }
+
+    pub fn disk(&self) -> f64 {
+        self.first_region()["electableSpecs"]["diskSizeGB"].as_f64().unwrap()
+    }
+
+    /// Changes the cluster as somebody else would.
+    pub fn meddle(&self, patch: Value) {
+        self.atlas.patch(&self.path(""), patch).unwrap();
+    }
+
+    pub fn meddle_with_shards(&self, edit: impl FnOnce(&mut Vec<Value>)) {
+        let mut shards: Vec<Value> = from(self.cluster()["replicationSpecs"].take());
+        shards.iter_mut().for_each(|shard| json_patch::merge(shard, &json!({"id": null})));
+        edit(&mut shards);
+        self.meddle(json!({"replicationSpecs": shards}));
+    }
+
+    pub fn autoscale(&self, tier: &str, gigabytes: f64) {
+        self.atlas.autoscale_tier(self.project(), "main", tier).unwrap();
+        self.atlas.autoscale_disk(self.project(), "main", gigabytes).unwrap();
+    }
+}
+
+pub fn patch(body: Value) -> (String, Value) {
+    ("PATCH clusters/main".to_owned(), body)
+}
