@@ -109,7 +109,10 @@ impl<T: Used> Kind for InUse<T> {
             Some(problem) => Outcome::stuck(Reason::InvalidSpec, problem),
             None => Outcome::Ready,
         };
-        Plan { steps: edit.needed_on(metadata).map(|edit| Step::edit_metadata(edit, why)).into_iter().collect(), outcome }
+        Plan {
+            steps: edit.needed_on(metadata).map(|edit| Step::edit_metadata(edit, why)).into_iter().collect(),
+            outcome,
+        }
     }
 
     async fn apply(&self, action: Infallible, _: &mut Vec<String>, _: &Writer) -> Result<Applied, Failure> {

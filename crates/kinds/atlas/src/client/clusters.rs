@@ -173,7 +173,9 @@ impl Api {
     pub async fn clusters(&self) -> Result<Vec<Cluster>> {
         let mut all: Vec<Cluster> = match self.is_government() {
             true => Vec::new(),
-            false => self.fetch_all(Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[])).await?,
+            false => {
+                self.fetch_all(Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[])).await?
+            }
         };
         let others: Vec<Cluster> =
             self.fetch_all(Call::new("listClusters", Method::GET, READ_VERSION, CLUSTERS, &[])).await?;
@@ -220,7 +222,9 @@ impl Api {
     pub async fn delete_cluster(&self, tier: Tier, name: &str) -> Result<()> {
         let call = match tier {
             Tier::Flex => Call::new("deleteFlexCluster", Method::DELETE, FLEX_VERSION, FLEX_CLUSTER, &[name]),
-            Tier::Free | Tier::Dedicated => Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name]),
+            Tier::Free | Tier::Dedicated => {
+                Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name])
+            }
         };
         unless(ABSENT, self.send(call).await).map(drop)
     }

@@ -17,9 +17,11 @@ pub struct Wanted {
 
 pub fn check_schedule(spec: &ScheduleSpec) -> Vec<Invalid> {
     let policy = spec.policy.name.is_empty().then(|| Invalid::new("spec.policy.name", "must be set"));
-    let export = (spec.auto_export_enabled && spec.export.is_none()).then(|| Invalid::new("spec.export", "autoExportEnabled needs it"));
+    let export = (spec.auto_export_enabled && spec.export.is_none())
+        .then(|| Invalid::new("spec.export", "autoExportEnabled needs it"));
     let nameless = spec.copy_settings.iter().enumerate().filter(|(_, copy)| copy.region_name.is_none());
-    let copies = nameless.map(|(index, _)| Invalid::new(format!("spec.copySettings[{index}].regionName"), "must be set"));
+    let copies =
+        nameless.map(|(index, _)| Invalid::new(format!("spec.copySettings[{index}].regionName"), "must be set"));
     policy.into_iter().chain(export).chain(copies).collect()
 }
 
@@ -69,7 +71,10 @@ fn to_send(Wanted { schedule, items }: &Wanted, cluster: &Cluster, present: &Sch
         }),
         use_org_and_group_names_in_export_prefix: schedule.use_org_and_group_names_in_export_prefix,
         copy_settings: Some(schedule.copy_settings.iter().map(copy).collect()),
-        policies: vec![Policy { id: present.policies.first().and_then(|it| it.id.clone()), policy_items: items.clone() }],
+        policies: vec![Policy {
+            id: present.policies.first().and_then(|it| it.id.clone()),
+            policy_items: items.clone(),
+        }],
     }
 }
 

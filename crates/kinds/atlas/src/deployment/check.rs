@@ -65,14 +65,22 @@ fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
     faults.unique(path("customZoneMapping"), cluster.custom_zone_mapping.iter().map(|mapping| &mapping.location));
     faults.unique(path("managedNamespaces"), cluster.managed_namespaces.iter().map(|it| (&it.db, &it.collection)));
     let is_global = cluster.cluster_type == Some(ClusterType::Geosharded);
-    faults.when(!cluster.managed_namespaces.is_empty() && !is_global, path("managedNamespaces"), "needs clusterType GEOSHARDED");
+    faults.when(
+        !cluster.managed_namespaces.is_empty() && !is_global,
+        path("managedNamespaces"),
+        "needs clusterType GEOSHARDED",
+    );
 
     let counts = cluster.replication_specs.iter().map(|shard| shard.num_shards.unwrap_or_default().max(1));
     let too_many = counts.fold(0, i64::saturating_add) > MOST_SHARDS;
     faults.when(too_many, path("replicationSpecs"), format!("describes more than {MOST_SHARDS} shards"));
     for (index, shard) in cluster.replication_specs.iter().enumerate() {
         let shard_path = path(&format!("replicationSpecs[{index}]"));
-        faults.when(shard.num_shards.is_some_and(i64::is_negative), format!("{shard_path}.numShards"), "must not be negative");
+        faults.when(
+            shard.num_shards.is_some_and(i64::is_negative),
+            format!("{shard_path}.numShards"),
+            "must not be negative",
+        );
         faults.unique(format!("{shard_path}.regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
         for (index, region) in shard.region_configs.iter().enumerate() {
             check_region(cluster, region, &format!("{shard_path}.regionConfigs[{index}]"), faults);

@@ -55,7 +55,8 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
         return Difference::default();
     }
     let (present, wanted) = (comparable(&cluster.settings), wanted_settings(view, target, &cluster.settings));
-    let turns_off = |field: fn(&Settings) -> Option<bool>| field(&present) == Some(true) && field(&wanted) == Some(false);
+    let turns_off =
+        |field: fn(&Settings) -> Option<bool>| field(&present) == Some(true) && field(&wanted) == Some(false);
     let loses_something = turns_off(|it| it.backup_enabled) || turns_off(|it| it.pit_enabled);
     let mut difference = Difference { loses_something, ..differing_fields(&json!(present), json!(wanted)) };
     match target {
@@ -72,7 +73,11 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
             difference.left_alone = topology.left_alone;
         }
         Target::Flex(place) | Target::Free(_, place) if is_elsewhere(place, &cluster.shared_place()) => {
-            let remark = format!("the cluster is in {}, and Atlas cannot move it to {}", named(&cluster.shared_place()), named(place));
+            let remark = format!(
+                "the cluster is in {}, and Atlas cannot move it to {}",
+                named(&cluster.shared_place()),
+                named(place)
+            );
             // The Go operator never looked at a tenant's region, so a spec that it applied may name any.
             let applied = view.history.applied.as_ref().filter(|applied| applied.deployment_spec.is_some());
             match applied.and_then(Target::of).is_some_and(|applied| applied.shared_place() == Some(place)) {
@@ -122,7 +127,11 @@ fn wanted_settings(view: &View<Deployment>, target: &Target, present: &Settings)
     let has_schedule = schedule_address(view.spec, view.namespace()).is_some();
     Settings {
         cluster_type: spec.cluster_type,
-        backup_enabled: if has_schedule { spec.backup_enabled } else { history.owned(spec, |spec| spec.backup_enabled) },
+        backup_enabled: if has_schedule {
+            spec.backup_enabled
+        } else {
+            history.owned(spec, |spec| spec.backup_enabled)
+        },
         pit_enabled: history.owned(spec, |spec| spec.pit_enabled),
         bi_connector: wanted_connector(spec, &history, present),
         config_server_management_mode: spec.config_server_management_mode.clone().filter(|_| is_sharded),
@@ -135,7 +144,11 @@ fn wanted_settings(view: &View<Deployment>, target: &Target, present: &Settings)
     }
 }
 
-fn wanted_connector<'a>(spec: &&'a ClusterSpec, history: &History<&'a ClusterSpec>, present: &Settings) -> Option<BiConnector> {
+fn wanted_connector<'a>(
+    spec: &&'a ClusterSpec,
+    history: &History<&'a ClusterSpec>,
+    present: &Settings,
+) -> Option<BiConnector> {
     let enabled = history.owned(spec, |spec| spec.bi_connector.as_ref()?.enabled);
     let preference = spec.bi_connector.as_ref().and_then(|connector| connector.read_preference.clone());
     let present = present.bi_connector.clone().unwrap_or_default();

@@ -28,12 +28,19 @@ pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reaso
     mappings.or(uses(|spec| !spec.managed_namespaces.is_empty()).then_some(Reason::ManagedNamespacesReady))
 }
 
-pub fn plan(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Cluster, present: &GlobalWrites) -> Plan<Action> {
+pub fn plan(
+    spec: &ClusterSpec,
+    history: &History<&ClusterSpec>,
+    cluster: &Cluster,
+    present: &GlobalWrites,
+) -> Plan<Action> {
     // Checked first, because a mapping or namespace is changed by deleting it.
     let shards = || cluster.replication_specs.iter().filter_map(|shard| shard.zone_name.as_ref());
-    let has_zone = |zone| shards().chain(spec.replication_specs.iter().flat_map(|it| &it.zone_name)).any(|it| it == zone);
+    let has_zone =
+        |zone| shards().chain(spec.replication_specs.iter().flat_map(|it| &it.zone_name)).any(|it| it == zone);
     if let Some(mapping) = spec.custom_zone_mapping.iter().find(|mapping| !has_zone(&mapping.zone)) {
-        return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {:?}", mapping.zone)).into();
+        return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {:?}", mapping.zone))
+            .into();
     }
     let mut steps = Vec::from_iter(map_zones(spec, history, cluster, present));
     if let Some(keyless) = spec.managed_namespaces.iter().find(|namespace| namespace.custom_shard_key.is_none()) {
@@ -44,12 +51,18 @@ pub fn plan(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Clust
     Plan { steps, outcome: Outcome::Ready }
 }
 
-fn map_zones(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Cluster, present: &GlobalWrites) -> Option<Step<Action>> {
+fn map_zones(
+    spec: &ClusterSpec,
+    history: &History<&ClusterSpec>,
+    cluster: &Cluster,
+    present: &GlobalWrites,
+) -> Option<Step<Action>> {
     let zone_name = |id: &String| {
         cluster.replication_specs.iter().find(|shard| shard.zone_id.as_ref() == Some(id))?.zone_name.clone()
     };
     let mapped = present.custom_zone_mapping.iter().flatten();
-    let present: BTreeMap<_, _> = mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
+    let present: BTreeMap<_, _> =
+        mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
     let mut wanted = present.clone();
     wanted.retain(|location, _| !history.had(|it| it.custom_zone_mapping.iter().any(|it| it.location == *location)));
     wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
@@ -62,7 +75,11 @@ fn map_zones(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Clus
     (!changes.is_empty()).then(|| step.changing(changes).by(Action::MapZones { clear, add }))
 }
 
-fn manage_namespaces(spec: &ClusterSpec, history: &History<&ClusterSpec>, present: &[ManagedNamespace]) -> Vec<Step<Action>> {
+fn manage_namespaces(
+    spec: &ClusterSpec,
+    history: &History<&ClusterSpec>,
+    present: &[ManagedNamespace],
+) -> Vec<Step<Action>> {
     let is_stale = |namespace: &&ManagedNamespace| match among(&spec.managed_namespaces, namespace) {
         Some(wanted) => !is_alike(wanted, namespace),
         None => history.had(|earlier| among(&earlier.managed_namespaces, namespace).is_some()),
@@ -97,7 +114,12 @@ fn resource(namespace: &ManagedNamespace) -> String {
 }
 
 /// What was not read in this pass stays as it was.
-pub fn report(spec: &DeploymentSpec, present: Option<&GlobalWrites>, outcome: &Outcome, mut status: DeploymentStatus) -> DeploymentStatus {
+pub fn report(
+    spec: &DeploymentSpec,
+    present: Option<&GlobalWrites>,
+    outcome: &Outcome,
+    mut status: DeploymentStatus,
+) -> DeploymentStatus {
     let blank = ClusterSpec::default();
     let spec = spec.deployment_spec.as_ref().unwrap_or(&blank);
     let problem = |reason| outcome.cause().filter(|cause| cause.reason == reason).map(|cause| cause.message.clone());

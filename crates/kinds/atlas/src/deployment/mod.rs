@@ -54,7 +54,10 @@ pub enum Action {
     /// The receipt is kept once Atlas agrees.
     Update(Part, Value, Accepted),
     /// Atlas can only remove all mappings at once.
-    MapZones { clear: bool, add: Vec<ZoneMapping> },
+    MapZones {
+        clear: bool,
+        add: Vec<ZoneMapping>,
+    },
     AddNamespace(ManagedNamespace),
     RemoveNamespace(ManagedNamespace),
     Delete,

@@ -56,12 +56,14 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
     // A refused creation leaves nothing behind, and so may be tried in another project.
     let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
     if has_existed && view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec)) {
-        let problem = format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
+        let problem =
+            format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
         return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();
     }
     let body = cluster::creation_body(view, target);
     let step = Step::new(Verb::Create, resource(name), "the project has no cluster of that name");
-    let mut steps = vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
+    let mut steps =
+        vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
     if let (Target::Dedicated(spec), Ok(new)) = (target, serde_json::from_value::<Cluster>(body)) {
         let pause = (spec.paused == Some(true)).then(|| set_paused(view, true));
         steps.extend(foreseen(plan_parts(view, spec, &new, state).steps.into_iter().chain(pause).collect()));
@@ -88,8 +90,12 @@ fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: 
         (true, false) => plan.steps.insert(0, set_paused(view, false)),
         (false, true) if plan.outcome == Outcome::Ready => plan.steps.push(set_paused(view, true)),
         (true, true) if !plan.steps.is_empty() => {
-            let problem = format!("the cluster is paused and takes no change to {}; set paused to false", paths(&plan.steps));
-            return Plan { steps: foreseen(plan.steps), outcome: Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem) };
+            let problem =
+                format!("the cluster is paused and takes no change to {}; set paused to false", paths(&plan.steps));
+            return Plan {
+                steps: foreseen(plan.steps),
+                outcome: Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem),
+            };
         }
         _ => {}
     }

@@ -12,7 +12,8 @@ pub fn of(spec: &DeploymentSpec) -> Option<ProcessArgs> {
 
 pub fn wanted(spec: &ProcessArgsSpec) -> Result<ProcessArgs, Invalid> {
     let hours = |text: &str| {
-        let fault = || Invalid::new("spec.processArgs.oplogMinRetentionHours", format!("{text:?} is not a number of hours"));
+        let fault =
+            || Invalid::new("spec.processArgs.oplogMinRetentionHours", format!("{text:?} is not a number of hours"));
         text.parse::<f64>().ok().filter(|hours| hours.is_finite() && *hours >= 0.0).ok_or_else(fault)
     };
     Ok(ProcessArgs {

@@ -28,7 +28,11 @@ impl<'a> Target<'a> {
             return Some(Self::Dedicated(cluster));
         };
         let place = place(tenant.backing_provider_name, tenant.region_name.as_ref());
-        Some(if matches!(tenant.electable_size(), Some("M2" | "M5")) { Self::Flex(place) } else { Self::Free(cluster, place) })
+        Some(if matches!(tenant.electable_size(), Some("M2" | "M5")) {
+            Self::Flex(place)
+        } else {
+            Self::Free(cluster, place)
+        })
     }
 
     pub fn tier(&self) -> Tier {
@@ -56,7 +60,8 @@ fn forms(spec: &DeploymentSpec) -> impl Iterator<Item = (&str, &Option<Vec<Tag>>
     let cluster = (spec.deployment_spec.iter())
         .map(|it| (it.name.as_deref().unwrap_or_default(), &it.tags, it.termination_protection_enabled));
     let flex = spec.flex_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
-    let serverless = spec.serverless_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
+    let serverless =
+        spec.serverless_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
     cluster.chain(flex).chain(serverless)
 }
 

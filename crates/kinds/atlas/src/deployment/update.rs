@@ -71,4 +71,3 @@ pub fn paths(steps: &[Step<Action>]) -> String {
     });
     paths.collect::<Vec<_>>().join(", ")
 }
-

@@ -16,7 +16,10 @@ async fn neither_a_check_nor_another_edit_undoes_autoscaling() {
 
     rig.apply(with_regions(spec, json!({"electableSpecs": nodes("M10", 5), "readOnlySpecs": nodes("M10", 1)}))).await;
     assert_eq!(rig.first_region()["readOnlySpecs"]["instanceSize"], "M100");
-    assert_eq!((rig.tiers(), rig.disk(), rig.was_destructive(), &*rig.remarks), (vec![json!("M100")], 500.0, false, ""));
+    assert_eq!(
+        (rig.tiers(), rig.disk(), rig.was_destructive(), &*rig.remarks),
+        (vec![json!("M100")], 500.0, false, "")
+    );
     assert!(rig.atlas.requests().iter().flat_map(|it| &it.headers).all(|(name, _)| !name.starts_with("use-effective")));
 }
 
@@ -35,21 +38,32 @@ async fn each_shard_keeps_its_own_tier_within_the_range() {
 #[tokio::test]
 async fn analytics_nodes_follow_their_own_autoscaling() {
     let analysing = |min| {
-        with_regions(replica_set(), json!({"analyticsSpecs": nodes("M10", 1), "analyticsAutoScaling": scaling(min, "M60")}))
+        with_regions(
+            replica_set(),
+            json!({"analyticsSpecs": nodes("M10", 1), "analyticsAutoScaling": scaling(min, "M60")}),
+        )
     };
     let mut rig = Rig::running(analysing("M10")).await;
     rig.atlas.autoscale_analytics_tier(rig.project(), "main", "M30").unwrap();
     assert_eq!(rig.apply(analysing("M10")).await, []);
     rig.apply(analysing("M40")).await;
-    assert_eq!((rig.first_region()["analyticsSpecs"]["instanceSize"].take(), rig.tiers()), (json!("M40"), vec![json!("M10")]));
+    assert_eq!(
+        (rig.first_region()["analyticsSpecs"]["instanceSize"].take(), rig.tiers()),
+        (json!("M40"), vec![json!("M10")])
+    );
 }
 
 #[tokio::test]
 async fn a_bound_without_effect_is_not_sent() {
-    let compute = |switches: Value| with_regions(scaled(replica_set(), "M10", "M40"), json!({"autoScaling": {"compute": switches}}));
+    let compute = |switches: Value| {
+        with_regions(scaled(replica_set(), "M10", "M40"), json!({"autoScaling": {"compute": switches}}))
+    };
     let mut rig = Rig::running(compute(json!({}))).await;
     for (switches, sent) in [
-        (json!({"scaleDownEnabled": false}), json!({"enabled": true, "scaleDownEnabled": false, "maxInstanceSize": "M40"})),
+        (
+            json!({"scaleDownEnabled": false}),
+            json!({"enabled": true, "scaleDownEnabled": false, "maxInstanceSize": "M40"}),
+        ),
         (json!({"enabled": false}), json!({"enabled": false, "scaleDownEnabled": false})),
     ] {
         let writes = rig.apply(compute(switches)).await;

@@ -12,7 +12,10 @@ pub fn nightly(schedule: Value, items: &[Value]) -> Result<Wanted, String> {
 }
 
 fn backed_up() -> Value {
-    merged(with(replica_set(), json!({"backupEnabled": true, "pitEnabled": true})), json!({"backupRef": {"name": "nightly"}}))
+    merged(
+        with(replica_set(), json!({"backupEnabled": true, "pitEnabled": true})),
+        json!({"backupRef": {"name": "nightly"}}),
+    )
 }
 
 async fn scheduled(schedule: Value) -> Rig {
@@ -25,7 +28,8 @@ async fn scheduled(schedule: Value) -> Rig {
 #[tokio::test]
 async fn every_part_of_a_schedule_is_sent() {
     let mut rig = scheduled(json!({})).await;
-    let copy = json!({"cloudProvider": "AWS", "regionName": "US_WEST_2", "frequencies": ["DAILY"], "shouldCopyOplogs": true});
+    let copy =
+        json!({"cloudProvider": "AWS", "regionName": "US_WEST_2", "frequencies": ["DAILY"], "shouldCopyOplogs": true});
     let schedule = json!({
         "referenceHourOfDay": 0, "referenceMinuteOfHour": 30, "restoreWindowDays": 2, "autoExportEnabled": true,
         "export": {"exportBucketId": "0123456789abcdef01234567", "frequencyType": "monthly"},
@@ -37,12 +41,18 @@ async fn every_part_of_a_schedule_is_sent() {
         "policies": [{"id": policy, "policyItems": [daily(3)]}],
         "copySettings": [merged(copy, json!({"zoneId": rig.of_shards("/zoneId")[0]}))],
     });
-    assert_eq!(rig.apply(backed_up()).await, [("PATCH clusters/main/backup/schedule".to_owned(), merged(schedule, filled))]);
+    assert_eq!(
+        rig.apply(backed_up()).await,
+        [("PATCH clusters/main/backup/schedule".to_owned(), merged(schedule, filled))]
+    );
     assert!(rig.was_destructive());
 
     rig.backup = nightly(json!({}), &[daily(3)]);
     let body = rig.apply(backed_up()).await.remove(0).1;
-    assert_eq!((&body["copySettings"], &body["autoExportEnabled"], &body["referenceHourOfDay"]), (&json!([]), &json!(false), &Value::Null));
+    assert_eq!(
+        (&body["copySettings"], &body["autoExportEnabled"], &body["referenceHourOfDay"]),
+        (&json!([]), &json!(false), &Value::Null)
+    );
 }
 
 #[tokio::test]
@@ -50,7 +60,8 @@ async fn order_and_update_snapshots_are_no_difference() {
     let mut rig = scheduled(json!({})).await;
     rig.backup = nightly(json!({}), &[daily(7), merged(daily(2), json!({"frequencyType": "hourly"}))]);
     assert_eq!(rig.apply(backed_up()).await.len(), 1);
-    rig.backup = nightly(json!({"updateSnapshots": true}), &[merged(daily(2), json!({"frequencyType": "hourly"})), daily(7)]);
+    rig.backup =
+        nightly(json!({"updateSnapshots": true}), &[merged(daily(2), json!({"frequencyType": "hourly"})), daily(7)]);
     assert_eq!(rig.apply(backed_up()).await, []);
 }
 
@@ -76,13 +87,18 @@ async fn a_schedule_that_cannot_be_applied_is_reported_and_the_cluster_is_made()
     assert_eq!(rig.calls(), ["POST clusters"]);
     rig.backup = nightly(json!({"copySettings": [{"regionName": "US_WEST_2", "shouldCopyOplogs": true}]}), &[daily(7)]);
     assert_held(&rig.attempt(plain.clone()).await, Reason::InternalError, "needs backupEnabled");
-    assert_held(&rig.attempt(with(plain, json!({"backupEnabled": true}))).await, Reason::InternalError, "needs pitEnabled");
+    assert_held(
+        &rig.attempt(with(plain, json!({"backupEnabled": true}))).await,
+        Reason::InternalError,
+        "needs pitEnabled",
+    );
     rig.apply(backed_up()).await;
 }
 
 #[test]
 fn a_schedule_is_checked() {
-    let faults = check_schedule(&from(json!({"policy": {"name": ""}, "autoExportEnabled": true, "copySettings": [{}]})));
+    let faults =
+        check_schedule(&from(json!({"policy": {"name": ""}, "autoExportEnabled": true, "copySettings": [{}]})));
     let paths: Vec<_> = faults.iter().map(|fault| fault.path.as_str()).collect();
     assert_eq!(paths, ["spec.policy.name", "spec.export", "spec.copySettings[0].regionName"]);
 }

@@ -51,36 +51,43 @@ fn topology(type_: &'static str) -> impl Strategy<Value = Value> {
     let most_zones = if type_ == "GEOSHARDED" { ZONES.len() } else { 1 };
     let zones = subsequence(&ZONES[..], 1..=most_zones).prop_shuffle();
     let shards = vec((if type_ == "REPLICASET" { 1..2_u32 } else { 1..4 }, regions()), ZONES.len());
-    (zones, shards, option::of(autoscaling()), option::of(autoscaling())).prop_map(move |(zones, shards, own, analytics)| {
-        let entry = |((name, place), (count, mut regions)): (&(&str, &str), (u32, Vec<Value>))| {
-            regions[0]["regionName"] = json!(place);
-            json!({"zoneName": name, "numShards": count, "regionConfigs": regions})
-        };
-        let entries: Vec<_> = zones.iter().zip(shards).map(entry).collect();
-        let spec = deployment(json!({"clusterType": type_, "replicationSpecs": entries}));
-        with_regions(spec, json!({"autoScaling": own, "analyticsAutoScaling": analytics}))
-    })
+    (zones, shards, option::of(autoscaling()), option::of(autoscaling())).prop_map(
+        move |(zones, shards, own, analytics)| {
+            let entry = |((name, place), (count, mut regions)): (&(&str, &str), (u32, Vec<Value>))| {
+                regions[0]["regionName"] = json!(place);
+                json!({"zoneName": name, "numShards": count, "regionConfigs": regions})
+            };
+            let entries: Vec<_> = zones.iter().zip(shards).map(entry).collect();
+            let spec = deployment(json!({"clusterType": type_, "replicationSpecs": entries}));
+            with_regions(spec, json!({"autoScaling": own, "analyticsAutoScaling": analytics}))
+        },
+    )
 }
 
 fn edit(type_: &'static str) -> impl Strategy<Value = Edit> {
     let tags = || option::of(subsequence(vec![("a", "1"), ("b", "2")], 0..=2).prop_map(|entries| pairs(&entries)));
     let settings = (tags(), tags(), option::of(10..60_u32), any::<[Option<bool>; 5]>());
     let around = (1..4_u32, option::weighted(0.3, 1..4_usize), any::<[bool; 3]>());
-    (topology(type_), settings, around).prop_map(move |(spec, settings, (retention_days, cut_short, [scales_up, mapped, managed]))| {
-        let (tags, labels, disk, [backups, paused, protected, connector, scans]) = settings;
-        let is_global = type_ == "GEOSHARDED";
-        let mapping = json!([{"location": "DE", "zone": spec["deploymentSpec"]["replicationSpecs"][0]["zoneName"]}]);
-        let namespace = json!([{"db": "shop", "collection": "orders", "customShardKey": format!("key{retention_days}")}]);
-        let cluster = json!({
-            "tags": tags, "labels": labels, "diskSizeGB": disk, "backupEnabled": backups, "paused": paused,
-            "terminationProtectionEnabled": protected, "biConnector": {"enabled": connector},
-            "customZoneMapping": (is_global && mapped).then_some(mapping),
-            "managedNamespaces": (is_global && managed).then_some(namespace),
-        });
-        let schedule = (backups == Some(true)).then(|| json!({"name": "nightly"}));
-        let spec = merged(with(spec, cluster), json!({"processArgs": {"noTableScan": scans}, "backupRef": schedule}));
-        Edit { spec, retention_days, cut_short, scales_up }
-    })
+    (topology(type_), settings, around).prop_map(
+        move |(spec, settings, (retention_days, cut_short, [scales_up, mapped, managed]))| {
+            let (tags, labels, disk, [backups, paused, protected, connector, scans]) = settings;
+            let is_global = type_ == "GEOSHARDED";
+            let mapping =
+                json!([{"location": "DE", "zone": spec["deploymentSpec"]["replicationSpecs"][0]["zoneName"]}]);
+            let namespace =
+                json!([{"db": "shop", "collection": "orders", "customShardKey": format!("key{retention_days}")}]);
+            let cluster = json!({
+                "tags": tags, "labels": labels, "diskSizeGB": disk, "backupEnabled": backups, "paused": paused,
+                "terminationProtectionEnabled": protected, "biConnector": {"enabled": connector},
+                "customZoneMapping": (is_global && mapped).then_some(mapping),
+                "managedNamespaces": (is_global && managed).then_some(namespace),
+            });
+            let schedule = (backups == Some(true)).then(|| json!({"name": "nightly"}));
+            let spec =
+                merged(with(spec, cluster), json!({"processArgs": {"noTableScan": scans}, "backupRef": schedule}));
+            Edit { spec, retention_days, cut_short, scales_up }
+        },
+    )
 }
 
 /// Atlas can shard a cluster, and cannot undo that.
@@ -107,7 +114,12 @@ async fn follow(rig: &mut Rig, Edit { mut spec, retention_days, cut_short, scale
         } else {
             assert!(cause.message.contains("set compute.enabled to false"), "{cause:?}");
             let first = &spec["deploymentSpec"]["replicationSpecs"][0]["regionConfigs"][0];
-            let explicit = |block: &str| merged(json!({"compute": {"enabled": false}}), json!(first[block].as_object().cloned().unwrap_or_default()));
+            let explicit = |block: &str| {
+                merged(
+                    json!({"compute": {"enabled": false}}),
+                    json!(first[block].as_object().cloned().unwrap_or_default()),
+                )
+            };
             let switches = json!({"autoScaling": explicit("autoScaling"), "analyticsAutoScaling": explicit("analyticsAutoScaling")});
             spec = with_regions(spec, switches);
         }
@@ -151,8 +163,13 @@ fn assert_matches(rig: &Rig, spec: &Value) {
 
 fn assert_region_matches(asked: &Value, present: &Value) {
     assert_eq!(asked["regionName"], present["regionName"]);
-    for (nodes, block) in [("electableSpecs", "autoScaling"), ("readOnlySpecs", "autoScaling"), ("analyticsSpecs", "analyticsAutoScaling")] {
-        let (count, is_scaled) = (asked[nodes]["nodeCount"].as_u64().unwrap_or(0), asked[block]["compute"]["enabled"] == true);
+    for (nodes, block) in [
+        ("electableSpecs", "autoScaling"),
+        ("readOnlySpecs", "autoScaling"),
+        ("analyticsSpecs", "analyticsAutoScaling"),
+    ] {
+        let (count, is_scaled) =
+            (asked[nodes]["nodeCount"].as_u64().unwrap_or(0), asked[block]["compute"]["enabled"] == true);
         assert_eq!(present[nodes]["nodeCount"], count, "{nodes}");
         assert_eq!(present[block]["compute"]["enabled"] == true, is_scaled, "{block}");
         assert!(count == 0 || is_scaled || asked[nodes]["instanceSize"] == present[nodes]["instanceSize"], "{nodes}");
@@ -163,9 +180,19 @@ fn assert_region_matches(asked: &Value, present: &Value) {
 fn any_chain_of_edits_settles_and_then_writes_no_more() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let (first, projects) = (runtime.block_on(Rig::new()), Cell::new(0));
-    let config = Config { cases: 48, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: 48,
+        max_shrink_iters: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let result = TestRunner::new(config).run(&chain(), |chain| {
-        let mut rig = Rig::in_project(first.atlas.clone(), &first.api, &format!("chain-{}", projects.replace(projects.get() + 1)));
+        let mut rig = Rig::in_project(
+            first.atlas.clone(),
+            &first.api,
+            &format!("chain-{}", projects.replace(projects.get() + 1)),
+        );
         chain.into_iter().for_each(|edit| runtime.block_on(follow(&mut rig, edit)));
         Ok(())
     });

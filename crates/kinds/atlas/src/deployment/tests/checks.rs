@@ -19,7 +19,10 @@ fn a_faulty_spec_is_refused_by_its_field() {
         (json!({}), "spec: set exactly one"),
         (merged(flex(), replica_set()), "spec: set exactly one"),
         (with(replica_set(), json!({"name": ""})), "spec.deploymentSpec.name: must be set"),
-        (merged(flex(), json!({"flexSpec": {"tags": pairs(&[("a", "1"), ("a", "2")])}})), r#"flexSpec.tags: "a" is repeated"#),
+        (
+            merged(flex(), json!({"flexSpec": {"tags": pairs(&[("a", "1"), ("a", "2")])}})),
+            r#"flexSpec.tags: "a" is repeated"#,
+        ),
         (with(global(), json!({"customZoneMapping": [mapping, mapping]})), r#"customZoneMapping: "DE" is repeated"#),
         (with(global(), json!({"managedNamespaces": [namespace, namespace]})), "is repeated"),
         (with(sharded(2), json!({"managedNamespaces": [namespace]})), "needs clusterType GEOSHARDED"),
@@ -28,7 +31,10 @@ fn a_faulty_spec_is_refused_by_its_field() {
         (regions(json!({"regionName": null})), "regionConfigs[0].regionName: must be set"),
         (regions(json!({"providerName": "TENANT"})), "backingProviderName: TENANT needs it"),
         (in_regions(&[region(json!({})), region(json!({}))]), "is repeated"),
-        (in_regions(&[region(json!({"autoScaling": scaling("M10", "M20")})), second_region()]), "[1].autoScaling: must be the same"),
+        (
+            in_regions(&[region(json!({"autoScaling": scaling("M10", "M20")})), second_region()]),
+            "[1].autoScaling: must be the same",
+        ),
         (sharded(u32::MAX), "more than 200 shards"),
         (place(json!({"providerName": "AWS"})), "providerName: must be SERVERLESS"),
         (place(json!({"backingProviderName": null})), "backingProviderName: must be set"),
@@ -48,7 +54,8 @@ fn the_name_cannot_change_even_with_the_form() {
 
 #[test]
 fn fields_without_effect_are_named() {
-    let old = json!({"privateEndpoints": [{"name": "a"}], "providerSettings": {"diskIOPS": 5, "volumeType": "STANDARD"}});
+    let old =
+        json!({"privateEndpoints": [{"name": "a"}], "providerSettings": {"diskIOPS": 5, "volumeType": "STANDARD"}});
     let continuous = json!({"versionReleaseSystem": "CONTINUOUS", "mongoDBMajorVersion": "8.0"});
     let on_azure = json!({"providerName": "AZURE", "electableSpecs": {"ebsVolumeType": "STANDARD", "diskIOPS": 3500}});
     for (spec, expected) in [

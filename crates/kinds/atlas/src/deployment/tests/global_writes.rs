@@ -67,11 +67,19 @@ async fn a_namespace_is_changed_by_removing_and_adding_it() {
 #[tokio::test]
 async fn a_namespace_that_fails_says_why() {
     let mut rig = Rig::running(managing(json!({}))).await;
-    assert_held(&rig.attempt(managing(json!({"customShardKey": null}))).await, Reason::ManagedNamespacesReady, "customShardKey");
+    assert_held(
+        &rig.attempt(managing(json!({"customShardKey": null}))).await,
+        Reason::ManagedNamespacesReady,
+        "customShardKey",
+    );
     assert_eq!(rig.writes(), []);
 
     rig.atlas.inject(Fault::error(400, "INVALID_ATTRIBUTE").method("POST"));
-    assert_held(&rig.attempt(managing(json!({"db": "new"}))).await, Reason::ManagedNamespacesReady, "INVALID_ATTRIBUTE");
+    assert_held(
+        &rig.attempt(managing(json!({"db": "new"}))).await,
+        Reason::ManagedNamespacesReady,
+        "INVALID_ATTRIBUTE",
+    );
     let item = rig.status().managed_namespaces.remove(0);
     assert!(item.status.unwrap() == "FAILED" && item.err_message.unwrap().contains("INVALID_ATTRIBUTE"));
 }

@@ -32,7 +32,8 @@ fn nodes(tier: &str, count: u32) -> Value {
 
 /// Three M10 nodes in AWS `US_EAST_1`, but for these changes.
 fn region(changes: Value) -> Value {
-    let usual = json!({"providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes("M10", 3)});
+    let usual =
+        json!({"providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes("M10", 3)});
     merged(usual, changes)
 }
 
@@ -77,7 +78,9 @@ fn serverless() -> Value {
 }
 
 fn tenant(tier: &str) -> Value {
-    in_regions(&[region(json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": nodes(tier, 3)}))])
+    in_regions(&[region(
+        json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": nodes(tier, 3)}),
+    )])
 }
 
 /// The spec with a merge patch laid over its `deploymentSpec`.

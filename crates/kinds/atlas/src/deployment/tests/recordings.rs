@@ -18,7 +18,10 @@ fn recorded(file: &str, index: u64) -> Value {
 
 /// Every idle cluster of the recordings, by file and exchange, with a spec that describes it.
 fn described() -> Vec<(&'static str, u64, Value)> {
-    let plain = with_regions(with(replica_set(), json!({"diskSizeGB": 10})), json!({"autoScaling": {"diskGB": {"enabled": true}}}));
+    let plain = with_regions(
+        with(replica_set(), json!({"diskSizeGB": 10})),
+        json!({"autoScaling": {"diskGB": {"enabled": true}}}),
+    );
     let switches = json!({
         "backupEnabled": true, "pitEnabled": true, "versionReleaseSystem": "CONTINUOUS", "mongoDBMajorVersion": "8.0",
         "biConnector": {"enabled": true, "readPreference": "SECONDARY"},
@@ -26,16 +29,25 @@ fn described() -> Vec<(&'static str, u64, Value)> {
     let tagged = |tags: Value| with(with(plain.clone(), switches.clone()), json!({"tags": tags, "labels": tags}));
     let two_clouds = |analytics, mode| {
         let regions = [
-            region(json!({"providerName": "AZURE", "regionName": "US_EAST_2", "priority": 6, "electableSpecs": nodes("M10", 2)})),
+            region(
+                json!({"providerName": "AZURE", "regionName": "US_EAST_2", "priority": 6, "electableSpecs": nodes("M10", 2)}),
+            ),
             region(json!({"regionName": "EU_WEST_1", "analyticsSpecs": nodes(analytics, 1)})),
         ];
         let shards = json!([{"numShards": 2, "regionConfigs": regions}]);
-        with(sharded(2), json!({"mongoDBMajorVersion": "8.0", "configServerManagementMode": mode, "replicationSpecs": shards}))
+        with(
+            sharded(2),
+            json!({"mongoDBMajorVersion": "8.0", "configServerManagementMode": mode, "replicationSpecs": shards}),
+        )
     };
     let east = region(json!({"electableSpecs": nodes("M10", 5), "readOnlySpecs": nodes("M10", 2)}));
-    let west = region(json!({"regionName": "US_WEST_2", "readOnlySpecs": nodes("M10", 1), "analyticsSpecs": nodes("M10", 4)}));
+    let west =
+        region(json!({"regionName": "US_WEST_2", "readOnlySpecs": nodes("M10", 1), "analyticsSpecs": nodes("M10", 4)}));
     let zones = with(global(), json!({"replicationSpecs": [{"regionConfigs": [east]}, {"regionConfigs": [west]}]}));
-    let scaled = with_regions(zones, json!({"autoScaling": scaling("M10", "M30"), "analyticsAutoScaling": scaling("M10", "M30")}));
+    let scaled = with_regions(
+        zones,
+        json!({"autoScaling": scaling("M10", "M30"), "analyticsAutoScaling": scaling("M10", "M30")}),
+    );
     vec![
         ("replicaset", 18, plain.clone()),
         ("replicaset", 59, tagged(pairs(&[("env", "test")]))),
@@ -82,7 +94,9 @@ fn recorded_process_arguments_plan_nothing() {
     let case = Case::new(merged(replica_set(), json!({"processArgs": set})));
     let steps = |index| {
         let (cluster, args) = (from(recorded("replicaset", 66)), from(recorded("replicaset", index)));
-        plan::plan(&case.view(), &State { cluster: Some(cluster), process_args: Some(args), ..State::default() }).steps.len()
+        plan::plan(&case.view(), &State { cluster: Some(cluster), process_args: Some(args), ..State::default() })
+            .steps
+            .len()
     };
     assert_eq!([steps(20), steps(71)], [1, 0]);
 }
@@ -92,6 +106,9 @@ fn recorded_process_arguments_plan_nothing() {
 fn a_recorded_upgrade_is_waited_for() {
     for index in [25, 26, 27] {
         let plan = Case::new(upgraded()).plan_for(recorded("tenant-upgrade", index));
-        assert!(matches!(plan.outcome, Outcome::Waiting(_)) && plan.steps.iter().all(|step| step.effect == Effect::Foreseen));
+        assert!(
+            matches!(plan.outcome, Outcome::Waiting(_))
+                && plan.steps.iter().all(|step| step.effect == Effect::Foreseen)
+        );
     }
 }

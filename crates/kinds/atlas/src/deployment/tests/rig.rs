@@ -63,7 +63,12 @@ impl Case {
 
 pub fn client(atlas: &Atlas, base: &str) -> Api {
     let key = atlas.api_key();
-    let credentials = Credentials { organization: key.org_id, grant: Grant::ApiKey, id: key.public_key, secret: key.private_key.into() };
+    let credentials = Credentials {
+        organization: key.org_id,
+        grant: Grant::ApiKey,
+        id: key.public_key,
+        secret: key.private_key.into(),
+    };
     Api::new(&Transport::new(base.parse().unwrap(), Default::default()), credentials)
 }
 
@@ -215,7 +220,7 @@ impl Rig {
     }
 
     pub fn first_region(&self) -> Value {
-        self.cluster()["replicationSpecs"][0]["regionConfigs"][0].take()
+        self.cluster()["replicationSpecs"][0]["regionConfigs"][0].clone()
     }
 
     /// One value from each shard, by JSON pointer.

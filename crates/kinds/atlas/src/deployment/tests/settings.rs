@@ -96,7 +96,8 @@ async fn process_arguments_that_are_set_are_sent_even_as_zero_or_false() {
 
     assert_eq!(rig.apply(arguing(json!({}))).await, []);
     assert!(!rig.atlas.requests().iter().any(|request| request.path.ends_with("processArgs")));
-    let refused = rig.attempt(arguing(json!({"minimumEnabledTlsProtocol": "SSL"}))).await;
+    rig.atlas.inject(Fault::error(400, "INVALID_ATTRIBUTE").method("PATCH"));
+    let refused = rig.attempt(arguing(json!({"noTableScan": true}))).await;
     assert_held(&refused, Reason::DeploymentAdvancedOptionsReady, "400");
 }
 

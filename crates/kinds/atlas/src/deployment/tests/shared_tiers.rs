@@ -21,7 +21,10 @@ async fn flex_serverless_m2_and_m5_all_make_a_flex_cluster() {
 async fn a_flex_cluster_takes_tags_and_protection_and_cannot_move() {
     let mut rig = Rig::running(flex()).await;
     let edit = json!({"tags": pairs(&[("a", "1")]), "terminationProtectionEnabled": true});
-    assert_eq!(rig.apply(merged(flex(), json!({"flexSpec": edit}))).await, [("PATCH flexClusters/main".to_owned(), edit)]);
+    assert_eq!(
+        rig.apply(merged(flex(), json!({"flexSpec": edit}))).await,
+        [("PATCH flexClusters/main".to_owned(), edit)]
+    );
     assert_eq!(rig.apply(flex()).await[0].1, json!({"tags": [], "terminationProtectionEnabled": false}));
 
     for place in [json!({"regionName": "EU_WEST_1"}), json!({"backingProviderName": "GCP"})] {
@@ -29,7 +32,10 @@ async fn a_flex_cluster_takes_tags_and_protection_and_cannot_move() {
         assert_held(&outcome, Reason::DeploymentNotUpdatedInAtlas, "the cluster is in AWS US_EAST_1");
         assert_eq!(rig.writes(), []);
     }
-    assert_eq!(rig.apply(merged(serverless(), json!({"serverlessSpec": {"providerSettings": {"regionName": null}}}))).await, []);
+    assert_eq!(
+        rig.apply(merged(serverless(), json!({"serverlessSpec": {"providerSettings": {"regionName": null}}}))).await,
+        []
+    );
 }
 
 #[tokio::test]
@@ -38,7 +44,9 @@ async fn a_free_cluster_is_sent_only_what_it_has() {
     let spec = merged(spec, json!({"processArgs": {"noTableScan": true}}));
     let mut rig = Rig::new().await;
     let writes = rig.apply(spec.clone()).await;
-    let sent = region(json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": {"instanceSize": "M0", "nodeCount": null}}));
+    let sent = region(
+        json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": {"instanceSize": "M0", "nodeCount": null}}),
+    );
     assert_eq!((writes.len(), &writes[0].1["replicationSpecs"][0]["regionConfigs"]), (1, &json!([sent])));
     let tags = json!({"tags": pairs(&[("a", "1")])});
     assert_eq!(rig.apply(with(spec, tags.clone())).await, [patch(tags)]);

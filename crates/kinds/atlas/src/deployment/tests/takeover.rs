@@ -21,7 +21,8 @@ fn with_us_shards(shards: u32) -> Value {
 async fn a_global_clusters_count_of_shards_waits_for_an_edit() {
     for (actual, asked) in [(1, 2), (3, 1)] {
         let spec = with_us_shards(asked);
-        let mut rig = take_over(with_us_shards(actual), &spec, &format!("has {actual} shards and the spec {asked}")).await;
+        let mut rig =
+            take_over(with_us_shards(actual), &spec, &format!("has {actual} shards and the spec {asked}")).await;
         rig.apply(with_regions(spec, json!({"electableSpecs": nodes("M20", 3)}))).await;
         assert_eq!(rig.tiers(), vec!["M20"; actual as usize + 1]);
         rig.apply(with_us_shards(4)).await;
@@ -31,7 +32,9 @@ async fn a_global_clusters_count_of_shards_waits_for_an_edit() {
 
 #[tokio::test]
 async fn the_nodes_of_later_shards_wait_for_an_edit() {
-    let large = with_regions(sharded(1), json!({"electableSpecs": nodes("M40", 3)}))["deploymentSpec"]["replicationSpecs"][0].take();
+    let large =
+        with_regions(sharded(1), json!({"electableSpecs": nodes("M40", 3)}))["deploymentSpec"]["replicationSpecs"][0]
+            .take();
     let actual = with(sharded(1), json!({"replicationSpecs": [zone("Zone 1", "US_EAST_1", 1), large]}));
     let mut rig = take_over(actual, &sharded(2), "the nodes of shard 2 differ").await;
     rig.apply(with(sharded(2), json!({"diskSizeGB": 50}))).await;
@@ -50,7 +53,9 @@ async fn a_zone_that_was_never_removed_stays() {
 
 #[tokio::test]
 async fn the_analytics_tier_of_an_autoscaled_cluster_waits_for_an_edit() {
-    let analysing = |tier| with_regions(replica_set(), json!({"autoScaling": scaling("M10", "M40"), "analyticsSpecs": nodes(tier, 1)}));
+    let analysing = |tier| {
+        with_regions(replica_set(), json!({"autoScaling": scaling("M10", "M40"), "analyticsSpecs": nodes(tier, 1)}))
+    };
     let mut rig = take_over(analysing("M30"), &analysing("M10"), "the analytics tier differs").await;
     rig.apply(analysing("M20")).await;
     assert_eq!(rig.first_region()["analyticsSpecs"]["instanceSize"], "M20");
@@ -59,7 +64,8 @@ async fn the_analytics_tier_of_an_autoscaled_cluster_waits_for_an_edit() {
 #[tokio::test]
 async fn a_tenants_region_is_only_remarked_on() {
     for tier in ["M0", "M2"] {
-        take_over(tenant(tier), &with_regions(tenant(tier), json!({"regionName": "EU_WEST_1"})), "cannot move it").await;
+        take_over(tenant(tier), &with_regions(tenant(tier), json!({"regionName": "EU_WEST_1"})), "cannot move it")
+            .await;
     }
 }
 

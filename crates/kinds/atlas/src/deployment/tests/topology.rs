@@ -61,7 +61,8 @@ async fn dropped_nodes_go_once_and_those_of_others_stay() {
 #[tokio::test]
 async fn a_region_can_become_read_only() {
     let mut rig = Rig::running(in_regions(&[region(json!({})), second_region()])).await;
-    let reading = merged(second_region(), json!({"priority": 0, "electableSpecs": null, "readOnlySpecs": nodes("M10", 2)}));
+    let reading =
+        merged(second_region(), json!({"priority": 0, "electableSpecs": null, "readOnlySpecs": nodes("M10", 2)}));
     rig.apply(in_regions(&[region(json!({})), reading])).await;
     assert_eq!(rig.of_shards("/regionConfigs/1/electableSpecs/nodeCount"), [0]);
 }
@@ -114,7 +115,9 @@ async fn zones_keep_their_shards_when_reordered_renamed_added_or_removed() {
 
 #[tokio::test]
 async fn unnamed_zones_are_numbered_around_the_named_ones() {
-    let rig = Rig::running(zoned(&[zone("", "US_EAST_1", 2), zone("Zone 1", "EU_WEST_1", 0), zone("", "US_WEST_2", 1)])).await;
+    let rig =
+        Rig::running(zoned(&[zone("", "US_EAST_1", 2), zone("Zone 1", "EU_WEST_1", 0), zone("", "US_WEST_2", 1)]))
+            .await;
     assert_eq!(rig.of_shards("/zoneName"), ["Zone 2", "Zone 2", "Zone 1", "Zone 3"]);
 }
 

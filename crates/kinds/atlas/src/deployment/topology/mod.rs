@@ -9,8 +9,8 @@ mod zones;
 
 use hawser_engine::{Change, Shown};
 use regions::{Layer, hardware, node_count, size_number};
-pub use scaling::comparable as comparable_scaling;
 use scaling::Scaling;
+pub use scaling::comparable as comparable_scaling;
 use serde_json::{Value, json};
 use zones::{Pairing, Zone};
 
@@ -76,7 +76,8 @@ impl<'a> Topology<'a> {
             };
             let entry = zone.entry(index);
             let neighbour = positions.last().and_then(|position| present[*position].zone_name.clone());
-            shard.zone_name = entry.zone_name.clone().or(shard.zone_name).or(neighbour).or_else(|| Some(self.free_name(zone, index)));
+            shard.zone_name =
+                entry.zone_name.clone().or(shard.zone_name).or(neighbour).or_else(|| Some(self.free_name(zone, index)));
             let before = earlier.of_part(|zone| Some(&zone.entry(index).region_configs[..]));
             let layer = Layer { regions: &entry.region_configs, earlier: Some(&before), ..*bare };
             let mut laid = layer.over(&shard.region_configs, &mut self.left_alone);
@@ -85,7 +86,8 @@ impl<'a> Topology<'a> {
             if was_never_enforced && position.is_some() && layer.is_unedited(regions::nodes_of) {
                 let kept = bare.over(&shard.region_configs, &mut Vec::new());
                 if regions::comparable(&kept) != regions::comparable(&laid) {
-                    self.left_alone.push(format!("the nodes of shard {} differ from the spec; edit them to apply it", index + 1));
+                    self.left_alone
+                        .push(format!("the nodes of shard {} differ from the spec; edit them to apply it", index + 1));
                 }
                 laid = kept;
             }
@@ -97,7 +99,8 @@ impl<'a> Topology<'a> {
         for &position in &pairing.positions {
             let shard = &self.present[position];
             let name = shard.zone_name.as_deref().unwrap_or_default();
-            self.left_alone.extend((!pairing.is_unmanaged).then(|| format!("zone {name:?} is in Atlas and not in the spec")));
+            self.left_alone
+                .extend((!pairing.is_unmanaged).then(|| format!("zone {name:?} is in Atlas and not in the spec")));
             let region_configs = bare.over(&shard.region_configs, &mut Vec::new());
             self.wanted.push((Some(position), Shard { region_configs, ..shard.clone() }));
         }
@@ -119,8 +122,10 @@ impl<'a> Topology<'a> {
         if !is_held {
             return wanted;
         }
-        let name = positions.first().and_then(|position| self.present[*position].zone_name.as_deref()).unwrap_or_default();
-        self.left_alone.push(format!("zone {name:?} has {present} shards and the spec {wanted}; edit numShards to change that"));
+        let name =
+            positions.first().and_then(|position| self.present[*position].zone_name.as_deref()).unwrap_or_default();
+        self.left_alone
+            .push(format!("zone {name:?} has {present} shards and the spec {wanted}; edit numShards to change that"));
         present
     }
 
@@ -138,9 +143,15 @@ impl<'a> Topology<'a> {
         let path = |position| format!("replicationSpecs[{position}]");
         let mut changes = Vec::new();
         for (position, present) in self.present.iter().enumerate() {
-            changes.extend(Change::between(&path(position), &comparable(present), &self.successor(position).map_or(Value::Null, comparable)));
+            changes.extend(Change::between(
+                &path(position),
+                &comparable(present),
+                &self.successor(position).map_or(Value::Null, comparable),
+            ));
         }
-        for (position, (_, new)) in (self.present.len()..).zip(self.wanted.iter().filter(|(position, _)| position.is_none())) {
+        for (position, (_, new)) in
+            (self.present.len()..).zip(self.wanted.iter().filter(|(position, _)| position.is_none()))
+        {
             changes.extend(Change::between(&path(position), &Value::Null, &comparable(new)));
         }
         // Atlas fills these in, even where it takes none.
@@ -175,15 +186,27 @@ impl<'a> Topology<'a> {
 
     /// Atlas matches shards by position, so ids go along only when one would land on another's.
     pub fn to_send(&self) -> Vec<Shard> {
-        let is_displaced = |(index, (position, _)): (usize, &(Option<usize>, Shard))| *position != Some(index) && index < self.present.len();
+        let is_displaced = |(index, (position, _)): (usize, &(Option<usize>, Shard))| {
+            *position != Some(index) && index < self.present.len()
+        };
         let needs_ids = self.wanted.iter().enumerate().any(is_displaced);
-        let plain = |(_, shard): &(_, Shard)| Shard { id: shard.id.clone().filter(|_| needs_ids), zone_id: None, ..shard.clone() };
+        let plain = |(_, shard): &(_, Shard)| Shard {
+            id: shard.id.clone().filter(|_| needs_ids),
+            zone_id: None,
+            ..shard.clone()
+        };
         self.wanted.iter().map(plain).collect()
     }
 }
 
 /// The size to give every disk; `None` leaves them as they are. Only an edit of the size shrinks them.
-fn disk_size(spec: &ClusterSpec, history: &History<&ClusterSpec>, sent: Option<i64>, scaling: &Scaling, cluster: &Cluster) -> Option<f64> {
+fn disk_size(
+    spec: &ClusterSpec,
+    history: &History<&ClusterSpec>,
+    sent: Option<i64>,
+    scaling: &Scaling,
+    cluster: &Cluster,
+) -> Option<f64> {
     let asked = spec.disk_size_gb.filter(|size| *size > 0)?;
     let Some(present) = regions::disk_of(cluster.regions()) else { return Some(asked as f64) };
     let is_edited = match scaling.grows_disk() {
@@ -211,5 +234,9 @@ pub fn free_shard(spec: &ClusterSpec, place: &SharedPlace) -> Shard {
         ..Region::default()
     };
     let zone_name = spec.replication_specs.first().and_then(|shard| shard.zone_name.clone());
-    Shard { zone_name: zone_name.or_else(|| Some("Zone 1".to_owned())), region_configs: vec![region], ..Shard::default() }
+    Shard {
+        zone_name: zone_name.or_else(|| Some("Zone 1".to_owned())),
+        region_configs: vec![region],
+        ..Shard::default()
+    }
 }

@@ -52,7 +52,8 @@ impl Layer<'_> {
 
     /// Whether a spec was applied in full, and this aspect of it has not changed since.
     pub fn is_unedited<T: PartialEq>(&self, aspect: impl Fn(&[RegionConfig]) -> T) -> bool {
-        self.earlier.is_some_and(|it| it.applied.is_some() && !it.had(|earlier| aspect(earlier) != aspect(self.regions)))
+        self.earlier
+            .is_some_and(|it| it.applied.is_some() && !it.had(|earlier| aspect(earlier) != aspect(self.regions)))
     }
 
     fn had(&self, place: (&str, &str), test: impl Fn(&RegionConfig) -> bool) -> bool {
@@ -69,14 +70,15 @@ impl Layer<'_> {
 
     fn sizes(&self, present: &[Region], left_alone: &mut Vec<String>) -> Sizes {
         let asked = |kinds: &[usize]| {
-            let specs = self.regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware_specs(region)[*kind]));
+            let specs =
+                self.regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware_specs(region)[*kind]));
             specs.filter(|spec| spec.node_count != Some(0)).find_map(|spec| spec.instance_size.as_deref())
         };
         let running = |kinds: &[usize]| {
             let nodes = present.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware(region)[*kind]));
             nodes.filter(|nodes| node_count(Some(nodes)) > 0).find_map(|nodes| nodes.instance_size.as_deref())
         };
-        let Scaling { operational, analytics } = self.scaling;
+        let Scaling { operational, analytics, .. } = self.scaling;
         let operational_size = operational.size(asked(&[ELECTABLE, READ_ONLY]), running(&[ELECTABLE, READ_ONLY]));
         let (asked, running) = (asked(&[ANALYTICS]), running(&[ANALYTICS]));
         // The Go operator never sized analytics nodes while the others were autoscaled.
@@ -96,12 +98,17 @@ impl Layer<'_> {
     fn region(&self, spec: Option<&RegionConfig>, present: Option<&Region>, sizes: &Sizes) -> Region {
         let (provider, name) = spec.map(RegionConfig::place).or(present.map(Region::place)).unwrap_or_default();
         let nodes = |kind: usize| {
-            let (wanted, present) = (spec.and_then(|it| hardware_specs(it)[kind]), present.and_then(|it| hardware(it)[kind]));
-            let counted = |earlier: &RegionConfig| hardware_specs(earlier)[kind].is_some_and(|it| it.node_count > Some(0));
+            let (wanted, present) =
+                (spec.and_then(|it| hardware_specs(it)[kind]), present.and_then(|it| hardware(it)[kind]));
+            let counted =
+                |earlier: &RegionConfig| hardware_specs(earlier)[kind].is_some_and(|it| it.node_count > Some(0));
             // A misspelt field is pruned. That must not cost a region its votes, nor empty a block that remains.
             let may_go = |spec: &RegionConfig| kind != ELECTABLE || spec.priority <= Some(0);
             let is_dropped = wanted.is_none() && spec.is_some_and(may_go) && self.had((provider, name), counted);
-            let count = wanted.and_then(|it| it.node_count).or(is_dropped.then_some(0)).or(present.and_then(|it| it.node_count));
+            let count = wanted
+                .and_then(|it| it.node_count)
+                .or(is_dropped.then_some(0))
+                .or(present.and_then(|it| it.node_count));
             // Atlas lists nodes of every kind, with a count of zero. Only a removal needs to say so.
             let is_worth_sending = count.map_or(wanted.is_some(), |count| count != 0) || node_count(present) > 0;
             let (shared, is_forced) = match kind {
@@ -126,18 +133,29 @@ impl Layer<'_> {
     }
 
     /// What Atlas derived from the old tier or disk is not sent with a new one.
-    fn with_disk(&self, nodes: Hardware, provider: &str, spec: Option<&HardwareSpec>, present: Option<&Hardware>, sizes: &Sizes) -> Hardware {
+    fn with_disk(
+        &self,
+        nodes: Hardware,
+        provider: &str,
+        spec: Option<&HardwareSpec>,
+        present: Option<&Hardware>,
+        sizes: &Sizes,
+    ) -> Hardware {
         let is_local = |nodes: &Hardware| nodes.instance_size.as_deref().is_some_and(|size| size.contains("NVME"));
         let is_resized = present.is_none_or(|present| present.instance_size != nodes.instance_size);
         let present = present.filter(|present| !(is_resized && (is_local(present) || is_local(&nodes))));
         let kept_disk = present.map_or(sizes.disk.filter(|_| !is_local(&nodes)), |present| present.disk_size_gb);
         let disk_size_gb = self.disk.or(kept_disk);
-        let volume = spec.and_then(|it| it.ebs_volume_type.clone()).or(present.and_then(|it| it.ebs_volume_type.clone()));
+        let volume =
+            spec.and_then(|it| it.ebs_volume_type.clone()).or(present.and_then(|it| it.ebs_volume_type.clone()));
         let keeps_iops = |present: &&Hardware| {
             let is_chosen = volume.as_deref() == Some("PROVISIONED");
             present.ebs_volume_type == volume && (is_chosen || (!is_resized && present.disk_size_gb == disk_size_gb))
         };
-        let iops = spec.and_then(|it| it.disk_iops).filter(|iops| *iops > 0).or(present.filter(keeps_iops).and_then(|it| it.disk_iops));
+        let iops = spec
+            .and_then(|it| it.disk_iops)
+            .filter(|iops| *iops > 0)
+            .or(present.filter(keeps_iops).and_then(|it| it.disk_iops));
         Hardware {
             disk_size_gb,
             disk_iops: iops.filter(|_| provider != Provider::Gcp.as_str()),
@@ -164,7 +182,11 @@ pub fn node_count(nodes: Option<&Hardware>) -> i64 {
 }
 
 pub fn disk_of<'a>(regions: impl Iterator<Item = &'a Region>) -> Option<f64> {
-    regions.flat_map(hardware).filter(|nodes| node_count(*nodes) > 0).filter_map(|nodes| nodes?.disk_size_gb).reduce(f64::max)
+    regions
+        .flat_map(hardware)
+        .filter(|nodes| node_count(*nodes) > 0)
+        .filter_map(|nodes| nodes?.disk_size_gb)
+        .reduce(f64::max)
 }
 
 /// Tiers such as M10, R40 and M100_NVME are ordered by their number.
@@ -175,7 +197,8 @@ pub fn size_number(size: &str) -> Option<u32> {
 /// All that decides a shard's nodes. Of autoscaling, that is only whether it picks their tiers.
 pub fn nodes_of(regions: &[RegionConfig]) -> Vec<(RegionConfig, [Option<bool>; 2])> {
     let nodes = |region: &RegionConfig| {
-        let scaled = [&region.auto_scaling, &region.analytics_auto_scaling].map(|it| scaling::comparable(it.as_ref()).compute?.enabled);
+        let scaled = [&region.auto_scaling, &region.analytics_auto_scaling]
+            .map(|it| scaling::comparable(it.as_ref()).compute?.enabled);
         (RegionConfig { auto_scaling: None, analytics_auto_scaling: None, ..region.clone() }, scaled)
     };
     regions.iter().map(nodes).collect()
@@ -189,7 +212,8 @@ fn analytics_sizing(regions: &[RegionConfig]) -> Option<(Option<String>, Option<
 /// Without what Atlas fills in or leaves out as it pleases.
 pub fn comparable(regions: &[Region]) -> Vec<Region> {
     let plain = |region: &Region| {
-        let [electable_specs, read_only_specs, analytics_specs] = hardware(region).map(|it| it.filter(|it| node_count(Some(it)) != 0).cloned());
+        let [electable_specs, read_only_specs, analytics_specs] =
+            hardware(region).map(|it| it.filter(|it| node_count(Some(it)) != 0).cloned());
         Region {
             priority: region.priority.or(Some(0)),
             electable_specs,

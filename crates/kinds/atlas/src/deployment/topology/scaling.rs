@@ -24,7 +24,8 @@ pub struct Block {
 
 impl Scaling {
     pub fn of<'a>(spec: &'a ClusterSpec, history: &History<&'a ClusterSpec>, cluster: &Cluster) -> Self {
-        let block = |wanted: fn(&RegionConfig) -> Option<&AutoScaling>, present: fn(&Region) -> Option<&AutoScaling>| {
+        let block = |wanted: fn(&RegionConfig) -> Option<&AutoScaling>,
+                     present: fn(&Region) -> Option<&AutoScaling>| {
             let of = |spec| regions(spec).find_map(wanted).cloned().unwrap_or_default();
             // A spec that names no region leaves the topology alone, so it has removed nothing.
             let earlier = history.of_part(|earlier| regions(spec).next().map(|_| of(*earlier)));

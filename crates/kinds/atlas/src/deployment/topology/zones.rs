@@ -42,16 +42,27 @@ pub struct Pairing<'a> {
 }
 
 /// In the order of the spec, then the zones that only Atlas has.
-pub fn pair<'a>(spec: &'a ClusterSpec, history: &History<&'a ClusterSpec>, type_: ClusterType, present: &[Shard]) -> Vec<Pairing<'a>> {
+pub fn pair<'a>(
+    spec: &'a ClusterSpec,
+    history: &History<&'a ClusterSpec>,
+    type_: ClusterType,
+    present: &[Shard],
+) -> Vec<Pairing<'a>> {
     let groups = group_shards(type_, present);
     let atlas = Atlas { shards: present, groups: &groups, is_global: type_ == ClusterType::Geosharded };
     let before = history.of_part(|earlier| Some(atlas.assign(zones(earlier, type_), None)));
     let earlier = |group: Option<usize>| {
-        before.of_part(|assigned| assigned.iter().find(|(_, of)| of.is_some() && *of == group).map(|(zone, _)| zone.clone()))
+        before.of_part(|assigned| {
+            assigned.iter().find(|(_, of)| of.is_some() && *of == group).map(|(zone, _)| zone.clone())
+        })
     };
     let assigned = atlas.assign(zones(spec, type_), Some(&|group| !earlier(Some(group)).is_empty()));
-    let unassigned: Vec<_> = (0..groups.len()).filter(|group| !assigned.iter().any(|(_, of)| *of == Some(*group))).collect();
-    let all = assigned.into_iter().map(|(zone, group)| (Some(zone), group)).chain(unassigned.into_iter().map(|it| (None, Some(it))));
+    let unassigned: Vec<_> =
+        (0..groups.len()).filter(|group| !assigned.iter().any(|(_, of)| *of == Some(*group))).collect();
+    let all = assigned
+        .into_iter()
+        .map(|(zone, group)| (Some(zone), group))
+        .chain(unassigned.into_iter().map(|it| (None, Some(it))));
     all.map(|(zone, group)| Pairing {
         zone,
         positions: group.map(|group| groups[group].clone()).unwrap_or_default(),
@@ -64,7 +75,9 @@ pub fn pair<'a>(spec: &'a ClusterSpec, history: &History<&'a ClusterSpec>, type_
 fn zones(spec: &ClusterSpec, type_: ClusterType) -> Vec<Zone<'_>> {
     let mut zones: Vec<Zone> = Vec::new();
     for (number, entry) in (1..).zip(&spec.replication_specs) {
-        let joins = |zone: &&mut Zone| type_ != ClusterType::Geosharded || (zone.name().is_some() && zone.name() == entry.zone_name.as_ref());
+        let joins = |zone: &&mut Zone| {
+            type_ != ClusterType::Geosharded || (zone.name().is_some() && zone.name() == entry.zone_name.as_ref())
+        };
         // An earlier spec comes from an annotation, where no check has bounded the count.
         let count = usize::from(u8::try_from(entry.num_shards.unwrap_or_default().max(1)).unwrap_or(u8::MAX));
         let more = Zone { entries: vec![entry; count], numbers: vec![number; count] };
@@ -85,7 +98,10 @@ fn zones(spec: &ClusterSpec, type_: ClusterType) -> Vec<Zone<'_>> {
 fn group_shards(type_: ClusterType, shards: &[Shard]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (position, shard) in shards.iter().enumerate() {
-        match groups.iter_mut().find(|it| type_ != ClusterType::Geosharded || shards[it[0]].zone_name == shard.zone_name) {
+        match groups
+            .iter_mut()
+            .find(|it| type_ != ClusterType::Geosharded || shards[it[0]].zone_name == shard.zone_name)
+        {
             Some(group) => group.push(position),
             None => groups.push(vec![position]),
         }
@@ -103,7 +119,11 @@ impl Atlas<'_> {
     /// Matches by name, then by regions, then by the default name. `was_ours` is given for the present spec, whose
     /// remaining zones are taken as renamed and not as new. An earlier spec gets no such benefit of the doubt,
     /// since what it matches can be deleted.
-    fn assign<'z>(&self, zones: Vec<Zone<'z>>, was_ours: Option<&dyn Fn(usize) -> bool>) -> Vec<(Zone<'z>, Option<usize>)> {
+    fn assign<'z>(
+        &self,
+        zones: Vec<Zone<'z>>,
+        was_ours: Option<&dyn Fn(usize) -> bool>,
+    ) -> Vec<(Zone<'z>, Option<usize>)> {
         let first = |group: usize| &self.shards[self.groups[group][0]];
         let in_same_regions = |zone: &Zone, group| {
             let wanted: BTreeSet<_> = zone.entry(0).region_configs.iter().map(RegionConfig::place).collect();
