@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use hawser_engine::{Address, Applied, ClusterError, Invalid, Reader, Writer};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
-use kube::api::PropagationPolicy;
+use kube::api::{ObjectMeta, PropagationPolicy};
 use secrecy::SecretString;
 
 use crate::api::{AtlasDatabaseUser, UserSpec, UserStatus, instant};
@@ -104,11 +104,13 @@ impl Managed for User {
     }
 
     async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Failure> {
-        let unwritten = |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
+        let unwritten =
+            |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
         match action {
             Action::Put(id, profile) => {
                 let (before, password) = (state.users.get(&id), state.password.as_ref().map(|it| &it.text));
-                let reason = before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
+                let reason =
+                    before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
                 api.put_user(&id, before, &profile, password).await.because(reason)?;
                 state.users.insert(id, *profile);
                 state.sent = true;
@@ -141,6 +143,10 @@ impl Managed for User {
             status.name = Some(id.name);
         }
         status
+    }
+
+    fn supplies(spec: &UserSpec, secret: &str, _: Option<&ObjectMeta>) -> bool {
+        secrets::may_be_named(secret, &spec.username)
     }
 
     fn expiries(spec: &UserSpec) -> Vec<Timestamp> {
