@@ -1,6 +1,7 @@
 //! The Atlas kinds against the Atlas simulator.
 
 mod credentials;
+mod deployment;
 mod lifecycle;
 mod manual;
 mod private_endpoint;
