@@ -173,7 +173,9 @@ impl Api {
     pub async fn clusters(&self) -> Result<Vec<Cluster>> {
         let mut all: Vec<Cluster> = match self.is_government() {
             true => Vec::new(),
-            false => self.fetch_all(Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[])).await?,
+            false => {
+                self.fetch_all(Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[])).await?
+            }
         };
         let others: Vec<Cluster> =
             self.fetch_all(Call::new("listClusters", Method::GET, READ_VERSION, CLUSTERS, &[])).await?;
@@ -187,12 +189,18 @@ impl Api {
         self.login.cluster_lists.get(reader, self.project.clone(), self.clusters()).await
     }
 
-    pub async fn create_cluster(&self, tier: Tier, body: &Value) -> Result<Cluster> {
+    /// `None` when the cluster turns out to be there already. A name that only clashes with another's is an error.
+    pub async fn create_cluster(&self, tier: Tier, body: &Value) -> Result<Option<Cluster>> {
         let call = match tier {
             Tier::Flex => Call::new("createFlexCluster", Method::POST, FLEX_VERSION, FLEX_CLUSTERS, &[]),
             Tier::Free | Tier::Dedicated => Call::new("createCluster", Method::POST, WRITE_VERSION, CLUSTERS, &[]),
         };
-        self.fetch(call.body(body)).await
+        match self.fetch(call.body(body)).await {
+            Err(error) if error.is(&["DUPLICATE_CLUSTER_NAME"]) => {
+                self.cluster(body["name"].as_str().unwrap_or_default()).await?.map(|_| None).ok_or(error)
+            }
+            result => result.map(Some),
+        }
     }
 
     pub async fn update_cluster(&self, tier: Tier, name: &str, patch: &Value) -> Result<Cluster> {
@@ -214,7 +222,9 @@ impl Api {
     pub async fn delete_cluster(&self, tier: Tier, name: &str) -> Result<()> {
         let call = match tier {
             Tier::Flex => Call::new("deleteFlexCluster", Method::DELETE, FLEX_VERSION, FLEX_CLUSTER, &[name]),
-            Tier::Free | Tier::Dedicated => Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name]),
+            Tier::Free | Tier::Dedicated => {
+                Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name])
+            }
         };
         unless(ABSENT, self.send(call).await).map(drop)
     }

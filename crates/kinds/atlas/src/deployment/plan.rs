@@ -1,13 +1,13 @@
 //! The order of a deployment's steps: the cluster, its backup schedule, its process arguments, its global writes.
 //! Atlas takes one change at a time, only while the cluster is idle, and none while it is paused.
 
-use hawser_engine::{Change, Step, Verb};
+use hawser_engine::{Change, Shown, Step, Verb};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::cluster::{self, cluster_history};
+use super::cluster::{self, Difference, cluster_history};
 use super::update::{await_change, ignored_change, paths, set_paused, update};
-use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, target};
+use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, schedule_address, target};
 use crate::api::ClusterSpec;
 use crate::client::clusters::{Activity, Cluster, Tier};
 use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
@@ -56,12 +56,14 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
     // A refused creation leaves nothing behind, and so may be tried in another project.
     let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
     if has_existed && view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec)) {
-        let problem = format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
+        let problem =
+            format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
         return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();
     }
     let body = cluster::creation_body(view, target);
     let step = Step::new(Verb::Create, resource(name), "the project has no cluster of that name");
-    let mut steps = vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
+    let mut steps =
+        vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
     if let (Target::Dedicated(spec), Ok(new)) = (target, serde_json::from_value::<Cluster>(body)) {
         let pause = (spec.paused == Some(true)).then(|| set_paused(view, true));
         steps.extend(foreseen(plan_parts(view, spec, &new, state).steps.into_iter().chain(pause).collect()));
@@ -71,23 +73,29 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
 
 fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
     let mut difference = cluster::difference(view, target, cluster);
-    let impossible = difference.impossible.take();
+    let refused = difference.refused.take();
     let mut plan = Plan {
         steps: Vec::from_iter(update(view, Part::Cluster, difference)),
-        outcome: impossible.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
+        outcome: refused.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
     };
     let Target::Dedicated(spec) = target else { return plan };
     let parts = plan_parts(view, spec, cluster, state);
     plan.steps.extend(parts.steps);
-    plan.outcome = parts.outcome;
+    if plan.outcome == Outcome::Ready {
+        plan.outcome = parts.outcome;
+    }
 
     let is_paused = cluster.settings.paused == Some(true);
     match (is_paused, cluster_history(view).owned(spec, |spec| spec.paused).unwrap_or(is_paused)) {
         (true, false) => plan.steps.insert(0, set_paused(view, false)),
         (false, true) if plan.outcome == Outcome::Ready => plan.steps.push(set_paused(view, true)),
         (true, true) if !plan.steps.is_empty() => {
-            let problem = format!("the cluster is paused and takes no change to {}; set paused to false", paths(&plan.steps));
-            return Plan { steps: foreseen(plan.steps), outcome: Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem) };
+            let problem =
+                format!("the cluster is paused and takes no change to {}; set paused to false", paths(&plan.steps));
+            return Plan {
+                steps: foreseen(plan.steps),
+                outcome: Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem),
+            };
         }
         _ => {}
     }
@@ -105,6 +113,11 @@ fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, st
         Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
         Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
     };
+    // With no project yet, the schedule has not been read.
+    if is_new && state.backup.is_none() && schedule_address(view.spec, view.namespace()).is_some() {
+        let changes = vec![Change::new("policies", Shown::Absent, Shown::NotYetKnown)];
+        steps.extend(update(view, Part::BackupSchedule, Difference { changes, ..Difference::default() }));
+    }
     let present = state.process_args.clone().or(is_new.then(Default::default));
     if let Some((present, wanted)) = present.zip(process_args::of(view.spec)) {
         steps.extend(update(view, Part::ProcessArgs, cluster::differing_fields(&json!(present), json!(wanted))));
