@@ -1,10 +1,12 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
 mod aws_proxy;
+mod chart;
 mod command_line;
 mod crds;
 mod engine;
 mod field_export;
+mod gitops;
 mod object;
 mod service_attachment;
 pub mod support;

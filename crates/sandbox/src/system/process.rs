@@ -145,7 +145,7 @@ impl Output {
         Ok(self.stdout)
     }
 
-    pub(crate) fn tail(text: &str) -> String {
+    pub fn tail(text: &str) -> String {
         let lines: Vec<&str> = text.lines().collect();
         lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
     }

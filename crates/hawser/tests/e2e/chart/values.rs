@@ -1,0 +1,81 @@
+//! What the chart renders, and what it refuses to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
+
+use hawser_sandbox::system::{Process, clean_command};
+use hawser_sandbox::tools;
+
+use super::node::text;
+use super::*;
+
+async fn helm(args: &[&str]) -> Result<Output> {
+    let scratch = Scratch::new()?;
+    Process::run(clean_command(tools::kubernetes("helm").await?, &scratch).args(args), "", &scratch).await
+}
+
+fn read(file: &str) -> Result<Value> {
+    Ok(serde_saphyr::from_str(&std::fs::read_to_string(format!("{CHART}/{file}"))?)?)
+}
+
+#[test]
+fn the_chart_knows_this_version_and_each_controllers_kinds() -> Result<()> {
+    assert_eq!(read("Chart.yaml")?["appVersion"], env!("CARGO_PKG_VERSION"));
+    let printed = |args: &[&str]| -> Result<BTreeSet<String>> {
+        let output = Command::new(HAWSER).arg("crds").args(args).env_clear().output()?;
+        let crds: Vec<Value> = serde_saphyr::from_multiple(std::str::from_utf8(&output.stdout)?)?;
+        Ok(crds.iter().map(|crd| text(&crd["metadata"]["name"]).to_owned()).collect())
+    };
+    let listed: BTreeMap<String, BTreeMap<String, Vec<String>>> = serde_json::from_value(read("kinds.yaml")?)?;
+    let mut all = BTreeSet::new();
+    for (controller, groups) in listed {
+        let names = groups.iter().flat_map(|(group, kinds)| kinds.iter().map(move |kind| format!("{kind}.{group}")));
+        assert_eq!(BTreeSet::from_iter(names.clone()), printed(&["--controllers", &controller])?);
+        all.extend(names);
+    }
+    assert_eq!(all, printed(&[])?);
+    Ok(())
+}
+
+#[tokio::test]
+async fn bad_values_are_refused_by_name() -> Result<()> {
+    helm(&["lint", "--strict", CHART, IMAGE]).await?.success()?;
+    let none = "controllers.atlas=false,controllers.field-export=false,controllers.object=false,\
+                controllers.service-attachment=false,controllers.vpc-endpoint=false";
+    for (value, words) in [
+        ("image.repository=", "image.repository"),
+        ("controllers.atlass=false", "atlass"),
+        (none, "turn on at least one"),
+        ("rbac.clusterWide.secrets=no", "/rbac/clusterWide/secrets"),
+        ("rbac.objects.resources[0].resources[0]=pods", "apiGroups"),
+        ("proxy.url=proxy.example.com", "/proxy/url"),
+        ("serviceAccount.name=hawser-export", "cannot be hawser-export"),
+    ] {
+        let refusal = helm(&["template", CHART, IMAGE, "--set", value]).await?;
+        assert!(!refusal.status.success() && refusal.stderr.contains(words), "{value}: {}", refusal.stderr);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_pods_are_restricted_and_leave_the_user_id_open() -> Result<()> {
+    let t = hawser("").stopped().start().await?;
+    let enforced = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+    t.patch("v1/Namespace", "$NS", enforced).await?;
+    let identity =
+        r"--set=serviceAccount.annotations.eks\.amazonaws\.com/role-arn=arn:aws:iam::111122223333:role/hawser";
+    let rendered = helm(&["template", "hawser", CHART, IMAGE, identity]).await?.success()?;
+    let rendered: Vec<Value> = serde_saphyr::from_multiple(&rendered)?;
+    let first = |kind: &str| rendered.iter().find(|object| object["kind"] == kind).unwrap();
+    let annotations = &first("ServiceAccount")["metadata"]["annotations"];
+    assert_eq!(annotations["eks.amazonaws.com/role-arn"], "arn:aws:iam::111122223333:role/hawser");
+
+    for kind in ["Deployment", "Job"] {
+        let spec = &first(kind)["spec"]["template"]["spec"];
+        assert_eq!(spec["containers"][0]["securityContext"]["readOnlyRootFilesystem"], true);
+        assert!(!["runAsUser", "runAsGroup", "fsGroup"].iter().any(|id| spec.to_string().contains(id)), "{spec}");
+        let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "trial"}, "spec": spec});
+        t.kubectl(&["create", "--dry-run=server", "--filename=-"], &pod.to_string()).await?.success()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! How kstatus and Argo CD read a real object of every kind, through its life.
+
+mod argo;
+mod kstatus;
+mod scene;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::chart::{account, refusals};
+use crate::support::*;
+use Health::*;
+use scene::Scene;
+
+/// In Argo CD's words. kstatus calls the first three InProgress, Current and Failed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Health {
+    Progressing,
+    Healthy,
+    Degraded,
+    Suspended,
+}
+
+/// By the object's name.
+type Verdicts = BTreeMap<String, Health>;
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn name(object: &Value) -> String {
+    text(&object["metadata"]["name"]).to_owned()
+}
+
+/// The other kinds depend on nothing that takes time.
+const CAN_WAIT: [&str; 9] =
+    ["project", "deployment", "user", "link", "endpoint", "attachment", "export", "object", "tenant-object"];
+
+async fn wait_then_get_ready(s: &Scene) -> Result<()> {
+    s.t.hawser.start()?;
+    s.wait_until_reported().await?;
+    let endpoint = s.t.wait_for("VpcEndpoint", "endpoint", |it| it["status"]["status"] == "pendingAcceptance").await?;
+    s.expect("waiting", Healthy, &CAN_WAIT, Progressing).await?;
+
+    s.supply(text(&endpoint["status"]["vpcEndpointId"])).await?;
+    s.expect("ready", Healthy, &[], Healthy).await?;
+
+    // These Objects stay Ready, since their targets stand.
+    s.t.patch("v1/ConfigMap", "source", json!({"data": {"port": null}})).await?;
+    s.expect("waiting again", Healthy, &["export", "object", "tenant-object"], Progressing).await?;
+    s.t.patch("v1/ConfigMap", "source", json!({"data": {"port": "5432"}})).await.map(drop)
+}
+
+#[tokio::test]
+async fn every_kind_reads_correctly_under_the_charts_rights() -> Result<()> {
+    let mut s = Scene::start(Crds::Of(HAWSER.into()), &[]).await?;
+    let objects = json!({"resources": [{"apiGroups": [""], "resources": ["configmaps"]}]});
+    let values = json!({"rbac": {"namespaces": [s.t.namespace()], "objects": objects}});
+    s.t.hawser.set_identity(&account(&s.t.plane, s.t.namespace(), values).await?);
+    let audit = s.t.audit()?;
+
+    s.expect("new", Progressing, &[], Progressing).await?;
+    wait_then_get_ready(&s).await?;
+    s.expect("ready again", Healthy, &[], Healthy).await?;
+
+    s.t.hawser.kill();
+    s.make_stuck(true).await?;
+    s.expect("edited", Progressing, &["policy"], Healthy).await?;
+    s.t.hawser.start()?;
+    s.expect("stuck", Degraded, &["policy"], Healthy).await?;
+    s.make_stuck(false).await?;
+    s.expect("mended", Healthy, &[], Healthy).await?;
+    assert_eq!(refusals(&audit)?, [""; 0]);
+
+    for (kind, name, annotations) in [
+        ("AtlasProject", "project", json!({"mongodb.com/atlas-reconciliation-policy": "skip"})),
+        ("VpcEndpoint", "endpoint", json!({"hawser.dev/paused": "true"})),
+        ("kubernetes.crossplane.io/v1alpha2/Object", "object", json!({"crossplane.io/paused": "true"})),
+    ] {
+        s.t.patch(kind, name, json!({"metadata": {"annotations": annotations}})).await?;
+        let is_suspended = async || Ok(argo::judge(&[s.t.get(kind, name).await?]).await?[name] == Suspended);
+        eventually(&format!("{name} is suspended"), is_suspended).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+async fn the_kinds_read_correctly_under_the_replaced_operators_crds() -> Result<()> {
+    let mut crds = String::new();
+    for folder in std::path::Path::new(&std::env::var("HAWSER_REFERENCE_DIR")?).join("schemas").read_dir()? {
+        for file in folder?.path().read_dir()? {
+            let path = file?.path();
+            if path.to_string_lossy().ends_with(".current.yaml") {
+                crds += &format!("\n---\n{}", std::fs::read_to_string(path)?);
+            }
+        }
+    }
+    // Those two CRDs keep no status.
+    let mut s = Scene::start(Crds::Yaml(crds), &["acceptance", "template"]).await?;
+    wait_then_get_ready(&s).await?;
+    s.make_stuck(true).await?;
+    s.expect("stuck", Degraded, &["policy"], Healthy).await
+}
+
+#[test]
+fn each_kind_with_a_status_has_a_check_and_an_object_here() -> Result<()> {
+    let printed = std::process::Command::new(HAWSER).arg("crds").env_clear().output()?.stdout;
+    let crds: Vec<Value> = serde_saphyr::from_multiple(std::str::from_utf8(&printed)?)?;
+    let specs =
+        crds.iter().map(|crd| &crd["spec"]).filter(|spec| spec["versions"][0]["subresources"]["status"].is_object());
+    let keys: BTreeSet<_> = specs.map(|spec| argo::key(text(&spec["group"]), text(&spec["names"]["kind"]))).collect();
+    assert_eq!(BTreeSet::from_iter(argo::checks()?.into_keys()), keys);
+    assert_eq!(scene::samples("any")?.len(), keys.len());
+    Ok(())
+}

@@ -1,0 +1,119 @@
+# One object of each kind that has a status. `stuck` is an edit of its spec that only another edit can cure.
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasProject
+  metadata: {name: project}
+  spec: {name: shop, connectionSecretRef: {name: atlas-key}}
+  stuck: {projectIpAccessList: [{cidrBlock: everywhere}]}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasDeployment
+  metadata: {name: deployment}
+  spec:
+    projectRef: {name: project}
+    backupRef: {name: schedule}
+    deploymentSpec:
+      name: main
+      clusterType: REPLICASET
+      backupEnabled: true
+      replicationSpecs:
+      - regionConfigs:
+        - {providerName: AWS, regionName: US_EAST_1, priority: 7, electableSpecs: {instanceSize: M10, nodeCount: 3}}
+  stuck: {flexSpec: {name: main, providerSettings: {backingProviderName: AWS, regionName: US_EAST_1}}}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasDatabaseUser
+  metadata: {name: user}
+  spec:
+    projectRef: {name: project}
+    username: app
+    passwordSecretRef: {name: password}
+    roles: [{roleName: read, databaseName: shop}]
+  stuck: {deleteAfterDate: soon}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasPrivateEndpoint
+  metadata: {name: link}
+  spec: {projectRef: {name: project}, provider: AWS, region: us-east-1}
+  stuck: {region: us-west-2}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasBackupSchedule
+  metadata: {name: schedule}
+  spec: {policy: {name: policy}}
+  stuck: {autoExportEnabled: true}
+# Its schema admits nothing that hawser refuses.
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasBackupPolicy
+  metadata: {name: policy}
+  spec:
+    items: [{frequencyType: daily, frequencyInterval: 1, retentionUnit: days, retentionValue: 7}]
+- apiVersion: avo.openshift.io/v1alpha2
+  kind: VpcEndpoint
+  metadata: {name: endpoint}
+  spec:
+    serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-00000000000000001
+    vpc: {autoDiscoverSubnets: true}
+    securityGroup: {useVpcCidr: true, ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443}]}
+  stuck: {securityGroup: {ingressRules: [{protocol: tcp, fromPort: 443, toPort: 70000}]}}
+- apiVersion: avo.openshift.io/v1alpha1
+  kind: VpcEndpointAcceptance
+  metadata: {name: acceptance}
+  spec: {id: vpce-svc-00000000000000002, region: us-east-1, acceptanceCriteria: {alwaysAccept: true}}
+  stuck: {id: payments}
+- apiVersion: avo.openshift.io/v1alpha2
+  kind: VpcEndpointTemplate
+  metadata: {name: template}
+  spec:
+    type: HostedControlPlane
+    selector: {matchLabels: {purpose: hosted}}
+    template:
+      metadata: {labels: {purpose: hosted}}
+      spec:
+        serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-00000000000000001
+        vpc: {autoDiscoverSubnets: true}
+        securityGroup: {useVpcCidr: true, ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443}]}
+  stuck: {template: {spec: {securityGroup: {ingressRules: [{protocol: tcp, fromPort: 443, toPort: 70000}]}}}}
+- apiVersion: compute.cnrm.cloud.google.com/v1beta1
+  kind: ComputeServiceAttachment
+  metadata: {name: attachment}
+  spec:
+    projectRef: {external: shop-project}
+    location: us-central1
+    targetServiceRef: {external: orders-ilb}
+    natSubnets: [{external: psc-nat}]
+    connectionPreference: ACCEPT_AUTOMATIC
+  stuck: {location: europe-west1}
+- apiVersion: services.k8s.aws/v1alpha1
+  kind: FieldExport
+  metadata: {name: export}
+  spec:
+    from: {resource: {group: "", kind: ConfigMap, name: source}, path: .data.port}
+    to: {kind: configmap, name: app}
+  stuck: {from: {path: ".data["}}
+- apiVersion: kubernetes.crossplane.io/v1alpha2
+  kind: Object
+  metadata: {name: object}
+  spec:
+    providerConfigRef: {name: config}
+    references: [{patchesFrom: {apiVersion: v1, kind: ConfigMap, namespace: $NS, name: source, fieldPath: data.port}}]
+    forProvider: {manifest: {apiVersion: v1, kind: ConfigMap, metadata: {namespace: $NS}}}
+  stuck: {references: [{patchesFrom: {name: other, fieldPath: a..b}}]}
+- apiVersion: kubernetes.m.crossplane.io/v1alpha1
+  kind: Object
+  metadata: {name: tenant-object}
+  spec:
+    providerConfigRef: {kind: ClusterProviderConfig, name: shared-config}
+    references: [{patchesFrom: {apiVersion: v1, kind: ConfigMap, namespace: $NS, name: source, fieldPath: data.port}}]
+    forProvider: {manifest: {apiVersion: v1, kind: ConfigMap}}
+  stuck: {references: [{patchesFrom: {name: other, fieldPath: a..b}}]}
+- apiVersion: kubernetes.crossplane.io/v1alpha1
+  kind: ProviderConfig
+  metadata: {name: config}
+  spec: {credentials: {source: InjectedIdentity}}
+  stuck: {credentials: {source: Secret}}
+- apiVersion: kubernetes.m.crossplane.io/v1alpha1
+  kind: ClusterProviderConfig
+  metadata: {name: shared-config}
+  spec: {credentials: {source: InjectedIdentity}}
+  stuck: {credentials: {source: Secret}}
+- apiVersion: kubernetes.m.crossplane.io/v1alpha1
+  kind: ProviderConfig
+  metadata: {name: tenant-config}
+  spec: {credentials: {source: Secret, secretRef: {namespace: $NS, name: kubeconfig, key: config}}}
+  stuck: {credentials: {secretRef: null}}
