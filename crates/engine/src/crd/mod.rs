@@ -1,8 +1,11 @@
 //! Help with CRD schemas that several kinds need.
 
+mod shape;
+
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{CustomResourceDefinition, JSON};
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::json;
+pub use shape::Shape;
 
 /// The schema of an object that is kept whole, for `#[schemars(schema_with = "...")]`.
 pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {
