@@ -17,6 +17,8 @@ controllers:
 crds:
   # Runs `hawser crds --apply` before each install and upgrade, in a Job whose rights end with it.
   apply: true
+  # Controllers whose CRDs belong to an operator that stays: field-export with ACK, service-attachment with Config Connector.
+  except: []
 
 # More flags of `hawser run`, like --cluster-name=prod.
 extraArgs: []
@@ -59,7 +61,7 @@ resources:
   requests: {cpu: 10m, memory: 64Mi}
   limits: {memory: 512Mi}
 
-# Where /metrics and the probes are served. An empty host is every interface.
+# Where /metrics and the probes are served. An empty host is every IPv4 interface, and "[::]" includes IPv6.
 listen: {host: "", metricsPort: 8080, healthPort: 8081}
 
 # No user or group id, so that OpenShift can choose one. Elsewhere the image's own applies.

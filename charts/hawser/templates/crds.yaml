@@ -8,7 +8,9 @@ annotations:
 {{- end }}
 
 {{- /* The CRDs are no part of the release, so Helm can never delete them. */}}
-{{- if .Values.crds.apply }}
+{{- $controllers := include "hawser.controllers" . | splitList "," }}
+{{- range .Values.crds.except }}{{ $controllers = without $controllers . }}{{ end }}
+{{- if and .Values.crds.apply $controllers }}
 {{- $name := print (include "hawser.name" .) "-crds" }}
 apiVersion: v1
 kind: ServiceAccount
@@ -22,7 +24,7 @@ metadata: {{- include "hawser.hook" (dict "root" . "weight" 0) | nindent 2 }}
 rules:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create]}
   {{- range $controller, $groups := .Files.Get "kinds.yaml" | fromYaml }}
-  {{- if get $.Values.controllers $controller }}
+  {{- if has $controller $controllers }}
   {{- range $group, $kinds := $groups }}
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -55,6 +57,6 @@ spec:
       {{- include "hawser.pod" . | nindent 6 }}
       containers:
         - {{- include "hawser.container" . | nindent 10 }}
-          args: [crds, --apply, "--controllers={{ include "hawser.controllers" . }}"]
+          args: [crds, --apply, "--controllers={{ join "," $controllers }}"]
           terminationMessagePolicy: FallbackToLogsOnError
 {{- end }}

@@ -79,3 +79,14 @@ async fn the_pods_are_restricted_and_leave_the_user_id_open() -> Result<()> {
     }
     Ok(())
 }
+
+#[tokio::test]
+async fn the_job_leaves_alone_the_crds_of_controllers_that_are_off_or_excepted() -> Result<()> {
+    let job = async |values: &str| helm(&["template", CHART, IMAGE, "--set", values]).await?.success();
+    let some = job("controllers.object=false,crds.except={field-export,service-attachment}").await?;
+    assert!(some.contains(r#"[crds, --apply, "--controllers=atlas,vpc-endpoint"]"#), "{some}");
+    assert!(some.contains("atlasprojects.atlas.mongodb.com") && !some.contains("fieldexports.services.k8s.aws"));
+    let none = job("crds.except={atlas,field-export,object,service-attachment,vpc-endpoint}").await?;
+    assert!(!none.contains("helm.sh/hook"), "{none}");
+    Ok(())
+}
