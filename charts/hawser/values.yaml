@@ -56,7 +56,7 @@ caConfigMap: ""
 
 # One replica leads, and the others stand by.
 replicas: 1
-# docs/install.md has the measurements behind these.
+# docs/install.md says where these figures come from.
 resources:
   requests: {cpu: 10m, memory: 64Mi}
   limits: {memory: 512Mi}
