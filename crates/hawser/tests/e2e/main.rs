@@ -2,12 +2,14 @@
 
 mod atlas;
 mod aws_proxy;
+mod chart;
 mod command_line;
 mod crds;
 mod crds_apply;
 mod engine;
 mod examples;
 mod field_export;
+mod gitops;
 mod leader;
 mod object;
 mod observability;
