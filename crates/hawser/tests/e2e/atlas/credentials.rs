@@ -69,6 +69,12 @@ async fn a_secret_is_held_exactly_as_long_as_a_deletion_will_need_it() -> Result
         t.annotate(PROJECT, "shop", POLICY, Some(policy)).await?;
         wait_held(&t, "team", held).await?;
     }
+    let project = manifest(PROJECT, "shop", json!({"name": "shop", "connectionSecretRef": {"name": "team"}}));
+    for (policy, held) in [("keep", false), ("delete", true)] {
+        let replacement = with(project.clone(), json!({"metadata": {"annotations": {POLICY: policy}}}));
+        t.kubectl(&["replace", "--filename=-"], &replacement.to_string()).await?.success()?;
+        wait_held(&t, "team", held).await?;
+    }
 
     let by_id =
         json!({"projectRef": null, "externalProjectRef": {"id": t.project}, "connectionSecret": {"name": "team"}});

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hawser_engine::{Cause, Change, Effect, MetadataEdit, Phase, Shown, Step, Verb};
 
 use super::access::Session;
-use super::markers::{FINALIZER, IN_USE_FINALIZER};
+use super::markers::{FINALIZER, IN_USE_FINALIZER, holds};
 use super::observe::{Holders, Observed, Stage};
 use super::{Action, Managed, Memo, Outcome, Plan, Reason, Ties, View, foreseen};
 use crate::api::SecretName;
@@ -39,7 +39,9 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
 
 fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: Plan<M::Action>) -> Planned<M> {
     let credentials = destroys.then(|| session.secret.clone());
-    let releasing = view.memo.credentials.clone().filter(|held| Some(held) != credentials.as_ref());
+    // `kubectl replace` takes the memo together with the finalizer, so such an object may be why the Secret is held.
+    let forgotten = (session.is_held && !holds(view.metadata(), FINALIZER)).then(|| session.secret.clone());
+    let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
     let edit = memo.edit().add_finalizer(FINALIZER).needed_on(view.metadata());
     let mut steps = Vec::from_iter(edit.map(|edit| Step::edit_metadata(edit, "a deletion must wait for hawser")));
