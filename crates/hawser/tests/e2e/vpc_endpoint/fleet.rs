@@ -48,7 +48,10 @@ async fn multiply(s: &Scene, first: &Value) -> Result<()> {
         records.push(Record::new(&format!("{name}.example.internal"), "CNAME", target));
         let metadata =
             json!({"name": "first", "finalizers": [FINALIZER], "annotations": first["metadata"]["annotations"]});
-        let copy = json!({"apiVersion": first["apiVersion"], "kind": KIND, "metadata": metadata, "spec": first["spec"], "status": first["status"]});
+        let copy = json!({
+            "apiVersion": first["apiVersion"], "kind": KIND, "metadata": metadata,
+            "spec": first["spec"], "status": first["status"],
+        });
         let copy = (copy.to_string().replace(&model.dns_entries[0].name, target))
             .replace(&model.id, &endpoint.id)
             .replace(&model.groups[0], &endpoint.groups[0])
