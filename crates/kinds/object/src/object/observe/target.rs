@@ -174,7 +174,10 @@ impl Scene<'_> {
         self.guard(connection).admit_read(&address).await?;
         target.live = connection.reader(self.home).get(&address).await?.into_option();
         let mut nested = std::iter::successors(target.live.as_ref(), |it| it.pointer("/status/atProvider/manifest"));
-        if nested.any(|it| it["metadata"]["uid"] == self.view.uid()) {
+        // Two Objects that judged by status alone could clear and fill theirs in step for ever.
+        let onward = target.live.as_ref().and_then(|live| Place::of(&live["spec"]["forProvider"]["manifest"]));
+        let aims_back = connection.is_own() && onward.is_some_and(|place| place.key() == self.view.place().key());
+        if (aims_back && target.place.is_object()) || nested.any(|it| it["metadata"]["uid"] == self.view.uid()) {
             // Its status would have to contain itself.
             target.live = None;
             target.obstacle = Some(Reason::Observe.stuck("an Object cannot be its own target, nor its target's"));
