@@ -30,7 +30,8 @@ pub async fn print(demo: &Demo, out: &mut impl Write) -> Result<()> {
 /// A script that runs the command with its own environment and, but for the terminal's type, none of the caller's.
 fn launcher(command: &Command) -> Result<String> {
     let set = command.get_envs().filter(|(name, _)| *name != "NO_COLOR");
-    let variables: Vec<_> = set.filter_map(|(name, value)| Some(format!("{}={}", name.display(), quoted(value?)))).collect();
+    let variables: Vec<_> =
+        set.filter_map(|(name, value)| Some(format!("{}={}", name.display(), quoted(value?)))).collect();
     let program = quoted(std::path::absolute(command.get_program())?);
     Ok(format!("#!/bin/sh\nexec env -i TERM=\"$TERM\" {} {program} \"$@\"\n", variables.join(" ")))
 }

@@ -56,11 +56,14 @@ async fn the_cloud_steps_of_a_wrapped_object_are_shown() -> Result<()> {
 
     t.apply(WRAPPER).await?;
     t.wait_ready("AtlasProject", "shop").await?;
-    let opened = WRAPPER.replace("spec: {name: shop}", "spec: {name: shop, projectIpAccessList: [{cidrBlock: 10.0.0.0/8}]}");
+    let opened =
+        WRAPPER.replace("spec: {name: shop}", "spec: {name: shop, projectIpAccessList: [{cidrBlock: 10.0.0.0/8}]}");
     let (_, project) = plan(&t, &[], &opened).await?;
     assert!(project["steps"].to_string().contains("10.0.0.0/8"), "{project:#}");
 
-    for (manifest, cause) in [(WRAPPER, "Object"), ("{apiVersion: v1, kind: Namespace, metadata: {name: $NS}}", "Namespace")] {
+    for (manifest, cause) in
+        [(WRAPPER, "Object"), ("{apiVersion: v1, kind: Namespace, metadata: {name: $NS}}", "Namespace")]
+    {
         let (_, project) = plan(&t, &["--delete"], manifest).await?;
         assert_eq!((verbs(&project), &project["through"]["kind"]), (vec!["delete"], &json!(cause)));
     }

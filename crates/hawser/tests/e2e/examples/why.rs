@@ -31,7 +31,8 @@ async fn it_names_what_is_missing_and_follows_it_with_read_access_to_one_namespa
     let t = hawser("field-export").stopped().start().await?;
     t.apply(OBJECTS).await?;
     let reader = t.hawser.replica(&t.plane.user(&format!("{}-reader", t.namespace()))?)?;
-    let why = async |more: &[&str]| reader.run(&[&["why", "-n", t.namespace(), "fieldexport/port"], more].concat(), "").await;
+    let why =
+        async |more: &[&str]| reader.run(&[&["why", "-n", t.namespace(), "fieldexport/port"], more].concat(), "").await;
     let says = async |words: &str| {
         let said = eventually(words, async || Ok(why(&[]).await?.stdout.contains(words))).await;
         said.context(why(&[]).await.map(|output| output.stdout + &output.stderr)?)
