@@ -110,6 +110,11 @@ pub trait Kind: Send + Sync + Sized + 'static {
         false
     }
 
+    /// Whether a retry is for want of something that another object may make, and not for a failure.
+    fn lacks_something(_reason: &Self::Reason) -> bool {
+        false
+    }
+
     /// Called at the end of each pass, for the kind's own metrics.
     fn measure(
         &self,

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use jiff::Timestamp;
+use kube::api::ApiResource;
 use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::access::Trail;
 use crate::own::stored::{Decoded, Stored};
-use crate::{Address, Cause, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject};
+use crate::{Address, Cause, Claimant, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject, Verb};
 
 /// What a pass would do.
 #[derive(Clone, Debug)]
@@ -19,6 +20,10 @@ pub struct Preview {
     pub steps: Vec<Intent>,
     /// Where the object stands if no step can be taken.
     pub outcome: Outcome<()>,
+    /// See [`Kind::lacks_something`].
+    pub lacks_something: bool,
+    /// The next step cannot be taken yet, for the outcome's reason.
+    pub held_back: bool,
     /// Paths of fields that are set and not acted on.
     pub unhandled: Vec<String>,
 }
@@ -31,6 +36,12 @@ impl Overlay {
     pub fn insert(&mut self, address: Address, resource: &Value) {
         let Address { type_, namespace, name } = address;
         self.0.insert((type_.group, type_.kind, namespace, name), resource.to_string());
+    }
+
+    pub(crate) fn is_deleting(&self, resource: &ApiResource, claimant: &Claimant) -> bool {
+        let (namespace, name) = (claimant.namespace.as_deref().map(str::to_owned), claimant.name.to_string());
+        let text = self.0.get(&(resource.group.clone(), resource.kind.clone(), namespace, name));
+        text.is_some_and(|text| Stored::parse(text.clone().into()).is_ok_and(|stored| stored.deleting))
     }
 
     pub(crate) fn get(&self, served: &Served, namespace: Option<String>, name: String) -> Option<&String> {
@@ -72,12 +83,16 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 json_patch::merge(&mut json, &patch);
                 subject.object = decode::<K>(&json)?.object;
                 if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
-                    return Ok(Preview { steps, outcome: Outcome::Ready, unhandled });
+                    return Ok(Preview { steps, outcome: Outcome::Ready, lacks_something: false, held_back: false, unhandled });
                 }
             }
             _ => {
+                let next = plan.steps.iter().find(|step| step.intent.verb != Verb::Record);
+                let held_back = next.is_some_and(|step| matches!(step.effect, Effect::Foreseen));
+                let lacks_something = plan.outcome.cause().is_some_and(|cause| K::lacks_something(&cause.reason));
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
-                return Ok(Preview { steps, outcome: without_reason(plan.outcome), unhandled });
+                let outcome = without_reason(plan.outcome);
+                return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled });
             }
         }
     }

@@ -67,7 +67,10 @@ impl Check<'_> {
             Lookup::Other => return None,
         };
 
-        let problems = served.schema.admit(&mut object);
+        let mut problems = served.schema.admit(&mut object);
+        if setting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
+            problems.push(Problem::missing(&FieldPath::parse("metadata.namespace")));
+        }
         self.record(
             Severity::Error,
             origin,
@@ -82,7 +85,7 @@ impl Check<'_> {
         self.record(Severity::Warning, Origin::Controller, unhandled.into_iter().map(place));
 
         let outline = (self.outliner)(&object)?;
-        self.object(&outline.manifest, &setting.inside(&outline));
+        self.object(&outline.manifest, &setting.inside(&outline, served.schema.namespaced));
         Some(outline.links)
     }
 

@@ -40,13 +40,15 @@ pub struct Link {
 pub(crate) struct Setting {
     at: FieldPath,
     partial: bool,
+    /// A cluster-scoped Object has no namespace to give its manifest.
+    pub needs_namespace: bool,
     /// `declared_at` starts at the outermost manifest.
     patches: Vec<Patch>,
 }
 
 impl Setting {
     /// The setting of the manifest that an Object in this setting holds.
-    pub fn inside(&self, outline: &Outline) -> Self {
+    pub fn inside(&self, outline: &Outline, namespaced: bool) -> Self {
         let own = outline
             .patches
             .iter()
@@ -59,7 +61,8 @@ impl Setting {
         let mut patches: Vec<_> = inherited.chain(own).collect();
         // So that the items which they add to a list come in order.
         patches.sort_by(|one, other| one.target.cmp(&other.target));
-        Self { at: self.at.join(&outline.manifest_at), partial: self.partial || outline.partial, patches }
+        let (at, partial) = (self.at.join(&outline.manifest_at), self.partial || outline.partial);
+        Self { at, partial, needs_namespace: !namespaced, patches }
     }
 
     pub fn is_outermost(&self) -> bool {

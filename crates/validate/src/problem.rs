@@ -44,7 +44,8 @@ impl Problem {
     /// Whether another value at `field` could have avoided this. A controller tells only in words which other fields
     /// it looked at.
     pub fn may_follow_from(&self, field: &FieldPath) -> bool {
-        let mut words = self.message.split(|character: char| !character.is_alphanumeric());
+        let words = self.message.split(|character: char| !character.is_alphanumeric());
+        let mut words = words.filter(|word| !["to", "from"].contains(word));
         are_nested(&self.path, field)
             || matches!(field.0.last(), Some(Segment::Key(key)) if words.any(|word| word == key))
     }

@@ -95,7 +95,7 @@ fn render(renderer: &Renderer, finding: &Finding) -> String {
     };
     // The quote may be cut or masked, so the column cannot be left to the renderer.
     let place = annotate_snippets::Origin::path(&location.file).line(location.line).char_column(location.column);
-    let label = finding.object.as_ref().map(|object| format!("in {object}"));
+    let label = finding.object.as_ref().map(|object| format!("in {object}").replace(char::is_control, " "));
     let mark = AnnotationKind::Primary.span(location.marked.clone()).label(label);
     let heading = level.clone().primary_title(finding.headline()).id(finding.origin.name()).element(place);
     let body = Group::with_level(level)

@@ -93,8 +93,7 @@ impl Reader {
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(Found::KindNotServed) };
         served.holding(address)?;
         let (namespace, name) = (address.namespace.clone().filter(|_| served.namespaced), address.name.clone());
-        let overlay = self.trail.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.trail.engine.home));
-        if let Some(text) = overlay.and_then(|overlay| overlay.get(&served, namespace.clone(), name.clone())) {
+        if let Some(text) = self.overlaid(&served, address) {
             return decode(text, address).map(Found::Present);
         }
         let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
@@ -174,7 +173,12 @@ impl Reader {
         let index = self.trail.engine.claims::<K>();
         index.fill.wait().await?;
         self.trail.hold(index.subscribe(key, &self.trail.subscriber));
-        Ok(index.claimants(key))
+        let mut claimants = index.claimants(key);
+        if let Some(overlay) = &self.trail.overlay {
+            let resource = K::Object::api_resource();
+            claimants.iter_mut().for_each(|it| it.deleting |= overlay.is_deleting(&resource, it));
+        }
+        Ok(claimants)
     }
 
     /// What a forced server-side apply would store. Nothing is persisted.
@@ -185,9 +189,22 @@ impl Reader {
         manager: &str,
     ) -> Result<Value, ClusterError> {
         let served = self.served(&address.type_).await?;
-        let params = PatchParams::apply(manager).force().dry_run();
-        let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
-        decode(&self.cluster.send(request).await?, address)
+        let dry_run = async || -> Result<Value, ClusterError> {
+            let params = PatchParams::apply(manager).force().dry_run();
+            let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
+            decode(&self.cluster.send(request).await?, address)
+        };
+        let Some(overlaid) = self.overlaid(&served, address) else { return dry_run().await };
+
+        // The server does not know the overlay, so what the apply does to the stored resource is carried over.
+        let mut result: Value = decode(overlaid, address)?;
+        let Some(stored) = self.cluster.fetch(&served, address).await? else {
+            json_patch::merge(&mut result, manifest);
+            return Ok(result);
+        };
+        let applied = dry_run().await?;
+        let effect = json_patch::diff(&decode(&stored, address)?, &applied);
+        Ok(if json_patch::patch(&mut result, &effect).is_ok() { result } else { applied })
     }
 
     /// Whether a tenant's namespace has been granted `verb` on a resource, through its [`GRANT_ACCOUNT`].
@@ -225,6 +242,11 @@ impl Reader {
     /// How many passes in a row have failed before this one. A restart forgets them.
     pub fn failed_passes(&self) -> u32 {
         self.trail.recent.failures
+    }
+
+    fn overlaid(&self, served: &Served, address: &Address) -> Option<&String> {
+        let overlay = self.trail.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.trail.engine.home))?;
+        overlay.get(served, address.namespace.clone().filter(|_| served.namespaced), address.name.clone())
     }
 
     async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {

@@ -53,11 +53,12 @@ impl Cluster {
         };
         self.lacking.lock().remove(type_);
         let crd_name = format!("{}.{}", served.resource.plural, served.resource.group);
-        if !matches!(type_.version, Version::Exact(_))
-            && self.own_crds.contains(&crd_name.as_str())
-            && let Some(installed) = Installed::read(self, &crd_name).await?
-        {
-            served = installed.served;
+        if !matches!(type_.version, Version::Exact(_)) && self.own_crds.contains(&crd_name.as_str()) {
+            match Installed::read(self, &crd_name).await {
+                // A tenant who asks `why` may not read CRDs, and makes do with the preferred version.
+                Err(error) if error.is_forbidden() => {}
+                answer => served = answer?.map_or(served, |installed| installed.served),
+            }
         }
         let served = Arc::new(served);
         self.kinds.lock().insert(type_.clone(), served.clone());

@@ -29,7 +29,8 @@ pub struct Intended {
 }
 
 pub enum Version {
-    Stored(Value),
+    Live(Value),
+    Changed(Value),
     /// There is nothing to plan on, as for the removal of what does not exist.
     Absent,
     /// It will hold a value that is secret or not yet known.
@@ -37,9 +38,19 @@ pub enum Version {
     Refused(String),
 }
 
-impl From<Result<Option<Value>, ClusterError>> for Version {
-    fn from(answer: Result<Option<Value>, ClusterError>) -> Self {
-        answer.map_or_else(|error| Self::Refused(error.to_string()), |it| it.map_or(Self::Absent, Self::Stored))
+impl Version {
+    fn of(object: Value, live: Option<&Value>) -> Self {
+        let parts = ["/spec", "/data", "/metadata/labels", "/metadata/annotations"];
+        let is_same = live.is_some_and(|live| parts.iter().all(|part| live.pointer(part) == object.pointer(part)));
+        if is_same { Self::Live(object) } else { Self::Changed(object) }
+    }
+
+    fn refused(error: ClusterError) -> Self {
+        Self::Refused(error.to_string())
+    }
+
+    pub fn object(&self) -> Option<&Value> {
+        if let Self::Live(object) | Self::Changed(object) = self { Some(object) } else { None }
     }
 }
 
@@ -72,14 +83,12 @@ impl<'a> Applier<'a> {
 
     pub async fn sequel(&self, Sequel { address, fate }: Sequel) -> Intended {
         let version = match fate {
-            Fate::Applied { manifest, manager } => {
-                self.own(&manifest, &address, &Mode::ServerSide { manager }).await.into()
-            }
-            Fate::Replaced(manifest) => self.replaced(manifest, &address).await.into(),
-            Fate::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await.into(),
-            Fate::Untold => Version::Untold,
+            Fate::Applied { manifest, manager } => self.own(&manifest, &address, &Mode::ServerSide { manager }).await,
+            Fate::Replaced(manifest) => self.replaced(manifest, &address).await,
+            Fate::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await,
+            Fate::Untold => Ok(Version::Untold),
         };
-        Intended { address, version }
+        Intended { address, version: version.unwrap_or_else(Version::refused) }
     }
 
     fn is_own(&self, address: &Address) -> bool {
@@ -93,14 +102,14 @@ impl<'a> Applier<'a> {
             _ if !findings.is_empty() && !matches!(mode, Mode::Delete) => {
                 Version::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
             }
-            Ok(true) if self.is_own(&address) => self.own(&manifest.value, &address, mode).await.into(),
+            Ok(true) if self.is_own(&address) => self.own(&manifest.value, &address, mode).await.unwrap_or_else(Version::refused),
             Ok(false) if self.is_own(&address) => {
                 Version::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
             }
-            Err(error) if self.is_own(&address) => Version::Refused(error.to_string()),
+            Err(error) if self.is_own(&address) => Version::refused(error),
             // Where another kind cannot be read, whatever depends on it meets the same error and reports it.
             Ok(true) if !matches!(mode, Mode::Delete) => {
-                self.foreign(&manifest.value, &address).await.map_or(Version::Absent, Version::Stored)
+                self.foreign(&manifest.value, &address).await.unwrap_or(Version::Absent)
             }
             Ok(_) | Err(_) => Version::Absent,
         };
@@ -115,25 +124,24 @@ impl<'a> Applier<'a> {
         Ok(true)
     }
 
-    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Value, ClusterError> {
+    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Version, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
-        Ok(applied_locally(&placed(manifest, address), live.as_ref()))
+        Ok(Version::of(applied_locally(&placed(manifest, address), live.as_ref()), live.as_ref()))
     }
 
-    async fn replaced(&self, manifest: Value, address: &Address) -> Result<Option<Value>, ClusterError> {
+    async fn replaced(&self, manifest: Value, address: &Address) -> Result<Version, ClusterError> {
         let Some(mut live) = self.reader.get::<Value>(address).await?.into_option() else {
             return self.own(&manifest, address, &Mode::Apply).await;
         };
         live["spec"] = manifest["spec"].clone();
-        Ok(Some(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
+        Ok(Version::Changed(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
     }
 
-    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Option<Value>, ClusterError> {
+    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Version, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
         if matches!(mode, Mode::Delete) {
-            return Ok(
-                live.map(|live| with_metadata(live, json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())})))
-            );
+            let deleting = json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())});
+            return Ok(live.map_or(Version::Absent, |live| Version::Changed(with_metadata(live, deleting))));
         }
         let mut sent = placed(manifest, address);
         match self.dry_run(&sent, live.as_ref(), address, mode).await {
@@ -141,12 +149,12 @@ impl<'a> Applier<'a> {
             Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
                 self.catalog.fill_defaults(&mut sent);
                 let now = format!("{:.0}", Timestamp::now());
-                Ok(Some(with_metadata(
+                Ok(Version::Changed(with_metadata(
                     sent,
                     json!({"uid": uuid::Uuid::new_v4().to_string(), "generation": 1, "creationTimestamp": now}),
                 )))
             }
-            answer => answer.map(Some),
+            answer => Ok(Version::of(answer?, live.as_ref())),
         }
     }
 

@@ -1,5 +1,6 @@
 //! `hawser plan`: the operator's own observe and plan, with no apply.
 
+mod dependents;
 mod intended;
 mod merge;
 mod previews;
@@ -95,11 +96,17 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
             live_objects(&reader, &controllers, namespace, labels).await?
         }
     };
+    let mut dependents = Vec::new();
+    if !flags.delete && intended.iter().any(|it| matches!(it.version, Version::Changed(_))) {
+        let live = live_objects(&reader, &controllers, settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref()).await?;
+        dependents = dependents::find(&intended, live, &families::definitions());
+    }
     let total = intended.len();
     let mut previews = Previews::new(&engine, &controllers);
     let mut objects = previews.of(intended).await;
     let skipped = total - objects.len();
     let written_out = objects.iter().filter(|_| manifests.is_some()).map(|it| it.resource.clone()).collect();
+    objects.extend(previews.of_dependents(dependents).await);
     previews.follow(&applier, &mut objects, swept_away, written_out).await;
 
     let report = Report::new(skipped, objects, unserved);
@@ -124,7 +131,7 @@ async fn live_objects(
             .await
             .with_context(|| format!("cannot list {type_}"))?;
         let objects = listed.into_option().unwrap_or_default();
-        all.extend(objects.into_iter().map(|it| Intended { address: address_of(&it), version: Version::Stored(it) }));
+        all.extend(objects.into_iter().map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
     }
     Ok(all)
 }

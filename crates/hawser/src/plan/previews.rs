@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, Controller, Engine, Overlay, Sequel};
+use hawser_engine::{Address, Controller, Engine, Fate, Overlay, Sequel};
 
 use super::OBJECTS_AT_ONCE;
 use super::intended::{Applier, Intended, Version};
-use super::report::ObjectPlan;
+use super::report::{ObjectPlan, State};
 use crate::resource::Resource;
 
 pub struct Previews<'a> {
@@ -28,7 +28,7 @@ impl<'a> Previews<'a> {
     /// Leaves out sound manifests of kinds that no chosen controller serves. The others see them all the same.
     pub async fn of(&mut self, intended: Vec<Intended>) -> Vec<ObjectPlan> {
         for Intended { address, version } in &intended {
-            if let Version::Stored(object) = version {
+            if let Version::Changed(object) = version {
                 Arc::make_mut(&mut self.overlay).insert(address.clone(), object);
             }
         }
@@ -38,12 +38,20 @@ impl<'a> Previews<'a> {
                 (_, None) => return None,
                 (Version::Absent, Some(_)) => ObjectPlan::absent(&address),
                 (Version::Untold, Some(_)) => ObjectPlan::untold(&address),
-                (Version::Stored(object), Some(controller)) => {
+                (Version::Live(object) | Version::Changed(object), Some(controller)) => {
                     ObjectPlan::new(&address, controller.preview(self.engine, &self.overlay, object).await)
                 }
             })
         };
         stream::iter(intended).map(preview).buffered(OBJECTS_AT_ONCE).filter_map(std::future::ready).collect().await
+    }
+
+    /// Of objects that nobody asked about, only those that would not stay as they are.
+    pub async fn of_dependents(&mut self, dependents: Vec<(Resource, Intended)>) -> Vec<ObjectPlan> {
+        let (causes, intended): (Vec<_>, Vec<_>) = dependents.into_iter().unzip();
+        let plans = self.of(intended).await.into_iter().zip(causes);
+        let plans = plans.map(|(plan, cause)| ObjectPlan { through: Some(cause), ..plan });
+        plans.filter(|plan| !matches!(plan.state, State::Unchanged | State::Paused)).collect()
     }
 
     /// Adds what follows from `plans` and from `more`. An object's plan is replaced, unless it is in `settled`.
@@ -56,6 +64,8 @@ impl<'a> Previews<'a> {
     ) {
         let mut next = [consequences(plans), more].concat();
         while !next.is_empty() {
+            let planned: HashSet<_> = plans.iter().map(|plan| plan.resource.clone()).collect();
+            next.retain(|(_, it)| it.fate != Fate::Untold || !planned.contains(&Resource::from(&it.address)));
             next.retain(|(_, it)| self.serving(&it.address).is_some() && settled.insert(Resource::from(&it.address)));
             let mut causes: HashMap<_, _> =
                 next.iter().map(|(cause, sequel)| (Resource::from(&sequel.address), cause.clone())).collect();

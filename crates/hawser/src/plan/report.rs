@@ -18,7 +18,7 @@ pub struct Report {
 pub struct ObjectPlan {
     #[serde(flatten)]
     pub resource: Resource,
-    /// The resource whose change makes, changes or deletes this object.
+    /// The resource whose change reaches this object.
     pub through: Option<Resource>,
     pub state: State,
     /// What it waits for, or the error.
@@ -35,7 +35,7 @@ pub enum State {
     Changes,
     /// No step is foreseen, and more may follow once what it waits for is there.
     Waiting,
-    /// The planner cannot go on as things stand.
+    /// It lacks something, which another object may make.
     #[serde(rename = "waiting")]
     Blocked,
     Error,
@@ -67,19 +67,19 @@ impl ObjectPlan {
     }
 
     pub fn new(address: &Address, preview: Result<Preview, String>) -> Self {
-        let Preview { steps, outcome, unhandled } = match preview {
+        let Preview { steps, outcome, lacks_something, held_back, unhandled } = match preview {
             Ok(preview) => preview,
             Err(problem) => return Self { state: State::Error, message: Some(problem), ..Self::absent(address) },
         };
         let state = match outcome {
-            Outcome::Stuck(_) => State::Error,
-            Outcome::Retry(_) => State::Blocked,
+            Outcome::Retry(_) if lacks_something => State::Blocked,
+            Outcome::Retry(_) | Outcome::Stuck(_) => State::Error,
             _ if steps.iter().any(is_a_change) => State::Changes,
             Outcome::Waiting(_) => State::Waiting,
             Outcome::Paused => State::Paused,
             Outcome::Ready => State::Unchanged,
         };
-        let message = outcome.cause().filter(|_| state != State::Changes).map(|cause| cause.message.clone());
+        let message = outcome.cause().filter(|_| state != State::Changes || held_back).map(|cause| cause.message.clone());
         Self { state, message, steps, unhandled_fields: unhandled, ..Self::absent(address) }
     }
 

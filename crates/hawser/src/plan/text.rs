@@ -36,6 +36,7 @@ fn write_object(out: &mut String, object: &ObjectPlan) -> fmt::Result {
         State::Error => writeln!(out, "  {BAD}error:{BAD:#} {message}")?,
         State::Waiting | State::Blocked => writeln!(out, "  {PENDING}waiting:{PENDING:#} {message}")?,
         State::Paused => writeln!(out, "  paused: hawser leaves it alone")?,
+        State::Changes if !message.is_empty() => writeln!(out, "  {FAINT}not yet: {message}{FAINT:#}")?,
         State::Unchanged | State::Changes => {}
     }
     for path in &object.unhandled_fields {

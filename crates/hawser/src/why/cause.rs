@@ -1,5 +1,7 @@
 //! Picks the root cause from a graph.
 
+use std::collections::HashSet;
+
 use hawser_engine::Advice;
 use serde::Serialize;
 
@@ -13,15 +15,20 @@ pub struct RootCause {
     pub advice: &'static str,
 }
 
-/// Of the troubled nodes that no other explains: one that needs the user before one that needs time, and then
-/// the farthest from the root.
+/// Follows the explanations from the root to where they end: a node that needs the user before one that needs time,
+/// and then the farthest from the root.
 pub fn find(graph: &Graph) -> Option<RootCause> {
     if graph.root().state.is_well() {
         return None;
     }
-    let unexplained = (0..graph.nodes.len()).filter(|&at| is_troubled(&graph.nodes[at]) && !is_explained(graph, at));
+    let (mut next, mut seen, mut unexplained) = (vec![0], HashSet::from([0]), Vec::new());
+    while let Some(at) = next.pop() {
+        let explanations = explanations(graph, at);
+        unexplained.extend(explanations.is_empty().then_some(at));
+        next.extend(explanations.into_iter().filter(|&explanation| seen.insert(explanation)));
+    }
     // In a loop of references, each member is explained by the next.
-    let node = unexplained.max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at)).unwrap_or(0);
+    let node = unexplained.into_iter().max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at)).unwrap_or(0);
     let advice = match graph.nodes[node].advice {
         Some(Advice::Act(action)) => action,
         Some(Advice::Wait) => "Nothing: this is work in progress. Add --wait to follow it.",
@@ -36,21 +43,22 @@ fn is_troubled(node: &Node) -> bool {
     !node.state.is_well() && !matches!(node.state, State::Missing | State::Unknown)
 }
 
-fn is_explained(graph: &Graph, at: usize) -> bool {
+/// The troubled nodes that account for this one's trouble.
+fn explanations(graph: &Graph, at: usize) -> Vec<usize> {
     let node = &graph.nodes[at];
-    let explains = |&on: &usize| {
+    if node.stalled || matches!(node.state, State::Pending | State::Deleting) {
+        return Vec::new();
+    }
+    let suspects = node.depends_on.iter().flat_map(|&on| {
         let dependency = &graph.nodes[on];
-        let others_write_it = |&writer: &usize| writer != at && is_troubled(&graph.nodes[writer]);
         match dependency.written_by.contains(&at) {
             // An object that fails to write its target is the cause of the target's trouble, not its victim.
-            true => is_troubled(dependency) && node.state == State::Waiting,
-            false => {
-                is_troubled(dependency)
-                    || (dependency.state != State::Ready && dependency.written_by.iter().any(others_write_it))
-            }
+            true if node.state != State::Waiting => Vec::new(),
+            false if dependency.state != State::Ready => [&[on], &dependency.written_by[..]].concat(),
+            _ => vec![on],
         }
-    };
-    !matches!(node.state, State::Pending | State::Deleting) && node.depends_on.iter().any(explains)
+    });
+    suspects.filter(|&suspect| is_troubled(&graph.nodes[suspect])).collect()
 }
 
 #[cfg(test)]
@@ -75,6 +83,7 @@ pub mod tests {
             depends_on: depends_on.into(),
             written_by: written_by.into(),
             advice,
+            stalled: false,
         }
     }
 
@@ -106,6 +115,19 @@ pub mod tests {
     fn a_writer_is_the_cause_only_if_it_fails_itself() {
         let pair = |writer| vec![node(writer, &[1], &[]), node(State::Waiting, &[], &[0])];
         assert_eq!((cause(pair(State::Waiting)), cause(pair(State::Failing))), (Some(1), Some(0)));
+    }
+
+    #[test]
+    fn trouble_beside_the_path_is_not_blamed() {
+        let two_writers = vec![node(State::Failing, &[1], &[]), node(State::Present, &[], &[0, 2]), node(State::Failing, &[1], &[])];
+        let beneath_ready = vec![node(State::Waiting, &[1], &[]), node(State::Ready, &[2], &[]), node(State::Failing, &[], &[])];
+        assert_eq!((cause(two_writers), cause(beneath_ready)), (Some(0), Some(0)));
+    }
+
+    #[test]
+    fn a_fault_that_needs_an_edit_is_not_put_down_to_a_slow_dependency() {
+        let stalled = Node { stalled: true, ..node(State::Failing, &[1], &[]) };
+        assert_eq!(cause(vec![stalled, node(State::Waiting, &[], &[])]), Some(0));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use kube::api::ObjectMeta;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::health::{Health, State};
+use super::health::{Health, State, is_stalled};
 use crate::resource::{Resource, address_of};
 
 /// The root is the first node. Edges are positions in `nodes`, and may form loops.
@@ -32,6 +32,8 @@ pub struct Node {
     pub written_by: Vec<usize>,
     #[serde(skip)]
     pub advice: Option<Advice>,
+    #[serde(skip)]
+    pub stalled: bool,
 }
 
 impl Graph {
@@ -69,6 +71,7 @@ impl Explorer {
                 depends_on: self.positions(inspection.unwrap_or_default().dependencies, &mut addresses).await,
                 written_by: self.positions(suppliers, &mut addresses).await,
                 advice,
+                stalled: object.as_ref().is_some_and(is_stalled),
             });
         }
         Ok(graph)

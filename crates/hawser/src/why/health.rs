@@ -37,6 +37,15 @@ pub struct Health {
     pub advice: Option<Advice>,
 }
 
+/// Only an edit helps, whatever becomes of the dependencies.
+pub fn is_stalled(object: &Value) -> bool {
+    conditions(object).iter().any(|it| it.type_ == "Stalled" && it.is_true())
+}
+
+fn conditions(object: &Value) -> Vec<Condition> {
+    Vec::deserialize(&object["status"]["conditions"]).unwrap_or_default()
+}
+
 impl Health {
     pub fn bare(state: State, message: impl Into<String>) -> Self {
         Self { state, reason: String::new(), message: message.into(), advice: None }
@@ -44,7 +53,7 @@ impl Health {
 
     /// `logic` is given for hawser's own kinds.
     pub fn of(object: &Value, logic: Option<&Logic>) -> Self {
-        let conditions = Vec::<Condition>::deserialize(&object["status"]["conditions"]).unwrap_or_default();
+        let conditions = conditions(object);
         let health = match logic {
             Some(logic) => Self::of_own(object, &conditions, logic),
             None => match conditions.iter().find(|it| ["Ready", "ACK.ResourceSynced"].contains(&it.type_.as_str())) {
@@ -63,7 +72,10 @@ impl Health {
     }
 
     fn of_own(object: &Value, conditions: &[Condition], logic: &Logic) -> Self {
-        let Some(ready_type) = logic.ready else { return Self::bare(State::Present, "") };
+        if logic.ready.is_none() && conditions.iter().all(|it| it.status != "False") {
+            return Self::bare(State::Present, "");
+        }
+        let ready_type = logic.ready.unwrap_or_default();
         let observed = conditions
             .iter()
             .filter_map(|it| it.observed_generation)

@@ -98,6 +98,10 @@ impl Kind for Exporter {
         export.target().is(resource)
     }
 
+    fn lacks_something(reason: &Reason) -> bool {
+        matches!(reason, Reason::TargetNotFound)
+    }
+
     fn advice(condition: &Condition) -> Option<Advice> {
         report::advice(condition)
     }

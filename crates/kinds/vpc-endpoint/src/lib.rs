@@ -4,6 +4,7 @@
 //! VpcEndpointTemplate keeps one VpcEndpoint for each hosted control plane.
 
 mod acceptance;
+#[expect(clippy::duplicated_attributes, reason = "printer columns repeat their type")]
 mod api;
 mod aws;
 mod credentials;

@@ -35,7 +35,7 @@ fn taken(log: &str) -> Steps {
 impl World {
     /// Plans with the operator stopped, and checks that nothing was written anywhere.
     async fn dry_plan(&self, args: &[&str]) -> Result<(i32, Value)> {
-        self.demo.hawser.stop().await?;
+        self.demo.hawser.kill();
         let (audit, writes) = (self.demo.plane.audit(&self.demo.hawser.user())?, self.cloud_writes());
         let plan = self.json(&[&["plan"], args].concat()).await?;
         assert!(!audit.requests()?.is_empty());

@@ -70,6 +70,67 @@ async fn the_cloud_steps_of_a_wrapped_object_are_shown() -> Result<()> {
     Ok(())
 }
 
+const PATCHED: &str = "
+apiVersion: v1
+kind: Secret
+metadata: {name: source, namespace: $NS}
+data: {token: aGlkZGVu}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha2
+kind: Object
+metadata: {name: $NS, labels: {test: $NS}}
+spec:
+  providerConfigRef: {name: $NS}
+  forProvider:
+    manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: target, namespace: $NS}, data: {token: none}}
+  references:
+  - patchesFrom: {apiVersion: v1, kind: Secret, namespace: $NS, name: source, fieldPath: data.token}
+";
+
+#[tokio::test]
+async fn a_change_reaches_the_live_objects_that_read_it_and_no_secret_shows() -> Result<()> {
+    let t = start().await?;
+    t.apply(PATCHED).await?;
+    t.wait_ready("Object", "$NS").await?;
+    let (secret, object) = PATCHED.split_once("---").unwrap();
+    let text = async |manifest: &str| t.hawser.run(&["plan", "-"], &manifest.replace("$NS", t.namespace())).await;
+    assert!(text(secret).await?.success()?.starts_with("No changes"));
+
+    let rotated = text(&secret.replace("aGlkZGVu", "bmV3ZXI=")).await?.stdout;
+    assert!(rotated.contains("# through Secret") && rotated.contains("data.token: (secret) -> (secret)"), "{rotated}");
+
+    let unreferring = format!("{}references: []", object.split("references:").next().unwrap());
+    let dropped = text(&unreferring).await?.stdout;
+    assert!(dropped.contains(r#"data.token: (secret) -> "none""#), "{dropped}");
+
+    let labelled = "{apiVersion: v1, kind: ConfigMap, metadata: {name: target, namespace: $NS, labels: {new: label}}}";
+    assert!(text(labelled).await?.success()?.starts_with("No changes"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_target_that_cannot_be_read_is_an_error_whatever_else_changes() -> Result<()> {
+    let t = start().await?;
+    let unreachable = t.plane.admin().kubeconfig().replace(t.plane.url(), &t.plane.url().replace("https", "http"));
+    t.apply_object(json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "far"}, "stringData": {"k": unreachable}})).await?;
+    let far = CONFIG.replace("name: $NS", "name: $NS-far");
+    t.apply(&far.replace("InjectedIdentity", "Secret, secretRef: {namespace: $NS, name: far, key: k}")).await?;
+    let (whole, _) = plan(&t, &[], &format!("{WRAPPER}---{}", WRAPPER.replace("{name: $NS", "{name: $NS-far"))).await?;
+    assert_eq!([&whole["objects"][0]["state"], &whole["objects"][1]["state"]], ["changes", "error"], "{whole:#}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_new_kept_object_is_planned_while_another_holds_the_credentials() -> Result<()> {
+    let t = start().await?;
+    t.apply(WRAPPER).await?;
+    t.wait_ready("AtlasProject", "shop").await?;
+    let kept = "{apiVersion: atlas.mongodb.com/v1, kind: AtlasProject, metadata: {name: b, namespace: $NS, \
+                annotations: {mongodb.com/atlas-resource-policy: keep}}, spec: {name: b}}";
+    assert_eq!(verbs(&plan(&t, &[], kept).await?.1), ["create"]);
+    Ok(())
+}
+
 #[tokio::test]
 async fn a_wrapped_object_with_a_secret_or_unknown_value_is_waiting() -> Result<()> {
     let t = start().await?;

@@ -27,6 +27,19 @@ subjects: [{kind: User, name: $NS-reader}]
 ";
 
 #[tokio::test]
+async fn a_kind_with_no_readiness_can_still_be_failing() -> Result<()> {
+    let t = hawser("object").stopped().start().await?;
+    t.apply("{apiVersion: kubernetes.crossplane.io/v1alpha1, kind: ProviderConfig, metadata: {name: $NS}, spec: {credentials: {source: InjectedIdentity}}}").await?;
+    let name = format!("providerconfig.kubernetes.crossplane.io/{}", t.namespace());
+    t.hawser.run(&["why", &name], "").await?.success()?;
+    let refusal = json!({"type": "Ready", "status": "False", "reason": "Invalid", "message": "no such source", "lastTransitionTime": "2026-01-01T00:00:00Z"});
+    t.patch_status("kubernetes.crossplane.io/v1alpha1/ProviderConfig", "$NS", json!({"status": {"observedGeneration": 1, "conditions": [refusal]}})).await?;
+    let output = t.hawser.run(&["why", &name], "").await?;
+    assert!(output.status.code() == Some(1) && output.stdout.contains("no such source"), "{}", output.stdout);
+    Ok(())
+}
+
+#[tokio::test]
 async fn it_names_what_is_missing_and_follows_it_with_read_access_to_one_namespace() -> Result<()> {
     let t = hawser("field-export").stopped().start().await?;
     t.apply(OBJECTS).await?;

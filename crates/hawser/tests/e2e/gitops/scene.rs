@@ -127,7 +127,7 @@ impl Scene {
         let get = async |it: &Value| {
             self.t.get(&format!("{}/{}", text(&it["apiVersion"]), text(&it["kind"])), &name(it)).await
         };
-        futures::future::try_join_all(self.applied.iter().map(|it| get(it))).await
+        futures::future::try_join_all(self.applied.iter().map(get)).await
     }
 }
 

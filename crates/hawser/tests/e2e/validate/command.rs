@@ -44,7 +44,7 @@ fn json_holds_the_counts_and_each_finding_with_its_line() -> Result<()> {
 
 #[test]
 fn what_cannot_be_checked_exits_with_2_and_one_line() -> Result<()> {
-    let deep = format!("a: {}", "[".repeat(200));
+    let deep = format!("a: {}{}", "[".repeat(200), "]".repeat(200));
     for (args, input, cause) in [
         (&["no-such.yaml"][..], "", "cannot read no-such.yaml: No such file"),
         (&["-"], "# nothing\n---\n", "found no manifests in <stdin>"),

@@ -75,6 +75,22 @@ fn our_kinds_are_checked_inside_an_object_at_any_depth() -> Result<()> {
 }
 
 #[test]
+fn a_cluster_scoped_object_has_no_namespace_to_lend() -> Result<()> {
+    let homeless = EXPORT.replace(", namespace: shop", "");
+    assert_eq!(places(&object("a", "", &homeless))?, ["controller 10:7 spec.forProvider.manifest.metadata.namespace"]);
+    assert_eq!(findings(&object("a", &patching("metadata.namespace"), &homeless))?, NONE);
+    Ok(())
+}
+
+#[test]
+fn an_unrelated_patch_does_not_excuse_a_secrets_values() -> Result<()> {
+    let secret = "{apiVersion: v1, kind: Secret, stringData: {port: 5432}}";
+    assert_eq!(findings(&object("a", &patching("metadata.labels.a"), secret))?.len(), 1);
+    assert_eq!(findings(&object("a", &patching("stringData.port"), secret))?, NONE);
+    Ok(())
+}
+
+#[test]
 fn a_patched_path_is_not_yet_known() -> Result<()> {
     let pathless = EXPORT.replace("    path: .data.port\n", "");
     assert_eq!(findings(&object("a", "", &pathless))?.len(), 1);
@@ -97,7 +113,7 @@ fn a_patched_path_is_not_yet_known() -> Result<()> {
 
 #[test]
 fn a_manifest_is_partial_when_its_object_may_not_create() -> Result<()> {
-    let partial = "apiVersion: services.k8s.aws/v1alpha1\nkind: FieldExport\nspec: {from: {path: .a}}";
+    let partial = "apiVersion: services.k8s.aws/v1alpha1\nkind: FieldExport\nmetadata: {namespace: a}\nspec: {from: {path: .a}}";
     assert_eq!(findings(&object("a", "", partial))?.len(), 2);
     for policy in ["managementPolicies: [Observe, Update]", "managementPolicy: Observe"] {
         assert_eq!(findings(&object("a", policy, partial))?, NONE);

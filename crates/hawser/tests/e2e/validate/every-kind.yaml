@@ -117,7 +117,7 @@ apiVersion: avo.openshift.io/v1alpha2
 kind: VpcEndpointTemplate
 metadata: {name: hosted}
 spec:
-  type: HCP
+  type: HostedControlPlane
   selector: {matchLabels: {purpose: backplane}}
   template:
     metadata: {labels: {purpose: backplane}}

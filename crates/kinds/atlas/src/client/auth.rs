@@ -65,7 +65,9 @@ struct TokenAnswer {
 }
 
 #[derive(Default)]
-pub struct Logins(Mutex<HashMap<Vec<u8>, (Arc<Login>, Instant)>>);
+pub struct Logins(Mutex<HashMap<Vec<u8>, LastUsed>>);
+
+type LastUsed = (Arc<Login>, Instant);
 
 impl Logins {
     pub fn of(&self, credentials: Credentials) -> Arc<Login> {

@@ -21,6 +21,9 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
     match (&observed.stage, &view.memo.releasing) {
         (Stage::Skipped, _) => Outcome::Paused.into(),
         (Stage::Releasing(holders), Some(secret)) => release(view, phase, secret, holders),
+        (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => {
+            Plan { steps: foreseen(M::plan(view, state).steps), outcome: look_again(Duration::ZERO) }
+        }
         (Stage::Releasing(_), None) | (_, Some(_)) => look_again(Duration::ZERO).into(),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
         (Stage::Unconnected(cause), None) if phase == Phase::Live => {

@@ -90,7 +90,6 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
     Some(Advice::Act(match Reason::deserialize(StrDeserializer::<Error>::new(&condition.reason)).ok()? {
         Settling
         | LookAgain
-        | ProjectBeingConfiguredInAtlas
         | ProjectIPAccessListNotActive
         | DeploymentCreating
         | DeploymentUpdating
@@ -100,6 +99,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         | PrivateEndpointServiceDeleting
         | PrivateEndpointUpdating => return Some(Advice::Wait),
         AtlasAPIAccessNotConfigured => "Create or correct the project or Secret that the message names.",
+        ProjectBeingConfiguredInAtlas => "Delete the objects that the message names, unless they are going already.",
         AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
         AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",

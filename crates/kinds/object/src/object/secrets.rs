@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::manifest::is_secret;
 use super::ownership::LAST_APPLIED;
+use super::place::Place;
 use crate::field_path::FieldPath;
 
 const REDACTED: &str = "[redacted]";
@@ -20,6 +21,8 @@ pub struct Secrets {
     values: BTreeSet<String>,
     /// Parts of the manifest that are secret whatever they hold, such as an earlier value.
     paths: Vec<String>,
+    /// A reference that was dropped may have left a secret anywhere in the live target.
+    hides_earlier_values: bool,
 }
 
 /// A Secret, or the manifest of one inside any number of Objects.
@@ -38,6 +41,10 @@ impl Secrets {
             self.paths.push(to.to_string());
             self.note(value);
         }
+    }
+
+    pub fn note_dropped(&mut self, referent: &Place) {
+        self.hides_earlier_values |= referent.is_core("Secret") || referent.is_object();
     }
 
     pub fn note_manifest(&mut self, manifest: &Value) {
@@ -77,7 +84,11 @@ impl Secrets {
             _ => false,
         };
         let is_secret = self.paths.iter().any(is_under) || holds_one(&change.from) || holds_one(&change.to);
-        if is_secret || change.path.contains(LAST_APPLIED) { change.masked() } else { change }
+        match is_secret || change.path.contains(LAST_APPLIED) {
+            true => change.masked(),
+            false if self.hides_earlier_values => Change { to: change.to.clone(), ..change.masked() },
+            false => change,
+        }
     }
 }
 

@@ -174,7 +174,7 @@ impl Session {
         &self,
         operation: &'static str,
         page: impl Fn(Option<String>) -> C,
-        split: fn(C::Reply) -> (Option<Vec<T>>, Option<String>),
+        split: impl Fn(C::Reply) -> (Option<Vec<T>>, Option<String>),
     ) -> Result<impl Iterator<Item = T>> {
         let (mut all, mut token) = (Vec::new(), None);
         loop {

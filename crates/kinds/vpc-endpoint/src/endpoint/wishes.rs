@@ -28,7 +28,7 @@ impl ZoneWish<'_> {
     }
 }
 
-fn first_set<'a>(texts: [&'a str; 2]) -> Option<&'a str> {
+fn first_set(texts: [&str; 2]) -> Option<&str> {
     texts.into_iter().find(|text| !text.is_empty())
 }
 

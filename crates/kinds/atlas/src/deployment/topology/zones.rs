@@ -130,7 +130,8 @@ impl Atlas<'_> {
             wanted == first(group).region_configs.iter().map(Region::place).collect()
         };
         let has_default_name = |zone: &Zone, group| first(group).zone_name == Some(format!("Zone {}", zone.number(0)));
-        let tests: [&dyn Fn(&Zone, usize) -> bool; 5] = [
+        type Test<'a> = &'a dyn Fn(&Zone, usize) -> bool;
+        let tests: [Test; 5] = [
             &|zone, group| !self.is_global || (zone.name().is_some() && zone.name() == first(group).zone_name.as_ref()),
             &|zone, group| zone.name().is_none() && has_default_name(zone, group) && in_same_regions(zone, group),
             &|zone, group| (zone.name().is_none() || was_ours.is_some()) && in_same_regions(zone, group),

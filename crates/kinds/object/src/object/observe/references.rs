@@ -45,6 +45,7 @@ impl Scene<'_> {
                 draft.unresolved.get_or_insert(problem.within("cannot resolve resource references"));
             }
         }
+        observed.to_unpin.iter().for_each(|dropped| draft.secrets.note_dropped(dropped));
         draft.is_complete = draft.unresolved.is_none();
         draft
     }
