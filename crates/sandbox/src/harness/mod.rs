@@ -50,7 +50,7 @@
 //!
 //! # When a test fails
 //!
-//! The output ends with hawser's latest log lines, and `RUST_LOG` is passed on to hawser. A wait ends at once if hawser
+//! The output ends with hawser's latest log lines; `--log-level=debug` gives more. A wait ends at once if hawser
 //! dies, and otherwise after a minute, or `HAWSER_SANDBOX_PATIENCE` seconds. A test also fails if a simulator saw
 //! traffic that its API description forbids, which is checked when `HAWSER_REFERENCE_DIR` is set.
 
