@@ -6,7 +6,8 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
     cargo build --locked --release --bin hawser && cp target/release/hawser /hawser
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM debian:bookworm-slim
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY LICENSE /licenses/LICENSE
 COPY --from=build /hawser /usr/local/bin/hawser
 # A number, which runAsNonRoot can check. Any other id works too: hawser needs no home and writes no file.

@@ -83,7 +83,13 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 json_patch::merge(&mut json, &patch);
                 subject.object = decode::<K>(&json)?.object;
                 if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
-                    return Ok(Preview { steps, outcome: Outcome::Ready, lacks_something: false, held_back: false, unhandled });
+                    return Ok(Preview {
+                        steps,
+                        outcome: Outcome::Ready,
+                        lacks_something: false,
+                        held_back: false,
+                        unhandled,
+                    });
                 }
             }
             _ => {

@@ -61,7 +61,7 @@ impl Operator {
         ];
         let mut env = BTreeMap::from(defaults.map(|(name, value)| (name.to_owned(), value.into())));
         env.insert("GOOGLE_APPLICATION_CREDENTIALS".to_owned(), google_credentials.into());
-        env.extend(std::env::var_os("RUST_LOG").map(|filter| ("RUST_LOG".to_owned(), filter)));
+        env.extend(std::env::var_os("HAWSER_LOG_LEVEL").map(|level| ("HAWSER_LOG_LEVEL".to_owned(), level)));
         let settings = Mutex::new(Settings { identity: identity.clone(), flags: Vec::new(), env });
         Ok(Self { binary: binary.to_owned(), settings, running: Mutex::default(), scratch, nowhere })
     }

@@ -102,7 +102,9 @@ impl<'a> Applier<'a> {
             _ if !findings.is_empty() && !matches!(mode, Mode::Delete) => {
                 Version::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
             }
-            Ok(true) if self.is_own(&address) => self.own(&manifest.value, &address, mode).await.unwrap_or_else(Version::refused),
+            Ok(true) if self.is_own(&address) => {
+                self.own(&manifest.value, &address, mode).await.unwrap_or_else(Version::refused)
+            }
             Ok(false) if self.is_own(&address) => {
                 Version::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
             }

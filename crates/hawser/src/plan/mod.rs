@@ -98,7 +98,13 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     };
     let mut dependents = Vec::new();
     if !flags.delete && intended.iter().any(|it| matches!(it.version, Version::Changed(_))) {
-        let live = live_objects(&reader, &controllers, settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref()).await?;
+        let live = live_objects(
+            &reader,
+            &controllers,
+            settings.watch_namespace.as_deref(),
+            settings.watch_label_selector.as_deref(),
+        )
+        .await?;
         dependents = dependents::find(&intended, live, &families::definitions());
     }
     let total = intended.len();

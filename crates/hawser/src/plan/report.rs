@@ -79,7 +79,8 @@ impl ObjectPlan {
             Outcome::Paused => State::Paused,
             Outcome::Ready => State::Unchanged,
         };
-        let message = outcome.cause().filter(|_| state != State::Changes || held_back).map(|cause| cause.message.clone());
+        let message =
+            outcome.cause().filter(|_| state != State::Changes || held_back).map(|cause| cause.message.clone());
         Self { state, message, steps, unhandled_fields: unhandled, ..Self::absent(address) }
     }
 

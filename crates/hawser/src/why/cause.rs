@@ -28,7 +28,10 @@ pub fn find(graph: &Graph) -> Option<RootCause> {
         next.extend(explanations.into_iter().filter(|&explanation| seen.insert(explanation)));
     }
     // In a loop of references, each member is explained by the next.
-    let node = unexplained.into_iter().max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at)).unwrap_or(0);
+    let node = unexplained
+        .into_iter()
+        .max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at))
+        .unwrap_or(0);
     let advice = match graph.nodes[node].advice {
         Some(Advice::Act(action)) => action,
         Some(Advice::Wait) => "Nothing: this is work in progress. Add --wait to follow it.",
@@ -119,8 +122,10 @@ pub mod tests {
 
     #[test]
     fn trouble_beside_the_path_is_not_blamed() {
-        let two_writers = vec![node(State::Failing, &[1], &[]), node(State::Present, &[], &[0, 2]), node(State::Failing, &[1], &[])];
-        let beneath_ready = vec![node(State::Waiting, &[1], &[]), node(State::Ready, &[2], &[]), node(State::Failing, &[], &[])];
+        let two_writers =
+            vec![node(State::Failing, &[1], &[]), node(State::Present, &[], &[0, 2]), node(State::Failing, &[1], &[])];
+        let beneath_ready =
+            vec![node(State::Waiting, &[1], &[]), node(State::Ready, &[2], &[]), node(State::Failing, &[], &[])];
         assert_eq!((cause(two_writers), cause(beneath_ready)), (Some(0), Some(0)));
     }
 

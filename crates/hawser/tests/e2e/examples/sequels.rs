@@ -112,7 +112,10 @@ async fn a_change_reaches_the_live_objects_that_read_it_and_no_secret_shows() ->
 async fn a_target_that_cannot_be_read_is_an_error_whatever_else_changes() -> Result<()> {
     let t = start().await?;
     let unreachable = t.plane.admin().kubeconfig().replace(t.plane.url(), &t.plane.url().replace("https", "http"));
-    t.apply_object(json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "far"}, "stringData": {"k": unreachable}})).await?;
+    t.apply_object(
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "far"}, "stringData": {"k": unreachable}}),
+    )
+    .await?;
     let far = CONFIG.replace("name: $NS", "name: $NS-far");
     t.apply(&far.replace("InjectedIdentity", "Secret, secretRef: {namespace: $NS, name: far, key: k}")).await?;
     let (whole, _) = plan(&t, &[], &format!("{WRAPPER}---{}", WRAPPER.replace("{name: $NS", "{name: $NS-far"))).await?;

@@ -33,7 +33,12 @@ async fn a_kind_with_no_readiness_can_still_be_failing() -> Result<()> {
     let name = format!("providerconfig.kubernetes.crossplane.io/{}", t.namespace());
     t.hawser.run(&["why", &name], "").await?.success()?;
     let refusal = json!({"type": "Ready", "status": "False", "reason": "Invalid", "message": "no such source", "lastTransitionTime": "2026-01-01T00:00:00Z"});
-    t.patch_status("kubernetes.crossplane.io/v1alpha1/ProviderConfig", "$NS", json!({"status": {"observedGeneration": 1, "conditions": [refusal]}})).await?;
+    t.patch_status(
+        "kubernetes.crossplane.io/v1alpha1/ProviderConfig",
+        "$NS",
+        json!({"status": {"observedGeneration": 1, "conditions": [refusal]}}),
+    )
+    .await?;
     let output = t.hawser.run(&["why", &name], "").await?;
     assert!(output.status.code() == Some(1) && output.stdout.contains("no such source"), "{}", output.stdout);
     Ok(())

@@ -25,7 +25,7 @@ async fn a_sanitized_status_hides_values_and_changes_nothing_else() -> Result<()
 
 #[tokio::test]
 async fn no_refusal_quotes_a_secret() -> Result<()> {
-    let t = start(hawser("object").env("RUST_LOG", "info,hawser_engine=debug,hawser_object=debug")).await?;
+    let t = start(hawser("object").env("HAWSER_LOG_LEVEL", "debug")).await?;
     t.put(secret("source", json!({"k": VALUE}))).await?;
     let patching = |to| json!({"references": [patch_from("Secret", "source", "data.k", to)]});
     add_config(&t, "broken", &format!("users: [{VALUE}"), Value::Null).await?;

@@ -113,7 +113,8 @@ fn a_patched_path_is_not_yet_known() -> Result<()> {
 
 #[test]
 fn a_manifest_is_partial_when_its_object_may_not_create() -> Result<()> {
-    let partial = "apiVersion: services.k8s.aws/v1alpha1\nkind: FieldExport\nmetadata: {namespace: a}\nspec: {from: {path: .a}}";
+    let partial =
+        "apiVersion: services.k8s.aws/v1alpha1\nkind: FieldExport\nmetadata: {namespace: a}\nspec: {from: {path: .a}}";
     assert_eq!(findings(&object("a", "", partial))?.len(), 2);
     for policy in ["managementPolicies: [Observe, Update]", "managementPolicy: Observe"] {
         assert_eq!(findings(&object("a", policy, partial))?, NONE);

@@ -78,7 +78,12 @@ async fn both(t: &Test, bytes: &[u8]) -> Result<[Option<Vec<Value>>; 2]> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, bytes)?;
     let path = file.path().to_string_lossy();
-    let printed = t.kubectl(&["patch", "--local", "--type=merge", "-p", "{}", "--show-managed-fields", "-o", "json", "-f", &path], "").await?;
+    let printed = t
+        .kubectl(
+            &["patch", "--local", "--type=merge", "-p", "{}", "--show-managed-fields", "-o", "json", "-f", &path],
+            "",
+        )
+        .await?;
     let objects = |text: String| serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>();
     let ours = hawser_manifests::read(&[file.path().to_owned()]).ok();
     let ours = ours.map(|manifests| manifests.into_iter().map(|manifest| manifest.value).collect());

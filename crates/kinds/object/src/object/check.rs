@@ -20,7 +20,8 @@ pub fn faults(view: View) -> Vec<Invalid> {
     };
     // A patch may yet replace what is wrong in the manifest's identity or a Secret's values.
     let mut patches = view.links().filter_map(|link| link.patch.ok().flatten());
-    let is_patched = has_patched_identity(view) || patches.any(|it| it.to.starts_with("stringData") || it.to.starts_with("data"));
+    let is_patched =
+        has_patched_identity(view) || patches.any(|it| it.to.starts_with("stringData") || it.to.starts_with("data"));
     let manifest = unpatched_target(view).err().filter(|_| !is_patched);
     let single = [Allowed::by(view.spec).err(), view.config().err(), manifest, query];
     let patches = view.links().filter_map(|link| link.patch.err());
