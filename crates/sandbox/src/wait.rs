@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 /// How long a wait lasts: a minute, or `HAWSER_SANDBOX_PATIENCE` seconds.
-pub(crate) fn patience() -> Duration {
+pub fn patience() -> Duration {
     let seconds = std::env::var("HAWSER_SANDBOX_PATIENCE").ok().and_then(|text| text.parse().ok());
     Duration::from_secs(seconds.unwrap_or(60))
 }

@@ -70,12 +70,16 @@ impl Identity {
 
     /// A new client. It works for as long as the tokio runtime that made it.
     pub async fn client(&self) -> Result<kube::Client> {
+        Ok(self.config().await?.try_into()?)
+    }
+
+    pub(crate) async fn config(&self) -> Result<kube::Config> {
         // An error only says that a provider is installed already.
         let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let kubeconfig = Kubeconfig::from_yaml(&self.kubeconfig)?;
         let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
         config.proxy_url = None;
-        Ok(config.try_into()?)
+        Ok(config)
     }
 
     /// Runs the real kubectl as this user, with `input` on its standard input.

@@ -41,6 +41,7 @@
 //! | --- | --- |
 //! | reach a simulator | `t.atlas()`, `t.aws()`, `t.google()`, after the [`Setup`] method of that name |
 //! | crash or stop hawser | `t.hawser.restart()`, `kill()`, `stop()`, `start()`, `log()`; see [`Operator`] |
+//! | make one write go wrong, hang a cloud, break watches | [`FaultProxy`](crate::faults::FaultProxy) |
 //! | run a subcommand | `t.hawser.run(&["plan"], "")` |
 //! | act as a tenant | `t.as_user("alice")`, or `t.acting_as(&t.plane.service_account(ns, name).await?)` |
 //! | run hawser under RBAC | `t.hawser.set_identity(..)`, then `restart()` |

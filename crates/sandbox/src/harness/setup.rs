@@ -29,6 +29,7 @@ pub struct Setup {
     env: Vec<(String, String)>,
     resync: Option<String>,
     private: Option<Crds>,
+    plane: Option<Arc<ControlPlane>>,
     all_namespaces: bool,
     stopped: bool,
     atlas: Option<simulated_atlas::Options>,
@@ -91,6 +92,11 @@ impl Setup {
         Self { private: Some(crds), ..self }
     }
 
+    /// Shares this control plane in place of the common one.
+    pub fn on(self, plane: &Arc<ControlPlane>) -> Self {
+        Self { plane: Some(plane.clone()), ..self }
+    }
+
     /// Leaves it to the test to call `t.hawser.start()`.
     pub fn stopped(self) -> Self {
         Self { stopped: true, ..self }
@@ -130,9 +136,10 @@ impl Setup {
 
     async fn control_plane(&self) -> Result<Arc<ControlPlane>> {
         let start = async |crds: &Crds| ControlPlane::start(crds).await.map(Arc::new);
-        match &self.private {
-            Some(crds) => start(crds).await,
-            None => {
+        match (&self.private, &self.plane) {
+            (Some(crds), _) => start(crds).await,
+            (None, Some(plane)) => Ok(plane.clone()),
+            (None, None) => {
                 let crds = Crds::Of(self.binary.clone());
                 SHARED_PLANE.get_or_try_init(|| start(&crds)).await.cloned()
             }

@@ -1,0 +1,168 @@
+//! What the sweep needs of each simulated cloud. Slow states last until the sweep ends them, so that a run makes the
+//! same writes however loaded the machine is.
+
+use std::time::Duration;
+
+use hawser_sandbox::faults::Server;
+use hawser_sandbox::{AWS_REGION, CLUSTER_NAME};
+use serde::Deserialize;
+use simulated_aws::NewService;
+use simulated_google::Call;
+
+use crate::support::*;
+
+const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
+const GOOGLE_PROJECT: &str = "sandbox-project";
+const GOOGLE_REGION: &str = "us-central1";
+/// The Atlas project that exists beforehand, for the kinds that live in one.
+pub const ATLAS_PROJECT: &str = "given";
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+pub enum Cloud {
+    Atlas,
+    Aws,
+    Google,
+}
+
+impl Cloud {
+    pub fn server(self) -> Server {
+        match self {
+            Self::Atlas => Server::Atlas,
+            Self::Aws => Server::Aws,
+            Self::Google => Server::Google,
+        }
+    }
+
+    pub fn can_lag(self) -> bool {
+        self != Self::Atlas
+    }
+
+    pub fn add_to(self, setup: Setup, lagging: bool) -> Setup {
+        match self {
+            Self::Atlas => setup.atlas(Default::default()),
+            Self::Aws => {
+                let lag = if lagging { "1h" } else { "0s" };
+                let read_lag = humantime::parse_duration(lag).unwrap();
+                let setup = setup.aws(simulated_aws::Options { read_lag, ..Default::default() });
+                setup.env("HAWSER_AWS_READ_LAG", lag).env("HAWSER_ROUTE53_RATE", "1000")
+            }
+            Self::Google => setup.google(simulated_google::Options {
+                operation_time: Duration::ZERO,
+                visible_while_creating: lagging,
+                reads_after_delete: if lagging { 3 } else { 0 },
+                ..Default::default()
+            }),
+        }
+    }
+
+    pub async fn prepare(self, t: &Test) -> Result<()> {
+        match self {
+            Self::Atlas => {
+                t.atlas().seed_cluster(&t.atlas().seed_project(ATLAS_PROJECT)?, "given", "M10")?;
+                t.atlas().hold();
+            }
+            Self::Aws => {
+                let (aws, cluster) = (t.aws(), format!("kubernetes.io/cluster/{CLUSTER_NAME}"));
+                let vpc = aws.seed_vpc("10.0.0.0/16", &[(&cluster, "owned")]).await?;
+                for zone in ["a", "b"] {
+                    let tags = [(&*cluster, "owned"), ("kubernetes.io/role/internal-elb", "1"), ("zone", zone)];
+                    aws.seed_subnet(&vpc, &format!("{AWS_REGION}{zone}"), &tags).await?;
+                }
+                let service = NewService { name: Some(ENDPOINT_SERVICE.to_owned()), ..NewService::default() };
+                aws.add_account().publish_service(service);
+                aws.hold_slow_states();
+            }
+            Self::Google => {
+                t.google().add_subnetwork(GOOGLE_PROJECT, GOOGLE_REGION, "nat");
+                t.google().add_forwarding_rule(GOOGLE_PROJECT, GOOGLE_REGION, "balancer");
+                t.google().hold_operations();
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn end_slow_states(self, t: &Test) {
+        match self {
+            Self::Atlas => t.atlas().advance().await,
+            Self::Aws => t.aws().step_slow_states(),
+            Self::Google => {
+                t.google().release_operations();
+                t.google().hold_operations();
+            }
+        }
+    }
+
+    /// Google's lag is a number of reads, and ends by itself.
+    pub fn end_lag(self, t: &Test) {
+        if self == Self::Aws {
+            t.aws().end_read_lag();
+        }
+    }
+
+    /// Whether hawser was told that something new did not exist, or was shown something that had been deleted.
+    pub fn has_lagged(self, t: &Test) -> bool {
+        match self {
+            Self::Atlas => false,
+            Self::Aws => {
+                let requests = t.aws().requests().into_iter();
+                let early = requests.take_while(|request| !request.action.starts_with("Delete"));
+                early.filter_map(|request| request.error_code).any(|code| code.ends_with(".NotFound"))
+            }
+            Self::Google => {
+                let requests = t.google().requests().into_iter().rev();
+                let mut since_the_last_poll = requests.take_while(|request| request.call == Some(Call::Get));
+                since_the_last_poll.any(|read| read.status == 200)
+            }
+        }
+    }
+
+    /// Everything in the cloud that hawser could have made or changed.
+    pub async fn contents(self, t: &Test) -> Result<Value> {
+        let (leftovers, mut contents) = match self {
+            Self::Atlas => (t.atlas().leftovers().await, atlas_contents(t)?),
+            Self::Aws => (t.aws().leftovers().await, aws_contents(t).await?),
+            Self::Google => {
+                let attachment = t.google().attachment(GOOGLE_PROJECT, GOOGLE_REGION, "orders");
+                (t.google().leftovers().await, json!({"attachment": attachment.map(|it| it.settings)}))
+            }
+        };
+        contents["holds"] = json!(leftovers);
+        Ok(contents)
+    }
+}
+
+fn atlas_contents(t: &Test) -> Result<Value> {
+    let list = |path: &str| t.atlas().get(path).map(|page| page["results"].as_array().cloned().unwrap_or_default());
+    let mut contents = json!({});
+    for mut project in list("groups")? {
+        let [id, name] = ["id", "name"].map(|field| project[field].as_str().unwrap_or_default().to_owned());
+        for part in ["accessList", "clusters", "databaseUsers"] {
+            project[part] = json!(list(&format!("groups/{id}/{part}"))?);
+        }
+        project["processArgs"] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/processArgs")).ok());
+        project["endpointServices"] = t.atlas().get(&format!("groups/{id}/privateEndpoint/AWS/endpointService"))?;
+        project["password"] = json!(t.atlas().password(&id, "app"));
+        contents[name] = project;
+    }
+    Ok(contents)
+}
+
+async fn aws_contents(t: &Test) -> Result<Value> {
+    let aws = t.aws();
+    let endpoints = aws.endpoints().await?.into_iter().map(|it| {
+        let names: Vec<_> = it.dns_entries.into_iter().map(|entry| entry.name).collect();
+        json!({"id": it.id, "state": it.state.to_string(), "groups": it.groups, "names": names, "tags": it.tags})
+    });
+    let groups = aws.security_groups().await?.into_iter().map(|it| {
+        let rules: Vec<_> = it.rules.iter().map(|stored| format!("{:?} {:?}", stored.rule, stored.tags)).collect();
+        json!({"id": it.id, "name": it.name, "rules": rules, "tags": it.tags})
+    });
+    let mut zones = Vec::new();
+    for zone in aws.zones().await? {
+        let records = aws.records(&zone.id).await?;
+        let records: Vec<_> = records.iter().map(|it| format!("{} {:?} {:?}", it.name, it.ttl, it.values)).collect();
+        let vpcs: Vec<_> = zone.vpcs.into_iter().map(|vpc| vpc.id).collect();
+        zones.push(json!({"id": zone.id, "name": zone.name, "vpcs": vpcs, "records": records, "tags": zone.tags}));
+    }
+    Ok(json!({"endpoints": Vec::from_iter(endpoints), "groups": Vec::from_iter(groups), "zones": zones}))
+}

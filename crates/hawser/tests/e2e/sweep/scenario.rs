@@ -1,0 +1,89 @@
+//! What a user does to one kind, from its creation to its deletion. The scenarios are YAML files.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::cloud::Cloud;
+use super::tally::Counts;
+use crate::support::*;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub name: String,
+    pub controllers: String,
+    pub cloud: Option<Cloud>,
+    /// The kinds that hawser serves, as `apiVersion/Kind`.
+    pub serves: Vec<String>,
+    /// The other kinds whose state counts, each with how this scenario's names begin.
+    #[serde(default)]
+    pub touches: BTreeMap<String, String>,
+    /// What exists beforehand.
+    #[serde(default)]
+    pub given: Vec<Value>,
+    pub steps: Vec<Step>,
+    #[serde(default)]
+    pub recreated: Recreated,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub name: String,
+    #[serde(default)]
+    pub create: Vec<Value>,
+    #[serde(default)]
+    pub patch: Vec<Patch>,
+    #[serde(default)]
+    pub delete: Vec<(String, String)>,
+    /// Parts of lines that the state must have when the step is over...
+    #[serde(default)]
+    pub shows: Vec<String>,
+    /// ...and must not have.
+    #[serde(default)]
+    pub lacks: Vec<String>,
+}
+
+/// A kind, a name and a merge patch.
+pub type Patch = (String, String, Value);
+
+/// How things differ from the clean run once the objects have been removed by force and made again.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recreated {
+    /// Parts of the lines that may differ.
+    pub differs: Vec<String>,
+    /// Parts of lines that the state must have. `FORMER` stands for the uid of a removed object.
+    pub shows: Vec<String>,
+    pub extra: Counts,
+}
+
+static SCENARIOS: LazyLock<Vec<Scenario>> = LazyLock::new(|| {
+    let files = [
+        include_str!("scenarios/atlas-deployment.yaml"),
+        include_str!("scenarios/atlas-private-endpoint.yaml"),
+        include_str!("scenarios/atlas-user.yaml"),
+        include_str!("scenarios/field-export.yaml"),
+        include_str!("scenarios/object.yaml"),
+        include_str!("scenarios/service-attachment.yaml"),
+        include_str!("scenarios/vpc-endpoint.yaml"),
+    ];
+    files.into_iter().map(|text| serde_saphyr::from_str(text).unwrap()).collect()
+});
+
+impl Scenario {
+    pub fn named(name: &str) -> &'static Self {
+        SCENARIOS.iter().find(|scenario| scenario.name == name).unwrap()
+    }
+
+    /// One for each family of kinds.
+    pub fn main() -> [&'static Self; 5] {
+        ["atlas-deployment", "field-export", "object", "service-attachment", "vpc-endpoint"].map(Self::named)
+    }
+
+    pub fn last_creating_step(&self) -> usize {
+        self.steps.iter().rposition(|step| !step.create.is_empty()).unwrap()
+    }
+}
