@@ -15,7 +15,7 @@ pub mod tools;
 mod wait;
 
 pub use clouds::{ATLAS_SECRET, Clouds};
-pub use cluster::{Cluster, Condition, condition};
+pub use cluster::{Cluster, Condition, condition, is_ready};
 pub use control_plane::{ControlPlane, Crds, Identity};
 pub use moto::Moto;
 pub use operator::{AWS_REGION, CLUSTER_NAME, Operator};

@@ -8,5 +8,6 @@ mod field_export;
 mod object;
 mod service_attachment;
 pub mod support;
+mod sweep;
 mod validate;
 mod vpc_endpoint;

@@ -13,8 +13,7 @@ use serde_json::Value;
 
 use crate::{ControlPlane, Identity, Operator, Output};
 use kinds::Kinds;
-pub(crate) use reading::is_ready;
-pub use reading::{Condition, condition};
+pub use reading::{Condition, condition, is_ready};
 
 /// In manifests, patches and names, stands for the handle's namespace.
 const NAMESPACE_PLACEHOLDER: &str = "$NS";

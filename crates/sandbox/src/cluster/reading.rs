@@ -36,7 +36,7 @@ impl Condition {
 }
 
 /// Whether the object is ready, and not merely as of an older spec.
-pub(crate) fn is_ready(object: &Value) -> bool {
+pub fn is_ready(object: &Value) -> bool {
     let readiness = Condition::of_readiness(object);
     let observed = readiness.observed_generation.or(object["status"]["observedGeneration"].as_i64());
     readiness.status == "True"

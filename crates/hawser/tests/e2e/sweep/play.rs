@@ -193,7 +193,9 @@ impl<'a> Play<'a> {
         let before = rig.pulse(self.scenario).await?.context("hawser is not running")?.passes;
         for object in &objects {
             let (kind, name) = address(object);
-            rig.t.patch(&kind, name, json!({"metadata": {"annotations": {NUDGE: fastrand::u32(..).to_string()}}})).await?;
+            rig.t
+                .patch(&kind, name, json!({"metadata": {"annotations": {NUDGE: fastrand::u32(..).to_string()}}}))
+                .await?;
         }
         if objects.is_empty() {
             sleep(humantime::parse_duration(RETRY_INTERVAL)? * 2).await;

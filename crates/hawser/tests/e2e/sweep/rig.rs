@@ -35,6 +35,7 @@ impl Rig {
     pub fn setup(scenarios: &[&Scenario], lagging: bool) -> Setup {
         let controllers: Vec<_> = scenarios.iter().map(|scenario| scenario.controllers.as_str()).collect();
         let setup = hawser(&controllers.join(",")).env("HAWSER_RETRY_INTERVAL", RETRY_INTERVAL).stopped();
+        let setup = setup.env("HAWSER_DEFAULT_STORE_NAMESPACE", "$NS");
         scenarios.iter().filter_map(|scenario| scenario.cloud).fold(setup, |setup, cloud| cloud.add_to(setup, lagging))
     }
 

@@ -14,7 +14,8 @@ const MEMO: &str = "hawser.dev/state";
 const ID: &str = "<id>";
 const VOLATILE: [&str; 6] = ["fingerprint", "links", "managedFields", "passwordVersion", "resourceVersion", NUDGE];
 
-static TIME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]{4}-[0-9-]{5}T[0-9:.]{8,}(Z|[+-][0-9:]{5})").unwrap());
+static TIME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9]{4}-[0-9-]{5}T[0-9:.]{8,}(Z|[+-][0-9:]{5})").unwrap());
 static RANDOM: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
         "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",

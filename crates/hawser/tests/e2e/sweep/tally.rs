@@ -71,7 +71,8 @@ fn changes(write: &Write) -> Vec<(String, Option<String>)> {
 }
 
 fn aws_changes(Write { request, reply, .. }: &Write) -> Vec<(String, Option<String>)> {
-    let each = |change: &str, element| elements(reply, element).map(|id| (change.to_owned(), Some(id.into()))).collect();
+    let each =
+        |change: &str, element| elements(reply, element).map(|id| (change.to_owned(), Some(id.into()))).collect();
     let named = |change: &str| vec![(change.to_owned(), Some(format!("{} {}", request.uri, request.body)))];
     match (request.aws_action().unwrap_or(request.method.as_str()), &local_path(request)[..]) {
         ("CreateSecurityGroup", _) => each("created security group", "groupId"),
