@@ -73,6 +73,8 @@ struct Shared {
     hawser: Arc<Operator>,
     state: Mutex<State>,
     hung: watch::Sender<BTreeSet<Server>>,
+    /// Each request that is being answered holds a clone.
+    in_flight: Arc<()>,
     held: AtomicUsize,
     unanswered: AtomicUsize,
     watches: Arc<Watches>,
@@ -94,6 +96,7 @@ impl FaultProxy {
             hawser: hawser.clone(),
             state: Mutex::default(),
             hung: watch::Sender::default(),
+            in_flight: Arc::default(),
             held: AtomicUsize::new(0),
             unanswered: AtomicUsize::new(0),
             watches: Arc::default(),
@@ -138,6 +141,11 @@ impl FaultProxy {
     /// The writes since the last call, in the order in which they ended.
     pub fn take_writes(&self) -> Vec<Write> {
         std::mem::take(&mut self.shared.state.lock().writes)
+    }
+
+    /// Whether hawser is waiting for an answer, other than a watch's events or from a server that hangs.
+    pub fn is_busy(&self) -> bool {
+        Arc::strong_count(&self.shared.in_flight) > 1
     }
 
     /// Leaves every new request to this server waiting, until [`Self::resume`] or until hawser gives it up.

@@ -11,6 +11,7 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
+use http::header::TRANSFER_ENCODING;
 use http::{HeaderMap, Method, StatusCode, Uri};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -50,6 +51,7 @@ async fn handle(
 ) -> Response {
     let request = Request { server: relay.server, method, uri, headers, body };
     relay.shared.wait_while_hung(relay.server).await;
+    let _in_flight = relay.shared.in_flight.clone();
     let response = match request.is_write() {
         // A task of its own, so that the write is recorded even if hawser dies meanwhile.
         true => tokio::spawn(relay.write(request)).await.ok().flatten(),
@@ -101,7 +103,9 @@ impl Relay {
     }
 
     async fn carry_out(&self, write: &mut Write) -> Option<Response> {
-        let (head, body) = self.forward(&write.request).await?.into_parts();
+        let (mut head, body) = self.forward(&write.request).await?.into_parts();
+        // The reply goes on in one piece, with a length.
+        head.headers.remove(TRANSFER_ENCODING);
         write.status = Some(head.status);
         let body = to_bytes(body, usize::MAX).await.ok()?;
         write.reply = String::from_utf8_lossy(&body).into_owned();

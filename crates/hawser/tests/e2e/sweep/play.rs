@@ -36,11 +36,13 @@ pub struct Play<'a> {
     former: Vec<String>,
     /// hawser's count of passes at its last write, or when the cloud last moved on.
     passes_at_last_change: usize,
+    /// Whether there has been a write since that count was taken.
+    has_written: bool,
 }
 
 impl<'a> Play<'a> {
     pub fn new(rig: &'a Rig, scenario: &'a Scenario) -> Self {
-        Self { rig, scenario, writes: Vec::new(), former: Vec::new(), passes_at_last_change: 0 }
+        Self { rig, scenario, writes: Vec::new(), former: Vec::new(), passes_at_last_change: 0, has_written: false }
     }
 
     pub async fn edit(&self, step: &Step) -> Result<()> {
@@ -66,13 +68,23 @@ impl<'a> Play<'a> {
         Ok(())
     }
 
-    /// Takes the objects' finalizers off, deletes them, and creates them again under their names.
-    pub async fn recreate_by_force(&mut self) -> Result<()> {
+    /// Deletes the objects and takes their finalizers off.
+    pub async fn remove_by_force(&mut self) -> Result<()> {
         for object in self.own_objects().await? {
             let (kind, name) = address(&object);
-            self.rig.t.patch(&kind, name, json!({"metadata": {"finalizers": null}})).await?;
             self.rig.t.delete(&kind, name).await?;
+            if !object["metadata"]["finalizers"].is_null() {
+                self.rig.t.patch(&kind, name, json!({"metadata": {"finalizers": null}})).await?;
+            }
             self.former.extend(object["metadata"]["uid"].as_str().map(str::to_owned));
+        }
+        Ok(())
+    }
+
+    pub async fn recreate_by_force(&mut self) -> Result<()> {
+        self.remove_by_force().await?;
+        for (kind, name) in &self.scenario.recreated.also_delete {
+            self.rig.t.delete(kind, name).await?;
         }
         for step in &self.scenario.steps[..=self.scenario.last_creating_step()] {
             self.edit(step).await?;
@@ -124,7 +136,8 @@ impl<'a> Play<'a> {
         while !interrupted() {
             let is_late = start.elapsed() > patience();
             let pulse = self.tick(expected).await?.unwrap_or(Pulse { passes: 0, busy: true });
-            let has_news = last_look.is_none_or(|(at, seen)| seen != pulse || at.elapsed() > LOOK_AGAIN);
+            let look_again = LOOK_AGAIN.max(start.elapsed() / 4);
+            let has_news = last_look.is_none_or(|(at, seen)| seen != pulse || at.elapsed() > look_again);
             if is_late || !pulse.busy && has_news {
                 last_look = Some((Instant::now(), pulse));
                 let own = self.own_objects().await?;
@@ -139,7 +152,8 @@ impl<'a> Play<'a> {
                     ensure!(!is_late, "`{}` did not end as expected:\n{}", step.name, flaws.join("\n"));
                 }
             }
-            sleep(POLL).await;
+            // A slow machine is asked less often.
+            sleep(POLL.max(start.elapsed() / 50)).await;
         }
         Ok(None)
     }
@@ -148,7 +162,8 @@ impl<'a> Play<'a> {
         let mut flaws = outcome.state.unmet(&step.shows, &step.lacks);
         let Some(expected) = expected else { return flaws };
         let recreated = Some(&self.scenario.recreated).filter(|_| !self.former.is_empty());
-        flaws.extend(outcome.state.differences(&expected.state, recreated.map_or(&[], |it| &it.differs)));
+        let ignored = [&self.scenario.random[..], recreated.map_or(&[], |it| &it.differs)].concat();
+        flaws.extend(outcome.state.differences(&expected.state, &ignored));
         flaws.extend(recreated.iter().flat_map(|recreated| outcome.state.unmet(&recreated.shows, &[])));
         let allowed = self.allowed_counts(expected);
         flaws.extend((outcome.counts != allowed).then(|| format!("- {allowed:?}\n+ {:?}", outcome.counts)));
@@ -175,8 +190,9 @@ impl<'a> Play<'a> {
                 ensure!(count <= allowed, "{change}: {count}, where the clean run has {allowed}");
             }
         }
+        self.has_written |= self.writes[before..].iter().any(Write::took_effect);
         let (Some(Pulse { passes, busy }), Some(cloud)) = (pulse, self.scenario.cloud) else { return Ok(pulse) };
-        if self.writes[before..].iter().any(Write::took_effect) {
+        if std::mem::take(&mut self.has_written) {
             // If the pass that wrote is over, it has been counted.
             self.passes_at_last_change = passes.saturating_sub(usize::from(!busy));
         } else if passes >= self.passes_at_last_change + PASSES_PER_SLOW_STATE && !busy {
@@ -190,7 +206,7 @@ impl<'a> Play<'a> {
     /// Has each object looked at once more, by changing an annotation. With none left, a retry could still be due.
     async fn nudge(&mut self) -> Result<()> {
         let (rig, objects) = (self.rig, self.own_objects().await?);
-        let before = rig.pulse(self.scenario).await?.context("hawser is not running")?.passes;
+        let before = rig.rest_after(self.scenario, 0).await?;
         for object in &objects {
             let (kind, name) = address(object);
             rig.t
@@ -200,8 +216,7 @@ impl<'a> Play<'a> {
         if objects.is_empty() {
             sleep(humantime::parse_duration(RETRY_INTERVAL)? * 2).await;
         }
-        let is_over = |pulse: Pulse| !pulse.busy && pulse.passes >= before + objects.len();
-        eventually("one more pass is over", async || Ok(rig.pulse(self.scenario).await?.is_some_and(is_over))).await?;
+        rig.rest_after(self.scenario, before + objects.len()).await?;
         self.writes.extend(rig.proxy.take_writes());
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use hawser_sandbox::faults::{Fault, Server};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -85,6 +85,7 @@ impl Recording {
                 writes.push(Target { step: index, name, earlier, server: request.server, creates, is_event });
             }
         }
+        ensure!(!rig.t.hawser.log().contains("connection closed"), "the proxy broke a connection unasked");
         writes.sort();
         Ok(Self { writes, outcomes })
     }

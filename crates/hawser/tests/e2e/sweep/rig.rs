@@ -61,9 +61,9 @@ impl Rig {
         Ok(rig)
     }
 
-    /// `None` while hawser is down or starting.
+    /// `None` while hawser is down, starting or waiting for an answer.
     pub async fn pulse(&self, scenario: &Scenario) -> Result<Option<Pulse>> {
-        if !self.is_ready().await? {
+        if self.proxy.is_busy() || !self.is_ready().await? {
             return Ok(None);
         }
         let Ok(metrics) = self.fetch(&self.metrics, "metrics").await else { return Ok(None) };
@@ -79,6 +79,17 @@ impl Rig {
         Ok(Some(Pulse { passes: sum("controller_runtime_reconcile_total{")?, busy }))
     }
 
+    /// Waits until hawser is idle after at least so many passes, and returns how many there have been.
+    pub async fn rest_after(&self, scenario: &Scenario, passes: usize) -> Result<usize> {
+        let seen = Cell::new(0);
+        let is_resting = async || {
+            let pulse = self.pulse(scenario).await?.filter(|pulse| !pulse.busy && pulse.passes >= passes);
+            Ok(pulse.inspect(|pulse| seen.set(pulse.passes)).is_some())
+        };
+        eventually("hawser is idle", is_resting).await?;
+        Ok(seen.get())
+    }
+
     /// Adds the end of hawser's log to a failure. The log of a run that went well is not worth printing.
     pub fn conclude<T>(&self, result: Result<T>) -> Result<T> {
         let log = self.t.hawser.log();
@@ -91,7 +102,7 @@ impl Rig {
     async fn is_ready(&self) -> Result<bool> {
         self.t.hawser.check()?;
         let process = self.t.hawser.process_id().ok();
-        if process != self.ready.get() && self.fetch(&self.health, "readyz").await.is_ok() {
+        if process != self.ready.get() && !self.proxy.is_busy() && self.fetch(&self.health, "readyz").await.is_ok() {
             self.ready.set(process);
         }
         Ok(process.is_some() && process == self.ready.get())

@@ -1,6 +1,7 @@
 //! What a user does to one kind, from its creation to its deletion. The scenarios are YAML files.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -24,6 +25,9 @@ pub struct Scenario {
     #[serde(default)]
     pub given: Vec<Value>,
     pub steps: Vec<Step>,
+    /// Parts of the lines whose values the sandbox picks at random.
+    #[serde(default)]
+    pub random: Vec<String>,
     #[serde(default)]
     pub recreated: Recreated,
 }
@@ -53,6 +57,8 @@ pub type Patch = (String, String, Value);
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Recreated {
+    /// What the user has to delete too.
+    pub also_delete: Vec<(String, String)>,
     /// Parts of the lines that may differ.
     pub differs: Vec<String>,
     /// Parts of lines that the state must have. `FORMER` stands for the uid of a removed object.
@@ -61,16 +67,8 @@ pub struct Recreated {
 }
 
 static SCENARIOS: LazyLock<Vec<Scenario>> = LazyLock::new(|| {
-    let files = [
-        include_str!("scenarios/atlas-deployment.yaml"),
-        include_str!("scenarios/atlas-private-endpoint.yaml"),
-        include_str!("scenarios/atlas-user.yaml"),
-        include_str!("scenarios/field-export.yaml"),
-        include_str!("scenarios/object.yaml"),
-        include_str!("scenarios/service-attachment.yaml"),
-        include_str!("scenarios/vpc-endpoint.yaml"),
-    ];
-    files.into_iter().map(|text| serde_saphyr::from_str(text).unwrap()).collect()
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/sweep/scenarios")).unwrap();
+    files.map(|file| serde_saphyr::from_str(&fs::read_to_string(file.unwrap().path()).unwrap()).unwrap()).collect()
 });
 
 impl Scenario {

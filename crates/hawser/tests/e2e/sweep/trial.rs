@@ -69,7 +69,11 @@ impl Trial {
     pub async fn run(&self, scenario: &Scenario, clean: &Recording) -> Result<()> {
         for _ in 0..ATTEMPTS {
             let rig = Rig::start(Rig::setup(&[scenario], matches!(self, Self::Lag(_))), &[scenario]).await?;
-            if rig.conclude(self.attempt(&rig, scenario, clean).await)? == Verdict::Passed {
+            let verdict = rig.conclude(self.attempt(&rig, scenario, clean).await)?;
+            // Every later hawser would have to list what is left.
+            rig.t.hawser.kill();
+            Play::new(&rig, scenario).remove_by_force().await?;
+            if verdict == Verdict::Passed {
                 return Ok(());
             }
         }
@@ -78,7 +82,10 @@ impl Trial {
 
     pub async fn attempt(&self, rig: &Rig, scenario: &Scenario, clean: &Recording) -> Result<Verdict> {
         let (mut play, disturbed) = (Play::new(rig, scenario), self.step(scenario));
-        for (index, (step, expected)) in scenario.steps.iter().zip(&clean.outcomes).enumerate() {
+        // Once all is as in the clean run again, the later steps would only repeat that.
+        let lingers = matches!(self, Self::Lag(_) | Self::RecreatedWhileDown | Self::RecreatedUnseen);
+        let steps = if lingers { &scenario.steps } else { &scenario.steps[..=disturbed] };
+        for (index, (step, expected)) in steps.iter().zip(&clean.outcomes).enumerate() {
             if index != disturbed {
                 play.edit(step).await?;
             } else if self.disturb(&mut play, clean).await? == Verdict::NeverFired {

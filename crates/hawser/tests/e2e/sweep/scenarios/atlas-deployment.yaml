@@ -3,6 +3,7 @@ controllers: AtlasProject,AtlasDeployment
 cloud: Atlas
 serves: [atlas.mongodb.com/v1/AtlasDeployment, atlas.mongodb.com/v1/AtlasProject]
 touches: {v1/Secret: hawser-api-key}
+random: [publicApiKey]
 steps:
 - name: create the project
   create:

@@ -3,6 +3,7 @@ controllers: AtlasPrivateEndpoint
 cloud: Atlas
 serves: [atlas.mongodb.com/v1/AtlasPrivateEndpoint]
 touches: {v1/Secret: hawser-api-key}
+random: [publicApiKey]
 steps:
 - name: create
   create:

@@ -8,6 +8,7 @@ given:
   kind: Secret
   metadata: {name: password, labels: {atlas.mongodb.com/type: credentials}}
   stringData: {password: first-password}
+random: [publicApiKey]
 steps:
 - name: create
   create:

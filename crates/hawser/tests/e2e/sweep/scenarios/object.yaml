@@ -53,8 +53,10 @@ steps:
   delete: [[ProviderConfig, $NS]]
   lacks: [Object/, object-target, object-owned, object-published, referred-by-object-<id>, ProviderConfig]
 recreated:
+  # A published Secret has no owner reference, and only the Object that made it may change it.
+  also_delete: [[v1/Secret, object-published]]
   # Nobody is left to take the former Object's finalizer off.
   differs: [referred-by-object-FORMER]
   shows: [object-first-source.metadata.finalizers = kubernetes.crossplane.io/referred-by-object-FORMER]
   # The garbage collector takes the former Object's.
-  extra: {created providerconfigusages: 1, created secrets: 1}
+  extra: {created providerconfigusages: 1, created secrets: 2}

@@ -33,7 +33,7 @@ steps:
   delete: [[VpcEndpoint, payments]]
   lacks: [VpcEndpoint/, Service/, cloud.]
 recreated:
-  # The new object finds the group and the endpoint by their tags, and so never notes their creation.
-  differs: [memo.newGroup, memo.newEndpoint]
+  # The new object finds the group and the endpoint by their tags, and notes that it took them over.
+  differs: [memo.takenOverAt]
   # The garbage collector takes the former object's.
   extra: {created services: 1}
