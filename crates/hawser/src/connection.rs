@@ -9,7 +9,11 @@ use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use tokio::time::timeout;
 
+use crate::requests::Requests;
+
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
+/// Longer than any watch lasts. Without it, a list on a dead connection would stall its kind for good.
+const SILENCE: Duration = Duration::from_secs(310);
 
 #[derive(clap::Args)]
 #[group(id = "connection")]
@@ -26,9 +30,13 @@ pub struct Flags {
 impl Flags {
     /// A client whose server has answered once.
     pub async fn connect(&self) -> Result<Client> {
-        let config = self.config().await?;
+        self.connect_counting(&Requests::default()).await
+    }
+
+    pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
+        let config = Config { read_timeout: Some(SILENCE), ..self.config().await? };
         let server = config.cluster_url.clone();
-        let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
+        let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
         match timeout(FIRST_CONTACT, client.list_core_api_versions())
             .await
             .map(|reply| reply.map_err(ClusterError::from))

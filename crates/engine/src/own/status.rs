@@ -5,11 +5,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::installed::Shape;
-use crate::{Condition, Notice, Report};
+use crate::crd::Shape;
+use crate::{Condition, Notice, Outcome, Report};
 
 const CONDITIONS: &str = "conditions";
 const OBSERVED_GENERATION: &str = "observedGeneration";
+const RECONCILING: &str = "Reconciling";
+const STALLED: &str = "Stalled";
 const MESSAGE_BYTES: usize = 4096;
 
 /// A report with its kind's types gone.
@@ -43,6 +45,23 @@ impl StatusEdit {
             speaks,
             notices: report.notices,
         }
+    }
+
+    /// Adds what kstatus needs and the kind's own conditions do not tell it: it knows only `Ready`, and cannot see
+    /// from that whether waiting will help.
+    pub fn signal<R>(&mut self, outcome: &Outcome<R>) {
+        if self.conditions.is_empty() {
+            return;
+        }
+        let failing: Vec<_> = self.conditions.iter().filter(|it| !it.is_true()).map(|it| it.type_.as_str()).collect();
+        let is_unsaid = !failing.is_empty() && !failing.contains(&"Ready");
+        self.conditions.extend(match outcome {
+            Outcome::Stuck(cause) => Some(Condition::new(STALLED, true, "Stuck", &cause.message)),
+            Outcome::Waiting(cause) if is_unsaid => Some(Condition::new(RECONCILING, true, "Waiting", &cause.message)),
+            Outcome::Retry(cause) if is_unsaid => Some(Condition::new(RECONCILING, true, "Retrying", &cause.message)),
+            _ => None,
+        });
+        self.retired.extend([RECONCILING, STALLED]);
     }
 
     pub fn name_unhandled(&mut self, ready_type: &str, paths: &[String]) {
@@ -96,6 +115,18 @@ impl StatusEdit {
         }
         Value::Array(all)
     }
+}
+
+/// Since when a stored status has not been ready: `None` if it is, and `created` if it does not say.
+pub fn unready_since(status: &Value, ready_type: &str, created: &str) -> Option<Timestamp> {
+    let mut conditions = status[CONDITIONS].as_array().into_iter().flatten();
+    let ready = conditions.find(|condition| condition["type"] == ready_type).unwrap_or(&Value::Null);
+    ready["lastTransitionTime"].as_str().unwrap_or(created).parse().ok().filter(|_| ready["status"] != "True")
+}
+
+/// Whether a stored status shows that the spec has yet to be acted on.
+pub fn is_behind(status: &Value, generation: i64) -> bool {
+    status.is_null() || status[OBSERVED_GENERATION].as_i64().is_some_and(|observed| observed < generation)
 }
 
 /// A cloud or a proxy can answer with a whole web page.
@@ -174,6 +205,33 @@ mod tests {
     fn a_retired_condition_goes() {
         let report = Report { retired: vec!["Theirs", "Ready"], ..ready(true, Some("a")) };
         assert_eq!(write(report, &settled(), open()).unwrap()["conditions"], json!([settled()["conditions"][1]]));
+    }
+
+    #[test]
+    fn a_spell_of_not_being_ready_begins_at_the_last_flip_or_at_creation() {
+        let since = |status: &Value| unready_since(status, "Ready", THEN).map(|time| time.to_string());
+        assert_eq!(since(&settled()), None);
+        assert_eq!(since(&write(ready(false, None), &settled(), open()).unwrap()).as_deref(), Some(NOW));
+        assert_eq!(since(&Value::Null).as_deref(), Some(THEN));
+    }
+
+    #[test]
+    fn kstatus_is_told_only_what_the_ready_condition_leaves_out() {
+        let stored = json!({"conditions": [{"type": RECONCILING}, {"type": STALLED}]});
+        let signals = |reported: &[(&str, bool)], outcome: Outcome<()>| {
+            let conditions = reported.iter().map(|(type_, holds)| Condition::new(type_, *holds, "", "")).collect();
+            let mut edit = StatusEdit::new(Report::<Status> { conditions, ..Report::default() }, &stored);
+            edit.signal(&outcome);
+            let all = edit.conditions_over(&stored[CONDITIONS], 1, Timestamp::UNIX_EPOCH).to_string();
+            [RECONCILING, STALLED].map(|type_| all.contains(type_))
+        };
+        assert_eq!(signals(&[("Ready", true)], Outcome::Ready), [false, false]);
+        assert_eq!(signals(&[("Ready", true)], Outcome::waiting((), "")), [false, false]);
+        assert_eq!(signals(&[("Ready", false)], Outcome::retry((), "")), [false, false]);
+        assert_eq!(signals(&[("Ready", true), ("Synced", false)], Outcome::retry((), "")), [true, false]);
+        assert_eq!(signals(&[("Synced", false)], Outcome::waiting((), "")), [true, false]);
+        assert_eq!(signals(&[("Ready", false)], Outcome::stuck((), "")), [false, true]);
+        assert_eq!(signals(&[], Outcome::retry((), "")), [true, true], "a report that says nothing changes nothing");
     }
 
     #[test]

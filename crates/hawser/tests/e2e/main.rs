@@ -1,11 +1,16 @@
 //! The real hawser binary against a real control plane and simulated clouds.
 
+mod atlas;
 mod aws_proxy;
 mod command_line;
 mod crds;
+mod crds_apply;
 mod engine;
+mod examples;
 mod field_export;
+mod leader;
 mod object;
+mod observability;
 mod service_attachment;
 pub mod support;
 mod sweep;
