@@ -35,11 +35,13 @@ pub struct OwnObject {
     pub stored: Arc<Stored>,
     /// The fingerprint that the pass has acted on, its own writes included.
     pub handled: u64,
+    /// Whether `stored` came from the server during this pass, and not from a watch that may be behind.
+    pub is_fresh: bool,
 }
 
 impl OwnObject {
     pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>) -> Self {
-        Self { cluster, installed, handled: stored.fingerprint, stored }
+        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, stored }
     }
 
     /// Fails unless the server still holds what the pass planned on.
@@ -97,7 +99,7 @@ impl OwnObject {
         if fresh.uid != self.stored.uid {
             return Err(Interruption::Gone);
         }
-        self.stored = Arc::new(fresh);
+        (self.stored, self.is_fresh) = (Arc::new(fresh), true);
         Ok(())
     }
 
@@ -117,7 +119,7 @@ impl OwnObject {
         if self.stored.fingerprint == self.handled {
             self.handled = written.fingerprint;
         }
-        self.stored = written;
+        (self.stored, self.is_fresh) = (written, true);
         Ok(())
     }
 }

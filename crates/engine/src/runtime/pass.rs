@@ -22,7 +22,7 @@ use crate::own::status::{StatusEdit, unready_since};
 use crate::own::stored::Decoded;
 use crate::{
     Applied, Cause, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report,
-    Step, Subject, Timing, Writer,
+    Step, Subject, Timing, Verb, Writer,
 };
 
 const REPORT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -211,6 +211,10 @@ impl<K: Kind> Pass<K> {
     async fn take(&mut self, step: Step<K::Action>, progress: &mut Progress<K>) -> Result<(), Halt<K::Reason>> {
         let Step { intent, effect, notice, repair } = step;
         self.clear(&intent, progress).await?;
+        // What is made or marked for an object that has already gone would stay for ever.
+        if matches!(effect, Effect::Act(_)) && intent.verb != Verb::Update && !self.object.is_fresh {
+            self.object.confirm().await?;
+        }
         let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
         tracing::info!(reason = intent.reason, fields = fields.join(" "), "{intent}");
         progress.taken.push(intent);

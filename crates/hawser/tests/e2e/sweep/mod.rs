@@ -7,6 +7,7 @@ mod recording;
 mod rig;
 mod scenario;
 mod selection;
+mod staleness;
 mod state;
 mod tally;
 mod trial;
