@@ -14,6 +14,7 @@ use crate::support::*;
 const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
 const GOOGLE_PROJECT: &str = "sandbox-project";
 const GOOGLE_REGION: &str = "us-central1";
+const STALE_READS: u32 = 3;
 /// The Atlas project that exists beforehand, for the kinds that live in one.
 pub const ATLAS_PROJECT: &str = "given";
 
@@ -49,7 +50,7 @@ impl Cloud {
             Self::Google => setup.google(simulated_google::Options {
                 operation_time: Duration::ZERO,
                 visible_while_creating: lagging,
-                reads_after_delete: if lagging { 3 } else { 0 },
+                reads_after_delete: if lagging { STALE_READS } else { 0 },
                 ..Default::default()
             }),
         }
@@ -110,8 +111,9 @@ impl Cloud {
             }
             Self::Google => {
                 let requests = t.google().requests().into_iter().rev();
-                let mut since_the_last_poll = requests.take_while(|request| request.call == Some(Call::Get));
-                since_the_last_poll.any(|read| read.status == 200)
+                let since_the_delete = requests.take_while(|request| request.call != Some(Call::Delete));
+                let found = since_the_delete.filter(|read| read.call == Some(Call::Get) && read.status == 200);
+                found.count() == STALE_READS as usize
             }
         }
     }

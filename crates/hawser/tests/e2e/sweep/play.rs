@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use hawser_sandbox::faults::Write;
+use hawser_sandbox::faults::{Server, Write};
 use hawser_sandbox::{is_ready, patience};
 use tokio::time::sleep;
 
@@ -34,7 +34,7 @@ pub struct Play<'a> {
     pub writes: Vec<Write>,
     /// The uids of the objects that were removed by force.
     former: Vec<String>,
-    /// hawser's count of passes at its last write, or when the cloud last moved on.
+    /// hawser's count of passes at its last write to the cloud, or when the cloud last moved on.
     passes_at_last_change: usize,
     /// Whether there has been a write since that count was taken.
     has_written: bool,
@@ -152,8 +152,7 @@ impl<'a> Play<'a> {
                     ensure!(!is_late, "`{}` did not end as expected:\n{}", step.name, flaws.join("\n"));
                 }
             }
-            // A slow machine is asked less often.
-            sleep(POLL.max(start.elapsed() / 50)).await;
+            sleep(POLL).await;
         }
         Ok(None)
     }
@@ -190,12 +189,14 @@ impl<'a> Play<'a> {
                 ensure!(count <= allowed, "{change}: {count}, where the clean run has {allowed}");
             }
         }
-        self.has_written |= self.writes[before..].iter().any(Write::took_effect);
+        let changes_cloud = |write: &Write| write.took_effect() && write.request.server != Server::Kubernetes;
+        self.has_written |= self.writes[before..].iter().any(changes_cloud);
         let (Some(Pulse { passes, busy }), Some(cloud)) = (pulse, self.scenario.cloud) else { return Ok(pulse) };
         if std::mem::take(&mut self.has_written) {
             // If the pass that wrote is over, it has been counted.
             self.passes_at_last_change = passes.saturating_sub(usize::from(!busy));
-        } else if passes >= self.passes_at_last_change + PASSES_PER_SLOW_STATE && !busy {
+        } else if passes >= self.passes_at_last_change + PASSES_PER_SLOW_STATE + usize::from(busy) {
+            // Between two passes if possible, but on a slow machine hawser is seldom caught idle.
             cloud.end_slow_states(&rig.t).await;
             cloud.end_lag(&rig.t);
             self.passes_at_last_change = passes;

@@ -72,7 +72,7 @@ impl Rig {
         let sum = |metric: &str| {
             let samples = metrics.lines().filter(|line| line.starts_with(metric));
             let samples = samples.filter(|line| labels.iter().any(|label| line.contains(label)));
-            let values = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok());
+            let values = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).map(|it| it as usize);
             values.reduce(|sum, value| sum + value).with_context(|| format!("hawser has no metric {metric}"))
         };
         let busy = sum("controller_runtime_active_workers{")? + sum("workqueue_depth{")? > 0;
