@@ -84,6 +84,7 @@ async fn hang(rig: &Rig, stalled: &'static Scenario) -> Result<()> {
 
     for scenario in Scenario::main().into_iter().filter(|scenario| scenario.name != stalled.name) {
         let mut play = Play::new(rig, scenario);
+        play.beside = Some(stalled);
         play.edit(&scenario.steps[0]).await?;
         finish(&mut play, &*Recording::of(scenario).await?, 0).await?;
     }

@@ -32,6 +32,8 @@ pub struct Play<'a> {
     pub rig: &'a Rig,
     pub scenario: &'a Scenario,
     pub writes: Vec<Write>,
+    /// Another scenario in the same hawser, whose objects' status is none of this one's business.
+    pub beside: Option<&'a Scenario>,
     /// The uids of the objects that were removed by force.
     former: Vec<String>,
     /// hawser's count of passes at its last write to the cloud, or when the cloud last moved on.
@@ -42,7 +44,15 @@ pub struct Play<'a> {
 
 impl<'a> Play<'a> {
     pub fn new(rig: &'a Rig, scenario: &'a Scenario) -> Self {
-        Self { rig, scenario, writes: Vec::new(), former: Vec::new(), passes_at_last_change: 0, has_written: false }
+        Self {
+            rig,
+            scenario,
+            writes: Vec::new(),
+            beside: None,
+            former: Vec::new(),
+            passes_at_last_change: 0,
+            has_written: false,
+        }
     }
 
     pub async fn edit(&self, step: &Step) -> Result<()> {
@@ -181,7 +191,7 @@ impl<'a> Play<'a> {
     async fn tick(&mut self, expected: Option<&Outcome>) -> Result<Option<Pulse>> {
         let (rig, before) = (self.rig, self.writes.len());
         let pulse = rig.pulse(self.scenario).await?;
-        self.writes.extend(rig.proxy.take_writes());
+        self.collect_writes();
         if let Some(expected) = expected.filter(|_| self.writes.len() > before) {
             let allowed = self.allowed_counts(expected);
             for (change, count) in tally::count(&self.writes) {
@@ -218,8 +228,14 @@ impl<'a> Play<'a> {
             sleep(humantime::parse_duration(RETRY_INTERVAL)? * 2).await;
         }
         rig.rest_after(self.scenario, before + objects.len()).await?;
-        self.writes.extend(rig.proxy.take_writes());
+        self.collect_writes();
         Ok(())
+    }
+
+    fn collect_writes(&mut self) {
+        let others: Vec<_> = self.beside.into_iter().flat_map(Scenario::plurals).collect();
+        let is_own = |write: &Write| !others.iter().any(|plural| write.request.uri.path().contains(plural));
+        self.writes.extend(self.rig.proxy.take_writes().into_iter().filter(is_own));
     }
 
     async fn state(&self, mut objects: Vec<Value>) -> Result<State> {

@@ -67,8 +67,7 @@ impl Rig {
             return Ok(None);
         }
         let Ok(metrics) = self.fetch(&self.metrics, "metrics").await else { return Ok(None) };
-        let kinds = scenario.serves.iter().filter_map(|kind| kind.rsplit('/').next());
-        let labels: Vec<_> = kinds.map(|kind| format!("controller=\"{}s.", kind.to_lowercase())).collect();
+        let labels: Vec<_> = scenario.plurals().map(|plural| format!("controller=\"{plural}.")).collect();
         let sum = |metric: &str| {
             let samples = metrics.lines().filter(|line| line.starts_with(metric));
             let samples = samples.filter(|line| labels.iter().any(|label| line.contains(label)));

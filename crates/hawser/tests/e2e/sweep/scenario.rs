@@ -81,6 +81,11 @@ impl Scenario {
         ["atlas-deployment", "field-export", "object", "service-attachment", "vpc-endpoint"].map(Self::named)
     }
 
+    /// Of the kinds that hawser serves.
+    pub fn plurals(&self) -> impl Iterator<Item = String> {
+        self.serves.iter().filter_map(|kind| kind.rsplit('/').next()).map(|kind| kind.to_lowercase() + "s")
+    }
+
     pub fn last_creating_step(&self) -> usize {
         self.steps.iter().rposition(|step| !step.create.is_empty()).unwrap()
     }

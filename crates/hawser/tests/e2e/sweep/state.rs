@@ -95,6 +95,8 @@ impl State {
 
 /// Unpacks a Secret's values and hawser's memo, in which ids hide.
 fn readable(mut object: Value) -> Value {
+    // The harness sets this label only when certain controllers are on.
+    object["metadata"]["labels"].as_object_mut().map(|labels| labels.remove("test"));
     let is_secret = object["kind"] == "Secret";
     let data = object.get_mut("data").and_then(Value::as_object_mut).filter(|_| is_secret);
     for value in data.into_iter().flat_map(|data| data.values_mut()) {

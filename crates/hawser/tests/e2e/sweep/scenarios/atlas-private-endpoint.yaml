@@ -3,7 +3,8 @@ controllers: AtlasPrivateEndpoint
 cloud: Atlas
 serves: [atlas.mongodb.com/v1/AtlasPrivateEndpoint]
 touches: {v1/Secret: hawser-api-key}
-random: [publicApiKey]
+# Atlas adds the private connection string in its own time.
+random: [publicApiKey, connectionStrings.privateEndpoint]
 steps:
 - name: create
   create:
