@@ -15,5 +15,6 @@ mod object;
 mod observability;
 mod service_attachment;
 pub mod support;
+mod sweep;
 mod validate;
 mod vpc_endpoint;
