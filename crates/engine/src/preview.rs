@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use jiff::Timestamp;
+use kube::ResourceExt;
 use kube::api::ApiResource;
 use serde_json::Value;
 use tokio::time::timeout;
@@ -97,7 +98,11 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 let held_back = next.is_some_and(|step| matches!(step.effect, Effect::Foreseen));
                 let lacks_something = plan.outcome.cause().is_some_and(|cause| K::lacks_something(&cause.reason));
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
-                let outcome = without_reason(plan.outcome);
+                let is_held = subject.object.finalizers().iter().any(|it| K::FINALIZERS.contains(&it.as_str()));
+                let outcome = match without_reason(plan.outcome) {
+                    Outcome::Paused if phase == Phase::Deleting && !is_held => Outcome::Ready,
+                    outcome => outcome,
+                };
                 return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled });
             }
         }

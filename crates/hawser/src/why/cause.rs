@@ -1,6 +1,6 @@
 //! Picks the root cause from a graph.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap};
 
 use hawser_engine::Advice;
 use serde::Serialize;
@@ -21,17 +21,8 @@ pub fn find(graph: &Graph) -> Option<RootCause> {
     if graph.root().state.is_well() {
         return None;
     }
-    let (mut next, mut seen, mut unexplained) = (vec![0], HashSet::from([0]), Vec::new());
-    while let Some(at) = next.pop() {
-        let explanations = explanations(graph, at);
-        unexplained.extend(explanations.is_empty().then_some(at));
-        next.extend(explanations.into_iter().filter(|&explanation| seen.insert(explanation)));
-    }
-    // In a loop of references, each member is explained by the next.
-    let node = unexplained
-        .into_iter()
-        .max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at))
-        .unwrap_or(0);
+    let ends = trace(graph, 0, &mut HashMap::new());
+    let node = ends.into_iter().max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at))?;
     let advice = match graph.nodes[node].advice {
         Some(Advice::Act(action)) => action,
         Some(Advice::Wait) => "Nothing: this is work in progress. Add --wait to follow it.",
@@ -46,12 +37,29 @@ fn is_troubled(node: &Node) -> bool {
     !node.state.is_well() && !matches!(node.state, State::Missing | State::Unknown)
 }
 
-/// The troubled nodes that account for this one's trouble.
-fn explanations(graph: &Graph, at: usize) -> Vec<usize> {
+/// Where this node's trouble ends. `traced` holds `None` for the nodes on the way here.
+fn trace(graph: &Graph, at: usize, traced: &mut HashMap<usize, Option<BTreeSet<usize>>>) -> BTreeSet<usize> {
     let node = &graph.nodes[at];
     if node.stalled || matches!(node.state, State::Pending | State::Deleting) {
-        return Vec::new();
+        return [at].into();
     }
+    if let Some(known) = traced.get(&at) {
+        return known.clone().unwrap_or_default();
+    }
+    traced.insert(at, None);
+    let dependencies = troubled_dependencies(graph, at);
+    let writers = node.written_by.iter().filter(|&&writer| is_troubled(&graph.nodes[writer]));
+    let mut ends: BTreeSet<_> = dependencies.iter().chain(writers).flat_map(|&on| trace(graph, on, traced)).collect();
+    // What only waits for a node on the way here is that node's victim.
+    if ends.is_empty() && (at == 0 || dependencies.is_empty()) {
+        ends.insert(at);
+    }
+    traced.insert(at, Some(ends.clone()));
+    ends
+}
+
+fn troubled_dependencies(graph: &Graph, at: usize) -> Vec<usize> {
+    let node = &graph.nodes[at];
     let suspects = node.depends_on.iter().flat_map(|&on| {
         let dependency = &graph.nodes[on];
         match dependency.written_by.contains(&at) {
@@ -133,6 +141,17 @@ pub mod tests {
     fn a_fault_that_needs_an_edit_is_not_put_down_to_a_slow_dependency() {
         let stalled = Node { stalled: true, ..node(State::Failing, &[1], &[]) };
         assert_eq!(cause(vec![stalled, node(State::Waiting, &[], &[])]), Some(0));
+    }
+
+    #[test]
+    fn trouble_is_followed_through_writers_to_the_one_that_waits_for_none() {
+        let nodes = vec![
+            node(State::Failing, &[], &[1]),
+            node(State::Waiting, &[0, 2], &[]),
+            node(State::Failing, &[], &[3]),
+            node(State::Waiting, &[0, 2], &[]),
+        ];
+        assert_eq!(cause(nodes), Some(2));
     }
 
     #[test]

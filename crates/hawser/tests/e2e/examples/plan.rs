@@ -95,6 +95,7 @@ async fn the_operator_does_what_the_plan_said_for_each_kind() -> Result<()> {
 
     let (code, plan) = world.dry_plan(&["--delete", &world.example]).await?;
     assert!(code == 1 && plan["summary"]["destructive"].as_u64() > Some(0), "{plan:#}");
+    assert!(items(&plan["objects"]).all(|object| object["state"] != "paused"), "{plan:#}");
     // The namespace stays for now: deleting it would take the Object's target before the Object could.
     let kinds = "object,fieldexport,vpcendpoint,computeserviceattachment,atlasdeployment,atlasproject";
     world.run_kubectl(&["delete", "--wait=false", "--namespace=shop", "--all", kinds], "").await?;
