@@ -59,12 +59,12 @@ fn kinds(steps: &Steps) -> BTreeSet<&str> {
     steps.iter().filter_map(|step| step.split(' ').next()).collect()
 }
 
-/// The quickstart with one edit to each kind, and one field dropped.
+/// The quickstart with one edit to each kind.
 fn edited(example: &str) -> Result<tempfile::TempDir> {
     let edits = [
         ("instanceSize: M10", "instanceSize: M20"),
         ("443", "8443"),
-        ("ACCEPT_AUTOMATIC", "ACCEPT_MANUAL"),
+        ("connectionLimit: 5", "connectionLimit: 6"),
         ("toFieldPath: data.", "toFieldPath: data.new-"),
         ("key: ", "key: NEW_"),
     ];

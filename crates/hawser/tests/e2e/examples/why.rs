@@ -23,7 +23,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: reader}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
-subjects: [{kind: User, name: $NS-reader}]
+subjects: [{kind: User, name: $NS-reader}, {kind: ServiceAccount, name: hawser-export, namespace: $NS}]
 ";
 
 #[tokio::test]

@@ -115,8 +115,10 @@ async fn a_fight_over_a_field_slows_down_and_names_the_other_manager() -> Result
     let warning = t.wait_event(OBJECT, "$NS-a", "TargetContested").await?.message.unwrap();
     assert!(warning.starts_with("the field manager meddler keeps changing"), "{warning}");
 
-    t.put(object("rival", keeping(config_map("a", json!({"key": "other"}))))).await?;
-    let warning = t.wait_event(OBJECT, "$NS-rival", "TargetContested").await?.message.unwrap();
-    assert!(warning.contains(&format!("provider-kubernetes/{}-a ", t.namespace())), "{warning}");
+    // Of two Objects, the one that was there first is the first to repair, and so to slow down.
+    t.settle("b", json!({})).await?;
+    t.put(object("rival", keeping(config_map("b", json!({"key": "other"}))))).await?;
+    let warning = t.wait_event(OBJECT, "$NS-b", "TargetContested").await?.message.unwrap();
+    assert!(warning.contains(&format!("provider-kubernetes/{}-rival ", t.namespace())), "{warning}");
     Ok(())
 }
