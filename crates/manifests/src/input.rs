@@ -90,7 +90,7 @@ impl File {
             Ok(Composed { root: Some(root), replaced }) if !root.is_null() => {
                 if holds_secret {
                     secrets::find(&root, &mut self.hidden);
-                    self.hidden.extend(replaced);
+                    self.hidden.extend(replaced.into_iter().chain(secrets::comments(text, &document.span)));
                 }
                 self.object_or_list(&root);
             }

@@ -33,6 +33,13 @@ pub fn find(node: &Node, places: &mut Vec<Span>) {
     }
 }
 
+/// A comment beside a value may hold the earlier one.
+pub fn comments<'a>(text: &'a str, document: &Span) -> impl Iterator<Item = Span> + 'a {
+    let lines = text[document.clone()].split_inclusive('\n');
+    let placed = lines.scan(document.start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+    placed.filter_map(|(start, line)| Some(start + line.find('#')?..start + line.trim_end().len()))
+}
+
 fn hide(node: &Node, places: &mut Vec<Span>) {
     match &node.content {
         Content::Scalar(_) if node.is_null() => {}

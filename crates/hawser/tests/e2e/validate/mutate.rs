@@ -157,7 +157,7 @@ impl Mutator {
 
     fn anything(&mut self) -> Value {
         let text = self.pick(TEXTS);
-        let values = json!([null, null, true, 0, -7, 1.5, 1e19, text, text, text, [], [null], [text], {}, {"a": text}]);
+        let values = json!([null, null, true, 0, -7, 1.5, 1e21, text, text, text, [], [null], [text], {}, {"a": text}]);
         self.pick(values.as_array().unwrap()).clone()
     }
 
