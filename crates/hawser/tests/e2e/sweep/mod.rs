@@ -34,7 +34,7 @@ async fn sweep(name: &str, sample: usize) -> Result<()> {
     let clean = Recording::of(scenario).await?;
     let trials = selection.choose(Trial::all(scenario, &clean), sample, |trial| trial.name(scenario));
     ensure!(!trials.is_empty(), "HAWSER_SWEEP matches no run of {name}");
-    // A long sweep shows its progress, past the test runner's capture.
+    #[expect(clippy::explicit_write, reason = "a long sweep shows its progress, past the test runner's capture")]
     let tell = |news: String| match selection {
         Selection::Sample { .. } => println!("{name}: {news}"),
         _ => writeln!(stderr(), "{name}: {news}").unwrap(),
