@@ -77,6 +77,17 @@ impl Clouds {
         leftovers
     }
 
+    /// The requests that asked to change something, one line each. Each cloud's are in the order they came.
+    pub fn writes(&self) -> Vec<String> {
+        let atlas = self.atlas.iter().flat_map(Atlas::writes);
+        let aws = self.aws.iter().flat_map(Aws::requests).filter(|request| request.is_write);
+        let google = self.google.iter().flat_map(Google::writes);
+        (atlas.map(|write| format!("Atlas: {} {} {}", write.method, write.path, write.body)))
+            .chain(aws.map(|write| format!("AWS: {} {:?}", write.action, write.parameters)))
+            .chain(google.map(|write| format!("Google: {} {} {}", write.method, write.path, write.body)))
+            .collect()
+    }
+
     /// The requests and answers that broke an API description.
     pub fn violations(&self) -> Vec<String> {
         let atlas = self.atlas.iter().flat_map(|atlas| from_cloud("Atlas", atlas.violations()));

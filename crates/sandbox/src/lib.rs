@@ -2,6 +2,7 @@
 //!
 //! [`harness`] is the way in for tests.
 
+pub mod build;
 mod clouds;
 mod cluster;
 pub mod control_plane;

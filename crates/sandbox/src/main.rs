@@ -1,15 +1,13 @@
 //! `cargo sandbox`: hawser, a real control plane and simulated clouds, from one command.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use hawser_sandbox::system::{Process, Scratch};
+use hawser_sandbox::build::{self, workspace};
 use hawser_sandbox::{demo, tools};
-use serde_json::Value;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Runs hawser on an example, with a real Kubernetes control plane and simulated clouds, all on loopback.
@@ -62,15 +60,11 @@ async fn run(args: &Args) -> Result<()> {
     tools::python().await?;
     let hawser = match &args.hawser {
         Some(path) => std::path::absolute(path)?,
-        None => build_hawser().await?,
+        None => build::hawser(&[]).await?,
     };
     let failure_logs = args.logs.clone().unwrap_or_else(|| workspace().join("target/sandbox-logs"));
     let options = demo::Options { hawser, example, once: args.once, timeout: args.timeout, failure_logs };
     demo::run(&options, &mut std::io::stdout()).await
-}
-
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."))
 }
 
 fn find_example(name: &Path) -> Result<PathBuf> {
@@ -78,22 +72,4 @@ fn find_example(name: &Path) -> Result<PathBuf> {
     let found = [examples.join(name), name.to_owned()].into_iter().find(|path| path.exists());
     let found = found.with_context(|| format!("{} is neither in {} nor a path", name.display(), examples.display()))?;
     Ok(found.strip_prefix(std::env::current_dir()?).ok().filter(|short| short.exists()).unwrap_or(&found).to_owned())
-}
-
-async fn build_hawser() -> Result<PathBuf> {
-    let scratch = Scratch::new()?;
-    let messages = scratch.path().join("cargo.json");
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["build", "--locked", "--bin=hawser", "--message-format=json-render-diagnostics"]);
-    cargo.current_dir(workspace()).stdin(Stdio::null()).stdout(File::create(&messages)?);
-    // `cargo run` describes this package in variables that some build scripts watch, which would rebuild them.
-    for (name, _) in std::env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-            cargo.env_remove(name);
-        }
-    }
-    ensure!(Process::spawn("cargo", &mut cargo, &scratch)?.wait().await?.success(), "cannot build hawser");
-    let messages = fs::read_to_string(messages)?;
-    let executable = |line| serde_json::from_str::<Value>(line).ok()?["executable"].as_str().map(PathBuf::from);
-    messages.lines().find_map(executable).context("cargo named no hawser binary")
 }

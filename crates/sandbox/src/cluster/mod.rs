@@ -89,7 +89,10 @@ impl Cluster {
     }
 
     pub(crate) async fn apply_verbatim(&self, yaml: &str) -> Result<()> {
-        let documents: Vec<Value> = serde_saphyr::from_multiple(yaml).context("the manifest is not valid YAML")?;
+        self.apply_all(serde_saphyr::from_multiple(yaml).context("the manifest is not valid YAML")?).await
+    }
+
+    pub(crate) async fn apply_all(&self, documents: Vec<Value>) -> Result<()> {
         let mut crds = Vec::new();
         for document in documents.into_iter().filter(|document| !document.is_null()) {
             let applied = self.apply_object(document).await?;
@@ -137,8 +140,12 @@ impl Cluster {
     }
 
     pub async fn list_everywhere(&self, kind: &str) -> Result<Vec<Value>> {
-        let resource = self.kinds.resolve(&self.client, &self.expand(kind), "").await?.resource;
-        list(Api::all_with(self.client(), &resource), kind).await
+        list(self.everywhere(kind).await?, kind).await
+    }
+
+    /// The kind in all namespaces, for watching.
+    pub async fn everywhere(&self, kind: &str) -> Result<Api<DynamicObject>> {
+        Ok(Api::all_with(self.client(), &self.kinds.resolve(&self.client, &self.expand(kind), "").await?.resource))
     }
 
     /// Sends a JSON merge patch, in which `null` removes a field.

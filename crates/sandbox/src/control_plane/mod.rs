@@ -12,7 +12,7 @@ use k8s_openapi::api::authentication::v1::TokenRequest;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use kube::api::{Api, PostParams};
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Cluster;
 use crate::system::{Port, Process, Scratch, clean_command};
@@ -31,6 +31,7 @@ pub enum Crds {
     /// What `crds` of this hawser binary prints.
     Of(PathBuf),
     Yaml(String),
+    Objects(Vec<Value>),
     None,
 }
 
@@ -50,7 +51,7 @@ pub struct ControlPlane {
 impl ControlPlane {
     pub async fn start(crds: &Crds) -> Result<Self> {
         let (scratch, authority) = (Scratch::new()?, Authority::new()?);
-        let crds = crds.yaml(&scratch).await?;
+        let crds = crds.objects(&scratch).await?;
         let (api_port, etcd_ports) = (Port::reserve()?, [Port::reserve()?, Port::reserve()?]);
         let url = format!("https://{}", api_port.address());
         let endpoint = Endpoint { url, ca_certificate: authority.certificate(), scratch: scratch.clone() };
@@ -61,7 +62,7 @@ impl ControlPlane {
         let etcd = servers::etcd(&scratch, &etcd_ports[0], &etcd_ports[1]).await?;
         let api_server = Mutex::new(Some(servers::api_server(&scratch, &api_port, &etcd_ports[0], &admin).await?));
         // The garbage collector looks for new kinds only every 30 s, so it starts after them.
-        Cluster::connect(&admin).await?.apply_verbatim(&crds).await.context("cannot install the CRDs")?;
+        Cluster::connect(&admin).await?.apply_all(crds).await.context("cannot install the CRDs")?;
         let manager = "system:kube-controller-manager";
         let manager = endpoint.with_certificate(manager, &authority.user(manager, Some(MASTERS))?)?;
         let controller_manager = Mutex::new(servers::controller_manager(&scratch, &manager).await?);
@@ -142,11 +143,15 @@ impl ControlPlane {
 }
 
 impl Crds {
-    async fn yaml(&self, scratch: &Scratch) -> Result<String> {
-        match self {
-            Self::Of(hawser) => Process::run(clean_command(hawser, scratch).arg("crds"), "", scratch).await?.success(),
-            Self::Yaml(text) => Ok(text.clone()),
-            Self::None => Ok(String::new()),
-        }
+    async fn objects(&self, scratch: &Scratch) -> Result<Vec<Value>> {
+        let yaml = match self {
+            Self::Of(hawser) => {
+                Process::run(clean_command(hawser, scratch).arg("crds"), "", scratch).await?.success()?
+            }
+            Self::Yaml(text) => text.clone(),
+            Self::Objects(objects) => return Ok(objects.clone()),
+            Self::None => return Ok(Vec::new()),
+        };
+        serde_saphyr::from_multiple(&yaml).context("the CRDs are not valid YAML")
     }
 }

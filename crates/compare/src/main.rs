@@ -1,0 +1,75 @@
+//! `cargo compare`: hawser beside the operators that it replaces, in the sandbox.
+
+mod benchmark;
+mod isolation;
+mod peers;
+mod stage;
+mod takeover;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use hawser_sandbox::{build, tools};
+use peers::Installation;
+
+/// Runs hawser beside the operators that it replaces, with no network but loopback.
+#[derive(Parser)]
+#[command(name = "cargo compare", bin_name = "cargo compare")]
+struct Args {
+    #[command(subcommand)]
+    task: Task,
+    /// A peer's binary. Beside it are a folder `crds` with its CRDs and a file `version` [repeatable]
+    #[arg(long = "peer", global = true, value_name = "NAME=PATH", value_parser = Installation::parse)]
+    peers: Vec<Installation>,
+    /// Run this hawser binary instead of building one
+    #[arg(long, global = true, value_name = "PATH")]
+    hawser: Option<PathBuf>,
+    /// Where results and logs go
+    #[arg(long, global = true, value_name = "FOLDER", default_value = "target/compare")]
+    out: PathBuf,
+}
+
+#[derive(clap::Subcommand)]
+enum Task {
+    /// Takes objects over from each peer, and hands others back to it
+    Takeover(takeover::Flags),
+    /// Measures hawser and each peer in turn, and writes a table and a plot
+    Benchmark(benchmark::Flags),
+}
+
+/// The programs to compare, and where their logs go.
+pub struct Lineup {
+    pub hawser: PathBuf,
+    pub peers: Vec<Installation>,
+    pub out: PathBuf,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    run(Args::parse()).await.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+async fn run(args: Args) -> Result<ExitCode> {
+    let hawser = match &args.hawser {
+        Some(path) => std::path::absolute(path)?,
+        None => build::hawser(&["--release"]).await?,
+    };
+    if !isolation::is_isolated() {
+        // The last chance to download anything.
+        tools::kubernetes("etcd").await?;
+        tools::python().await?;
+        let built = args.hawser.is_none().then(|| ["--hawser".into(), hawser.into_os_string()]);
+        return Err(isolation::start_over(built.into_iter().flatten()));
+    }
+    std::fs::create_dir_all(&args.out)?;
+    let lineup = Lineup { hawser, peers: args.peers, out: args.out };
+    match args.task {
+        Task::Takeover(flags) => takeover::run(&lineup, &flags).await,
+        Task::Benchmark(flags) => benchmark::run(&lineup, &flags).await,
+    }
+}
