@@ -1,3 +1,5 @@
+mod contender;
+
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
