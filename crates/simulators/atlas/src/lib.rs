@@ -15,7 +15,8 @@
 //!
 //! It serves projects, access lists, database users, clusters (with process arguments, backup schedules, global writes
 //! and change status), Flex clusters, both tenant upgrades and private endpoints, for one organization. Each call is
-//! served in its newest media-type version only; an older date gets 406.
+//! served in its newest media-type version only; an older date gets 406. A project's other settings and a cluster's
+//! search nodes can only be read, and are not checked against the API description.
 //!
 //! | To | Use |
 //! | --- | --- |

@@ -46,9 +46,8 @@ pub async fn serve(
     };
     request.status = answer.reply.status;
     request.error_code = answer.reply.body["errorCode"].as_str().map(String::from);
-    if let Some(description) =
-        shared.description.as_ref().filter(|_| request.authenticated && !request.is_token_request())
-    {
+    let is_described = || !request.is_token_request() && api::Untouched::asked_for(&request).is_none();
+    if let Some(description) = shared.description.as_ref().filter(|_| request.authenticated && is_described()) {
         let genuine = (!request.faulted).then_some(&answer.reply);
         let findings = description.check(&request, genuine);
         shared.violations.lock().extend(findings);

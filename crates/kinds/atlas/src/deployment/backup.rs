@@ -1,11 +1,13 @@
 //! The backup schedule that an AtlasBackupSchedule and its AtlasBackupPolicy describe.
 
+use std::collections::BTreeSet;
+
 use hawser_engine::Invalid;
 use serde_json::json;
 
 use super::State;
 use super::cluster::{Difference, differing_fields};
-use crate::api::{ClusterSpec, CopySetting, PolicyItem, ScheduleSpec, sorted};
+use crate::api::{ClusterSpec, CopySetting, PolicyItem, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule, SnapshotCopy};
 
@@ -40,14 +42,17 @@ pub fn difference(spec: &ClusterSpec, cluster: &Cluster, state: &State) -> Resul
         return Ok(Difference::default());
     }
     let present = comparable(state.schedule.clone().unwrap_or_default());
-    let schedule = comparable(to_send(wanted, cluster, &present));
-    let mut difference = differing_fields(&json!(present), json!(schedule));
+    let schedule = spelt_out(to_send(wanted, cluster, &present));
+    let compared = comparable(schedule.clone());
+    let mut difference = differing_fields(&json!(present), json!(compared));
+    // Lists go in the spec's order, because the Go operator takes another order for a difference.
+    difference.patch.entry("copySettings").and_modify(|copies| *copies = json!(schedule.copy_settings));
     // Atlas wants the policy in every update, and the bucket whenever export is switched on.
     difference.patch.insert("policies".to_owned(), json!(schedule.policies));
     difference.patch.extend(schedule.export.map(|export| ("export".to_owned(), json!(export))));
     if let Some(update) = wanted.schedule.update_snapshots {
         difference.patch.insert("updateSnapshots".to_owned(), json!(update));
-        difference.loses_something = update && present.policies != schedule.policies;
+        difference.loses_something = update && present.policies != compared.policies;
     }
     Ok(difference)
 }
@@ -78,22 +83,36 @@ fn to_send(Wanted { schedule, items }: &Wanted, cluster: &Cluster, present: &Sch
     }
 }
 
-fn comparable(mut schedule: Schedule) -> Schedule {
+fn spelt_out(mut schedule: Schedule) -> Schedule {
     schedule.auto_export_enabled.get_or_insert_default();
     schedule.use_org_and_group_names_in_export_prefix.get_or_insert_default();
-    let copies = schedule.copy_settings.get_or_insert_default();
-    for copy in copies.iter_mut() {
+    for copy in schedule.copy_settings.get_or_insert_default() {
         copy.should_copy_oplogs.get_or_insert_default();
-        copy.frequencies = sorted(&copy.frequencies.iter().map(|it| it.to_uppercase()).collect::<Vec<_>>());
+        copy.frequencies.iter_mut().for_each(|frequency| frequency.make_ascii_uppercase());
+        drop_repeats(&mut copy.frequencies);
     }
-    copies.sort();
     schedule.policies.truncate(1);
     for policy in &mut schedule.policies {
         for item in &mut policy.policy_items {
             item.frequency_type.make_ascii_lowercase();
             item.retention_unit.make_ascii_lowercase();
         }
-        policy.policy_items = sorted(&policy.policy_items);
+        drop_repeats(&mut policy.policy_items);
     }
+    schedule
+}
+
+fn drop_repeats<T: Ord + Clone>(items: &mut Vec<T>) {
+    let mut seen = BTreeSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
+fn comparable(schedule: Schedule) -> Schedule {
+    let mut schedule = spelt_out(schedule);
+    if let Some(copies) = &mut schedule.copy_settings {
+        copies.iter_mut().for_each(|copy| copy.frequencies.sort());
+        copies.sort();
+    }
+    schedule.policies.iter_mut().for_each(|policy| policy.policy_items.sort());
     schedule
 }

@@ -8,9 +8,11 @@ mod organization;
 mod private_link;
 mod project;
 mod routes;
+mod untouched;
 mod upgrade;
 mod users;
 
 pub use cluster::Cluster;
 pub use organization::Organization;
 pub use routes::{refuse_asymmetric, route, version};
+pub use untouched::Untouched;

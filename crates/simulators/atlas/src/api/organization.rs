@@ -74,6 +74,8 @@ impl Organization {
         if org_id != self.id {
             return Err(Refusal::new(404, "ORG_NOT_FOUND", format!("No organization with ID {org_id} exists.")));
         }
+        // MongoDB's own operator sends this with every project.
+        let region_usage_restrictions = region_usage_restrictions.filter(|restriction| restriction != "NONE");
         let known = matches!(
             region_usage_restrictions.as_deref(),
             None | Some("COMMERCIAL_FEDRAMP_REGIONS_ONLY" | "GOV_REGIONS_ONLY")

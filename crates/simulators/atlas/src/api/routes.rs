@@ -1,7 +1,7 @@
 //! Which handler serves a request, and in which media-type version.
 
 use super::{
-    Organization,
+    Organization, Untouched,
     cluster::{self, backup, global_writes, process_args},
     flex, private_link,
     project::Project,
@@ -25,6 +25,8 @@ pub fn version(request: &Request) -> &'static str {
         ("POST", ["clusters", "tenantUpgrade"]) | (_, ["clusters", _, "status"]) => "2023-01-01",
         ("POST", ["clusters"]) | ("PATCH", ["clusters", _]) => "2024-10-23",
         ("DELETE", ["clusters", _]) => "2023-02-01",
+        (_, ["clusters", _, "search", "deployment"]) => "2024-05-30",
+        (_, ["backupCompliancePolicy"]) => "2023-10-01",
         (_, ["clusters", ..]) => "2024-08-05",
         (_, ["flexClusters" | "flexClusters:tenantUpgrade", ..]) => "2024-11-13",
         _ => "2023-01-01",
@@ -56,6 +58,12 @@ pub fn route(organization: &mut Organization, call: &Call) -> Result<Reply> {
 }
 
 fn in_project(project: &mut Project, call: &Call, method: &str, path: &[&str]) -> Result<Reply> {
+    if let Some(untouched) = Untouched::asked_for(call.request) {
+        if let ["clusters", name, ..] = path {
+            project.cluster(name)?;
+        }
+        return untouched.reply(call);
+    }
     match (method, path) {
         ("GET", ["accessList"]) => project.access_list.list(call, &project.id),
         ("POST", ["accessList"]) => project.access_list.add(call, &project.id),

@@ -21,18 +21,27 @@ const TOO_STRICT: [(&str, &str, &str); 9] = [
     ("Group", "properties/name", "pattern"),
 ];
 
+/// A schema, one of its fields, and the values that its list lacks.
+const MORE_CHOICES: [(&str, &str, &[&str]); 2] = [
+    // Recorded.
+    ("BiConnector", "readPreference", &["primary", "secondary", "analytics"]),
+    // MongoDB's own operator sends it.
+    ("Group", "regionUsageRestrictions", &["NONE"]),
+];
+
 const ENDPOINT: &str = "/api/atlas/v2/groups/{groupId}/privateEndpoint/{cloudProvider}/endpointService/{endpointServiceId}/endpoint/{endpointId}";
 
 pub fn apply(document: &mut Value) {
     for (schema, field, keyword) in TOO_STRICT {
         drop_keyword(document.pointer_mut(&format!("/components/schemas/{schema}/{field}")), keyword);
     }
-    // Recorded: read preferences are in lower case, and process options that are not set are null.
-    if let Some(Value::Array(names)) =
-        document.pointer_mut("/components/schemas/BiConnector/properties/readPreference/enum")
-    {
-        names.extend(["primary", "secondary", "analytics"].map(Value::from));
+    for (schema, field, more) in MORE_CHOICES {
+        let choices = document.pointer_mut(&format!("/components/schemas/{schema}/properties/{field}/enum"));
+        if let Some(Value::Array(choices)) = choices {
+            choices.extend(more.iter().copied().map(Value::from));
+        }
     }
+    // Recorded: process options that are not set are null.
     for option in values(document.pointer_mut("/components/schemas/ClusterDescriptionProcessArgs20240805/properties")) {
         option["nullable"] = json!(true);
     }

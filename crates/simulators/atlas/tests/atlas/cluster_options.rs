@@ -44,7 +44,8 @@ async fn a_backup_schedule_needs_backup_and_the_clusters_own_ids() {
     ] {
         t.patch(SCHEDULE, with(schedule.clone(), change)).await.invalid(attribute);
     }
-    let mut stored = t.patch(SCHEDULE, schedule).await.ok();
+    let echoed = json!({"clusterId": t.main().await["id"], "clusterName": "main"});
+    let mut stored = t.patch(SCHEDULE, with(schedule, echoed)).await.ok();
     assert_eq!(stored.get("updateSnapshots"), None);
     assert_eq!(with(stored["policies"][0]["policyItems"][0].take(), json!({"id": null})), item);
     assert_eq!(t.delete(SCHEDULE).await.ok()["policies"][0]["policyItems"], json!([]));

@@ -32,6 +32,38 @@ async fn a_project_is_made_found_changed_and_deleted() {
 }
 
 #[tokio::test]
+async fn a_project_may_name_no_region_restriction() {
+    let t = Session::start().await;
+    let project = |restriction| json!({"name": "new", "orgId": t.atlas.api_key().org_id, "regionUsageRestrictions": restriction});
+    assert_eq!(t.post("/groups", project("NONE")).await.ok().get("regionUsageRestrictions"), None);
+    t.assert_conforms();
+    t.post("/groups", project("SOME")).await.invalid("regionUsageRestrictions");
+}
+
+#[tokio::test]
+async fn other_settings_read_as_untouched_and_cannot_be_written() {
+    let t = Session::with_cluster("M10").await;
+    for (path, pointer, value) in [
+        ("auditLog", "/enabled", json!(false)),
+        ("backupCompliancePolicy", "", json!({})),
+        ("clusters/main/search/deployment", "", json!({})),
+        ("customDBRoles/roles", "", json!([])),
+        ("encryptionAtRest", "/awsKms/enabled", json!(false)),
+        ("integrations", "/results", json!([])),
+        ("peers?providerName=GCP", "/totalCount", json!(0)),
+        ("privateEndpoint/regionalMode", "/enabled", json!(false)),
+        ("settings", "/isDataExplorerEnabled", json!(true)),
+        ("teams", "/results", json!([])),
+    ] {
+        assert_eq!(t.send_as("GET", path, "2025-03-12", &Value::Null).await.ok().pointer(pointer), Some(&value), "{path}");
+    }
+    t.get("clusters/other/search/deployment").await.refused(404, "CLUSTER_NOT_FOUND");
+    t.get("/groups/0123456789abcdef01234567/settings").await.refused(404, "GROUP_NOT_FOUND");
+    t.assert_conforms();
+    t.patch("auditLog", json!({"enabled": true})).await.refused(404, "RESOURCE_NOT_FOUND");
+}
+
+#[tokio::test]
 async fn a_project_outlives_its_clusters() {
     let t = Session::with_cluster("M10").await;
     t.atlas.seed_user(&t.project, "app", "first-secret").unwrap();

@@ -66,6 +66,21 @@ async fn order_and_update_snapshots_are_no_difference() {
 }
 
 #[tokio::test]
+async fn lists_are_sent_in_the_order_that_the_go_operator_expects_to_find() {
+    let mut rig = scheduled(json!({})).await;
+    let copies = json!([
+        {"regionName": "US_WEST_2", "frequencies": ["weekly", "MONTHLY", "WEEKLY"]},
+        {"regionName": "EU_WEST_1", "frequencies": ["DAILY"]},
+    ]);
+    let hourly = merged(daily(2), json!({"frequencyType": "hourly"}));
+    rig.backup = nightly(json!({"copySettings": copies}), &[hourly.clone(), daily(7), hourly.clone()]);
+    let body = rig.apply(backed_up()).await.remove(0).1;
+    assert_eq!(body["policies"][0]["policyItems"], json!([hourly, daily(7)]));
+    let first = &body["copySettings"][0];
+    assert_eq!((&first["regionName"], &first["frequencies"]), (&json!("US_WEST_2"), &json!(["WEEKLY", "MONTHLY"])));
+}
+
+#[tokio::test]
 async fn dropping_the_reference_leaves_the_schedule_in_atlas() {
     let mut rig = scheduled(json!({})).await;
     for reference in [json!({"name": "", "namespace": ""}), Value::Null] {

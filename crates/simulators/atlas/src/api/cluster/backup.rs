@@ -170,7 +170,9 @@ pub fn get(cluster: &Cluster) -> Result<Reply> {
 
 pub fn update(cluster: &mut Cluster, call: &Call) -> Result<Reply> {
     require_backup(cluster)?;
-    let schedule = patched(&cluster.schedule, &call.request.body)?;
+    // Atlas fills these in, and ignores them when they come back.
+    let patch = merged(&call.request.body, json!({"clusterId": null, "clusterName": null}));
+    let schedule = patched(&cluster.schedule, &patch)?;
     schedule.check(cluster)?;
     cluster.schedule = schedule;
     get(cluster)

@@ -1,0 +1,145 @@
+//! Two projects' worth of clusters, users and private endpoints.
+
+use anyhow::Result;
+use hawser_sandbox::{Cluster, condition, eventually};
+use serde_json::{Value, json};
+
+use super::Trial;
+use super::set::path;
+use crate::peers::AtlasOperator;
+use crate::stage::Stage;
+
+const PROJECT: &str = "atlas.mongodb.com/v1/AtlasProject";
+const DEPLOYMENT: &str = "atlas.mongodb.com/v1/AtlasDeployment";
+const USER: &str = "atlas.mongodb.com/v1/AtlasDatabaseUser";
+const ENDPOINT: &str = "atlas.mongodb.com/v1/AtlasPrivateEndpoint";
+const SCHEDULE: &str = "atlas.mongodb.com/v1/AtlasBackupSchedule";
+const POLICY: &str = "atlas.mongodb.com/v1/AtlasBackupPolicy";
+
+const SHOP: &str = "My Shop";
+const PARTNER_KEY: &str = "partner-key";
+const NEW_PASSWORD: &str = "second password";
+
+impl Trial for AtlasOperator {
+    const KINDS: &[&str] = &[USER, DEPLOYMENT, ENDPOINT, SCHEDULE, POLICY, PROJECT];
+
+    /// In stages, since the peer waits up to a minute before it tries again.
+    async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        let (atlas, partner) = (stage.atlas()?, stage.project_id(Self::GIVEN_PROJECT)?);
+        let account = atlas.service_account();
+        let key = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": { "name": PARTNER_KEY, "labels": { "atlas.mongodb.com/type": "credentials" } },
+            "stringData": { "orgId": account.org_id, "clientId": account.client_id, "clientSecret": account.client_secret },
+        });
+        set.apply_object(key).await?;
+        set.apply(include_str!("project.yaml")).await?;
+        set.wait_ready(PROJECT, "shop").await?;
+
+        set.apply(&include_str!("clusters.yaml").replace("$PARTNER", &partner)).await?;
+        set.wait_ready(DEPLOYMENT, "archive").await?;
+        set.patch(DEPLOYMENT, "archive", json!({ "spec": { "deploymentSpec": { "paused": true } } })).await?;
+        for kind in [DEPLOYMENT, ENDPOINT] {
+            for object in set.list(kind).await? {
+                set.wait_ready(kind, &path(&object)).await?;
+            }
+        }
+        let shop = stage.project_id(SHOP)?;
+        atlas.autoscale_tier(&shop, "elastic", "M30")?;
+        atlas.autoscale_disk(&shop, "elastic", 64.0)?;
+        set.apply(&include_str!("users.yaml").replace("$PARTNER", &partner)).await
+    }
+
+    async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        let (atlas, shop) = (stage.atlas()?, stage.project_id(SHOP)?);
+        let edits = edits();
+        for Edit { kind, name, spec, .. } in &edits {
+            set.patch(kind, name, json!({ "spec": spec })).await?;
+        }
+        set.patch("v1/Secret", "app-password", json!({ "stringData": { "password": NEW_PASSWORD } })).await?;
+
+        for Edit { name, shows: (path, pointer, value), .. } in &edits {
+            let is_shown = async || Ok(atlas.get(&format!("groups/{shop}/{path}"))?.pointer(pointer) == Some(value));
+            eventually(&format!("Atlas shows the edit of {name}"), is_shown).await?;
+        }
+        eventually("Atlas has the password", async || Ok(atlas.password(&shop, "app_rw").as_deref() == Some(NEW_PASSWORD)))
+            .await?;
+        set.wait_value("v1/Secret", "my-shop-events-app-rw", "password", NEW_PASSWORD).await?;
+        set.wait_gone("v1/Secret", "my-shop-preview-reports").await?;
+
+        for kind in [USER, DEPLOYMENT, ENDPOINT, PROJECT] {
+            for object in set.list(kind).await? {
+                let annotations = json!({ "mongodb.com/atlas-resource-policy": "delete" });
+                set.patch(kind, &path(&object), json!({ "metadata": { "annotations": annotations } })).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The peer gives backup schedules and policies no condition. It marks them as in use.
+    fn is_ready(object: &Value) -> bool {
+        match object["kind"].as_str() {
+            Some("AtlasBackupSchedule" | "AtlasBackupPolicy") => {
+                object["metadata"]["finalizers"].is_array() && condition(object, "Ready").status != "False"
+            }
+            _ => hawser_sandbox::is_ready(object),
+        }
+    }
+}
+
+struct Edit {
+    kind: &'static str,
+    name: &'static str,
+    spec: Value,
+    /// A path in the project's API, a pointer into its answer, and what will be there.
+    shows: (&'static str, &'static str, Value),
+}
+
+fn edits() -> Vec<Edit> {
+    let edit = |kind, name, spec, shows| Edit { kind, name, spec, shows };
+    let nodes = json!({ "instanceSize": "M20", "nodeCount": 3 });
+    let region = json!({ "providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes });
+    let daily = json!({ "frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": 9 });
+    let (scopes, tags) = (json!([{ "name": "Orders", "type": "CLUSTER" }]), json!([{ "key": "team", "value": "web" }]));
+    vec![
+        edit(
+            PROJECT,
+            "shop",
+            json!({ "projectIpAccessList": [{ "cidrBlock": "203.0.113.0/25" }] }),
+            ("accessList", "/totalCount", json!(1)),
+        ),
+        edit(
+            DEPLOYMENT,
+            "orders",
+            json!({ "deploymentSpec": { "replicationSpecs": [{ "regionConfigs": [region] }] } }),
+            ("clusters/Orders", "/replicationSpecs/0/regionConfigs/0/electableSpecs/instanceSize", json!("M20")),
+        ),
+        edit(
+            DEPLOYMENT,
+            "archive",
+            json!({ "deploymentSpec": { "paused": null } }),
+            ("clusters/archive", "/paused", json!(false)),
+        ),
+        edit(
+            DEPLOYMENT,
+            "world",
+            json!({ "deploymentSpec": { "managedNamespaces": null } }),
+            ("clusters/world/globalWrites", "/managedNamespaces", json!([])),
+        ),
+        edit(DEPLOYMENT, "preview", json!({ "flexSpec": { "tags": tags } }), ("flexClusters/preview", "/tags", tags)),
+        edit(
+            POLICY,
+            "tiered",
+            json!({ "items": [daily] }),
+            ("clusters/Orders/backup/schedule", "/policies/0/policyItems/0/retentionValue", json!(9)),
+        ),
+        edit(USER, "reports", json!({ "scopes": scopes }), ("databaseUsers/admin/reports", "/scopes", scopes)),
+        edit(
+            ENDPOINT,
+            "aws",
+            json!({ "awsConfiguration": [{ "id": "vpce-0000000000000000b" }] }),
+            ("privateEndpoint/AWS/endpointService", "/0/interfaceEndpoints", json!(["vpce-0000000000000000b"])),
+        ),
+    ]
+}
