@@ -60,11 +60,15 @@ impl<P: Peer> Stage<P> {
     }
 
     pub fn start_peer(&self, tuning: Tuning) -> Result<()> {
+        self.start_peer_with(tuning, &[])
+    }
+
+    pub fn start_peer_with(&self, tuning: Tuning, more_flags: &[&str]) -> Result<()> {
         let mut command = clean_command(&self.installation.binary, &self.scratch);
         command.current_dir(self.scratch.path()).env("KUBECONFIG", self.peer_identity.kubeconfig_path());
         command.envs(self.pod_environment()?).envs(self.aws_environment());
         P::configure(&mut command, self, tuning)?;
-        *self.peer.lock() = Some(Process::start("peer", &mut command, &self.scratch)?);
+        *self.peer.lock() = Some(Process::start("peer", command.args(more_flags), &self.scratch)?);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod ack;
 mod atlas;
 mod config_connector;
+mod course;
 mod provider_kubernetes;
 mod set;
 mod vpce;
@@ -12,31 +13,26 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use course::Direction;
 use hawser_sandbox::Cluster;
-use set::Set;
-use witness::Witness;
+use witness::Disturbance;
 
 use crate::Lineup;
-use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, Tuning, VpceOperator};
+use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, VpceOperator};
 use crate::stage::Stage;
 
 /// A spell of quiet then covers several of hawser's resyncs.
-const RESYNC: &str = "1s";
+const RESYNC: &str = "2s";
 const QUIET: Duration = Duration::from_secs(6);
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The trials to run [default: all]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    /// The trials to run
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "over,back")]
     only: Vec<Direction>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Direction {
-    /// From the peer to hawser
-    Over,
-    /// From hawser to the peer
-    Back,
+    /// Run the peers only in this one of their modes [default: in each]
+    #[arg(long, value_name = "NAME")]
+    mode: Option<String>,
 }
 
 /// A varied set of one peer's objects.
@@ -45,6 +41,14 @@ trait Trial: Peer {
     const KINDS: &[&str];
     /// What the operators make in Kubernetes besides Secrets, ConfigMaps and Services.
     const TARGETS: &[&str] = &[];
+    /// Targets that must outlive the set, as `apiVersion/Kind namespace/name`.
+    const KEPT: &[&str] = &[];
+    const MODES: &[Mode] = &[Mode::DEFAULT];
+
+    /// Makes what the set needs and no operator makes, such as the CRD of a target.
+    async fn prepare_set(_stage: &Stage<Self>, _set: &Cluster) -> Result<()> {
+        Ok(())
+    }
 
     /// Applies the set in the namespace of `set`. Whichever operator is running brings it to Ready.
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()>;
@@ -56,6 +60,23 @@ trait Trial: Peer {
     fn is_ready(object: &serde_json::Value) -> bool {
         hawser_sandbox::is_ready(object)
     }
+
+    /// Names the habit of the peer that explains what it did on starting. A control run shows its habits.
+    fn excuse(_disturbance: &Disturbance, _mode: &Mode) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A way to run a peer.
+struct Mode {
+    name: &'static str,
+    flags: &'static [&'static str],
+    /// The flags with which it goes on serving its other kinds while hawser runs. Without them it is stopped.
+    beside_hawser: Option<&'static [&'static str]>,
+}
+
+impl Mode {
+    const DEFAULT: Self = Self { name: "default", flags: &[], beside_hawser: None };
 }
 
 /// What a trial saw. Any fault fails it.
@@ -67,67 +88,38 @@ struct Findings {
 
 pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
     ensure!(!lineup.peers.is_empty(), "name at least one peer with --peer");
-    let directions = if flags.only.is_empty() { <Direction as clap::ValueEnum>::value_variants() } else { &flags.only };
     let mut passed = true;
     for peer in &lineup.peers {
-        for &direction in directions {
+        let version = &peer.version;
+        passed &= match peer.name {
+            Name::ProviderKubernetes => trials::<ProviderKubernetes>(lineup, flags, version).await?,
+            Name::Ack => trials::<Ack>(lineup, flags, version).await?,
+            Name::AwsVpceOperator => trials::<VpceOperator>(lineup, flags, version).await?,
+            Name::AtlasOperator => trials::<AtlasOperator>(lineup, flags, version).await?,
+            Name::ConfigConnector => trials::<ConfigConnector>(lineup, flags, version).await?,
+        };
+    }
+    Ok(ExitCode::from(u8::from(!passed)))
+}
+
+/// Returns whether all of one peer's trials passed.
+async fn trials<T: Trial>(lineup: &Lineup, flags: &Flags, version: &str) -> Result<bool> {
+    let modes: Vec<_> = T::MODES.iter().filter(|mode| flags.mode.as_ref().is_none_or(|it| it == mode.name)).collect();
+    let known: Vec<_> = T::MODES.iter().map(|mode| mode.name).collect();
+    ensure!(!modes.is_empty(), "the modes of {} are {}", T::NAME, known.join(", "));
+    let mut passed = true;
+    for mode in modes {
+        for &direction in &flags.only {
             let mut findings = Findings::default();
-            let ended = match peer.name {
-                Name::ProviderKubernetes => trial::<ProviderKubernetes>(lineup, direction, &mut findings).await,
-                Name::Ack => trial::<Ack>(lineup, direction, &mut findings).await,
-                Name::AwsVpceOperator => trial::<VpceOperator>(lineup, direction, &mut findings).await,
-                Name::AtlasOperator => trial::<AtlasOperator>(lineup, direction, &mut findings).await,
-                Name::ConfigConnector => trial::<ConfigConnector>(lineup, direction, &mut findings).await,
-            };
+            let ended = course::run::<T>(lineup, direction, mode, &mut findings).await;
             findings.faults.extend(ended.err().map(|error| format!("{error:#}")));
             let verdict = if findings.faults.is_empty() { "passed" } else { "FAILED" };
-            println!("{} {}, {direction:?}: {verdict}", peer.name, peer.version);
+            let mode = if known.len() > 1 { format!(" ({})", mode.name) } else { String::new() };
+            println!("{} {version}{mode}, {direction:?}: {verdict}", T::NAME);
             findings.notes.iter().for_each(|note| println!("  {note}"));
             findings.faults.iter().for_each(|fault| println!("  fault: {fault}"));
             passed &= findings.faults.is_empty();
         }
     }
-    Ok(ExitCode::from(u8::from(!passed)))
-}
-
-async fn trial<T: Trial>(lineup: &Lineup, direction: Direction, findings: &mut Findings) -> Result<()> {
-    let stage = Stage::<T>::start(lineup).await?;
-    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", RESYNC);
-    let set = Set::new(&stage).await?;
-    match direction {
-        Direction::Over => take_over(&stage, &set, findings).await?,
-        Direction::Back => hand_back(&stage, &set, findings).await?,
-    }
-    T::edit(&stage, &set.cluster).await?;
-    set.settle().await?;
-    findings.faults.extend(set.delete().await?.into_iter().map(|left| format!("left behind: {left}")));
-    findings.faults.extend(stage.clouds.violations());
-    Ok(())
-}
-
-async fn take_over<T: Trial>(stage: &Stage<T>, set: &Set<'_, T>, findings: &mut Findings) -> Result<()> {
-    stage.start_peer(Tuning::Defaults)?;
-    T::create(stage, &set.cluster).await?;
-    findings.notes.push(format!("the peer brought {} objects to Ready", set.settle().await?));
-    stage.stop_peer().await?;
-
-    let witness = Witness::start(stage, &stage.hawser.user()).await?;
-    let plan = stage.hawser.run(&["plan"], "").await?;
-    let verdicts = if plan.status.success() { &mut findings.notes } else { &mut findings.faults };
-    verdicts.push(format!("hawser plan: {}{}", plan.stdout.trim(), plan.stderr.trim()));
-    stage.hawser.start()?;
-    set.settle().await?;
-    witness.testify("hawser", findings).await
-}
-
-async fn hand_back<T: Trial>(stage: &Stage<T>, set: &Set<'_, T>, findings: &mut Findings) -> Result<()> {
-    stage.hawser.start()?;
-    T::create(stage, &set.cluster).await?;
-    findings.notes.push(format!("hawser brought {} objects to Ready", set.settle().await?));
-    stage.hawser.stop().await?;
-
-    let witness = Witness::start(stage, stage.peer_identity.user()).await?;
-    stage.start_peer(Tuning::Defaults)?;
-    set.settle().await?;
-    witness.testify("the peer", findings).await
+    Ok(passed)
 }

@@ -1,18 +1,103 @@
-use anyhow::{Result, bail};
-use hawser_sandbox::Cluster;
+//! Objects of both scopes, as the peer applies them and as its older mode patches them.
 
-use super::Trial;
+use anyhow::Result;
+use hawser_sandbox::{Cluster, condition};
+use serde_json::{Value, json};
+
+use super::{Mode, Trial};
 use crate::peers::ProviderKubernetes;
 use crate::stage::Stage;
 
-impl Trial for ProviderKubernetes {
-    const KINDS: &[&str] = &[];
+const OBJECT: &str = "kubernetes.crossplane.io/v1alpha2/Object";
+const NAMESPACED_OBJECT: &str = "kubernetes.m.crossplane.io/v1alpha1/Object";
+const DEPLOYMENT: &str = "apps/v1/Deployment";
+const WIDGET: &str = "example.org/v1/Widget";
 
-    async fn create(_stage: &Stage<Self>, _set: &Cluster) -> Result<()> {
-        bail!("there is no set of objects for this peer yet")
+impl Trial for ProviderKubernetes {
+    const KINDS: &[&str] = &[
+        OBJECT,
+        NAMESPACED_OBJECT,
+        "kubernetes.crossplane.io/v1alpha1/ProviderConfig",
+        "kubernetes.m.crossplane.io/v1alpha1/ProviderConfig",
+        "kubernetes.m.crossplane.io/v1alpha1/ClusterProviderConfig",
+    ];
+    const TARGETS: &[&str] = &[
+        DEPLOYMENT,
+        WIDGET,
+        "scheduling.k8s.io/v1/PriorityClass",
+        "kubernetes.crossplane.io/v1alpha1/ProviderConfigUsage",
+        "kubernetes.m.crossplane.io/v1alpha1/ProviderConfigUsage",
+    ];
+    const KEPT: &[&str] = &["v1/ConfigMap trial/orphan", "v1/ConfigMap trial/observed", "v1/ConfigMap trial/adopted"];
+    const MODES: &[Mode] = &[
+        Mode { name: "apply", ..Mode::DEFAULT },
+        Mode { name: "patch", flags: &["--no-enable-server-side-apply"], ..Mode::DEFAULT },
+    ];
+
+    async fn prepare_set(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        // The same cluster, reached as another would be.
+        let value = stage.plane.admin().kubeconfig();
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "kubeconfig"}, "stringData": {"value": value}});
+        set.apply_object(secret).await?;
+        set.apply(include_str!("provider_kubernetes/given.yaml")).await
     }
 
-    async fn edit(_stage: &Stage<Self>, _set: &Cluster) -> Result<()> {
-        bail!("there are no edits for this peer yet")
+    async fn create(_stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        set.apply(include_str!("provider_kubernetes/objects.yaml")).await?;
+        for (widget, object) in [("derived", "widget"), ("all-true", "all-true")] {
+            set.wait_exists(WIDGET, widget).await?;
+            let conditions = json!([{"type": "Ready", "status": "True"}]);
+            set.patch_status(WIDGET, widget, json!({"status": {"conditions": conditions}})).await?;
+            // The peer would look again only after half a minute.
+            set.patch(OBJECT, object, json!({"metadata": {"labels": {"example.org/ready": "yes"}}})).await?;
+        }
+        Ok(())
+    }
+
+    async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        let manifest = |changes: Value| json!({"spec": {"forProvider": {"manifest": changes}}});
+        let keys = json!({"kept": "edited", "dropped": null});
+        for (kind, name, target, field) in [
+            (OBJECT, "plain", "ConfigMap", "data"),
+            (OBJECT, "pinned", "ConfigMap", "data"),
+            (OBJECT, "string-data", "Secret", "stringData"),
+            (NAMESPACED_OBJECT, "tenant", "ConfigMap", "data"),
+        ] {
+            set.patch(kind, name, manifest(json!({field: keys}))).await?;
+            set.wait_value(target, name, "kept", "edited").await?;
+            // The peer keeps a key that leaves `stringData`, and in its older mode any key.
+            if stage.hawser.process_id().is_ok() {
+                set.wait_for(target, name, |target| target["data"]["dropped"].is_null()).await?;
+            }
+        }
+        set.patch(OBJECT, "data", manifest(json!({"data": {"password": "bmV3"}}))).await?;
+        set.wait_value("Secret", "connection", "password", "new").await?;
+        let containers = json!([{"name": "web", "image": "web:2"}]);
+        set.patch(OBJECT, "deployment", manifest(json!({"spec": {"template": {"spec": {"containers": containers}}}})))
+            .await?;
+        set.wait_for(DEPLOYMENT, "web", |web| {
+            let containers = &web["spec"]["template"]["spec"]["containers"];
+            containers[0]["image"] == "web:2" && containers[0]["env"].is_null() && containers[1].is_null()
+        })
+        .await?;
+        set.patch(OBJECT, "priority", json!({"spec": {"providerConfigRef": {"name": "remote"}}})).await?;
+        // The peer would never take its finalizer off the referent.
+        if stage.hawser.process_id().is_ok() {
+            set.patch(OBJECT, "from-secret", json!({"spec": {"references": null}})).await?;
+            set.wait_for("Secret", "vault", |vault| vault["metadata"]["finalizers"].is_null()).await?;
+        }
+        Ok(())
+    }
+
+    /// The peer gives a config no condition, and tells the generation only in an Object's `Synced`.
+    fn is_ready(object: &Value) -> bool {
+        let (ready, synced) = (condition(object, "Ready"), condition(object, "Synced"));
+        match object["kind"].as_str() {
+            Some("Object") => {
+                let is_current = synced.observed_generation == object["metadata"]["generation"].as_i64();
+                ready.status == "True" && synced.status == "True" && is_current
+            }
+            _ => ready.status != "False" && object["metadata"]["finalizers"].is_array(),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use hawser_sandbox::{Cluster, eventually, patience};
 use serde_json::Value;
 
@@ -12,29 +12,34 @@ use crate::stage::Stage;
 
 const COMMON_TARGETS: [&str; 3] = ["v1/Secret", "v1/ConfigMap", "v1/Service"];
 
+/// By `apiVersion/Kind namespace/name`.
+pub type Resources = BTreeMap<String, Value>;
+
 pub struct Set<'a, T> {
     pub cluster: Cluster,
     stage: &'a Stage<T>,
-    targets_before: BTreeMap<String, Value>,
+    targets_before: Resources,
     in_clouds_before: Vec<String>,
 }
 
 impl<'a, T: Trial> Set<'a, T> {
     pub async fn new(stage: &'a Stage<T>) -> Result<Self> {
         let cluster = stage.cluster.in_namespace("trial").await?;
+        T::prepare_set(stage, &cluster).await?;
         let (targets_before, in_clouds_before) = (targets(stage).await?, stage.clouds.leftovers().await);
         Ok(Self { cluster, stage, targets_before, in_clouds_before })
     }
 
-    /// Waits until every object is ready and no cloud or target has been written for a while. Returns their number.
+    /// Waits until every object is ready and no object, target or cloud has been written for a while. Returns their number.
     pub async fn settle(&self) -> Result<usize> {
         let start = Instant::now();
         let (mut last, mut since) = (None, start);
         loop {
             self.stage.check()?;
             let objects = list(&self.cluster, T::KINDS).await?;
+            ensure!(!objects.is_empty(), "the set is empty");
             let unready: Vec<_> = objects.iter().filter(|(_, object)| !T::is_ready(object)).collect();
-            let state = Some((targets(self.stage).await?, self.stage.clouds.writes().len()));
+            let state = Some((objects.clone(), targets(self.stage).await?, self.stage.clouds.writes().len()));
             if !unready.is_empty() || state != last {
                 (last, since) = (state, Instant::now());
             }
@@ -46,22 +51,30 @@ impl<'a, T: Trial> Set<'a, T> {
                     unready.iter().map(|(name, object)| format!("\n{name}: {}", object["status"])).collect();
                 bail!("the set did not settle, with {} objects not ready{lines}", unready.len());
             }
-            tokio::time::sleep(QUIET / 12).await;
+            tokio::time::sleep(QUIET / 6).await;
         }
     }
 
-    /// Returns what an operator made or marked and is still there.
+    /// Returns the faults: what an operator made or marked and is still there, and what it should have kept.
     pub async fn delete(&self) -> Result<Vec<String>> {
         for kind in T::KINDS {
             for object in self.cluster.list_everywhere(kind).await? {
-                self.cluster.delete(kind, &path(&object)).await?;
+                let deleted = self.cluster.delete(kind, &path(&object)).await;
+                // It may have gone with its owner.
+                if self.cluster.find(kind, &path(&object)).await?.is_some() {
+                    deleted?;
+                }
             }
-            let are_gone = async || Ok(self.cluster.list_everywhere(kind).await?.is_empty());
-            eventually(&format!("every {kind} is gone"), are_gone).await?;
+            for object in self.cluster.list_everywhere(kind).await? {
+                self.cluster.wait_gone(kind, &path(&object)).await?;
+            }
         }
         // The garbage collector and the clouds may still be at work. What they never finish is the answer.
         let _ = eventually("nothing is left", async || Ok(self.leftovers().await?.is_empty())).await;
-        self.leftovers().await
+        let left = self.leftovers().await?.into_iter().map(|left| format!("left behind: {left}"));
+        let targets = targets(self.stage).await?;
+        let lost = T::KEPT.iter().filter(|name| !targets.contains_key(**name));
+        Ok(left.chain(lost.map(|name| format!("not kept: {name}"))).collect())
     }
 
     async fn leftovers(&self) -> Result<Vec<String>> {
@@ -69,10 +82,11 @@ impl<'a, T: Trial> Set<'a, T> {
         leftovers.retain(|line| !self.in_clouds_before.contains(line));
         for (name, target) in targets(self.stage).await? {
             let mut managers = target["metadata"]["managedFields"].as_array().into_iter().flatten();
-            let is_given =
-                self.targets_before.contains_key(&name) || managers.any(|entry| entry["manager"] == "sandbox");
+            let may_stay = self.targets_before.contains_key(&name)
+                || T::KEPT.contains(&name.as_str())
+                || managers.any(|entry| entry["manager"] == "sandbox");
             match &target["metadata"]["finalizers"] {
-                _ if !is_given => leftovers.push(name),
+                _ if !may_stay => leftovers.push(name),
                 Value::Null => {}
                 finalizers => leftovers.push(format!("{finalizers} on {name}")),
             }
@@ -82,13 +96,13 @@ impl<'a, T: Trial> Set<'a, T> {
 }
 
 /// Everything of the kinds that the operators make.
-pub async fn targets<T: Trial>(stage: &Stage<T>) -> Result<BTreeMap<String, Value>> {
+pub async fn targets<T: Trial>(stage: &Stage<T>) -> Result<Resources> {
     let mut targets = list(&stage.cluster, &[&COMMON_TARGETS, T::TARGETS].concat()).await?;
     targets.retain(|_, target| target["metadata"]["namespace"] != "kube-system");
     Ok(targets)
 }
 
-async fn list(cluster: &Cluster, kinds: &[&str]) -> Result<BTreeMap<String, Value>> {
+pub async fn list(cluster: &Cluster, kinds: &[&str]) -> Result<Resources> {
     let mut all = BTreeMap::new();
     for kind in kinds {
         for mut object in cluster.list_everywhere(kind).await? {
