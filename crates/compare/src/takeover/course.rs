@@ -81,6 +81,7 @@ impl<T: Trial> Course<'_, T> {
         let Self { stage, mode, .. } = *self;
         if stage.hawser.process_id().is_ok() {
             stage.hawser.stop().await?;
+            T::prepare_hand_back(stage).await?;
         }
         if stage.peer_process_id().is_ok() {
             stage.stop_peer().await?;
@@ -97,7 +98,7 @@ impl<T: Trial> Course<'_, T> {
         let testimony = witness.testify(&self.evidence.join(format!("to-{server:?}"))).await?;
         let name = server.name();
         for disturbance in testimony.disturbances {
-            match T::excuse(&disturbance, mode).filter(|_| server == Server::Peer) {
+            match if server == Server::Peer { T::excuse(&disturbance, mode) } else { T::announced(&disturbance) } {
                 Some(habit) => self.findings.notes.push(format!("under {name}, {disturbance} ({habit})")),
                 None => self.findings.faults.push(format!("under {name}, {disturbance}")),
             }

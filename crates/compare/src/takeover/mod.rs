@@ -65,6 +65,16 @@ trait Trial: Peer {
     fn excuse(_disturbance: &Disturbance, _mode: &Mode) -> Option<&'static str> {
         None
     }
+
+    /// Names the reason for a change that hawser's manual says it makes on taking over.
+    fn announced(_disturbance: &Disturbance) -> Option<&'static str> {
+        None
+    }
+
+    /// Does what hawser's manual asks for between stopping hawser and starting the peer.
+    async fn prepare_hand_back(_stage: &Stage<Self>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A way to run a peer.

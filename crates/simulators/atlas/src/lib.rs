@@ -26,6 +26,7 @@
 //! | act as Atlas | [`Atlas::autoscale_tier`], [`Atlas::autoscale_disk`], [`Atlas::set_cluster_state`], [`Atlas::fail_endpoint`] |
 //! | control time | [`Atlas::hold`], [`Atlas::release`], [`Atlas::advance`], [`Atlas::expire_nonces`], [`Atlas::revoke_tokens`] |
 //! | make requests fail | [`Atlas::inject`] |
+//! | make reads lag behind writes | [`Options::read_lag`], [`Atlas::end_read_lag`], [`Atlas::stale_reads`] |
 //! | join private endpoints to a simulated AWS | [`Options::aws`] |
 //!
 //! The shapes and defaults of dedicated and free clusters follow recordings of the real service. Everything else
@@ -41,6 +42,7 @@ mod control;
 mod error;
 mod fault;
 mod ids;
+mod lag;
 mod log;
 mod options;
 mod server;

@@ -15,6 +15,8 @@ pub struct Options {
     pub token_lifetime: Duration,
     /// How long a resumed cluster refuses to pause again. Default: no time; the real service takes an hour.
     pub pause_cooldown: Duration,
+    /// How long a client's reads go on showing what was there before its write. Default: no time, as in the recordings.
+    pub read_lag: Duration,
     /// Where AWS endpoint services are published. Without it their names are made up and any well-formed endpoint id
     /// is accepted.
     pub aws: Option<Arc<dyn AwsPrivateLink>>,
@@ -31,6 +33,7 @@ impl Default for Options {
             nonce_lifetime: Duration::from_secs(300),
             token_lifetime: Duration::from_secs(3600),
             pause_cooldown: Duration::ZERO,
+            read_lag: Duration::ZERO,
             aws: None,
             description: env::var_os("HAWSER_REFERENCE_DIR")
                 .map(|dir| PathBuf::from(dir).join("clouds/atlas/openapi.json")),

@@ -14,7 +14,9 @@ use crate::{
     call::Call,
     clock::{Due, Pace, Tick},
     conformance::Description,
-    ids, transport,
+    ids,
+    lag::Lag,
+    transport,
 };
 
 /// A running simulator. It stops when dropped.
@@ -28,6 +30,7 @@ pub(crate) struct Shared {
     pub options: Options,
     pub description: Option<Arc<Description>>,
     pub organization: Mutex<Organization>,
+    pub lag: Mutex<Lag>,
     pub pace: Mutex<Pace>,
     pub gate: Mutex<Gate>,
     pub faults: Mutex<Vec<Fault>>,
@@ -46,6 +49,7 @@ impl Atlas {
             description,
             gate: Mutex::new(Gate::new(&org_id, &options)),
             organization: Mutex::new(Organization::new(org_id, options.aws.is_some())),
+            lag: Mutex::new(Lag::new(options.read_lag)),
             pace: Mutex::new(Pace::Running),
             faults: Mutex::default(),
             requests: Mutex::default(),

@@ -119,7 +119,7 @@ fn answer(shared: &Shared, request: &Request, body: &[u8]) -> Result<Answer> {
         )?;
     }
     let call = shared.call(request, Due::after(shared.options.transition));
-    let reply = api::route(&mut shared.organization.lock(), &call)?;
+    let reply = shared.lag.lock().route(&mut shared.organization.lock(), &call)?;
     Ok(Answer::new(reply).with(header::CONTENT_TYPE, Some(media_type(version))))
 }
 

@@ -4,8 +4,9 @@ use anyhow::Result;
 use hawser_sandbox::{Cluster, condition, eventually};
 use serde_json::{Value, json};
 
-use super::Trial;
 use super::set::path;
+use super::witness::{BY_THE_SERVER, Disturbance};
+use super::{Mode, Trial};
 use crate::peers::AtlasOperator;
 use crate::stage::Stage;
 
@@ -18,10 +19,15 @@ const POLICY: &str = "atlas.mongodb.com/v1/AtlasBackupPolicy";
 
 const SHOP: &str = "My Shop";
 const PARTNER_KEY: &str = "partner-key";
+const PARTNER_KEY_SECRET: &str = "v1/Secret trial/partner-key";
+/// The peer keeps a service account's token here. The key's Secret owns it, and hawser leaves it alone.
+const PARTNER_TOKEN_SECRET: &str = "v1/Secret trial/atlas-access-token-partner-key-569578d7cd5f5776668";
+const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 const NEW_PASSWORD: &str = "second password";
 
 impl Trial for AtlasOperator {
     const KINDS: &[&str] = &[USER, DEPLOYMENT, ENDPOINT, SCHEDULE, POLICY, PROJECT];
+    const KEPT: &[&str] = &[PARTNER_TOKEN_SECRET];
 
     /// In stages, since the peer waits up to a minute before it tries again.
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
@@ -63,8 +69,10 @@ impl Trial for AtlasOperator {
             let is_shown = async || Ok(atlas.get(&format!("groups/{shop}/{path}"))?.pointer(pointer) == Some(value));
             eventually(&format!("Atlas shows the edit of {name}"), is_shown).await?;
         }
-        eventually("Atlas has the password", async || Ok(atlas.password(&shop, "app_rw").as_deref() == Some(NEW_PASSWORD)))
-            .await?;
+        eventually("Atlas has the password", async || {
+            Ok(atlas.password(&shop, "app_rw").as_deref() == Some(NEW_PASSWORD))
+        })
+        .await?;
         set.wait_value("v1/Secret", "my-shop-events-app-rw", "password", NEW_PASSWORD).await?;
         set.wait_gone("v1/Secret", "my-shop-preview-reports").await?;
 
@@ -86,6 +94,32 @@ impl Trial for AtlasOperator {
             _ => hawser_sandbox::is_ready(object),
         }
     }
+
+    fn excuse(disturbance: &Disturbance, _mode: &Mode) -> Option<&'static str> {
+        match disturbance {
+            Disturbance::Target { name, fields } if name == PARTNER_TOKEN_SECRET && fields == &["its existence"] => {
+                Some("it keeps a service account's token in a Secret")
+            }
+            _ => None,
+        }
+    }
+
+    fn announced(disturbance: &Disturbance) -> Option<&'static str> {
+        let Disturbance::Target { name, fields } = disturbance else { return None };
+        let own_fields = fields.iter().filter(|field| !BY_THE_SERVER.contains(&field.as_str()));
+        (name == PARTNER_KEY_SECRET && own_fields.eq(["metadata.finalizers"]))
+            .then_some("an object with the policy `delete` holds on to its credentials")
+    }
+
+    /// The peer would never take hawser's finalizer off.
+    async fn prepare_hand_back(stage: &Stage<Self>) -> Result<()> {
+        for secret in stage.cluster.list_everywhere("v1/Secret").await? {
+            if secret["metadata"]["finalizers"] == json!([IN_USE_FINALIZER]) {
+                stage.cluster.patch("v1/Secret", &path(&secret), json!({ "metadata": { "finalizers": null } })).await?;
+            }
+        }
+        Ok(())
+    }
 }
 
 struct Edit {
@@ -100,7 +134,8 @@ fn edits() -> Vec<Edit> {
     let edit = |kind, name, spec, shows| Edit { kind, name, spec, shows };
     let nodes = json!({ "instanceSize": "M20", "nodeCount": 3 });
     let region = json!({ "providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes });
-    let daily = json!({ "frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": 9 });
+    let daily =
+        json!({ "frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": 9 });
     let (scopes, tags) = (json!([{ "name": "Orders", "type": "CLUSTER" }]), json!([{ "key": "team", "value": "web" }]));
     vec![
         edit(

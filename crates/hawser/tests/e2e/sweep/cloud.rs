@@ -34,16 +34,12 @@ impl Cloud {
         }
     }
 
-    pub fn can_lag(self) -> bool {
-        self != Self::Atlas
-    }
-
     pub fn add_to(self, setup: Setup, lagging: bool) -> Setup {
+        let lag = if lagging { "1h" } else { "0s" };
+        let read_lag = humantime::parse_duration(lag).unwrap();
         match self {
-            Self::Atlas => setup.atlas(Default::default()),
+            Self::Atlas => setup.atlas(simulated_atlas::Options { read_lag, ..Default::default() }),
             Self::Aws => {
-                let lag = if lagging { "1h" } else { "0s" };
-                let read_lag = humantime::parse_duration(lag).unwrap();
                 let setup = setup.aws(simulated_aws::Options { read_lag, ..Default::default() });
                 setup.env("HAWSER_AWS_READ_LAG", lag).env("HAWSER_ROUTE53_RATE", "1000")
             }
@@ -95,15 +91,17 @@ impl Cloud {
 
     /// Google's lag is a number of reads, and ends by itself.
     pub fn end_lag(self, t: &Test) {
-        if self == Self::Aws {
-            t.aws().end_read_lag();
+        match self {
+            Self::Atlas => t.atlas().end_read_lag(),
+            Self::Aws => t.aws().end_read_lag(),
+            Self::Google => {}
         }
     }
 
     /// Whether hawser was told that something new did not exist, or was shown something that had been deleted.
     pub fn has_lagged(self, t: &Test) -> bool {
         match self {
-            Self::Atlas => false,
+            Self::Atlas => t.atlas().stale_reads() > 0,
             Self::Aws => {
                 let requests = t.aws().requests().into_iter();
                 let early = requests.take_while(|request| !request.action.starts_with("Delete"));

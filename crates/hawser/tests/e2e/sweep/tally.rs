@@ -65,6 +65,10 @@ fn changes(write: &Write) -> Vec<(String, Option<String>)> {
         (Server::Atlas, "POST", [.., "accessList"]) => one("created", "accessList", Some(request.body.clone())),
         (Server::Atlas, "POST", [.., collection]) => one("created", collection, None),
         (Server::Atlas, "DELETE", [.., "databaseUsers", _, _]) => one("deleted", "databaseUsers", None),
+        // Atlas agrees again while it is still deleting.
+        (Server::Atlas, "DELETE", [.., collection @ ("endpoint" | "endpointService"), id]) => {
+            one("deleted", collection, Some((*id).to_owned()))
+        }
         (Server::Atlas, "DELETE", [.., collection, _]) => one("deleted", collection, None),
         _ => Vec::new(),
     }

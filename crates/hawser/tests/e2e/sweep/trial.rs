@@ -37,7 +37,7 @@ pub enum Verdict {
 impl Trial {
     pub fn all(scenario: &Scenario, clean: &Recording) -> Vec<Self> {
         let mut trials = vec![Self::RecreatedWhileDown, Self::RecreatedUnseen];
-        let can_lag = scenario.cloud.is_some_and(|cloud| cloud.can_lag());
+        let can_lag = scenario.cloud.is_some();
         trials.extend(can_lag.then_some(Self::Lag(None)));
         trials.extend((0..scenario.steps.len()).map(Self::ExpiredWatches));
         for write in &clean.writes {

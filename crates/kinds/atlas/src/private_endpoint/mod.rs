@@ -125,8 +125,11 @@ impl Managed for PrivateEndpoint {
         Ok(Applied::Recorded)
     }
 
-    fn status(_: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
-        let Some(service) = state.service.clone() else { return PrivateEndpointStatus::default() };
+    fn status(view: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
+        // Atlas may not show a new service yet, and on Azure and GCP its region may not lead back to it.
+        let Some(service) = state.service.clone() else {
+            return PrivateEndpointStatus { service_id: view.status().service_id, ..PrivateEndpointStatus::default() };
+        };
         let rule = |rule: &ForwardingRule| ForwardingRuleStatus {
             name: rule.endpoint_name.clone(),
             status: rule.status.clone(),

@@ -109,3 +109,10 @@ fn a_private_string_is_awaited_for_a_while_and_only_where_it_can_appear() {
     assert!(!awaits("2029-12-31T23:50:00Z", "EU_WEST_1", "other"));
     assert!(!awaits("2029-12-31T23:50:00Z", "US_EAST_1", "a"));
 }
+
+#[test]
+fn a_service_that_atlas_does_not_show_keeps_its_id_and_nothing_else() {
+    let known = link(&["a"]).with(json!({"status": {"serviceId": "s", "serviceName": "old"}}));
+    let status = known.viewed(|view| PrivateEndpoint::status(view, &State::default(), &Outcome::Ready));
+    assert_eq!((status.service_id.as_deref(), status.service_name), (Some("s"), None));
+}

@@ -14,15 +14,16 @@ use crate::{
     error::{Refusal, Result, check},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct AccessList(BTreeMap<Source, Entry>);
 
-#[derive(Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Eq, Ord, PartialEq, PartialOrd)]
 enum Source {
     Network(IpNet),
     SecurityGroup(String),
 }
 
+#[derive(Clone)]
 struct Entry {
     comment: Option<String>,
     expires: Option<Timestamp>,

@@ -13,6 +13,7 @@ use crate::{
     error::Result,
 };
 
+#[derive(Clone)]
 pub struct Flex {
     pub life: Life,
     pub address: Address,
@@ -20,7 +21,7 @@ pub struct Flex {
     pub settings: FlexSettings,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Placement {
     backing_provider_name: Cloud,
@@ -28,7 +29,7 @@ struct Placement {
 }
 
 /// What a PATCH may change.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct FlexSettings {
     tags: Vec<Tag>,

@@ -12,6 +12,7 @@ use crate::{
     error::{Refusal, Result, check},
 };
 
+#[derive(Clone)]
 pub struct Organization {
     id: String,
     projects: Vec<Project>,

@@ -22,6 +22,7 @@ use crate::{
     ids,
 };
 
+#[derive(Clone)]
 pub struct Project {
     pub id: String,
     org_id: String,
@@ -36,7 +37,7 @@ pub struct Project {
 }
 
 /// What a PATCH may change.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Profile {
     pub name: String,

@@ -12,7 +12,7 @@ use crate::{
     error::{Refusal, Result, check, require},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Users {
     users: Vec<User>,
     /// When the last change will have reached the clusters.
@@ -20,7 +20,7 @@ pub struct Users {
 }
 
 #[skip_serializing_none]
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct User {
     username: String,
@@ -45,7 +45,7 @@ struct User {
 }
 
 #[skip_serializing_none]
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Role {
     role_name: String,
@@ -53,7 +53,7 @@ struct Role {
     collection_name: Option<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Scope {
     name: String,

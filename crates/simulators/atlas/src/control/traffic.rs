@@ -45,6 +45,16 @@ impl Atlas {
         self.shared.faults.lock().clear();
     }
 
+    /// Lets reads show every write so far. See [`Options::read_lag`](crate::Options::read_lag).
+    pub fn end_read_lag(&self) {
+        self.shared.lag.lock().end();
+    }
+
+    /// How many reads have been answered with something out of date.
+    pub fn stale_reads(&self) -> usize {
+        self.shared.lag.lock().stale_reads
+    }
+
     /// Makes every Digest nonce issued so far stale.
     pub fn expire_nonces(&self) {
         self.shared.gate.lock().expire_nonces();

@@ -34,7 +34,8 @@ async fn a_project_is_made_found_changed_and_deleted() {
 #[tokio::test]
 async fn a_project_may_name_no_region_restriction() {
     let t = Session::start().await;
-    let project = |restriction| json!({"name": "new", "orgId": t.atlas.api_key().org_id, "regionUsageRestrictions": restriction});
+    let project =
+        |restriction| json!({"name": "new", "orgId": t.atlas.api_key().org_id, "regionUsageRestrictions": restriction});
     assert_eq!(t.post("/groups", project("NONE")).await.ok().get("regionUsageRestrictions"), None);
     t.assert_conforms();
     t.post("/groups", project("SOME")).await.invalid("regionUsageRestrictions");
@@ -55,7 +56,11 @@ async fn other_settings_read_as_untouched_and_cannot_be_written() {
         ("settings", "/isDataExplorerEnabled", json!(true)),
         ("teams", "/results", json!([])),
     ] {
-        assert_eq!(t.send_as("GET", path, "2025-03-12", &Value::Null).await.ok().pointer(pointer), Some(&value), "{path}");
+        assert_eq!(
+            t.send_as("GET", path, "2025-03-12", &Value::Null).await.ok().pointer(pointer),
+            Some(&value),
+            "{path}"
+        );
     }
     t.get("clusters/other/search/deployment").await.refused(404, "CLUSTER_NOT_FOUND");
     t.get("/groups/0123456789abcdef01234567/settings").await.refused(404, "GROUP_NOT_FOUND");

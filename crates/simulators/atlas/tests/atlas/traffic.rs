@@ -110,3 +110,19 @@ async fn the_server_stops_when_dropped() {
     };
     timeout(PATIENCE, stopped).await.unwrap();
 }
+
+#[tokio::test]
+async fn lagging_reads_hide_a_write_that_other_writes_meet() {
+    let t = Session::with(Options { read_lag: Duration::from_hours(1), ..Options::default() }).await;
+    let create = async || t.post("clusters", replica_set(&[region(json!({}))])).await;
+    create().await.ok();
+    t.get("clusters/main").await.refused(404, "CLUSTER_NOT_FOUND");
+    t.get("accessList").await.ok();
+    create().await.refused(400, "DUPLICATE_CLUSTER_NAME");
+    assert_eq!((t.atlas.cluster(&t.project, "main").is_some(), t.atlas.stale_reads()), (true, 1));
+    t.atlas.end_read_lag();
+    t.delete("clusters/main").await.ok();
+    assert_eq!(t.main().await["stateName"], "CREATING");
+    t.atlas.end_read_lag();
+    assert_eq!(t.main().await["stateName"], "DELETING");
+}

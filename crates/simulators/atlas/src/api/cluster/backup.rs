@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[skip_serializing_none]
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Schedule {
     reference_hour_of_day: u32,
@@ -29,21 +29,21 @@ pub struct Schedule {
     _update_snapshots: Option<bool>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Export {
     export_bucket_id: String,
     frequency_type: Frequency,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Policy {
     id: String,
     policy_items: Vec<Item>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Item {
     #[serde(default = "ids::object_id")]
@@ -64,7 +64,7 @@ enum Frequency {
     Yearly,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Unit {
     Days,
@@ -76,7 +76,7 @@ enum Unit {
 choice!(CopiedFrequency: Hourly, Daily, Weekly, Monthly, Yearly, OnDemand);
 
 #[skip_serializing_none]
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CopySetting {
     cloud_provider: Option<Cloud>,

@@ -12,7 +12,7 @@ use crate::{
     error::{Refusal, Result, check, require},
 };
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GlobalWrites {
     /// From location to the zone's id, though a request names the zone.
@@ -21,7 +21,7 @@ pub struct GlobalWrites {
 }
 
 #[skip_serializing_none]
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Namespace {
     db: String,

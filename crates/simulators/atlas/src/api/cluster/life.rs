@@ -20,6 +20,7 @@ pub enum Reach {
     Full,
 }
 
+#[derive(Clone)]
 pub struct Life {
     pub id: String,
     pub created: Timestamp,
@@ -27,6 +28,7 @@ pub struct Life {
     work: Option<(Work, Due)>,
 }
 
+#[derive(Clone)]
 enum Work {
     Create,
     Update,

@@ -34,6 +34,7 @@ use crate::{
     error::{Refusal, Result, check, require},
 };
 
+#[derive(Clone)]
 pub struct Cluster {
     name: String,
     pub life: Life,

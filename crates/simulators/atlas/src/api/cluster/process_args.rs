@@ -22,7 +22,7 @@ pub type TlsPatch = Map<String, Value>;
 
 choice!(CipherMode: Default, Custom);
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 enum TlsProtocol {
     #[serde(rename = "TLS1_0")]
     V10,
@@ -36,7 +36,7 @@ enum TlsProtocol {
 }
 
 /// Atlas shows an option that is not set as `null`.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProcessArgs {
     change_stream_options_pre_and_post_images_expire_after_seconds: Option<i32>,

@@ -24,7 +24,7 @@ choice!(RootCertificate: Isrgrootx1);
 choice!(ScalingStrategy: WorkloadType, Sequential, NodeType);
 
 #[skip_serializing_none]
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
     pub cluster_type: ClusterType,
@@ -48,14 +48,14 @@ pub struct Settings {
     version_release_system: ReleaseSystem,
 }
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct BiConnector {
     enabled: bool,
     read_preference: ReadPreference,
 }
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum ReadPreference {
     #[serde(alias = "PRIMARY")]

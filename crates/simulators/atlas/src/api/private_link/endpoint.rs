@@ -14,6 +14,7 @@ use crate::{
     ids,
 };
 
+#[derive(Clone)]
 pub struct Endpoint {
     pub id: String,
     details: Details,
@@ -21,7 +22,7 @@ pub struct Endpoint {
     timer: Option<Due>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Status {
     Pending,
     /// Connection strings follow when the timer has run out.
@@ -30,6 +31,7 @@ enum Status {
     Deleting,
 }
 
+#[derive(Clone)]
 enum Details {
     Aws,
     Azure(IpAddr),
@@ -58,7 +60,7 @@ struct OnGcp {
     endpoints: Vec<ForwardingRule>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct ForwardingRule {
     endpoint_name: String,

@@ -5,6 +5,7 @@ use crate::{AwsPrivateLink, api::common::Cloud};
 /// The name that the cloud gave a new service, or the cloud's objection.
 pub type Outcome = Result<Option<String>, String>;
 
+#[derive(Clone)]
 pub struct Errand {
     pub service_id: String,
     pub cloud: Cloud,
@@ -14,6 +15,7 @@ pub struct Errand {
     pub task: Task,
 }
 
+#[derive(Clone)]
 pub enum Task {
     Publish,
     Accept { endpoint_id: String },

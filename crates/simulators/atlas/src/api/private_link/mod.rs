@@ -20,7 +20,7 @@ use crate::{
     error::{Refusal, Result, check},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PrivateLink {
     services: Vec<Service>,
 }

@@ -18,6 +18,7 @@ use crate::{
 
 choice!(Status: Initiating, Available, Failed, Deleting);
 
+#[derive(Clone)]
 pub struct Service {
     pub id: String,
     pub cloud: Cloud,
