@@ -15,7 +15,6 @@ pub enum Name {
     Ack,
     AwsVpceOperator,
     AtlasOperator,
-    ConfigConnector,
 }
 
 impl fmt::Display for Name {

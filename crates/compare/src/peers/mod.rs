@@ -2,7 +2,6 @@
 
 mod ack;
 mod atlas;
-mod config_connector;
 mod installation;
 mod provider_kubernetes;
 mod vpce;
@@ -12,7 +11,6 @@ use std::process::Command;
 pub use ack::Ack;
 use anyhow::Result;
 pub use atlas::AtlasOperator;
-pub use config_connector::ConfigConnector;
 use hawser_sandbox::Clouds;
 pub use installation::{Installation, Name};
 pub use provider_kubernetes::ProviderKubernetes;

@@ -2,7 +2,6 @@
 
 mod ack;
 mod atlas;
-mod config_connector;
 mod course;
 mod provider_kubernetes;
 mod set;
@@ -18,7 +17,7 @@ use hawser_sandbox::Cluster;
 use witness::Disturbance;
 
 use crate::Lineup;
-use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, VpceOperator};
+use crate::peers::{Ack, AtlasOperator, Name, Peer, ProviderKubernetes, VpceOperator};
 use crate::stage::Stage;
 
 /// A spell of quiet then covers several of hawser's resyncs.
@@ -96,7 +95,6 @@ pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
             Name::Ack => trials::<Ack>(lineup, flags, version).await?,
             Name::AwsVpceOperator => trials::<VpceOperator>(lineup, flags, version).await?,
             Name::AtlasOperator => trials::<AtlasOperator>(lineup, flags, version).await?,
-            Name::ConfigConnector => trials::<ConfigConnector>(lineup, flags, version).await?,
         };
     }
     Ok(ExitCode::from(u8::from(!passed)))
