@@ -1,0 +1,180 @@
+//! The AWS calls that one periodic check of every endpoint takes.
+//!
+//! The endpoints share an account, a VPC and a zone. The contender makes the first, and the others are copies of it,
+//! which spares moto thousands of calls.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use hawser_sandbox::patience;
+use serde_json::{Value, json};
+use simulated_aws::{Aws, EndpointState, NewService, Peer, Record, Rule, Tags};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use super::contender::Contender;
+use crate::Lineup;
+use crate::peers::VpceOperator;
+use crate::stage::Stage;
+
+const FLEET: usize = 200;
+const ENDPOINT: &str = VpceOperator::ENDPOINT;
+const MODEL: &str = "original";
+const ZONE: &str = "fleet.example";
+/// The peer's, which cannot be changed.
+const METRICS: &str = "127.0.0.1:8080";
+/// hawser's jitter and the life of its shared reads are both fractions of the period, so its length does not matter.
+const PERIOD: &str = "4s";
+/// hawser's checks start out together, which is cheapest. After so many rounds jitter has spread them over the period.
+const SPREADING_ROUNDS: usize = 12;
+const COUNTED_ROUNDS: usize = 4;
+
+pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f64> {
+    let stage = Stage::<VpceOperator>::start(lineup).await?;
+    stage.hawser.set_env("HAWSER_METRICS_BIND_ADDRESS", METRICS);
+    let aws = stage.aws()?;
+    let (manifest, rule) = seed(aws).await?;
+    contender.start(&stage)?;
+    stage.cluster.apply_object(manifest).await?;
+    let model = stage.cluster.wait_for(ENDPOINT, MODEL, VpceOperator::has_ready_parts).await?;
+    contender.stop(&stage).await?;
+    multiply(&stage, &model, &rule).await?;
+    verify(&stage, &rule).await?;
+
+    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", std::env::var("PERIOD").unwrap_or(PERIOD.into())); // TEMP
+    aws.clear_requests();
+    contender.start(&stage)?;
+    let (from, to) = match contender {
+        // At its start it reconciles each object once, as it does every 15 minutes.
+        Contender::Peer(_) => (Tally::default(), after_rounds(&stage, 1).await?),
+        Contender::Hawser => {
+            let spread = after_rounds(&stage, SPREADING_ROUNDS).await?;
+            (spread, after_rounds(&stage, SPREADING_ROUNDS + COUNTED_ROUNDS).await?)
+        }
+    };
+    contender.stop(&stage).await?;
+    let writes = stage.clouds.writes();
+    ensure!(writes.is_empty(), "the endpoints were not settled: {writes:?}");
+    { let mut by = BTreeMap::<String, usize>::new(); for r in &aws.requests()[from.calls..to.calls] { *by.entry(r.action.clone()).or_default() += 1; } eprintln!("{by:?} checks {}..{}", from.checks, to.checks); } // TEMP
+    verify(&stage, &rule).await?;
+    Ok(((to.calls - from.calls) * FLEET) as f64 / (to.checks - from.checks) as f64)
+}
+
+#[derive(Default)]
+struct Tally {
+    checks: usize,
+    calls: usize,
+}
+
+/// Rounds are told by the checks that were made and not by the clock, so that a slow machine flatters nobody.
+async fn after_rounds(stage: &Stage<VpceOperator>, rounds: usize) -> Result<Tally> {
+    let (mut checks, mut since) = (0, Instant::now());
+    while checks < rounds * FLEET {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        stage.check()?;
+        let now = checks_so_far().await.unwrap_or(checks);
+        if now > checks {
+            (checks, since) = (now, Instant::now());
+            eprintln!("tick {checks} {}", stage.aws()?.requests().len()); // TEMP
+        }
+        ensure!(since.elapsed() < patience(), "the checks stopped after {checks}");
+    }
+    Ok(Tally { checks, calls: stage.aws()?.requests().len() })
+}
+
+/// Fails until the contender listens. Both have this metric, and the endpoints are their only objects.
+async fn checks_so_far() -> Result<usize> {
+    let (mut connection, mut page) = (TcpStream::connect(METRICS).await?, String::new());
+    connection.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await?;
+    connection.read_to_string(&mut page).await?;
+    let series = page.lines().filter(|line| line.starts_with("controller_runtime_reconcile_total{"));
+    Ok(series.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum())
+}
+
+/// Returns the first object, and the rule that it asks for.
+async fn seed(aws: &Aws) -> Result<(Value, Rule)> {
+    let vpc = aws.seed_vpc("10.0.0.0/16", &[]).await?;
+    for zone in ["us-east-1a", "us-east-1b"] {
+        aws.seed_subnet(&vpc, zone, &[VpceOperator::CLUSTER_TAG, VpceOperator::PRIVATE_TAG]).await?;
+    }
+    let tags = [("Name", "sandbox-worker-sg"), VpceOperator::CLUSTER_TAG];
+    let nodes = aws.seed_security_group(&vpc, "nodes", &tags, &[]).await?;
+    let spec = json!({
+        "serviceName": aws.add_account().publish_service(NewService::default()).name,
+        "vpc": { "autoDiscoverSubnets": true },
+        "securityGroup": { "ingressRules": [{ "protocol": "tcp", "fromPort": 443, "toPort": 443 }] },
+        "customDns": { "route53PrivateHostedZone": { "domainName": ZONE, "record": { "hostname": MODEL } } },
+    });
+    let manifest = json!({
+        "apiVersion": "avo.openshift.io/v1alpha2", "kind": "VpcEndpoint", "metadata": { "name": MODEL }, "spec": spec,
+    });
+    Ok((manifest, Rule::tcp_ingress(443, Peer::Group(nodes))))
+}
+
+async fn multiply(stage: &Stage<VpceOperator>, model: &Value, rule: &Rule) -> Result<()> {
+    let aws = stage.aws()?;
+    let first = aws.endpoints().await?.pop().context("the first object has no endpoint")?;
+    let group = aws.security_groups().await?.into_iter().find(|group| first.groups == [&*group.id]);
+    let group = group.context("the first endpoint lacks its security group")?;
+    let subnets: Vec<_> = first.subnets.iter().map(String::as_str).collect();
+    let mut names = BTreeMap::new();
+    for name in (1..FLEET).map(|number| format!("copy{number}")) {
+        let [group_name, endpoint_name] = [&group.tags, &first.tags].map(|tags| tags["Name"].replace(MODEL, &name));
+        let (group_tags, endpoint_tags) = (named(&group.tags, &group_name), named(&first.tags, &endpoint_name));
+        let id = aws.seed_security_group(&first.vpc, &group_name, &group_tags, std::slice::from_ref(rule)).await?;
+        names.insert(aws.seed_endpoint(&first.vpc, &first.service_name, &subnets, &[&id], &endpoint_tags).await?, name);
+    }
+
+    let metadata = &model["metadata"];
+    let pattern = json!({
+        "apiVersion": model["apiVersion"], "kind": model["kind"], "spec": model["spec"], "status": model["status"],
+        "metadata": { "name": MODEL, "finalizers": metadata["finalizers"], "annotations": metadata["annotations"] },
+    });
+    let (mut records, mut objects) = (Vec::new(), Vec::new());
+    for endpoint in aws.endpoints().await?.iter().filter(|endpoint| endpoint.id != first.id) {
+        let (name, target) = (&names[&endpoint.id], &endpoint.dns_entries[0].name);
+        records.push(Record::new(&format!("{name}.{ZONE}"), "CNAME", target));
+        let copy = (pattern.to_string().replace(&first.dns_entries[0].name, target))
+            .replace(&first.id, &endpoint.id)
+            .replace(&group.id, &endpoint.groups[0])
+            .replace(MODEL, name);
+        objects.push((name, serde_json::from_str::<Value>(&copy)?));
+    }
+    aws.seed_records(model["status"]["hostedZoneId"].as_str().unwrap_or_default(), &records).await?;
+    let store = async |(name, mut object): (&String, Value)| {
+        let status = json!({ "status": object["status"].take() });
+        stage.cluster.apply_object(object).await?;
+        stage.cluster.patch_status(ENDPOINT, name, status).await.map(drop)
+    };
+    stream::iter(objects).map(store).buffer_unordered(4).try_collect().await
+}
+
+fn named<'a>(tags: &'a Tags, name: &'a str) -> Vec<(&'a str, &'a str)> {
+    tags.iter().map(|(key, value)| (key.as_str(), if key == "Name" { name } else { value.as_str() })).collect()
+}
+
+/// Fails unless every object is ready, and has an endpoint, a group and a record as its spec asks.
+async fn verify(stage: &Stage<VpceOperator>, rule: &Rule) -> Result<()> {
+    let aws = stage.aws()?;
+    let zone = aws.zones().await?.pop().context("there is no zone")?;
+    let (endpoints, groups, records) = (aws.endpoints().await?, aws.security_groups().await?, aws.records(&zone.id).await?);
+    let objects = stage.cluster.list(ENDPOINT).await?;
+    ensure!([objects.len(), endpoints.len(), records.len()] == [FLEET; 3], "there are not {FLEET} of everything");
+    for object in &objects {
+        let (name, status) = (object["metadata"]["name"].as_str().unwrap_or_default(), &object["status"]);
+        let endpoint = endpoints.iter().find(|endpoint| status["vpcEndpointId"] == endpoint.id);
+        let group = groups.iter().find(|group| status["securityGroupId"] == group.id);
+        let record = records.iter().find(|record| record.name == format!("{name}.{ZONE}."));
+        let is_correct = endpoint.zip(group).zip(record).is_some_and(|((endpoint, group), record)| {
+            endpoint.state == EndpointState::Available
+                && endpoint.subnets.len() == 2
+                && endpoint.groups == [&*group.id]
+                && group.rules.iter().any(|stored| stored.rule == *rule)
+                && record.values == [&*endpoint.dns_entries[0].name]
+        });
+        ensure!(is_correct && VpceOperator::has_ready_parts(object), "{name} is not as its spec asks: {status}");
+    }
+    Ok(())
+}
