@@ -43,7 +43,7 @@ pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f
     multiply(&stage, &model, &rule).await?;
     verify(&stage, &rule).await?;
 
-    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", std::env::var("PERIOD").unwrap_or(PERIOD.into())); // TEMP
+    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", PERIOD);
     aws.clear_requests();
     contender.start(&stage)?;
     let (from, to) = match contender {
@@ -57,7 +57,6 @@ pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f
     contender.stop(&stage).await?;
     let writes = stage.clouds.writes();
     ensure!(writes.is_empty(), "the endpoints were not settled: {writes:?}");
-    { let mut by = BTreeMap::<String, usize>::new(); for r in &aws.requests()[from.calls..to.calls] { *by.entry(r.action.clone()).or_default() += 1; } eprintln!("{by:?} checks {}..{}", from.checks, to.checks); } // TEMP
     verify(&stage, &rule).await?;
     Ok(((to.calls - from.calls) * FLEET) as f64 / (to.checks - from.checks) as f64)
 }
@@ -77,7 +76,6 @@ async fn after_rounds(stage: &Stage<VpceOperator>, rounds: usize) -> Result<Tall
         let now = checks_so_far().await.unwrap_or(checks);
         if now > checks {
             (checks, since) = (now, Instant::now());
-            eprintln!("tick {checks} {}", stage.aws()?.requests().len()); // TEMP
         }
         ensure!(since.elapsed() < patience(), "the checks stopped after {checks}");
     }

@@ -60,8 +60,7 @@ impl Peer for VpceOperator {
 
     async fn clouds() -> Result<Clouds> {
         // The peer leaves an endpoint that it finds `pending` alone for 15 minutes.
-        let mut options = Options { region: AWS_REGION.to_owned(), slow_states: Duration::ZERO, ..Options::default() };
-        if std::env::var("SLOW").is_ok() { options.slow_states = Duration::from_secs(1); } // TEMP
+        let options = Options { region: AWS_REGION.to_owned(), slow_states: Duration::ZERO, ..Options::default() };
         let mut clouds = Clouds::default();
         clouds.start_aws(shared_moto().await?, options).await?;
         Ok(clouds)

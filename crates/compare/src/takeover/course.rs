@@ -65,6 +65,7 @@ pub async fn run<T: Trial>(lineup: &Lineup, direction: Direction, mode: &Mode, f
         course.pass_to(first).await?;
     }
     course.findings.faults.extend(course.set.delete().await?);
+    course.findings.notes.extend(course.set.excused_leftovers().await);
     course.findings.faults.extend(stage.clouds.violations());
     Ok(())
 }

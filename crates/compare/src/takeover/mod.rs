@@ -56,6 +56,11 @@ trait Trial: Peer {
     /// Edits the set, and waits until the cloud or the targets show each edit.
     async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()>;
 
+    /// Deletes what the running operator cannot delete without help.
+    async fn prepare_deletion(_stage: &Stage<Self>, _set: &Cluster) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether an object of one of [`Self::KINDS`] is ready, as both operators say it.
     fn is_ready(object: &serde_json::Value) -> bool {
         hawser_sandbox::is_ready(object)
@@ -63,6 +68,11 @@ trait Trial: Peer {
 
     /// Names the habit of the peer that explains what it did on starting. A control run shows its habits.
     fn excuse(_disturbance: &Disturbance, _mode: &Mode) -> Option<&'static str> {
+        None
+    }
+
+    /// Names the habit of the peer that explains why something outlives the set, as it does in a control run.
+    fn excuse_leftover(_stage: &Stage<Self>, _leftover: &str) -> Option<&'static str> {
         None
     }
 }

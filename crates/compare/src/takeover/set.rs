@@ -57,6 +57,7 @@ impl<'a, T: Trial> Set<'a, T> {
 
     /// Returns the faults: what an operator made or marked and is still there, and what it should have kept.
     pub async fn delete(&self) -> Result<Vec<String>> {
+        T::prepare_deletion(self.stage, &self.cluster).await?;
         for kind in T::KINDS {
             for object in self.cluster.list_everywhere(kind).await? {
                 let deleted = self.cluster.delete(kind, &path(&object)).await;
@@ -77,9 +78,15 @@ impl<'a, T: Trial> Set<'a, T> {
         Ok(left.chain(lost.map(|name| format!("not kept: {name}"))).collect())
     }
 
+    /// What is left in the clouds by a habit of the peer, each with that habit.
+    pub async fn excused_leftovers(&self) -> Vec<String> {
+        let note = |left: String| Some(format!("left behind: {left} ({})", T::excuse_leftover(self.stage, &left)?));
+        self.stage.clouds.leftovers().await.into_iter().filter_map(note).collect()
+    }
+
     async fn leftovers(&self) -> Result<Vec<String>> {
         let mut leftovers = self.stage.clouds.leftovers().await;
-        leftovers.retain(|line| !self.in_clouds_before.contains(line));
+        leftovers.retain(|line| !self.in_clouds_before.contains(line) && T::excuse_leftover(self.stage, line).is_none());
         for (name, target) in targets(self.stage).await? {
             let mut managers = target["metadata"]["managedFields"].as_array().into_iter().flatten();
             let may_stay = self.targets_before.contains_key(&name)

@@ -36,15 +36,24 @@ pub async fn for_hawser(aws: &Aws, set: &Cluster) -> Result<()> {
     eventually("port 443 is closed", async || Ok(!open_ports(aws, &status).await?.contains(&443))).await?;
     set.wait_for("v1/Service", "after", |service| service["spec"]["externalName"] == "after.after.example").await?;
     let is_gone = async || Ok(aws.zones().await?.iter().all(|zone| zone.name != "before.example."));
-    eventually("the former zone is gone", is_gone).await
+    eventually("the former zone is gone", is_gone).await?;
+    edit(set, "rezoned", json!({ "securityGroup": { "egressRules": [tcp(443)] } })).await?;
+    set.wait_for(ENDPOINT, "rezoned", |it| it["status"]["resourceRecordSet"] == "rezoned.given.example").await.map(drop)
 }
 
-/// The peer deletes a zone that two objects name with the first of them, and then cannot delete the second.
-pub async fn for_the_peer(set: &Cluster) -> Result<()> {
-    let id = set.get(ENDPOINT, "shared-zone").await?["status"]["hostedZoneId"].take();
-    edit(set, "shared-zone", zone(json!({ "domainNameRef": null, "id": id }))).await?;
-    set.delete(ENDPOINT, "shared-zone").await?;
-    set.wait_gone(ENDPOINT, "shared-zone").await
+pub async fn help_the_peer_delete(set: &Cluster) -> Result<()> {
+    // It deletes a zone that several objects name with the first of them, and then cannot delete the others.
+    for name in ["shared-zone", "borrowed-zone"] {
+        let Some(object) = set.find(ENDPOINT, name).await? else { continue };
+        let id = &object["status"]["hostedZoneId"];
+        edit(set, name, zone(json!({ "domainName": null, "domainNameRef": null, "id": id }))).await?;
+        set.delete(ENDPOINT, name).await?;
+        set.wait_gone(ENDPOINT, name).await?;
+    }
+    // It can no more remove this one's finalizer than add it.
+    set.delete(ENDPOINT, "given-subnets").await?;
+    set.wait_event(ENDPOINT, "given-subnets", "CleanupComplete").await?;
+    set.patch(ENDPOINT, "given-subnets", json!({ "metadata": { "finalizers": null } })).await.map(drop)
 }
 
 /// Returns the object's status.

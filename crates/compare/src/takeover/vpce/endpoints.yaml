@@ -89,7 +89,6 @@
     autoDiscoverPrivateHostedZone: false
     domainName: far.example
     record: {hostname: archive}
-  onlyByPeer: true
 
 # No subnet of this account is marked private, so the peer takes all of the VPC's.
 - name: every-subnet
@@ -98,6 +97,8 @@
     awsCredentialOverrideRef: {name: keys, namespace: operators}
     vpc: {autoDiscoverSubnets: true, ids: [$OTHER_VPC]}
     securityGroup: {useVpcCidr: true, ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443}]}
+  ignoredEdit:
+    serviceName: $NAMED_SERVICE
 
 # The peer takes the zone of `own-zone`, which is not attached to this VPC.
 - name: borrowed-zone
@@ -128,5 +129,4 @@
     autoDiscoverPrivateHostedZone: true
     record: {hostname: rezoned}
   ignoredEdit:
-    serviceName: $NAMED_SERVICE
     customDns: {route53PrivateHostedZone: {autoDiscoverPrivateHostedZone: false, id: $GIVEN_ZONE}}

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use simulated_aws::EndpointState;
 
-use super::Trial;
+use super::witness::Disturbance;
+use super::{Mode, Trial};
 use crate::peers::VpceOperator;
 use crate::stage::Stage;
 
@@ -28,7 +29,7 @@ struct Entry {
     zone: Option<Value>,
     /// The peer cannot add its finalizer: that write drops empty fields which its own CRD insists on.
     brings_finalizer: bool,
-    /// Only the peer gets into this state, or cannot get out of it.
+    /// hawser would not let it get into this state.
     only_by_peer: bool,
     /// Made once the object is ready. The peer carries out a part of it at most.
     ignored_edit: Option<Value>,
@@ -56,7 +57,7 @@ impl Trial for VpceOperator {
     const KINDS: &[&str] = &[TEMPLATE, ACCEPTANCE, ENDPOINT];
 
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
-        let (aws, by_peer) = (stage.aws()?, stage.peer_process_id().is_ok());
+        let (aws, by_peer) = (stage.aws()?, peer_serves(stage));
         let ids = cloud::seed(aws).await?;
         set.apply(&ids.fill(include_str!("surroundings.yaml"))).await?;
         let mut entries: Vec<Entry> = serde_saphyr::from_str(&ids.fill(include_str!("endpoints.yaml")))?;
@@ -91,18 +92,36 @@ impl Trial for VpceOperator {
     }
 
     async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
-        if let Ok(path) = std::env::var("DUMP") { std::fs::write(path, format!("{:#}\n{:#?}\n{:#?}", json!(set.list(ENDPOINT).await?), stage.aws()?.zones().await?, stage.aws()?.endpoints().await?))?; } // TEMP
         edits::for_both(stage.aws()?, set).await?;
-        match stage.peer_process_id() {
-            Ok(_) => edits::for_the_peer(set).await,
-            Err(_) => edits::for_hawser(stage.aws()?, set).await,
-        }
+        if peer_serves(stage) { Ok(()) } else { edits::for_hawser(stage.aws()?, set).await }
+    }
+
+    async fn prepare_deletion(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        if peer_serves(stage) { edits::help_the_peer_delete(set).await } else { Ok(()) }
     }
 
     /// Under the peer's CRDs the other two kinds have no status.
     fn is_ready(object: &Value) -> bool {
         object["kind"] != "VpcEndpoint" || Self::has_ready_parts(object)
     }
+
+    fn excuse(disturbance: &Disturbance, _: &Mode) -> Option<&'static str> {
+        let tags_a_zone = matches!(disturbance, Disturbance::CloudWrite(write) if write.contains("ChangeTagsForResource"));
+        tags_a_zone.then_some("it tags a zone that it merely finds by name")
+    }
+
+    fn excuse_leftover(stage: &Stage<Self>, leftover: &str) -> Option<&'static str> {
+        if leftover.starts_with("AWS: authorisation to associate") {
+            Some("the peer never deletes one, and nothing shows whose it is")
+        } else {
+            let is_lost = peer_serves(stage) && leftover.starts_with("AWS: CNAME record rezoned.cluster.example.");
+            is_lost.then_some("the peer loses its record when the zone is edited")
+        }
+    }
+}
+
+fn peer_serves(stage: &Stage<VpceOperator>) -> bool {
+    stage.peer_process_id().is_ok()
 }
 
 fn tcp(port: u16) -> Value {
