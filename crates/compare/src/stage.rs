@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hawser_sandbox::system::{Process, Scratch, clean_command};
@@ -83,6 +84,20 @@ impl<P: Peer> Stage<P> {
         self.plane.check()?;
         self.hawser.check()?;
         self.peer.lock().as_ref().map_or(Ok(()), Process::check)
+    }
+
+    /// Awaits `work`, and gives up when `limit` has passed or [`Self::check`] fails.
+    pub async fn unless_broken<T>(&self, limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let breakdown = async {
+            loop {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                self.check()?;
+            }
+        };
+        tokio::select! {
+            result = tokio::time::timeout(limit, work) => result.context("timed out")?,
+            broken = breakdown => broken,
+        }
     }
 
     fn pod_environment(&self) -> Result<[(&str, String); 2]> {

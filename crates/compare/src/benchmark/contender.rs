@@ -1,13 +1,48 @@
 //! Whose turn it is.
 
+use std::fmt;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::peers::{Peer, Tuning};
 use crate::stage::Stage;
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+/// A column of the table.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
+pub enum Entrant {
+    Hawser,
+    PeerDefaults,
+    PeerTuned,
+    /// A bare client that sends only the writes that an Object needs
+    Floor,
+}
+
+impl Entrant {
+    pub fn contender(self) -> Option<Contender> {
+        match self {
+            Self::Hawser => Some(Contender::Hawser),
+            Self::PeerDefaults => Some(Contender::Peer(Tuning::Defaults)),
+            Self::PeerTuned => Some(Contender::Peer(Tuning::Best)),
+            Self::Floor => None,
+        }
+    }
+}
+
+impl fmt::Display for Entrant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hawser => "hawser",
+            Self::PeerDefaults => "peer, defaults",
+            Self::PeerTuned => "peer, tuned",
+            Self::Floor => "floor",
+        })
+    }
+}
+
+/// An entrant that is a process.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Contender {
     Hawser,
     Peer(Tuning),

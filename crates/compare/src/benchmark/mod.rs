@@ -1,14 +1,94 @@
+//! Benchmarks: hawser and a peer in turn, each on a fresh control plane.
+
+mod clutter;
 mod contender;
+mod floor;
+mod idle;
+mod latency;
+mod measure;
+mod objects;
+mod plot;
+mod process;
+mod results;
+mod table;
+mod traffic;
+mod workload;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use contender::Entrant;
+use measure::Figures;
+use results::Results;
+use serde::{Deserialize, Serialize};
 
 use crate::Lineup;
 
 #[derive(clap::Args)]
-pub struct Flags {}
+pub struct Flags {
+    /// How often each entrant runs each suite. With 0, the table and the plot are drawn from earlier results
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    runs: usize,
+    /// The suites to run. Earlier results of the others stay in the table [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    only: Vec<Suite>,
+    /// Who runs them. Earlier results of the others stay in the table [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    entrants: Vec<Entrant>,
+}
 
-pub async fn run(_lineup: &Lineup, _flags: &Flags) -> Result<ExitCode> {
-    bail!("there are no benchmarks yet")
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+enum Suite {
+    /// Memory with nothing to do
+    Idle,
+    /// 1,000 Objects: creation, updates, drift and a restart
+    Objects,
+    /// 10,000 Objects: creation, and drift during a resync
+    ManyObjects,
+    /// Memory beside unrelated resources
+    Clutter,
+}
+
+impl Suite {
+    fn admits(self, entrant: Entrant) -> bool {
+        entrant != Entrant::Floor || self == Self::Objects
+    }
+
+    async fn run(self, lineup: &Lineup, entrant: Entrant) -> Result<Figures> {
+        let Some(contender) = entrant.contender() else { return floor::run(lineup).await };
+        match self {
+            Self::Idle => idle::run(lineup, contender).await,
+            Self::Objects => objects::thousand(lineup, contender).await,
+            Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
+            Self::Clutter => clutter::run(lineup, contender).await,
+        }
+    }
+}
+
+pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
+    let mut results = Results::load(&lineup.out)?;
+    for &suite in or_all(&flags.only) {
+        for round in 1..=flags.runs {
+            for &entrant in or_all(&flags.entrants).iter().filter(|entrant| suite.admits(**entrant)) {
+                let title = format!("{suite:?}, {entrant}, run {round}");
+                let figures = suite.run(lineup, entrant).await.with_context(|| title.clone())?;
+                eprintln!("{title}: {figures:.2?}");
+                if round == 1 {
+                    results.forget(suite, entrant);
+                }
+                results.add(lineup, suite, entrant, figures)?;
+            }
+        }
+    }
+    let table = table::render(&results);
+    std::fs::write(lineup.out.join("benchmarks.md"), &table)?;
+    plot::draw(&results, &lineup.out.join("benchmarks.svg"))?;
+    print!("{table}");
+    Ok(ExitCode::SUCCESS)
+}
+
+fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
+    if chosen.is_empty() { T::value_variants() } else { chosen }
 }

@@ -16,14 +16,12 @@ pub use config_connector::ConfigConnector;
 use hawser_sandbox::Clouds;
 pub use installation::{Installation, Name};
 pub use provider_kubernetes::ProviderKubernetes;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use vpce::VpceOperator;
 
 use crate::stage::Stage;
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tuning {
     Defaults,
     /// The settings that make it fastest.

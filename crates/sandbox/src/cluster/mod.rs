@@ -136,7 +136,12 @@ impl Cluster {
 
     /// The objects in the default namespace; of a cluster-scoped kind, all of them.
     pub async fn list(&self, kind: &str) -> Result<Vec<Value>> {
-        list(self.locate(kind, "").await?.0, kind).await
+        list(self.within(kind).await?, kind).await
+    }
+
+    /// The kind in the default namespace, for what this handle has no method for.
+    pub async fn within(&self, kind: &str) -> Result<Api<DynamicObject>> {
+        Ok(self.locate(kind, "").await?.0)
     }
 
     pub async fn list_everywhere(&self, kind: &str) -> Result<Vec<Value>> {

@@ -33,6 +33,18 @@ impl Audit {
 
     /// The requests so far. Each is recorded just after its answer; a watch is listed once, when it starts.
     pub fn requests(&self) -> Result<Vec<Request>> {
+        Ok(self.read()?.0)
+    }
+
+    /// The requests so far, which later calls leave out.
+    pub fn take(&mut self) -> Result<Vec<Request>> {
+        let (requests, length) = self.read()?;
+        self.offset += length as u64;
+        Ok(requests)
+    }
+
+    /// Also returns how many bytes of whole lines were read.
+    fn read(&self) -> Result<(Vec<Request>, usize)> {
         let mut file = File::open(&self.path)?;
         file.seek(SeekFrom::Start(self.offset))?;
         let mut bytes = Vec::new();
@@ -47,7 +59,7 @@ impl Audit {
                 requests.push(request);
             }
         }
-        Ok(requests)
+        Ok((requests, bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1)))
     }
 
     /// The requests so far that tried to change something.

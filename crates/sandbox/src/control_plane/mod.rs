@@ -134,6 +134,12 @@ impl ControlPlane {
         Ok(())
     }
 
+    /// Of the servers that are running.
+    pub fn process_ids(&self) -> Vec<u32> {
+        let api_server = self.api_server.lock().as_ref().map(Process::id);
+        [self.etcd.id(), self.controller_manager.lock().id()].into_iter().chain(api_server).collect()
+    }
+
     /// Fails, with the end of its log, if a server has died.
     pub fn check(&self) -> Result<()> {
         self.etcd.check()?;

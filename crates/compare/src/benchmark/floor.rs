@@ -1,0 +1,77 @@
+//! The least that any operator must send for a new Object: five writes, with no read and no watch.
+
+use anyhow::Result;
+use hawser_sandbox::Cluster;
+use kube::api::{Patch, PatchParams, PostParams};
+use serde_json::{Value, json};
+
+use super::measure::{Figures, Measure};
+use super::objects::{THOUSAND, control_plane_seconds};
+use super::workload::{FINALIZER, OBJECT, USAGE, Workload, concurrently};
+use crate::Lineup;
+use crate::stage::Stage;
+
+/// Nothing reads the times that the floor writes.
+const SOME_TIME: &str = "2026-01-01T00:00:00Z";
+
+pub async fn run(lineup: &Lineup) -> Result<Figures> {
+    let stage = Stage::start(lineup).await?;
+    let workload = Workload::store(&stage, THOUSAND).await?;
+    let cluster = workload.cluster.acting_as(&stage.peer_identity).await?;
+    let (objects, before) = (cluster.list(OBJECT).await?, control_plane_seconds(&stage)?);
+    let time =
+        workload.time(&stage, concurrently(objects.iter(), async |object| serve(&cluster, object).await)).await?;
+    let control_plane = control_plane_seconds(&stage)? - before;
+    workload.verify().await?;
+    Ok(vec![(Measure::WallTime, time.as_secs_f64()), (Measure::ControlPlaneTime, control_plane)])
+}
+
+async fn serve(cluster: &Cluster, object: &Value) -> Result<()> {
+    let (name, uid) = (object["metadata"]["name"].as_str().unwrap_or_default(), &object["metadata"]["uid"]);
+    let reference = json!({ "apiVersion": object["apiVersion"], "kind": "Object", "name": name, "uid": uid });
+    let (objects, plain) = (cluster.within(OBJECT).await?, PatchParams::default());
+    let create = async |api: kube::Api<_>, resource| -> Result<()> {
+        api.create(&PostParams::default(), &serde_json::from_value(resource)?).await?;
+        Ok(())
+    };
+
+    let metadata = json!({ "finalizers": [FINALIZER], "annotations": { "crossplane.io/external-name": name } });
+    objects.patch(name, &plain, &Patch::Merge(json!({ "metadata": metadata }))).await?;
+
+    let mut owner = reference.clone();
+    owner["controller"] = true.into();
+    let usage = json!({
+        "apiVersion": "kubernetes.crossplane.io/v1alpha1",
+        "kind": "ProviderConfigUsage",
+        "metadata": { "name": uid, "labels": { "crossplane.io/provider-config": "default" }, "ownerReferences": [owner] },
+        "providerConfigRef": { "name": "default" },
+        "resourceRef": reference,
+    });
+    create(cluster.within(USAGE).await?, usage).await?;
+
+    let manager = PatchParams::apply(&format!("provider-kubernetes/{name}")).force();
+    let manifest = Patch::Apply(&object["spec"]["forProvider"]["manifest"]);
+    let target = cluster.within("v1/ConfigMap").await?.patch(name, &manager, &manifest).await?;
+
+    let event = json!({
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": { "name": uid },
+        "involvedObject": reference,
+        "type": "Normal",
+        "reason": "CreatedExternalResource",
+    });
+    // The events of a cluster-scoped object belong in this namespace.
+    let events = kube::Api::namespaced_with(cluster.client(), "default", &event_resource());
+    create(events, event).await?;
+
+    let condition = |type_, reason| json!({ "type": type_, "status": "True", "reason": reason, "lastTransitionTime": SOME_TIME, "observedGeneration": 1 });
+    let conditions = [condition("Ready", "Available"), condition("Synced", "ReconcileSuccess")];
+    let status = json!({ "status": { "conditions": conditions, "atProvider": { "manifest": target } } });
+    objects.patch_status(name, &plain, &Patch::Merge(status)).await?;
+    Ok(())
+}
+
+fn event_resource() -> kube::api::ApiResource {
+    kube::api::ApiResource::from_gvk(&kube::api::GroupVersionKind::gvk("", "v1", "Event"))
+}

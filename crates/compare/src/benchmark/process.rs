@@ -1,0 +1,32 @@
+//! What the kernel has counted of a process.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+/// `/proc` counts in hundredths of a second, whatever the kernel's own tick is.
+const TICKS_PER_SECOND: f64 = 100.0;
+
+pub fn resident_mib(process: u32) -> Result<f64> {
+    status_mib(process, "VmRSS:")
+}
+
+pub fn peak_mib(process: u32) -> Result<f64> {
+    status_mib(process, "VmHWM:")
+}
+
+/// User and system time, with that of the children it has waited for.
+pub fn processor_seconds(process: u32) -> Result<f64> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let (_, after_name) = stat.rsplit_once(')').context("the process's stat has no name")?;
+    let ticks = after_name.split_whitespace().skip(11).take(4).map(str::parse::<f64>).sum::<Result<f64, _>>()?;
+    Ok(ticks / TICKS_PER_SECOND)
+}
+
+fn status_mib(process: u32, field: &str) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field));
+    let kib: f64 =
+        line.with_context(|| format!("the process has no {field}"))?.trim_end_matches("kB").trim().parse()?;
+    Ok(kib / 1024.0)
+}
