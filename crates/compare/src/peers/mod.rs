@@ -2,7 +2,6 @@
 
 mod ack;
 mod atlas;
-mod config_connector;
 mod installation;
 mod provider_kubernetes;
 mod vpce;
@@ -12,18 +11,15 @@ use std::process::Command;
 pub use ack::Ack;
 use anyhow::Result;
 pub use atlas::AtlasOperator;
-pub use config_connector::ConfigConnector;
 use hawser_sandbox::Clouds;
 pub use installation::{Installation, Name};
 pub use provider_kubernetes::ProviderKubernetes;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use vpce::VpceOperator;
 
 use crate::stage::Stage;
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tuning {
     Defaults,
     /// The settings that make it fastest.
