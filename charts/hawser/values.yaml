@@ -14,6 +14,9 @@ controllers:
   service-attachment: true
   vpc-endpoint: true
 
+# Serve only objects annotated hawser.dev/canary, beside the operators that hawser is to replace. Their CRDs stay.
+canary: false
+
 crds:
   # Runs `hawser crds --apply` before each install and upgrade, in a Job whose rights end with it.
   apply: true

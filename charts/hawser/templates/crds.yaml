@@ -10,7 +10,7 @@ annotations:
 {{- /* The CRDs are no part of the release, so Helm can never delete them. */}}
 {{- $controllers := include "hawser.controllers" . | splitList "," }}
 {{- range .Values.crds.except }}{{ $controllers = without $controllers . }}{{ end }}
-{{- if and .Values.crds.apply $controllers }}
+{{- if and .Values.crds.apply $controllers (not .Values.canary) }}
 {{- $name := print (include "hawser.name" .) "-crds" }}
 apiVersion: v1
 kind: ServiceAccount

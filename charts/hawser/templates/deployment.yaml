@@ -24,6 +24,9 @@ spec:
             - --leader-elect
             - --leader-election-id={{ include "hawser.name" . }}
             - --controllers={{ include "hawser.controllers" . }}
+            {{- if .Values.canary }}
+            - --canary
+            {{- end }}
             - --operator-namespace={{ .Release.Namespace }}
             - --metrics-bind-address={{ .Values.listen.host }}:{{ .Values.listen.metricsPort }}
             - --health-probe-bind-address={{ .Values.listen.host }}:{{ .Values.listen.healthPort }}

@@ -9,7 +9,7 @@ use kube::{CustomResourceExt, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Address, Condition, Failure, Outcome, Plan, Reader, Report, Timing, Writer};
+use crate::{Address, ClusterError, Condition, Failure, Outcome, PeerPause, Plan, Reader, Report, Timing, Writer};
 
 /// One custom resource and how to make it true.
 ///
@@ -37,6 +37,7 @@ pub trait Kind: Send + Sync + Sized + 'static {
     const FINALIZERS: &'static [&'static str];
     /// The default periods, which the operator's flags override.
     const TIMING: Timing;
+    const PEER_PAUSE: PeerPause = PeerPause::Impossible;
 
     /// Reads the world and changes nothing in it.
     ///
@@ -113,6 +114,14 @@ pub trait Kind: Send + Sync + Sized + 'static {
     /// Whether a retry is for want of something that another object may make, and not for a failure.
     fn lacks_something(_reason: &Self::Reason) -> bool {
         false
+    }
+
+    /// Why the peer may still be at work on a canary, where something besides the object shows it.
+    fn objection_to_canary(
+        _object: &Self::Object,
+        _reader: &Reader,
+    ) -> impl Future<Output = Result<Option<String>, ClusterError>> + Send {
+        async { Ok(None) }
     }
 
     /// Called at the end of each pass, for the kind's own metrics.

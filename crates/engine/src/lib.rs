@@ -4,6 +4,7 @@
 //! queue, back-off, deadlines, Kubernetes writes, status, events and metrics.
 
 mod access;
+mod canary;
 mod cluster;
 pub mod confined;
 pub mod crd;
@@ -16,6 +17,7 @@ mod preview;
 mod runtime;
 
 pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Writer};
+pub use canary::{PeerPause, concerns_canary};
 pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, describe};
 pub use family::{Controller, Definition, Family, Inspection, Logic, Setup};
 pub use kind::{Advice, Applied, Invalid, Kind, Phase, Subject};

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use kube::ResourceExt;
 use kube::api::ApiResource;
+use kube::{Resource, ResourceExt};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::access::Trail;
+use crate::canary::Role;
 use crate::own::stored::{Decoded, Stored};
 use crate::{Address, Cause, Claimant, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject, Verb};
 
@@ -67,9 +68,19 @@ pub(crate) async fn preview<K: Kind>(
 }
 
 async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -> Result<Preview, String> {
-    let Decoded { object, unknown_fields } = decode::<K>(&json)?;
+    let stored = Stored::parse(json.to_string().into()).map_err(|error| error.to_string())?;
+    let role = Role::of::<K>(&stored, reader).await.map_err(|error| error.to_string())?;
+    if let Role::Refused(why) = role {
+        return Err(why);
+    }
+    let Decoded { mut object, unknown_fields } = stored.decode::<K::Object>()?;
+    role.present::<K>(object.meta_mut());
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
-    let phase = if json["metadata"]["deletionTimestamp"].is_null() { Phase::Live } else { Phase::Deleting };
+    let phase = match role {
+        Role::Returning => Phase::Released,
+        _ if stored.deleting => Phase::Deleting,
+        _ => Phase::Live,
+    };
     let mut subject = Subject { object, phase, now: Timestamp::now() };
     let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.into_cause().message)?;
 
@@ -80,9 +91,10 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
         match plan.steps.first().map(|step| (&step.intent, &step.effect)) {
             Some((intent, Effect::EditMetadata(edit))) if !steps.contains(intent) => {
                 steps.push(intent.clone());
-                let patch = edit.patch(kube::Resource::meta(&subject.object));
+                let patch = role.translate::<K>(edit.clone()).patch(subject.object.meta());
                 json_patch::merge(&mut json, &patch);
                 subject.object = decode::<K>(&json)?.object;
+                role.present::<K>(subject.object.meta_mut());
                 if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
                     return Ok(Preview {
                         steps,

@@ -1,7 +1,7 @@
 //! The flags that say what is served, which `run` and `plan` share.
 
 use anyhow::Result;
-use clap::ArgMatches;
+use clap::{ArgAction, ArgMatches};
 use hawser_engine::{ClusterError, Controller, Settings, Setup};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ListParams;
@@ -31,6 +31,12 @@ pub struct Flags {
     #[arg(long, value_name = "SELECTOR")]
     watch_label_selector: Option<String>,
 
+    /// Serve only objects annotated hawser.dev/canary=true, which the operator that hawser replaces has been told
+    /// to pause or skip
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "false", default_missing_value = "true")]
+    canary: bool,
+
     /// The namespace that holds the operator's own Secrets [default: the pod's, or the context's]
     #[arg(long, value_name = "NS", value_parser = object_name)]
     operator_namespace: Option<String>,
@@ -47,7 +53,7 @@ pub struct Scope {
 impl Flags {
     pub fn share(&self) -> Share<'_> {
         let (namespace, selector) = (self.watch_namespace.as_deref(), self.watch_label_selector.as_deref());
-        Share { controllers: &self.controllers, namespace, selector }
+        Share { controllers: &self.controllers, namespace, selector, canary: self.canary }
     }
 
     pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {
@@ -62,7 +68,7 @@ impl Flags {
         requests.register(&mut setup.registry);
         let controllers = families::controllers(&self.controllers, family_flags, &mut setup)?;
         let (watch_namespace, watch_label_selector) = (self.watch_namespace, self.watch_label_selector);
-        let settings = Settings { watch_namespace, watch_label_selector, ..Settings::default() };
+        let settings = Settings { watch_namespace, watch_label_selector, canary: self.canary, ..Settings::default() };
         Ok(Scope { client, controllers, settings, setup })
     }
 }

@@ -49,6 +49,11 @@ impl Reader {
         Self { cluster: trail.engine.home.clone(), trail }
     }
 
+    /// Whether this process serves only canaries.
+    pub fn is_canary(&self) -> bool {
+        self.trail.engine.settings.canary
+    }
+
     /// The cluster that this reader reads: at first, the one that holds the object.
     pub fn cluster(&self) -> &Arc<Cluster> {
         &self.cluster

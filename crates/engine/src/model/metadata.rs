@@ -22,7 +22,7 @@ pub fn recall<T: DeserializeOwned + Default>(metadata: &ObjectMeta) -> T {
 /// One patch to a resource's metadata.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MetadataEdit {
-    finalizers: BTreeMap<String, bool>,
+    pub(crate) finalizers: BTreeMap<String, bool>,
     annotations: BTreeMap<String, Option<String>>,
     disowned_by: Option<String>,
 }

@@ -17,8 +17,8 @@ use super::history::History;
 use super::object::OwnObject;
 use super::pass::{Pass, Verdict};
 use super::queue::{Due, Lane, Queue, Trigger, WORKERS};
-use crate::Kind;
 use crate::access::Trail;
+use crate::canary::Role;
 use crate::cluster::subscription::{Subscriber, Subscription};
 use crate::metrics::{KindMetrics, Standing};
 use crate::own::claims::ClaimIndex;
@@ -26,6 +26,7 @@ use crate::own::follow::{Filter, Update, Updates};
 use crate::own::installed::Installed;
 use crate::own::status::is_behind;
 use crate::own::stored::{ObjectKey, Stored};
+use crate::{Kind, concerns_canary};
 
 /// How long running passes get at shutdown. Cutting one short is as safe as a crash.
 pub const DRAIN: Duration = Duration::from_millis(1500);
@@ -35,6 +36,8 @@ struct Entry {
     lane: Lane,
     /// The fingerprint that the last pass acted on.
     handled: Option<u64>,
+    /// The version that the last pass left.
+    left_at: u64,
     subscriber: Arc<Subscriber>,
     subscriptions: Vec<Subscription>,
     history: History,
@@ -149,6 +152,9 @@ impl<K: Kind> Driver<K> {
     /// A watch can be behind a pass's own writes. A list is believed regardless, as after a restored backup.
     fn store(&mut self, stored: Arc<Stored>, lane: Option<Lane>, listed: bool) {
         let key = stored.key.clone();
+        if self.engine.settings.canary && !stored.metadata().is_ok_and(|metadata| concerns_canary(&metadata)) {
+            return self.remove(&key);
+        }
         let lane = lane.unwrap_or_default();
         // What is there at start is mostly settled, and must not hold up edits, even those made before the start.
         let is_edit =
@@ -159,8 +165,9 @@ impl<K: Kind> Driver<K> {
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
                 let subscriber = Subscriber::new(move || _ = waker.send(woken.clone()));
-                let (handled, subscriptions, history, standing, gone) = Default::default();
-                let entry = Entry { stored, lane, handled, subscriber, subscriptions, history, standing, gone };
+                let (handled, left_at, subscriptions, history, standing, gone) = Default::default();
+                let entry =
+                    Entry { stored, lane, handled, left_at, subscriber, subscriptions, history, standing, gone };
                 self.entries.insert(key.clone(), entry);
             }
         }
@@ -168,7 +175,10 @@ impl<K: Kind> Driver<K> {
     }
 
     fn queue_if_edited(&mut self, key: ObjectKey, trigger: Trigger) {
-        let edited = self.entries.get(&key).filter(|it| !it.gone && it.handled != Some(it.stored.fingerprint));
+        // A peer may answer each edit of a canary by writing "paused" over hawser's status.
+        let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.left_at;
+        let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
+        let edited = self.entries.get(&key).filter(|it| !it.gone && is_edited(it));
         if let Some(entry) = edited.filter(|_| !self.queue.is_running(&key)) {
             self.queue.push(key, entry.lane.clone(), trigger, Instant::now());
         }
@@ -205,6 +215,7 @@ impl<K: Kind> Driver<K> {
                 metrics: self.metrics.clone(),
                 timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
                 trigger,
+                role: Role::Ordinary,
             };
             // At this level it names the object whatever is logged.
             let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
@@ -229,6 +240,7 @@ impl<K: Kind> Driver<K> {
             self.kind.forget(key.namespace.as_deref(), &key.name);
         }
         if let Some(entry) = self.entries.get_mut(&key).filter(|entry| entry.stored.uid == pass.object.stored.uid) {
+            entry.left_at = pass.object.stored.version;
             if pass.object.stored.version > entry.stored.version {
                 entry.stored = pass.object.stored;
             }

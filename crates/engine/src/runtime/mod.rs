@@ -35,6 +35,8 @@ use crate::{Cluster, Controller, Definition, Kind, Reader};
 pub struct Settings {
     pub watch_namespace: Option<String>,
     pub watch_label_selector: Option<String>,
+    /// Serve only canaries.
+    pub canary: bool,
     pub resync_interval: Option<Duration>,
     pub retry_interval: Option<Duration>,
     pub fence: Fence,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use kube::CustomResourceExt;
+use kube::{CustomResourceExt, Resource};
 use tokio::time::{Instant, timeout};
 
 use super::events::publish;
@@ -15,6 +15,7 @@ use super::history::History;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
 use crate::access::Trail;
+use crate::canary::{Role, needs_guard};
 use crate::cluster::subscription::Topic;
 use crate::metrics::{KindMetrics, Standing};
 use crate::own::installed::{Installed, crds};
@@ -36,6 +37,7 @@ pub struct Pass<K: Kind> {
     pub metrics: Arc<KindMetrics>,
     pub timing: Timing,
     pub trigger: Trigger,
+    pub role: Role,
 }
 
 pub enum Verdict {
@@ -110,8 +112,11 @@ impl<K: Kind> Pass<K> {
     }
 
     async fn attempt(&mut self) -> Result<Outcome<K::Reason>, Interruption> {
+        if let Some(outcome) = within(REPORT_TIMEOUT, self.assume_role()).await? {
+            return Ok(outcome);
+        }
         let phase = within(REPORT_TIMEOUT, self.phase()).await?;
-        let Decoded { object, unknown_fields } = match self.object.stored.decode::<K::Object>() {
+        let Decoded { object, unknown_fields } = match self.decode() {
             Ok(decoded) => decoded,
             Err(problem) => return within(REPORT_TIMEOUT, self.refuse(phase, problem)).await,
         };
@@ -139,7 +144,39 @@ impl<K: Kind> Pass<K> {
         Ok(outcome)
     }
 
+    /// Gives the outcome if the object is the peer's. So is its status then, which is why a refusal is an event.
+    async fn assume_role(&mut self) -> Result<Option<Outcome<K::Reason>>, Interruption> {
+        let reader = Reader::new(self.trail.clone());
+        if !reader.is_canary() && !needs_guard::<K>() {
+            return Ok(None);
+        }
+        self.role = Role::of::<K>(&self.object.stored, &reader).await?;
+        match &self.role {
+            Role::Peers => return Ok(Some(Outcome::Paused)),
+            Role::Refused(why) => {
+                for notice in self.history.new_notices(vec![Notice::warning("CanaryRefused", why)], true) {
+                    publish(&self.object, K::EVENT_SOURCE, notice).await;
+                }
+                return Ok(Some(Outcome::stuck(K::Reason::default(), why)));
+            }
+            Role::Ordinary | Role::Canary | Role::Returning => {}
+        }
+        if let Some(edit) = self.role.upkeep::<K>(&self.object.stored.metadata()?) {
+            self.object.edit_metadata(&edit).await?;
+        }
+        Ok(None)
+    }
+
+    fn decode(&self) -> Result<Decoded<K::Object>, String> {
+        let mut decoded = self.object.stored.decode::<K::Object>()?;
+        self.role.present::<K>(decoded.object.meta_mut());
+        Ok(decoded)
+    }
+
     async fn phase(&self) -> Result<Phase, Interruption> {
+        if self.role == Role::Returning {
+            return Ok(Phase::Released);
+        }
         if !self.object.stored.deleting {
             return Ok(Phase::Live);
         }
@@ -154,7 +191,7 @@ impl<K: Kind> Pass<K> {
     async fn refuse(&mut self, phase: Phase, problem: String) -> Result<Outcome<K::Reason>, Interruption> {
         if phase == Phase::Released {
             let release = K::FINALIZERS.iter().fold(MetadataEdit::default(), |edit, name| edit.remove_finalizer(*name));
-            if let Some(release) = release.needed_on(&self.object.stored.metadata()?) {
+            if let Some(release) = self.role.translate::<K>(release).needed_on(&self.object.stored.metadata()?) {
                 self.object.edit_metadata(&release).await?;
             }
             return Err(Interruption::Gone);
@@ -225,8 +262,8 @@ impl<K: Kind> Pass<K> {
                 self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?
             }
             (Effect::EditMetadata(edit), _) => {
-                self.object.edit_metadata(&edit).await?;
-                progress.subject.object = self.object.stored.decode().map_err(fault)?.object;
+                self.object.edit_metadata(&self.role.translate::<K>(edit)).await?;
+                progress.subject.object = self.decode().map_err(fault)?.object;
                 Applied::Recorded
             }
             (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,

@@ -27,6 +27,7 @@ pub struct Share<'a> {
     pub controllers: &'a [String],
     pub namespace: Option<&'a str>,
     pub selector: Option<&'a str>,
+    pub canary: bool,
 }
 
 impl Flags {
@@ -44,10 +45,11 @@ impl Share<'_> {
         controllers.dedup();
         let selector = self.selector.unwrap_or_default().replace(char::is_whitespace, "");
         let parts = [&controllers.join(","), self.namespace.unwrap_or_default(), &selector];
+        let prefix = if self.canary { "hawser-canary" } else { "hawser" };
         if parts.iter().all(|part| part.is_empty()) {
-            return "hawser".to_owned();
+            return prefix.to_owned();
         }
-        format!("hawser-{:.10}", Uuid::new_v5(&Uuid::nil(), parts.join("\n").as_bytes()).simple().to_string())
+        format!("{prefix}-{:.10}", Uuid::new_v5(&Uuid::nil(), parts.join("\n").as_bytes()).simple().to_string())
     }
 }
 
@@ -59,7 +61,7 @@ mod tests {
 
     fn name(controllers: &[&str], namespace: Option<&str>, selector: Option<&str>) -> String {
         let controllers: Vec<_> = controllers.iter().map(ToString::to_string).collect();
-        Share { controllers: &controllers, namespace, selector }.lease_name()
+        Share { controllers: &controllers, namespace, selector, canary: false }.lease_name()
     }
 
     #[test]
@@ -71,6 +73,8 @@ mod tests {
             name(&[], Some("atlas"), None),
             name(&[], None, Some("atlas")),
             name(&[], None, Some("atlas=a")),
+            Share { controllers: &[], namespace: None, selector: None, canary: true }.lease_name(),
+            Share { controllers: &[], namespace: Some("atlas"), selector: None, canary: true }.lease_name(),
         ];
         assert_eq!(HashSet::from(names.clone()).len(), names.len());
     }

@@ -13,11 +13,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef};
+use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef, concerns_canary};
 use intended::{Applier, Intended, Mode, Version};
 use k8s_openapi::api::core::v1::Namespace;
+use kube::api::ObjectMeta;
 use previews::{Consequence, Previews};
 use report::Report;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cli::Output;
@@ -91,7 +93,9 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         }
         Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
-            unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
+            if !settings.canary {
+                unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
+            }
             let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
             live_objects(&reader, &controllers, namespace, labels).await?
         }
@@ -136,10 +140,15 @@ async fn live_objects(
             .list_once::<Value>(&type_, namespace, labels)
             .await
             .with_context(|| format!("cannot list {type_}"))?;
-        let objects = listed.into_option().unwrap_or_default();
-        all.extend(objects.into_iter().map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
+        let objects = listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_the_peers(reader, it));
+        all.extend(objects.map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
     }
     Ok(all)
+}
+
+/// Whether hawser is a canary that leaves the object to the operator beside it.
+fn is_the_peers(reader: &Reader, object: &Value) -> bool {
+    reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
 }
 
 /// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use hawser_engine::{Address, Controller, Engine, Fate, Overlay, Sequel};
 
-use super::OBJECTS_AT_ONCE;
 use super::intended::{Applier, Intended, Version};
 use super::report::{ObjectPlan, State};
+use super::{OBJECTS_AT_ONCE, is_the_peers};
 use crate::resource::Resource;
 
 pub struct Previews<'a> {
@@ -25,17 +25,19 @@ impl<'a> Previews<'a> {
         Self { engine, controllers, overlay: Arc::default() }
     }
 
-    /// Leaves out sound manifests of kinds that no chosen controller serves. The others see them all the same.
+    /// Leaves out sound manifests that no chosen controller serves. The others see them all the same.
     pub async fn of(&mut self, intended: Vec<Intended>) -> Vec<ObjectPlan> {
         for Intended { address, version } in &intended {
             if let Version::Changed(object) = version {
                 Arc::make_mut(&mut self.overlay).insert(address.clone(), object);
             }
         }
+        let reader = self.engine.reader();
         let preview = async |Intended { address, version }| {
             Some(match (version, self.serving(&address)) {
                 (Version::Refused(problem), _) => ObjectPlan::new(&address, Err(problem)),
                 (_, None) => return None,
+                (Version::Live(it) | Version::Changed(it), _) if is_the_peers(&reader, &it) => return None,
                 (Version::Absent, Some(_)) => ObjectPlan::absent(&address),
                 (Version::Untold, Some(_)) => ObjectPlan::untold(&address),
                 (Version::Live(object) | Version::Changed(object), Some(controller)) => {

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
+    Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -32,6 +33,7 @@ impl Kind for Exporter {
     const READY: &'static str = report::SYNCED;
     const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
     /// Both ends are watched, so a periodic check would find nothing.
+    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Failure<Reason>> {

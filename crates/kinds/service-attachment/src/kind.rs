@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Reader, Report, Subject, Timing, Writer,
+    Address, Advice, Applied, ClusterError, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Reader, Report,
+    Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -13,7 +14,7 @@ use crate::google::{Compute, Write};
 use crate::observe::{self, Observed};
 use crate::plan::{self, Plan};
 use crate::report::{self, Reason};
-use crate::{check, references};
+use crate::{check, pause, references};
 
 pub struct Attachments(pub Compute);
 
@@ -25,6 +26,7 @@ impl Kind for Attachments {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER, DEFENDER];
+    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing {
         jitter: 0.5,
         progress: Duration::from_secs(2),
@@ -89,6 +91,12 @@ impl Kind for Attachments {
 
     fn dependencies(object: &Self::Object) -> Vec<Address> {
         references::named(object).into_iter().collect()
+    }
+
+    async fn objection_to_canary(object: &Self::Object, reader: &Reader) -> Result<Option<String>, ClusterError> {
+        let is_paused = pause::is_paused(object.metadata.namespace.as_deref(), reader).await?;
+        Ok((!is_paused)
+            .then(|| "a canary needs Config Connector's actuationMode to be Paused for its namespace".into()))
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {

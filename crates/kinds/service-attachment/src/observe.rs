@@ -55,7 +55,7 @@ pub async fn observe(
         }
         Phase::Deleting | Phase::Released => return Ok(Observed::default()),
     };
-    if pause::is_paused(object.metadata.namespace.as_deref(), reader).await? {
+    if !reader.is_canary() && pause::is_paused(object.metadata.namespace.as_deref(), reader).await? {
         return Ok(Observed { paused: true, ..Observed::default() });
     }
     let referents = Referents::read(addresses, reader).await?;

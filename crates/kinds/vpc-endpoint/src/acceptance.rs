@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Advice, Applied, Change, Condition, Failure, Invalid, Kind, Notice, Outcome, Phase, Plan, Reader, Report, Shown,
-    Step, Subject, Timing, Verb, Writer,
+    Advice, Applied, Change, Condition, Failure, Invalid, Kind, Notice, Outcome, PeerPause, Phase, Plan, Reader,
+    Report, Shown, Step, Subject, Timing, Verb, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResourceExt, ResourceExt};
@@ -63,6 +63,7 @@ impl Kind for Acceptances {
     // The Go operator's CRD keeps no status.
     const REPORTS_READINESS: bool = false;
     const FINALIZERS: &'static [&'static str] = &[];
+    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Queue, Failure<Reason>> {

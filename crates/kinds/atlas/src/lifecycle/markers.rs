@@ -13,7 +13,7 @@ pub const CREDENTIALS_LABEL: (&str, &str) = ("atlas.mongodb.com/type", "credenti
 pub const PROJECT_LABEL: &str = "atlas.mongodb.com/project-id";
 
 const RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
-const RECONCILIATION_POLICY: &str = "mongodb.com/atlas-reconciliation-policy";
+pub const RECONCILIATION_POLICY: &str = "mongodb.com/atlas-reconciliation-policy";
 const VERSION_LABEL: &str = "mongodb.com/atlas-resource-version";
 const VERSION_POLICY: &str = "mongodb.com/atlas-resource-version-policy";
 /// The release of the Atlas Kubernetes Operator whose manifests hawser understands.

@@ -23,8 +23,8 @@ use std::time::Duration;
 
 pub use access::{Home, read_secret, secret_text};
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, Reader, Subject,
-    Timing, Writer,
+    Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, PeerPause, Reader,
+    Subject, Timing, Writer,
 };
 use jiff::Timestamp;
 use kube::api::{ObjectMeta, PropagationPolicy};
@@ -81,6 +81,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const CONDITIONS: &'static [&'static str];
     /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
     const NOT_IMPLEMENTED: &'static [&'static str] = &[];
+    const PEER_PAUSE: PeerPause =
+        PeerPause::Mark { key: markers::RECONCILIATION_POLICY, value: "skip", peer_drops_finalizers: true };
 
     fn home(spec: &Self::Spec, namespace: &str) -> Home;
 
@@ -189,6 +191,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const PEER_PAUSE: PeerPause = M::PEER_PAUSE;
     const TIMING: Timing = TIMING;
 
     async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Failure> {

@@ -5,7 +5,7 @@ mod access_list;
 mod tests;
 
 use access_list::{AccessList, Source};
-use hawser_engine::{Address, Applied, Change, ClusterError, Invalid, Reader, Shown, Step, Verb, Writer};
+use hawser_engine::{Address, Applied, Change, ClusterError, Invalid, PeerPause, Reader, Shown, Step, Verb, Writer};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -41,6 +41,9 @@ impl Managed for Project {
     type Action = Action;
 
     const CONDITIONS: &'static [&'static str] = &["ProjectReady", ACCESS_LIST_CONDITION];
+    /// The Go operator keeps erasing a skipped project's access list from the last-applied annotation, by which
+    /// hawser knows the entries to remove.
+    const PEER_PAUSE: PeerPause = PeerPause::Impossible;
     const NOT_IMPLEMENTED: &'static [&'static str] = &[
         "/alertConfigurationSyncEnabled",
         "/alertConfigurations",

@@ -23,7 +23,8 @@ use std::time::Duration;
 
 use apply::Action;
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
+    Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
@@ -31,7 +32,7 @@ use observe::Observed;
 pub use outline::{Outline, outline};
 pub use readiness::CEL;
 use readiness::Test;
-use view::{AnyObject, FINALIZER};
+use view::{AnyObject, FINALIZER, PAUSED};
 
 use crate::ObjectFlags;
 use crate::api::ObjectStatus;
@@ -57,6 +58,7 @@ impl<O: AnyObject> Kind for Objects<O> {
 
     const EVENT_SOURCE: &'static str = O::EVENT_SOURCE;
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const PEER_PAUSE: PeerPause = PeerPause::Mark { key: PAUSED, value: "true", peer_drops_finalizers: false };
     const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {

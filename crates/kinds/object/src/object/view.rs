@@ -19,6 +19,7 @@ use crate::api::{
 use crate::connect::ConfigName;
 use crate::field_path::FieldPath;
 
+pub const PAUSED: &str = "crossplane.io/paused";
 pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 const PIN_PREFIX: &str = "kubernetes.crossplane.io/referred-by-object-";
@@ -140,8 +141,7 @@ impl<'a> View<'a> {
     }
 
     pub fn is_paused(self) -> bool {
-        self.annotation("crossplane.io/paused") == Some("true")
-            || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
+        self.annotation(PAUSED) == Some("true") || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
     }
 
     pub fn poll_interval(self) -> Option<Duration> {

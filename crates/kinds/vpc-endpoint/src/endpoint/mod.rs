@@ -16,8 +16,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, Plan, Reader, Report, Subject, Timing,
-    Writer, crd,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
+    Timing, Writer, crd,
 };
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -55,6 +55,7 @@ impl Kind for Endpoints {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing {
         resync: Some(Duration::from_mins(15)),
         // One part may be failing while the endpoint waits for acceptance.
