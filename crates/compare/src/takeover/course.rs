@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::set::Set;
 use super::witness::Witness;
-use super::{Findings, Mode, RESYNC, Trial};
+use super::{Findings, Mode, RESYNC, Trial, canary};
 use crate::Lineup;
 use crate::peers::Tuning;
 use crate::stage::Stage;
@@ -21,6 +21,8 @@ pub enum Direction {
     RoundTrip,
     /// From the peer to itself, which shows what it disturbs at any start
     Control,
+    /// One object moves to hawser and back, while the peer serves the others
+    Canary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,15 +50,16 @@ struct Course<'a, T> {
 }
 
 pub async fn run<T: Trial>(lineup: &Lineup, direction: Direction, mode: &Mode, findings: &mut Findings) -> Result<()> {
-    let stage = Stage::<T>::start(lineup).await?;
-    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", RESYNC);
-    let evidence = lineup.out.join(T::NAME.to_string()).join(format!("{}-{direction:?}", mode.name));
-    let mut course = Course { stage: &stage, set: Set::new(&stage).await?, mode, findings, evidence };
     let (first, second) = match direction {
         Direction::Over | Direction::RoundTrip => (Server::Peer, Server::Hawser),
         Direction::Back => (Server::Hawser, Server::Peer),
         Direction::Control => (Server::Peer, Server::Peer),
+        Direction::Canary => return canary::run(lineup, T::NAME, mode, findings).await,
     };
+    let stage = Stage::<T>::start(lineup).await?;
+    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", RESYNC);
+    let evidence = lineup.out.join(T::NAME.to_string()).join(format!("{}-{direction:?}", mode.name));
+    let mut course = Course { stage: &stage, set: Set::new(&stage).await?, mode, findings, evidence };
     course.create_under(first).await?;
     course.pass_to(second).await?;
     T::edit(&stage, &course.set.cluster).await?;

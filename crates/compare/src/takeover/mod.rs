@@ -2,6 +2,7 @@
 
 mod ack;
 mod atlas;
+mod canary;
 mod course;
 mod provider_kubernetes;
 mod set;

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod aws_proxy;
+mod canary;
 mod chart;
 mod command_line;
 mod crds;

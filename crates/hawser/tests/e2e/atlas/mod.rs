@@ -6,6 +6,6 @@ mod lifecycle;
 mod manual;
 mod private_endpoint;
 mod project;
-mod scene;
+pub mod scene;
 mod takeover;
 mod user;

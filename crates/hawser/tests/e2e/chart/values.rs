@@ -90,3 +90,11 @@ async fn the_job_leaves_alone_the_crds_of_controllers_that_are_off_or_excepted()
     assert!(!none.contains("helm.sh/hook"), "{none}");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_canary_leaves_every_crd_alone() -> Result<()> {
+    let rendered = helm(&["template", CHART, IMAGE, "--set=canary=true"]).await?.success()?;
+    assert!(rendered.contains("- --canary\n") && !rendered.contains("helm.sh/hook"), "{rendered}");
+    assert!(!helm(&["template", CHART, IMAGE]).await?.success()?.contains("--canary"));
+    Ok(())
+}

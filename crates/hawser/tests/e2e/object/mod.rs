@@ -10,7 +10,7 @@ mod policies;
 mod readiness;
 mod references;
 mod remote;
-mod scene;
+pub mod scene;
 mod secrets;
 mod takeover;
 mod tenants;
