@@ -2,12 +2,13 @@
 //! and one is deleted under hawser.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use hawser_sandbox::{Cluster, condition, eventually};
 use serde_json::{Value, json};
 
+use super::course::Server;
 use super::set::{Set, targets};
 use super::witness::{BY_THE_SERVER, Disturbance, Witness};
 use super::{Findings, Mode, Trial};
@@ -48,7 +49,7 @@ async fn trial<T: Pausable>(lineup: &Lineup, mode: &Mode, findings: &mut Finding
     let stage = Stage::<T>::start(lineup).await?;
     let evidence = lineup.out.join(T::NAME.to_string()).join(format!("{}-Canary", mode.name));
     let set = Set::new(&stage).await?;
-    let mut run = Run { stage: &stage, set: &set, mode, findings };
+    let mut run = Run { stage: &stage, set: &set, mode, findings, evidence };
     stage.start_peer_with(Tuning::Defaults, mode.flags)?;
     T::furnish(&set.cluster).await?;
     run.declare(&[STAYS, MOVES, GOES], "first").await?;
@@ -61,7 +62,7 @@ async fn trial<T: Pausable>(lineup: &Lineup, mode: &Mode, findings: &mut Finding
     run.findings.notes.push(format!("without the mark: {}", refusal.message.unwrap_or_default()));
     ensure!(audit.writes()?.iter().all(|it| it.target.resource == "events"), "hawser served an object with no mark");
 
-    run.move_to_hawser(&evidence.join("to-Hawser")).await?;
+    run.move_to_hawser().await?;
     run.declare(&[STAYS, MOVES], "second").await?;
     let synced = condition(&set.cluster.get(T::KIND, MOVES).await?, "Synced");
     ensure!(synced.status != "False", "the peer had the last word on the canary's status: {}", synced.reason);
@@ -71,7 +72,7 @@ async fn trial<T: Pausable>(lineup: &Lineup, mode: &Mode, findings: &mut Finding
     set.settle().await?;
     run.findings.notes.push("both operators carried out an edit and fell quiet; hawser deleted a canary".to_owned());
 
-    run.move_back(&evidence.join("to-Peer")).await?;
+    run.move_back().await?;
     let afterwards = stage.plane.audit(&stage.hawser.user())?;
     run.declare(&[MOVES], "third").await?;
     // The other trials' set is the one with targets to keep.
@@ -95,6 +96,7 @@ struct Run<'a, T> {
     set: &'a Set<'a, T>,
     mode: &'a Mode,
     findings: &'a mut Findings,
+    evidence: PathBuf,
 }
 
 impl<T: Pausable> Run<'_, T> {
@@ -114,9 +116,9 @@ impl<T: Pausable> Run<'_, T> {
         self.set.cluster.patch(T::KIND, name, json!({ "metadata": { "annotations": annotations } })).await.map(drop)
     }
 
-    async fn move_to_hawser(&mut self, evidence: &Path) -> Result<()> {
+    async fn move_to_hawser(&mut self) -> Result<()> {
         let (hawser, (mark, value)) = (&self.stage.hawser, T::MARK);
-        let witness = Witness::start(self.stage, &hawser.user()).await?;
+        let witness = Witness::start_judging(self.stage, &hawser.user(), stays_ready::<T>).await?;
         let audit = self.stage.plane.audit(&hawser.user())?;
         for name in [MOVES, GOES] {
             self.annotate(name, json!({ CANARY: "true", mark: value })).await?;
@@ -126,31 +128,37 @@ impl<T: Pausable> Run<'_, T> {
         self.set.settle().await?;
         let plan = hawser.run(&["plan"], "").await?.success()?;
         self.findings.notes.push(format!("hawser plan --canary: {}", plan.trim()));
-        self.judge(witness, "the move to hawser", evidence).await
+        self.judge(witness, Server::Hawser).await
     }
 
-    async fn move_back(&mut self, evidence: &Path) -> Result<()> {
-        let witness = Witness::start(self.stage, self.stage.peer_identity.user()).await?;
+    async fn move_back(&mut self) -> Result<()> {
+        let witness = Witness::start_judging(self.stage, self.stage.peer_identity.user(), stays_ready::<T>).await?;
         self.annotate(MOVES, json!({ CANARY: null, T::MARK.0: null })).await?;
         let is_free = |it: &Value| !it["metadata"]["finalizers"].to_string().contains("hawser.dev/");
         self.set.cluster.wait_for(T::KIND, MOVES, is_free).await?;
         eventually("hawser holds no Secret", async || Ok(targets(self.stage).await?.values().all(is_free))).await?;
         self.set.settle().await?;
-        self.judge(witness, "the move back", evidence).await
+        self.judge(witness, Server::Peer).await
     }
 
-    async fn judge(&mut self, witness: Witness<'_, T>, step: &str, evidence: &Path) -> Result<()> {
-        let testimony = witness.testify(evidence).await?;
+    async fn judge(&mut self, witness: Witness<'_, T>, successor: Server) -> Result<()> {
+        let testimony = witness.testify(&self.evidence.join(format!("to-{successor:?}"))).await?;
+        let name = successor.name();
         for disturbance in testimony.disturbances {
-            let excuse = T::excuse(&disturbance, self.mode).filter(|_| evidence.ends_with("to-Peer"));
+            let excuse = T::excuse(&disturbance, self.mode).filter(|_| successor == Server::Peer);
             match excuse.or(is_hold_on_credentials(&disturbance).then_some("a deletion needs these credentials")) {
-                Some(why) => self.findings.notes.push(format!("in {step}, {disturbance} ({why})")),
-                None => self.findings.faults.push(format!("in {step}, {disturbance}")),
+                Some(why) => self.findings.notes.push(format!("moving to {name}, {disturbance} ({why})")),
+                None => self.findings.faults.push(format!("moving to {name}, {disturbance}")),
             }
         }
-        self.findings.notes.push(format!("in {step}, Kubernetes writes by the successor: {:?}", testimony.writes));
+        self.findings.notes.push(format!("Kubernetes writes by {name} on taking over: {:?}", testimony.writes));
         Ok(())
     }
+}
+
+/// A paused provider-kubernetes always says `Synced=False` once, so `Ready` alone must hold.
+fn stays_ready<T: Trial>(object: &Value) -> bool {
+    T::is_ready(object) || hawser_sandbox::is_ready(object)
 }
 
 fn is_hold_on_credentials(disturbance: &Disturbance) -> bool {

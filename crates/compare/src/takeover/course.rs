@@ -26,13 +26,13 @@ pub enum Direction {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Server {
+pub enum Server {
     Peer,
     Hawser,
 }
 
 impl Server {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Peer => "the peer",
             Self::Hawser => "hawser",

@@ -60,6 +60,10 @@ pub struct Witness<'a, T> {
 impl<'a, T: Trial> Witness<'a, T> {
     /// `user` is the operator that is about to start.
     pub async fn start(stage: &'a Stage<T>, user: &str) -> Result<Self> {
+        Self::start_judging(stage, user, T::is_ready).await
+    }
+
+    pub async fn start_judging(stage: &'a Stage<T>, user: &str, is_ready: fn(&Value) -> bool) -> Result<Self> {
         let flickers = Arc::<Mutex<BTreeSet<Disturbance>>>::default();
         let mut watches = Vec::new();
         for kind in T::KINDS {
@@ -70,7 +74,7 @@ impl<'a, T: Trial> Witness<'a, T> {
             watches.push(AbortOnDropHandle::new(tokio::spawn(async move {
                 while let Some(version) = versions.next().await {
                     match version.map(|object| json!(object)) {
-                        Ok(object) if T::is_ready(&object) => {}
+                        Ok(object) if is_ready(&object) => {}
                         Ok(object) => {
                             flickers.lock().insert(Disturbance::NotReady { name: format!("{kind} {}", path(&object)) });
                         }
