@@ -157,7 +157,8 @@ fn named<'a>(tags: &'a Tags, name: &'a str) -> Vec<(&'a str, &'a str)> {
 async fn verify(stage: &Stage<VpceOperator>, rule: &Rule) -> Result<()> {
     let aws = stage.aws()?;
     let zone = aws.zones().await?.pop().context("there is no zone")?;
-    let (endpoints, groups, records) = (aws.endpoints().await?, aws.security_groups().await?, aws.records(&zone.id).await?);
+    let (endpoints, groups, records) =
+        (aws.endpoints().await?, aws.security_groups().await?, aws.records(&zone.id).await?);
     let objects = stage.cluster.list(ENDPOINT).await?;
     ensure!([objects.len(), endpoints.len(), records.len()] == [FLEET; 3], "there are not {FLEET} of everything");
     for object in &objects {

@@ -9,7 +9,7 @@ use super::contender::Contender;
 use super::measure::{Figures, Measure};
 use super::process::resident_mib;
 use crate::Lineup;
-use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, Tuning, VpceOperator};
+use crate::peers::{Ack, AtlasOperator, Name, Peer, ProviderKubernetes, Tuning, VpceOperator};
 use crate::stage::Stage;
 
 const REST: Duration = Duration::from_secs(10);
@@ -23,7 +23,6 @@ pub async fn run(lineup: &Lineup, contender: Contender) -> Result<Figures> {
             Name::Ack => peer::<Ack>(lineup, tuning).await,
             Name::AwsVpceOperator => peer::<VpceOperator>(lineup, tuning).await,
             Name::AtlasOperator => peer::<AtlasOperator>(lineup, tuning).await,
-            Name::ConfigConnector => peer::<ConfigConnector>(lineup, tuning).await,
         };
         figures.push((Measure::IdleMemoryOf(installation.name), memory?));
     }

@@ -1,7 +1,9 @@
 //! Benchmarks: hawser and a peer in turn, each on a fresh control plane.
 
+mod aws_calls;
 mod clutter;
 mod contender;
+mod exports;
 mod floor;
 mod idle;
 mod latency;
@@ -19,7 +21,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use contender::Entrant;
-use measure::Figures;
+use measure::{Figures, Measure};
 use results::Results;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +51,10 @@ enum Suite {
     ManyObjects,
     /// Memory beside unrelated resources
     Clutter,
+    /// The latency of one FieldExport among 1,000
+    Exports,
+    /// AWS calls in a resync of 200 endpoints
+    AwsCalls,
 }
 
 impl Suite {
@@ -63,6 +69,8 @@ impl Suite {
             Self::Objects => objects::thousand(lineup, contender).await,
             Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
             Self::Clutter => clutter::run(lineup, contender).await,
+            Self::Exports => exports::run(lineup, contender).await,
+            Self::AwsCalls => Ok(vec![(Measure::AwsCalls, aws_calls::calls_per_resync(lineup, contender).await?)]),
         }
     }
 }
