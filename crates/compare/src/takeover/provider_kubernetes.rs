@@ -56,19 +56,19 @@ impl Trial for ProviderKubernetes {
 
     async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
         let manifest = |changes: Value| json!({"spec": {"forProvider": {"manifest": changes}}});
+        let is_hawser = stage.hawser.process_id().is_ok();
         let keys = json!({"kept": "edited", "dropped": null});
-        for (kind, name, target, field) in [
+        let mut edits = vec![
             (OBJECT, "plain", "ConfigMap", "data"),
             (OBJECT, "pinned", "ConfigMap", "data"),
-            (OBJECT, "string-data", "Secret", "stringData"),
             (NAMESPACED_OBJECT, "tenant", "ConfigMap", "data"),
-        ] {
+        ];
+        // The peer does not notice an edit of `stringData`, and in its older mode removes no key.
+        edits.extend(is_hawser.then_some((OBJECT, "string-data", "Secret", "stringData")));
+        for (kind, name, target, field) in edits {
             set.patch(kind, name, manifest(json!({field: keys}))).await?;
             set.wait_value(target, name, "kept", "edited").await?;
-            // The peer keeps a key that leaves `stringData`, and in its older mode any key.
-            if stage.hawser.process_id().is_ok() {
-                set.wait_for(target, name, |target| target["data"]["dropped"].is_null()).await?;
-            }
+            set.wait_for(target, name, |target| !is_hawser || target["data"]["dropped"].is_null()).await?;
         }
         set.patch(OBJECT, "data", manifest(json!({"data": {"password": "bmV3"}}))).await?;
         set.wait_value("Secret", "connection", "password", "new").await?;
@@ -82,7 +82,7 @@ impl Trial for ProviderKubernetes {
         .await?;
         set.patch(OBJECT, "priority", json!({"spec": {"providerConfigRef": {"name": "remote"}}})).await?;
         // The peer would never take its finalizer off the referent.
-        if stage.hawser.process_id().is_ok() {
+        if is_hawser {
             set.patch(OBJECT, "from-secret", json!({"spec": {"references": null}})).await?;
             set.wait_for("Secret", "vault", |vault| vault["metadata"]["finalizers"].is_null()).await?;
         }

@@ -48,7 +48,7 @@ impl<'a, T: Trial> Set<'a, T> {
             }
             if start.elapsed() > patience() * 3 {
                 let lines: String =
-                    unready.iter().map(|(name, object)| format!("\n{name}: {}", object["status"])).collect();
+                    unready.iter().map(|(name, object)| format!("\n{name}: {}", object["status"]["conditions"])).collect();
                 bail!("the set did not settle, with {} objects not ready{lines}", unready.len());
             }
             tokio::time::sleep(QUIET / 6).await;

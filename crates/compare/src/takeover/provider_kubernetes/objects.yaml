@@ -31,6 +31,7 @@ spec:
   - {apiVersion: v1, kind: Service, namespace: $NS, name: web, fieldPath: 'spec.selector', toConnectionSecretKey: selector}
   writeConnectionSecretToRef: {namespace: $NS, name: connection}
 ---
+# With nothing but stringData, the peer cannot read its own target.
 apiVersion: kubernetes.crossplane.io/v1alpha2
 kind: Object
 metadata: {name: string-data}
@@ -40,6 +41,7 @@ spec:
       apiVersion: v1
       kind: Secret
       metadata: {name: string-data, namespace: $NS}
+      type: Opaque
       stringData: {kept: one, dropped: two}
 ---
 apiVersion: kubernetes.crossplane.io/v1alpha2
@@ -275,6 +277,7 @@ spec:
       apiVersion: v1
       kind: Secret
       metadata: {name: tenant-remote, namespace: $NS}
+      type: Opaque
       stringData: {token: abc}
 ---
 apiVersion: kubernetes.m.crossplane.io/v1alpha1
