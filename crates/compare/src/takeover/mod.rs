@@ -2,7 +2,6 @@
 
 mod ack;
 mod atlas;
-mod config_connector;
 mod course;
 mod provider_kubernetes;
 mod set;
@@ -18,7 +17,7 @@ use hawser_sandbox::Cluster;
 use witness::Disturbance;
 
 use crate::Lineup;
-use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, VpceOperator};
+use crate::peers::{Ack, AtlasOperator, Name, Peer, ProviderKubernetes, VpceOperator};
 use crate::stage::Stage;
 
 /// A spell of quiet then covers several of hawser's resyncs.
@@ -56,6 +55,11 @@ trait Trial: Peer {
     /// Edits the set, and waits until the cloud or the targets show each edit.
     async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()>;
 
+    /// Deletes what the running operator cannot delete without help.
+    async fn prepare_deletion(_stage: &Stage<Self>, _set: &Cluster) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether an object of one of [`Self::KINDS`] is ready, as both operators say it.
     fn is_ready(object: &serde_json::Value) -> bool {
         hawser_sandbox::is_ready(object)
@@ -63,6 +67,21 @@ trait Trial: Peer {
 
     /// Names the habit of the peer that explains what it did on starting. A control run shows its habits.
     fn excuse(_disturbance: &Disturbance, _mode: &Mode) -> Option<&'static str> {
+        None
+    }
+
+    /// Names the reason for a change that hawser's manual says it makes on taking over.
+    fn announced(_disturbance: &Disturbance) -> Option<&'static str> {
+        None
+    }
+
+    /// Does what hawser's manual asks for between stopping hawser and starting the peer.
+    async fn prepare_hand_back(_stage: &Stage<Self>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Names the habit of the peer that explains why something outlives the set, as it does in a control run.
+    fn excuse_leftover(_stage: &Stage<Self>, _leftover: &str) -> Option<&'static str> {
         None
     }
 }
@@ -96,7 +115,6 @@ pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
             Name::Ack => trials::<Ack>(lineup, flags, version).await?,
             Name::AwsVpceOperator => trials::<VpceOperator>(lineup, flags, version).await?,
             Name::AtlasOperator => trials::<AtlasOperator>(lineup, flags, version).await?,
-            Name::ConfigConnector => trials::<ConfigConnector>(lineup, flags, version).await?,
         };
     }
     Ok(ExitCode::from(u8::from(!passed)))
