@@ -4,7 +4,9 @@ use anyhow::Result;
 use hawser_sandbox::{Cluster, condition};
 use serde_json::{Value, json};
 
-use super::{Mode, Trial};
+use super::set::path;
+use super::witness::BY_THE_SERVER;
+use super::{Disturbance, Mode, Trial};
 use crate::peers::ProviderKubernetes;
 use crate::stage::Stage;
 
@@ -48,8 +50,7 @@ impl Trial for ProviderKubernetes {
             set.wait_exists(WIDGET, widget).await?;
             let conditions = json!([{"type": "Ready", "status": "True"}]);
             set.patch_status(WIDGET, widget, json!({"status": {"conditions": conditions}})).await?;
-            // The peer would look again only after half a minute.
-            set.patch(OBJECT, object, json!({"metadata": {"labels": {"example.org/ready": "yes"}}})).await?;
+            wake(set, object).await?;
         }
         Ok(())
     }
@@ -71,6 +72,8 @@ impl Trial for ProviderKubernetes {
             set.wait_for(target, name, |target| !is_hawser || target["data"]["dropped"].is_null()).await?;
         }
         set.patch(OBJECT, "data", manifest(json!({"data": {"password": "bmV3"}}))).await?;
+        set.wait_value("Secret", "data", "password", "new").await?;
+        wake(set, "data").await?;
         set.wait_value("Secret", "connection", "password", "new").await?;
         let containers = json!([{"name": "web", "image": "web:2"}]);
         set.patch(OBJECT, "deployment", manifest(json!({"spec": {"template": {"spec": {"containers": containers}}}})))
@@ -89,15 +92,56 @@ impl Trial for ProviderKubernetes {
         Ok(())
     }
 
+    /// The peer would keep hawser's last `observedGeneration` for good.
+    async fn prepare_hand_back(stage: &Stage<Self>) -> Result<()> {
+        for kind in [OBJECT, NAMESPACED_OBJECT] {
+            for object in stage.cluster.list_everywhere(kind).await? {
+                stage
+                    .cluster
+                    .patch_status(kind, &path(&object), json!({"status": {"observedGeneration": null}}))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn excuse(disturbance: &Disturbance, mode: &Mode) -> Option<&'static str> {
+        let Disturbance::Target { name, fields } = disturbance else { return None };
+        let only = |allowed: &[&str]| fields.iter().all(|it| [allowed, &BY_THE_SERVER].concat().contains(&it.as_str()));
+        match (mode.name, name.as_str()) {
+            (_, "v1/Secret trial/connection") => only(&["data.entry", "data.selector", "metadata.ownerReferences"])
+                .then_some("it prints maps in Go's notation, and sets blockOwnerDeletion"),
+            (_, "v1/Secret trial/tenant-connection") => {
+                only(&["metadata.ownerReferences"]).then_some("it sets blockOwnerDeletion")
+            }
+            ("patch", _) => only(&["metadata.annotations", "metadata.generation"])
+                .then_some("its older mode records the manifest on each target"),
+            (_, "v1/Secret trial/string-data" | "v1/Secret trial/mixed-data" | "v1/Secret trial/tenant-remote") => {
+                only(&[]).then_some("it owns stringData where hawser owns data")
+            }
+            (_, "v1/ConfigMap trial/pinned") => {
+                only(&["metadata.finalizers"]).then_some("it drops its own finalizer from a target that is a referent")
+            }
+            _ => None,
+        }
+    }
+
     /// The peer gives a config no condition, and tells the generation only in an Object's `Synced`.
     fn is_ready(object: &Value) -> bool {
         let (ready, synced) = (condition(object, "Ready"), condition(object, "Synced"));
         match object["kind"].as_str() {
             Some("Object") => {
-                let is_current = synced.observed_generation == object["metadata"]["generation"].as_i64();
+                let generation = object["metadata"]["generation"].as_i64();
+                let for_gitops = object["status"]["observedGeneration"].as_i64().or(generation);
+                let is_current = synced.observed_generation == generation && for_gitops == generation;
                 ready.status == "True" && synced.status == "True" && is_current
             }
             _ => ready.status != "False" && object["metadata"]["finalizers"].is_array(),
         }
     }
+}
+
+/// The peer would look again only at its next poll.
+async fn wake(set: &Cluster, object: &str) -> Result<()> {
+    set.patch(OBJECT, object, json!({"metadata": {"labels": {"example.org/woken": "yes"}}})).await.map(drop)
 }

@@ -47,8 +47,10 @@ impl<'a, T: Trial> Set<'a, T> {
                 return Ok(objects.len());
             }
             if start.elapsed() > patience() * 3 {
-                let lines: String =
-                    unready.iter().map(|(name, object)| format!("\n{name}: {}", object["status"]["conditions"])).collect();
+                let lines: String = unready
+                    .iter()
+                    .map(|(name, object)| format!("\n{name}: {}", object["status"]["conditions"]))
+                    .collect();
                 bail!("the set did not settle, with {} objects not ready{lines}", unready.len());
             }
             tokio::time::sleep(QUIET / 6).await;
@@ -86,7 +88,8 @@ impl<'a, T: Trial> Set<'a, T> {
 
     async fn leftovers(&self) -> Result<Vec<String>> {
         let mut leftovers = self.stage.clouds.leftovers().await;
-        leftovers.retain(|line| !self.in_clouds_before.contains(line) && T::excuse_leftover(self.stage, line).is_none());
+        leftovers
+            .retain(|line| !self.in_clouds_before.contains(line) && T::excuse_leftover(self.stage, line).is_none());
         for (name, target) in targets(self.stage).await? {
             let mut managers = target["metadata"]["managedFields"].as_array().into_iter().flatten();
             let may_stay = self.targets_before.contains_key(&name)

@@ -94,7 +94,7 @@ metadata: {name: secret-arn}
 spec:
   from:
     resource: {group: sns.services.k8s.aws, kind: Topic, name: audit}
-    path: '.status.topicARN'
+    path: '.status.ackResourceMetadata.arn'
   to: {kind: secret, name: app}
 ---
 apiVersion: services.k8s.aws/v1alpha1

@@ -93,28 +93,12 @@ pub async fn wait_can(owner: &Cluster, grantee: &Cluster, [verb, resource]: [&st
 
 /// A user who may manage exports, ConfigMaps and RBAC in the test's namespace, and read one Secret, `app`.
 pub async fn tenant(t: &Test) -> Result<Cluster> {
-    t.apply(
-        "
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: {name: tenant}
-rules:
-- {apiGroups: [services.k8s.aws], resources: [fieldexports], verbs: ['*']}
-- {apiGroups: [''], resources: [configmaps], verbs: ['*']}
-- {apiGroups: [''], resources: [secrets], resourceNames: [app], verbs: [get]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create, patch]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: tenant}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
-subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NS-tenant}]
-",
-    )
-    .await?;
-    let tenant = t.as_user("$NS-tenant").await?;
-    eventually("the tenant has its rights", async || Ok(tenant.get("ConfigMap", "app").await.is_ok())).await?;
-    Ok(tenant)
+    let rules = [
+        "{apiGroups: [services.k8s.aws], resources: [fieldexports], verbs: ['*']}",
+        "{apiGroups: [''], resources: [configmaps], verbs: ['*']}",
+        "{apiGroups: [''], resources: [secrets], resourceNames: [app], verbs: [get]}",
+    ];
+    tenant::tenant_with(t, &rules).await
 }
 
 pub const PASSWORD: &str = "correct-horse";

@@ -1,26 +1,10 @@
 //! A tenant who can create namespaced Objects, and so have hawser itself create an export.
 
 use super::scene::*;
+use crate::support::tenant::{SHARED_INJECTED_IDENTITY, tenant_with};
 
 const OBJECT: &str = "kubernetes.m.crossplane.io/v1alpha1/Object";
-
-const OBJECTS_FOR_THE_TENANT: &str = "
-apiVersion: kubernetes.m.crossplane.io/v1alpha1
-kind: ClusterProviderConfig
-metadata: {name: $NS}
-spec: {credentials: {source: InjectedIdentity}}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: {name: objects}
-rules: [{apiGroups: [kubernetes.m.crossplane.io], resources: [objects], verbs: ['*']}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: objects}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: objects}
-subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NS-tenant}]
-";
+const OBJECTS: &str = "{apiGroups: [kubernetes.m.crossplane.io], resources: [objects], verbs: ['*']}";
 
 /// An Object that keeps an export, in `namespace`, of that namespace's password to the tenant's Secret.
 fn wrapper(name: &str, namespace: &str) -> String {
@@ -36,8 +20,8 @@ fn wrapper(name: &str, namespace: &str) -> String {
 #[tokio::test]
 async fn an_export_inside_an_object_has_no_more_rights_than_the_tenants_own() -> Result<()> {
     let t = start(hawser("field-export,object").all_namespaces()).await?;
-    t.apply(&[OBJECTS_FOR_THE_TENANT, VAULT].join("---\n")).await?;
-    let (tenant, other) = (tenant(&t).await?, t.in_namespace("$NS-other").await?);
+    t.apply(&[SHARED_INJECTED_IDENTITY, VAULT].join("---\n")).await?;
+    let (tenant, other) = (tenant_with(&t, &[OBJECTS]).await?, t.in_namespace("$NS-other").await?);
     other.apply(VAULT).await?;
     // An export in the other namespace would have all it needs.
     grant(&other, &other, "get", "secrets/vault").await?;

@@ -29,6 +29,74 @@ fn managers(resource: &Value) -> Vec<&str> {
     resource["metadata"]["managedFields"].as_array().unwrap().iter().filter_map(|it| it["manager"].as_str()).collect()
 }
 
+/// Leaves the Object `a` as the peer does: with the patch in its spec, and no generation in `Ready` or the status.
+async fn settle_as_the_peer(t: &Test) -> Result<()> {
+    let manifest = local("v1/ConfigMap", "a", json!({"data": {"region": "west"}}));
+    let detail = at("ConfigMap", "a", json!({"fieldPath": "data", "toConnectionSecretKey": "all"}));
+    let spec = json!({
+        "forProvider": {"manifest": manifest},
+        "references": [patch_from("ConfigMap", "source", "data.region", "data.region")],
+        "connectionDetails": [detail],
+        "writeConnectionSecretToRef": {"namespace": "$NS", "name": "out"},
+    });
+    let then = "2026-01-01T00:00:00Z";
+    let annotations = json!({
+        "crossplane.io/external-name": "$NS-a",
+        "crossplane.io/external-create-pending": then,
+        "crossplane.io/external-create-succeeded": then,
+    });
+    let marks = json!({"metadata": {"annotations": annotations, "finalizers": [FINALIZER]}});
+    t.put(merged(object("a", spec), marks)).await?;
+    apply_as_the_peer(t, "a", manifest).await?;
+    let status = json!({"atProvider": {"manifest": t.get("ConfigMap", "a").await?}, "conditions": [
+        {"type": "Ready", "status": "True", "reason": "Available", "lastTransitionTime": then},
+        {"type": "Synced", "status": "True", "reason": "ReconcileSuccess", "lastTransitionTime": then, "observedGeneration": 1},
+    ]});
+    let stored = t.patch_status(OBJECT, "$NS-a", json!({"status": status})).await?;
+
+    let pin = format!("kubernetes.crossplane.io/referred-by-object-{}", uid(&stored));
+    t.put(merged(config_map("source", json!({"region": "west"})), json!({"metadata": {"finalizers": [pin]}}))).await?;
+    let user = json!({"apiVersion": stored["apiVersion"], "kind": "Object", "name": "$NS-a"});
+    let owner = merged(user.clone(), json!({"uid": uid(&stored), "controller": true, "blockOwnerDeletion": true}));
+    let out = json!({"type": "connection.crossplane.io/v1alpha1", "metadata": {"ownerReferences": [owner]}});
+    t.put(merged(secret("out", json!({"all": "map[region:west]"})), out)).await?;
+    let usage = json!({
+        "metadata": {"labels": {"crossplane.io/provider-config": "$NS"}, "ownerReferences": [owner]},
+        "providerConfigRef": {"name": "$NS"},
+        "resourceRef": user,
+    });
+    t.put(resource(USAGE, uid(&stored), usage)).await?;
+    t.patch(CONFIG, "$NS", json!({"metadata": {"finalizers": ["in-use.crossplane.io"]}})).await?;
+    t.patch_status(CONFIG, "$NS", json!({"status": {"users": 1}})).await.map(drop)
+}
+
+#[tokio::test]
+async fn a_takeover_writes_only_to_the_object_and_its_config_and_deletion_leaves_nothing() -> Result<()> {
+    let t = start(hawser("object").resync("200ms").stopped()).await?;
+    settle_as_the_peer(&t).await?;
+    t.hawser.run(&["plan"], "").await?.success()?;
+    let (before, audit) = (t.get(OBJECT, "$NS-a").await?, t.audit()?);
+    t.hawser.start()?;
+    let after = t.wait_for(OBJECT, "$NS-a", |it| it["status"]["observedGeneration"] == 1).await?;
+    t.wait_ready(CONFIG, "$NS").await?;
+    t.stays_quiet().await?;
+    let mut written: Vec<_> =
+        audit.writes()?.into_iter().map(|it| [it.target.resource, it.target.subresource]).collect();
+    written.sort();
+    assert_eq!(written, [["objects", ""], ["objects", "status"], ["providerconfigs", "status"]]);
+    let since = |object: &Value| object["status"]["conditions"][0]["lastTransitionTime"].clone();
+    assert_eq!((since(&after), &after["spec"]), (since(&before), &before["spec"]));
+
+    // The referent outranks the value in the spec, and a detail that changes is written as JSON.
+    t.patch("ConfigMap", "source", json!({"data": {"region": "east"}})).await?;
+    t.wait_value("Secret", "out", "all", r#"{"region":"east"}"#).await?;
+    t.remove("a").await?;
+    t.wait_gone("Secret", "out").await?;
+    assert!(t.lacks("ConfigMap", "a").await? && t.lacks(USAGE, uid(&after)).await?);
+    assert!(finalizers(&t.get("ConfigMap", "source").await?).is_empty());
+    Ok(())
+}
+
 #[tokio::test]
 async fn an_applied_target_is_taken_over_untouched_and_loses_string_data_later() -> Result<()> {
     let t = start(hawser("object").resync("200ms")).await?;

@@ -1,36 +1,14 @@
 //! Namespaced Objects, written by a user who has rights in one namespace only, against a hawser that has all.
 
 use super::scene::*;
+use crate::support::tenant::{SHARED_INJECTED_IDENTITY, tenant_with};
 
 const TENANT_CONFIG: &str = "kubernetes.m.crossplane.io/v1alpha1/ProviderConfig";
 const ROLE: &str = "rbac.authorization.k8s.io/v1/Role";
 const BINDING: &str = "rbac.authorization.k8s.io/v1/RoleBinding";
 
-const TENANCY: &str = "
-apiVersion: kubernetes.m.crossplane.io/v1alpha1
-kind: ClusterProviderConfig
-metadata: {name: $NS}
-spec: {credentials: {source: InjectedIdentity}}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: {name: tenant}
-rules:
-- {apiGroups: [kubernetes.m.crossplane.io], resources: ['*'], verbs: ['*']}
-- {apiGroups: [''], resources: [configmaps], verbs: [get, create, patch]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create, patch]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: tenant}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}
-subjects: [{kind: User, name: $NS-tenant}]
----
-apiVersion: v1
-kind: Secret
-metadata: {name: keys, namespace: $NS-vault}
-stringData: {value: precious}
-";
+const VAULT: &str =
+    "{apiVersion: v1, kind: Secret, metadata: {name: keys, namespace: $NS-vault}, stringData: {value: precious}}";
 
 struct Tenancy {
     t: Test,
@@ -41,9 +19,9 @@ impl Tenancy {
     async fn start(setup: Setup) -> Result<Self> {
         let t = setup.start().await?;
         t.in_namespace("$NS-vault").await?;
-        t.apply(TENANCY).await?;
-        let tenant = t.as_user("$NS-tenant").await?;
-        eventually("the tenant has its rights", async || Ok(tenant.list(NAMESPACED_OBJECT).await.is_ok())).await?;
+        t.apply(&[SHARED_INJECTED_IDENTITY, VAULT].join("---\n")).await?;
+        let tenant =
+            tenant_with(&t, &["{apiGroups: [kubernetes.m.crossplane.io], resources: ['*'], verbs: ['*']}"]).await?;
         Ok(Self { t, tenant })
     }
 

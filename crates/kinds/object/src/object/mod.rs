@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod go_notation;
 mod manifest;
 mod memo;
 mod observe;

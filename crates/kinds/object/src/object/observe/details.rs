@@ -11,11 +11,34 @@ use super::Scene;
 use crate::api::{ConnectionDetail, set};
 use crate::connect::Connection;
 use crate::field_path::FieldPath;
+use crate::object::go_notation::go_notation;
 use crate::object::place::Place;
 use crate::object::view::{View, field_path};
 use crate::problem::{Problem, Reason, present};
 
-pub type Details = BTreeMap<String, ByteString>;
+pub type Details = BTreeMap<String, Content>;
+
+/// The value of one key.
+#[derive(Debug)]
+pub struct Content {
+    bytes: Vec<u8>,
+    /// How provider-kubernetes writes it, unless it is text.
+    go_notation: Option<String>,
+}
+
+impl Content {
+    /// What provider-kubernetes wrote stays for as long as it is true, so that a takeover changes no Secret.
+    pub fn replacing(&self, held: Option<&ByteString>) -> ByteString {
+        let is_still_true = |held: &&ByteString| self.go_notation.as_ref().is_some_and(|it| it.as_bytes() == held.0);
+        held.filter(is_still_true).cloned().unwrap_or_else(|| ByteString(self.bytes.clone()))
+    }
+}
+
+impl From<Vec<u8>> for Content {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, go_notation: None }
+    }
+}
 
 pub struct Detail<'a> {
     source: Place,
@@ -46,7 +69,7 @@ impl<'a> Detail<'a> {
         })
     }
 
-    fn extract(&self, source: &Value) -> Result<Vec<u8>, String> {
+    fn extract(&self, source: &Value) -> Result<Content, String> {
         for (field, expected) in self.expected {
             if let Some(expected) = expected.filter(|expected| source["metadata"][field] != *expected) {
                 return Err(format!("its {field} is not {expected}"));
@@ -55,10 +78,10 @@ impl<'a> Detail<'a> {
         match self.path.read(source).map_err(|error| error.to_string())? {
             Value::Null => Err(format!("{}: the value is null", self.path)),
             Value::String(text) if self.source.is_core("Secret") && self.path.starts_with("data") => {
-                BASE64_STANDARD.decode(text).map_err(|_| format!("{}: not base64", self.path))
+                BASE64_STANDARD.decode(text).map(Content::from).map_err(|_| format!("{}: not base64", self.path))
             }
-            Value::String(text) => Ok(text.clone().into_bytes()),
-            other => Ok(other.to_string().into_bytes()),
+            Value::String(text) => Ok(text.clone().into_bytes().into()),
+            other => Ok(Content { bytes: other.to_string().into_bytes(), go_notation: Some(go_notation(other)) }),
         }
     }
 }
@@ -81,7 +104,7 @@ impl Scene<'_> {
             }
             let value = detail.extract(&sources[&detail.source]);
             let value = value.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
-            details.insert(detail.key.to_owned(), ByteString(value));
+            details.insert(detail.key.to_owned(), value);
         }
         Ok(details)
     }
@@ -101,7 +124,7 @@ mod tests {
             "list": [{"a": 1}],
         });
         let entry = serde_json::from_value(entry).unwrap();
-        Detail::of(&entry, "", None).unwrap().extract(&source).map(|bytes| String::from_utf8(bytes).unwrap())
+        Detail::of(&entry, "", None).unwrap().extract(&source).map(|it| String::from_utf8(it.bytes).unwrap())
     }
 
     #[test]

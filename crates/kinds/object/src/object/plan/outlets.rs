@@ -43,7 +43,9 @@ fn announce(outlet: &Outlet) -> Step<Action> {
 fn wanted(view: View, observed: &Observed, outlet: &Outlet, details: &Details) -> Secret {
     let mut secret = outlet.existing.clone().unwrap_or_default();
     secret.metadata.name = Some(outlet.address.name.clone());
-    secret.data = Some(details.clone()).filter(|details| !details.is_empty());
+    let held = secret.data.take().unwrap_or_default();
+    let data = details.iter().map(|(key, content)| (key.clone(), content.replacing(held.get(key))));
+    secret.data = (!details.is_empty()).then(|| data.collect());
     let type_ = outlet.publication.as_ref().and_then(|publication| set(&publication.type_));
     secret.type_.get_or_insert_with(|| type_.unwrap_or(CONNECTION_TYPE).to_owned());
     match &outlet.publication {
