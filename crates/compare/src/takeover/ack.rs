@@ -1,10 +1,10 @@
 //! FieldExports from SNS Topics, which ACK's controller goes on serving.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hawser_sandbox::{Cluster, condition};
 use serde_json::{Value, json};
 
-use super::{Mode, Trial};
+use super::{Mode, QUIET, Trial};
 use crate::peers::Ack;
 use crate::stage::Stage;
 
@@ -30,10 +30,15 @@ const EXPORTED: [[&str; 4]; 12] = [
 
 impl Trial for Ack {
     const KINDS: &[&str] = &[EXPORT, TOPIC];
+    const KEPT: &[&str] = &["v1/ConfigMap trial/app", "v1/Secret trial/app", "v1/ConfigMap billing/shared"];
     const MODES: &[Mode] = &[
         Mode { name: "exports-off", flags: &[], beside_hawser: Some(&["--enable-field-export-reconciler=false"]) },
         Mode { name: "exports-on", flags: &[], beside_hawser: Some(&[]) },
     ];
+
+    async fn prepare_set(_stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        set.apply(include_str!("ack/targets.yaml")).await
+    }
 
     async fn create(_stage: &Stage<Self>, set: &Cluster) -> Result<()> {
         set.apply(include_str!("ack/sources.yaml")).await?;
@@ -53,6 +58,9 @@ impl Trial for Ack {
         // The peer does not follow a source: it exports again only when the export's spec changes.
         if stage.hawser.process_id().is_ok() {
             set.wait_value("ConfigMap", "app", "TITLE", "Sales").await?;
+        } else {
+            tokio::time::sleep(QUIET).await;
+            ensure!(set.config_map("app").await?["TITLE"] != "Sales", "this release of the peer follows its sources");
         }
         set.patch(EXPORT, "title", json!({"spec": {"from": {"path": ".spec.displayName + \"!\""}}})).await?;
         set.wait_value("ConfigMap", "app", "TITLE", "Sales!").await?;

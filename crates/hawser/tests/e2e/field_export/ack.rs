@@ -110,6 +110,21 @@ async fn a_takeover_writes_only_a_condition() -> Result<()> {
     takes_over(with_widgets()).await
 }
 
+/// ACK's runtime v0.60.0 follows no source, and gives up on one that is not synced yet.
+#[tokio::test]
+async fn a_takeover_catches_up_with_what_ack_missed() -> Result<()> {
+    let t = with_bucket(by_watch().stopped()).await?;
+    export_as_ack(&t).await?;
+    export("early", ".status.location").from(GROUP, "Bucket", "logs").apply(&t).await?;
+    t.patch(EXPORT, "early", json!({"metadata": {"finalizers": [FINALIZER]}})).await?;
+    sync_bucket(&t, "True", "/moved").await?;
+    let plan = t.hawser.run(&["plan"], "").await?;
+    assert!(plan.stdout.contains("data[location]") && plan.stdout.contains("data[early]"), "{plan:?}");
+    t.hawser.start()?;
+    t.wait_value("ConfigMap", "app", "location", "/moved").await?;
+    t.wait_value("ConfigMap", "app", "early", "/moved").await.map(drop)
+}
+
 #[tokio::test]
 #[ignore = "needs HAWSER_REFERENCE_DIR"]
 async fn a_takeover_works_under_acks_own_crds() -> Result<()> {
