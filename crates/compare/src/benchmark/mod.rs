@@ -1,5 +1,6 @@
 //! Benchmarks: hawser and a peer in turn, each on a fresh control plane.
 
+mod atlas_calls;
 mod aws_calls;
 mod clutter;
 mod contender;
@@ -55,6 +56,8 @@ enum Suite {
     Exports,
     /// AWS calls in a resync of 200 endpoints
     AwsCalls,
+    /// Atlas calls in a resync of 50 clusters
+    AtlasCalls,
 }
 
 impl Suite {
@@ -70,6 +73,7 @@ impl Suite {
             Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
             Self::Clutter => clutter::run(lineup, contender).await,
             Self::Exports => exports::run(lineup, contender).await,
+            Self::AtlasCalls => Ok(vec![(Measure::AtlasCalls, atlas_calls::calls_per_resync(lineup, contender).await?)]),
             Self::AwsCalls => Ok(vec![(Measure::AwsCalls, aws_calls::calls_per_resync(lineup, contender).await?)]),
         }
     }
