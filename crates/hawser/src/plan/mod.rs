@@ -76,10 +76,16 @@ pub struct Flags {
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let manifests = (!flags.paths.is_empty()).then(|| hawser_manifests::read(&flags.paths)).transpose()?;
     let Scope { client, controllers, settings, mut setup } = flags.scope.open(family_flags).await?;
-    let engine = Engine::new(client.clone(), &families::definitions(), settings.clone(), &mut setup.registry);
+    let definitions = families::definitions();
+    let engine = Engine::new(client.clone(), &definitions, settings.clone(), &mut setup.registry);
     let reader = engine.reader();
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
     let applier = Applier::new(&namespace, &reader, &client);
+
+    let live_in_shard = || {
+        let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+        live_objects(&reader, &controllers, namespace, labels)
+    };
 
     let (mut unserved, mut swept_away) = (Vec::new(), Vec::new());
     let intended = match &manifests {
@@ -94,22 +100,14 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
             if !settings.canary {
-                unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
+                unserved = unserved::find(&client, &reader, &controllers, &definitions, &settings).await?;
             }
-            let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
-            live_objects(&reader, &controllers, namespace, labels).await?
+            live_in_shard().await?
         }
     };
     let mut dependents = Vec::new();
     if !flags.delete && intended.iter().any(|it| matches!(it.version, Version::Changed(_))) {
-        let live = live_objects(
-            &reader,
-            &controllers,
-            settings.watch_namespace.as_deref(),
-            settings.watch_label_selector.as_deref(),
-        )
-        .await?;
-        dependents = dependents::find(&intended, live, &families::definitions());
+        dependents = dependents::find(&intended, live_in_shard().await?, &definitions);
     }
     let total = intended.len();
     let mut previews = Previews::new(&engine, &controllers);

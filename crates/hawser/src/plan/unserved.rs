@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use hawser_engine::{ClusterError, Controller, Reader, Settings, TypeRef};
+use hawser_engine::{ClusterError, Controller, Definition, Reader, Settings, TypeRef};
 use kube::Client;
 use kube::api::PartialObjectMeta;
 use kube::discovery::verbs;
@@ -16,9 +16,9 @@ pub async fn find(
     client: &Client,
     reader: &Reader,
     controllers: &[Controller],
+    definitions: &[Definition],
     settings: &Settings,
 ) -> Result<Vec<Resource>> {
-    let definitions = families::definitions();
     let is_served = |group: &str, kind: &str| {
         controllers.iter().any(|it| it.group == group && it.kind == kind)
             || definitions.iter().any(|it| it.group == group && it.kind == kind && it.logic.is_none())

@@ -62,3 +62,18 @@ async fn watches_outlive_a_restart_of_the_api_server() -> Result<()> {
     wait_value(&t, "reader", "after").await?;
     t.wait_ready("Widget", "new").await.map(drop)
 }
+
+#[tokio::test]
+async fn objects_are_served_on_when_their_crd_loses_its_status_subresource() -> Result<()> {
+    let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
+    t.apply(&widget::crd(true)).await?;
+    let running = Running::start(t.client(), Settings::default(), Default::default());
+    apply_widget(&t, "a", json!({"value": "before"})).await?;
+    wait_value(&t, "a", "before").await?;
+
+    let passes = running.passes("a");
+    t.apply(&widget::crd(false)).await?;
+    wait_passes(&running, "a", passes + 1).await?;
+    apply_widget(&t, "a", json!({"value": "after"})).await?;
+    wait_value(&t, "a", "after").await.map(drop)
+}

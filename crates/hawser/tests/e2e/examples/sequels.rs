@@ -146,3 +146,17 @@ async fn a_wrapped_object_with_a_secret_or_unknown_value_is_waiting() -> Result<
     assert!(!whole.to_string().contains("aGlkZGVu"), "{whole:#}");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_live_wrapped_object_keeps_its_own_plan_beside_an_unknown_value() -> Result<()> {
+    let t = start().await?;
+    t.apply(WRAPPER).await?;
+    t.wait_ready("AtlasProject", "shop").await?;
+    let reference = "[{patchesFrom: {apiVersion: v1, kind: ConfigMap, namespace: $NS, name: absent, fieldPath: data.name}, toFieldPath: spec.name}]";
+    t.apply(&WRAPPER.replace("[]", reference)).await?;
+
+    let plan: Value = serde_json::from_str(&t.hawser.run(&["plan", "-o", "json"], "").await?.stdout)?;
+    let projects: Vec<_> = items(&plan["objects"]).filter(|object| object["kind"] == "AtlasProject").collect();
+    assert_eq!(Vec::from_iter(projects.iter().map(|project| &project["state"])), ["unchanged"], "{plan:#}");
+    Ok(())
+}
