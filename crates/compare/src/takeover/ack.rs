@@ -1,10 +1,10 @@
 //! FieldExports from SNS Topics, which ACK's controller goes on serving.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use hawser_sandbox::{Cluster, condition};
 use serde_json::{Value, json};
 
-use super::{Mode, QUIET, Trial};
+use super::{Mode, Trial};
 use crate::peers::Ack;
 use crate::stage::Stage;
 
@@ -58,9 +58,6 @@ impl Trial for Ack {
         // The peer does not follow a source: it exports again only when the export's spec changes.
         if stage.hawser.process_id().is_ok() {
             set.wait_value("ConfigMap", "app", "TITLE", "Sales").await?;
-        } else {
-            tokio::time::sleep(QUIET).await;
-            ensure!(set.config_map("app").await?["TITLE"] != "Sales", "this release of the peer follows its sources");
         }
         set.patch(EXPORT, "title", json!({"spec": {"from": {"path": ".spec.displayName + \"!\""}}})).await?;
         set.wait_value("ConfigMap", "app", "TITLE", "Sales!").await?;

@@ -56,7 +56,6 @@ impl Trial for ProviderKubernetes {
     }
 
     async fn edit(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
-        let manifest = |changes: Value| json!({"spec": {"forProvider": {"manifest": changes}}});
         let is_hawser = stage.hawser.process_id().is_ok();
         let keys = json!({"kept": "edited", "dropped": null});
         let mut edits = vec![
@@ -92,8 +91,11 @@ impl Trial for ProviderKubernetes {
         Ok(())
     }
 
-    /// The peer would keep hawser's last `observedGeneration` for good.
     async fn prepare_hand_back(stage: &Stage<Self>) -> Result<()> {
+        // The peer deletes the target that the spec names, where it expects to have saved its patches.
+        let name = &stage.cluster.get(OBJECT, "named").await?["status"]["atProvider"]["manifest"]["metadata"]["name"];
+        stage.cluster.patch(OBJECT, "named", manifest(json!({"metadata": {"name": name}}))).await?;
+        // It would keep hawser's last `observedGeneration` for good.
         for kind in [OBJECT, NAMESPACED_OBJECT] {
             for object in stage.cluster.list_everywhere(kind).await? {
                 stage
@@ -105,13 +107,20 @@ impl Trial for ProviderKubernetes {
         Ok(())
     }
 
+    fn announced(disturbance: &Disturbance) -> Option<&'static str> {
+        let Disturbance::Target { name, fields } = disturbance else { return None };
+        let is_referent = ["v1/ConfigMap trial/pinned", "v1/ConfigMap trial/settings"].contains(&name.as_str());
+        (is_referent && are_only(fields, &["metadata.finalizers"]))
+            .then_some("it restores a finalizer that the peer lost")
+    }
+
     fn excuse(disturbance: &Disturbance, mode: &Mode) -> Option<&'static str> {
         let Disturbance::Target { name, fields } = disturbance else { return None };
-        let only = |allowed: &[&str]| fields.iter().all(|it| [allowed, &BY_THE_SERVER].concat().contains(&it.as_str()));
+        let only = |allowed| are_only(fields, allowed);
         match (mode.name, name.as_str()) {
             (_, "v1/Secret trial/connection") => only(&["data.entry", "data.selector", "metadata.ownerReferences"])
                 .then_some("it prints maps in Go's notation, and sets blockOwnerDeletion"),
-            (_, "v1/Secret trial/tenant-connection") => {
+            ("patch", "v1/Secret trial/tenant-connection") => {
                 only(&["metadata.ownerReferences"]).then_some("it sets blockOwnerDeletion")
             }
             ("patch", _) => only(&["metadata.annotations", "metadata.generation"])
@@ -139,6 +148,14 @@ impl Trial for ProviderKubernetes {
             _ => ready.status != "False" && object["metadata"]["finalizers"].is_array(),
         }
     }
+}
+
+fn manifest(changes: Value) -> Value {
+    json!({"spec": {"forProvider": {"manifest": changes}}})
+}
+
+fn are_only(fields: &[String], allowed: &[&str]) -> bool {
+    fields.iter().all(|field| allowed.iter().chain(&BY_THE_SERVER).any(|it| it == field))
 }
 
 /// The peer would look again only at its next poll.
