@@ -3,6 +3,7 @@
 use hawser_engine::{Effect, Phase, TypeRef};
 use serde_json::{Value, json};
 
+use super::observe::references::Referent;
 use super::observe::target::Target;
 use super::observe::usage::Usage;
 use super::ownership::Managers;
@@ -44,6 +45,19 @@ fn steps(subject: &Subject<ClusterObject>, observed: &Observed) -> Vec<String> {
 fn the_finalizer_comes_before_the_first_write_to_the_target() {
     let steps = steps(&subject(Phase::Live, json!({})), &seeing(None));
     assert_eq!(steps, ["record on this object", "create ConfigMap shop/a"]);
+}
+
+#[test]
+fn a_referent_from_which_the_peer_dropped_the_finalizer_gets_it_back() {
+    let held = json!({"metadata": {"finalizers": [FINALIZER], "annotations": {view::EXTERNAL_NAME: "a"}}});
+    let steps_with = |finalizers| {
+        let metadata = ObjectMeta { finalizers, ..ObjectMeta::default() };
+        let referent = Referent { place: Place::of(&config_map("source")).unwrap(), metadata, to_pin: true };
+        let observed = Observed { referents: vec![referent], ..seeing(Some(config_map("a"))) };
+        steps(&subject(Phase::Live, held.clone()), &observed)
+    };
+    assert_eq!(steps_with(None), ["record on this object", "record on ConfigMap shop/source"]);
+    assert_eq!(steps_with(Some(vec![view::pin("u")])), ["record on this object"]);
 }
 
 #[test]
