@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use simulated_aws::{Aws, EndpointState, NewService, Peer, Record, Rule, Tags};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::sleep;
 
 use super::contender::Contender;
 use crate::Lineup;
@@ -26,10 +27,10 @@ const ZONE: &str = "fleet.example";
 /// The peer's, which cannot be changed.
 const METRICS: &str = "127.0.0.1:8080";
 /// hawser's jitter and the life of its shared reads are both fractions of the period, so its length does not matter.
-const PERIOD: &str = "4s";
-/// hawser's checks start out together, which is cheapest. After so many rounds jitter has spread them over the period.
-const SPREADING_ROUNDS: usize = 12;
-const COUNTED_ROUNDS: usize = 4;
+const PERIOD: Duration = Duration::from_secs(20);
+const COUNTED_PERIODS: u32 = 3;
+/// So many of hawser's checks are moved apart, which leaves no gap in which its shared reads would not be renewed.
+const SPREAD: u32 = 25;
 
 pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f64> {
     let stage = Stage::<VpceOperator>::start(lineup).await?;
@@ -43,21 +44,26 @@ pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f
     multiply(&stage, &model, &rule).await?;
     verify(&stage, &rule).await?;
 
-    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", PERIOD);
+    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", format!("{}s", PERIOD.as_secs()));
     aws.clear_requests();
     contender.start(&stage)?;
+    let first_round = first_round(&stage).await?;
     let (from, to) = match contender {
         // At its start it reconciles each object once, as it does every 15 minutes.
-        Contender::Peer(_) => (Tally::default(), after_rounds(&stage, 1).await?),
+        Contender::Peer(_) => (Tally::default(), first_round),
         Contender::Hawser => {
-            let spread = after_rounds(&stage, SPREADING_ROUNDS).await?;
-            (spread, after_rounds(&stage, SPREADING_ROUNDS + COUNTED_ROUNDS).await?)
+            spread(&stage).await?;
+            let from = tally(&stage).await?;
+            sleep(PERIOD * COUNTED_PERIODS).await;
+            (from, tally(&stage).await?)
         }
     };
     contender.stop(&stage).await?;
     let writes = stage.clouds.writes();
     ensure!(writes.is_empty(), "the endpoints were not settled: {writes:?}");
     verify(&stage, &rule).await?;
+    ensure!(to.checks - from.checks >= FLEET, "the checks stopped");
+    // Per check that was made and not by the clock, so that a slow machine flatters nobody.
     Ok(((to.calls - from.calls) * FLEET) as f64 / (to.checks - from.checks) as f64)
 }
 
@@ -67,28 +73,41 @@ struct Tally {
     calls: usize,
 }
 
-/// Rounds are told by the checks that were made and not by the clock, so that a slow machine flatters nobody.
-async fn after_rounds(stage: &Stage<VpceOperator>, rounds: usize) -> Result<Tally> {
-    let (mut checks, mut since) = (0, Instant::now());
-    while checks < rounds * FLEET {
-        tokio::time::sleep(Duration::from_millis(200)).await;
+async fn first_round(stage: &Stage<VpceOperator>) -> Result<Tally> {
+    let (mut last, mut since) = (Tally::default(), Instant::now());
+    while last.checks < FLEET {
+        sleep(Duration::from_millis(500)).await;
         stage.check()?;
-        let now = checks_so_far().await.unwrap_or(checks);
-        if now > checks {
-            (checks, since) = (now, Instant::now());
+        ensure!(since.elapsed() < patience(), "the checks stopped after {}", last.checks);
+        if let Some(now) = tally(stage).await.ok().filter(|now| now.checks > last.checks) {
+            (last, since) = (now, Instant::now());
         }
-        ensure!(since.elapsed() < patience(), "the checks stopped after {checks}");
     }
-    Ok(Tally { checks, calls: stage.aws()?.requests().len() })
+    Ok(last)
+}
+
+/// hawser's checks start out together, which is cheapest, and jitter takes dozens of periods to spread them. An
+/// object's period starts anew when it is annotated.
+async fn spread(stage: &Stage<VpceOperator>) -> Result<()> {
+    let mut turns = tokio::time::interval(PERIOD / SPREAD);
+    for number in 1..=SPREAD {
+        turns.tick().await;
+        let annotation = json!({ "metadata": { "annotations": { "spread": "true" } } });
+        stage.cluster.patch(ENDPOINT, &format!("copy{number}"), annotation).await?;
+    }
+    // The passes that these edits cause are no periodic checks.
+    sleep(PERIOD / 2).await;
+    Ok(())
 }
 
 /// Fails until the contender listens. Both have this metric, and the endpoints are their only objects.
-async fn checks_so_far() -> Result<usize> {
+async fn tally(stage: &Stage<VpceOperator>) -> Result<Tally> {
     let (mut connection, mut page) = (TcpStream::connect(METRICS).await?, String::new());
     connection.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await?;
     connection.read_to_string(&mut page).await?;
     let series = page.lines().filter(|line| line.starts_with("controller_runtime_reconcile_total{"));
-    Ok(series.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum())
+    let checks = series.filter_map(|line| line.rsplit(' ').next()?.parse::<usize>().ok()).sum();
+    Ok(Tally { checks, calls: stage.aws()?.requests().len() })
 }
 
 /// Returns the first object, and the rule that it asks for.

@@ -43,7 +43,7 @@
     securityGroup: {useVpcCidr: true, ingressRules: [{protocol: tcp, fromPort: 443, toPort: 443}]}
   zone:
     id: $GIVEN_ZONE
-    record: {hostname: Cache, externalNameService: {name: cache}}
+    record: {hostname: cache, externalNameService: {name: cache}}
     associatedVpcs:
       - {vpcId: $OTHER_VPC, region: us-east-1, credentialsSecretRef: {name: role, namespace: operators}}
 

@@ -56,6 +56,13 @@ impl Entry {
 impl Trial for VpceOperator {
     const KINDS: &[&str] = &[TEMPLATE, ACCEPTANCE, ENDPOINT];
 
+    async fn prepare_set(stage: &Stage<Self>, _: &Cluster) -> Result<()> {
+        stage.hawser.set_env("HAWSER_AWS_ALLOWED_ROLES", "arn:aws:iam::*:role/own,arn:aws:iam::*:role/other");
+        // The trial's short period would use up the usual five calls a second.
+        stage.hawser.set_env("HAWSER_ROUTE53_RATE", "50");
+        Ok(())
+    }
+
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
         let (aws, by_peer) = (stage.aws()?, peer_serves(stage));
         let ids = cloud::seed(aws).await?;

@@ -151,7 +151,7 @@ async fn changes_come_one_at_a_time_and_are_checked() -> Result<()> {
 
     for fields in [remove, add, format!("AddSecurityGroupId.1={new_group}&{ungroup}")] {
         n.modify_endpoint(&id, &fields).await?;
-        assert_refused(n.modify_endpoint(&id, &fields).await, "InvalidState", "pending");
+        assert_refused(n.modify_endpoint(&id, &fields).await, "OperationInProgress", "in progress");
         n.aws.step_slow_states();
     }
     let endpoint = n.aws.endpoints().await?.remove(0);

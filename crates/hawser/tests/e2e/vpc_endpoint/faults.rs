@@ -103,6 +103,19 @@ async fn a_failed_read_is_quoted_and_never_taken_for_absence() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_change_that_meets_another_in_progress_waits_and_does_not_fail() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    s.settle("db", json!({})).await?;
+    s.aws().inject("ModifyVpcEndpoint", ALWAYS, Fault::error("OperationInProgress"));
+    s.edit("db", json!({"vpc": {"subnetIds": s.network.subnets[..1]}})).await?;
+    s.fails("db", "Pending", "OperationInProgress").await?;
+    s.aws().clear_faults();
+    s.ready("db").await?;
+    assert_eq!(s.endpoint().await?.subnets, s.network.subnets[..1]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn every_list_is_read_to_its_end_and_a_wildcard_record_is_found_again() -> Result<()> {
     let s = Scene::start(setup_with(Options { page_size: Some(1), ..Options::default() }).resync("300ms")).await?;
     s.aws().seed_zone("other.internal", &s.network.vpc).await?;

@@ -47,6 +47,7 @@ async fn left_by_go(s: &Scene, changes: Value) -> Result<Value> {
     let conditions = [
         ("AWSSecurityGroupReady", "Validated"),
         ("AWSVpcEndpointReady", "available"),
+        ("AWSRoute53TagsReady", "TagsVerified"),
         ("AWSRoute53RecordReady", "Created"),
         ("ExternalNameServiceReady", "Created"),
     ]
@@ -55,7 +56,7 @@ async fn left_by_go(s: &Scene, changes: Value) -> Result<Value> {
     });
     Ok(json!({
         "status": "available", "vpcEndpointId": endpoint, "securityGroupId": group, "vpcId": vpc, "infraId": "sandbox",
-        "vpcEndpointServiceName": SERVICE, "hostedZoneId": format!("/hostedzone/{zone}"),
+        "vpcEndpointServiceName": SERVICE, "hostedZoneId": zone,
         "resourceRecordSet": "db.example.internal", "conditions": conditions,
     }))
 }
@@ -130,6 +131,56 @@ async fn a_deletion_that_began_under_the_go_operator_is_finished() -> Result<()>
     s.aws().inject("DeleteSecurityGroup", 1, Fault::error("DependencyViolation"));
     s.hawser.start()?;
     assert_all_is_gone(&s).await
+}
+
+#[tokio::test]
+async fn a_zone_that_left_the_spec_under_the_go_operator_goes_with_the_edit_or_the_object() -> Result<()> {
+    for is_edited in [true, false] {
+        let s = Scene::start(stopped()).await?;
+        let theirs = left_by_go(&s, zone_spec(json!({"domainName": "ignored.internal"}))).await?;
+        s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+        take_over(&s).await?;
+        if is_edited {
+            s.edit("db", zone_spec(json!({"domainName": "new.internal"}))).await?;
+            assert_eq!(s.ready("db").await?["resourceRecordSet"], "db.new.internal");
+            assert_eq!(s.zone().await?.name, "new.internal.");
+        }
+        s.delete(KIND, "db").await?;
+        assert_all_is_gone(&s).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_record_is_found_although_the_go_operator_put_another_zone_in_status() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    let asked = s.aws().seed_zone("asked.internal", &s.network.vpc).await?;
+    let mut theirs = left_by_go(&s, zone_spec(json!({"domainName": null, "id": asked}))).await?;
+    let actual = std::mem::replace(&mut theirs["hostedZoneId"], json!(format!("/hostedzone/{asked}")));
+    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    assert_eq!(take_over(&s).await?["hostedZoneId"], actual);
+
+    s.edit("db", json!({"securityGroup": {"egressRules": [tcp(443)]}})).await?;
+    s.ready("db").await?;
+    assert_eq!(s.records(&asked).await?, [s.pointing_here("db.asked.internal").await?]);
+    assert_eq!(s.aws().records(text(&actual)).await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn untagged_subnets_that_the_go_operator_took_stay_until_the_next_edit() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    for subnet in &s.network.subnets {
+        s.aws().ec2("DeleteTags", &[("ResourceId.1", subnet), ("Tag.1.Key", PRIVATE_TAG.0)]).await?;
+    }
+    let theirs = left_by_go(&s, json!({"vpc": {"ids": [s.network.vpc]}})).await?;
+    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    take_over(&s).await?;
+
+    s.edit("db", named("renamed")).await?;
+    s.fails("db", "NoSubnets", PRIVATE_TAG.0).await?;
+    assert_eq!(s.endpoint().await?.subnets, sorted(s.network.subnets.clone()));
+    Ok(())
 }
 
 async fn under_go_crds(files: &[&str]) -> Result<Scene> {

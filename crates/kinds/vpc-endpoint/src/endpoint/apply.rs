@@ -21,6 +21,7 @@ const OUT_OF_DATE: &[&str] = &[
     "HostedZoneNotEmpty",
     "InvalidGroup.Duplicate",
     "InvalidPermission.Duplicate",
+    "OperationInProgress",
 ];
 
 pub async fn apply(action: Action, observed: &mut Observed, writer: &Writer) -> Result<Applied, Problem> {

@@ -26,6 +26,10 @@ impl DnsName {
         Self(format!("{self}.{zone}"))
     }
 
+    pub fn is_within(&self, zone: &Self) -> bool {
+        self.0.strip_suffix(&zone.0).is_some_and(|labels| labels.ends_with('.'))
+    }
+
     /// As Route 53 lists it.
     pub fn escaped(&self) -> String {
         format!("{}.", self.0.replace('*', r"\052"))

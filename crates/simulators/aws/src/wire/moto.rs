@@ -1,10 +1,12 @@
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Context;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
 use reqwest::{Client, RequestBuilder, Url};
+use tokio::sync::Mutex;
 
-use super::{ApiError, Params, Rest, Result, Scope, Service, Xml, routes};
+use super::{ApiError, Method, Params, Rest, Result, Scope, Service, Xml, routes};
 
 /// Long, because moto loads each service on its first call.
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -13,6 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 pub(crate) struct Moto {
     url: Url,
     client: Client,
+    /// The reads since the last write. moto takes seconds over a long list, and only this client changes its accounts.
+    replies: Mutex<HashMap<(Scope, String), Xml>>,
 }
 
 impl Moto {
@@ -20,24 +24,39 @@ impl Moto {
         let url = url.parse().with_context(|| format!("moto's address {url:?} is not a URL"))?;
         // moto speaks plain HTTP, and loading the system's certificates is slow.
         let client = Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build()?;
-        Ok(Self { url, client })
+        Ok(Self { url, client, replies: Mutex::default() })
     }
 
     pub async fn ec2(&self, scope: &Scope, action: &str, params: Params) -> Result<Xml> {
         let form = params.with("Action", action).with("Version", "2016-11-15").encode();
         let request = self.client.post(self.url.clone()).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-        send(request.body(form), scope, Service::Ec2).await
+        let read = action.starts_with("Describe").then(|| form.clone());
+        self.answer(request.body(form), read, scope, Service::Ec2).await
     }
 
     pub async fn route53(&self, scope: &Scope, rest: &Rest) -> Result<Xml> {
         let mut url = self.url.clone();
         url.set_path(&format!("{}{}", routes::PREFIX, rest.path));
         url.set_query(Some(rest.query.encode()).filter(|query| !query.is_empty()).as_deref());
+        let read = (rest.method == Method::GET).then(|| url.to_string());
         let mut request = self.client.request(rest.method.clone(), url);
         if let Some(body) = &rest.body {
             request = request.header(CONTENT_TYPE, "application/xml").body(body.document(Service::Route53.namespace()));
         }
-        send(request, scope, Service::Route53).await
+        self.answer(request, read, scope, Service::Route53).await
+    }
+
+    /// `read` is what a request asks, unless it may change something.
+    async fn answer(&self, request: RequestBuilder, read: Option<String>, scope: &Scope, to: Service) -> Result<Xml> {
+        let mut replies = self.replies.lock().await;
+        let Some(key) = read.map(|read| (scope.clone(), read)) else {
+            replies.clear();
+            return send(request, scope, to).await;
+        };
+        if !replies.contains_key(&key) {
+            replies.insert(key.clone(), send(request, scope, to).await?);
+        }
+        Ok(replies[&key].clone())
     }
 }
 

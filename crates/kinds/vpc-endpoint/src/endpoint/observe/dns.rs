@@ -39,13 +39,12 @@ impl Survey<'_> {
         // The Go operator ignores an edit of the hostname or the zone.
         if let (Some(site), Some(named)) = (sites.first_mut(), named)
             && site.key().as_ref() != Some(&named)
-            && let Some(zone) = lookups.zone(&named.zone).await?
+            && let Some(zone) = zone_of_inherited(&named, lookups, world).await?
         {
-            world.deferred.push(format!("the record is still {} in the zone {}", named.name, named.zone));
-            if site.zone.as_ref().is_none_or(|asked| asked.id != zone.id) {
-                (site.by_name, site.zone_name, site.zone) = (false, zone.name.clone(), Some(zone));
-            }
-            (site.sets, site.record) = (lookups.records(&named).await?, Some(named.name));
+            let key = RecordKey { zone: zone.id.clone(), name: named.name };
+            world.deferred.push(format!("the record is still {} in the zone {}", key.name, key.zone));
+            (site.zone_name, site.zone) = (zone.name.clone(), Some(zone));
+            (site.sets, site.record) = (lookups.records(&key).await?, Some(key.name));
         }
         for site in &mut sites {
             site.serves_rival = serves_rival(site, lookups, world).await?;
@@ -201,6 +200,22 @@ async fn find_zone(query: ZoneQuery, lookups: &Lookups<'_>, world: &World) -> Re
     let foreign = || Problem::retry(Reason::Conflict, format!("the zone {name} of {vpc}, {id}, is another account's"));
     let zone = zone.ok_or_else(foreign)?;
     Ok((name, Some(zone)))
+}
+
+/// Once the spec names another zone that exists, the Go operator puts that in status and leaves the record where it was.
+async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups<'_>, world: &World) -> Result<Option<Zone>, Problem> {
+    if let Ok(vpc) = &world.vpc
+        && lookups.records(named).await?.is_empty()
+    {
+        for (_, zone) in lookups.zones_of(&vpc.id).await?.into_iter().filter(|(zone, _)| named.name.is_within(zone)) {
+            let key = RecordKey { zone, name: named.name.clone() };
+            let target = plain_cname(lookups, &key).await?.and_then(|set| set.target());
+            if target.zip(world.endpoint.get()).is_some_and(|(target, own)| target.is_of_endpoint(&own.id)) {
+                return with_tags(lookups, &key.zone).await;
+            }
+        }
+    }
+    Ok(with_tags(lookups, &named.zone).await?.filter(|zone| named.name.is_within(&zone.name)))
 }
 
 async fn serves_rival(site: &Site, lookups: &Lookups<'_>, world: &World) -> Result<bool, Problem> {

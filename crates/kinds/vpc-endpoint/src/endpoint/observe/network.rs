@@ -97,7 +97,7 @@ impl Survey<'_> {
         let all = lookups.subnets(&vpc).await?;
         let ids = &self.spec.vpc.subnet_ids;
         let wanted = if self.spec.discovers_subnets() {
-            discover(Discovery::new(self.spec, &world.naming).select(&all)?, lookups, world).await?
+            discover(&Discovery::new(self.spec, &world.naming), &all, lookups, world).await?
         } else if ids.is_empty() {
             return Err(none_named());
         } else if ids.iter().all(|id| all.iter().any(|subnet| subnet.id == *id)) {
@@ -135,8 +135,21 @@ impl Survey<'_> {
     }
 }
 
-async fn discover(tagged: Vec<&Subnet>, lookups: &Lookups<'_>, world: &World) -> Result<BTreeSet<String>, Problem> {
+async fn discover(
+    discovery: &Discovery,
+    all: &[Subnet],
+    lookups: &Lookups<'_>,
+    world: &mut World,
+) -> Result<BTreeSet<String>, Problem> {
     let attached = world.endpoint.get().map(|endpoint| endpoint.subnets.clone()).unwrap_or_default();
+    let tagged = match discovery.select(all) {
+        // With no tag to go by, the Go operator takes every subnet of the VPC.
+        Err(problem) if world.inherited && !discovery.asks_for_tags() && !attached.is_empty() => {
+            world.deferred.push(format!("the subnets stay although {}", problem.message));
+            return Ok(attached);
+        }
+        selected => selected?,
+    };
     let mut chosen = one_per_zone(tagged, &attached);
     // What is attached is in a zone that the service supports.
     if let Some(service) = world.service_name.as_ref().filter(|_| chosen.iter().any(|it| !attached.contains(&it.id))) {

@@ -26,11 +26,15 @@ impl Discovery {
         };
         let tagged = subnets.iter().filter(|subnet| self.0.iter().all(|tag| has(subnet, tag)));
         let (private, others): (Vec<_>, Vec<_>) = tagged.partition(|subnet| subnet.tags.contains_key(INTERNAL_ELB));
-        let selected = if private.is_empty() && !self.0.is_empty() { others } else { private };
+        let selected = if private.is_empty() && self.asks_for_tags() { others } else { private };
         if selected.is_empty() {
             return Err(Problem::retry(Reason::NoSubnets, format!("no subnet is tagged {}", self.describe())));
         }
         Ok(selected)
+    }
+
+    pub fn asks_for_tags(&self) -> bool {
+        !self.0.is_empty()
     }
 
     fn describe(&self) -> String {

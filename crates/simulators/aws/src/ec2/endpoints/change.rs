@@ -7,6 +7,9 @@ pub(crate) async fn modify(cloud: &Cloud, call: &Call) -> Result<Xml> {
     let id = call.params.required("VpcEndpointId")?;
     let endpoint = visible(&cloud.state(), call, id)?.clone();
     let state = endpoint.lifecycle.state();
+    if state == EndpointState::Pending {
+        return Err(ApiError::new("OperationInProgress", "VpcEndpoint modify operation in progress"));
+    }
     if !matches!(state, EndpointState::Available | EndpointState::PendingAcceptance) {
         return Err(ApiError::new("InvalidState", format!("The endpoint {id} cannot be modified while it is {state}")));
     }
