@@ -37,7 +37,8 @@ impl Peer for AtlasOperator {
     }
 
     fn configure(command: &mut Command, stage: &Stage<Self>, tuning: Tuning) -> Result<()> {
-        command.arg(format!("--atlas-domain={}/", stage.atlas()?.url()));
+        // Its help asks for a slash at the end, which v2.15.0 doubles in the address for tokens.
+        command.arg(format!("--atlas-domain={}", stage.atlas()?.url()));
         command.arg(format!("--global-api-secret-name={ATLAS_SECRET}")).env("OPERATOR_NAMESPACE", OPERATOR_NAMESPACE);
         if tuning == Tuning::Best {
             command.env("MDB_MAX_CONCURRENT_RECONCILES", "50");

@@ -86,7 +86,8 @@ impl<'a, T: Trial> Set<'a, T> {
 
     async fn leftovers(&self) -> Result<Vec<String>> {
         let mut leftovers = self.stage.clouds.leftovers().await;
-        leftovers.retain(|line| !self.in_clouds_before.contains(line) && T::excuse_leftover(self.stage, line).is_none());
+        leftovers
+            .retain(|line| !self.in_clouds_before.contains(line) && T::excuse_leftover(self.stage, line).is_none());
         for (name, target) in targets(self.stage).await? {
             let mut managers = target["metadata"]["managedFields"].as_array().into_iter().flatten();
             let may_stay = self.targets_before.contains_key(&name)

@@ -100,6 +100,12 @@ impl Trial for AtlasOperator {
             Disturbance::Target { name, fields } if name == PARTNER_TOKEN_SECRET && fields == &["its existence"] => {
                 Some("it keeps a service account's token in a Secret")
             }
+            Disturbance::NotReady { name } if name.starts_with(PROJECT) => {
+                Some("it stores a project's status halfway through every pass")
+            }
+            Disturbance::CloudWrite(write) if write.contains("/clusters/world/globalWrites/customZoneMapping ") => {
+                Some("it clears and sets the zone mappings in every pass")
+            }
             _ => None,
         }
     }

@@ -18,7 +18,8 @@ pub async fn for_both(aws: &Aws, set: &Cluster) -> Result<()> {
     }
 
     let before = endpoint(aws, &set.get(ENDPOINT, "zone-by-id").await?["status"]).await?.subnets;
-    let status = edit(set, "zone-by-id", json!({ "vpc": { "subnetTags": [{ "key": "tier", "value": "web" }] } })).await?;
+    let status =
+        edit(set, "zone-by-id", json!({ "vpc": { "subnetTags": [{ "key": "tier", "value": "web" }] } })).await?;
     let has_moved = async || Ok(matches!(&endpoint(aws, &status).await?.subnets[..], [one] if !before.contains(one)));
     eventually("the endpoint is in the other subnet", has_moved).await
 }

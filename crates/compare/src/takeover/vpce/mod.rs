@@ -106,7 +106,8 @@ impl Trial for VpceOperator {
     }
 
     fn excuse(disturbance: &Disturbance, _: &Mode) -> Option<&'static str> {
-        let tags_a_zone = matches!(disturbance, Disturbance::CloudWrite(write) if write.contains("ChangeTagsForResource"));
+        let tags_a_zone =
+            matches!(disturbance, Disturbance::CloudWrite(write) if write.contains("ChangeTagsForResource"));
         tags_a_zone.then_some("it tags a zone that it merely finds by name")
     }
 

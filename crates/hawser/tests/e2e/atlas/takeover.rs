@@ -5,12 +5,13 @@ use hawser_sandbox::ATLAS_SECRET;
 use super::scene::*;
 
 const THEN: &str = "2024-01-01T00:00:00Z";
+const LAST_APPLIED: &str = "/metadata/annotations/mongodb.com~1last-applied-configuration";
 
-/// Stores a ready object `shop` with the finalizer, and with a last-applied spec that has Go's zero values.
-async fn leave_behind(t: &Test, kind: &str, spec: Value, zeros: Value, status: Value) -> Result<Value> {
+/// Stores a ready object `shop` with the finalizer, and with any last-applied spec that has Go's zero values.
+async fn leave_behind(t: &Test, kind: &str, spec: Value, zeros: Option<Value>, status: Value) -> Result<Value> {
     let marks = json!({"metadata": {"finalizers": ["mongodbatlas/finalizer"]}});
     let stored = t.apply_object(with(manifest(kind, "shop", spec), marks)).await?;
-    let applied = with(stored["spec"].clone(), zeros).to_string();
+    let applied = zeros.map(|zeros| with(stored["spec"].clone(), zeros).to_string());
     let annotations = json!({"mongodb.com/last-applied-configuration": applied});
     t.patch(kind, "shop", json!({"metadata": {"annotations": annotations}})).await?;
     let conditions =
@@ -60,11 +61,13 @@ async fn go_operator_has_run(t: &Test) -> Result<Vec<Value>> {
     let no_backup = with(in_project.clone(), json!({"backupRef": {"name": "", "namespace": ""}}));
     let project_status = json!({"id": id, "customRoles": [{"name": "r", "status": "OK"}]});
     let user_status = json!({"name": "app", "passwordVersion": password["metadata"]["resourceVersion"]});
+    let link_status = json!({"serviceId": service, "endpoints": [{"ID": ENDPOINT, "InterfaceStatus": "AVAILABLE"}]});
     Ok(vec![
-        leave_behind(t, PROJECT, project, json!({"maintenanceWindow": {}}), project_status).await?,
-        leave_behind(t, DEPLOYMENT, replica_set("main"), no_backup, json!({"stateName": "IDLE"})).await?,
-        leave_behind(t, USER, reader, in_project.clone(), user_status).await?,
-        leave_behind(t, LINK, link(&[ENDPOINT]), in_project, json!({"serviceId": service})).await?,
+        leave_behind(t, PROJECT, project, Some(json!({"maintenanceWindow": {}})), project_status).await?,
+        leave_behind(t, DEPLOYMENT, replica_set("main"), Some(no_backup), json!({"stateName": "IDLE"})).await?,
+        leave_behind(t, USER, reader, Some(in_project), user_status).await?,
+        // It keeps no last-applied spec of a private endpoint.
+        leave_behind(t, LINK, link(&[ENDPOINT]), None, link_status).await?,
     ])
 }
 
@@ -76,12 +79,12 @@ async fn takes_over(setup: Setup) -> Result<Test> {
     for before in &objects {
         let kind = before["kind"].as_str().unwrap();
         let after = t.wait_condition(kind, "shop", "ValidationSucceeded", "True").await?;
-        let applied = "/metadata/annotations/mongodb.com~1last-applied-configuration";
-        for kept in
-            ["/spec", applied, "/status/customRoles", "/status/conditions/1", "/status/conditions/0/lastTransitionTime"]
+        for kept in ["/spec", "/status/customRoles", "/status/conditions/1", "/status/conditions/0/lastTransitionTime"]
         {
             assert_eq!(after.pointer(kept), before.pointer(kept), "{kind} {kept}");
         }
+        let applied = after.pointer(LAST_APPLIED);
+        assert!(applied.is_some() && (kind == LINK || applied == before.pointer(LAST_APPLIED)), "{kind}: {applied:?}");
     }
     t.stays_quiet().await?;
     assert_eq!((t.atlas().writes(), t.get("v1/Secret", "shop-main-app").await?), (vec![], connection));
@@ -89,6 +92,9 @@ async fn takes_over(setup: Setup) -> Result<Test> {
     t.patch(PROJECT, "shop", json!({"spec": {"projectIpAccessList": null}})).await?;
     t.wait_ready(PROJECT, "shop").await?;
     assert!(matches!(&t.atlas().writes()[..], [only] if only.is("DELETE", "/10.0.0.0%2F8")));
+    t.patch(LINK, "shop", json!({"spec": {"awsConfiguration": []}})).await?;
+    t.wait_reason(LINK, "shop", "Ready", "PrivateEndpointConfigurationPending").await?;
+    assert!(matches!(&t.atlas().writes()[..], [_, second] if second.is("DELETE", ENDPOINT)));
     for kind in [DEPLOYMENT, USER, LINK] {
         t.delete(kind, "shop").await?;
         t.wait_gone(kind, "shop").await?;

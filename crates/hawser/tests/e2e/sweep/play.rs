@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use hawser_sandbox::faults::{Server, Write};
+use hawser_sandbox::faults::{Request, Server, Write};
 use hawser_sandbox::{is_ready, patience};
 use tokio::time::sleep;
 
@@ -200,7 +200,9 @@ impl<'a> Play<'a> {
             }
         }
         let changes_cloud = |write: &Write| write.took_effect() && write.request.server != Server::Kubernetes;
-        self.has_written |= self.writes[before..].iter().any(changes_cloud);
+        let is_news =
+            |index| changes_cloud(&self.writes[index]) && !repeats(&self.writes[index], &self.writes[..index]);
+        self.has_written |= (before..self.writes.len()).any(is_news);
         let (Some(Pulse { passes, busy }), Some(cloud)) = (pulse, self.scenario.cloud) else { return Ok(pulse) };
         if std::mem::take(&mut self.has_written) {
             // If the pass that wrote is over, it has been counted.
@@ -269,6 +271,13 @@ impl<'a> Play<'a> {
         }
         Ok(objects)
     }
+}
+
+/// Atlas accepts some writes again while its reads hide them. That must not keep the lag from ending.
+fn repeats(write: &Write, earlier: &[Write]) -> bool {
+    let Request { server, method, uri, body, .. } = &write.request;
+    let is_same = |it: &Request| it.method == *method && it.uri == *uri && it.body == *body;
+    *server == Server::Atlas && earlier.iter().any(|it| it.took_effect() && is_same(&it.request))
 }
 
 /// A cheap test, before the whole state is read.
