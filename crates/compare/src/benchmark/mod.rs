@@ -1,7 +1,10 @@
 //! Benchmarks: hawser and a peer in turn, each on a fresh control plane.
 
+mod atlas_calls;
+mod aws_calls;
 mod clutter;
 mod contender;
+mod exports;
 mod floor;
 mod idle;
 mod latency;
@@ -19,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use contender::Entrant;
-use measure::Figures;
+use measure::{Figures, Measure};
 use results::Results;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +52,12 @@ enum Suite {
     ManyObjects,
     /// Memory beside unrelated resources
     Clutter,
+    /// The latency of one FieldExport among 1,000
+    Exports,
+    /// AWS calls in a resync of 200 endpoints
+    AwsCalls,
+    /// Atlas calls in a resync of 50 clusters
+    AtlasCalls,
 }
 
 impl Suite {
@@ -63,6 +72,9 @@ impl Suite {
             Self::Objects => objects::thousand(lineup, contender).await,
             Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
             Self::Clutter => clutter::run(lineup, contender).await,
+            Self::Exports => exports::run(lineup, contender).await,
+            Self::AtlasCalls => Ok(vec![(Measure::AtlasCalls, atlas_calls::calls_per_resync(lineup, contender).await?)]),
+            Self::AwsCalls => Ok(vec![(Measure::AwsCalls, aws_calls::calls_per_resync(lineup, contender).await?)]),
         }
     }
 }

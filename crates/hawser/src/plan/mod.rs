@@ -13,11 +13,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef};
+use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef, concerns_canary};
 use intended::{Applier, Intended, Mode, Version};
 use k8s_openapi::api::core::v1::Namespace;
+use kube::api::ObjectMeta;
 use previews::{Consequence, Previews};
 use report::Report;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cli::Output;
@@ -74,10 +76,16 @@ pub struct Flags {
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let manifests = (!flags.paths.is_empty()).then(|| hawser_manifests::read(&flags.paths)).transpose()?;
     let Scope { client, controllers, settings, mut setup } = flags.scope.open(family_flags).await?;
-    let engine = Engine::new(client.clone(), &families::definitions(), settings.clone(), &mut setup.registry);
+    let definitions = families::definitions();
+    let engine = Engine::new(client.clone(), &definitions, settings.clone(), &mut setup.registry);
     let reader = engine.reader();
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
     let applier = Applier::new(&namespace, &reader, &client);
+
+    let live_in_shard = || {
+        let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+        live_objects(&reader, &controllers, namespace, labels)
+    };
 
     let (mut unserved, mut swept_away) = (Vec::new(), Vec::new());
     let intended = match &manifests {
@@ -91,21 +99,15 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         }
         Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
-            unserved = unserved::find(&client, &reader, &controllers, &settings).await?;
-            let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
-            live_objects(&reader, &controllers, namespace, labels).await?
+            if !settings.canary {
+                unserved = unserved::find(&client, &reader, &controllers, &definitions, &settings).await?;
+            }
+            live_in_shard().await?
         }
     };
     let mut dependents = Vec::new();
     if !flags.delete && intended.iter().any(|it| matches!(it.version, Version::Changed(_))) {
-        let live = live_objects(
-            &reader,
-            &controllers,
-            settings.watch_namespace.as_deref(),
-            settings.watch_label_selector.as_deref(),
-        )
-        .await?;
-        dependents = dependents::find(&intended, live, &families::definitions());
+        dependents = dependents::find(&intended, live_in_shard().await?, &definitions);
     }
     let total = intended.len();
     let mut previews = Previews::new(&engine, &controllers);
@@ -136,10 +138,15 @@ async fn live_objects(
             .list_once::<Value>(&type_, namespace, labels)
             .await
             .with_context(|| format!("cannot list {type_}"))?;
-        let objects = listed.into_option().unwrap_or_default();
-        all.extend(objects.into_iter().map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
+        let objects = listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_the_peers(reader, it));
+        all.extend(objects.map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
     }
     Ok(all)
+}
+
+/// Whether hawser is a canary that leaves the object to the operator beside it.
+fn is_the_peers(reader: &Reader, object: &Value) -> bool {
+    reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
 }
 
 /// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.
