@@ -147,9 +147,9 @@ impl Member {
 
     async fn declare(&self, fleet: &Cluster) -> Result<()> {
         let nodes = json!({ "instanceSize": "M10", "nodeCount": 3 });
-        let region = json!({ "providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes });
-        let cluster =
-            json!({ "name": self.name, "backupEnabled": self.has_backup, "replicationSpecs": [{ "regionConfigs": [region] }] });
+        let region =
+            json!({ "providerName": "AWS", "regionName": "US_EAST_1", "priority": 7, "electableSpecs": nodes });
+        let cluster = json!({ "name": self.name, "backupEnabled": self.has_backup, "replicationSpecs": [{ "regionConfigs": [region] }] });
         let mut spec = json!({ "projectRef": { "name": "shop" }, "deploymentSpec": cluster });
         if self.has_process_args {
             spec["processArgs"] = json!({ "javascriptEnabled": false });
@@ -160,7 +160,10 @@ impl Member {
         }
         let (api_version, kind) = DEPLOYMENT.rsplit_once('/').context("a kind lacks its version")?;
         let metadata = json!({ "name": self.name });
-        fleet.apply_object(json!({ "apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec })).await.map(drop)
+        fleet
+            .apply_object(json!({ "apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec }))
+            .await
+            .map(drop)
     }
 
     fn check(&self, atlas: &Atlas, project: &str) -> Result<()> {

@@ -73,7 +73,9 @@ impl Suite {
             Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
             Self::Clutter => clutter::run(lineup, contender).await,
             Self::Exports => exports::run(lineup, contender).await,
-            Self::AtlasCalls => Ok(vec![(Measure::AtlasCalls, atlas_calls::calls_per_resync(lineup, contender).await?)]),
+            Self::AtlasCalls => {
+                Ok(vec![(Measure::AtlasCalls, atlas_calls::calls_per_resync(lineup, contender).await?)])
+            }
             Self::AwsCalls => Ok(vec![(Measure::AwsCalls, aws_calls::calls_per_resync(lineup, contender).await?)]),
         }
     }

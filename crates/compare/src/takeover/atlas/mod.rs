@@ -22,6 +22,7 @@ const PARTNER_KEY: &str = "partner-key";
 const PARTNER_KEY_SECRET: &str = "v1/Secret trial/partner-key";
 /// The peer keeps a service account's token here. The key's Secret owns it, and hawser leaves it alone.
 const PARTNER_TOKEN_SECRET: &str = "v1/Secret trial/atlas-access-token-partner-key-569578d7cd5f5776668";
+const WITH_SERVICE_ACCOUNT: [&str; 2] = ["AtlasDeployment trial/shared", "AtlasDatabaseUser trial/guest"];
 const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 const NEW_PASSWORD: &str = "second password";
 
@@ -102,6 +103,9 @@ impl Trial for AtlasOperator {
             }
             Disturbance::NotReady { name } if name.starts_with(PROJECT) => {
                 Some("it stores a project's status halfway through every pass")
+            }
+            Disturbance::NotReady { name } if WITH_SERVICE_ACCOUNT.iter().any(|object| name.ends_with(object)) => {
+                Some("it fails a pass while it has no token for the service account yet")
             }
             Disturbance::CloudWrite(write) if write.contains("/clusters/world/globalWrites/customZoneMapping ") => {
                 Some("it clears and sets the zone mappings in every pass")

@@ -1,6 +1,6 @@
 //! The one organization, and the calls that make and remove its projects.
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     private_link::Errand,
@@ -26,6 +26,11 @@ pub struct Organization {
 struct NewProject {
     org_id: String,
     region_usage_restrictions: Option<String>,
+    // Atlas fills these in and ignores them here, where MongoDB's SDK always sends them.
+    #[serde(rename = "clusterCount")]
+    _cluster_count: Option<IgnoredAny>,
+    #[serde(rename = "created")]
+    _created: Option<IgnoredAny>,
     #[serde(flatten)]
     profile: serde_json::Value,
 }
@@ -71,7 +76,7 @@ impl Organization {
     }
 
     pub fn create(&mut self, call: &Call) -> Result<Reply> {
-        let NewProject { org_id, region_usage_restrictions, profile } = call.body()?;
+        let NewProject { org_id, region_usage_restrictions, profile, .. } = call.body()?;
         if org_id != self.id {
             return Err(Refusal::new(404, "ORG_NOT_FOUND", format!("No organization with ID {org_id} exists.")));
         }

@@ -32,11 +32,14 @@ async fn a_project_is_made_found_changed_and_deleted() {
 }
 
 #[tokio::test]
-async fn a_project_may_name_no_region_restriction() {
+async fn a_project_is_made_as_mongodbs_operator_asks_for_it() {
     let t = Session::start().await;
-    let project =
-        |restriction| json!({"name": "new", "orgId": t.atlas.api_key().org_id, "regionUsageRestrictions": restriction});
-    assert_eq!(t.post("/groups", project("NONE")).await.ok().get("regionUsageRestrictions"), None);
+    let zeros =
+        json!({"name": "new", "orgId": t.atlas.api_key().org_id, "clusterCount": 0, "created": "0001-01-01T00:00:00Z"});
+    let project = |restriction| with(zeros.clone(), json!({"regionUsageRestrictions": restriction}));
+    let created = t.post("/groups", project("NONE")).await.ok();
+    assert_eq!(created.get("regionUsageRestrictions"), None);
+    assert_ne!(created["created"], zeros["created"]);
     t.assert_conforms();
     t.post("/groups", project("SOME")).await.invalid("regionUsageRestrictions");
 }
