@@ -148,6 +148,19 @@ async fn a_canary_that_goes_back_keeps_only_the_peers_finalizer() -> Result<()> 
 }
 
 #[tokio::test]
+async fn a_canary_is_edited_and_its_return_is_not_announced_as_a_deletion() -> Result<()> {
+    let t = atlas_canary().await?;
+    t.change(atlas::DEPLOYMENT, "main", json!({"deploymentSpec": {"terminationProtectionEnabled": true}})).await?;
+    assert_eq!(t.take_writes(), ["PATCH clusters/main"]);
+    annotate(&t, atlas::DEPLOYMENT, "main", json!({SKIP: null})).await?;
+    t.wait_event(atlas::DEPLOYMENT, "main", "CanaryRefused").await?;
+    assert_eq!(finalizers(&t.get(atlas::DEPLOYMENT, "main").await?), [ATLAS_FINALIZER]);
+    let events = t.events(atlas::DEPLOYMENT, "main").await?;
+    assert!(events.iter().all(|event| event.reason.as_deref() != Some("AtlasDeploymentTermination")));
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_new_canary_is_guarded_before_its_first_write_and_until_hawser_takes_over() -> Result<()> {
     let t = atlas_canary().await?;
     t.atlas().inject(atlas::Fault::error(402, "NO_PAYMENT_INFORMATION_FOUND").method("POST").always());

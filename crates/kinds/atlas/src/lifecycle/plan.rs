@@ -94,7 +94,9 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Plann
     };
     if let Some(edit) = edit.needed_on(view.metadata()) {
         let step = Step::edit_metadata(edit, "nothing is left to do in Atlas");
-        steps.push(Step { notice: M::protection(view.spec), ..step });
+        // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
+        let notice = M::protection(view.spec).filter(|_| view.metadata().deletion_timestamp.is_some());
+        steps.push(Step { notice, ..step });
     }
     Plan { steps, outcome: Outcome::Paused }
 }
