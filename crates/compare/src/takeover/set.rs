@@ -47,8 +47,10 @@ impl<'a, T: Trial> Set<'a, T> {
                 return Ok(objects.len());
             }
             if start.elapsed() > patience() * 3 {
-                let lines: String =
-                    unready.iter().map(|(name, object)| format!("\n{name}: {}", object["status"])).collect();
+                let lines: String = unready
+                    .iter()
+                    .map(|(name, object)| format!("\n{name}: {}", object["status"]["conditions"]))
+                    .collect();
                 bail!("the set did not settle, with {} objects not ready{lines}", unready.len());
             }
             tokio::time::sleep(QUIET / 6).await;
