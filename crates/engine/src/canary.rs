@@ -92,6 +92,11 @@ impl Role {
         }
     }
 
+    /// Whether the object has just been released, and so has another role.
+    pub fn is_over<K: Kind>(&self, metadata: &ObjectMeta) -> bool {
+        *self == Self::Returning && !is_guarded::<K>(metadata)
+    }
+
     /// Guards a canary that the peer already holds, and unguards an object that hawser has taken over for good.
     pub fn upkeep<K: Kind>(&self, metadata: &ObjectMeta) -> Option<MetadataEdit> {
         let is_held = K::FINALIZERS.iter().any(|name| holds(metadata, name));

@@ -31,6 +31,11 @@ trait Pausable: Trial {
         Ok(())
     }
 
+    /// What the manual asks for once an object is the peer's again.
+    async fn finish_return(_set: &Cluster, _name: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// An object that puts `value` where [`Self::made`] finds it.
     fn manifest(name: &str, value: &str) -> Value;
 
@@ -137,6 +142,7 @@ impl<T: Pausable> Run<'_, T> {
         let is_free = |it: &Value| !it["metadata"]["finalizers"].to_string().contains("hawser.dev/");
         self.set.cluster.wait_for(T::KIND, MOVES, is_free).await?;
         eventually("hawser holds no Secret", async || Ok(targets(self.stage).await?.values().all(is_free))).await?;
+        T::finish_return(&self.set.cluster, MOVES).await?;
         self.set.settle().await?;
         self.judge(witness, Server::Peer).await
     }
@@ -170,6 +176,10 @@ fn is_hold_on_credentials(disturbance: &Disturbance) -> bool {
 impl Pausable for ProviderKubernetes {
     const KIND: &str = "kubernetes.crossplane.io/v1alpha2/Object";
     const MARK: (&str, &str) = ("crossplane.io/paused", "true");
+
+    async fn finish_return(set: &Cluster, name: &str) -> Result<()> {
+        set.patch_status(Self::KIND, name, json!({ "status": { "observedGeneration": null } })).await.map(drop)
+    }
 
     fn manifest(name: &str, value: &str) -> Value {
         let metadata = json!({ "name": name, "namespace": "trial" });

@@ -275,6 +275,9 @@ impl<K: Kind> Pass<K> {
         if self.object.is_let_go() {
             return Err(Interruption::Gone.into());
         }
+        if self.role.is_over::<K>(progress.subject.object.meta()) {
+            return Err(Interruption::Edited.into());
+        }
         if applied == Applied::ObserveAgain {
             self.observe(progress).await?;
         }
