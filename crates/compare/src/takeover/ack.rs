@@ -30,10 +30,15 @@ const EXPORTED: [[&str; 4]; 12] = [
 
 impl Trial for Ack {
     const KINDS: &[&str] = &[EXPORT, TOPIC];
+    const KEPT: &[&str] = &["v1/ConfigMap trial/app", "v1/Secret trial/app", "v1/ConfigMap billing/shared"];
     const MODES: &[Mode] = &[
         Mode { name: "exports-off", flags: &[], beside_hawser: Some(&["--enable-field-export-reconciler=false"]) },
         Mode { name: "exports-on", flags: &[], beside_hawser: Some(&[]) },
     ];
+
+    async fn prepare_set(_stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        set.apply(include_str!("ack/targets.yaml")).await
+    }
 
     async fn create(_stage: &Stage<Self>, set: &Cluster) -> Result<()> {
         set.apply(include_str!("ack/sources.yaml")).await?;

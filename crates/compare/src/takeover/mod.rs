@@ -2,7 +2,7 @@
 
 mod ack;
 mod atlas;
-mod config_connector;
+mod canary;
 mod course;
 mod provider_kubernetes;
 mod set;
@@ -18,7 +18,7 @@ use hawser_sandbox::Cluster;
 use witness::Disturbance;
 
 use crate::Lineup;
-use crate::peers::{Ack, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, VpceOperator};
+use crate::peers::{Ack, AtlasOperator, Name, Peer, ProviderKubernetes, VpceOperator};
 use crate::stage::Stage;
 
 /// A spell of quiet then covers several of hawser's resyncs.
@@ -71,6 +71,16 @@ trait Trial: Peer {
         None
     }
 
+    /// Names the reason for a change that hawser's manual says it makes on taking over.
+    fn announced(_disturbance: &Disturbance) -> Option<&'static str> {
+        None
+    }
+
+    /// Does what hawser's manual asks for between stopping hawser and starting the peer.
+    async fn prepare_hand_back(_stage: &Stage<Self>) -> Result<()> {
+        Ok(())
+    }
+
     /// Names the habit of the peer that explains why something outlives the set, as it does in a control run.
     fn excuse_leftover(_stage: &Stage<Self>, _leftover: &str) -> Option<&'static str> {
         None
@@ -106,7 +116,6 @@ pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
             Name::Ack => trials::<Ack>(lineup, flags, version).await?,
             Name::AwsVpceOperator => trials::<VpceOperator>(lineup, flags, version).await?,
             Name::AtlasOperator => trials::<AtlasOperator>(lineup, flags, version).await?,
-            Name::ConfigConnector => trials::<ConfigConnector>(lineup, flags, version).await?,
         };
     }
     Ok(ExitCode::from(u8::from(!passed)))

@@ -46,9 +46,8 @@ pub async fn serve(
     };
     request.status = answer.reply.status;
     request.error_code = answer.reply.body["errorCode"].as_str().map(String::from);
-    if let Some(description) =
-        shared.description.as_ref().filter(|_| request.authenticated && !request.is_token_request())
-    {
+    let is_described = || !request.is_token_request() && api::Untouched::asked_for(&request).is_none();
+    if let Some(description) = shared.description.as_ref().filter(|_| request.authenticated && is_described()) {
         let genuine = (!request.faulted).then_some(&answer.reply);
         let findings = description.check(&request, genuine);
         shared.violations.lock().extend(findings);
@@ -120,7 +119,7 @@ fn answer(shared: &Shared, request: &Request, body: &[u8]) -> Result<Answer> {
         )?;
     }
     let call = shared.call(request, Due::after(shared.options.transition));
-    let reply = api::route(&mut shared.organization.lock(), &call)?;
+    let reply = shared.lag.lock().route(&mut shared.organization.lock(), &call)?;
     Ok(Answer::new(reply).with(header::CONTENT_TYPE, Some(media_type(version))))
 }
 
