@@ -42,3 +42,27 @@ async fn from_the_first_step_of_a_new_endpoint_to_the_last_of_its_deletion() -> 
     }
     Ok(())
 }
+
+/// The Go operator lets namesakes in two namespaces share an endpoint and a group.
+#[tokio::test]
+async fn what_namesakes_share_is_deleted_only_if_both_are() -> Result<()> {
+    let s = Scene::start(setup().all_namespaces()).await?;
+    let status = s.settle("db", json!({})).await?;
+    s.hawser.stop().await?;
+    let other = s.in_namespace("$NS-other").await?;
+    let [first, second] = [s.namespace(), other.namespace()].map(|namespace| {
+        let metadata = json!({"namespace": namespace, "labels": {"test": s.namespace()}, "finalizers": [FINALIZER]});
+        merged(s.manifest("db", json!({})), json!({"metadata": metadata})).to_string()
+    });
+    other.apply(&second).await?;
+    other.patch_status(KIND, "db", json!({"status": status})).await?;
+
+    for (manifests, are_deleted) in [(format!("{first}\n---\n{second}"), true), (first, false), (second, false)] {
+        let plan = s.hawser.run(&["plan", "--delete", "-"], &manifests).await?;
+        assert_ne!(plan.status.code(), Some(2), "{}{}", plan.stdout, plan.stderr);
+        for id in [&status["vpcEndpointId"], &status["securityGroupId"]] {
+            assert_eq!(plan.stdout.contains(&format!("({})", text(id))), are_deleted, "{}", plan.stdout);
+        }
+    }
+    Ok(())
+}

@@ -45,14 +45,15 @@ async fn left_by_go(s: &Scene, changes: Value) -> Result<Value> {
     }))
     .await?;
     let conditions = [
-        ("AWSSecurityGroupReady", "Validated"),
-        ("AWSVpcEndpointReady", "available"),
-        ("AWSRoute53TagsReady", "TagsVerified"),
-        ("AWSRoute53RecordReady", "Created"),
-        ("ExternalNameServiceReady", "Created"),
+        ("AWSSecurityGroupReady", "Validated", "Validated"),
+        ("AWSVpcEndpointReady", "available", "VPC Endpoint status is: available"),
+        ("AWSRoute53TagsReady", "TagsVerified", "Route53 hosted zone tags are correct"),
+        ("AWSRoute53RecordReady", "Created", "Created: db.example.internal"),
+        ("ExternalNameServiceReady", "Created", ""),
     ]
-    .map(|(type_, reason)| {
-        json!({"type": type_, "status": "True", "reason": reason, "message": "", "lastTransitionTime": "2024-01-01T00:00:00Z"})
+    .map(|(type_, reason, message)| {
+        let time = "2024-01-01T00:00:00Z";
+        json!({"type": type_, "status": "True", "reason": reason, "message": message, "lastTransitionTime": time})
     });
     Ok(json!({
         "status": "available", "vpcEndpointId": endpoint, "securityGroupId": group, "vpcId": vpc, "infraId": "sandbox",

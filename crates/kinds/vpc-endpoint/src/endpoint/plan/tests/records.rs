@@ -29,6 +29,13 @@ fn a_strangers_record_never_gets_into_status() {
 }
 
 #[test]
+fn the_go_operators_spelling_of_a_zone_that_was_given_by_id_stays() {
+    let mut case = Case::settled();
+    case.status().hosted_zone_id = "/hostedzone/Z1".to_owned();
+    assert_eq!((case.steps(), case.reported().hosted_zone_id), (vec![], "/hostedzone/Z1".to_owned()));
+}
+
+#[test]
 fn a_record_waits_for_the_endpoint_to_have_a_name() {
     let mut case = Case::settled();
     (case.site().sets, case.endpoint().regional_name) = (Vec::new(), None);
