@@ -1,13 +1,15 @@
 //! Atlas adds a private connection string to a cluster some time after the endpoint becomes available, and says
 //! nothing when it does. So deployments and users keep looking for a while.
 
+use std::collections::BTreeSet;
+
 use hawser_engine::{ClusterError, Reader};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{ENDPOINT_CONDITION, same_region};
 use crate::PrivateEndpoints;
-use crate::api::{AtlasPrivateEndpoint, Cloud};
-use crate::client::clusters::Cluster;
+use crate::api::{AtlasPrivateEndpoint, Cloud, EndpointStatus};
+use crate::client::clusters::{Cluster, Region};
 use crate::lifecycle::{claims, is_true_since};
 
 /// A cluster in several regions gets no string until each has an endpoint, which may be never.
@@ -38,13 +40,17 @@ impl NewEndpoints {
     pub fn have_yet_to_reach(&self, cluster: &Cluster) -> bool {
         let routes = cluster.connection_strings.iter().flat_map(|strings| &strings.private_endpoint);
         let routed: Vec<_> = routes.flat_map(|route| &route.endpoints).map(|hop| &hop.endpoint_id).collect();
+        let is_spread = cluster.regions().map(Region::place).collect::<BTreeSet<_>>().len() > 1;
         self.0.iter().any(|AtlasPrivateEndpoint { spec, status, .. }| {
             // Only on AWS are a region's two names alike.
             let is_near = |(provider, region): (&str, &str)| {
                 provider == spec.provider.as_str() && (spec.provider != Cloud::Aws || same_region(region, &spec.region))
             };
             let mut endpoints = status.iter().flat_map(|status| &status.endpoints);
-            cluster.regions().any(|region| is_near(region.place())) && endpoints.any(|it| !routed.contains(&&it.id))
+            let is_routed = |endpoint: &EndpointStatus| routed.contains(&&endpoint.id);
+            // A cluster in several regions is reached through one endpoint in each, however many there are.
+            let has_arrived = if is_spread { endpoints.any(is_routed) } else { endpoints.all(is_routed) };
+            cluster.regions().any(|region| is_near(region.place())) && !has_arrived
         })
     }
 }

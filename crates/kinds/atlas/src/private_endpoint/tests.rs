@@ -111,6 +111,25 @@ fn a_private_string_is_awaited_for_a_while_and_only_where_it_can_appear() {
 }
 
 #[test]
+fn a_cluster_in_several_regions_awaits_only_one_endpoint_of_a_service() {
+    let awaits = |regions: &[&str], routed: &str| {
+        let conditions = json!([{"type": ENDPOINT_CONDITION, "status": "True", "lastTransitionTime": NOW}]);
+        let status = json!({"conditions": conditions, "endpoints": [{"ID": "a"}, {"ID": "b"}]});
+        let object = link(&["a", "b"]).with(json!({"status": status})).object::<PrivateEndpoint>();
+        let regions: Vec<_> = regions.iter().map(|name| json!({"providerName": "AWS", "regionName": name})).collect();
+        let cluster = from(json!({
+            "name": "main",
+            "replicationSpecs": [{"regionConfigs": regions}, {"regionConfigs": regions}],
+            "connectionStrings": {"privateEndpoint": [{"endpoints": [{"endpointId": routed}]}]},
+        }));
+        NewEndpoints::among(vec![object], NOW.parse().unwrap()).have_yet_to_reach(&cluster)
+    };
+    assert!(awaits(&["US_EAST_1"], "b"));
+    assert!(awaits(&["US_EAST_1", "EU_WEST_1"], "other"));
+    assert!(!awaits(&["US_EAST_1", "EU_WEST_1"], "b"));
+}
+
+#[test]
 fn a_service_that_atlas_does_not_show_keeps_its_id_and_nothing_else() {
     let known = link(&["a"]).with(json!({"status": {"serviceId": "s", "serviceName": "old"}}));
     let status = known.viewed(|view| PrivateEndpoint::status(view, &State::default(), &Outcome::Ready));
