@@ -32,7 +32,9 @@ impl Peer for AtlasOperator {
 
     async fn clouds() -> Result<Clouds> {
         let mut clouds = Clouds::default();
-        clouds.start_atlas(Options::default()).await?.seed_project(Self::GIVEN_PROJECT)?;
+        // The peer sends a free cluster's `autoScaling`, which the API description does not admit.
+        let options = Options { description: None, ..Options::default() };
+        clouds.start_atlas(options).await?.seed_project(Self::GIVEN_PROJECT)?;
         Ok(clouds)
     }
 

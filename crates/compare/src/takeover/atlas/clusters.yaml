@@ -25,7 +25,6 @@ kind: AtlasDeployment
 metadata: {name: orders}
 spec:
   projectRef: {name: shop}
-  backupRef: {name: nightly}
   processArgs: {javascriptEnabled: false, oplogMinRetentionHours: "24.5", oplogSizeMB: 2048, defaultWriteConcern: majority}
   deploymentSpec:
     name: Orders

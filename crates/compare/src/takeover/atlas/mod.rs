@@ -47,6 +47,9 @@ impl Trial for AtlasOperator {
         set.apply(&include_str!("clusters.yaml").replace("$PARTNER", &partner)).await?;
         set.wait_ready(DEPLOYMENT, "archive").await?;
         set.patch(DEPLOYMENT, "archive", json!({ "spec": { "deploymentSpec": { "paused": true } } })).await?;
+        // The peer can lose a new cluster's shards from its status, and then refuses snapshot copies for ever.
+        set.wait_ready(DEPLOYMENT, "orders").await?;
+        set.patch(DEPLOYMENT, "orders", json!({ "spec": { "backupRef": { "name": "nightly" } } })).await?;
         for kind in [DEPLOYMENT, ENDPOINT] {
             for object in set.list(kind).await? {
                 set.wait_ready(kind, &path(&object)).await?;
