@@ -7,7 +7,7 @@ use anyhow::Result;
 use hawser_sandbox::{Cluster, eventually};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use simulated_aws::EndpointState;
+use simulated_aws::{Aws, EndpointState};
 
 use super::witness::Disturbance;
 use super::{Mode, Trial};
@@ -119,13 +119,27 @@ impl Trial for VpceOperator {
     }
 
     fn excuse_leftover(stage: &Stage<Self>, leftover: &str) -> Option<&'static str> {
-        if leftover.starts_with("AWS: authorisation to associate") {
+        if authorisations_of_the_peer(stage).contains(&leftover.to_owned()) {
             Some("the peer never deletes one, and nothing shows whose it is")
         } else {
             let is_lost = peer_serves(stage) && leftover.starts_with("AWS: CNAME record rezoned.cluster.example.");
             is_lost.then_some("the peer loses its record when the zone is edited")
         }
     }
+}
+
+/// As leftovers. Only the peer comments on an association.
+fn authorisations_of_the_peer(stage: &Stage<VpceOperator>) -> Vec<String> {
+    let requests = stage.clouds.aws.iter().flat_map(Aws::requests);
+    let own = requests.filter(|it| it.action == "AssociateVPCWithHostedZone" && it.parameter("Comment").is_some());
+    own.filter_map(|it| {
+        Some(format!(
+            "AWS: authorisation to associate {} with zone {}",
+            it.parameter("VPC.VPCId")?,
+            it.parameter("Id")?
+        ))
+    })
+    .collect()
 }
 
 fn peer_serves(stage: &Stage<VpceOperator>) -> bool {

@@ -152,13 +152,30 @@ async fn a_zone_that_left_the_spec_under_the_go_operator_goes_with_the_edit_or_t
     Ok(())
 }
 
+/// Returns the zone that spec and status name, and the one that holds the record.
+async fn rezoned_under_go(s: &Scene) -> Result<(String, Value)> {
+    let asked = s.aws().seed_zone("asked.internal", &s.network.vpc).await?;
+    let mut theirs = left_by_go(s, zone_spec(json!({"domainName": null, "id": asked}))).await?;
+    let actual = std::mem::replace(&mut theirs["hostedZoneId"], json!(format!("/hostedzone/{asked}")));
+    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    Ok((asked, actual))
+}
+
+#[tokio::test]
+async fn a_record_outside_the_zone_in_status_goes_with_a_deletion_that_precedes_hawser() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    let (_, actual) = rezoned_under_go(&s).await?;
+    s.delete(KIND, "db").await?;
+    s.hawser.start()?;
+    s.wait_gone(KIND, "db").await?;
+    assert_eq!(s.aws().records(text(&actual)).await?, []);
+    Ok(())
+}
+
 #[tokio::test]
 async fn a_record_is_found_although_the_go_operator_put_another_zone_in_status() -> Result<()> {
     let s = Scene::start(stopped()).await?;
-    let asked = s.aws().seed_zone("asked.internal", &s.network.vpc).await?;
-    let mut theirs = left_by_go(&s, zone_spec(json!({"domainName": null, "id": asked}))).await?;
-    let actual = std::mem::replace(&mut theirs["hostedZoneId"], json!(format!("/hostedzone/{asked}")));
-    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    let (asked, actual) = rezoned_under_go(&s).await?;
     assert_eq!(take_over(&s).await?["hostedZoneId"], actual);
 
     s.edit("db", json!({"securityGroup": {"egressRules": [tcp(443)]}})).await?;

@@ -105,6 +105,13 @@ impl Survey<'_> {
         let mut dns = Dns { sites, ..Dns::default() };
         let mut keys = self.memo.records.clone();
         keys.extend(named_records(&self.status).flatten().chain(clues.iter().filter_map(Site::key)));
+        // Where there is a site, it already stands for the record that the Go operator left.
+        if let Some(named) = named_records(&self.status).next().flatten().filter(|_| world.inherited)
+            && dns.sites.is_empty()
+            && let Some(zone) = zone_of_inherited(&named, lookups, world).await?
+        {
+            keys.insert(RecordKey { zone: zone.id, ..named });
+        }
         keys.retain(|key| dns.sites.iter().all(|site| site.key().as_ref() != Some(key)));
         for key in keys {
             dns.old_records.extend(plain_cname(lookups, &key).await?.map(|set| (key, set)));
