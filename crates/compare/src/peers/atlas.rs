@@ -32,12 +32,15 @@ impl Peer for AtlasOperator {
 
     async fn clouds() -> Result<Clouds> {
         let mut clouds = Clouds::default();
-        clouds.start_atlas(Options::default()).await?.seed_project(Self::GIVEN_PROJECT)?;
+        // The peer sends a free cluster's `autoScaling`, which the API description does not admit.
+        let options = Options { description: None, ..Options::default() };
+        clouds.start_atlas(options).await?.seed_project(Self::GIVEN_PROJECT)?;
         Ok(clouds)
     }
 
     fn configure(command: &mut Command, stage: &Stage<Self>, tuning: Tuning) -> Result<()> {
-        command.arg(format!("--atlas-domain={}/", stage.atlas()?.url()));
+        // Its help asks for a slash at the end, which v2.15.0 doubles in the address for tokens.
+        command.arg(format!("--atlas-domain={}", stage.atlas()?.url()));
         command.arg(format!("--global-api-secret-name={ATLAS_SECRET}")).env("OPERATOR_NAMESPACE", OPERATOR_NAMESPACE);
         if tuning == Tuning::Best {
             command.env("MDB_MAX_CONCURRENT_RECONCILES", "50");

@@ -45,17 +45,19 @@ async fn left_by_go(s: &Scene, changes: Value) -> Result<Value> {
     }))
     .await?;
     let conditions = [
-        ("AWSSecurityGroupReady", "Validated"),
-        ("AWSVpcEndpointReady", "available"),
-        ("AWSRoute53RecordReady", "Created"),
-        ("ExternalNameServiceReady", "Created"),
+        ("AWSSecurityGroupReady", "Validated", "Validated"),
+        ("AWSVpcEndpointReady", "available", "VPC Endpoint status is: available"),
+        ("AWSRoute53TagsReady", "TagsVerified", "Route53 hosted zone tags are correct"),
+        ("AWSRoute53RecordReady", "Created", "Created: db.example.internal"),
+        ("ExternalNameServiceReady", "Created", ""),
     ]
-    .map(|(type_, reason)| {
-        json!({"type": type_, "status": "True", "reason": reason, "message": "", "lastTransitionTime": "2024-01-01T00:00:00Z"})
+    .map(|(type_, reason, message)| {
+        let time = "2024-01-01T00:00:00Z";
+        json!({"type": type_, "status": "True", "reason": reason, "message": message, "lastTransitionTime": time})
     });
     Ok(json!({
         "status": "available", "vpcEndpointId": endpoint, "securityGroupId": group, "vpcId": vpc, "infraId": "sandbox",
-        "vpcEndpointServiceName": SERVICE, "hostedZoneId": format!("/hostedzone/{zone}"),
+        "vpcEndpointServiceName": SERVICE, "hostedZoneId": zone,
         "resourceRecordSet": "db.example.internal", "conditions": conditions,
     }))
 }
@@ -130,6 +132,73 @@ async fn a_deletion_that_began_under_the_go_operator_is_finished() -> Result<()>
     s.aws().inject("DeleteSecurityGroup", 1, Fault::error("DependencyViolation"));
     s.hawser.start()?;
     assert_all_is_gone(&s).await
+}
+
+#[tokio::test]
+async fn a_zone_that_left_the_spec_under_the_go_operator_goes_with_the_edit_or_the_object() -> Result<()> {
+    for is_edited in [true, false] {
+        let s = Scene::start(stopped()).await?;
+        let theirs = left_by_go(&s, zone_spec(json!({"domainName": "ignored.internal"}))).await?;
+        s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+        take_over(&s).await?;
+        if is_edited {
+            s.edit("db", zone_spec(json!({"domainName": "new.internal"}))).await?;
+            assert_eq!(s.ready("db").await?["resourceRecordSet"], "db.new.internal");
+            assert_eq!(s.zone().await?.name, "new.internal.");
+        }
+        s.delete(KIND, "db").await?;
+        assert_all_is_gone(&s).await?;
+    }
+    Ok(())
+}
+
+/// Returns the zone that spec and status name, and the one that holds the record.
+async fn rezoned_under_go(s: &Scene) -> Result<(String, Value)> {
+    let asked = s.aws().seed_zone("asked.internal", &s.network.vpc).await?;
+    let mut theirs = left_by_go(s, zone_spec(json!({"domainName": null, "id": asked}))).await?;
+    let actual = std::mem::replace(&mut theirs["hostedZoneId"], json!(format!("/hostedzone/{asked}")));
+    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    Ok((asked, actual))
+}
+
+#[tokio::test]
+async fn a_record_outside_the_zone_in_status_goes_with_a_deletion_that_precedes_hawser() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    let (_, actual) = rezoned_under_go(&s).await?;
+    s.delete(KIND, "db").await?;
+    s.hawser.start()?;
+    s.wait_gone(KIND, "db").await?;
+    assert_eq!(s.aws().records(text(&actual)).await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_record_is_found_although_the_go_operator_put_another_zone_in_status() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    let (asked, actual) = rezoned_under_go(&s).await?;
+    assert_eq!(take_over(&s).await?["hostedZoneId"], actual);
+
+    s.edit("db", json!({"securityGroup": {"egressRules": [tcp(443)]}})).await?;
+    s.ready("db").await?;
+    assert_eq!(s.records(&asked).await?, [s.pointing_here("db.asked.internal").await?]);
+    assert_eq!(s.aws().records(text(&actual)).await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn untagged_subnets_that_the_go_operator_took_stay_until_the_next_edit() -> Result<()> {
+    let s = Scene::start(stopped()).await?;
+    for subnet in &s.network.subnets {
+        s.aws().ec2("DeleteTags", &[("ResourceId.1", subnet), ("Tag.1.Key", PRIVATE_TAG.0)]).await?;
+    }
+    let theirs = left_by_go(&s, json!({"vpc": {"ids": [s.network.vpc]}})).await?;
+    s.patch_status(KIND, "db", json!({"status": theirs})).await?;
+    take_over(&s).await?;
+
+    s.edit("db", named("renamed")).await?;
+    s.fails("db", "NoSubnets", PRIVATE_TAG.0).await?;
+    assert_eq!(s.endpoint().await?.subnets, sorted(s.network.subnets.clone()));
+    Ok(())
 }
 
 async fn under_go_crds(files: &[&str]) -> Result<Scene> {
