@@ -50,8 +50,11 @@ impl Role {
 
     fn by_metadata<K: Kind>(metadata: &ObjectMeta) -> Self {
         let is_chosen = is_annotated(metadata, ANNOTATION, "true");
+        let is_held = K::FINALIZERS.iter().any(|name| holds(metadata, name));
         match K::PEER_PAUSE {
             _ if is_chosen && is_marked::<K>(metadata) => Self::Canary,
+            // The peer has let go of it, and would never finish the deletion.
+            _ if is_guarded::<K>(metadata) && metadata.deletion_timestamp.is_some() && !is_held => Self::Canary,
             _ if is_guarded::<K>(metadata) => Self::Returning,
             _ if !is_chosen => Self::Peers,
             PeerPause::Elsewhere => Self::Canary,

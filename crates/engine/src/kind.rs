@@ -38,6 +38,8 @@ pub trait Kind: Send + Sync + Sized + 'static {
     /// The default periods, which the operator's flags override.
     const TIMING: Timing;
     const PEER_PAUSE: PeerPause = PeerPause::Impossible;
+    /// Whether the kind looks at its object's own `managedFields`, which are otherwise dropped to save memory.
+    const READS_MANAGED_FIELDS: bool = false;
 
     /// Reads the world and changes nothing in it.
     ///

@@ -61,8 +61,8 @@ fn requested_evaluator() -> Option<&'static confined::Evaluator> {
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    // The work is waiting on APIs; a thread per core of a large node would only cost memory.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    // The work is waiting on APIs. More threads would only cost memory, and time to hand tasks over.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(work);
     // A name look-up that hangs must not hold up the exit.
     runtime.shutdown_background();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hawser_sandbox::{ControlPlane, Crds, Operator};
 
 use super::contender::Contender;
@@ -38,7 +38,8 @@ async fn hawser(lineup: &Lineup) -> Result<f64> {
     hawser.unset_env("HAWSER_HEALTH_PROBE_BIND_ADDRESS");
     hawser.start()?;
     tokio::time::sleep(REST).await;
-    hawser.check()?;
+    let log = hawser.log();
+    ensure!(log.contains("serving") && !log.contains("waiting for the CRD"), "not every kind is served: {log}");
     resident_mib(hawser.process_id()?)
 }
 

@@ -14,6 +14,7 @@ pub enum Measure {
     IdleMemory,
     IdleMemoryOf(Name),
     PeakMemory,
+    MappedCode,
     PeakMemoryOfMany,
     MemoryForSecrets,
     MemoryForCrds,
@@ -50,6 +51,7 @@ impl Measure {
             Self::IdleMemoryOf(peer) => return format!("… of which {peer}, MiB"),
             Self::IdleMemory => "Idle memory, all controllers on, MiB",
             Self::PeakMemory => "Peak memory, 1,000 Objects, MiB",
+            Self::MappedCode => "… of which its own code, mapped from disk, MiB",
             Self::PeakMemoryOfMany => "Peak memory, 10,000 Objects, MiB",
             Self::MemoryForSecrets => "Extra memory, 20,000 unrelated Secrets and ConfigMaps, MiB",
             Self::MemoryForCrds => "Extra memory, 1,000 unrelated CRDs, MiB",
@@ -74,7 +76,7 @@ impl Measure {
     pub fn targets(self) -> &'static [Target] {
         use Target::{Figure, FloorTimes, PeerOver, ThousandTimes};
         match self {
-            Self::IdleMemoryOf(_) | Self::ControlPlaneTime => &[],
+            Self::IdleMemoryOf(_) | Self::MappedCode | Self::ControlPlaneTime => &[],
             Self::IdleMemory => &[Figure(25.0), PeerOver(8.0)],
             Self::PeakMemory | Self::OperatorTime | Self::AtlasCalls => &[PeerOver(5.0)],
             Self::PeakMemoryOfMany => &[Figure(80.0), PeerOver(5.0)],

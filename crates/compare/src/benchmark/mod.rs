@@ -66,6 +66,7 @@ impl Suite {
     }
 
     async fn run(self, lineup: &Lineup, entrant: Entrant) -> Result<Figures> {
+        lineup.peers.iter().map(|peer| &peer.binary).chain([&lineup.hawser]).try_for_each(|it| process::uncache(it))?;
         let Some(contender) = entrant.contender() else { return floor::run(lineup).await };
         match self {
             Self::Idle => idle::run(lineup, contender).await,

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::contender::Contender;
 use super::latency;
 use super::measure::{Figures, Measure};
-use super::process::{peak_mib, processor_seconds};
+use super::process::{mapped_mib, peak_mib, processor_seconds};
 use super::traffic::Traffic;
 use super::workload::{FIRST, KEY, Workload};
 use crate::Lineup;
@@ -36,6 +36,7 @@ pub async fn thousand(lineup: &Lineup, contender: Contender) -> Result<Figures> 
     traffic.until_quiet().await?;
     run.workload.verify().await?;
     figures.push((Measure::PeakMemory, peak_mib(run.process()?)?));
+    figures.push((Measure::MappedCode, mapped_mib(run.process()?)?));
     figures.push((Measure::RequestsToCreate, traffic.requests.len() as f64 / THOUSAND as f64));
 
     // At its defaults the peer has no watch on targets, and finds drift within ten minutes.
@@ -103,6 +104,7 @@ impl Run {
         let mut traffic = self.traffic()?;
         self.workload.edit(0..UPDATES, "2").await?;
         traffic.until_quiet().await?;
+        self.workload.verify().await?;
         Ok(traffic.requests.len() as f64 / UPDATES as f64)
     }
 

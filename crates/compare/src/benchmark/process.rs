@@ -1,8 +1,10 @@
 //! What the kernel has counted of a process.
 
-use std::fs;
+use std::fs::{self, File};
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use rustix::fs::{Advice, fadvise};
 
 /// `/proc` counts in hundredths of a second, whatever the kernel's own tick is.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -13,6 +15,17 @@ pub fn resident_mib(process: u32) -> Result<f64> {
 
 pub fn peak_mib(process: u32) -> Result<f64> {
     status_mib(process, "VmHWM:")
+}
+
+pub fn mapped_mib(process: u32) -> Result<f64> {
+    status_mib(process, "RssFile:")
+}
+
+/// The kernel maps in more of a binary that it has just written or read whole, so each is read from disk afresh.
+pub fn uncache(binary: &Path) -> Result<()> {
+    let file = File::open(binary)?;
+    file.sync_all()?;
+    Ok(fadvise(&file, 0, None, Advice::DontNeed)?)
 }
 
 /// User and system time, with that of the children it has waited for.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::Suite;
 use super::contender::Entrant;
@@ -21,8 +22,8 @@ pub struct Results(Vec<Run>);
 struct Run {
     suite: Suite,
     entrant: Entrant,
-    /// Like `ack v1.6.0`.
-    peers: Vec<String>,
+    /// Like `ack v1.6.0`. hawser is told by its digest, so a table that mixes builds shows it.
+    programs: Vec<String>,
     figures: Figures,
 }
 
@@ -49,8 +50,11 @@ impl Results {
     }
 
     pub fn add(&mut self, lineup: &Lineup, suite: Suite, entrant: Entrant, figures: Figures) -> Result<()> {
-        let peers = lineup.peers.iter().map(|peer| format!("{} {}", peer.name, peer.version)).collect();
-        self.0.push(Run { suite, entrant, peers, figures });
+        let programs = match entrant {
+            Entrant::Hawser => vec![format!("hawser {:.8}", hex::encode(Sha256::digest(fs::read(&lineup.hawser)?)))],
+            _ => lineup.peers.iter().map(|peer| format!("{} {}", peer.name, peer.version)).collect(),
+        };
+        self.0.push(Run { suite, entrant, programs, figures });
         Ok(fs::write(lineup.out.join(FILE), serde_json::to_vec_pretty(self)?)?)
     }
 
@@ -58,8 +62,8 @@ impl Results {
         self.0.iter().flat_map(|run| &run.figures).map(|(measure, _)| *measure).collect()
     }
 
-    pub fn peers(&self) -> BTreeSet<&str> {
-        self.0.iter().flat_map(|run| &run.peers).map(String::as_str).collect()
+    pub fn programs(&self) -> BTreeSet<&str> {
+        self.0.iter().flat_map(|run| &run.programs).map(String::as_str).collect()
     }
 
     pub fn spread(&self, measure: Measure, entrant: Entrant) -> Option<Spread> {
@@ -84,8 +88,12 @@ impl Results {
 
     #[cfg(test)]
     pub fn of(measure: Measure, figures: &[(Entrant, f64)]) -> Self {
-        let run =
-            |&(entrant, value)| Run { suite: Suite::Objects, entrant, peers: vec![], figures: vec![(measure, value)] };
+        let run = |&(entrant, value)| Run {
+            suite: Suite::Objects,
+            entrant,
+            programs: vec![],
+            figures: vec![(measure, value)],
+        };
         Self(figures.iter().map(run).collect())
     }
 }

@@ -18,7 +18,7 @@ pub fn render(results: &Results) -> String {
         let verdicts: Vec<_> = measure.targets().iter().map(|target| verdict(results, measure, *target)).collect();
         table += &line([measure.title()].into_iter().chain(figures).chain([verdicts.join("; ")]).collect());
     }
-    format!("{table}\nPeers: {}.\n", Vec::from_iter(results.peers()).join(", "))
+    format!("{table}\nMeasured: {}.\n", Vec::from_iter(results.programs()).join(", "))
 }
 
 fn cell(Spread { least, median, most, runs }: Spread) -> String {
@@ -50,7 +50,9 @@ fn verdict(results: &Results, measure: Measure, target: Target) -> String {
             (format!("≤ 1,000 Objects × {factor}"), thousand.map(|time| time * factor))
         }
     };
-    match results.median(measure, Entrant::Hawser).zip(bound) {
+    // A promise of none is broken by any run.
+    let own = results.spread(measure, Entrant::Hawser).map(|it| if bound == Some(0.0) { it.most } else { it.median });
+    match own.zip(bound) {
         Some((own, bound)) if own <= bound => format!("{aim}: met"),
         Some(_) => format!("{aim}: **missed**"),
         None => format!("{aim}: not measured"),
@@ -76,6 +78,12 @@ mod tests {
             "| Wall time, 1,000 Objects to Ready, s | 12.2 (9 to 30.5) | 20 (1 run) | 90 (1 run) | 10 (1 run) \
              | ≤ peer / 2: **missed**; ≤ floor × 1.3: met |"
         );
+    }
+
+    #[test]
+    fn one_run_that_writes_misses_a_target_of_none() {
+        let results = Results::of(Measure::WritesInResync, &[(Hawser, 0.0), (Hawser, 0.0), (Hawser, 500.0)]);
+        assert!(render(&results).contains("≤ 0: **missed**"));
     }
 
     #[test]

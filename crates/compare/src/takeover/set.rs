@@ -76,7 +76,10 @@ impl<'a, T: Trial> Set<'a, T> {
         let _ = eventually("nothing is left", async || Ok(self.leftovers().await?.is_empty())).await;
         let left = self.leftovers().await?.into_iter().map(|left| format!("left behind: {left}"));
         let targets = targets(self.stage).await?;
-        let lost = T::KEPT.iter().filter(|name| !targets.contains_key(**name));
+        let in_clouds = self.stage.clouds.leftovers().await;
+        let given = self.targets_before.keys().map(String::as_str);
+        let lost = T::KEPT.iter().copied().chain(given).filter(|name| !targets.contains_key(*name));
+        let lost = lost.chain(self.in_clouds_before.iter().filter(|it| !in_clouds.contains(it)).map(String::as_str));
         Ok(left.chain(lost.map(|name| format!("not kept: {name}"))).collect())
     }
 

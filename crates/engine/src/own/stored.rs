@@ -1,6 +1,7 @@
 //! An object held as the bytes it arrived in.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
@@ -29,7 +30,7 @@ impl fmt::Display for ObjectKey {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stored {
     pub key: ObjectKey,
     pub uid: Box<str>,
@@ -41,6 +42,8 @@ pub struct Stored {
     /// Covers all that should start a pass: the spec, labels, annotations, finalizers and deletion.
     pub fingerprint: u64,
     json: Box<str>,
+    /// Where in `json` the value of `metadata.managedFields` is.
+    managed_fields: Option<Range<usize>>,
 }
 
 /// A typed object, and the paths in its spec that the type has no place for.
@@ -70,6 +73,7 @@ struct Head<'a> {
     labels: Option<&'a RawValue>,
     annotations: Option<&'a RawValue>,
     finalizers: Option<&'a RawValue>,
+    managed_fields: Option<&'a RawValue>,
 }
 
 impl Stored {
@@ -78,7 +82,12 @@ impl Stored {
             |_| ClusterError::Undecodable { resource: "an object".to_owned(), path: "metadata".to_owned() };
         let Parts { metadata: head, spec } = serde_json::from_str(&json).map_err(undecodable)?;
         let watched = [spec, head.labels, head.annotations, head.finalizers, head.deletion_timestamp];
+        let span = |part: &RawValue| {
+            let start = part.get().as_ptr().addr() - json.as_ptr().addr();
+            start..start + part.get().len()
+        };
         Ok(Self {
+            managed_fields: head.managed_fields.map(span),
             fingerprint: digest((&head.uid, head.generation, watched.map(|part| part.map(RawValue::get)))),
             key: ObjectKey { namespace: head.namespace, name: head.name },
             uid: head.uid,
@@ -88,6 +97,16 @@ impl Stored {
             deleting: head.deletion_timestamp.is_some(),
             json,
         })
+    }
+
+    /// They are a third of a typical object, and the slowest part to decode.
+    pub fn without_managed_fields(mut self: Arc<Self>) -> Arc<Self> {
+        if let Some(Range { start, end }) = self.managed_fields {
+            let stored = Arc::make_mut(&mut self);
+            stored.json = [&stored.json[..start], "null", &stored.json[end..]].concat().into();
+            stored.managed_fields = None;
+        }
+        self
     }
 
     pub fn address(&self, served: &Served) -> Address {
@@ -199,6 +218,16 @@ mod tests {
         ] {
             assert_ne!(stored(edit.clone()).fingerprint, plain, "{edit}");
         }
+    }
+
+    #[test]
+    fn dropping_managed_fields_leaves_all_else() {
+        let owners = json!({"managedFields": [{"manager": "é", "fieldsV1": {"f:spec": {}}}], "name": "ü"});
+        let nested = json!({"target": {"metadata": owners}});
+        let slim = Arc::new(stored(json!({"metadata": owners, "status": nested}))).without_managed_fields();
+        let metadata = slim.metadata().unwrap();
+        assert_eq!((metadata.managed_fields, metadata.name.as_deref()), (None, Some("ü")));
+        assert_eq!(slim.clone().without_managed_fields().status().unwrap(), nested);
     }
 
     #[test]

@@ -101,6 +101,11 @@ impl<K: Kind> Driver<K> {
     }
 
     fn absorb(&mut self, update: Update) {
+        let update = match update {
+            Update::Listed(stored) => Update::Listed(slimmed::<K>(stored)),
+            Update::Changed(stored) => Update::Changed(slimmed::<K>(stored)),
+            other => other,
+        };
         let described = match &update {
             Update::Listed(stored) | Update::Changed(stored) => describe::<K>(stored),
             _ => None,
@@ -242,7 +247,7 @@ impl<K: Kind> Driver<K> {
         if let Some(entry) = self.entries.get_mut(&key).filter(|entry| entry.stored.uid == pass.object.stored.uid) {
             entry.left_at = pass.object.stored.version;
             if pass.object.stored.version > entry.stored.version {
-                entry.stored = pass.object.stored;
+                entry.stored = slimmed::<K>(pass.object.stored);
             }
             entry.handled = Some(pass.object.handled);
             entry.history = pass.history;
@@ -274,6 +279,10 @@ impl Entry {
         self.subscriptions.extend(new);
         self.subscriptions.shrink_to_fit();
     }
+}
+
+fn slimmed<K: Kind>(stored: Arc<Stored>) -> Arc<Stored> {
+    if K::READS_MANAGED_FIELDS { stored } else { stored.without_managed_fields() }
 }
 
 /// An object's lane and claims. This runs in the loop itself, which a kind's bug must not take down.

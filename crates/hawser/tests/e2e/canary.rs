@@ -138,6 +138,20 @@ async fn a_deleted_canary_takes_its_cluster_along_though_the_peer_drops_its_fina
 }
 
 #[tokio::test]
+async fn a_deletion_that_the_peer_has_let_go_of_is_finished_though_the_canary_ends() -> Result<()> {
+    let t = atlas_canary().await?;
+    t.hawser.stop().await?;
+    t.delete(atlas::DEPLOYMENT, "main").await?;
+    let ended = json!({"metadata": {"finalizers": [CANARY], "annotations": {SKIP: null, CANARY: null}}});
+    t.patch(atlas::DEPLOYMENT, "main", ended).await?;
+
+    t.hawser.start()?;
+    t.wait_gone(atlas::DEPLOYMENT, "main").await?;
+    assert_eq!(t.take_writes(), ["DELETE clusters/main"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_canary_that_goes_back_keeps_only_the_peers_finalizer() -> Result<()> {
     let t = atlas_canary().await?;
     let before = annotate(&t, atlas::DEPLOYMENT, "main", json!({SKIP: null, CANARY: null})).await?;

@@ -32,8 +32,8 @@ impl Kind for Exporter {
 
     const READY: &'static str = report::SYNCED;
     const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
-    /// Both ends are watched, so a periodic check would find nothing.
     const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
+    /// Both ends are watched, so a periodic check would find nothing.
     const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Failure<Reason>> {

@@ -25,6 +25,7 @@ impl Kind for Attachments {
     type Action = Write;
     type Reason = Reason;
 
+    const READS_MANAGED_FIELDS: bool = true;
     const FINALIZERS: &'static [&'static str] = &[FINALIZER, DEFENDER];
     const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing {
