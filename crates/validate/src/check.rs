@@ -1,6 +1,8 @@
 //! Takes each manifest past the API server's checks and then its controller's.
 
 use std::collections::{HashMap, HashSet};
+use std::panic::resume_unwind;
+use std::thread;
 
 use hawser_engine::Inspection;
 use hawser_manifests::{FieldPath, Input, Manifest};
@@ -13,21 +15,32 @@ use crate::paths::value_at;
 use crate::problem::{Cause, Problem};
 use crate::{Catalog, Finding, Link, Origin, Outliner, Report, Severity};
 
+/// As much as the main thread has, which the parsers of jq and CEL count on.
+const STACK_BYTES: usize = 8 << 20;
+
 pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
     let Input { manifests, faults, files } = input;
     let mut report = Report { files: files.len(), ..Report::default() };
     report.findings.extend(faults.into_iter().map(Finding::from));
 
-    let mut vertices = Vec::new();
+    let mut ours = Vec::new();
     for manifest in &manifests {
-        let lookup = catalog.look_up(&manifest.value);
-        if matches!(lookup, Lookup::Other) {
-            *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1;
-            continue;
+        match catalog.look_up(&manifest.value) {
+            Lookup::Other => *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1,
+            lookup => ours.push((manifest, lookup)),
         }
-        report.checked += 1;
-        let mut check = Check { catalog, outliner, manifest, findings: &mut report.findings, blamed: HashSet::new() };
-        let links = check.object(&manifest.value, &Setting::default());
+    }
+    report.checked = ours.len();
+
+    let check = |(manifest, _): &(&Manifest, Lookup)| {
+        let mut findings = Vec::new();
+        let mut check = Check { catalog, outliner, manifest, findings: &mut findings, blamed: HashSet::new() };
+        (check.object(&manifest.value, &Setting::default()), findings)
+    };
+    let checked = on_every_core(&ours, check);
+    let mut vertices = Vec::new();
+    for ((manifest, lookup), (links, findings)) in ours.into_iter().zip(checked) {
+        report.findings.extend(findings);
         if let (Lookup::Served(Served { group, schema, .. }), Some(links)) = (lookup, links) {
             vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, links });
         }
@@ -39,6 +52,20 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
         .findings
         .sort_by_cached_key(|Finding { location, .. }| (order.get(&location.file), location.line, location.column));
     report
+}
+
+/// The results come in the order of the items.
+fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let share = items.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)).max(1);
+    thread::scope(|scope| {
+        let mut workers = Vec::new();
+        for items in items.chunks(share) {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES);
+            let worker = worker.spawn_scoped(scope, || items.iter().map(&work).collect::<Vec<_>>());
+            workers.push(worker.expect("cannot start a thread"));
+        }
+        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    })
 }
 
 struct Check<'a> {
