@@ -64,7 +64,7 @@ impl Measure {
             Self::DriftRepair => "Drift repair among 1,000 Objects, p99, ms",
             Self::DriftRepairInResync => "Drift repair in a resync of 10,000, p99, ms",
             Self::Export => "Source to target among 1,000 FieldExports, p99, ms",
-            Self::ExportEdit => "Edit of one of them to its target, p99, ms",
+            Self::ExportEdit => "Edit to target among 1,000 FieldExports, p99, ms",
             Self::WritesAfterRestart => "Writes after a restart, 1,000 Objects",
             Self::WritesInResync => "Writes in a resync, 1,000 Objects",
             Self::AwsCalls => "AWS calls in a resync of 200 endpoints",
