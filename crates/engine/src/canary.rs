@@ -50,11 +50,12 @@ impl Role {
 
     fn by_metadata<K: Kind>(metadata: &ObjectMeta) -> Self {
         let is_chosen = is_annotated(metadata, ANNOTATION, "true");
-        let is_held = K::FINALIZERS.iter().any(|name| holds(metadata, name));
         match K::PEER_PAUSE {
             _ if is_chosen && is_marked::<K>(metadata) => Self::Canary,
             // The peer has let go of it, and would never finish the deletion.
-            _ if is_guarded::<K>(metadata) && metadata.deletion_timestamp.is_some() && !is_held => Self::Canary,
+            _ if is_guarded::<K>(metadata) && metadata.deletion_timestamp.is_some() && !is_held::<K>(metadata) => {
+                Self::Canary
+            }
             _ if is_guarded::<K>(metadata) => Self::Returning,
             _ if !is_chosen => Self::Peers,
             PeerPause::Elsewhere => Self::Canary,
@@ -102,10 +103,9 @@ impl Role {
 
     /// Guards a canary that the peer already holds, and unguards an object that hawser has taken over for good.
     pub fn upkeep<K: Kind>(&self, metadata: &ObjectMeta) -> Option<MetadataEdit> {
-        let is_held = K::FINALIZERS.iter().any(|name| holds(metadata, name));
         let edit = match self {
             _ if !needs_guard::<K>() || metadata.deletion_timestamp.is_some() => return None,
-            Self::Canary if is_held => MetadataEdit::default().add_finalizer(GUARD),
+            Self::Canary if is_held::<K>(metadata) => MetadataEdit::default().add_finalizer(GUARD),
             Self::Ordinary if !is_marked::<K>(metadata) => MetadataEdit::default().remove_finalizer(GUARD),
             _ => return None,
         };
@@ -115,6 +115,10 @@ impl Role {
 
 pub(crate) fn needs_guard<K: Kind>() -> bool {
     matches!(K::PEER_PAUSE, PeerPause::Mark { peer_drops_finalizers: true, .. })
+}
+
+pub(crate) fn is_held<K: Kind>(metadata: &ObjectMeta) -> bool {
+    K::FINALIZERS.iter().any(|name| holds(metadata, name))
 }
 
 fn is_guarded<K: Kind>(metadata: &ObjectMeta) -> bool {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use jiff::Timestamp;
+use kube::Resource;
 use kube::api::ApiResource;
-use kube::{Resource, ResourceExt};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::access::Trail;
-use crate::canary::Role;
+use crate::canary::{Role, is_held};
 use crate::own::stored::{Decoded, Stored};
 use crate::{Address, Cause, Claimant, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject, Verb};
 
@@ -110,9 +110,10 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 let held_back = next.is_some_and(|step| matches!(step.effect, Effect::Foreseen));
                 let lacks_something = plan.outcome.cause().is_some_and(|cause| K::lacks_something(&cause.reason));
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
-                let is_held = subject.object.finalizers().iter().any(|it| K::FINALIZERS.contains(&it.as_str()));
                 let outcome = match without_reason(plan.outcome) {
-                    Outcome::Paused if phase == Phase::Deleting && !is_held => Outcome::Ready,
+                    Outcome::Paused if phase == Phase::Deleting && !is_held::<K>(subject.object.meta()) => {
+                        Outcome::Ready
+                    }
                     outcome => outcome,
                 };
                 return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled });

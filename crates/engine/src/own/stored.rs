@@ -99,7 +99,7 @@ impl Stored {
         })
     }
 
-    /// They are a third of a typical object, and the slowest part to decode.
+    /// They are bulky, and slow to decode.
     pub fn without_managed_fields(mut self: Arc<Self>) -> Arc<Self> {
         if let Some(Range { start, end }) = self.managed_fields {
             let stored = Arc::make_mut(&mut self);
