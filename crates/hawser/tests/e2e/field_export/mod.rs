@@ -8,7 +8,7 @@ mod grants;
 mod limits;
 mod manual;
 mod rights;
-mod scene;
+pub mod scene;
 mod secrecy;
 mod watching;
 mod wrapped;

@@ -1,6 +1,6 @@
 //! VpcEndpoint and its two companions, against moto behind the proxy.
 
-mod acceptance;
+pub mod acceptance;
 mod associations;
 mod credentials;
 mod drift;
@@ -12,7 +12,7 @@ mod network;
 mod openshift;
 mod policy;
 mod preview;
-mod scene;
+pub mod scene;
 mod schema;
 mod states;
 mod takeover;
