@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use simulated_aws::Options;
 
-use super::client::code;
+use super::client::{Client, code};
 use super::network::Network;
 use crate::support::Result;
 
@@ -15,6 +15,20 @@ async fn pages(n: &Network, call: &str, ids: &str) -> Result<Vec<Vec<String>>> {
         let Some(token) = page.find("nextToken") else { return Ok(pages) };
         next = format!("&NextToken={}", token.content);
     }
+}
+
+#[tokio::test]
+async fn a_repeated_read_shows_the_writes_between_and_only_its_own_account_and_region() -> Result<()> {
+    let n = Network::start().await?;
+    let call = "DescribeVpcs&Filter.1.Name=tag-key&Filter.1.Value.1=counted";
+    let accounts = [n.provider.clone(), n.provider.in_region("eu-west-1"), n.aws.add_account()];
+    for account in &accounts {
+        let client = Client::new(&n.aws, account);
+        assert_eq!(client.ec2(call).await?.texts("vpcSet/item/vpcId"), [""; 0]);
+        let vpc = account.seed_vpc("10.1.0.0/16", &[("counted", "")]).await?;
+        assert_eq!(client.ec2(call).await?.texts("vpcSet/item/vpcId"), [vpc]);
+    }
+    Ok(())
 }
 
 #[tokio::test]
