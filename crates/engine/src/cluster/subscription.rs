@@ -1,7 +1,7 @@
 //! Who is to be woken by what.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
@@ -95,7 +95,15 @@ pub struct Topics(Mutex<Table>);
 #[derive(Default)]
 struct Table {
     last_ticket: u64,
-    subscribers: HashMap<Topic, HashMap<u64, Arc<Subscriber>>>,
+    subscribers: BTreeMap<Seat, Arc<Subscriber>>,
+}
+
+/// A subscription's place in the table, beside the others on its topic.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Seat {
+    /// A digest, since every object has several. Two topics that shared one would only cause a needless pass.
+    topic: u64,
+    ticket: u64,
 }
 
 impl Topics {
@@ -103,23 +111,19 @@ impl Topics {
     pub fn subscribe(self: &Arc<Self>, topic: Topic, subscriber: &Arc<Subscriber>, source: Source) -> Subscription {
         let mut table = self.0.lock();
         table.last_ticket += 1;
-        let ticket = table.last_ticket;
-        table.subscribers.entry(topic.clone()).or_default().insert(ticket, subscriber.clone());
-        Subscription { topics: self.clone(), topic, ticket, _source: source }
+        let seat = Seat { topic: digest(topic), ticket: table.last_ticket };
+        table.subscribers.insert(seat, subscriber.clone());
+        Subscription { topics: self.clone(), seat, _source: source }
     }
 
     pub fn notify(&self, topic: &Topic, revision: Option<Revision>) {
-        let table = self.0.lock();
-        table
-            .subscribers
-            .get(topic)
-            .into_iter()
-            .flat_map(HashMap::values)
-            .for_each(|subscriber| subscriber.notify(revision));
+        let topic = digest(topic);
+        let seats = Seat { topic, ticket: 0 }..=Seat { topic, ticket: u64::MAX };
+        self.0.lock().subscribers.range(seats).for_each(|(_, subscriber)| subscriber.notify(revision));
     }
 
     pub fn notify_all(&self) {
-        self.0.lock().subscribers.values().flat_map(HashMap::values).for_each(|subscriber| subscriber.notify(None));
+        self.0.lock().subscribers.values().for_each(|subscriber| subscriber.notify(None));
     }
 }
 
@@ -128,26 +132,19 @@ pub type Source = Arc<dyn Any + Send + Sync>;
 /// Ends when dropped; a watch closes with its last subscription.
 pub struct Subscription {
     topics: Arc<Topics>,
-    topic: Topic,
-    ticket: u64,
+    seat: Seat,
     _source: Source,
 }
 
 impl Subscription {
     pub fn duplicates(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.topics, &other.topics) && self.topic == other.topic
+        Arc::ptr_eq(&self.topics, &other.topics) && self.seat.topic == other.seat.topic
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        let mut table = self.topics.0.lock();
-        if let Some(subscribers) = table.subscribers.get_mut(&self.topic) {
-            subscribers.remove(&self.ticket);
-            if subscribers.is_empty() {
-                table.subscribers.remove(&self.topic);
-            }
-        }
+        self.topics.0.lock().subscribers.remove(&self.seat);
     }
 }
 
@@ -194,6 +191,19 @@ mod tests {
         assert_eq!(wakes.load(Ordering::SeqCst), 0);
         subscriber.end_pass();
         assert_eq!(wakes.load(Ordering::SeqCst), 1);
+    }
+
+    #[test]
+    fn a_change_wakes_all_on_its_topic_and_nobody_else() {
+        let (topics, woken) = (Arc::<Topics>::default(), Arc::new(Mutex::new(Vec::new())));
+        let topic = |number: usize| Topic::Claim((number % 10).to_string());
+        let subscribe = |number| {
+            let woken = woken.clone();
+            topics.subscribe(topic(number), &Subscriber::new(move || woken.lock().push(number)), Arc::new(()))
+        };
+        let _held: Vec<_> = (0..30).map(subscribe).collect();
+        topics.notify(&topic(4), None);
+        assert_eq!(*woken.lock(), [4, 14, 24]);
     }
 
     #[test]

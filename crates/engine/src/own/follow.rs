@@ -24,6 +24,8 @@ use crate::{Cluster, ClusterError};
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(30);
 const CRD_RETRY: Duration = Duration::from_secs(2);
+/// A page is in memory several times over while it is read, and the allocator keeps that room.
+const PAGE_SIZE: u32 = 100;
 
 /// The part of the cluster to follow. A namespace does not filter a cluster-scoped kind.
 #[derive(Clone, Default)]
@@ -103,7 +105,7 @@ fn watch(cluster: &Cluster, installed: &Installed, filter: &Filter) -> BoxStream
         Some(namespace) => Api::namespaced_with(client, namespace, resource),
         None => Api::all_with(client, resource),
     };
-    let config = watcher::Config { label_selector: filter.labels.clone(), ..Default::default() };
+    let config = watcher::Config { label_selector: filter.labels.clone(), ..Default::default() }.page_size(PAGE_SIZE);
     let list_and_watch = move || watcher(api.clone(), config.clone()).boxed();
     let start = (list_and_watch(), Backoff::default(), None);
     let updates = stream::unfold(start, move |(mut events, mut backoff, pause)| {
