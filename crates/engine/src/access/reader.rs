@@ -111,8 +111,8 @@ impl Reader {
         reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
     }
 
-    /// One of hawser's own kinds in the home cluster, without its status, at no request. It comes from a watch
-    /// and may lag by a moment. Only its creation, spec or deletion wakes the object.
+    /// The identity and spec of one of hawser's own kinds in the home cluster, at no request. It comes from a
+    /// watch and may lag by a moment. Only its creation, spec or deletion wakes the object.
     pub async fn held<T: CustomResourceExt + DeserializeOwned>(
         &self,
         address: &Address,

@@ -127,10 +127,13 @@ impl Stored {
         Ok(decode::<WithStatus>(&self.json, &self.key)?.status)
     }
 
-    /// The object without its status and the bulky parts of its metadata.
+    /// The object without its status, and with only the metadata that identifies it or tells of its deletion.
     pub fn trimmed(&self) -> Arc<str> {
         let Ok(mut object) = serde_json::from_str::<Value>(&self.json) else { return Arc::from(&*self.json) };
-        json_patch::merge(&mut object, &json!({"status": null, "metadata": {"managedFields": null}}));
+        json_patch::merge(&mut object, &json!({"status": null}));
+        if let Some(metadata) = object["metadata"].as_object_mut() {
+            metadata.retain(|field, _| ["name", "namespace", "uid", "deletionTimestamp"].contains(&field.as_str()));
+        }
         object.to_string().into()
     }
 
@@ -228,6 +231,13 @@ mod tests {
         let metadata = slim.metadata().unwrap();
         assert_eq!((metadata.managed_fields, metadata.name.as_deref()), (None, Some("ü")));
         assert_eq!(slim.clone().without_managed_fields().status().unwrap(), nested);
+    }
+
+    #[test]
+    fn a_trimmed_object_keeps_its_identity_and_spec() {
+        let metadata = json!({"uid": "u", "labels": {"a": "b"}, "ownerReferences": [{"name": "c"}]});
+        let trimmed = stored(json!({"metadata": metadata, "status": {"id": 1}})).trimmed();
+        assert_eq!(&*trimmed, r#"{"metadata":{"name":"a","uid":"u"},"spec":{"ports":[1]}}"#);
     }
 
     #[test]

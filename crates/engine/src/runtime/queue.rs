@@ -1,6 +1,6 @@
 //! Decides which object gets a pass next. It has no clock and does no I/O.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -34,7 +34,8 @@ pub struct Due<K> {
 
 pub struct Queue<K> {
     /// Each key's most urgent request. Lanes may hold outdated copies, which are skipped.
-    waiting: HashMap<K, (Lane, Trigger, Instant)>,
+    /// A tree gives its room back after the rush of a start, which a hash table would not.
+    waiting: BTreeMap<K, (Lane, Trigger, Instant)>,
     arrivals: u64,
     running: HashMap<K, Lane>,
     lanes: HashMap<Lane, LaneQueue<K>>,
@@ -50,7 +51,7 @@ struct LaneQueue<K> {
 impl<K: Clone + Hash + Ord> Queue<K> {
     pub fn new() -> Self {
         Self {
-            waiting: HashMap::new(),
+            waiting: BTreeMap::new(),
             arrivals: 0,
             running: HashMap::new(),
             lanes: HashMap::new(),
