@@ -6,13 +6,14 @@ mod peers;
 mod stage;
 mod takeover;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use hawser_sandbox::{build, tools};
-use peers::Installation;
+use peers::{Installation, Name};
 
 /// Runs hawser beside the operators that it replaces, with no network but loopback.
 #[derive(Parser)]
@@ -46,6 +47,12 @@ pub struct Lineup {
     pub out: PathBuf,
 }
 
+impl Lineup {
+    pub fn peer(&self, name: Name) -> Result<&Installation> {
+        self.peers.iter().find(|peer| peer.name == name).with_context(|| format!("no --peer names {name}"))
+    }
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     run(Args::parse()).await.unwrap_or_else(|error| {
@@ -55,10 +62,15 @@ async fn main() -> ExitCode {
 }
 
 async fn run(args: Args) -> Result<ExitCode> {
+    let mut names = BTreeSet::new();
+    for peer in &args.peers {
+        ensure!(names.insert(peer.name), "--peer names {} twice", peer.name);
+    }
     let hawser = match &args.hawser {
         Some(path) => std::path::absolute(path)?,
         None => build::hawser(&["--release"]).await?,
     };
+    ensure!(hawser.is_file(), "{} is not a file", hawser.display());
     if !isolation::is_isolated() {
         // The last chance to download anything.
         tools::kubernetes("etcd").await?;

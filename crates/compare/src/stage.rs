@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hawser_sandbox::system::{Process, Scratch, clean_command};
-use hawser_sandbox::{AWS_REGION, Clouds, Cluster, ControlPlane, Crds, Identity, Operator, Signal};
+use hawser_sandbox::{AWS_REGION, Clouds, Cluster, ControlPlane, Crds, Identity, Operator, Signal, patience};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -26,16 +26,16 @@ pub struct Stage<P> {
     /// For files that the peer is to read.
     pub scratch: Scratch,
     pub peer_identity: Identity,
+    /// The folder that gets both operators' logs at the end.
+    pub evidence: PathBuf,
     installation: Installation,
-    logs: PathBuf,
     kind: PhantomData<P>,
 }
 
 impl<P: Peer> Stage<P> {
     /// Neither operator runs yet.
     pub async fn start(lineup: &Lineup) -> Result<Self> {
-        let installation = lineup.peers.iter().find(|peer| peer.name == P::NAME);
-        let installation = installation.with_context(|| format!("no --peer names {}", P::NAME))?.clone();
+        let installation = lineup.peer(P::NAME)?.clone();
         let mut crds = installation.crds()?;
         crds.iter_mut().for_each(P::adapt_crd);
         let plane = ControlPlane::start(&Crds::Objects(crds)).await?;
@@ -48,7 +48,7 @@ impl<P: Peer> Stage<P> {
             peer_identity: administrator("peer", &plane, &cluster).await?,
             peer: Mutex::default(),
             scratch: Scratch::new()?,
-            logs: lineup.out.join(P::NAME.to_string()),
+            evidence: lineup.out.join(P::NAME.to_string()),
             kind: PhantomData,
             hawser,
             cluster,
@@ -76,7 +76,7 @@ impl<P: Peer> Stage<P> {
     pub async fn stop_peer(&self) -> Result<()> {
         let peer = self.peer.lock().take().context("the peer is not running")?;
         peer.signal(Signal::TERM)?;
-        peer.wait().await.map(drop)
+        tokio::time::timeout(patience(), peer.wait()).await.context("the peer did not exit")?.map(drop)
     }
 
     pub fn peer_process_id(&self) -> Result<u32> {
@@ -128,9 +128,9 @@ impl<P: Peer> Stage<P> {
 impl<P> Drop for Stage<P> {
     fn drop(&mut self) {
         // Whatever went wrong is reported by its own error, which a missing log must not hide.
-        let _ = std::fs::create_dir_all(&self.logs);
-        let _ = std::fs::copy(self.scratch.path().join("peer.log"), self.logs.join("peer.log"));
-        let _ = std::fs::copy(self.hawser.log_path(), self.logs.join("hawser.log"));
+        let _ = std::fs::create_dir_all(&self.evidence);
+        let _ = std::fs::copy(self.scratch.path().join("peer.log"), self.evidence.join("peer.log"));
+        let _ = std::fs::copy(self.hawser.log_path(), self.evidence.join("hawser.log"));
     }
 }
 

@@ -8,6 +8,8 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+const PROVIDER_FILE: &str = "crossplane-kubernetes-provider";
+
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Name {
@@ -37,6 +39,10 @@ impl Installation {
         let name = Name::from_str(name, false).map_err(|_| anyhow!("the peers are {}", known()))?;
         let binary = std::path::absolute(binary)?;
         ensure!(binary.is_file(), "{} is not a file", binary.display());
+        ensure!(
+            name != Name::ProviderKubernetes || binary.ends_with(PROVIDER_FILE),
+            "the binary must be named {PROVIDER_FILE}, which is its field manager"
+        );
         ensure!(binary.with_file_name("crds").is_dir(), "there is no folder `crds` beside the binary");
         let version = fs::read_to_string(binary.with_file_name("version"));
         let version = version.context("there is no file `version` beside the binary")?.trim().to_owned();
@@ -55,5 +61,23 @@ impl Installation {
         crds.retain(|document| document["kind"] == "CustomResourceDefinition");
         ensure!(!crds.is_empty(), "the folder `crds` of {} holds no CRD in a .yaml file", self.name);
         Ok(crds)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hawser_sandbox::system::Scratch;
+
+    use super::*;
+
+    #[test]
+    fn provider_kubernetes_must_bear_the_name_of_its_field_manager() {
+        let scratch = Scratch::new().unwrap();
+        fs::create_dir(scratch.path().join("crds")).unwrap();
+        scratch.write("version", "v1.2.1\n").unwrap();
+        let parse =
+            |file| Installation::parse(&format!("provider-kubernetes={}", scratch.write(file, "").unwrap().display()));
+        assert_eq!(parse(PROVIDER_FILE).unwrap().version, "v1.2.1");
+        assert!(parse("provider").unwrap_err().to_string().contains("must be named crossplane-kubernetes-provider"));
     }
 }

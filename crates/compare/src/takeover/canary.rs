@@ -2,7 +2,6 @@
 //! and one is deleted under hawser.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use hawser_sandbox::{Cluster, condition, eventually};
@@ -51,10 +50,10 @@ pub async fn run(lineup: &Lineup, peer: Name, mode: &Mode, findings: &mut Findin
 }
 
 async fn trial<T: Pausable>(lineup: &Lineup, mode: &Mode, findings: &mut Findings) -> Result<()> {
-    let stage = Stage::<T>::start(lineup).await?;
-    let evidence = lineup.out.join(T::NAME.to_string()).join(format!("{}-Canary", mode.name));
+    let mut stage = Stage::<T>::start(lineup).await?;
+    stage.evidence.push(format!("{}-Canary", mode.name));
     let set = Set::new(&stage).await?;
-    let mut run = Run { stage: &stage, set: &set, mode, findings, evidence };
+    let mut run = Run { stage: &stage, set: &set, mode, findings };
     stage.start_peer_with(Tuning::Defaults, mode.flags)?;
     T::furnish(&set.cluster).await?;
     run.declare(&[STAYS, MOVES, GOES], "first").await?;
@@ -101,7 +100,6 @@ struct Run<'a, T> {
     set: &'a Set<'a, T>,
     mode: &'a Mode,
     findings: &'a mut Findings,
-    evidence: PathBuf,
 }
 
 impl<T: Pausable> Run<'_, T> {
@@ -148,7 +146,7 @@ impl<T: Pausable> Run<'_, T> {
     }
 
     async fn judge(&mut self, witness: Witness<'_, T>, successor: Server) -> Result<()> {
-        let testimony = witness.testify(&self.evidence.join(format!("to-{successor:?}"))).await?;
+        let testimony = witness.testify(&self.stage.evidence.join(format!("to-{successor:?}"))).await?;
         let name = successor.name();
         for disturbance in testimony.disturbances {
             let excuse = T::excuse(&disturbance, self.mode).filter(|_| successor == Server::Peer);

@@ -1,7 +1,5 @@
 //! The steps of one trial.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
 use super::set::Set;
@@ -45,8 +43,6 @@ struct Course<'a, T> {
     set: Set<'a, T>,
     mode: &'a Mode,
     findings: &'a mut Findings,
-    /// The folder for the objects as they were before and after each change of operators.
-    evidence: PathBuf,
 }
 
 pub async fn run<T: Trial>(lineup: &Lineup, direction: Direction, mode: &Mode, findings: &mut Findings) -> Result<()> {
@@ -56,10 +52,10 @@ pub async fn run<T: Trial>(lineup: &Lineup, direction: Direction, mode: &Mode, f
         Direction::Control => (Server::Peer, Server::Peer),
         Direction::Canary => return canary::run(lineup, T::NAME, mode, findings).await,
     };
-    let stage = Stage::<T>::start(lineup).await?;
+    let mut stage = Stage::<T>::start(lineup).await?;
     stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", RESYNC);
-    let evidence = lineup.out.join(T::NAME.to_string()).join(format!("{}-{direction:?}", mode.name));
-    let mut course = Course { stage: &stage, set: Set::new(&stage).await?, mode, findings, evidence };
+    stage.evidence.push(format!("{}-{direction:?}", mode.name));
+    let mut course = Course { stage: &stage, set: Set::new(&stage).await?, mode, findings };
     course.create_under(first).await?;
     course.pass_to(second).await?;
     T::edit(&stage, &course.set.cluster).await?;
@@ -99,7 +95,7 @@ impl<T: Trial> Course<'_, T> {
         witness.wait_for_arrival().await?;
         self.set.settle().await?;
 
-        let testimony = witness.testify(&self.evidence.join(format!("to-{server:?}"))).await?;
+        let testimony = witness.testify(&stage.evidence.join(format!("to-{server:?}"))).await?;
         let name = server.name();
         for disturbance in testimony.disturbances {
             match if server == Server::Peer { T::excuse(&disturbance, mode) } else { T::announced(&disturbance) } {

@@ -61,6 +61,11 @@ trait Trial: Peer {
         Ok(())
     }
 
+    /// What [`Self::create`] put in the clouds for the set to use, and is no longer there.
+    async fn lost_in_clouds(_stage: &Stage<Self>) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Whether an object of one of [`Self::KINDS`] is ready, as both operators say it.
     fn is_ready(object: &serde_json::Value) -> bool {
         hawser_sandbox::is_ready(object)

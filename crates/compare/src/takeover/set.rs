@@ -80,6 +80,7 @@ impl<'a, T: Trial> Set<'a, T> {
         let given = self.targets_before.keys().map(String::as_str);
         let lost = T::KEPT.iter().copied().chain(given).filter(|name| !targets.contains_key(*name));
         let lost = lost.chain(self.in_clouds_before.iter().filter(|it| !in_clouds.contains(it)).map(String::as_str));
+        let lost = lost.map(str::to_owned).chain(T::lost_in_clouds(self.stage).await?);
         Ok(left.chain(lost.map(|name| format!("not kept: {name}"))).collect())
     }
 

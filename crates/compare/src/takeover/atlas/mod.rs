@@ -28,7 +28,8 @@ const NEW_PASSWORD: &str = "second password";
 
 impl Trial for AtlasOperator {
     const KINDS: &[&str] = &[USER, DEPLOYMENT, ENDPOINT, SCHEDULE, POLICY, PROJECT];
-    const KEPT: &[&str] = &[PARTNER_TOKEN_SECRET];
+    const KEPT: &[&str] =
+        &[PARTNER_KEY_SECRET, PARTNER_TOKEN_SECRET, "v1/Secret trial/app-password", "v1/Secret trial/other-password"];
 
     /// In stages, since the peer waits up to a minute before it tries again.
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {

@@ -8,6 +8,10 @@ use crate::peers::VpceOperator;
 const CLUSTER_TAG: (&str, &str) = VpceOperator::CLUSTER_TAG;
 const PRIVATE_TAG: (&str, &str) = VpceOperator::PRIVATE_TAG;
 const DATA_TAG: (&str, &str) = ("tier", "data");
+const WORKERS: &str = "sandbox-worker-sg";
+const CONTROL_PLANE: &str = "sandbox-controlplane";
+const GIVEN_ZONE: &str = "given.example";
+pub const FOUND_ZONE: &str = "found.example";
 
 /// What each `$NAME` in the manifests stands for.
 pub struct Ids(Vec<(&'static str, String)>);
@@ -32,10 +36,10 @@ pub async fn seed(aws: &Aws) -> Result<Ids> {
     let (_, far_subnets) = network(&far, &[], &["a"], &[]).await?;
 
     let cluster_api_tag = ("sigs.k8s.io/cluster-api-provider-aws/cluster/sandbox", "owned");
-    for (name, tag) in [("sandbox-worker-sg", CLUSTER_TAG), ("sandbox-controlplane", cluster_api_tag)] {
+    for (name, tag) in [(WORKERS, CLUSTER_TAG), (CONTROL_PLANE, cluster_api_tag)] {
         aws.seed_security_group(&vpc, name, &[("Name", name), tag], &[]).await?;
     }
-    for name in [VpceOperator::BASE_DOMAIN, "found.example"] {
+    for name in [VpceOperator::BASE_DOMAIN, FOUND_ZONE] {
         aws.seed_zone(name, &vpc).await?;
     }
 
@@ -53,7 +57,7 @@ pub async fn seed(aws: &Aws) -> Result<Ids> {
         ("$OTHER_ROLE", other.add_role("other", &[aws.account_id()])),
         ("$OTHER_KEY_ID", other.access_key().id.clone()),
         ("$OTHER_KEY_SECRET", other.access_key().secret.clone()),
-        ("$GIVEN_ZONE", aws.seed_zone("given.example", &links_vpc).await?),
+        ("$GIVEN_ZONE", aws.seed_zone(GIVEN_ZONE, &links_vpc).await?),
         ("$LINKS_VPC", links_vpc),
         ("$SPARE_VPC", spare_vpc),
         ("$OTHER_VPC", other_vpc),
@@ -67,6 +71,14 @@ pub async fn seed(aws: &Aws) -> Result<Ids> {
         ("$PRIVATE_SERVICE", private.name),
         ("$PRIVATE_ID", private.id),
     ]))
+}
+
+/// The names of the seeded zones and security groups that are gone.
+pub async fn missing(aws: &Aws) -> Result<Vec<String>> {
+    let zones = aws.zones().await?.into_iter().map(|zone| zone.name.trim_end_matches('.').to_owned());
+    let present: Vec<_> = zones.chain(aws.security_groups().await?.into_iter().map(|group| group.name)).collect();
+    let seeded = [VpceOperator::BASE_DOMAIN, FOUND_ZONE, GIVEN_ZONE, WORKERS, CONTROL_PLANE].map(str::to_owned);
+    Ok(seeded.into_iter().filter(|name| !present.contains(name)).collect())
 }
 
 /// A VPC and a subnet in each of `zones`.

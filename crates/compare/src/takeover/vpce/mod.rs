@@ -55,6 +55,7 @@ impl Entry {
 
 impl Trial for VpceOperator {
     const KINDS: &[&str] = &[TEMPLATE, ACCEPTANCE, ENDPOINT];
+    const KEPT: &[&str] = &["v1/Secret operators/keys", "v1/Secret operators/role"];
 
     async fn prepare_set(stage: &Stage<Self>, _: &Cluster) -> Result<()> {
         stage.hawser.set_env("HAWSER_AWS_ALLOWED_ROLES", "arn:aws:iam::*:role/own,arn:aws:iam::*:role/other");
@@ -105,6 +106,13 @@ impl Trial for VpceOperator {
 
     async fn prepare_deletion(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
         if peer_serves(stage) { edits::help_the_peer_delete(set).await } else { Ok(()) }
+    }
+
+    async fn lost_in_clouds(stage: &Stage<Self>) -> Result<Vec<String>> {
+        let mut lost = cloud::missing(stage.aws()?).await?;
+        // The peer deletes a zone that it merely found by name.
+        lost.retain(|name| !(peer_serves(stage) && name == cloud::FOUND_ZONE));
+        Ok(lost)
     }
 
     /// Under the peer's CRDs the other two kinds have no status.
