@@ -6,8 +6,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use futures::{StreamExt, TryStreamExt, stream};
+use anyhow::{Context, Result, bail, ensure};
 use hawser_sandbox::patience;
 use serde_json::{Value, json};
 use simulated_aws::{Aws, EndpointState, NewService, Peer, Record, Rule, Tags};
@@ -16,6 +15,7 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use super::contender::Contender;
+use super::workload::concurrently;
 use crate::Lineup;
 use crate::peers::VpceOperator;
 use crate::stage::Stage;
@@ -78,9 +78,11 @@ async fn first_round(stage: &Stage<VpceOperator>) -> Result<Tally> {
     while last.checks < FLEET {
         sleep(Duration::from_millis(500)).await;
         stage.check()?;
-        ensure!(since.elapsed() < patience(), "the checks stopped after {}", last.checks);
-        if let Some(now) = tally(stage).await.ok().filter(|now| now.checks > last.checks) {
-            (last, since) = (now, Instant::now());
+        match tally(stage).await {
+            Ok(now) if now.checks > last.checks => (last, since) = (now, Instant::now()),
+            _ if since.elapsed() < patience() => {}
+            Ok(_) => bail!("the checks stopped after {}", last.checks),
+            Err(error) => return Err(error.context("cannot read the metrics")),
         }
     }
     Ok(last)
@@ -165,7 +167,7 @@ async fn multiply(stage: &Stage<VpceOperator>, model: &Value, rule: &Rule) -> Re
         stage.cluster.apply_object(object).await?;
         stage.cluster.patch_status(ENDPOINT, name, status).await.map(drop)
     };
-    stream::iter(objects).map(store).buffer_unordered(4).try_collect().await
+    concurrently(objects.into_iter(), store).await
 }
 
 fn named<'a>(tags: &'a Tags, name: &'a str) -> Vec<(&'a str, &'a str)> {

@@ -19,7 +19,7 @@ const CRD_GROUPS: usize = 50;
 
 pub async fn run(lineup: &Lineup, contender: Contender) -> Result<Figures> {
     let stage = Stage::<ProviderKubernetes>::start(lineup).await?;
-    // With a target of each kind, the operator has reason to watch both.
+    // With a target of each kind, hawser has reason to watch both.
     stage.cluster.in_namespace(super::workload::NAMESPACE).await?;
     let objects = KINDS.map(|kind| object(&kind.to_lowercase(), json!({ "apiVersion": "v1", "kind": kind })));
     create_all(&stage.cluster.within(OBJECT).await?, objects.into_iter()).await?;

@@ -6,7 +6,7 @@ use kube::api::{Patch, PatchParams, PostParams};
 use serde_json::{Value, json};
 
 use super::measure::{Figures, Measure};
-use super::objects::{THOUSAND, control_plane_seconds};
+use super::objects::{MANY, THOUSAND, control_plane_seconds};
 use super::workload::{FINALIZER, OBJECT, USAGE, Workload, concurrently};
 use crate::Lineup;
 use crate::stage::Stage;
@@ -14,16 +14,24 @@ use crate::stage::Stage;
 /// Nothing reads the times that the floor writes.
 const SOME_TIME: &str = "2026-01-01T00:00:00Z";
 
-pub async fn run(lineup: &Lineup) -> Result<Figures> {
+pub async fn thousand(lineup: &Lineup) -> Result<Figures> {
+    run(lineup, THOUSAND, Measure::WallTime, Measure::ControlPlaneTime).await
+}
+
+pub async fn ten_thousand(lineup: &Lineup) -> Result<Figures> {
+    run(lineup, MANY, Measure::WallTimeOfMany, Measure::ControlPlaneTimeOfMany).await
+}
+
+async fn run(lineup: &Lineup, count: usize, wall_time: Measure, control_plane_time: Measure) -> Result<Figures> {
     let stage = Stage::start(lineup).await?;
-    let workload = Workload::store(&stage, THOUSAND).await?;
+    let workload = Workload::store(&stage, count).await?;
     let cluster = workload.cluster.acting_as(&stage.peer_identity).await?;
     let (objects, before) = (cluster.list(OBJECT).await?, control_plane_seconds(&stage)?);
     let time =
         workload.time(&stage, concurrently(objects.iter(), async |object| serve(&cluster, object).await)).await?;
     let control_plane = control_plane_seconds(&stage)? - before;
     workload.verify().await?;
-    Ok(vec![(Measure::WallTime, time.as_secs_f64()), (Measure::ControlPlaneTime, control_plane)])
+    Ok(vec![(wall_time, time.as_secs_f64()), (control_plane_time, control_plane)])
 }
 
 async fn serve(cluster: &Cluster, object: &Value) -> Result<()> {

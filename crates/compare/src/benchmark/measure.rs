@@ -21,6 +21,8 @@ pub enum Measure {
     OperatorTime,
     ControlPlaneTime,
     WallTime,
+    OperatorTimeOfMany,
+    ControlPlaneTimeOfMany,
     WallTimeOfMany,
     RequestsToCreate,
     RequestsToUpdate,
@@ -56,7 +58,8 @@ impl Measure {
             Self::MemoryForSecrets => "Extra memory, 20,000 unrelated Secrets and ConfigMaps, MiB",
             Self::MemoryForCrds => "Extra memory, 1,000 unrelated CRDs, MiB",
             Self::OperatorTime => "Operator CPU, 1,000 Objects to Ready, s",
-            Self::ControlPlaneTime => "Control plane CPU for that, s",
+            Self::OperatorTimeOfMany => "Operator CPU, 10,000 Objects to Ready, s",
+            Self::ControlPlaneTime | Self::ControlPlaneTimeOfMany => "Control plane CPU for that, s",
             Self::WallTime => "Wall time, 1,000 Objects to Ready, s",
             Self::WallTimeOfMany => "Wall time, 10,000 Objects to Ready, s",
             Self::RequestsToCreate => "API requests to create an Object",
@@ -76,7 +79,8 @@ impl Measure {
     pub fn targets(self) -> &'static [Target] {
         use Target::{Figure, FloorTimes, PeerOver, ThousandTimes};
         match self {
-            Self::IdleMemoryOf(_) | Self::MappedCode | Self::ControlPlaneTime => &[],
+            Self::IdleMemoryOf(_) | Self::MappedCode | Self::OperatorTimeOfMany => &[],
+            Self::ControlPlaneTime | Self::ControlPlaneTimeOfMany => &[],
             Self::IdleMemory => &[Figure(25.0), PeerOver(8.0)],
             Self::PeakMemory | Self::OperatorTime | Self::AtlasCalls => &[PeerOver(5.0)],
             Self::PeakMemoryOfMany => &[Figure(80.0), PeerOver(5.0)],

@@ -27,6 +27,7 @@ use results::Results;
 use serde::{Deserialize, Serialize};
 
 use crate::Lineup;
+use crate::peers::Name;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -39,6 +40,13 @@ pub struct Flags {
     /// Who runs them. Earlier results of the others stay in the table [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     entrants: Vec<Entrant>,
+}
+
+impl Flags {
+    fn turns(&self) -> Vec<(Suite, Entrant)> {
+        let turns_in = |&suite: &Suite| or_all(&self.entrants).iter().map(move |&entrant| (suite, entrant));
+        or_all(&self.only).iter().flat_map(turns_in).filter(|(suite, entrant)| suite.admits(*entrant)).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, ValueEnum)]
@@ -62,12 +70,36 @@ enum Suite {
 
 impl Suite {
     fn admits(self, entrant: Entrant) -> bool {
-        entrant != Entrant::Floor || self == Self::Objects
+        match entrant {
+            Entrant::Floor => matches!(self, Self::Objects | Self::ManyObjects),
+            // aws-vpce-operator has no setting to tune.
+            Entrant::PeerTuned => self != Self::AwsCalls,
+            Entrant::Hawser | Entrant::PeerDefaults => true,
+        }
+    }
+
+    /// The peers whose binaries or CRDs a run needs.
+    fn needs(self, entrant: Entrant) -> &'static [Name] {
+        match self {
+            Self::Idle if entrant == Entrant::Hawser => &[],
+            // The figure is their sum.
+            Self::Idle => Name::value_variants(),
+            Self::Objects | Self::ManyObjects | Self::Clutter => &[Name::ProviderKubernetes],
+            Self::Exports => &[Name::Ack],
+            Self::AwsCalls => &[Name::AwsVpceOperator],
+            Self::AtlasCalls => &[Name::AtlasOperator],
+        }
     }
 
     async fn run(self, lineup: &Lineup, entrant: Entrant) -> Result<Figures> {
         lineup.peers.iter().map(|peer| &peer.binary).chain([&lineup.hawser]).try_for_each(|it| process::uncache(it))?;
-        let Some(contender) = entrant.contender() else { return floor::run(lineup).await };
+        let Some(contender) = entrant.contender() else {
+            return if self == Self::Objects {
+                floor::thousand(lineup).await
+            } else {
+                floor::ten_thousand(lineup).await
+            };
+        };
         match self {
             Self::Idle => idle::run(lineup, contender).await,
             Self::Objects => objects::thousand(lineup, contender).await,
@@ -84,17 +116,22 @@ impl Suite {
 
 pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
     let mut results = Results::load(&lineup.out)?;
-    for &suite in or_all(&flags.only) {
-        for round in 1..=flags.runs {
-            for &entrant in or_all(&flags.entrants).iter().filter(|entrant| suite.admits(**entrant)) {
-                let title = format!("{suite:?}, {entrant}, run {round}");
-                let figures = suite.run(lineup, entrant).await.with_context(|| title.clone())?;
-                eprintln!("{title}: {figures:.2?}");
-                if round == 1 {
-                    results.forget(suite, entrant);
-                }
-                results.add(lineup, suite, entrant, figures)?;
+    let turns = if flags.runs == 0 { Vec::new() } else { flags.turns() };
+    for &(suite, entrant) in &turns {
+        for &name in suite.needs(entrant) {
+            lineup.peer(name).with_context(|| format!("{suite:?}, {entrant}"))?;
+        }
+    }
+    // Targets compare suites too, so a slow spell of the machine is to fall on all of them.
+    for round in 1..=flags.runs {
+        for &(suite, entrant) in &turns {
+            let title = format!("{suite:?}, {entrant}, run {round}");
+            let figures = suite.run(lineup, entrant).await.with_context(|| title.clone())?;
+            eprintln!("{title}: {figures:.2?}");
+            if round == 1 {
+                results.forget(suite, entrant);
             }
+            results.add(lineup, suite, entrant, figures)?;
         }
     }
     let table = table::render(&results);
@@ -106,4 +143,18 @@ pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
 
 fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
     if chosen.is_empty() { T::value_variants() } else { chosen }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_missing_peer_is_named_before_anything_runs() {
+        // The first turn needs no peer, and would fail for want of a hawser.
+        let lineup = Lineup { hawser: "absent".into(), peers: Vec::new(), out: "absent".into() };
+        let flags = Flags { runs: 1, only: vec![Suite::Idle, Suite::AwsCalls], entrants: vec![Entrant::Hawser] };
+        let error = run(&lineup, &flags).await.unwrap_err();
+        assert_eq!(format!("{error:#}"), "AwsCalls, hawser: no --peer names aws-vpce-operator");
+    }
 }

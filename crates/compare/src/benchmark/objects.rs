@@ -15,6 +15,7 @@ use crate::peers::{ProviderKubernetes, Tuning};
 use crate::stage::Stage;
 
 pub const THOUSAND: usize = 1000;
+pub const MANY: usize = 10 * THOUSAND;
 const UPDATES: usize = 200;
 /// Shorter than a round of checks takes, so that there is no pause between rounds.
 const CEASELESS_RESYNC: &str = "1s";
@@ -39,8 +40,7 @@ pub async fn thousand(lineup: &Lineup, contender: Contender) -> Result<Figures> 
     figures.push((Measure::MappedCode, mapped_mib(run.process()?)?));
     figures.push((Measure::RequestsToCreate, traffic.requests.len() as f64 / THOUSAND as f64));
 
-    // At its defaults the peer has no watch on targets, and finds drift within ten minutes.
-    if contender != Contender::Peer(Tuning::Defaults) {
+    if contender == Contender::Hawser {
         figures.push((Measure::DriftRepair, run.repair_drift().await?));
         run.traffic()?.until_quiet().await?;
     }
@@ -57,13 +57,24 @@ pub async fn thousand(lineup: &Lineup, contender: Contender) -> Result<Figures> 
         traffic.until_quiet().await?;
         figures.push((Measure::WritesAfterRestart, traffic.writes() as f64));
     }
+    // At its defaults the peer has no watch on targets, and finds drift within ten minutes.
+    if contender == Contender::Peer(Tuning::Best) {
+        run.restart_peer_with_watches().await?;
+        figures.push((Measure::DriftRepair, run.repair_drift().await?));
+        run.traffic()?.until_quiet().await?;
+    }
     run.workload.verify().await?;
     Ok(figures)
 }
 
 pub async fn ten_thousand(lineup: &Lineup, contender: Contender) -> Result<Figures> {
-    let run = Run::prepare(lineup, contender, 10 * THOUSAND).await?;
-    let mut figures = vec![(Measure::WallTimeOfMany, run.create().await?)];
+    let run = Run::prepare(lineup, contender, MANY).await?;
+    let control_plane_before = control_plane_seconds(&run.stage)?;
+    let mut figures = vec![
+        (Measure::WallTimeOfMany, run.create().await?),
+        (Measure::OperatorTimeOfMany, processor_seconds(run.process()?)?),
+        (Measure::ControlPlaneTimeOfMany, control_plane_seconds(&run.stage)? - control_plane_before),
+    ];
     let mut peak = peak_mib(run.process()?)?;
     if contender == Contender::Hawser {
         let mut traffic = run.restart().await?;
@@ -125,5 +136,15 @@ impl Run {
         let traffic = self.traffic()?;
         self.contender.start(&self.stage)?;
         Ok(traffic)
+    }
+
+    async fn restart_peer_with_watches(&self) -> Result<()> {
+        // Drift is repaired to the first value.
+        self.workload.edit(0..UPDATES, FIRST).await?;
+        self.stage.stop_peer().await?;
+        let mut traffic = self.traffic()?;
+        self.stage.start_peer_with(Tuning::Best, &[ProviderKubernetes::WATCHES])?;
+        traffic.until_each_is_read(self.workload.count, 1).await?;
+        traffic.until_quiet().await
     }
 }

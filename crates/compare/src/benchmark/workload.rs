@@ -67,7 +67,8 @@ impl Workload {
             }
             first.map(|first| first.elapsed()).context("there are no Objects")
         };
-        let ((), time) = tokio::try_join!(begin, stage.unless_broken(PATIENCE, finish))?;
+        let ended = tokio::try_join!(begin, stage.unless_broken(PATIENCE, finish));
+        let ((), time) = ended.with_context(|| format!("{} of {} Objects are Ready", ready.len(), self.count))?;
         Ok(time)
     }
 

@@ -17,6 +17,11 @@ spec: {credentials: {source: InjectedIdentity}}
 
 pub struct ProviderKubernetes;
 
+impl ProviderKubernetes {
+    /// It repairs drift at once with this, and does everything else more slowly.
+    pub const WATCHES: &str = "--enable-watches";
+}
+
 impl Peer for ProviderKubernetes {
     const NAME: Name = Name::ProviderKubernetes;
     const CONTROLLERS: &str = "object";
@@ -37,7 +42,7 @@ impl Peer for ProviderKubernetes {
         stage.scratch.write("tls.key", certified.signing_key.serialize_pem())?;
         command.env("TLS_SERVER_CERTS_DIR", stage.scratch.path());
         if tuning == Tuning::Best {
-            command.args(["--max-reconcile-rate=1000", "--enable-watches"]);
+            command.arg("--max-reconcile-rate=1000");
         }
         Ok(())
     }
