@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use clap::ValueEnum;
 use hawser_sandbox::{ControlPlane, Crds, Operator};
 
 use super::contender::Contender;
@@ -26,7 +27,10 @@ pub async fn run(lineup: &Lineup, contender: Contender) -> Result<Figures> {
         };
         figures.push((Measure::IdleMemoryOf(installation.name), memory?));
     }
-    figures.push((Measure::IdleMemory, figures.iter().map(|(_, memory)| memory).sum()));
+    // The target is a share of the sum of all of them.
+    if figures.len() == Name::value_variants().len() {
+        figures.push((Measure::IdleMemory, figures.iter().map(|(_, memory)| memory).sum()));
+    }
     Ok(figures)
 }
 

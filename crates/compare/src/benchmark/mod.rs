@@ -78,16 +78,14 @@ impl Suite {
         }
     }
 
-    /// The peers whose binaries or CRDs a run needs.
-    fn needs(self, entrant: Entrant) -> &'static [Name] {
+    /// The peer whose binary or CRDs a run needs.
+    fn peer(self) -> Option<Name> {
         match self {
-            Self::Idle if entrant == Entrant::Hawser => &[],
-            // The figure is their sum.
-            Self::Idle => Name::value_variants(),
-            Self::Objects | Self::ManyObjects | Self::Clutter => &[Name::ProviderKubernetes],
-            Self::Exports => &[Name::Ack],
-            Self::AwsCalls => &[Name::AwsVpceOperator],
-            Self::AtlasCalls => &[Name::AtlasOperator],
+            Self::Idle => None,
+            Self::Objects | Self::ManyObjects | Self::Clutter => Some(Name::ProviderKubernetes),
+            Self::Exports => Some(Name::Ack),
+            Self::AwsCalls => Some(Name::AwsVpceOperator),
+            Self::AtlasCalls => Some(Name::AtlasOperator),
         }
     }
 
@@ -118,7 +116,7 @@ pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
     let mut results = Results::load(&lineup.out)?;
     let turns = if flags.runs == 0 { Vec::new() } else { flags.turns() };
     for &(suite, entrant) in &turns {
-        for &name in suite.needs(entrant) {
+        if let Some(name) = suite.peer() {
             lineup.peer(name).with_context(|| format!("{suite:?}, {entrant}"))?;
         }
     }
