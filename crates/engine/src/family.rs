@@ -17,7 +17,7 @@ use crate::metrics::CloudCalls;
 use crate::own::stored::Decoded;
 use crate::preview::{decode, preview};
 use crate::runtime::driver::Driver;
-use crate::{Address, Advice, Condition, Engine, Invalid, Kind, Overlay, Preview};
+use crate::{Address, Advice, Condition, Engine, Invalid, Kind, Overlay, Preview, Stake};
 
 /// The kinds that replace one operator. It is implemented by their command-line flags.
 pub trait Family: clap::Args {
@@ -77,6 +77,8 @@ pub struct Logic {
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
     pub faults: Vec<Invalid>,
+    pub doubts: Vec<Invalid>,
+    pub stakes: Vec<Stake>,
     pub dependencies: Vec<Address>,
     pub unhandled: Vec<String>,
 }
@@ -88,7 +90,13 @@ fn supplies<K: Kind>(object: &Value, resource: &Address, live: Option<&ObjectMet
 fn inspect<K: Kind>(object: &Value) -> Result<Inspection, String> {
     let Decoded { object, unknown_fields } = decode::<K>(object)?;
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
-    Ok(Inspection { faults: K::check(&object), dependencies: K::dependencies(&object), unhandled })
+    Ok(Inspection {
+        faults: K::check(&object),
+        doubts: K::doubts(&object),
+        stakes: K::stakes(&object),
+        dependencies: K::dependencies(&object),
+        unhandled,
+    })
 }
 
 impl Definition {

@@ -9,7 +9,9 @@ use kube::{CustomResourceExt, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Address, ClusterError, Condition, Failure, Outcome, PeerPause, Plan, Reader, Report, Timing, Writer};
+use crate::{
+    Address, ClusterError, Condition, Failure, Outcome, PeerPause, Plan, Reader, Report, Stake, Timing, Writer,
+};
 
 /// One custom resource and how to make it true.
 ///
@@ -92,6 +94,11 @@ pub trait Kind: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// The resources that the object names as its own, by which [`Reader::ownership`] finds it.
+    fn stakes(_object: &Self::Object) -> Vec<Stake> {
+        Vec::new()
+    }
+
     /// Paths of fields that are set and not acted on. The engine adds those that the type lacks, and names them
     /// all in the [`READY`](Kind::READY) condition and in a warning.
     fn unhandled(_object: &Self::Object) -> Vec<String> {
@@ -100,6 +107,12 @@ pub trait Kind: Send + Sync + Sized + 'static {
 
     /// What is wrong with a spec that the schema admits, as far as the object alone shows.
     fn check(_object: &Self::Object) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    /// What the cloud will probably refuse, or what is probably not meant. `hawser validate` warns of these, and the
+    /// operator goes ahead, since the cloud may know better.
+    fn doubts(_object: &Self::Object) -> Vec<Invalid> {
         Vec::new()
     }
 

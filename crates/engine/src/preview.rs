@@ -1,20 +1,18 @@
 //! The same observe and plan as a pass, with no apply.
 
-use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
 use jiff::Timestamp;
 use kube::Resource;
-use kube::api::ApiResource;
 use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::access::Trail;
 use crate::canary::{Role, is_held};
 use crate::own::stored::{Decoded, Stored};
-use crate::{Address, Cause, Claimant, Effect, Engine, Intent, Kind, Outcome, Phase, Reader, Served, Subject, Verb};
+use crate::{Cause, Effect, Engine, Intent, Kind, Notice, Outcome, Overlay, Phase, Reader, Subject, Verb};
 
 /// What a pass would do.
 #[derive(Clone, Debug)]
@@ -28,27 +26,8 @@ pub struct Preview {
     pub held_back: bool,
     /// Paths of fields that are set and not acted on.
     pub unhandled: Vec<String>,
-}
-
-/// Resources of the home cluster as they would be once some manifests are applied. Reads see these first.
-#[derive(Clone, Default)]
-pub struct Overlay(HashMap<(String, String, Option<String>, String), String>);
-
-impl Overlay {
-    pub fn insert(&mut self, address: Address, resource: &Value) {
-        let Address { type_, namespace, name } = address;
-        self.0.insert((type_.group, type_.kind, namespace, name), resource.to_string());
-    }
-
-    pub(crate) fn is_deleting(&self, resource: &ApiResource, claimant: &Claimant) -> bool {
-        let (namespace, name) = (claimant.namespace.as_deref().map(str::to_owned), claimant.name.to_string());
-        let text = self.0.get(&(resource.group.clone(), resource.kind.clone(), namespace, name));
-        text.is_some_and(|text| Stored::parse(text.clone().into()).is_ok_and(|stored| stored.deleting))
-    }
-
-    pub(crate) fn get(&self, served: &Served, namespace: Option<String>, name: String) -> Option<&String> {
-        self.0.get(&(served.resource.group.clone(), served.resource.kind.clone(), namespace, name))
-    }
+    /// What the steps do not show, such as an adoption or a difference that is left alone.
+    pub notes: Vec<Notice>,
 }
 
 /// The error says why the object could not be observed.
@@ -85,9 +64,10 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
     let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.into_cause().message)?;
 
     // The engine's own steps need nobody's reply, so they are played out here: a planner may wait for one.
-    let mut steps = Vec::new();
+    let (mut steps, mut notes) = (Vec::new(), Vec::new());
     loop {
         let plan = K::plan(&subject, &observed);
+        add_notes(&mut notes, plan.steps.iter().filter_map(|step| step.notice.clone()));
         match plan.steps.first().map(|step| (&step.intent, &step.effect)) {
             Some((intent, Effect::EditMetadata(edit))) if !steps.contains(intent) => {
                 steps.push(intent.clone());
@@ -102,6 +82,7 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                         lacks_something: false,
                         held_back: false,
                         unhandled,
+                        notes,
                     });
                 }
             }
@@ -109,6 +90,7 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 let next = plan.steps.iter().find(|step| step.intent.verb != Verb::Record);
                 let held_back = next.is_some_and(|step| matches!(step.effect, Effect::Foreseen));
                 let lacks_something = plan.outcome.cause().is_some_and(|cause| K::lacks_something(&cause.reason));
+                add_notes(&mut notes, K::report(&subject, Some(&observed), &plan.outcome).notices);
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
                 let outcome = match without_reason(plan.outcome) {
                     Outcome::Paused if phase == Phase::Deleting && !is_held::<K>(subject.object.meta()) => {
@@ -116,8 +98,16 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                     }
                     outcome => outcome,
                 };
-                return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled });
+                return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled, notes });
             }
+        }
+    }
+}
+
+fn add_notes(notes: &mut Vec<Notice>, notices: impl IntoIterator<Item = Notice>) {
+    for notice in notices {
+        if notice.is_for_plans && !notes.contains(&notice) {
+            notes.push(notice);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::{Address, Change, MetadataEdit, Notice, Outcome};
@@ -39,10 +39,28 @@ pub struct Intent {
     pub resource: String,
     pub reason: String,
     pub changes: Vec<Change>,
-    /// The object is read again before such a step, and the step is dropped if the object changed.
-    pub destructive: bool,
+    /// One sentence on the data, access or protection that the step loses, the outage that it causes, or why it
+    /// cannot be undone. The object is read again before such a step, and the step is dropped if the object changed.
+    #[serde(flatten, serialize_with = "destructive_and_loss")]
+    pub loss: Option<String>,
     #[serde(skip)]
     pub sequel: Option<Box<Sequel>>,
+}
+
+impl Intent {
+    pub fn is_destructive(&self) -> bool {
+        self.loss.is_some()
+    }
+}
+
+fn destructive_and_loss<S: Serializer>(loss: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Fields<'a> {
+        destructive: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        loss: Option<&'a str>,
+    }
+    Fields { destructive: loss.is_some(), loss: loss.as_deref() }.serialize(serializer)
 }
 
 /// What a step does to a resource of the home cluster. If that is one of hawser's own objects, a preview goes on to it.
@@ -89,14 +107,9 @@ pub enum Effect<A> {
 impl<A> Step<A> {
     /// A step that is only foreseen until it is given an action with [`by`](Self::by).
     pub fn new(verb: Verb, resource: impl Into<String>, reason: impl Into<String>) -> Self {
-        let intent = Intent {
-            verb,
-            resource: resource.into(),
-            reason: reason.into(),
-            changes: Vec::new(),
-            destructive: verb == Verb::Delete,
-            sequel: None,
-        };
+        let resource = resource.into();
+        let loss = (verb == Verb::Delete).then(|| format!("{resource} is deleted with all that it holds"));
+        let intent = Intent { verb, resource, reason: reason.into(), changes: Vec::new(), loss, sequel: None };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }
 
@@ -123,10 +136,17 @@ impl<A> Step<A> {
         self
     }
 
-    /// Deletions are destructive and other steps are not, unless this says otherwise.
+    /// Marks the step as destructive, with a sentence that says what is lost. Every deletion is marked already, in
+    /// general words that this replaces.
     #[must_use]
-    pub fn destructive(mut self, destructive: bool) -> Self {
-        self.intent.destructive = destructive;
+    pub fn losing(self, loss: impl Into<String>) -> Self {
+        self.losing_if(Some(loss.into()))
+    }
+
+    /// As [`losing`](Self::losing). `None` says that nothing is lost.
+    #[must_use]
+    pub fn losing_if(mut self, loss: Option<String>) -> Self {
+        self.intent.loss = loss;
         self
     }
 

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Address;
+
 /// One aspect of the object's state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -50,6 +52,8 @@ pub struct Notice {
     pub severity: Severity,
     pub reason: String,
     pub message: String,
+    /// Whether `hawser plan` prints it too.
+    pub is_for_plans: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,11 +64,31 @@ pub enum Severity {
 
 impl Notice {
     pub fn normal(reason: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Normal, reason: reason.into(), message: message.into() }
+        Self { severity: Severity::Normal, reason: reason.into(), message: message.into(), is_for_plans: false }
     }
 
     pub fn warning(reason: impl Into<String>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::normal(reason, message) }
+    }
+
+    /// Names a difference from the spec that hawser does not remove, and says what edit would.
+    pub fn left_alone(message: impl Into<String>) -> Self {
+        Self::warning("DifferenceLeftAlone", message).for_plans()
+    }
+
+    /// Says that the object takes on a resource that it did not make.
+    pub fn adopted(resource: &str) -> Self {
+        Self::normal("Adopted", format!("{resource} exists already, and this object adopts it")).for_plans()
+    }
+
+    /// Says that a deletion spares a resource, because another object names it.
+    pub fn handed_over(resource: &str, heir: &Address) -> Self {
+        Self::normal("HandedOver", format!("{resource} is kept, because {heir} names it too")).for_plans()
+    }
+
+    #[must_use]
+    pub fn for_plans(self) -> Self {
+        Self { is_for_plans: true, ..self }
     }
 }
 

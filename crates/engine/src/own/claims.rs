@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use kube::api::ObjectMeta;
 use parking_lot::Mutex;
 
 use super::follow::Update;
@@ -19,6 +20,26 @@ pub struct Claimant {
     pub name: Arc<str>,
     pub uid: Arc<str>,
     pub deleting: bool,
+}
+
+/// Stands for the creation time of an object that exists only in a plan, which is younger than any other.
+const NOT_YET_CREATED: &str = "9999";
+
+impl Claimant {
+    pub(crate) fn of(metadata: &ObjectMeta) -> Self {
+        let stored_since = metadata.resource_version.as_ref().and(metadata.creation_timestamp.as_ref());
+        Self {
+            created: stored_since.map_or(NOT_YET_CREATED.into(), |time| format!("{:.0}", time.0).into()),
+            namespace: metadata.namespace.as_deref().map(Arc::from),
+            name: metadata.name.as_deref().unwrap_or_default().into(),
+            uid: metadata.uid.as_deref().unwrap_or_default().into(),
+            deleting: metadata.deletion_timestamp.is_some(),
+        }
+    }
+
+    pub(crate) fn is_named_like(&self, other: &Self) -> bool {
+        self.namespace == other.namespace && self.name == other.name
+    }
 }
 
 #[derive(Default)]
@@ -71,7 +92,7 @@ impl ClaimIndex {
 impl Claims {
     fn set(&mut self, stored: &Stored, keys: Vec<String>) -> Vec<String> {
         let claimant = Claimant {
-            created: Arc::from(&*stored.created),
+            created: Arc::from(if stored.version == 0 { NOT_YET_CREATED } else { &stored.created }),
             namespace: stored.key.namespace.clone(),
             name: stored.key.name.clone(),
             uid: Arc::from(&*stored.uid),
@@ -116,7 +137,7 @@ mod tests {
     use super::*;
 
     fn object(name: &str, created: &str) -> Arc<Stored> {
-        let json = json!({"metadata": {"name": name, "creationTimestamp": created}});
+        let json = json!({"metadata": {"name": name, "resourceVersion": "1", "creationTimestamp": created}});
         Arc::new(Stored::parse(json.to_string().into()).unwrap())
     }
 

@@ -5,5 +5,6 @@ pub mod follow;
 pub mod index;
 pub mod installed;
 pub mod mirror;
+pub mod ownership;
 pub mod status;
 pub mod stored;

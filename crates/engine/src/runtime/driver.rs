@@ -24,6 +24,7 @@ use crate::metrics::{KindMetrics, Standing};
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::{Filter, Update, Updates};
 use crate::own::installed::Installed;
+use crate::own::ownership::claims_and_stakes;
 use crate::own::status::is_behind;
 use crate::own::stored::{ObjectKey, Stored};
 use crate::{Kind, concerns_canary};
@@ -288,5 +289,5 @@ fn slimmed<K: Kind>(stored: Arc<Stored>) -> Arc<Stored> {
 /// An object's lane and claims. This runs in the loop itself, which a kind's bug must not take down.
 pub fn describe<K: Kind>(stored: &Stored) -> Option<(Lane, Vec<String>)> {
     let object = stored.decode::<K::Object>().ok()?.object;
-    catch_unwind(AssertUnwindSafe(|| (K::lane(&object).into(), K::claims(&object)))).ok()
+    catch_unwind(AssertUnwindSafe(|| (K::lane(&object).into(), claims_and_stakes::<K>(&object)))).ok()
 }

@@ -253,7 +253,7 @@ impl<K: Kind> Pass<K> {
             self.object.confirm().await?;
         }
         let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
-        tracing::info!(reason = intent.reason, fields = fields.join(" "), "{intent}");
+        tracing::info!(reason = intent.reason, fields = fields.join(" "), loss = intent.loss, "{intent}");
         progress.taken.push(intent);
         // Planning and logging have taken time since the pass last woke.
         self.trail.engine.settings.fence.opened().await;
@@ -289,7 +289,7 @@ impl<K: Kind> Pass<K> {
         if progress.taken.len() >= MOST_STEPS || progress.taken.contains(intent) {
             return Err(fault(format!("still needed after it was tried: {intent} ({})", intent.reason)).into());
         }
-        if intent.destructive {
+        if intent.is_destructive() {
             if progress.subject.phase == Phase::Released {
                 return Err(fault(format!("refusing to {intent}, because the CRD is being deleted")).into());
             }

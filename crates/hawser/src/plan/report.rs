@@ -25,6 +25,15 @@ pub struct ObjectPlan {
     pub message: Option<String>,
     pub steps: Vec<Intent>,
     pub unhandled_fields: Vec<String>,
+    pub notes: Vec<Note>,
+}
+
+/// What the steps do not show, such as an adoption or a difference that is left alone.
+#[derive(Serialize)]
+pub struct Note {
+    /// The reason of the event that the operator publishes for it.
+    pub reason: String,
+    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,8 +66,8 @@ pub struct Summary {
 
 impl ObjectPlan {
     pub fn absent(address: &Address) -> Self {
-        let (through, message, steps, unhandled_fields) = Default::default();
-        Self { resource: address.into(), through, state: State::Unchanged, message, steps, unhandled_fields }
+        let (through, message, steps, unhandled_fields, notes) = Default::default();
+        Self { resource: address.into(), through, state: State::Unchanged, message, steps, unhandled_fields, notes }
     }
 
     pub fn untold(address: &Address) -> Self {
@@ -67,7 +76,7 @@ impl ObjectPlan {
     }
 
     pub fn new(address: &Address, preview: Result<Preview, String>) -> Self {
-        let Preview { steps, outcome, lacks_something, held_back, unhandled } = match preview {
+        let Preview { steps, outcome, lacks_something, held_back, unhandled, notes } = match preview {
             Ok(preview) => preview,
             Err(problem) => return Self { state: State::Error, message: Some(problem), ..Self::absent(address) },
         };
@@ -81,7 +90,8 @@ impl ObjectPlan {
         };
         let message =
             outcome.cause().filter(|_| state != State::Changes || held_back).map(|cause| cause.message.clone());
-        Self { state, message, steps, unhandled_fields: unhandled, ..Self::absent(address) }
+        let notes = notes.into_iter().map(|notice| Note { reason: notice.reason, message: notice.message }).collect();
+        Self { state, message, steps, unhandled_fields: unhandled, notes, ..Self::absent(address) }
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Intent> {
@@ -108,7 +118,7 @@ impl Report {
             create: steps(|step| step.verb == Verb::Create),
             update: steps(|step| step.verb == Verb::Update),
             delete: steps(|step| step.verb == Verb::Delete),
-            destructive: steps(|step| step.destructive),
+            destructive: steps(|step| step.is_destructive()),
             waiting: states(&[State::Waiting, State::Blocked]),
             errors: states(&[State::Error]),
             unhandled_fields: objects.iter().map(|object| object.unhandled_fields.len()).sum(),

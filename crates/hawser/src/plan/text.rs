@@ -9,7 +9,9 @@ use crate::terminal::{BAD, BOLD, FAINT, GOOD, PENDING, counted, plain};
 
 pub fn render(report: &Report, accept_unserved: bool) -> Result<String, fmt::Error> {
     let mut out = String::new();
-    for object in report.objects.iter().filter(|it| it.state != State::Unchanged || !it.unhandled_fields.is_empty()) {
+    let has_news =
+        |it: &&ObjectPlan| it.state != State::Unchanged || !it.unhandled_fields.is_empty() || !it.notes.is_empty();
+    for object in report.objects.iter().filter(has_news) {
         write_object(&mut out, object)?;
     }
     if !report.unserved.is_empty() {
@@ -30,6 +32,9 @@ pub fn render(report: &Report, accept_unserved: bool) -> Result<String, fmt::Err
 fn write_object(out: &mut String, object: &ObjectPlan) -> fmt::Result {
     let through = object.through.as_ref().map(|cause| format!("  {FAINT}# through {cause}{FAINT:#}"));
     writeln!(out, "{BOLD}{}{BOLD:#}{}", object.resource, through.unwrap_or_default())?;
+    for note in &object.notes {
+        writeln!(out, "  {PENDING}!{PENDING:#} {}", plain(&note.message))?;
+    }
     object.changes().try_for_each(|step| write_step(out, step))?;
     let message = plain(object.message.as_deref().unwrap_or_default());
     match object.state {
@@ -51,9 +56,12 @@ fn write_step(out: &mut String, step: &Intent) -> fmt::Result {
         Verb::Update | Verb::Record => ('~', PENDING),
         Verb::Delete => ('-', BAD),
     };
-    let warning = if step.destructive { format!(" {BAD}[destructive]{BAD:#}") } else { String::new() };
+    let warning = if step.is_destructive() { format!(" {BAD}[destructive]{BAD:#}") } else { String::new() };
     let (action, reason) = (plain(&step.to_string()), plain(&step.reason));
     writeln!(out, "  {style}{sign} {action}{style:#}{warning}  {FAINT}# {reason}{FAINT:#}")?;
+    if let Some(loss) = &step.loss {
+        writeln!(out, "      {BAD}loss:{BAD:#} {}", plain(loss))?;
+    }
     for Change { path, from, to } in &step.changes {
         let before = if *from == Shown::Absent { String::new() } else { format!("{} -> ", shown(from)) };
         writeln!(out, "      {}: {before}{}", plain(path), shown(to))?;

@@ -71,7 +71,8 @@ fn map_zones(
     let clear = present.iter().any(|(location, zone)| wanted.get(location) != Some(zone));
     let to_add = wanted.into_iter().filter(|(location, _)| clear || !present.contains_key(location));
     let add = to_add.map(|(location, zone)| ZoneMapping { location, zone }).collect();
-    let step = Step::new(Verb::Update, "zone mappings", "they differ from the spec").destructive(clear);
+    let step = Step::new(Verb::Update, "zone mappings", "they differ from the spec")
+        .losing_if(clear.then(|| "a zone mapping is removed".to_owned()));
     (!changes.is_empty()).then(|| step.changing(changes).by(Action::MapZones { clear, add }))
 }
 

@@ -96,6 +96,18 @@ impl Managed for Deployment {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
+    fn resource(spec: &DeploymentSpec) -> Option<String> {
+        cluster_name(spec).map(plan::resource)
+    }
+
+    fn has_resource(status: &DeploymentStatus) -> bool {
+        status.state_name.is_some()
+    }
+
+    fn exists(state: &State) -> bool {
+        state.cluster.is_some()
+    }
+
     fn check(view: &View<Self>) -> Vec<Invalid> {
         check::check(view)
     }
@@ -151,7 +163,7 @@ impl Managed for Deployment {
     fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
         let Some(target) = Target::of(view.spec) else { return Vec::new() };
         let left = state.cluster.iter().flat_map(|cluster| cluster::difference(view, &target, cluster).left_alone);
-        let left = left.map(|remark| Notice::warning("DifferenceLeftAlone", remark));
+        let left = left.map(Notice::left_alone);
         ineffective::deprecation(view.spec).into_iter().chain(left).collect()
     }
 

@@ -21,7 +21,10 @@ pub fn set_paused(view: &View<Deployment>, paused: bool) -> Step<Action> {
 
 pub fn update(view: &View<Deployment>, part: Part, difference: Difference) -> Option<Step<Action>> {
     let Difference { patch, changes, loses_something, .. } = difference;
-    (!changes.is_empty()).then(|| send(view, part, patch.into(), changes).destructive(loses_something))
+    (!changes.is_empty()).then(|| {
+        send(view, part, patch.into(), changes)
+            .losing_if(loses_something.then(|| "capacity or backups are lost".to_owned()))
+    })
 }
 
 fn send(view: &View<Deployment>, part: Part, body: Value, changes: Vec<Change>) -> Step<Action> {

@@ -10,6 +10,7 @@ pub mod claims;
 pub mod fixture;
 pub mod markers;
 mod observe;
+pub mod ownership;
 mod plan;
 mod reason;
 mod record;
@@ -24,7 +25,7 @@ use std::time::Duration;
 pub use access::{Home, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, PeerPause, Reader,
-    Subject, Timing, Writer,
+    Stake, Subject, Timing, Writer,
 };
 use jiff::Timestamp;
 use kube::api::{ObjectMeta, PropagationPolicy};
@@ -84,7 +85,19 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const PEER_PAUSE: PeerPause =
         PeerPause::Mark { key: markers::RECONCILIATION_POLICY, value: "skip", peer_drops_finalizers: true };
 
+    /// Whether several objects may stand for one resource. The last of them to go deletes it.
+    const IS_SHARED: bool = false;
+
     fn home(spec: &Self::Spec, namespace: &str) -> Home;
+
+    /// The resource that a spec names, in words that tell it from all others in its project.
+    fn resource(spec: &Self::Spec) -> Option<String>;
+
+    /// Whether the status shows that the object has made or adopted its resource.
+    fn has_resource(status: &Self::Status) -> bool;
+
+    /// Whether Atlas has the resource.
+    fn exists(state: &Self::State) -> bool;
 
     fn check(view: &View<Self>) -> Vec<Invalid>;
 
@@ -133,6 +146,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
 
     /// Fields that have no effect, besides those of [`NOT_IMPLEMENTED`](Self::NOT_IMPLEMENTED).
     fn without_effect(_spec: &Self::Spec) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// See [`Kind::doubts`].
+    fn doubts(_spec: &Self::Spec) -> Vec<Invalid> {
         Vec::new()
     }
 
@@ -269,6 +287,14 @@ impl<M: Managed> Kind for Lifecycle<M> {
         let home = home_of::<M>(object);
         let credentials = Memo::of(object.meta()).credentials.map(|secret| secret.to_string());
         home.project_key().into_iter().chain(credentials).chain(M::claims(object, &home)).collect()
+    }
+
+    fn stakes(object: &M::Object) -> Vec<Stake> {
+        ownership::stakes(&View::<M>::of(object, Timestamp::UNIX_EPOCH))
+    }
+
+    fn doubts(object: &M::Object) -> Vec<Invalid> {
+        M::doubts(object.spec())
     }
 
     fn unhandled(object: &M::Object) -> Vec<String> {

@@ -47,9 +47,22 @@ impl Managed for PrivateEndpoint {
     type Action = Action;
 
     const CONDITIONS: &'static [&'static str] = &["PrivateEndpointServiceReady", ENDPOINT_CONDITION];
+    const IS_SHARED: bool = true;
 
     fn home(spec: &PrivateEndpointSpec, namespace: &str) -> Home {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    }
+
+    fn resource(spec: &PrivateEndpointSpec) -> Option<String> {
+        Some(format!("{} endpoint service in {}", spec.provider.as_str(), region_key(&spec.region)))
+    }
+
+    fn has_resource(status: &PrivateEndpointStatus) -> bool {
+        status.service_id.is_some()
+    }
+
+    fn exists(state: &State) -> bool {
+        state.service.is_some()
     }
 
     fn check(view: &View<Self>) -> Vec<Invalid> {

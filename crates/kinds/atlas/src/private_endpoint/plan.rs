@@ -115,7 +115,10 @@ fn set_remote_regions(view: &View<PrivateEndpoint>, service: &Service) -> Option
     let change =
         Change::new("supportedRemoteRegions", Shown::of(&service.supported_remote_regions), Shown::of(&wanted));
     let step = Step::new(Verb::Update, service_name(spec), "its regions differ").changing([change]);
-    (from != to).then(|| step.destructive(!from.is_subset(&to)).by(Action::SetRemoteRegions(wanted)))
+    (from != to).then(|| {
+        step.losing_if((!from.is_subset(&to)).then(|| "a region loses access to the service".to_owned()))
+            .by(Action::SetRemoteRegions(wanted))
+    })
 }
 
 fn create_service(spec: &PrivateEndpointSpec) -> Step<Action> {

@@ -79,7 +79,7 @@ fn remote_regions_are_a_set_in_either_spelling_and_losing_one_is_destructive() {
         |regions: Value| link(&["a"]).edited(json!({"supportedRegions": regions})).plan::<PrivateEndpoint>(&state);
     assert_eq!(told(&plan(Value::Null)), ["Ready"]);
     assert_eq!(told(&plan(json!(["eu-west-1", "us-west-2", "us-east-1"]))), ["Ready"]);
-    assert!(plan(json!(["eu-west-1"])).steps[0].intent.destructive);
+    assert!(plan(json!(["eu-west-1"])).steps[0].intent.is_destructive());
     assert_eq!(first_action(plan(json!([]))), Action::SetRemoteRegions(Vec::new()));
 }
 

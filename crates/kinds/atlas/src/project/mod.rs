@@ -44,6 +44,7 @@ impl Managed for Project {
     /// The Go operator keeps erasing a skipped project's access list from the last-applied annotation, by which
     /// hawser knows the entries to remove.
     const PEER_PAUSE: PeerPause = PeerPause::Impossible;
+    const IS_SHARED: bool = true;
     const NOT_IMPLEMENTED: &'static [&'static str] = &[
         "/alertConfigurationSyncEnabled",
         "/alertConfigurations",
@@ -65,6 +66,18 @@ impl Managed for Project {
 
     fn home(spec: &ProjectSpec, namespace: &str) -> Home {
         Home::of_project(spec.connection_secret_ref.as_ref(), namespace)
+    }
+
+    fn resource(spec: &ProjectSpec) -> Option<String> {
+        Some(resource(spec))
+    }
+
+    fn has_resource(status: &ProjectStatus) -> bool {
+        status.id.is_some()
+    }
+
+    fn exists(state: &State) -> bool {
+        state.group.is_some()
     }
 
     fn check(view: &View<Self>) -> Vec<Invalid> {

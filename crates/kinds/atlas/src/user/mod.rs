@@ -71,6 +71,18 @@ impl Managed for User {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
+    fn resource(spec: &UserSpec) -> Option<String> {
+        Some(profile::id(spec).to_string())
+    }
+
+    fn has_resource(status: &UserStatus) -> bool {
+        status.name.is_some()
+    }
+
+    fn exists(state: &State) -> bool {
+        !state.users.is_empty()
+    }
+
     fn check(view: &View<Self>) -> Vec<Invalid> {
         let name = view.spec.username.is_empty().then(|| Invalid::new("spec.username", "must not be empty"));
         let date = view.spec.delete_after_date.as_deref().and_then(|date| instant(date).err());

@@ -103,7 +103,9 @@ fn update(
     if !ignored.is_empty() && written.is_some_and(|write| write.call == Call::Patch) {
         journal.fail(format!("Google accepted the change, but {} read back different", ignored.join(", ")), false);
     }
-    let step = step.destructive(diff::empties_a_list(&patch.settings)).repairing(object.was_up_to_date());
+    let step = step
+        .losing_if(diff::empties_a_list(&patch.settings).then(|| "every entry of a list is removed".to_owned()))
+        .repairing(object.was_up_to_date());
     // Google takes a patch without `enableProxyProtocol` for an attempt to turn it off.
     let settings = Settings { enable_proxy_protocol: live.enable_proxy_protocol.filter(|on| *on), ..patch.settings };
     journal.with_finalizers(hold()).submit(Call::Patch, settings, step)

@@ -31,13 +31,13 @@ fn an_update_shows_old_and_new_values_and_is_destructive_when_it_empties_a_list(
     let edit = shown(&live().spec(json!({"description": "new"})));
     assert_eq!(edit.changes, [Change::new("description", Shown::of("old"), Shown::of("new"))]);
     assert_eq!(edit.to_string(), "update service attachment projects/shop/regions/r/serviceAttachments/a");
-    assert!(!edit.destructive);
-    assert!(shown(&live().spec(json!({"consumerRejectLists": []}))).destructive);
+    assert!(!edit.is_destructive());
+    assert!(shown(&live().spec(json!({"consumerRejectLists": []}))).is_destructive());
 }
 
 #[test]
 fn a_deletion_is_destructive_and_takes_the_link_from_the_spec_if_the_status_has_none() {
     let case = Case { phase: Phase::Deleting, ..Case::new() }.object(json!({"status": null}));
     assert_eq!(shown(&case).to_string(), "delete service attachment projects/shop/regions/r/serviceAttachments/a");
-    assert!(shown(&case).destructive);
+    assert!(shown(&case).is_destructive());
 }

@@ -79,7 +79,7 @@ fn a_recorded_cluster_and_its_spec_plan_nothing() {
         if spec != tenant("M0") {
             let more = Case::new(with_regions(spec, json!({"readOnlySpecs": {"nodeCount": 9}})));
             let steps = plan::plan(&more.view(), &state).steps;
-            assert!(steps.len() == 1 && !steps[0].intent.destructive, "{file} {index}: {steps:#?}");
+            assert!(steps.len() == 1 && !steps[0].intent.is_destructive(), "{file} {index}: {steps:#?}");
         }
     }
 }

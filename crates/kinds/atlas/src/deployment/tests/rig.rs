@@ -199,7 +199,7 @@ impl Rig {
     }
 
     pub fn was_destructive(&self) -> bool {
-        self.taken.iter().any(|intent| intent.destructive)
+        self.taken.iter().any(|intent| intent.is_destructive())
     }
 
     pub fn status(&self) -> DeploymentStatus {

@@ -88,7 +88,11 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
         } else {
             let step = step(Verb::Update, resource(old), format!("disassociate {}", old.vpc.id))
                 .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)]);
-            draft.add(&mut Chain::of(Part::Record).open_if(may_remove), step.destructive(true), Some(action));
+            draft.add(
+                &mut Chain::of(Part::Record).open_if(may_remove),
+                step.losing("the zone's names stop resolving in that VPC"),
+                Some(action),
+            );
         }
     }
     remember_secrets(draft);

@@ -154,7 +154,8 @@ fn modifying(draft: &Draft, modification: &Modification) -> Step<Action> {
     };
     let cuts_traffic = change.to == Shown::Absent || *modification == Modification::PrivateDns(false);
     let step = step(Verb::Update, resource(draft), reason).changing([change]);
-    step.destructive(cuts_traffic).repairing(draft.was_ready())
+    step.losing_if(cuts_traffic.then(|| "traffic through the endpoint is cut off".to_owned()))
+        .repairing(draft.was_ready())
 }
 
 fn group_changes(endpoint: &Endpoint, group: &String) -> Vec<Modification> {

@@ -110,6 +110,10 @@ fn revoke(draft: &mut Draft, after_additions: Chain, wanted: &BTreeSet<Rule>) {
         let removal = Change::new(format!("{}Rules", rule.direction), Shown::of(rule.to_string()), Shown::Absent);
         let step = step(Verb::Update, resource(draft), format!("no longer allow {rule}")).changing([removal]);
         let mut chain = after_additions;
-        draft.add(&mut chain, step.destructive(true), Some(GroupAction::Revoke(stored.clone())));
+        draft.add(
+            &mut chain,
+            step.losing("the traffic that the rule admits is cut off"),
+            Some(GroupAction::Revoke(stored.clone())),
+        );
     }
 }
