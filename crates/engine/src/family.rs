@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::confined::Evaluator;
-use crate::crd::unobserved_at_first;
+use crate::crd::{in_our_category, unobserved_at_first};
 use crate::metrics::CloudCalls;
 use crate::own::stored::Decoded;
 use crate::preview::{decode, preview};
@@ -107,7 +107,7 @@ impl Definition {
             inspect: inspect::<K>,
             advice: K::advice,
         };
-        Self { logic: Some(logic), ..Self::passive::<K::Object>(|| unobserved_at_first(K::crd())) }
+        Self { logic: Some(logic), ..Self::passive::<K::Object>(|| in_our_category(unobserved_at_first(K::crd()))) }
     }
 
     /// A kind that others read or write and that has no loop of its own.

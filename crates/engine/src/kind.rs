@@ -100,7 +100,7 @@ pub trait Kind: Send + Sync + Sized + 'static {
     }
 
     /// Paths of fields that are set and not acted on. The engine adds those that the type lacks, and names them
-    /// all in the [`READY`](Kind::READY) condition and in a warning.
+    /// all in a warning, and in the [`READY`](Kind::READY) condition while that is true.
     fn unhandled(_object: &Self::Object) -> Vec<String> {
         Vec::new()
     }

@@ -7,6 +7,8 @@ use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::json;
 pub use shape::Shape;
 
+const CATEGORY: &str = "hawser";
+
 /// The schema of an object that is kept whole, for `#[schemars(schema_with = "...")]`.
 pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
@@ -25,6 +27,15 @@ pub fn also_serving(mut crd: CustomResourceDefinition, version: &str, deprecated
         older.storage = false;
         older.deprecated = deprecated.then_some(true);
         crd.spec.versions.insert(0, older);
+    }
+    crd
+}
+
+/// Puts the kind among those that `kubectl get hawser` lists.
+pub(crate) fn in_our_category(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    let categories = crd.spec.names.categories.get_or_insert_default();
+    if !categories.iter().any(|category| category == CATEGORY) {
+        categories.push(CATEGORY.to_owned());
     }
     crd
 }

@@ -69,7 +69,8 @@ impl StatusEdit {
             return;
         }
         let note = format!("hawser does not act on {}", paths.join(", "));
-        if let Some(ready) = self.conditions.iter_mut().find(|condition| condition.type_ == ready_type) {
+        // A failure's message says only what went wrong.
+        if let Some(ready) = self.conditions.iter_mut().find(|it| it.type_ == ready_type && it.is_true()) {
             ready.message = if ready.message.is_empty() { note.clone() } else { format!("{}; {note}", ready.message) };
         }
         self.notices.push(Notice::warning("FieldsNotActedOn", note));

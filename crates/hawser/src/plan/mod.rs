@@ -2,6 +2,7 @@
 
 mod dependents;
 mod intended;
+mod leaves;
 mod merge;
 mod previews;
 mod report;

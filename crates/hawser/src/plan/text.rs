@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use hawser_engine::{Change, Intent, Shown, Verb};
 
+use super::leaves;
 use super::report::{ObjectPlan, Report, State, Summary};
 use crate::terminal::{BAD, BOLD, FAINT, GOOD, PENDING, counted, plain};
 
@@ -62,9 +63,9 @@ fn write_step(out: &mut String, step: &Intent) -> fmt::Result {
     if let Some(loss) = &step.loss {
         writeln!(out, "      {BAD}loss:{BAD:#} {}", plain(loss))?;
     }
-    for Change { path, from, to } in &step.changes {
-        let before = if *from == Shown::Absent { String::new() } else { format!("{} -> ", shown(from)) };
-        writeln!(out, "      {}: {before}{}", plain(path), shown(to))?;
+    for Change { path, from, to } in step.changes.iter().flat_map(leaves::of) {
+        let before = if from == Shown::Absent { String::new() } else { format!("{} -> ", shown(&from)) };
+        writeln!(out, "      {}: {before}{}", plain(&path), shown(&to))?;
     }
     Ok(())
 }

@@ -46,7 +46,7 @@ async fn an_edited_key_is_used_at_once_and_never_shown() -> Result<()> {
     let right = t.atlas().api_key().private_key;
     let set = async |values: Value| t.patch("v1/Secret", ATLAS_SECRET, json!({"stringData": values})).await;
     set(json!({"privateApiKey": "a-wrong-key"})).await?;
-    let refused = t.wait_told(PROJECT, "shop", "ProjectNotCreatedInAtlas", "401").await?;
+    let refused = t.wait_told(PROJECT, "shop", LACKING, "refuses the credentials in Secret").await?;
     set(json!({"privateApiKey": right, "clientSecret": "a-wrong-key"})).await?;
     let mixed = t.wait_told(PROJECT, "shop", LACKING, "mixes publicApiKey").await?;
     set(json!({"clientSecret": ""})).await?;

@@ -15,7 +15,7 @@ async fn a_project_is_adopted_by_name_and_then_followed_by_id() -> Result<()> {
 
     t.atlas().patch(&format!("groups/{id}"), json!({"name": "renamed"}))?;
     t.atlas().inject(Fault::error(401, "NOT_IN_GROUP").path_ends_with(&id).always());
-    t.wait_told(PROJECT, "old", "ProjectNotCreatedInAtlas", "NOT_IN_GROUP").await?;
+    t.wait_told(PROJECT, "old", "AtlasAPIAccessNotConfigured", "NOT_IN_GROUP").await?;
     t.atlas().clear_faults();
     assert_eq!(t.wait_ready(PROJECT, "old").await?["status"]["id"], id);
     t.stays_quiet().await?;

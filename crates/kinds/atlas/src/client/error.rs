@@ -47,6 +47,16 @@ impl AtlasError {
         self.is(&["GROUP_NOT_FOUND"])
     }
 
+    /// Whether Atlas does not accept the credentials, or does not let them do this.
+    pub fn is_about_credentials(&self) -> bool {
+        match self {
+            Self::Refused { status, .. } | Self::Bare(status) => {
+                matches!(*status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
+            }
+            _ => false,
+        }
+    }
+
     /// Atlas may quote a value that it refuses.
     #[must_use]
     pub(super) fn without(mut self, secret: &str) -> Self {

@@ -4,7 +4,7 @@ use hawser_engine::{Address, Cause, ClusterError, Invalid, Reader};
 use k8s_openapi::api::core::v1::Secret;
 
 use super::markers::{self, CREDENTIALS_LABEL, IN_USE_FINALIZER};
-use super::{Installation, Reason, claims};
+use super::{Failure, Installation, Reason, claims};
 use crate::api::{AtlasProject, ExternalProject, LocalReference, ONE_PROJECT, OWN_CREDENTIALS, Reference, SecretName};
 use crate::client::{Api, Credentials, Grant};
 
@@ -74,42 +74,104 @@ pub struct Session {
     pub project_is_leaving: bool,
 }
 
-/// The inner error says what is missing. A Secret that is named and unusable never gives way to the next.
+impl Session {
+    /// Adds the name of the Secret to a refusal of its credentials.
+    pub fn blame(&self, failure: Failure) -> Failure {
+        match failure {
+            Failure::Retry(cause) if cause.reason == Reason::AtlasAPIAccessNotConfigured => {
+                let message = format!("Atlas refuses the credentials in {}: {}", self.secret, cause.message);
+                Failure::Retry(Cause { message, ..cause })
+            }
+            other => other,
+        }
+    }
+}
+
+/// Why Atlas cannot be asked about an object.
+pub struct Unconnected {
+    pub cause: Cause<Reason>,
+    /// Whether Atlas was found to have no such project, and so nothing in it.
+    pub project_is_absent: bool,
+}
+
+impl Unconnected {
+    pub fn lacking(message: impl Into<String>) -> Self {
+        Self { cause: Cause::new(Reason::AtlasAPIAccessNotConfigured, message), project_is_absent: false }
+    }
+
+    fn awaiting(project: &AtlasProject, project_is_absent: bool) -> Self {
+        let message = format!("waiting for {} to be made or found in Atlas", Address::of(project));
+        Self { cause: Cause::new(Reason::ProjectNotReady, message), project_is_absent }
+    }
+}
+
+/// A Secret that is named and unusable never gives way to the next.
 pub async fn connect(
     installation: &Installation,
     home: &Home,
     reader: &Reader,
-) -> Result<Result<Session, Cause<Reason>>, ClusterError> {
-    let lacking = |message: String| Ok(Err(Cause::new(Reason::AtlasAPIAccessNotConfigured, message)));
+) -> Result<Result<Session, Unconnected>, ClusterError> {
     if let Some(fault) = home.fault() {
-        return lacking(fault.to_string());
+        return Ok(Err(Unconnected::lacking(fault.to_string())));
     }
-    let (mut id, mut secret, mut project_is_leaving) = (home.external_project.clone(), home.secret.clone(), false);
-    if let Some(address) = &home.project {
-        let Some(project) = reader.get::<AtlasProject>(address).await?.into_option() else {
-            return lacking(format!("{address} does not exist"));
-        };
-        let Some(project_id) = project.id() else { return lacking(format!("{address} is not in Atlas yet")) };
-        let of_project =
-            Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata));
-        id = Some(project_id.to_owned());
-        secret = secret.or(of_project.secret);
-        project_is_leaving = project.metadata.deletion_timestamp.is_some();
+    let Some(address) = &home.project else {
+        let id = home.external_project.as_deref().unwrap_or_default();
+        return log_in(installation, home.secret.clone(), id, reader).await;
+    };
+    let Some(project) = reader.get::<AtlasProject>(address).await?.into_option() else {
+        return Ok(Err(Unconnected::lacking(format!("{address} does not exist"))));
+    };
+    let id = match project_id(installation, &project, reader).await? {
+        Ok(id) => id,
+        Err(unconnected) => return Ok(Err(unconnected)),
+    };
+    let session = log_in(installation, home.secret.clone().or(secret_of(&project)), &id, reader).await?;
+    let project_is_leaving = project.metadata.deletion_timestamp.is_some();
+    Ok(session.map(|session| Session { project_is_leaving, ..session }))
+}
+
+/// The operator waits for the id to reach the project's status. A plan cannot, so it asks Atlas as that object will.
+async fn project_id(
+    installation: &Installation,
+    project: &AtlasProject,
+    reader: &Reader,
+) -> Result<Result<String, Unconnected>, ClusterError> {
+    if let Some(id) = project.id() {
+        return Ok(Ok(id.to_owned()));
     }
+    if reader.is_preview()
+        && let Ok(session) = log_in(installation, secret_of(project), "", reader).await?
+        && let Ok(found) = session.api.project_named(&project.spec.name).await
+    {
+        return Ok(found.map(|group| group.id).ok_or_else(|| Unconnected::awaiting(project, true)));
+    }
+    Ok(Err(Unconnected::awaiting(project, false)))
+}
+
+fn secret_of(project: &AtlasProject) -> Option<SecretName> {
+    Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata)).secret
+}
+
+async fn log_in(
+    installation: &Installation,
+    secret: Option<SecretName>,
+    project_id: &str,
+    reader: &Reader,
+) -> Result<Result<Session, Unconnected>, ClusterError> {
     let name = secret.unwrap_or_else(|| installation.global_secret.clone());
     let stored = match read_secret(reader, &name).await? {
         Ok(stored) => stored,
-        Err(problem) => return lacking(problem),
+        Err(problem) => return Ok(Err(Unconnected::lacking(problem))),
     };
-    match credentials(&stored) {
-        Ok(credentials) => Ok(Ok(Session {
-            api: Api::new(&installation.transport, credentials).in_project(&id.unwrap_or_default()),
+    Ok(match credentials(&stored) {
+        Ok(credentials) => Ok(Session {
+            api: Api::new(&installation.transport, credentials).in_project(project_id),
             is_held: markers::holds(&stored.metadata, IN_USE_FINALIZER),
             secret: name,
-            project_is_leaving,
-        })),
-        Err(problem) => lacking(format!("{name} {problem}")),
-    }
+            project_is_leaving: false,
+        }),
+        Err(problem) => Err(Unconnected::lacking(format!("{name} {problem}"))),
+    })
 }
 
 /// Only a Secret that is labelled for Atlas may be sent there.

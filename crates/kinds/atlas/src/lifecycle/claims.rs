@@ -15,8 +15,16 @@ pub fn idle_in(project_key: &str) -> String {
 }
 
 pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
-    let address = |it: Claimant| TypeRef::of::<K::Object>().named(it.namespace.as_deref(), &it.name);
-    Ok(reader.claimants::<K>(key).await?.into_iter().map(address).collect())
+    Ok(reader.claimants::<K>(key).await?.into_iter().map(address::<K>).collect())
+}
+
+/// As [`addresses`], without the objects that are being deleted.
+pub async fn live_addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
+    Ok(reader.claimants::<K>(key).await?.into_iter().filter(|it| !it.deleting).map(address::<K>).collect())
+}
+
+fn address<K: Kind>(claimant: Claimant) -> Address {
+    TypeRef::of::<K::Object>().named(claimant.namespace.as_deref(), &claimant.name)
 }
 
 pub async fn objects<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>, ClusterError> {

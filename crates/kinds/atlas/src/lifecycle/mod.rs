@@ -33,6 +33,7 @@ use kube::core::object::{HasSpec, HasStatus};
 use kube::{CustomResourceExt, Resource};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
+pub use ownership::Successor;
 pub use reason::{Because, Reason};
 pub use record::{Accepted, History, Memo, View, fields_in_use};
 pub use report::{READY, is_true_since};
@@ -124,6 +125,21 @@ pub trait Managed: Send + Sync + Sized + 'static {
 
     fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
 
+    /// See [`Kind::stakes`].
+    fn stakes(view: &View<Self>) -> Vec<Stake> {
+        ownership::stakes(view)
+    }
+
+    /// The object, if any, for whose sake a deletion must spare what [`find`](Self::find) found.
+    fn successor(
+        view: &View<Self>,
+        _state: &Self::State,
+        api: &Api,
+        reader: &Reader,
+    ) -> impl Future<Output = Result<Option<Successor>, Failure>> + Send {
+        ownership::successor(view, api, reader)
+    }
+
     /// What must be gone from Kubernetes before the object goes, whether or not Atlas keeps its side.
     fn ties(_view: &View<Self>, _reader: &Reader) -> impl Future<Output = Result<Ties, ClusterError>> + Send {
         async { Ok(Ties::default()) }
@@ -188,6 +204,8 @@ pub enum Action<A> {
     HoldCredentials(SecretName),
     ReleaseCredentials(SecretName),
     DeleteSecret(Address, String),
+    /// Writes nothing. What was observed is not what the next step needs.
+    ObserveAgain,
 }
 
 pub struct Lifecycle<M> {
@@ -228,7 +246,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
     ) -> Result<Applied, Failure> {
         match (action, &mut observed.stage) {
             (Action::Own(action), Stage::Connected(session, state)) => {
-                return M::apply(action, state, &session.api, writer).await;
+                return M::apply(action, state, &session.api, writer).await.map_err(|failure| session.blame(failure));
             }
             (Action::HoldCredentials(secret), Stage::Connected(session, _)) => {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
@@ -290,7 +308,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
     }
 
     fn stakes(object: &M::Object) -> Vec<Stake> {
-        ownership::stakes(&View::<M>::of(object, Timestamp::UNIX_EPOCH))
+        M::stakes(&View::of(object, Timestamp::UNIX_EPOCH))
     }
 
     fn doubts(object: &M::Object) -> Vec<Invalid> {

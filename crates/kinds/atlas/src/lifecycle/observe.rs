@@ -3,9 +3,9 @@
 use hawser_engine::{Address, Cause, ClusterError, Invalid, Phase, Reader};
 use k8s_openapi::api::core::v1::Secret;
 
-use super::access::{Session, connect};
+use super::access::{Session, Unconnected, connect};
 use super::markers::{self, FINALIZER, IN_USE_FINALIZER, VersionFault};
-use super::{Because, Failure, Installation, Lifecycle, Managed, Reason, Ties, View, claims};
+use super::{Because, Failure, Installation, Lifecycle, Managed, Reason, Successor, Ties, View, claims, ownership};
 use crate::Projects;
 use crate::api::SecretName;
 
@@ -18,12 +18,15 @@ pub struct Observed<M: Managed> {
 
 pub enum Stage<M: Managed> {
     Skipped,
+    /// The spec is invalid, or names a resource that another object owns.
     Unfit(Cause<Reason>),
     /// The project or the credentials are missing.
-    Unconnected(Cause<Reason>),
+    Unconnected(Unconnected),
     Connected(Session, M::State),
     /// The object is going, and Atlas is not involved.
     Leaving,
+    /// The object is going, and what it would delete is another object's too.
+    Succeeded(Successor),
     Releasing(Holders),
 }
 
@@ -79,16 +82,33 @@ async fn live<M: Managed>(
     reader: &Reader,
 ) -> Result<Stage<M>, Failure> {
     Ok(match connect(installation, &view.home(), reader).await? {
-        Err(cause) => Stage::Unconnected(cause),
+        Err(why) => Stage::Unconnected(why),
         // The project may not have seen this object in time to wait for it.
         Ok(session) if session.project_is_leaving && view.history.is_empty() => {
-            Stage::Unconnected(Cause::new(Reason::AtlasAPIAccessNotConfigured, "the project is being deleted"))
+            Stage::Unconnected(Unconnected::lacking("the project is being deleted"))
         }
         Ok(session) => {
-            let state = M::observe(view, &session.api, reader).await?;
+            if let Some(conflict) = conflict(view, &session, reader).await? {
+                return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
+            }
+            let state = M::observe(view, &session.api, reader).await.map_err(|failure| session.blame(failure))?;
             Stage::Connected(session, state)
         }
     })
+}
+
+/// Says which other object owns the resource, unless it is one that objects may share.
+async fn conflict<M: Managed>(
+    view: &View<'_, M>,
+    session: &Session,
+    reader: &Reader,
+) -> Result<Option<String>, ClusterError> {
+    match M::resource(view.spec) {
+        Some(resource) if !M::IS_SHARED => {
+            Ok(ownership::of(view, &resource, session.api.project_id(), reader).await?.conflict(&resource))
+        }
+        _ => Ok(None),
+    }
 }
 
 async fn deleting<M: Managed>(
@@ -96,15 +116,21 @@ async fn deleting<M: Managed>(
     view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Failure> {
-    Ok(match connect(installation, &view.home(), reader).await? {
+    let session = match connect(installation, &view.home(), reader).await? {
+        Ok(session) => session,
         // The object was deleted between taking its finalizer and its first write, so it has made nothing.
-        Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => Stage::Leaving,
-        Err(cause) => Stage::Unconnected(cause),
-        Ok(session) => match M::find(view, &session.api).await {
-            Err(error) if error.project_is_gone() => Stage::Leaving,
-            found => Stage::Connected(session, found.because(Reason::InternalError)?),
-        },
-    })
+        Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),
+        Err(why) => return Ok(Stage::Unconnected(why)),
+    };
+    let state = match M::find(view, &session.api).await {
+        Err(error) if error.project_is_gone() => return Ok(Stage::Leaving),
+        found => found.because(Reason::InternalError).map_err(|failure| session.blame(failure))?,
+    };
+    let would_destroy = !M::plan_deletion(view, &state).steps.is_empty();
+    if would_destroy && let Some(successor) = M::successor(view, &state, &session.api, reader).await? {
+        return Ok(Stage::Succeeded(successor));
+    }
+    Ok(Stage::Connected(session, state))
 }
 
 /// The object's own claim is looked up first. Of two that let go together, the later then sees both gone.

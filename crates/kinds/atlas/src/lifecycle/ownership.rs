@@ -3,11 +3,23 @@
 //! A stake can name a project only as its object does: by an AtlasProject or by id. So a look-up tries every name
 //! that leads to the project.
 
-use hawser_engine::{ClusterError, Ownership, Reader, Stake};
+use hawser_engine::{Address, ClusterError, Ownership, Reader, Stake};
 
-use super::{Lifecycle, Managed, View, claims};
+use super::{Because, Failure, Lifecycle, Managed, Reason, View, claims};
+use crate::client::Api;
+use crate::project::Project;
+use crate::{Deployments, PrivateEndpoints, Projects, Users};
 
-/// An object holds what any of its applied or tried specs named.
+/// Why a deletion may not destroy what is in Atlas.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Successor {
+    /// This object names the resource too.
+    Heir(Address),
+    /// This AtlasProject has the project's name and no id yet. If it turns out to be the same project, there is an heir.
+    Unresolved(Address),
+}
+
+/// An object in a project holds what any of its applied or tried specs named.
 pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
     let named = |spec| Some(within(&M::resource(spec)?, &M::home(spec, view.namespace()).project_key()?));
     let earlier = view.history.all().filter_map(named).map(|resource| Stake::new(resource, true));
@@ -17,6 +29,14 @@ pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
     stakes.sort_by(|one, other| (&one.resource, !one.is_held).cmp(&(&other.resource, !other.is_held)));
     stakes.dedup_by(|later, first| later.resource == first.resource);
     stakes
+}
+
+/// A project's name is unique only in its organization, so it serves only until the id is known.
+pub fn project_stake(view: &View<Project>) -> Stake {
+    match view.object.id() {
+        Some(id) => Stake::new(project_with_id(id), true),
+        None => Stake::new(project_named(&view.spec.name), false),
+    }
 }
 
 /// Which other objects of the kind stand for `resource`, as [`Managed::resource`] spells it, in that project.
@@ -32,6 +52,64 @@ pub async fn of<M: Managed>(
     reader.ownership::<Lifecycle<M>>(view.object, &spellings).await
 }
 
+/// Which other AtlasProjects stand for the project with this id.
+pub async fn of_project(view: &View<'_, Project>, id: &str, reader: &Reader) -> Result<Ownership, ClusterError> {
+    reader.ownership::<Projects>(view.object, &[project_with_id(id)]).await
+}
+
+/// Who is to have what an object in a project leaves behind. Projects with no id are looked up first, so that one
+/// which gets its id meanwhile is not missed by both look-ups.
+pub async fn successor<M: Managed>(
+    view: &View<'_, M>,
+    api: &Api,
+    reader: &Reader,
+) -> Result<Option<Successor>, Failure> {
+    let project = api.project().await.because(Reason::InternalError)?;
+    let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&project.name)]).await?;
+    let mut resources: Vec<_> = view.history.all().filter_map(M::resource).collect();
+    if resources.is_empty() {
+        resources.extend(M::resource(view.spec));
+    }
+    for resource in &resources {
+        if let Some(heir) = of(view, resource, api.project_id(), reader).await?.heirs.into_iter().next() {
+            return Ok(Some(Successor::Heir(heir)));
+        }
+    }
+    for namesake in namesakes {
+        let spellings: Vec<_> = resources.iter().map(|resource| within(resource, &namesake.to_string())).collect();
+        if !reader.live_stakeholders::<Lifecycle<M>>(&spellings).await?.is_empty() {
+            return Ok(Some(Successor::Unresolved(namesake)));
+        }
+    }
+    Ok(None)
+}
+
+/// As [`successor`], for a project. An object that names the project by its id keeps it too.
+pub async fn project_successor(
+    view: &View<'_, Project>,
+    id: &str,
+    reader: &Reader,
+) -> Result<Option<Successor>, ClusterError> {
+    let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&view.spec.name)]).await?;
+    let by_id = claims::project_id(id);
+    let heirs = [
+        of_project(view, id, reader).await?.heirs,
+        claims::live_addresses::<Deployments>(reader, &by_id).await?,
+        claims::live_addresses::<Users>(reader, &by_id).await?,
+        claims::live_addresses::<PrivateEndpoints>(reader, &by_id).await?,
+    ];
+    let heir = heirs.into_iter().flatten().next().map(Successor::Heir);
+    Ok(heir.or(namesakes.into_iter().next().map(Successor::Unresolved)))
+}
+
 fn within(resource: &str, project_key: &str) -> String {
     format!("{resource} of {project_key}")
+}
+
+fn project_with_id(id: &str) -> String {
+    format!("Atlas project with the id {id}")
+}
+
+fn project_named(name: &str) -> String {
+    format!("Atlas project named {name}")
 }

@@ -5,12 +5,12 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, Effect, MetadataEdit, Phase, Shown, Step, Verb};
+use hawser_engine::{Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb};
 
-use super::access::Session;
+use super::access::{Session, Unconnected};
 use super::markers::{FINALIZER, IN_USE_FINALIZER, holds};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, Managed, Memo, Outcome, Plan, Reason, Ties, View, foreseen};
+use super::{Action, Managed, Memo, Outcome, Plan, Reason, Successor, Ties, View, foreseen};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
@@ -21,33 +21,67 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
     match (&observed.stage, &view.memo.releasing) {
         (Stage::Skipped, _) => Outcome::Paused.into(),
         (Stage::Releasing(holders), Some(secret)) => release(view, phase, secret, holders),
-        (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => {
-            Plan { steps: foreseen(M::plan(view, state).steps), outcome: look_again(Duration::ZERO) }
-        }
-        (Stage::Releasing(_), None) | (_, Some(_)) => look_again(Duration::ZERO).into(),
+        (Stage::Releasing(_), None) => look_again(Duration::ZERO).into(),
+        (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => after_release::<M>(M::plan(view, state)),
+        (_, Some(_)) => after_release::<M>(Outcome::Ready.into()),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
-        (Stage::Unconnected(cause), None) if phase == Phase::Live => {
-            // Atlas was not read, so only an object that has done nothing yet is expected to create everything.
-            let own = view.history.is_empty().then(|| M::plan(view, &M::State::default()).steps);
-            Plan { steps: foreseen(own.unwrap_or_default()), outcome: Outcome::Waiting(cause.clone()) }
-        }
-        (Stage::Unconnected(cause), None) => Outcome::Retry(cause.clone()).into(),
+        (Stage::Unconnected(why), None) if phase == Phase::Live => foresee(view, why),
+        (Stage::Unconnected(why), None) => Outcome::Retry(why.cause.clone()).into(),
         (Stage::Connected(session, state), None) if phase == Phase::Live => {
-            converge(view, session, observed.destroys, M::plan(view, state))
+            converge(view, session, observed.destroys, state)
         }
-        (Stage::Connected(_, state), None) => leave(view, &observed.ties, M::plan_deletion(view, state)),
-        (Stage::Leaving, None) => leave(view, &observed.ties, Outcome::Ready.into()),
+        (Stage::Connected(_, state), None) => leave(view, &observed.ties, M::plan_deletion(view, state), None),
+        (Stage::Leaving, None) => leave(view, &observed.ties, Outcome::Ready.into(), None),
+        (Stage::Succeeded(successor), None) => hand_over(view, &observed.ties, successor),
     }
 }
 
-fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: Plan<M::Action>) -> Planned<M> {
+/// What an object would create once it can reach Atlas. One that has done something already may need nothing.
+fn foresee<M: Managed>(view: &View<M>, why: &Unconnected) -> Planned<M> {
+    let mut steps = if view.history.is_empty() { M::plan(view, &M::State::default()).steps } else { Vec::new() };
+    if !why.project_is_absent {
+        for step in &mut steps {
+            step.intent.reason = "Atlas was not read, so hawser may adopt what it finds there instead".to_owned();
+        }
+    }
+    Plan { steps: foreseen(steps), outcome: Outcome::Waiting(why.cause.clone()) }
+}
+
+/// Puts off `own` until the credentials that the memo names have been released.
+fn after_release<M: Managed>(own: Plan<M::Action>) -> Planned<M> {
+    let look = Step::new(Verb::Record, "this object", "other objects may need the credentials that it held");
+    let steps = [look.by(Action::ObserveAgain)].into_iter().chain(own.steps.into_iter().map(wrap)).collect();
+    Plan { steps, outcome: own.outcome }
+}
+
+fn hand_over<M: Managed>(view: &View<M>, ties: &Ties, successor: &Successor) -> Planned<M> {
+    let resource = M::resource(view.spec).unwrap_or_default();
+    match successor {
+        Successor::Heir(heir) => leave(view, ties, Outcome::Ready.into(), Some(Notice::handed_over(&resource, heir))),
+        Successor::Unresolved(project) => {
+            let message = format!(
+                "{resource} is not deleted until {project} is ready or gone, because that may be the same project"
+            );
+            Outcome::waiting(Reason::ProjectNotReady, message).into()
+        }
+    }
+}
+
+fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, state: &M::State) -> Planned<M> {
+    let own = M::plan(view, state);
     let credentials = destroys.then(|| session.secret.clone());
     // `kubectl replace` takes the memo together with the finalizer, so such an object may be why the Secret is held.
     let forgotten = (session.is_held && !holds(view.metadata(), FINALIZER)).then(|| session.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
     let edit = memo.edit().add_finalizer(FINALIZER).needed_on(view.metadata());
-    let mut steps = Vec::from_iter(edit.map(|edit| Step::edit_metadata(edit, "a deletion must wait for hawser")));
+    let mut steps = Vec::new();
+    if let Some(edit) = edit {
+        steps.push(Step {
+            notice: adoption(view, state),
+            ..Step::edit_metadata(edit, "a deletion must wait for hawser")
+        });
+    }
     if destroys && !session.is_held {
         let hold = Step::new(Verb::Record, session.secret.to_string(), "a deletion will need these credentials");
         let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
@@ -62,6 +96,12 @@ fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, own: 
     Plan { steps, outcome: own.outcome }
 }
 
+/// Says so when an object that has done nothing yet finds its resource in Atlas.
+fn adoption<M: Managed>(view: &View<M>, state: &M::State) -> Option<Notice> {
+    let is_new = view.history.is_empty() && !M::has_resource(&view.status());
+    if is_new && M::exists(state) { Some(Notice::adopted(&M::resource(view.spec)?)) } else { None }
+}
+
 /// Whether Atlas has all that the spec asks for.
 fn is_applied(outcome: &Outcome) -> bool {
     let is_idle =
@@ -69,7 +109,7 @@ fn is_applied(outcome: &Outcome) -> bool {
     outcome.cause().is_none_or(is_idle)
 }
 
-fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Planned<M> {
+fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell: Option<Notice>) -> Planned<M> {
     if !ties.dependents.is_empty() {
         let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
         let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
@@ -96,7 +136,7 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>) -> Plann
         let step = Step::edit_metadata(edit, "nothing is left to do in Atlas");
         // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
         let notice = M::protection(view.spec).filter(|_| view.metadata().deletion_timestamp.is_some());
-        steps.push(Step { notice, ..step });
+        steps.push(Step { notice: farewell.or(notice), ..step });
     }
     Plan { steps, outcome: Outcome::Paused }
 }
@@ -122,7 +162,9 @@ fn release<M: Managed>(view: &View<M>, phase: Phase, secret: &SecretName, holder
 }
 
 fn look_again(after: Duration) -> Outcome {
-    Outcome::Waiting(Cause::new(Reason::LookAgain, "releasing the credentials").after(after))
+    Outcome::Waiting(
+        Cause::new(Reason::LookAgain, "hawser is taking its finalizer off a credentials Secret").after(after),
+    )
 }
 
 fn wrap<A>(Step { intent, effect, notice, repair }: Step<A>) -> Step<Action<A>> {

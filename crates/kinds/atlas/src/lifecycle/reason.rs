@@ -10,15 +10,19 @@ use crate::client::AtlasError;
 pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
 pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 
-/// A variant's name is its reason in a condition, except for the first three.
+/// A variant's name is its reason in a condition, except for the first two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Reason {
     /// Shown as ready. Atlas has yet to publish something, so the object keeps looking.
     Settling,
     /// Not shown. Bookkeeping needs a fresh pass.
     LookAgain,
-    InvalidSpec,
 
+    InvalidSpec,
+    /// Another object owns the resource, or wants it otherwise.
+    Conflict,
+    /// The object's AtlasProject has yet to be made or found in Atlas.
+    ProjectNotReady,
     #[default]
     InternalError,
     AtlasAPIAccessNotConfigured,
@@ -63,7 +67,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn name(self) -> String {
-        format!("{:?}", if self == Self::InvalidSpec { Self::InternalError } else { self })
+        format!("{self:?}")
     }
 
     /// `None` for the kind's main condition.
@@ -90,6 +94,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
     Some(Advice::Act(match Reason::deserialize(StrDeserializer::<Error>::new(&condition.reason)).ok()? {
         Settling
         | LookAgain
+        | ProjectNotReady
         | ProjectIPAccessListNotActive
         | DeploymentCreating
         | DeploymentUpdating
@@ -100,6 +105,8 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         | PrivateEndpointUpdating => return Some(Advice::Wait),
         AtlasAPIAccessNotConfigured => "Create or correct the project or Secret that the message names.",
         ProjectBeingConfiguredInAtlas => "Delete the objects that the message names, unless they are going already.",
+        InvalidSpec => "Correct the field that the message names.",
+        Conflict => "Delete one of the two objects, or make them agree.",
         AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
         AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",
@@ -121,6 +128,7 @@ impl<T> Because<T> for Result<T, AtlasError> {
     fn because(self, reason: Reason) -> Result<T, Failure> {
         self.map_err(|error| {
             let after = if let AtlasError::Throttled { wait, .. } = error { Some(wait) } else { None };
+            let reason = if error.is_about_credentials() { Reason::AtlasAPIAccessNotConfigured } else { reason };
             Failure::Retry(Cause { reason, message: error.to_string(), after })
         })
     }

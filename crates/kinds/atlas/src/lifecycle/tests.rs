@@ -69,7 +69,7 @@ fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
 
 #[test]
 fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
-    let stage = Stage::Unconnected(Cause::new(Reason::AtlasAPIAccessNotConfigured, ""));
+    let stage = Stage::Unconnected(access::Unconnected::lacking(""));
     let observed = Observed::<Project> { destroys: false, ties: Ties::default(), stage };
     let story = |draft: Draft| draft.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
     let new = Draft::of(json!({"name": "shop"}));
@@ -104,7 +104,7 @@ fn a_failure_shows_in_its_own_condition_and_in_ready() {
     };
     assert_eq!(
         conditions(Reason::InvalidSpec),
-        ["ResourceVersionIsValid=True", "ValidationSucceeded=FalseInternalError", "Ready=FalseInternalError"]
+        ["ResourceVersionIsValid=True", "ValidationSucceeded=FalseInvalidSpec", "Ready=FalseInvalidSpec"]
     );
     assert_eq!(
         conditions(Reason::AtlasAPIAccessNotConfigured)[1..],

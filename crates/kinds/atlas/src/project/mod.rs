@@ -5,14 +5,18 @@ mod access_list;
 mod tests;
 
 use access_list::{AccessList, Source};
-use hawser_engine::{Address, Applied, Change, ClusterError, Invalid, PeerPause, Reader, Shown, Step, Verb, Writer};
+use hawser_engine::{
+    Address, Applied, Change, ClusterError, Invalid, PeerPause, Reader, Shown, Stake, Step, Verb, Writer,
+};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
 use crate::client::projects::{Group, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, Ties, View, claims, foreseen};
+use crate::lifecycle::{
+    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, foreseen, ownership,
+};
 
 const ACCESS_LIST_CONDITION: &str = "IPAccessListReady";
 
@@ -179,6 +183,20 @@ impl Managed for Project {
 
     fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
         spec.project_ip_access_list.iter().filter_map(access_list::expiry).collect()
+    }
+
+    fn stakes(view: &View<Self>) -> Vec<Stake> {
+        vec![ownership::project_stake(view)]
+    }
+
+    async fn successor(
+        view: &View<'_, Self>,
+        state: &State,
+        _: &Api,
+        reader: &Reader,
+    ) -> Result<Option<Successor>, Failure> {
+        let Some(group) = &state.group else { return Ok(None) };
+        Ok(ownership::project_successor(view, &group.id, reader).await?)
     }
 
     fn claims(project: &AtlasProject, _: &Home) -> Vec<String> {
