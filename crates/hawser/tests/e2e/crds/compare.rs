@@ -54,12 +54,19 @@ fn own_shortfalls(theirs: &Value, ours: &Value) -> Vec<String> {
 
 fn tighter_limits(theirs: &Value, ours: &Value) -> Vec<String> {
     let tighter = |keyword: &&str| match (ours[*keyword].as_f64(), theirs[*keyword].as_f64()) {
+        _ if *keyword == "maxLength" && admits_its_whole_enum(ours) => false,
         (Some(ours), Some(theirs)) if keyword.starts_with("min") => ours > theirs,
         (Some(ours), Some(theirs)) => ours < theirs,
         _ => !ours[*keyword].is_null() && ours[*keyword] != theirs[*keyword],
     };
     let limits = ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "pattern", "oneOf"];
     limits.into_iter().filter(tighter).map(|keyword| format!("a tighter {keyword}")).collect()
+}
+
+/// Whether `maxLength` refuses nothing that the `enum` admits.
+fn admits_its_whole_enum(schema: &Value) -> bool {
+    let fits = |value: &Value| value.as_str().map(|text| text.len() as u64) <= schema["maxLength"].as_u64();
+    schema["enum"].as_array().is_some_and(|values| values.iter().all(fits))
 }
 
 #[test]

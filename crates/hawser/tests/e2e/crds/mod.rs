@@ -1,6 +1,7 @@
 //! The CRDs that `hawser crds` prints.
 
 mod compare;
+mod rule_cost;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -36,3 +36,15 @@ async fn many_exports_fill_one_target_at_once_with_one_write_each() -> Result<()
     assert_eq!(audit.writes()?.iter().filter(|it| it.target.resource == "configmaps").count(), names.len());
     Ok(())
 }
+
+#[tokio::test]
+async fn a_renamed_export_takes_over_its_key_with_no_write() -> Result<()> {
+    let t = start(by_watch()).await?;
+    export("before", ".spec.port").to("key", "shared").succeeds(&t).await?;
+    let written = t.get("ConfigMap", "app").await?;
+    export("later", ".spec.port").to("key", "shared").fails(&t, RECOVERABLE, "KeyConflict").await?;
+    t.delete(EXPORT, "before").await?;
+    t.wait_ready(EXPORT, "later").await?;
+    assert_eq!(t.get("ConfigMap", "app").await?, written);
+    Ok(())
+}

@@ -61,7 +61,9 @@ async fn whatever_goes_the_last_value_stays() -> Result<()> {
     export("port", ".spec.port").to_secret().succeeds(&t).await?;
 
     t.patch("Widget", "db", json!({"spec": {"port": null}})).await?;
-    assert_eq!(failure(&t, "port", RECOVERABLE, "PathNotFound").await?, "path does not exist in this object");
+    let message = failure(&t, "port", RECOVERABLE, "PathNotFound").await?;
+    let waiting = format!("waiting for Widget {}/db to have a value at .spec.port", t.namespace());
+    assert!(message.starts_with(&waiting), "{message}");
     t.delete("Widget", "db").await?;
     failure(&t, "port", RECOVERABLE, "SourceNotFound").await?;
     t.delete(EXPORT, "port").await?;

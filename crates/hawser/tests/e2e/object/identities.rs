@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::HeaderMap;
 use axum::{Json, Router};
@@ -81,6 +82,25 @@ async fn a_google_identity_turns_into_a_token_that_the_cluster_accepts() -> Resu
     t.settle("user", through("user")).await?;
     add_config(&t, "ambient", &anonymous, google(json!({"source": "InjectedIdentity"}))).await?;
     t.settle("ambient", through("ambient")).await.map(drop)
+}
+
+#[tokio::test]
+async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Result<()> {
+    let t = start(hawser("object").flags(&["--allow-credential-plugins"])).await?;
+    let has_refused = Arc::new(AtomicBool::new(false));
+    let refuse_once = move || {
+        let status = if has_refused.swap(true, Ordering::SeqCst) { StatusCode::OK } else { StatusCode::FORBIDDEN };
+        std::future::ready((status, Json(json!({"access_token": "t", "token_type": "Bearer", "expires_in": 3600}))))
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let endpoint = format!("http://{}", listener.local_addr()?);
+    tokio::spawn(axum::serve(listener, Router::new().fallback(refuse_once)).into_future());
+
+    let user = json!({"type": "authorized_user", "client_id": "i", "client_secret": "s", "refresh_token": "r", "token_uri": endpoint});
+    t.put(secret("identity", json!({"value": user.to_string()}))).await?;
+    let google = identity("GoogleApplicationCredentials", from_secret("identity"));
+    add_config(&t, "gke", &front(&t, |_| async { None }).await?, google).await?;
+    t.settle("a", through("gke")).await.map(drop)
 }
 
 /// Whether a request bears what EKS asks for: a request for the caller's identity, presigned with hawser's key.

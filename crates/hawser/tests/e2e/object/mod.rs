@@ -1,9 +1,11 @@
 //! Objects and their provider configs.
 
 mod chains;
+mod clients;
 mod configs;
 mod connection_details;
 mod examples;
+mod heirs;
 mod identities;
 mod lifecycle;
 mod policies;

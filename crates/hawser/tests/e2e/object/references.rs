@@ -22,7 +22,8 @@ async fn patches_keep_their_types_and_apply_in_order() -> Result<()> {
     ]);
     let manifest = local("v1/Service", "a", json!({"spec": {"selector": {"replaced": "whole"}}}));
     let spec = merged(keeping(manifest), json!({"references": references}));
-    t.refused("a", spec, "ConfigMap $NS/names: data.app: no such field").await?;
+    t.refused("a", spec, "waiting for ConfigMap $NS/names to have a value at data.app (data.app: no such field)")
+        .await?;
 
     t.patch("ConfigMap", "names", json!({"data": {"app": "later"}})).await?;
     let ready = t.wait_ready(OBJECT, "$NS-a").await?;
