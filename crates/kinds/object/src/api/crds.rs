@@ -31,6 +31,11 @@ pub fn cluster_object() -> Crd {
         default(at(spec, "providerConfigRef"), json!({"name": "default"}));
         default(at(spec, "publishConnectionDetailsTo.configRef"), json!({"name": "default"}));
         require(at(spec, "writeConnectionSecretToRef"), "namespace");
+        // The rules read these strings. Before Kubernetes 1.29, an enum does not bound a rule's estimated cost.
+        at(spec, "managementPolicy").max_length = Some(32);
+        if let Some(JSONSchemaPropsOrArray::Schema(action)) = &mut at(spec, "managementPolicies").items {
+            action.max_length = Some(16);
+        }
     });
     let mut crd = also_serving(crd, "v1alpha1", true);
     let rules = [(KEEPS_POLICY_LIST, "managementPolicies"), (KEEPS_SINGLE_POLICY, "managementPolicy")];
