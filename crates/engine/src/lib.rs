@@ -19,7 +19,7 @@ mod runtime;
 
 pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Writer};
 pub use canary::{PeerPause, concerns_canary};
-pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, describe};
+pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, client_builder, describe};
 pub use family::{Controller, Definition, Family, Inspection, Logic, Setup};
 pub use kind::{Advice, Applied, Invalid, Kind, Phase, Subject};
 pub use model::change::{Change, Shown};

@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use axum::http::{Request, Response};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use kube::client::ClientBuilder;
+use hawser_engine::client_builder;
 use kube::{Client, Config};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -25,7 +25,7 @@ impl Requests {
         // Without the rest of the authority, which can hold a password.
         let port = config.cluster_url.port().map(|port| format!(":{port}")).unwrap_or_default();
         let host = format!("{}{port}", config.cluster_url.host().unwrap_or_default());
-        let builder = ClientBuilder::try_from(config)?;
+        let builder = client_builder(config)?;
         Ok(builder.with_layer(&layer_fn(|inner| Counted { inner, requests: self.clone(), host: host.clone() })).build())
     }
 }

@@ -117,6 +117,7 @@ impl Cluster {
         match self.send(request).await {
             Ok(text) => decode(&text, path).map(Some),
             Err(error) if error.code() == Some(404) => self.confirm_api_server().await.map(|()| None),
+            Err(error) if error.code() == Some(503) => Err(ClusterError::GroupUnavailable(path.to_owned())),
             Err(error) => Err(error),
         }
     }

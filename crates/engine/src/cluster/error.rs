@@ -13,6 +13,9 @@ pub enum ClusterError {
     Refused(Box<Status>),
     #[error("the API server could not be reached: {0}")]
     Unreachable(String),
+    /// Holds the path of a discovery document.
+    #[error("the API server answered 503 for {0}; if an APIService serves that group, check it and its Service")]
+    GroupUnavailable(String),
     #[error("the cluster does not serve {0}")]
     NotServed(TypeRef),
     #[error("other objects could not be listed: {0}")]

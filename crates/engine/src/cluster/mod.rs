@@ -2,6 +2,8 @@
 
 mod address;
 pub(crate) mod backoff;
+mod client;
+mod client_keys;
 mod discovery;
 mod error;
 pub(crate) mod subscription;
@@ -14,6 +16,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 pub use address::{Address, TypeRef, Version};
+pub use client::client_builder;
 pub use discovery::Served;
 pub use error::{ClusterError, describe};
 use kube::Client;

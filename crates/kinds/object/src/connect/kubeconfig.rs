@@ -1,6 +1,6 @@
 //! Makes a client from a kubeconfig that somebody else wrote. No message here quotes it.
 
-use kube::client::ClientBuilder;
+use hawser_engine::client_builder;
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
@@ -37,10 +37,10 @@ pub async fn client(text: &str, proof: Option<&Proof>, trust: Trust) -> Result<C
     let (config, cluster_name) = load(text, proof.is_some(), trust)?;
     let bearer = proof.map(|proof| Bearer::new(proof, &cluster_name, trust)).transpose()?;
     // Building a client reads the system's certificates, and runs a plugin if there is one.
-    let builder = tokio::task::spawn_blocking(|| ClientBuilder::try_from(config).map_err(Box::new)).await;
+    let builder = tokio::task::spawn_blocking(|| client_builder(config).map_err(Box::new)).await;
     let builder = builder.map_err(|error| error.to_string())?.map_err(|error| unusable(&error))?;
     Ok(match bearer {
-        Some(bearer) => bearer.authorize(builder),
+        Some(bearer) => bearer.authorize(builder.build()),
         None => builder.build(),
     })
 }

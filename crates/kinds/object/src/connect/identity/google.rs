@@ -1,6 +1,6 @@
 //! Google access tokens. No message here quotes the credentials.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use google_cloud_auth::credentials::{
@@ -11,6 +11,7 @@ use hawser_engine::describe;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::EXPIRY_MARGIN;
 use crate::connect::kubeconfig::Trust;
 
 const SCOPES: [&str; 2] =
@@ -27,8 +28,18 @@ pub enum Issuer {
     ServiceAccount {
         signer: Signer,
         endpoint: String,
+        latest: Option<(Grant, Instant)>,
     },
     Library(AccessTokenCredentials),
+}
+
+/// The token server's reply.
+#[derive(Deserialize)]
+pub struct Grant {
+    access_token: String,
+    /// In seconds.
+    #[serde(default)]
+    expires_in: u64,
 }
 
 impl Issuer {
@@ -55,7 +66,9 @@ impl Issuer {
         let library = match key["type"].as_str() {
             Some("service_account") => {
                 let signer = service_account::Builder::new(key).build_signer();
-                return signer.map(|signer| Self::ServiceAccount { signer, endpoint }).map_err(incomplete);
+                return signer
+                    .map(|signer| Self::ServiceAccount { signer, endpoint, latest: None })
+                    .map_err(incomplete);
             }
             Some("authorized_user") => user_account::Builder::new(key).build_access_token_credentials(),
             Some("external_account") => {
@@ -71,15 +84,23 @@ impl Issuer {
         library.map(Self::Library).map_err(incomplete)
     }
 
-    pub async fn token(&self) -> Result<String, String> {
+    pub async fn token(&mut self) -> Result<String, String> {
         match self {
             Self::Fixed(token) => Ok(token.clone()),
             Self::Library(credentials) => {
                 credentials.access_token().await.map(|it| it.token).map_err(|error| describe(&error))
             }
-            Self::ServiceAccount { signer, endpoint } => {
+            Self::ServiceAccount { signer, endpoint, latest } => {
+                if let Some((grant, granted)) = latest.as_ref()
+                    && granted.elapsed() + EXPIRY_MARGIN < Duration::from_secs(grant.expires_in)
+                {
+                    return Ok(grant.access_token.clone());
+                }
                 let assertion = assertion(signer, endpoint).await.ok_or("the identity's private key cannot sign")?;
-                exchange(&assertion, endpoint).await.map_err(|error| describe(&error.without_url()))
+                let grant = exchange(&assertion, endpoint).await.map_err(|error| describe(&error.without_url()))?;
+                let token = grant.access_token.clone();
+                *latest = Some((grant, Instant::now()));
+                Ok(token)
             }
         }
     }
@@ -104,19 +125,27 @@ async fn assertion(signer: &Signer, endpoint: &str) -> Option<String> {
     Some(format!("{unsigned}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
 }
 
-async fn exchange(assertion: &str, endpoint: &str) -> reqwest::Result<String> {
-    #[derive(Deserialize)]
-    struct Reply {
-        access_token: String,
-    }
+async fn exchange(assertion: &str, endpoint: &str) -> reqwest::Result<Grant> {
     let form = [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", assertion)];
     let request = reqwest::Client::builder().timeout(EXCHANGE_TIMEOUT).build()?.post(endpoint).form(&form);
-    Ok(request.send().await?.error_for_status()?.json::<Reply>().await?.access_token)
+    request.send().await?.error_for_status()?.json().await
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_service_accounts_token_is_reused_until_it_is_about_to_expire() {
+        let token_with = async |expires_in: u64| {
+            let key = json!({"client_email": "a", "private_key_id": "b", "private_key": "c", "project_id": "d"});
+            let signer = service_account::Builder::new(key).build_signer().unwrap();
+            let latest = Some((Grant { access_token: "held".to_owned(), expires_in }, Instant::now()));
+            Issuer::ServiceAccount { signer, endpoint: String::new(), latest }.token().await
+        };
+        assert_eq!(token_with(3600).await.unwrap(), "held");
+        assert_eq!(token_with(60).await.unwrap_err(), "the identity's private key cannot sign");
+    }
 
     #[test]
     fn credentials_that_reach_beyond_themselves_or_are_broken_are_refused_unquoted() {

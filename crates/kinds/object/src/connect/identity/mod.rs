@@ -7,25 +7,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::header::AUTHORIZATION;
-use http::{HeaderValue, Request};
+use http::{HeaderValue, Request, Response, StatusCode};
 use kube::Client;
-use kube::client::{Body, ClientBuilder, DynBody};
+use kube::client::Body;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
-use tower::buffer::BufferLayer;
-use tower::filter::AsyncFilterLayer;
-use tower::util::BoxService;
-use tower::{BoxError, ServiceBuilder};
+use tower::{BoxError, service_fn};
 
 use super::kubeconfig::Trust;
 
 /// Well within the life of any token: EKS allows 15 minutes, and Google's last an hour.
 const REUSE: Duration = Duration::from_secs(60);
-const QUEUED_REQUESTS: usize = 1024;
-
-type Transport = BoxService<Request<Body>, http::Response<Box<DynBody>>, BoxError>;
+/// How long before they expire cloud credentials are replaced. It covers the reuse of a token made from them.
+const EXPIRY_MARGIN: Duration = Duration::from_mins(5);
 
 /// A cloud identity with its key read.
+#[derive(Clone)]
 pub enum Proof {
     AmbientAws,
     AmbientGoogle,
@@ -49,49 +46,75 @@ enum Issuer {
     Google(google::Issuer),
 }
 
+impl Issuer {
+    fn new(proof: &Proof, cluster_name: &str, trust: Trust) -> Result<Self, String> {
+        Ok(match proof {
+            Proof::AmbientAws => Self::Aws(Box::new(aws::Issuer::new(cluster_name))),
+            Proof::AmbientGoogle => Self::Google(google::Issuer::ambient()?),
+            Proof::Google(text) => Self::Google(google::Issuer::of(text, trust)?),
+        })
+    }
+
+    async fn token(&mut self) -> Result<String, String> {
+        match self {
+            Self::Aws(issuer) => issuer.token().await,
+            Self::Google(issuer) => issuer.token().await,
+        }
+    }
+}
+
 pub struct Bearer {
-    issuer: Issuer,
-    latest: Mutex<Option<(HeaderValue, Instant)>>,
+    proof: Proof,
+    cluster_name: String,
+    trust: Trust,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// Dropped when it fails or the cluster refuses its token, and built again for the next token. Google's library
+    /// never recovers from a refusal by the token server, and every issuer keeps credentials until they expire.
+    issuer: Option<Issuer>,
+    latest: Option<(HeaderValue, Instant)>,
 }
 
 impl Bearer {
     pub fn new(proof: &Proof, cluster_name: &str, trust: Trust) -> Result<Self, String> {
-        let issuer = match proof {
-            Proof::AmbientAws => Issuer::Aws(Box::new(aws::Issuer::new(cluster_name))),
-            Proof::AmbientGoogle => Issuer::Google(google::Issuer::ambient()?),
-            Proof::Google(text) => Issuer::Google(google::Issuer::of(text, trust)?),
-        };
-        Ok(Self { issuer, latest: Mutex::default() })
+        let state = State { issuer: Some(Issuer::new(proof, cluster_name, trust)?), latest: None };
+        Ok(Self { proof: proof.clone(), cluster_name: cluster_name.to_owned(), trust, state: Mutex::new(state) })
     }
 
     /// A client that sends no request without a token. Renewing here keeps its watches open.
-    pub fn authorize(self, builder: ClientBuilder<Transport>) -> Client {
-        let bearer = Arc::new(self);
-        let sign = move |mut request: Request<Body>| {
-            let bearer = bearer.clone();
-            async move {
-                let header =
-                    bearer.header().await.map_err(|problem| format!("no token for the identity: {problem}"))?;
-                request.headers_mut().insert(AUTHORIZATION, header);
-                Ok::<_, BoxError>(request)
-            }
-        };
-        let layers = ServiceBuilder::new().layer(AsyncFilterLayer::new(sign)).layer(BufferLayer::new(QUEUED_REQUESTS));
-        builder.with_layer(&layers).build()
+    pub fn authorize(self, client: Client) -> Client {
+        let (bearer, namespace) = (Arc::new(self), client.default_namespace().to_owned());
+        Client::new(service_fn(move |request: Request<Body>| bearer.clone().send(client.clone(), request)), namespace)
+    }
+
+    async fn send(self: Arc<Self>, client: Client, mut request: Request<Body>) -> Result<Response<Body>, BoxError> {
+        let header = self.header().await.map_err(|problem| format!("no token for the identity: {problem}"))?;
+        request.headers_mut().insert(AUTHORIZATION, header);
+        let response = client.send(request).await?;
+        let is_refused = response.status() == StatusCode::UNAUTHORIZED;
+        if is_refused {
+            self.state.lock().await.issuer = None;
+        }
+        Ok(response)
     }
 
     async fn header(&self) -> Result<HeaderValue, String> {
-        let mut latest = self.latest.lock().await;
-        if let Some((header, _)) = latest.as_ref().filter(|(_, issued)| issued.elapsed() < REUSE) {
+        let mut state = self.state.lock().await;
+        if let Some((header, issued)) = &state.latest
+            && issued.elapsed() < REUSE
+        {
             return Ok(header.clone());
         }
-        let token = match &self.issuer {
-            Issuer::Aws(issuer) => issuer.token().await?,
-            Issuer::Google(issuer) => issuer.token().await?,
+        let mut issuer = match state.issuer.take() {
+            Some(issuer) => issuer,
+            None => Issuer::new(&self.proof, &self.cluster_name, self.trust)?,
         };
+        let token = issuer.token().await?;
         let mut header = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| "it is not one line of text")?;
         header.set_sensitive(true);
-        *latest = Some((header.clone(), Instant::now()));
+        *state = State { issuer: Some(issuer), latest: Some((header.clone(), Instant::now())) };
         Ok(header)
     }
 }
