@@ -77,7 +77,7 @@ pub fn undecodable(problem: &str) -> Vec<Condition> {
 pub fn advice(condition: &Condition) -> Option<Advice> {
     Some(Advice::Act(match Reason::deserialize(json!(condition.reason)).ok()? {
         Reason::ReconcileError => return None,
-        Reason::SourceNotSynced => return Some(Advice::Wait),
+        Reason::SourceNotSynced | Reason::PathNotFound => return Some(Advice::Wait),
         Reason::InvalidSpec => "Correct the field that the message names.",
         Reason::InvalidPath => "Correct the jq program in spec.from.path.",
         Reason::QueryFailed => "Try spec.from.path with jq on the source, and correct it.",
@@ -88,7 +88,6 @@ pub fn advice(condition: &Condition) -> Option<Advice> {
         Reason::SourceNotGranted => "Bind a role that lets the account in the message get the source.",
         Reason::SourceUnreadable | Reason::TargetUnreadable => "Check that hawser's own account may get the resource.",
         Reason::SourceNotFound => "Create the source, or correct spec.from.resource.name.",
-        Reason::PathNotFound => "If the source is ready, check that it has a value at spec.from.path.",
         Reason::KeyConflict => "Choose another spec.to.key, or delete the older export.",
         Reason::TargetNotFound => "Create the ConfigMap or Secret; an empty one will do.",
         Reason::WriteFailed => "Change the key, the value or the target so that the API server accepts the write.",
@@ -116,6 +115,7 @@ mod tests {
     fn advice_follows_from_the_reason_that_was_reported() {
         let advised = |reason| advice(&failing(RECOVERABLE, reason, "")[0]);
         assert_eq!(advised(Reason::SourceNotSynced), Some(Advice::Wait));
+        assert_eq!(advised(Reason::PathNotFound), Some(Advice::Wait));
         assert!(matches!(advised(Reason::KeyConflict), Some(Advice::Act(what)) if what.contains("spec.to.key")));
         assert_eq!(advice(&Condition::new(TERMINAL, true, "", "written by an ACK controller")), None);
     }

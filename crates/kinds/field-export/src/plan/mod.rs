@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, GRANT_ACCOUNT, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb};
+use hawser_engine::{
+    Address, Cause, Change, GRANT_ACCOUNT, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb,
+};
 
 use crate::api::FieldExport;
 use crate::grants::Refusal;
 use crate::observe::{Ends, Finding};
+use crate::query;
 use crate::report::{Reason, SYNCED};
 use crate::rivals::Rival;
 use crate::source::Reading;
@@ -105,7 +108,7 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Pla
         Reading::Value(value) => value,
         Reading::NoSource => return pending(Reason::SourceNotFound, format!("{} does not exist", clearance.source())),
         Reading::NotSynced => return pending(Reason::SourceNotSynced, "the source resource is not synced yet".into()),
-        Reading::NoValue => return pending(Reason::PathNotFound, "path does not exist in this object".into()),
+        Reading::NoValue => return pending(Reason::PathNotFound, no_value_yet(export, clearance.source())),
     };
     let Some(entry) = target::encode(value, export.spec.to.kind) else {
         let message = "the value is not UTF-8 text, so only a secret can hold it";
@@ -121,6 +124,13 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Pla
     let (clearance, uid) = (clearance.clone(), target.uid.clone());
     let write = Write { clearance, uid, key: export.key(), value: value.clone(), entry };
     Plan { steps: vec![step(Shown::Secret).by(write).repairing(has_drifted(export, target))], outcome: Outcome::Ready }
+}
+
+/// The message ends in ACK's words, on which alerts may match. A program is not quoted, since it can be long.
+fn no_value_yet(export: &FieldExport, source: &Address) -> String {
+    let path = export.spec.from.path.as_str();
+    let path = if query::is_plain(path) { path } else { "spec.from.path" };
+    format!("waiting for {source} to have a value at {path} (so far the path does not exist in this object)")
 }
 
 fn set_key(export: &FieldExport, from: Shown, to: Shown) -> Step<Write> {

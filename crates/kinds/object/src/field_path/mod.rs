@@ -52,6 +52,13 @@ enum Fault {
     IndexTooHigh,
 }
 
+impl AccessError {
+    /// Whether the path may yet come to exist, as when a controller fills in a status.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.fault, Fault::NoField | Fault::NoElement)
+    }
+}
+
 impl FromStr for FieldPath {
     type Err = SyntaxError;
 

@@ -64,7 +64,13 @@ impl Scene<'_> {
         observed.referents.push(Referent { place: link.place.clone(), metadata, to_pin });
 
         let Some(Patch { from, to }) = patch else { return Ok(()) };
-        let value = from.read(&resource).map_err(|error| Reason::Observe.waiting(error).within(&address))?;
+        let value = from.read(&resource).map_err(|error| {
+            if error.is_missing() {
+                Reason::Observe.waiting(format!("waiting for {address} to have a value at {from} ({error})"))
+            } else {
+                Reason::Observe.waiting(error).within(&address)
+            }
+        })?;
         draft.secrets.note_patch(&resource, from, to, value);
         let written = to.write(&mut draft.manifest, value.clone());
         written.map_err(|error| {
