@@ -14,6 +14,7 @@ mod policy;
 mod readiness;
 mod report;
 mod secrets;
+mod stakes;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -24,8 +25,8 @@ use std::time::Duration;
 
 use apply::Action;
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
-    Timing, Writer,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Stake,
+    Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
@@ -63,7 +64,7 @@ impl<O: AnyObject> Kind for Objects<O> {
     const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        Ok(observe::observe(subject.object.view(), subject.phase, reader, &self.flags).await?)
+        Ok(observe::observe(&subject.object, subject.phase, reader, &self.flags).await?)
     }
 
     fn plan(subject: &Subject<O>, observed: &Observed) -> Plan<Action, Reason> {
@@ -114,6 +115,10 @@ impl<O: AnyObject> Kind for Objects<O> {
         let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
         let config = view.named_config().ok().filter(|_| needs_config).map(|config| config.key());
         view.links().map(|link| link.place.key()).chain(config).collect()
+    }
+
+    fn stakes(object: &O) -> Vec<Stake> {
+        stakes::stakes(object.view())
     }
 
     fn unhandled(object: &O) -> Vec<String> {

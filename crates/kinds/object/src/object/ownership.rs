@@ -58,6 +58,22 @@ impl Managers {
         changes_anything.then_some(kept)
     }
 
+    /// The entries in which another Object's manager owns this Object's fields too, and this one owns nothing. `None`
+    /// when there is nothing to pass on. Fields that a deleted Object still owned could never be removed.
+    pub fn passed_to(&self, heir: &str, live: &Value) -> Option<Vec<Entry>> {
+        if heir == self.own {
+            return None;
+        }
+        let heir = Self { own: heir.to_owned(), more_legacy: Vec::new() };
+        let mut merged = self.owned(live)?;
+        json_patch::merge(&mut merged, &heir.owned(live).unwrap_or_else(|| json!({})));
+        let (absorbed, mut kept): (Vec<_>, Vec<_>) =
+            entries(live).into_iter().partition(|entry| self.is_own(entry) || heir.is_own(entry));
+        let base = absorbed.into_iter().max_by_key(|entry| heir.is_own(entry))?;
+        kept.push(Entry { manager: Some(heir.own), fields_v1: Some(FieldsV1(merged)), ..base });
+        Some(kept)
+    }
+
     /// The other managers from which an apply would take a field.
     pub fn rivals(&self, live: &Value, dry_run: &Value) -> Vec<String> {
         let after = entries(dry_run);

@@ -3,6 +3,7 @@
 use hawser_engine::{Effect, Phase, TypeRef};
 use serde_json::{Value, json};
 
+use super::observe::heirs::TargetHeir;
 use super::observe::references::Referent;
 use super::observe::target::Target;
 use super::observe::usage::Usage;
@@ -148,4 +149,34 @@ fn entries_for_status_or_for_finalizers_alone_are_not_handed_over() {
     assert!(is_handed_over("", json!({"f:data": {}})));
     assert!(!is_handed_over("status", json!({"f:status": {}})));
     assert!(!is_handed_over("", json!({"f:metadata": {"f:finalizers": {".": {}}}})));
+}
+
+#[test]
+fn a_deletion_says_what_is_lost_and_spares_a_target_that_has_an_heir() {
+    let deleting = subject(Phase::Deleting, json!({"metadata": {"finalizers": [FINALIZER]}}));
+    let mut live = config_map("a");
+    live["metadata"]["managedFields"] = json!([{"manager": "old", "operation": "Apply", "fieldsV1": {"f:data": {}}}]);
+    let mut observed = seeing(Some(live));
+    observed.target.as_mut().unwrap().managers.own = "old".to_owned();
+    let first_loss = |observed: &Observed| Cluster::plan(&deleting, observed).steps[0].intent.loss.clone();
+    assert!(first_loss(&observed).unwrap().starts_with("the data of ConfigMap shop/a is lost"));
+
+    let address = Address::cluster_wide::<ClusterObject>("b");
+    let handed_over = hawser_engine::Notice::handed_over("ConfigMap shop/a", &address);
+    observed.heirs.of_target = Some(TargetHeir { address, manager: Some("new".to_owned()), dropped_paths: Vec::new() });
+    assert_eq!(steps(&deleting, &observed), ["record on ConfigMap shop/a", "record on this object"]);
+    assert_eq!(Cluster::plan(&deleting, &observed).steps[1].notice, Some(handed_over));
+    assert_eq!(first_loss(&observed), None);
+
+    observed.heirs.of_target.as_mut().unwrap().dropped_paths.push("data.key".to_owned());
+    assert_eq!(first_loss(&observed).unwrap(), "ConfigMap shop/a loses what Object b does not set: data.key");
+}
+
+#[test]
+fn a_stake_has_both_spellings_until_the_target_is_seen_in_its_namespace() {
+    let stakes =
+        |changes: Value| Vec::from_iter(Cluster::stakes(&object(changes)).into_iter().map(|stake| stake.resource));
+    assert_eq!(stakes(json!({})), ["/ConfigMap/shop/a", "/ConfigMap//a"]);
+    assert_eq!(stakes(json!({"status": {"atProvider": {"manifest": config_map("a")}}})), ["/ConfigMap/shop/a"]);
+    assert!(stakes(json!({"spec": {"managementPolicies": ["Observe", "Update"]}})).is_empty());
 }

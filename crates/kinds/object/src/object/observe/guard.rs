@@ -30,8 +30,12 @@ impl Guard<'_> {
     }
 
     pub async fn admit_write(&self, verb: &str, address: &Address) -> Result<(), Problem> {
-        let is_fence = FENCES.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()));
-        if is_fence { self.demand(verb, address).await } else { self.admit_abroad(verb, address).await }
+        if is_fence(address) { self.demand(verb, address).await } else { self.admit_abroad(verb, address).await }
+    }
+
+    /// As [`admit_write`](Self::admit_write), where a refusal is an answer and no problem.
+    pub async fn may_write(&self, verb: &str, address: &Address) -> Result<bool, Problem> {
+        Ok((!is_fence(address) && self.is_at_home(address).await?) || self.is_granted(verb, address).await?)
     }
 
     /// The API server checks a new grant against its writer's rights, and here those would be hawser's. So the
@@ -75,4 +79,8 @@ impl Guard<'_> {
         let Some(tenant) = self.tenant else { return Ok(true) };
         Ok(self.home.grants(tenant, verb, address).await?)
     }
+}
+
+fn is_fence(address: &Address) -> bool {
+    FENCES.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()))
 }

@@ -3,6 +3,7 @@
 pub mod cycles;
 pub mod details;
 mod guard;
+pub mod heirs;
 pub mod outlets;
 pub mod references;
 pub mod target;
@@ -15,6 +16,7 @@ use cycles::Cycle;
 use details::Details;
 use guard::Guard;
 use hawser_engine::{Phase, Reader};
+use heirs::Heirs;
 use outlets::Outlet;
 use references::Referent;
 use target::Target;
@@ -23,7 +25,7 @@ use usage::Usage;
 use super::check::known_target;
 use super::place::Place;
 use super::policy::Allowed;
-use super::view::{View, is_pin};
+use super::view::{AnyObject, View, is_pin};
 use crate::ObjectFlags;
 use crate::connect::{Connection, connect};
 use crate::problem::{Problem, Reason};
@@ -51,6 +53,8 @@ pub struct Observed {
     /// Read once the target is in sync.
     pub details: Option<Result<Details, Problem>>,
     pub outlets: Vec<Result<Outlet, Problem>>,
+    /// Looked for only during a deletion.
+    pub heirs: Heirs,
     /// Repairs have come so fast that they are being slowed down.
     pub contested: bool,
 }
@@ -63,19 +67,20 @@ struct Scene<'a> {
     flags: &'a ObjectFlags,
 }
 
-pub async fn observe(
-    view: View<'_>,
+pub async fn observe<O: AnyObject>(
+    object: &O,
     phase: Phase,
     home: &Reader,
     flags: &Arc<ObjectFlags>,
 ) -> Result<Observed, Problem> {
+    let view = object.view();
     let scene = Scene { view, home, flags };
     let mut observed = Observed { flags: flags.clone(), contested: home.is_contested(), ..Observed::default() };
     match (phase, Allowed::by(view.spec)) {
         (Phase::Released, _) => scene.released(&mut observed).await?,
         (_, Err(_)) => {}
         _ if view.is_paused() => {}
-        (Phase::Deleting, Ok(allowed)) => scene.deleting(allowed, &mut observed).await?,
+        (Phase::Deleting, Ok(allowed)) => scene.deleting(object, allowed, &mut observed).await?,
         (Phase::Live, Ok(_)) if view.config().is_err() => {}
         (Phase::Live, Ok(allowed)) => scene.live(allowed, &mut observed).await?,
     }
@@ -112,7 +117,12 @@ impl Scene<'_> {
         Ok(())
     }
 
-    async fn deleting(self, allowed: Allowed, observed: &mut Observed) -> Result<(), Problem> {
+    async fn deleting<O: AnyObject>(
+        self,
+        object: &O,
+        allowed: Allowed,
+        observed: &mut Observed,
+    ) -> Result<(), Problem> {
         if self.view.finalizers().any(is_pin) {
             observed.cycle = self.cycle().await?;
         }
@@ -123,6 +133,15 @@ impl Scene<'_> {
         observed.outlets.extend(self.published().await.transpose());
         if allowed.delete {
             observed.problem = self.doomed_target(observed).await.err();
+        }
+        if observed.problem.is_none() {
+            match self.heirs(object, observed).await {
+                Ok(heirs) => observed.heirs = heirs,
+                Err(problem) => observed.problem = Some(problem.blaming(Reason::Delete)),
+            }
+        }
+        if observed.heirs.of_owned_secret.is_some() {
+            observed.outlets.extend(self.owned_secret().await.transpose());
         }
         Ok(())
     }

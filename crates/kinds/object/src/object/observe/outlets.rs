@@ -13,7 +13,7 @@ use crate::object::view::View;
 use crate::problem::{Problem, Reason};
 
 pub const CONNECTION_TYPE: &str = "connection.crossplane.io/v1alpha1";
-const OWNER_LABEL: &str = "secret.crossplane.io/owner-uid";
+pub const OWNER_LABEL: &str = "secret.crossplane.io/owner-uid";
 const DEFAULT_STORE: &str = "default";
 
 pub struct Outlet {
@@ -41,6 +41,11 @@ struct Store {
 #[derive(Deserialize)]
 struct KubernetesStore {
     auth: Credentials,
+}
+
+/// The name of the StoreConfig.
+pub fn store_name(publication: &Publication) -> &str {
+    publication.config_ref.as_ref().map_or(DEFAULT_STORE, |reference| &reference.name)
 }
 
 pub fn is_published_by(view: View, secret: &ObjectMeta) -> bool {
@@ -84,7 +89,7 @@ impl Scene<'_> {
 
     /// The namespace and the cluster of a store, unless it is optional and missing.
     async fn store(self, wanted: &Publication) -> Result<Option<(String, Connection)>, Problem> {
-        let name = wanted.config_ref.as_ref().map_or(DEFAULT_STORE, |reference| &reference.name);
+        let name = store_name(wanted);
         let address = TypeRef::exact("secrets.crossplane.io/v1alpha1", "StoreConfig").named(None, name);
         let Some(StoreConfig { spec }) = self.home.get(&address).await?.into_option() else {
             return match &wanted.config_ref {

@@ -141,7 +141,8 @@ impl Scene<'_> {
     }
 
     pub(super) async fn target_to_delete(self, place: Place, connection: &Connection) -> Result<Target, Problem> {
-        let mut target = Target { place, ..Target::default() };
+        let managers = Managers { own: field_manager(self.view.name()), more_legacy: Vec::new() };
+        let mut target = Target { place, managers, ..Target::default() };
         self.locate(&mut target, connection).await?;
         if target.live.is_some() && !target.is_terminating() {
             let verdict = self.guard(connection).admit_write("delete", &target.place.target()).await;

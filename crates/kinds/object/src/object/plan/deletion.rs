@@ -1,12 +1,17 @@
 //! Deletion: dependants first, then the target, then the referents' finalizers, and last the Object's own.
+//! What another Object inherits is handed over and not deleted.
 
-use hawser_engine::{Fate, MetadataEdit, Notice, Outcome, Plan, Step, Verb};
+use hawser_engine::{Change, Fate, MetadataEdit, Notice, Outcome, Plan, Step, Verb};
+use kube::ResourceExt;
 
 use super::Steps;
 use super::bookkeeping::{drop_usage, unpin};
 use crate::object::apply::Action;
 use crate::object::observe::Observed;
+use crate::object::observe::heirs::TargetHeir;
+use crate::object::observe::outlets::{OWNER_LABEL, Outlet, is_published_by};
 use crate::object::observe::target::Target;
+use crate::object::place::Place;
 use crate::object::view::{FINALIZER, View, is_pin, pin};
 use crate::problem::{Problem, Reason, Remedy};
 
@@ -18,18 +23,25 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
     }
 
     let target = observed.target.as_ref().filter(|target| target.live.is_some());
-    let obstacle = match target {
-        Some(target) if target.is_terminating() => {
+    let heir = observed.heirs.of_target.as_ref();
+    let obstacle = match (target, heir) {
+        (Some(target), Some(heir)) => {
+            if holders.is_none() {
+                steps.extend(pass_on_fields(target, heir));
+            }
+            holders
+        }
+        (Some(target), None) if target.is_terminating() => {
             steps.extend(if observed.deadlocked { unpin(view, observed) } else { Steps::new() });
             Some(Reason::Deleting.waiting(format!("waiting until {} is gone", target.place)))
         }
-        Some(target) => {
+        (Some(target), None) => {
             let obstacle = holders.or(observed.problem.clone());
             let action = Action::Delete(view.spec.for_provider.deletion_propagation_policy);
             steps.push(delete_target(target).by_if_known(obstacle.is_none().then_some(action)));
             obstacle
         }
-        None => observed.problem.clone(),
+        (None, _) => observed.problem.clone(),
     };
 
     // A Secret that is not this Object's, or a store that never worked, holds nothing to remove.
@@ -37,7 +49,11 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
     match obstacle.or(unreachable.map(|problem| problem.clone().blaming(Reason::Unpublish))) {
         Some(problem) => Plan { steps, outcome: problem.outcome() },
         None => {
-            steps.extend(unpublish(observed).chain(let_go(view, observed)));
+            steps.extend(leave_secrets(view, observed).into_iter().chain(let_go(view, observed)));
+            // The last step is the one that every hand-over has.
+            if let (Some(target), Some(heir), Some(last)) = (target, heir, steps.last_mut()) {
+                last.notice = Some(Notice::handed_over(&target.place.to_string(), &heir.address));
+            }
             Plan { steps, outcome: Outcome::Ready }
         }
     }
@@ -45,12 +61,9 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
 
 /// The CRD is going: whatever the Object made stays.
 pub fn release(view: View, observed: &Observed) -> Plan<Action, Reason> {
-    let owned = observed.outlets.iter().enumerate().filter_map(|(index, outlet)| {
-        let outlet = outlet.as_ref().ok()?;
-        let edit = MetadataEdit::default().disown(view.uid()).needed_on(&outlet.existing.as_ref()?.metadata)?;
-        let step = Step::new(Verb::Record, outlet.address.to_string(), "it must outlive the CRD");
-        Some(step.changing(edit.changes()).by(Action::Disown { index, edit }))
-    });
+    let outlets = observed.outlets.iter().enumerate();
+    let owned =
+        outlets.filter_map(|(index, outlet)| disown(view, index, outlet.as_ref().ok()?, "it must outlive the CRD"));
     let unread = observed.outlets.iter().filter_map(|it| it.as_ref().err()).find(|it| it.remedy == Remedy::Retry);
     match unread {
         Some(problem) => problem.outcome().into(),
@@ -73,18 +86,68 @@ fn waiting_for<'a>(finalizers: impl Iterator<Item = &'a str>) -> Option<Problem>
 
 fn delete_target(target: &Target) -> Step<Action> {
     Step::new(Verb::Delete, target.place.to_string(), "its Object is being deleted")
+        .losing(loss(&target.place))
         .leading_to(target.meeting(Fate::Deleted))
         .announcing(Notice::normal("DeletedExternalResource", format!("deleted {}", target.place)))
 }
 
-fn unpublish(observed: &Observed) -> impl Iterator<Item = Step<Action>> {
-    observed.outlets.iter().enumerate().filter_map(|(index, outlet)| {
-        let outlet = outlet.as_ref().ok().filter(|outlet| outlet.existing.is_some())?;
-        Some(
-            Step::new(Verb::Delete, outlet.address.to_string(), "its Object is being deleted")
-                .by(Action::Unpublish(index)),
-        )
-    })
+fn loss(place: &Place) -> String {
+    match (place.group(), place.kind.as_str()) {
+        ("", "Namespace") => format!("every resource in the namespace {} is deleted with it", place.name),
+        ("", "ConfigMap" | "Secret") => format!("the data of {place} is lost, with any keys that others added"),
+        ("", "PersistentVolume" | "PersistentVolumeClaim") => {
+            format!("the data of {place} is lost, unless the volume's reclaim policy is Retain")
+        }
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => {
+            format!("every resource of the kind {} is deleted with it", place.name)
+        }
+        _ => format!("{place} is lost, and its controller may delete what it made for it, in the cluster or a cloud"),
+    }
+}
+
+fn pass_on_fields(target: &Target, heir: &TargetHeir) -> Option<Step<Action>> {
+    let (manager, place) = (heir.manager.as_deref()?, &target.place);
+    let entries = target.managers.passed_to(manager, target.live.as_ref()?)?;
+    let loss = (!heir.dropped_paths.is_empty())
+        .then(|| format!("{place} loses what {} does not set: {}", heir.address, heir.dropped_paths.join(", ")));
+    let verb = if loss.is_some() { Verb::Update } else { Verb::Record };
+    let step = Step::new(verb, place.to_string(), format!("{} takes over this Object's fields", heir.address));
+    Some(step.changing([Change::set("metadata.managedFields", manager)]).losing_if(loss).by(Action::HandOver(entries)))
+}
+
+/// Hands each connection Secret to its heir. With no heir, a published one is deleted here, and an owned one by the
+/// garbage collector.
+fn leave_secrets(view: View, observed: &Observed) -> Steps {
+    let heirs = &observed.heirs;
+    let mut steps = Steps::new();
+    for (index, outlet) in observed.outlets.iter().enumerate() {
+        let Ok(outlet) = outlet else { continue };
+        let Some(secret) = &outlet.existing else { continue };
+        let address = outlet.address.to_string();
+        if outlet.publication.is_none() {
+            let why = heirs.of_owned_secret.as_ref().map(|heir| format!("{heir} takes it over"));
+            steps.extend(why.and_then(|why| disown(view, index, outlet, &why)));
+        } else if let Some((heir, uid)) = &heirs.of_published_secret {
+            if is_published_by(view, &secret.metadata) {
+                let mut secret = Box::new(secret.clone());
+                secret.labels_mut().insert(OWNER_LABEL.to_owned(), uid.clone());
+                let step = Step::new(Verb::Record, address, format!("{heir} takes it over"));
+                steps.push(step.by(Action::Publish { index, secret }));
+            }
+        } else {
+            let loss = format!("whatever reads {address} loses the connection details");
+            let step = Step::new(Verb::Delete, address, "its Object is being deleted");
+            steps.push(step.losing(loss).by(Action::Unpublish(index)));
+        }
+    }
+    steps
+}
+
+/// Keeps the garbage collector from deleting a Secret with the Object.
+fn disown(view: View, index: usize, outlet: &Outlet, why: &str) -> Option<Step<Action>> {
+    let edit = MetadataEdit::default().disown(view.uid()).needed_on(&outlet.existing.as_ref()?.metadata)?;
+    let step = Step::new(Verb::Record, outlet.address.to_string(), why);
+    Some(step.changing(edit.changes()).by(Action::Disown { index, edit }))
 }
 
 fn let_go(view: View, observed: &Observed) -> impl Iterator<Item = Step<Action>> {

@@ -1,0 +1,22 @@
+//! The keys by which a deletion finds the other Objects that name its target.
+
+use hawser_engine::Stake;
+
+use super::check::known_target;
+use super::place::Place;
+use super::policy::Allowed;
+use super::view::View;
+
+/// A key leaves out the cluster, which only a read can tell. None is held, since Objects share a target by design.
+pub fn stakes(view: View) -> Vec<Stake> {
+    let makes_or_deletes = Allowed::by(view.spec).is_ok_and(|allowed| allowed.create || allowed.delete);
+    let (true, Ok(Some(place))) = (makes_or_deletes, known_target(view)) else { return Vec::new() };
+    let key = place.key();
+    let was_seen_there = view.last_seen().and_then(Place::of).is_some_and(|seen| seen.key() == key);
+    let mut stakes = vec![Stake::new(key, false)];
+    // A manifest may have a namespace although its kind has none. Until the target is seen, both spellings count.
+    if place.namespace.is_some() && !was_seen_there {
+        stakes.push(Stake::new(Place { namespace: None, ..place }.key(), false));
+    }
+    stakes
+}
