@@ -1,9 +1,11 @@
 //! What Google checks before it accepts an attachment's settings.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::{
-    ConnectionPreference, Settings,
+    AcceptedConsumer, ConnectionPreference, Settings,
     cloud::Cloud,
     error::ApiError,
     link::{self, Collection, Link},
@@ -30,6 +32,7 @@ impl Cloud {
             return Err(lists_against_automatic());
         }
         self.check_consumers(&settings)?;
+        check_one_type_of_consumer(&settings)?;
         Ok(settings)
     }
 
@@ -66,7 +69,7 @@ impl Cloud {
             }
         }
         for (index, consumer) in settings.consumer_reject_lists.iter().enumerate() {
-            if !consumer.contains("/global/networks/") {
+            if ConsumerType::of_rejected(consumer) == ConsumerType::Project {
                 self.check_consumer(&format!("resource.consumerRejectLists[{index}]"), consumer)?;
             }
         }
@@ -88,19 +91,11 @@ impl Cloud {
         let immutable = |field: &str, value: &str| {
             Err(ApiError::invalid(&format!("resource.{field}"), value, "The field cannot be changed."))
         };
-        let must_repeat = self.options.patch_must_repeat_fields;
-        match body["name"].as_str() {
-            None if must_repeat => return Err(ApiError::required("resource.name")),
-            Some(name) if name != home.name => return immutable("name", name),
-            _ => {}
+        if self.options.patch_must_repeat_fields {
+            check_repeated_fields(old, body)?;
         }
-        if self.target(home, old) != self.target(home, new) {
-            return immutable("targetService", &new.target_service);
-        }
-        let proxied =
-            if must_repeat { body["enableProxyProtocol"] == true } else { new.enable_proxy_protocol == Some(true) };
-        if proxied != old.enable_proxy_protocol.unwrap_or(false) {
-            return immutable("enableProxyProtocol", &proxied.to_string());
+        if let Some(name) = body["name"].as_str().filter(|name| *name != home.name) {
+            return immutable("name", name);
         }
         if old.domain_names != new.domain_names {
             return immutable("domainNames", &new.domain_names.join(", "));
@@ -131,6 +126,58 @@ impl Cloud {
         let subnets = settings.nat_subnets.iter().filter_map(|subnet| home.resolve(Collection::Subnetworks, subnet));
         subnets.map(|link| self.projects.canonical(link)).chain(self.target(home, settings)).collect()
     }
+}
+
+/// Google has been seen to validate a patch's body in place of the merged result. Its own clients always send these
+/// fields, so nothing shows that it takes a patch without them.
+fn check_repeated_fields(old: &Settings, body: &Value) -> Result<(), ApiError> {
+    for field in ["name", "connectionPreference", "natSubnets"] {
+        if body[field].is_null() {
+            return Err(ApiError::required(&format!("resource.{field}")));
+        }
+    }
+    if old.enable_proxy_protocol == Some(true) && body["enableProxyProtocol"].is_null() {
+        return Err(ApiError::required("resource.enableProxyProtocol"));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ConsumerType {
+    Project,
+    Network,
+    Endpoint,
+}
+
+impl ConsumerType {
+    fn of_accepted(entry: &AcceptedConsumer) -> Self {
+        match (&entry.network_url, &entry.endpoint_url) {
+            (Some(_), _) => Self::Network,
+            (None, Some(_)) => Self::Endpoint,
+            (None, None) => Self::Project,
+        }
+    }
+
+    fn of_rejected(consumer: &str) -> Self {
+        if consumer.contains("/global/networks/") {
+            Self::Network
+        } else if consumer.contains("/forwardingRules/") {
+            Self::Endpoint
+        } else {
+            Self::Project
+        }
+    }
+}
+
+/// The API reference has the two lists hold only projects, only networks or only endpoints.
+fn check_one_type_of_consumer(settings: &Settings) -> Result<(), ApiError> {
+    let accepted = settings.consumer_accept_lists.iter().map(ConsumerType::of_accepted);
+    let rejected = settings.consumer_reject_lists.iter().map(|consumer| ConsumerType::of_rejected(consumer));
+    if accepted.chain(rejected).collect::<BTreeSet<_>>().len() > 1 {
+        let why = "The accept and reject lists must contain the same type of consumer.";
+        return Err(ApiError::invalid("resource.consumerAcceptLists", "", why));
+    }
+    Ok(())
 }
 
 fn lists_against_automatic() -> ApiError {

@@ -27,7 +27,8 @@ pub struct Options {
     pub require_known_consumers: bool,
     /// Whether one patch may both empty the consumer lists and switch to `ACCEPT_AUTOMATIC`. Default: yes.
     pub switch_and_empty_at_once: bool,
-    /// Whether a patch must repeat `name`, and `enableProxyProtocol` when that is on. Default: yes.
+    /// Whether a patch must repeat `name`, `connectionPreference` and `natSubnets`, and `enableProxyProtocol` when that
+    /// is on. Default: yes.
     pub patch_must_repeat_fields: bool,
     /// Whether lists read back in reverse order. Default: yes.
     pub reorder_lists: bool,

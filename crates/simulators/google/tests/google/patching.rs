@@ -47,28 +47,45 @@ async fn an_edit_during_the_operation_fails_it() {
 }
 
 #[tokio::test]
-async fn immutable_fields_may_be_repeated_but_not_changed() {
+async fn the_name_and_the_domains_cannot_change() {
     let scene = Scene::new().await;
     scene.create(json!({})).await;
-    for (field, value) in [
-        ("name", json!("other")),
-        ("targetService", json!(rule("b"))),
-        ("enableProxyProtocol", json!(true)),
-        ("domainNames", json!(["example.com."])),
-    ] {
+    for (field, value) in [("name", json!("other")), ("domainNames", json!(["example.com."]))] {
         scene.patch(json!({field: value})).await.assert_refused(400, "invalid", field);
     }
-    scene.update(json!({"targetService": rule("a").replace("/v1/", "/beta/"), "enableProxyProtocol": false})).await;
 }
 
 #[tokio::test]
-async fn name_and_proxy_protocol_must_be_repeated_unless_waived() {
+async fn the_target_and_the_proxy_protocol_change_in_place() {
+    let scene = Scene::new().await;
+    let before = scene.create(json!({})).await;
+    let after = scene.update(json!({"targetService": rule("b"), "enableProxyProtocol": true})).await;
+    assert_eq!((&after["targetService"], &after["enableProxyProtocol"]), (&json!(rule("b")), &json!(true)));
+    assert_eq!(after["id"], before["id"]);
+    assert_eq!(scene.update(json!({"enableProxyProtocol": false})).await["enableProxyProtocol"], false);
+}
+
+#[tokio::test]
+async fn what_googles_clients_always_send_must_be_repeated_unless_waived() {
     let scene = Scene::new().await;
     scene.create(json!({"enableProxyProtocol": true})).await;
-    scene.patch(json!({"name": null, "enableProxyProtocol": true})).await.assert_refused(400, "required", "name");
-    scene.patch(json!({})).await.assert_refused(400, "invalid", "enableProxyProtocol");
+    for field in ["name", "connectionPreference", "natSubnets", "enableProxyProtocol"] {
+        let mut changes = json!({"enableProxyProtocol": true});
+        changes[field] = json!(null);
+        scene.patch(changes).await.assert_refused(400, "required", field);
+    }
     scene.google.configure(|options| options.patch_must_repeat_fields = false);
-    assert_eq!(scene.update(json!({"name": null})).await["enableProxyProtocol"], true);
+    assert_eq!(scene.update(json!({"name": null, "natSubnets": null})).await["enableProxyProtocol"], true);
+}
+
+#[tokio::test]
+async fn both_lists_hold_one_type_of_consumer() {
+    let scene = Scene::new().await;
+    scene.create(json!({"consumerRejectLists": ["projects/ant/global/networks/n"]})).await;
+    let projects = json!([{"projectIdOrNum": "bee", "connectionLimit": 1}]);
+    scene.patch(json!({"consumerAcceptLists": projects})).await.assert_refused(400, "invalid", "same type of consumer");
+    let replaced = scene.update(json!({"consumerAcceptLists": projects, "consumerRejectLists": []})).await;
+    assert_eq!(replaced["consumerAcceptLists"], projects);
 }
 
 #[tokio::test]

@@ -110,9 +110,13 @@ impl Scene {
         self.send(Method::POST, ATTACHMENTS, &orders(changes)).await
     }
 
-    /// Patches with the name and the current fingerprint, unless `changes` replaces or removes them.
+    /// Patches with the current values of the fields that every patch needs, unless `changes` replaces or removes them.
     pub async fn patch(&self, changes: Value) -> Answer {
-        let mut body = json!({"name": NAME, "fingerprint": self.stored().fingerprint});
+        let Attachment { fingerprint, settings, .. } = self.stored();
+        let mut body = json!({
+            "name": NAME, "fingerprint": fingerprint, "connectionPreference": settings.connection_preference,
+            "natSubnets": settings.nat_subnets,
+        });
         json_patch::merge(&mut body, &changes);
         self.send(Method::PATCH, ORDERS, &body).await
     }
