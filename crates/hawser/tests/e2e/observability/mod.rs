@@ -46,7 +46,7 @@ async fn metrics_follow_an_object_through_its_life() -> Result<()> {
         assert!(routes.sum(busy, "").await? > 0.0, "{busy}");
     }
 
-    t.google().delete_attachment(PROJECT, REGION, "a")?;
+    t.google().delete_attachment(t.project(), REGION, "a")?;
     routes.wait_sum("hawser_drift_repairs_total", "", 1.0).await?;
     routes.wait_sum("hawser_objects", r#"state="ready""#, 1.0).await?;
     t.remove("a").await?;

@@ -6,11 +6,11 @@ use super::scene::*;
 #[tokio::test]
 async fn an_existing_attachment_is_acquired_and_patched_only_if_it_differs() -> Result<()> {
     let t = calm().await?;
-    t.google().add_project(PROJECT, 100);
+    t.google().add_project(t.project(), 100);
     t.seed("same", |_| {})?;
     t.seed("stale", |settings| settings.description = Some("old".into()))?;
     let by_number = json!({
-        "projectRef": {"external": "projects/100"}, "location": BETA_REGION, "resourceID": "same",
+        "projectRef": {"external": "projects/100"}, "location": t.beta_region(), "resourceID": "same",
         "targetServiceRef": {"external": "same-ilb"}, "natSubnets": [{"external": "same-nat"}],
     });
     t.declare("by.number", spec(by_number)).await?;
@@ -43,7 +43,7 @@ async fn an_attachment_that_appears_just_before_the_insert_is_acquired() -> Resu
     t.seed("a", |_| {})?;
     t.google().inject(Matching::call(Call::Get), Fault::http(404, "notFound", "The resource was not found"));
     t.declare("a", json!({})).await?;
-    assert_eq!(t.wait_ready(KIND, "a").await?["metadata"]["annotations"][MEMO], Value::Null);
+    assert_eq!(memo(&t.wait_ready(KIND, "a").await?)["write"], Value::Null);
     assert_eq!(t.writes(), [(Call::Insert, 409)]);
     Ok(())
 }
@@ -57,13 +57,14 @@ async fn deleting_the_loser_of_a_race_for_a_name_keeps_the_winners_attachment() 
     t.declare("winner", json!({})).await?;
     t.wait_operation().await?;
     t.declare("loser", spec(json!({"resourceID": "winner", "targetServiceRef": {"name": "other"}}))).await?;
-    eventually("the name is found taken", async || Ok(t.writes().contains(&(Call::Insert, 409)))).await?;
+    t.wait_told("loser", "Conflict", "belongs to ComputeServiceAttachment $NS/winner").await?;
     t.google().release_operations();
+    t.wait_ready(KIND, "winner").await?;
 
-    let refused = t.wait_told("loser", "UpdateFailed", "[targetServiceRef]").await?;
+    let refused = t.get(KIND, "loser").await?;
     assert_eq!(refused["status"]["selfLink"], Value::Null);
     t.remove("loser").await?;
-    assert!(t.requests(Call::Delete).is_empty());
+    assert_eq!(t.writes(), [(Call::Insert, 200)]);
     t.live("winner").map(drop)
 }
 
@@ -75,7 +76,7 @@ async fn what_config_connector_left_in_sync_costs_only_reads() -> Result<()> {
 /// Stores an object as Config Connector leaves it, starts hawser, and checks that only the rounded id changes.
 pub async fn take_over(t: &Scene) -> Result<()> {
     t.google().configure(|options| options.beta_links = true);
-    let second_subnet = t.google().add_subnetwork(PROJECT, REGION, "spare");
+    let second_subnet = t.google().add_subnetwork(t.project(), REGION, "spare");
     t.seed("kept", |settings| {
         settings.nat_subnets.push(second_subnet.clone());
         settings.connection_preference = ConnectionPreference::AcceptManual;
@@ -91,7 +92,7 @@ pub async fn take_over(t: &Scene) -> Result<()> {
             },
         },
         "spec": {
-            "natSubnets": [{"external": format!("{BETA_REGION}/subnetworks/kept-nat")}, {"external": second_subnet}],
+            "natSubnets": [{"external": format!("{}/subnetworks/kept-nat", t.beta_region())}, {"external": second_subnet}],
             "connectionPreference": "ACCEPT_MANUAL", "consumerAcceptLists": accepting(&[("ant", 1), ("bee", 2)]),
             "consumerRejectLists": [],
         },
@@ -103,7 +104,7 @@ pub async fn take_over(t: &Scene) -> Result<()> {
     let (live, since) = (t.live("kept")?, "2020-01-01T00:00:00Z");
     let ready = json!({"type": "Ready", "status": "True", "reason": "UpToDate", "lastTransitionTime": since});
     let status = json!({"status": {
-        "selfLink": format!("{BETA_REGION}/serviceAttachments/kept"), "id": live.id as f64 as u64,
+        "selfLink": format!("{}/serviceAttachments/kept", t.beta_region()), "id": live.id as f64 as u64,
         "observedGeneration": 2, "conditions": [ready],
     }});
     let before = match t.patch_status(KIND, "kept", status.clone()).await {

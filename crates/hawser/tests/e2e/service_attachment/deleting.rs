@@ -8,7 +8,7 @@ async fn the_object_stays_until_a_read_no_longer_finds_the_attachment() -> Resul
     t.patch(KIND, "a", spec(json!({"resourceID": "someone-elses"}))).await?;
     t.delete(KIND, "a").await?;
 
-    let deleted = t.wait_told("a", "Deleted", "Successfully deleted").await?;
+    let deleted = t.wait_told("a", "Deleted", "still held by the finalizer example.com/theirs").await?;
     assert_eq!(deleted["metadata"]["finalizers"], json!(["example.com/theirs"]));
     let reads: Vec<_> = t.requests(Call::Get).iter().map(|read| read.status).collect();
     assert!(reads.ends_with(&[200, 200, 200, 404]), "{reads:?}");
@@ -39,14 +39,14 @@ async fn an_attachment_that_is_gone_at_any_stage_counts_as_deleted() -> Result<(
     for name in ["before", "during"] {
         t.establish(name, json!({})).await?;
     }
-    t.google().delete_attachment(PROJECT, REGION, "before")?;
+    t.google().delete_attachment(t.project(), REGION, "before")?;
     t.remove("before").await?;
     assert_eq!(t.writes(), []);
 
     t.google().hold_operations();
     t.delete(KIND, "during").await?;
     t.wait_operation().await?;
-    t.google().delete_attachment(PROJECT, REGION, "during")?;
+    t.google().delete_attachment(t.project(), REGION, "during")?;
     t.google().release_operations();
     t.wait_gone(KIND, "during").await?;
     assert_eq!(t.story("during", "Deleted").await?.iter().find(|event| event.starts_with("Warning")), None);

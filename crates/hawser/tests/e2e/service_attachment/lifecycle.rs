@@ -7,9 +7,9 @@ const QUICKSTART: &str = include_str!("../../../../../examples/quickstart/servic
 #[tokio::test]
 async fn the_quickstart_is_created_updated_and_deleted_with_every_permission_of_the_role() -> Result<()> {
     let t = watchful().await?;
-    let subnet = t.google().add_subnetwork(PROJECT, REGION, "psc-nat");
-    let rule = t.google().add_forwarding_rule(PROJECT, REGION, "orders-ilb");
-    t.apply(&QUICKSTART.replace("namespace: shop", "labels: {team: shop}")).await?;
+    let subnet = t.google().add_subnetwork(t.project(), REGION, "psc-nat");
+    let rule = t.google().add_forwarding_rule(t.project(), REGION, "orders-ilb");
+    t.apply(&t.localized(QUICKSTART).replace("namespace: shop", "labels: {team: shop}")).await?;
 
     let ready = t.wait_ready(KIND, "orders").await?;
     let sent = json!({
@@ -20,7 +20,7 @@ async fn the_quickstart_is_created_updated_and_deleted_with_every_permission_of_
     assert_eq!(t.requests(Call::Insert)[0].body, sent);
     assert_eq!(condition(&ready, "Ready").message, "The resource is up to date");
     assert_eq!(ready["metadata"]["finalizers"], json!(FINALIZERS));
-    assert_eq!(ready["metadata"]["annotations"][MEMO], Value::Null);
+    assert_eq!(memo(&ready)["write"], Value::Null);
     assert_eq!(ready["metadata"]["generation"], 1, "the spec is never written");
     t.stays_quiet().await?;
 
@@ -51,7 +51,7 @@ async fn outside_changes_are_undone_and_an_outside_deletion_too() -> Result<()> 
     t.wait_for(KIND, "a", |object| object["status"]["fingerprint"] == fingerprint).await?;
 
     t.google().hold_operations();
-    t.google().delete_attachment(PROJECT, REGION, "a")?;
+    t.google().delete_attachment(t.project(), REGION, "a")?;
     let vanished = t.wait_told("a", "Updating", "Update in progress").await?;
     assert_eq!(vanished["status"]["selfLink"], first["status"]["selfLink"]);
     assert_eq!(vanished["status"]["id"], Value::Null);
@@ -88,9 +88,9 @@ async fn the_manuals_example_becomes_ready() -> Result<()> {
     let manual = include_str!("../../../../../docs/service-attachment.md");
     let example = manual.split("```yaml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let t = calm().await?;
-    t.google().add_subnetwork(PROJECT, REGION, "psc-nat");
-    t.google().add_forwarding_rule(PROJECT, REGION, "orders-ilb");
-    t.apply(example).await?;
+    t.google().add_subnetwork(t.project(), REGION, "psc-nat");
+    t.google().add_forwarding_rule(t.project(), REGION, "orders-ilb");
+    t.apply(&t.localized(example)).await?;
     t.wait_ready(KIND, "orders").await?;
     assert_eq!(t.live("orders")?.settings.consumer_reject_lists, ["former-partner"]);
     Ok(())

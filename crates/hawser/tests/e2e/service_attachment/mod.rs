@@ -6,6 +6,7 @@ mod credentials;
 mod deleting;
 mod lifecycle;
 mod operations;
+mod owners;
 mod pausing;
 mod references;
 mod refusals;

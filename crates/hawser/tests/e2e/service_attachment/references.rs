@@ -32,7 +32,7 @@ pub fn linking(link: &str) -> Value {
 /// An attachment whose project, rule and subnet are all objects called `name`.
 async fn establish_by_name(t: &Scene, name: &str) -> Result<()> {
     let network = t.network_for(name);
-    refer(t, "Project", name, spec(json!({"resourceID": PROJECT, "name": "A display name"}))).await?;
+    refer(t, "Project", name, spec(json!({"resourceID": t.project(), "name": "A display name"}))).await?;
     refer(t, "ComputeForwardingRule", name, linking(&network.target_service)).await?;
     refer(t, "ComputeSubnetwork", name, linking(&network.nat_subnets[0])).await?;
     let named = json!({"name": name});
@@ -88,7 +88,7 @@ async fn project_objects_give_ids_and_tie_them_to_numbers() -> Result<()> {
     });
     let ready = t.establish("a", spec(lists)).await?;
     assert_eq!(t.live("a")?.settings.consumer_reject_lists, ["bee"]);
-    assert_eq!(ready["metadata"]["annotations"][MEMO], Value::Null, "nothing had to be taken on trust");
+    assert_eq!(memo(&ready)["respelled"], Value::Null, "nothing had to be taken on trust");
 
     let grown = json!([{"projectRef": {"name": "ant"}}, {"projectRef": {"external": "projects/102"}}]);
     t.change("a", json!({"consumerAcceptLists": grown})).await?;

@@ -23,7 +23,7 @@ async fn refusals_reach_the_condition_in_googles_words_and_hold_up_nobody() -> R
     t.change("fine", json!({"description": "still served"})).await?;
 
     t.change("greedy", json!({"natSubnets": [{"external": "greedy-nat"}]})).await?;
-    t.change("lost", json!({"projectRef": {"external": PROJECT}})).await?;
+    t.change("lost", json!({"projectRef": {"external": t.project()}})).await?;
     for name in ["stranger", "greedy", "bare", "lost", "fine"] {
         t.remove(name).await?;
     }

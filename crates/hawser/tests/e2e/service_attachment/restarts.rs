@@ -113,7 +113,7 @@ async fn a_memo_that_is_damaged_in_mid_operation_still_ends_in_one_attachment() 
     t.patch(KIND, "a", json!({"metadata": {"annotations": {MEMO: "{oops"}}})).await?;
     eventually("the name is found taken", async || Ok(t.writes().contains(&(Call::Insert, 409)))).await?;
     t.google().release_operations();
-    assert_eq!(t.wait_ready(KIND, "a").await?["metadata"]["annotations"][MEMO], Value::Null);
+    assert_eq!(memo(&t.wait_ready(KIND, "a").await?)["write"], Value::Null);
     assert_eq!(t.writes().iter().filter(|(_, status)| *status == 200).count(), 1);
     Ok(())
 }

@@ -10,9 +10,9 @@ pub use simulated_google::{AcceptedConsumer, Attachment, Call, Fault, Matching, 
 pub use crate::support::*;
 
 pub const KIND: &str = "ComputeServiceAttachment";
+/// The project of the examples. A [`Scene`] puts its own in its place.
 pub const PROJECT: &str = "sandbox-project";
 pub const REGION: &str = "us-central1";
-pub const BETA_REGION: &str = "https://www.googleapis.com/compute/beta/projects/sandbox-project/regions/us-central1";
 pub const FINALIZERS: [&str; 2] = ["cnrm.cloud.google.com/deletion-defender", "cnrm.cloud.google.com/finalizer"];
 pub const MEMO: &str = "hawser.dev/state";
 
@@ -67,6 +67,10 @@ pub fn accepting(projects: &[(&str, u32)]) -> Value {
     projects.iter().map(|(id, limit)| json!({"projectRef": {"external": id}, "connectionLimit": limit})).collect()
 }
 
+pub fn memo(object: &Value) -> Value {
+    object["metadata"]["annotations"][MEMO].as_str().map_or(Value::Null, |text| serde_json::from_str(text).unwrap())
+}
+
 /// A CRD that keeps whatever it is given, in place of one of Config Connector's.
 pub fn stand_in_crd(kind: &str, group: &str, scope: &str) -> String {
     let plural = format!("{}s", kind.to_lowercase());
@@ -98,22 +102,36 @@ impl Scene {
         setup.start().await.map(Self)
     }
 
+    /// Each test has its own project, since tests share a cluster, in which two objects cannot own one attachment.
+    pub fn project(&self) -> &str {
+        self.namespace()
+    }
+
+    pub fn beta_region(&self) -> String {
+        format!("https://www.googleapis.com/compute/beta/projects/{}/regions/{REGION}", self.project())
+    }
+
+    /// The manifest's text, in this test's project.
+    pub fn localized(&self, manifest: impl ToString) -> String {
+        manifest.to_string().replace(PROJECT, self.project())
+    }
+
     /// Adds the subnet and the rule for an attachment, and returns settings that use them.
     pub fn network_for(&self, name: &str) -> Settings {
-        let target = self.google().add_forwarding_rule(PROJECT, REGION, &format!("{name}-ilb"));
-        Settings::new(&target, &self.google().add_subnetwork(PROJECT, REGION, &format!("{name}-nat")))
+        let target = self.google().add_forwarding_rule(self.project(), REGION, &format!("{name}-ilb"));
+        Settings::new(&target, &self.google().add_subnetwork(self.project(), REGION, &format!("{name}-nat")))
     }
 
     /// Makes an attachment behind hawser's back.
     pub fn seed(&self, name: &str, edit: impl FnOnce(&mut Settings)) -> Result<String> {
         let mut settings = self.network_for(name);
         edit(&mut settings);
-        self.google().seed_attachment(PROJECT, REGION, name, settings)
+        self.google().seed_attachment(self.project(), REGION, name, settings)
     }
 
     pub async fn declare(&self, name: &str, changes: Value) -> Result<Value> {
         self.network_for(name);
-        self.apply_object(manifest(name, changes)).await
+        self.apply_object(serde_json::from_str(&self.localized(manifest(name, changes)))?).await
     }
 
     /// Declares an attachment, waits until it is ready, and forgets the requests so far.
@@ -145,11 +163,13 @@ impl Scene {
     }
 
     pub fn live(&self, name: &str) -> Result<Attachment> {
-        self.google().attachment(PROJECT, REGION, name).with_context(|| format!("Google has no attachment {name}"))
+        self.google()
+            .attachment(self.project(), REGION, name)
+            .with_context(|| format!("Google has no attachment {name}"))
     }
 
     pub fn tamper(&self, name: &str, edit: impl FnOnce(&mut Attachment)) -> Result<()> {
-        self.google().edit_attachment(PROJECT, REGION, name, edit)
+        self.google().edit_attachment(self.project(), REGION, name, edit)
     }
 
     /// Each write so far, with the status of its answer.
@@ -157,11 +177,13 @@ impl Scene {
         self.google().writes().iter().filter_map(|write| Some((write.call?, write.status))).collect()
     }
 
-    /// The body of each patch so far, less the name and fingerprint that all of them must have.
+    /// The body of each patch so far, less the fields that all of them must have.
     pub fn patches(&self) -> Vec<Value> {
         let mut bodies: Vec<_> = self.requests(Call::Patch).into_iter().map(|patch| patch.body).collect();
         for body in bodies.iter_mut().filter_map(Value::as_object_mut) {
-            assert!(body.remove("name").and(body.remove("fingerprint")).is_some(), "{body:?}");
+            for field in ["name", "fingerprint", "connectionPreference", "natSubnets"] {
+                assert!(body.remove(field).is_some(), "{field} is missing from {body:?}");
+            }
         }
         bodies
     }

@@ -9,14 +9,14 @@ async fn the_status_has_beta_links_and_exact_ids_and_follows_the_endpoints() -> 
     let status = t.establish("a", spec(changes)).await?["status"].clone();
     let live = t.live("a")?;
     assert!(live.id > 1 << 53);
-    assert_eq!(status["selfLink"], format!("{BETA_REGION}/serviceAttachments/a"));
-    assert_eq!(status["region"], BETA_REGION);
+    assert_eq!(status["selfLink"], format!("{}/serviceAttachments/a", t.beta_region()));
+    assert_eq!(status["region"], t.beta_region());
     assert_eq!(status["fingerprint"], live.fingerprint);
     assert_eq!(status["id"], live.id);
     assert_eq!(status["pscServiceAttachmentId"], json!({"high": live.psc_id_high, "low": live.id}));
 
-    let accepted = t.google().connect_endpoint(PROJECT, REGION, "a", "ant")?;
-    let pending = t.google().connect_endpoint(PROJECT, REGION, "a", "bee")?;
+    let accepted = t.google().connect_endpoint(t.project(), REGION, "a", "ant")?;
+    let pending = t.google().connect_endpoint(t.project(), REGION, "a", "bee")?;
     let shown = |endpoint: &simulated_google::Endpoint, status: &str| {
         let link = endpoint.link.replace("/v1/", "/beta/");
         json!({"endpoint": link, "pscConnectionId": endpoint.psc_connection_id, "status": status})
@@ -41,7 +41,7 @@ async fn only_the_ids_too_large_for_kubernetes_are_left_out() -> Result<()> {
     t.google().configure(|options| options.next_id = i64::MAX as u64);
     t.establish("a", json!({})).await?;
     t.tamper("a", |live| live.psc_id_high = u64::MAX)?;
-    t.google().connect_endpoint(PROJECT, REGION, "a", "ant")?;
+    t.google().connect_endpoint(t.project(), REGION, "a", "ant")?;
 
     let object = t.wait_for(KIND, "a", |it| it["status"]["connectedEndpoints"][0]["status"] == "ACCEPTED").await?;
     assert_eq!(object["status"]["id"], i64::MAX);

@@ -63,8 +63,8 @@ async fn opening_an_attachment_to_everyone_empties_its_lists() -> Result<()> {
 
     t.google().configure(|options| options.switch_and_empty_at_once = true);
     t.wait_ready(KIND, "a").await?;
-    let sent =
-        json!({"connectionPreference": "ACCEPT_AUTOMATIC", "consumerAcceptLists": [], "consumerRejectLists": []});
+    assert_eq!(t.live("a")?.settings.connection_preference, simulated_google::ConnectionPreference::AcceptAutomatic);
+    let sent = json!({"consumerAcceptLists": [], "consumerRejectLists": []});
     assert_eq!(t.patches().last(), Some(&sent));
     Ok(())
 }
@@ -72,7 +72,7 @@ async fn opening_an_attachment_to_everyone_empties_its_lists() -> Result<()> {
 #[tokio::test]
 async fn projects_that_google_stores_as_numbers_are_not_patched_over_and_over() -> Result<()> {
     let t = watchful().await?;
-    for (id, number) in [(PROJECT, 100), ("ant", 101), ("bee", 102), ("cat", 103)] {
+    for (id, number) in [(t.project(), 100), ("ant", 101), ("bee", 102), ("cat", 103)] {
         t.google().add_project(id, number);
     }
     t.google().configure(|it| (it.consumer_projects, it.linked_projects) = (ProjectForm::Number, ProjectForm::Number));
@@ -96,7 +96,7 @@ async fn a_move_to_a_subnet_of_the_same_name_in_another_project_is_made() -> Res
     let shared = t.google().add_subnetwork("host-project", REGION, "a-nat");
     let path = "projects/host-project/regions/us-central1/subnetworks/a-nat";
     t.change("a", json!({"natSubnets": [{"external": path}]})).await?;
-    assert_eq!(t.patches(), [json!({"natSubnets": [path]})]);
+    assert_eq!(t.writes(), [(Call::Patch, 200)]);
     assert_eq!(t.live("a")?.settings.nat_subnets, [shared]);
     Ok(())
 }
@@ -111,8 +111,6 @@ async fn an_immutable_field_is_named_and_nothing_is_written_until_it_is_restored
         ("projectRef", json!({"external": "555"})),
         ("location", json!("europe-west1")),
         ("resourceID", json!("b")),
-        ("targetServiceRef", json!({"external": "projects/other-project/regions/us-central1/forwardingRules/a-ilb"})),
-        ("enableProxyProtocol", json!(true)),
     ];
     for (field, value) in edits {
         t.patch(KIND, "a", spec(json!({field: value, "description": "unsent"}))).await?;
@@ -122,5 +120,24 @@ async fn an_immutable_field_is_named_and_nothing_is_written_until_it_is_restored
         t.change("a", json!({field: ready["spec"][field], "description": null})).await?;
     }
     assert_eq!(t.writes(), []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_edit_moves_the_target_and_the_proxy_protocol_in_place_and_drift_does_not() -> Result<()> {
+    let t = calm().await?;
+    let id = t.establish("a", json!({})).await?["status"]["id"].clone();
+    let (edited, drifted) = (t.network_for("b").target_service, t.network_for("c").target_service);
+    t.google().connect_endpoint(t.project(), REGION, "a", "ant")?;
+    let moved = t.change("a", json!({"targetServiceRef": {"external": "b-ilb"}, "enableProxyProtocol": true})).await?;
+    assert_eq!(t.patches(), [json!({"targetService": edited, "enableProxyProtocol": true})]);
+    assert_eq!(moved["status"]["id"], id);
+
+    t.tamper("a", |live| live.settings.target_service.clone_from(&drifted))?;
+    let ready = t.change("a", json!({"description": "new"})).await?;
+    assert!(condition(&ready, "Ready").message.contains("c-ilb, which is left alone"), "{ready}");
+    t.wait_event(KIND, "a", "DifferenceLeftAlone").await?;
+    let live = t.live("a")?.settings;
+    assert_eq!((live.target_service, live.description.as_deref()), (drifted, Some("new")));
     Ok(())
 }

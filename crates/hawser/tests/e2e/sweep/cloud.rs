@@ -12,7 +12,6 @@ use simulated_google::Call;
 use crate::support::*;
 
 const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
-const GOOGLE_PROJECT: &str = "sandbox-project";
 const GOOGLE_REGION: &str = "us-central1";
 const STALE_READS: u32 = 3;
 /// The Atlas project that exists beforehand, for the kinds that live in one.
@@ -70,8 +69,8 @@ impl Cloud {
                 aws.hold_slow_states();
             }
             Self::Google => {
-                t.google().add_subnetwork(GOOGLE_PROJECT, GOOGLE_REGION, "nat");
-                t.google().add_forwarding_rule(GOOGLE_PROJECT, GOOGLE_REGION, "balancer");
+                t.google().add_subnetwork(t.namespace(), GOOGLE_REGION, "nat");
+                t.google().add_forwarding_rule(t.namespace(), GOOGLE_REGION, "balancer");
                 t.google().hold_operations();
             }
         }
@@ -122,7 +121,7 @@ impl Cloud {
             Self::Atlas => (t.atlas().leftovers().await, atlas_contents(t)?),
             Self::Aws => (t.aws().leftovers().await, aws_contents(t).await?),
             Self::Google => {
-                let attachment = t.google().attachment(GOOGLE_PROJECT, GOOGLE_REGION, "orders");
+                let attachment = t.google().attachment(t.namespace(), GOOGLE_REGION, "orders");
                 (t.google().leftovers().await, json!({"attachment": attachment.map(|it| it.settings)}))
             }
         };

@@ -9,7 +9,8 @@ steps:
     kind: ComputeServiceAttachment
     metadata: {name: orders}
     spec:
-      projectRef: {external: sandbox-project}
+      # Runs share a cluster, in which two objects cannot own one attachment.
+      projectRef: {external: $NS}
       location: us-central1
       targetServiceRef: {external: balancer}
       natSubnets: [{external: nat}]
