@@ -1,9 +1,9 @@
-//! The faults of a spec that its schema admits.
+//! The faults of a spec that its schema admits, and the doubts about it.
 
 use hawser_engine::Invalid;
 
 use crate::api::{ComputeServiceAttachment, annotations, given};
-use crate::google::{AUTOMATIC, MANUAL, UNSPECIFIED};
+use crate::google::{AUTOMATIC, ConsumerType, MANUAL, UNSPECIFIED};
 use crate::link::{is_name, is_project};
 use crate::references::{self, Sort, Target};
 
@@ -14,6 +14,32 @@ pub fn faults(object: &ComputeServiceAttachment) -> Vec<Invalid> {
         .filter_map(|(path, sort, reference)| Some(Invalid::new(path, reference.target(sort, object).err()?)));
     let single = [project(object), location(object), name(object), preference(object)].into_iter().flatten();
     malformed.chain(single).chain(limits(object)).chain(annotations::faults(object)).collect()
+}
+
+pub fn doubts(object: &ComputeServiceAttachment) -> Vec<Invalid> {
+    missing_limits(object).chain(mixed_consumers(object)).collect()
+}
+
+fn missing_limits(object: &ComputeServiceAttachment) -> impl Iterator<Item = Invalid> {
+    let entries = object.spec.consumer_accept_lists.iter().flatten().enumerate();
+    entries.filter(|(_, entry)| entry.connection_limit.is_none()).map(|(index, _)| {
+        let problem = "has no connectionLimit, so Google may keep a new consumer's endpoints PENDING; set one";
+        Invalid::new(format!("spec.consumerAcceptLists[{index}]"), problem)
+    })
+}
+
+/// The first consumer of another type than those before it.
+fn mixed_consumers(object: &ComputeServiceAttachment) -> Option<Invalid> {
+    let consumers = references::all(object).filter(|(path, ..)| path.starts_with("spec.consumer"));
+    let mut types = consumers
+        .map(|(path, _, reference)| (path, given(&reference.external).map_or(ConsumerType::Project, ConsumerType::of)));
+    let (first_path, first_type) = types.next()?;
+    let (path, _) = types.find(|(_, type_)| *type_ != first_type)?;
+    let problem = format!(
+        "is another type of consumer than {first_path}, and Google takes only projects, only networks or only \
+         endpoints in the two lists"
+    );
+    Some(Invalid::new(path, problem))
 }
 
 fn project(object: &ComputeServiceAttachment) -> Option<Invalid> {

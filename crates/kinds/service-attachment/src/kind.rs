@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hawser_engine::{
     Address, Advice, Applied, ClusterError, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Reader, Report,
-    Subject, Timing, Writer,
+    Stake, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -14,7 +14,7 @@ use crate::google::{Compute, Write};
 use crate::observe::{self, Observed};
 use crate::plan::{self, Plan};
 use crate::report::{self, Reason};
-use crate::{check, pause, references};
+use crate::{check, pause, references, stakes};
 
 pub struct Attachments(pub Compute);
 
@@ -84,6 +84,18 @@ impl Kind for Attachments {
     fn lane(object: &Self::Object) -> String {
         let project = &object.spec.project_ref;
         given(&project.external).or(given(&project.name)).unwrap_or_default().trim_start_matches("projects/").to_owned()
+    }
+
+    fn claims(object: &Self::Object) -> Vec<String> {
+        stakes::claim(object).into_iter().collect()
+    }
+
+    fn stakes(object: &Self::Object) -> Vec<Stake> {
+        stakes::stake(object).into_iter().collect()
+    }
+
+    fn doubts(object: &Self::Object) -> Vec<Invalid> {
+        check::doubts(object)
     }
 
     fn check(object: &Self::Object) -> Vec<Invalid> {

@@ -12,6 +12,7 @@ mod pause;
 mod plan;
 mod references;
 mod report;
+mod stakes;
 #[cfg(test)]
 mod tests;
 

@@ -81,6 +81,10 @@ impl Aliases {
         self.0.get(project).map_or(project, String::as_str)
     }
 
+    pub fn is_same(&self, one: &str, other: &str) -> bool {
+        self.canonical(one) == self.canonical(other)
+    }
+
     /// Equal, or a number and an id that nothing shows to be different projects.
     pub fn may_be_same(&self, one: &str, other: &str) -> bool {
         let (one, other) = (self.canonical(one), self.canonical(other));

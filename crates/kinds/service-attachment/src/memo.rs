@@ -1,4 +1,4 @@
-//! What must be known about the last write after a restart. A settled object usually has no memo.
+//! What must be known after a restart: the last write, and the spec that was last acted on.
 //!
 //! Users can edit it, so it may direct a read or hold back a write, but never chooses what is written to.
 
@@ -14,6 +14,7 @@ use uuid::Uuid;
 use crate::api::ComputeServiceAttachment;
 use crate::google::Call;
 use crate::link::Link;
+use crate::plan::Baseline;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,7 @@ pub struct Memo {
     /// Digests of consumer lists that Google stores with ids and numbers swapped.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub respelled: BTreeSet<Digest>,
+    pub baseline: Option<Baseline>,
 }
 
 #[skip_serializing_none]
@@ -73,6 +75,12 @@ impl Memo {
 
     pub fn attachment(&self) -> Option<&Link> {
         self.attachment.as_ref()
+    }
+
+    /// The attachment, if a write to it has been noted that may have taken effect.
+    pub fn attachment_being_written(&self) -> Option<&Link> {
+        let is_writing = self.write.is_some() || (self.creating.is_some() && !self.name_taken);
+        if is_writing { self.attachment() } else { None }
     }
 
     /// The operation to poll, and the attachment that it works on.

@@ -1,6 +1,6 @@
-//! Reads the referents, the operation in flight and the attachment.
+//! Reads the referents, the operation in flight, the attachment and who else names it.
 
-use hawser_engine::{Failure, Phase, Reader, Subject};
+use hawser_engine::{Failure, Ownership, Phase, Reader, Subject};
 use uuid::Uuid;
 
 use crate::api::{ComputeServiceAttachment, FINALIZER};
@@ -9,7 +9,7 @@ use crate::link::Link;
 use crate::memo::Memo;
 use crate::references::{self, Referents, Sort};
 use crate::report::Reason;
-use crate::{pause, plan};
+use crate::{pause, plan, stakes};
 
 /// A transient error is retried in silence until this many passes in a row have failed.
 const QUIET_FAILURES: u32 = 4;
@@ -32,6 +32,7 @@ pub struct Cloud {
     pub live: Option<Attachment>,
     /// Another attachment, which this object made before its spec was changed to `link`.
     pub left_behind: Option<Link>,
+    pub ownership: Ownership,
     pub unused_request_id: Uuid,
     /// Whether a transient error may still go unreported.
     pub patient: bool,
@@ -63,16 +64,27 @@ pub async fn observe(
         return Ok(Observed { paused: false, referents, cloud: None });
     };
     let mut cloud = Cloud::unread(link, object, reader.failed_passes() < QUIET_FAILURES);
-    match cloud.read(object, compute).await {
-        Ok(()) => Ok(Observed { paused: false, referents, cloud: Some(cloud) }),
-        Err(error) => Err(Failure::Retry(Reason::of_call(&error, cloud.patient))),
+    if let Err(error) = cloud.read(object, compute).await {
+        return Err(Failure::Retry(Reason::of_call(&error, cloud.patient)));
     }
+    cloud.ownership = stakes::ownership(subject, &referents, &cloud, reader, compute).await?;
+    Ok(Observed { paused: false, referents, cloud: Some(cloud) })
 }
 
 impl Cloud {
     pub fn unread(link: Link, object: &ComputeServiceAttachment, patient: bool) -> Self {
         let (memo, unused_request_id) = (Memo::of(object), Uuid::new_v4());
-        Self { link, memo, progress: None, live: None, left_behind: None, unused_request_id, patient, reply: None }
+        Self {
+            link,
+            memo,
+            progress: None,
+            live: None,
+            left_behind: None,
+            ownership: Ownership::default(),
+            unused_request_id,
+            patient,
+            reply: None,
+        }
     }
 
     pub fn is_busy(&self) -> bool {

@@ -111,6 +111,10 @@ impl Referent {
         given(&self.spec.resource_id).unwrap_or(&address.name)
     }
 
+    pub fn project_number(&self) -> Option<&str> {
+        given(&self.status.number)
+    }
+
     pub fn self_link(&self) -> Option<&str> {
         given(&self.status.self_link)
     }
@@ -132,7 +136,7 @@ impl Referents {
     pub fn aliases(&self) -> Aliases {
         let mut aliases = Aliases::default();
         for (address, referent) in self.0.iter().filter(|(address, _)| address.type_ == Sort::Project.type_()) {
-            if let Some(number) = given(&referent.status.number) {
+            if let Some(number) = referent.project_number() {
                 aliases.tie(referent.project_id(address), number);
             }
         }

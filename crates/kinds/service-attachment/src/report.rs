@@ -1,12 +1,13 @@
 //! The status, the Ready condition and the events, in Config Connector's words.
 
 use hawser_engine::{Advice, Cause, Condition, Notice, Outcome, Phase, Report, Subject};
+use kube::ResourceExt;
 
 use crate::api::{AttachmentStatus, ComputeServiceAttachment, ConnectedEndpoint, PscId, READY, UP_TO_DATE};
 use crate::google::{Attachment, CallError, Id};
 use crate::link::as_beta;
 use crate::observe::Observed;
-use crate::plan;
+use crate::plan::{self, Remarks};
 
 const UPDATING: &str = "Updating";
 const DELETING: &str = "Deleting";
@@ -15,7 +16,10 @@ const UPDATE_FAILED: &str = "UpdateFailed";
 const DELETE_FAILED: &str = "DeleteFailed";
 const NOT_FOUND: &str = "DependencyNotFound";
 const NOT_READY: &str = "DependencyNotReady";
-const CONFLICT: &str = "ManagementConflict";
+const MANAGEMENT_CONFLICT: &str = "ManagementConflict";
+pub const CONFLICT: &str = "Conflict";
+/// How the finalizer begins that an Object puts on a resource that it refers to.
+const REFERRED_BY_OBJECT: &str = "kubernetes.crossplane.io/referred-by-object-";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reason {
@@ -27,6 +31,8 @@ pub enum Reason {
     DependencyNotFound,
     DependencyNotReady,
     ManagementConflict,
+    /// Another object owns the attachment.
+    Conflict,
 }
 
 impl Reason {
@@ -45,15 +51,25 @@ pub fn report(
     observed: Option<&Observed>,
     outcome: &Outcome<Reason>,
 ) -> Report<AttachmentStatus> {
-    let Some(ready) = readiness(subject.phase, outcome) else {
+    let Some(mut ready) = readiness(subject, outcome) else {
         // Repeating the standing notice keeps it from being published anew afterwards.
         return Report { notices: subject.object.readiness().map(notice).into_iter().collect(), ..Report::default() };
     };
-    let owned = observed.filter(|_| subject.phase == Phase::Live).and_then(|observed| plan::owned(subject, observed));
+    let observed = if subject.phase == Phase::Live { observed } else { None };
+    let owned = observed.and_then(|observed| plan::owned(subject, observed));
+    let Remarks { adopted, left_alone } = observed.map(|observed| plan::remarks(subject, observed)).unwrap_or_default();
+    if ready.is_true() && !left_alone.is_empty() {
+        ready.message = format!("{}; {}", ready.message, left_alone.join("; "));
+    }
+    let mut notices: Vec<_> = adopted.as_deref().map(Notice::adopted).into_iter().collect();
+    // The step that lets the object go announces the deletion, since afterwards there is nothing to report on.
+    if ready.reason != DELETED {
+        notices.push(notice(&ready));
+    }
+    notices.extend(left_alone.into_iter().map(Notice::left_alone));
     Report {
         status: owned.map(|live| live.map_or_else(|| vanished(&subject.object), status)),
-        // The step that lets the object go announces the deletion, since afterwards there is nothing to report on.
-        notices: (ready.reason != DELETED).then(|| notice(&ready)).into_iter().collect(),
+        notices,
         conditions: vec![ready],
         ..Report::default()
     }
@@ -75,20 +91,26 @@ pub fn advice(ready: &Condition) -> Option<Advice> {
         }
         UPDATE_FAILED => Advice::Act("Correct what the message names, in the spec or in Google Cloud."),
         DELETE_FAILED => Advice::Act("Correct what the message names, or set the deletion policy to abandon."),
-        DELETED => Advice::Act("Find out what holds the object's remaining finalizers."),
+        DELETED if ready.message.contains(REFERRED_BY_OBJECT) => {
+            Advice::Act("Delete the Object that refers to this one, or remove that reference from it.")
+        }
+        DELETED => Advice::Act("Check the controllers that own the finalizers which the message names."),
         NOT_FOUND => Advice::Act("Create the object that the reference names, or use an external reference."),
-        CONFLICT => Advice::Act("Set the management-conflict-prevention-policy annotation to none."),
+        CONFLICT => {
+            Advice::Act("Delete one of the two objects, which keeps the attachment, or change this one's resourceID.")
+        }
+        MANAGEMENT_CONFLICT => Advice::Act("Set the management-conflict-prevention-policy annotation to none."),
         _ => return None,
     })
 }
 
 /// `None` leaves the status as it is.
-fn readiness(phase: Phase, outcome: &Outcome<Reason>) -> Option<Condition> {
+fn readiness(subject: &Subject<ComputeServiceAttachment>, outcome: &Outcome<Reason>) -> Option<Condition> {
     let not_ready = |reason: &str, message: &str| Condition::new(READY, false, reason, message);
-    let deleting = phase != Phase::Live;
+    let deleting = subject.phase != Phase::Live;
     let Cause { reason, message, .. } = match outcome {
         Outcome::Paused => return None,
-        Outcome::Ready if deleting => return Some(not_ready(DELETED, &deleted().message)),
+        Outcome::Ready if deleting => return Some(not_ready(DELETED, &why_it_remains(&subject.object))),
         Outcome::Ready => return Some(Condition::new(READY, true, UP_TO_DATE, "The resource is up to date")),
         Outcome::Waiting(cause) | Outcome::Retry(cause) | Outcome::Stuck(cause) => cause,
     };
@@ -100,8 +122,22 @@ fn readiness(phase: Phase, outcome: &Outcome<Reason>) -> Option<Condition> {
         Reason::Failed => update_failed(message),
         Reason::DependencyNotFound => not_ready(NOT_FOUND, message),
         Reason::DependencyNotReady => not_ready(NOT_READY, message),
-        Reason::ManagementConflict => not_ready(CONFLICT, message),
+        Reason::ManagementConflict => not_ready(MANAGEMENT_CONFLICT, message),
+        Reason::Conflict => not_ready(CONFLICT, message),
     })
+}
+
+/// What keeps an object in the cluster after hawser has let it go.
+fn why_it_remains(object: &ComputeServiceAttachment) -> String {
+    let holders = object.finalizers().iter().map(|finalizer| match finalizer.strip_prefix(REFERRED_BY_OBJECT) {
+        Some(_) => format!("an Object that refers to it (finalizer {finalizer})"),
+        None => format!("the finalizer {finalizer}"),
+    });
+    let holders: Vec<_> = holders.collect();
+    if holders.is_empty() {
+        return deleted().message;
+    }
+    format!("hawser is done with this object, which is still held by {}", holders.join(" and "))
 }
 
 fn notice(ready: &Condition) -> Notice {

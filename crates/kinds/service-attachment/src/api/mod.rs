@@ -51,7 +51,7 @@ pub struct AttachmentSpec {
     /// The attachment's name in Google Cloud; by default the object's name. Immutable.
     #[serde(rename = "resourceID")]
     pub resource_id: Option<String>,
-    /// The load balancer to publish: a forwarding rule's link or name, or a ComputeForwardingRule. Immutable.
+    /// The load balancer to publish: a forwarding rule's link or name, or a ComputeForwardingRule.
     pub target_service_ref: Reference,
     /// The subnets that consumers' addresses are translated into: links or names, or ComputeSubnetwork objects.
     pub nat_subnets: Vec<Reference>,
@@ -63,7 +63,7 @@ pub struct AttachmentSpec {
     pub consumer_reject_lists: Option<Vec<Reference>>,
     /// Free text that Google Cloud shows with the attachment.
     pub description: Option<String>,
-    /// Whether each connection begins with a PROXY protocol header that names the consumer. Immutable.
+    /// Whether each connection begins with a PROXY protocol header that names the consumer.
     pub enable_proxy_protocol: Option<bool>,
 }
 
@@ -73,7 +73,7 @@ pub struct AttachmentSpec {
 pub struct AcceptedProject {
     /// The consumer's project: its id or number, or a Project object.
     pub project_ref: Reference,
-    /// How many endpoints the project may connect. If left out, the entry keeps its limit.
+    /// How many endpoints the project may connect. If left out, the entry keeps its limit; a new entry should have one.
     pub connection_limit: Option<i64>,
 }
 
@@ -125,8 +125,17 @@ impl ComputeServiceAttachment {
     /// Whether the current spec has been reported as matching the cloud.
     pub fn was_up_to_date(&self) -> bool {
         let observed = self.status.as_ref().and_then(|status| status.observed_generation);
-        observed == self.metadata.generation
-            && self.readiness().is_some_and(|ready| ready.is_true() && ready.reason == UP_TO_DATE)
+        observed == self.metadata.generation && self.is_reported_up_to_date()
+    }
+
+    /// Whether the last report, which may be about an earlier spec, says that it matched the cloud.
+    pub fn is_reported_up_to_date(&self) -> bool {
+        self.readiness().is_some_and(|ready| ready.is_true() && ready.reason == UP_TO_DATE)
+    }
+
+    /// The attachment's fingerprint at the time of the last report.
+    pub fn seen_fingerprint(&self) -> Option<&str> {
+        given(&self.status.as_ref()?.fingerprint)
     }
 
     /// Whether nobody but Config Connector set this spec field, by copying it from the cloud.

@@ -11,4 +11,4 @@ mod wire;
 pub use client::interpret;
 pub use client::{Call, Compute, Write};
 pub use error::{CallError, Refusal};
-pub use wire::{AUTOMATIC, Accepted, Attachment, Id, MANUAL, Operation, Progress, Settings, UNSPECIFIED};
+pub use wire::{AUTOMATIC, Accepted, Attachment, ConsumerType, Id, MANUAL, Operation, Progress, Settings, UNSPECIFIED};

@@ -23,6 +23,35 @@ pub struct Settings {
     pub enable_proxy_protocol: Option<bool>,
 }
 
+impl Settings {
+    pub fn mixes_consumer_types(&self) -> bool {
+        let accepted = self.consumer_accept_lists.iter().flatten().map(Accepted::consumer);
+        let rejected = self.consumer_reject_lists.iter().flatten().map(String::as_str);
+        let mut types = accepted.chain(rejected).map(ConsumerType::of);
+        types.next().is_some_and(|first| types.any(|other| other != first))
+    }
+}
+
+/// The two consumer lists of an attachment can hold only one of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConsumerType {
+    Project,
+    Network,
+    Endpoint,
+}
+
+impl ConsumerType {
+    pub fn of(consumer: &str) -> Self {
+        if consumer.contains("/networks/") {
+            Self::Network
+        } else if consumer.contains("/forwardingRules/") {
+            Self::Endpoint
+        } else {
+            Self::Project
+        }
+    }
+}
+
 /// An entry of the accept list. A spec can name only projects; other tools also add networks and endpoints.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -28,6 +28,10 @@ impl<'a> Consumers<'a> {
         Self(projects.iter().map(|project| (aliases.canonical(project), None)).collect())
     }
 
+    pub fn contains(&self, consumer: &str) -> bool {
+        self.0.contains_key(consumer)
+    }
+
     pub fn limit(&self, consumer: &str) -> Option<u32> {
         *self.0.get(consumer)?
     }

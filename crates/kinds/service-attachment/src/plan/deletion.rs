@@ -54,7 +54,8 @@ pub fn target(object: &ComputeServiceAttachment, referents: &Referents) -> Resul
 fn delete(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Plan {
     let object = &subject.object;
     let journal = Journal::open(subject, cloud, Digest::of(&cloud.link)).with_finalizers(without_defender());
-    let step = Step::new(Verb::Delete, resource(&cloud.link), "the object is being deleted");
+    let step = Step::new(Verb::Delete, resource(&cloud.link), "the object is being deleted")
+        .losing("the service is no longer published, and every consumer's connection is closed for good");
     let afterwards = Step { effect: Effect::Foreseen, ..last_step(GONE, report::deleted()) };
     if cloud.is_busy() {
         return undefended(object, journal.in_progress()).then(step).then(afterwards);
@@ -68,10 +69,13 @@ fn delete(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Plan {
     if absent || not_found || (journal.succeeded.is_some() && was_made_anew(cloud)) {
         return let_go(GONE, report::deleted());
     }
-    match journal.succeeded {
-        Some(_) => undefended(object, Outcome::Waiting(Reason::in_progress())).then(afterwards),
-        None => journal.submit(Call::Delete, Settings::default(), step).then(afterwards),
+    if journal.succeeded.is_some() {
+        return undefended(object, Outcome::Waiting(Reason::in_progress())).then(afterwards);
     }
+    if let Some(heir) = cloud.ownership.owner.as_ref().or(cloud.ownership.heirs.first()) {
+        return let_go("another object names the attachment", Notice::handed_over(&resource(&cloud.link), heir));
+    }
+    journal.submit(Call::Delete, Settings::default(), step).then(afterwards)
 }
 
 /// Whether somebody has made a new attachment under the name of the one that was deleted.

@@ -48,7 +48,10 @@ impl Diff<'_> {
                 !confirmed
             }
         };
+        let live_target = live.target_service.as_deref().unwrap_or_default();
         let settings = Settings {
+            target_service: (wanted.target_service.clone())
+                .filter(|target| !self.aliases.same_resource(target, live_target, self.home)),
             nat_subnets: wanted.nat_subnets.clone().filter(|wanted| !self.same_links(wanted, items(&live.nat_subnets))),
             connection_preference,
             consumer_accept_lists: accepted
@@ -57,16 +60,19 @@ impl Diff<'_> {
             consumer_reject_lists: rejected
                 .filter(|list| differs("consumerRejectLists", Consumers::rejected(list, self.aliases), &live_rejected)),
             description: wanted.description.clone().filter(|text| text != live.description.as_deref().unwrap_or("")),
-            ..Settings::default()
+            enable_proxy_protocol: wanted
+                .enable_proxy_protocol
+                .filter(|proxied| *proxied != live.enable_proxy_protocol.unwrap_or_default()),
         };
         Patch { settings, respelled }
     }
 
+    pub fn has_link(&self, links: &[String], link: &str) -> bool {
+        links.iter().any(|listed| self.aliases.same_resource(listed, link, self.home))
+    }
+
     fn same_links(&self, wanted: &[String], live: &[String]) -> bool {
-        let covers = |these: &[String], those: &[String]| {
-            those.iter().all(|that| these.iter().any(|this| self.aliases.same_resource(this, that, self.home)))
-        };
-        covers(wanted, live) && covers(live, wanted)
+        live.iter().all(|link| self.has_link(wanted, link)) && wanted.iter().all(|link| self.has_link(live, link))
     }
 
     /// A list is replaced whole, so a limit that the spec leaves out has to be sent again.
@@ -78,7 +84,7 @@ impl Diff<'_> {
     }
 }
 
-fn items<T>(list: &Option<Vec<T>>) -> &[T] {
+pub fn items<T>(list: &Option<Vec<T>>) -> &[T] {
     list.as_deref().unwrap_or_default()
 }
 
@@ -88,7 +94,13 @@ pub fn changes(live: &Settings, sent: &Settings) -> Vec<Change> {
     sent.iter().map(|(field, value)| Change::new(field, Shown::of(&live[field]), Shown::of(value))).collect()
 }
 
-pub fn empties_a_list(patch: &Settings) -> bool {
-    patch.consumer_accept_lists.as_ref().is_some_and(Vec::is_empty)
-        || patch.consumer_reject_lists.as_ref().is_some_and(Vec::is_empty)
+/// Adds the unchanged fields that Google's own clients put in every patch, since Google has been seen to validate the
+/// body in place of the merged result.
+pub fn with_required_fields(patch: Settings, live: &Settings) -> Settings {
+    Settings {
+        connection_preference: patch.connection_preference.or_else(|| live.connection_preference.clone()),
+        nat_subnets: patch.nat_subnets.or_else(|| live.nat_subnets.clone()),
+        enable_proxy_protocol: patch.enable_proxy_protocol.or(live.enable_proxy_protocol.filter(|on| *on)),
+        ..patch
+    }
 }

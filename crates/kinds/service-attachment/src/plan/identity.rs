@@ -3,13 +3,14 @@
 use hawser_engine::{Cause, Subject};
 use jiff::SignedDuration;
 
+use super::resource;
 use crate::api::ComputeServiceAttachment;
 use crate::desired::Desired;
 use crate::google::{Attachment, Progress};
 use crate::link::{Aliases, Link};
 use crate::observe::{Cloud, Observed};
 use crate::references::Referents;
-use crate::report::Reason;
+use crate::report::{CONFLICT, Reason};
 
 pub const IMMUTABLE: &str = "cannot make changes to immutable field(s)";
 /// How long an insert with an unknown outcome is taken to be running.
@@ -33,8 +34,22 @@ pub fn displaced(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> 
     Some(immutable(&fields.unwrap_or(vec!["projectRef"]), earlier))
 }
 
-/// Objects if the attachment differs from the spec in a field that Google cannot change.
-pub fn mismatched(desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
+/// Objects if another object owns the attachment.
+pub fn conflict(cloud: &Cloud) -> Option<Cause<Reason>> {
+    cloud.ownership.conflict(&resource(&cloud.link)).map(|message| Cause::new(Reason::Conflict, message))
+}
+
+/// Whether the object is meeting an attachment that something else has made or looked after.
+pub fn is_adopting(object: &ComputeServiceAttachment, cloud: &Cloud) -> bool {
+    let inherits = object.readiness().is_some_and(|ready| ready.reason == CONFLICT);
+    object.self_link().is_none() || cloud.found_name_taken() || inherits
+}
+
+/// Objects to adopting an attachment that publishes another service than the spec does, or in another way.
+pub fn mismatched(object: &ComputeServiceAttachment, desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
+    if object.self_link().is_some() {
+        return None;
+    }
     let (wanted, live) = (&desired.settings, &cloud.live.as_ref()?.settings);
     let (aliases, live_target) = (aliases(desired, cloud), live.target_service.as_deref().unwrap_or_default());
     let same_target = |target: &String| aliases.same_resource(target, live_target, &cloud.link.project);
@@ -44,13 +59,22 @@ pub fn mismatched(desired: &Desired, cloud: &Cloud) -> Option<Cause<Reason>> {
         ("enableProxyProtocol", wanted.enable_proxy_protocol.is_none_or(same_protocol)),
     ];
     let fields: Vec<_> = fields.into_iter().filter_map(|(field, same)| (!same).then_some(field)).collect();
-    (!fields.is_empty()).then(|| immutable(&fields, &cloud.link))
+    if fields.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "{} exists already and differs in [{}], so it is not adopted; make the spec agree with it, or choose another \
+         resourceID",
+        cloud.link,
+        fields.join(", ")
+    );
+    Some(Cause::new(Reason::Failed, message))
 }
 
 /// Whether the attachment merely has the name in the spec: the object never wrote to it, and it could not be acquired.
 pub fn is_somebody_elses(object: &ComputeServiceAttachment, referents: &Referents, cloud: &Cloud) -> bool {
-    let untouched = object.self_link().is_none() && (cloud.memo.attachment().is_none() || cloud.found_name_taken());
-    untouched && mismatched(&Desired::of(object, referents), cloud).is_some()
+    let untouched = cloud.memo.attachment_being_written().is_none() || cloud.found_name_taken();
+    untouched && mismatched(object, &Desired::of(object, referents), cloud).is_some()
 }
 
 /// What Project objects say about ids and numbers, and what the attachment's own link adds.
@@ -70,9 +94,12 @@ pub fn owned<'a>(
     observed: &'a Observed,
 ) -> Option<Option<&'a Attachment>> {
     let cloud = observed.cloud.as_ref().filter(|cloud| !cloud.is_busy() && displaced(subject, cloud).is_none())?;
+    if cloud.ownership.owner.is_some() {
+        return None;
+    }
     let desired = Desired::of(&subject.object, &observed.referents);
     let bound = subject.object.self_link().is_some() || cloud.expects_own_attachment();
-    let acquired = desired.unresolved.is_empty() && mismatched(&desired, cloud).is_none();
+    let acquired = desired.unresolved.is_empty() && mismatched(&subject.object, &desired, cloud).is_none();
     (bound || acquired).then_some(cloud.live.as_ref())
 }
 

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use hawser_engine::{Change, Invalid, MetadataEdit, Outcome, Shown, Step, Subject, Verb};
 
-use super::diff::{self, Diff};
 use super::journal::Journal;
-use super::{Plan, Then, identity, record, resource};
+use super::loss::LEFT_ALONE;
+use super::review::{Review, review};
+use super::{Baseline, Plan, Then, diff, identity, record, resource};
 use crate::api::{ComputeServiceAttachment, DEFENDER, FINALIZER, annotations};
 use crate::check;
 use crate::desired::Desired;
-use crate::google::{Call, Settings, Write};
+use crate::google::{Attachment, Call, Settings, Write};
 use crate::memo::{Digest, Memo};
 use crate::observe::{Cloud, Observed};
 use crate::report::Reason;
@@ -45,32 +46,72 @@ pub fn without_cloud(object: &ComputeServiceAttachment, desired: &Desired) -> Op
         return Some(Outcome::Stuck(cause).into());
     }
     let unchecked = annotations::interval(object) == Ok(Some(Duration::ZERO));
-    (unchecked && object.was_up_to_date() && Memo::of(object).write.is_none()).then(|| held(object, Outcome::Ready))
+    // Only a read can tell what is left alone, and the condition must go on naming it.
+    let has_remarks = object.readiness().is_some_and(|ready| ready.message.contains(LEFT_ALONE));
+    let is_settled = object.was_up_to_date() && Memo::of(object).write.is_none() && !has_remarks;
+    (unchecked && is_settled).then(|| held(object, Outcome::Ready))
+}
+
+/// What the steps do not show.
+#[derive(Default)]
+pub struct Remarks {
+    /// The attachment that this pass adopts.
+    pub adopted: Option<String>,
+    pub left_alone: Vec<String>,
+}
+
+pub fn remarks(subject: &Subject<ComputeServiceAttachment>, observed: &Observed) -> Remarks {
+    let object = &subject.object;
+    let Some(cloud) = &observed.cloud else { return Remarks::default() };
+    let Some(live) = &cloud.live else { return Remarks::default() };
+    let desired = Desired::of(object, &observed.referents);
+    let objection = identity::displaced(subject, cloud)
+        .or_else(|| identity::conflict(cloud))
+        .or_else(|| identity::mismatched(object, &desired, cloud));
+    if objection.is_some() || (cloud.expects_own_attachment() && object.self_link().is_none()) {
+        return Remarks::default();
+    }
+    Remarks {
+        adopted: identity::is_adopting(object, cloud).then(|| resource(&cloud.link)),
+        left_alone: review(object, &desired, cloud, live, &open_journal(subject, &desired, cloud)).remarks,
+    }
+}
+
+fn open_journal<'a>(
+    subject: &'a Subject<ComputeServiceAttachment>,
+    desired: &Desired,
+    cloud: &'a Cloud,
+) -> Journal<'a> {
+    Journal::open(subject, cloud, Digest::of((&cloud.link, &desired.settings)))
 }
 
 fn converge(subject: &Subject<ComputeServiceAttachment>, desired: &Desired, cloud: &Cloud) -> Plan {
-    let journal = Journal::open(subject, cloud, Digest::of((&cloud.link, &desired.settings)));
+    let mut journal = open_journal(subject, desired, cloud);
     if cloud.is_busy() {
         return held(&subject.object, journal.in_progress());
     }
     if let Some(cause) = identity::displaced(subject, cloud) {
         return Outcome::Retry(cause).into();
     }
+    if let Some(cause) = identity::conflict(cloud) {
+        return Outcome::Stuck(cause).into();
+    }
     let resending = journal.awaits_answer_to_insert() && desired.unresolved.is_empty();
     let Some(live) = cloud.live.as_ref().filter(|_| !resending) else {
         let step = creation(&cloud.link.to_string(), desired).repairing(subject.object.was_up_to_date());
-        return match desired.unresolved.is_empty() {
-            true => journal.with_finalizers(hold()).submit(Call::Insert, desired.settings.clone(), step),
-            false => journal.close(blocked(desired)).then(step),
-        };
+        if !desired.unresolved.is_empty() {
+            return journal.close(blocked(desired)).then(step);
+        }
+        journal.memo.baseline = Some(Baseline::of(&desired.settings));
+        return journal.with_finalizers(hold()).submit(Call::Insert, desired.settings.clone(), step);
     };
     if cloud.expects_own_attachment() && subject.object.self_link().is_none() {
         // Until the status has the link, the memo is the only record of what was made.
         return Outcome::Waiting(Reason::in_progress().after(AT_ONCE)).into();
     }
-    match identity::mismatched(desired, cloud) {
+    match identity::mismatched(&subject.object, desired, cloud) {
         Some(cause) => journal.close(Outcome::Retry(cause)),
-        None => update(&subject.object, desired, cloud, &live.settings, journal),
+        None => update(&subject.object, desired, cloud, live, journal),
     }
 }
 
@@ -78,21 +119,17 @@ fn update(
     object: &ComputeServiceAttachment,
     desired: &Desired,
     cloud: &Cloud,
-    live: &Settings,
+    live: &Attachment,
     mut journal: Journal<'_>,
 ) -> Plan {
-    let written = journal.succeeded.take();
-    let diff = Diff {
-        aliases: &identity::aliases(desired, cloud),
-        home: &cloud.link.project,
-        written: written.as_ref().map_or(&[], |write| &write.fields),
-        respelled: &journal.memo.respelled,
-    };
-    let patch = diff.between(&desired.settings, live);
-    let changes = diff::changes(live, &patch.settings);
-    let ignored = changes.iter().map(|change| change.path.clone()).filter(|field| diff.written.contains(field));
-    let ignored: Vec<_> = ignored.collect();
-    let step = Step::new(Verb::Update, resource(&cloud.link), "it differs from the spec").changing(changes);
+    let Review { patch, loss, baseline, .. } = review(object, desired, cloud, live, &journal);
+    journal.memo.baseline = baseline;
+    let changes = diff::changes(&live.settings, &patch.settings);
+    let last_patch = journal.succeeded.take().filter(|write| write.call == Call::Patch);
+    let mut ignored = last_patch.map(|write| write.fields).unwrap_or_default();
+    ignored.retain(|field| changes.iter().any(|change| change.path == *field));
+    let step = Step::new(Verb::Update, resource(&cloud.link), "it differs from the spec");
+    let step = step.changing(changes).losing_if(loss);
     if !desired.unresolved.is_empty() {
         return journal.close(blocked(desired)).then(step.changing(not_yet_known(desired)));
     }
@@ -100,15 +137,11 @@ fn update(
     if patch.settings == Settings::default() {
         return journal.with_finalizers(hold()).settle();
     }
-    if !ignored.is_empty() && written.is_some_and(|write| write.call == Call::Patch) {
+    if !ignored.is_empty() {
         journal.fail(format!("Google accepted the change, but {} read back different", ignored.join(", ")), false);
     }
-    let step = step
-        .losing_if(diff::empties_a_list(&patch.settings).then(|| "every entry of a list is removed".to_owned()))
-        .repairing(object.was_up_to_date());
-    // Google takes a patch without `enableProxyProtocol` for an attempt to turn it off.
-    let settings = Settings { enable_proxy_protocol: live.enable_proxy_protocol.filter(|on| *on), ..patch.settings };
-    journal.with_finalizers(hold()).submit(Call::Patch, settings, step)
+    let settings = diff::with_required_fields(patch.settings, &live.settings);
+    journal.with_finalizers(hold()).submit(Call::Patch, settings, step.repairing(object.was_up_to_date()))
 }
 
 fn creation(name: &str, desired: &Desired) -> Step<Write> {

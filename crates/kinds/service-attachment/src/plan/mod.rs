@@ -1,14 +1,19 @@
 //! The pure planner.
 
+mod baseline;
 mod consumers;
 mod deletion;
 mod diff;
 mod identity;
 mod journal;
 mod live;
+mod loss;
+mod review;
 
+pub use baseline::Baseline;
 use hawser_engine::{MetadataEdit, Outcome, Phase, Step, Subject};
 pub use identity::{IMMUTABLE, owned};
+pub use live::{Remarks, remarks};
 
 use crate::api::ComputeServiceAttachment;
 use crate::desired::Desired;
@@ -49,7 +54,7 @@ fn record(object: &ComputeServiceAttachment, edit: MetadataEdit, reason: &str) -
     edit.needed_on(&object.metadata).map(|edit| Step::edit_metadata(edit, reason)).into_iter().collect()
 }
 
-fn resource(link: impl std::fmt::Display) -> String {
+pub fn resource(link: impl std::fmt::Display) -> String {
     format!("service attachment {link}")
 }
 

@@ -67,3 +67,16 @@ fn checks_come_every_ten_minutes_give_or_take_half_unless_the_object_says_otherw
     assert_eq!((timing(Case::new()).resync, timing(Case::new()).jitter), (Some(Duration::from_secs(600)), 0.5));
     assert_eq!([resync("30"), resync("0")], [Some(Duration::from_secs(30)), None]);
 }
+
+#[test]
+fn a_missing_limit_and_mixed_consumers_are_doubted_and_not_refused() {
+    let doubted = |entry: Value, rejected: &str| {
+        let lists = json!({"consumerAcceptLists": [entry], "consumerRejectLists": [{"external": rejected}]});
+        let object = Case::new().spec(lists).subject().object;
+        assert!(Attachments::check(&object).is_empty());
+        Attachments::doubts(&object).into_iter().map(|doubt| doubt.path).collect::<Vec<_>>()
+    };
+    assert!(doubted(accepting("ant", 1), "projects/bee").is_empty());
+    assert_eq!(doubted(accepting("ant", Value::Null), "bee"), ["spec.consumerAcceptLists[0]"]);
+    assert_eq!(doubted(accepting("ant", 1), "projects/bee/global/networks/n"), ["spec.consumerRejectLists[0]"]);
+}

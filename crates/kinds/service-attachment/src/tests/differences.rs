@@ -69,7 +69,8 @@ fn a_field_that_only_config_connector_wrote_counts_as_omitted() {
         case.spec(json!({"description": "copied", "enableProxyProtocol": true}))
     };
     assert_eq!(owned_by(&["cnrm-controller-manager"]).plan(), Outcome::Ready.into());
-    assert!(owned_by(&["cnrm-controller-manager", "kubectl"]).message().contains("[enableProxyProtocol]"));
+    let sent = json!({"description": "copied", "enableProxyProtocol": true});
+    assert_eq!(owned_by(&["cnrm-controller-manager", "kubectl"]).patch(), sent);
 }
 
 #[test]

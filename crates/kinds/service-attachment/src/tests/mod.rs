@@ -2,14 +2,16 @@
 
 mod checks;
 mod differences;
+mod losses;
+mod owners;
 mod previews;
 mod recordings;
 mod writes;
 
-use hawser_engine::{Effect, MEMO_ANNOTATION, Phase, Shown, Subject};
+use hawser_engine::{Effect, MEMO_ANNOTATION, Ownership, Phase, Report, Shown, Subject, Verb};
 use serde_json::{Value, json};
 
-use crate::api::{ComputeServiceAttachment, DEFENDER, FINALIZER};
+use crate::api::{AttachmentStatus, ComputeServiceAttachment, DEFENDER, FINALIZER};
 use crate::google::{Call, CallError, Progress, Write};
 use crate::observe::{Cloud, Observed};
 use crate::plan::{self, Plan};
@@ -22,12 +24,14 @@ fn merged(mut base: Value, changes: &Value) -> Value {
     base
 }
 
-/// An object and the attachment that it describes, which match until a test changes one of them.
+/// An object and the attachment that it describes, which match until a test changes one of them. The object begins
+/// as one that was up to date before its last edit, so that a difference counts as that edit.
 struct Case {
     object: Value,
     live: Option<Value>,
     phase: Phase,
     progress: Option<Progress>,
+    ownership: Ownership,
 }
 
 impl Case {
@@ -38,14 +42,17 @@ impl Case {
                 "projectRef": {"external": "shop"}, "location": "r", "connectionPreference": "ACCEPT_MANUAL",
                 "targetServiceRef": {"external": "ilb"}, "natSubnets": [{"external": "nat"}],
             },
-            "status": {"selfLink": format!("{REGION}/serviceAttachments/a")},
+            "status": {
+                "selfLink": format!("{REGION}/serviceAttachments/a"), "fingerprint": "-_8=", "observedGeneration": 0,
+                "conditions": [{"type": "Ready", "status": "True", "reason": "UpToDate"}],
+            },
         });
         let live = json!({
             "selfLink": object["status"]["selfLink"], "id": "1", "fingerprint": "-_8=",
             "connectionPreference": "ACCEPT_MANUAL", "targetService": format!("{REGION}/forwardingRules/ilb"),
             "natSubnets": [format!("{REGION}/subnetworks/nat")],
         });
-        Self { object, live: Some(live), phase: Phase::Live, progress: None }
+        Self { object, live: Some(live), phase: Phase::Live, progress: None, ownership: Ownership::default() }
     }
 
     fn unborn() -> Self {
@@ -64,6 +71,40 @@ impl Case {
         Self { live: self.live.map(|live| merged(live, &changes)), ..self }
     }
 
+    fn edited(self, changes: Value) -> Self {
+        let generation = self.object["metadata"]["generation"].as_i64().unwrap() + 1;
+        self.spec(changes).object(json!({"metadata": {"generation": generation}}))
+    }
+
+    /// Changes the attachment and renews its fingerprint.
+    fn changed_outside(self, changes: Value) -> Self {
+        let fingerprint = format!("{}+", self.live.as_ref().unwrap()["fingerprint"].as_str().unwrap());
+        self.live(changes).live(json!({"fingerprint": fingerprint}))
+    }
+
+    /// After a pass that may patch, and the pass that follows it.
+    fn settled(self) -> Self {
+        self.after_a_pass().after_a_pass()
+    }
+
+    fn after_a_pass(self) -> Self {
+        let (plan, report) = (self.plan(), self.report());
+        let generation = self.object["metadata"]["generation"].clone();
+        let case = if write_in(&plan).is_some() {
+            let (case, write) = self.answered(Ok("operation".into()));
+            case.changed_outside(json!(write.settings)).polled(Progress::Succeeded { target: None })
+        } else {
+            Self { progress: None, ..self.remembering(&plan) }
+        };
+        let verdict = json!({"conditions": report.conditions, "observedGeneration": generation});
+        let status = merged(json!(report.status.unwrap_or_default()), &verdict);
+        case.object(json!({"status": status}))
+    }
+
+    fn report(&self) -> Report<AttachmentStatus> {
+        crate::report::report(&self.subject(), Some(&self.observed()), &self.plan().outcome)
+    }
+
     fn polled(self, progress: Progress) -> Self {
         Self { progress: Some(progress), ..self }
     }
@@ -78,6 +119,7 @@ impl Case {
         let cloud = plan::attachment_to_read(&subject, &referents).map(|link| Cloud {
             live: self.live.clone().map(|live| serde_json::from_value(live).unwrap()),
             progress: self.progress.clone(),
+            ownership: self.ownership.clone(),
             ..Cloud::unread(link, &subject.object, true)
         });
         Observed { paused: false, referents, cloud }
@@ -91,9 +133,13 @@ impl Case {
         write_in(&self.plan())
     }
 
-    /// What a patch would set; null if none is planned.
+    /// What a patch would change; null if none is planned.
     fn patch(&self) -> Value {
-        json!(self.write().inspect(|write| assert_eq!(write.call, Call::Patch)).map(|write| write.settings))
+        let Some(write) = self.write() else { return Value::Null };
+        assert_eq!(write.call, Call::Patch);
+        let step = self.plan().steps.into_iter().find(|step| step.intent.verb == Verb::Update).unwrap();
+        let sent = json!(write.settings);
+        step.intent.changes.iter().map(|change| (change.path.clone(), sent[&change.path].clone())).collect()
     }
 
     /// Sends the planned write, gets `reply`, and stores the memo that follows.

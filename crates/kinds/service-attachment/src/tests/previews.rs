@@ -1,4 +1,4 @@
-use hawser_engine::{Change, Intent, Kind, Verb};
+use hawser_engine::{Change, Intent, Kind};
 
 use super::*;
 use crate::kind::Attachments;

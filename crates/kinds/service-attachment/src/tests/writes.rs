@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use hawser_engine::{Outcome, Verb};
+use hawser_engine::Outcome;
 
 use super::*;
 use crate::google::{Id, Refusal};
@@ -139,4 +139,13 @@ fn losing_a_race_for_the_name_does_not_make_the_winners_attachment_the_objects_o
         assert!(plan::owned(&case.subject(), &case.observed()).is_none());
         assert_eq!(Case { phase: Phase::Deleting, ..case }.write(), None);
     }
+}
+
+#[test]
+fn a_patch_repeats_the_preference_and_the_subnets_as_google_has_them() {
+    let sent = json!({
+        "name": "a", "fingerprint": "-_8=", "description": "new", "connectionPreference": "ACCEPT_MANUAL",
+        "natSubnets": [format!("{REGION}/subnetworks/nat")],
+    });
+    assert_eq!(json!(edited().write().unwrap().body()), sent);
 }

@@ -1,0 +1,209 @@
+//! Decides which differences between the spec and the attachment a patch removes, and which are left alone.
+//!
+//! A loss needs an edit that asks for it. The one exception is drift that lets a consumer in, which is repaired.
+
+use std::collections::BTreeSet;
+
+use super::baseline::Baseline;
+use super::diff::{Diff, Patch, items};
+use super::identity::{self, IMMUTABLE};
+use super::journal::Journal;
+use super::loss::{LEFT_ALONE, Loss};
+use crate::api::ComputeServiceAttachment;
+use crate::desired::Desired;
+use crate::google::{Attachment, Settings};
+use crate::link::Aliases;
+use crate::observe::Cloud;
+
+/// A list can have thousands of entries, and a message cannot.
+const MOST_NAMED: usize = 10;
+
+pub struct Review {
+    pub patch: Patch,
+    /// What the patch loses.
+    pub loss: Option<String>,
+    /// Names each difference that the patch leaves.
+    pub remarks: Vec<String>,
+    /// For the memo. An object that was taken over in sync has none, so that the takeover writes nothing.
+    pub baseline: Option<Baseline>,
+}
+
+pub fn review(
+    object: &ComputeServiceAttachment,
+    desired: &Desired,
+    cloud: &Cloud,
+    attachment: &Attachment,
+    journal: &Journal<'_>,
+) -> Review {
+    let (wanted, live, aliases) = (&desired.settings, &attachment.settings, identity::aliases(desired, cloud));
+    let diff = Diff {
+        aliases: &aliases,
+        home: &cloud.link.project,
+        written: journal.succeeded.as_ref().map_or(&[], |write| &write.fields),
+        respelled: &journal.memo.respelled,
+    };
+    let is_adopting = identity::is_adopting(object, cloud);
+    let known = if is_adopting {
+        None
+    } else {
+        journal.memo.baseline.clone().or_else(|| baseline_before_edit(object, wanted, attachment))
+    };
+    let is_drift = known.is_some() || !(is_adopting || was_tolerated(object, attachment));
+
+    let whole_patch = diff.between(wanted, live).settings;
+    let losses = Loss::of_patch(&whole_patch, live, &diff);
+    let mut baseline = Baseline::of(wanted);
+    baseline.left_alone = to_leave_alone(&losses, known.as_ref().unwrap_or(&baseline), &baseline, is_drift, &diff);
+    baseline.permitted = losses.difference(&baseline.left_alone).cloned().collect();
+
+    let (goal, mut remarks) = sparing(wanted, live, &baseline.left_alone, &aliases);
+    let mut patch = diff.between(&goal, live);
+    if would_mix_consumer_types(&patch.settings, wanted, live) {
+        (patch.settings.consumer_accept_lists, patch.settings.consumer_reject_lists) = (None, None);
+        remarks.push(format!(
+            "the consumer lists are {LEFT_ALONE}, because Google takes only one type of consumer and has another \
+             (to replace those, set spec.consumerAcceptLists and spec.consumerRejectLists to [] first)"
+        ));
+    }
+    let has_news = is_adopting || patch.settings != Settings::default() || !losses.is_empty();
+    let baseline = if !desired.unresolved.is_empty() {
+        known
+    } else {
+        (has_news || journal.memo.baseline.is_some()).then_some(baseline)
+    };
+    let loss = loss_sentence(&Loss::of_patch(&patch.settings, live, &diff));
+    Review { patch, loss, remarks: abridged(remarks), baseline }
+}
+
+/// For an edited object with no baseline: an attachment that matched the old spec and has not changed since stands
+/// for that spec.
+fn baseline_before_edit(object: &ComputeServiceAttachment, wanted: &Settings, live: &Attachment) -> Option<Baseline> {
+    let is_edited = object.is_reported_up_to_date() && !object.was_up_to_date();
+    let is_unchanged = object.seen_fingerprint().is_some_and(|seen| Some(seen) == live.fingerprint.as_deref());
+    if !(is_edited && is_unchanged) {
+        return None;
+    }
+    let mut old_spec = live.settings.clone();
+    // To Config Connector a link matches if its last segment does, so such a difference need not be an edit.
+    if target_name(wanted) == target_name(&old_spec) {
+        old_spec.target_service.clone_from(&wanted.target_service);
+    }
+    Some(Baseline::of(&old_spec))
+}
+
+fn target_name(settings: &Settings) -> Option<&str> {
+    settings.target_service.as_deref()?.rsplit('/').next()
+}
+
+/// Whether the last operator to serve the object saw the attachment as it is now, and did not try to change it.
+fn was_tolerated(object: &ComputeServiceAttachment, live: &Attachment) -> bool {
+    let was_blocked = object.readiness().is_some_and(|ready| ready.message.contains(IMMUTABLE));
+    let is_unchanged = object.seen_fingerprint().is_none_or(|seen| Some(seen) == live.fingerprint.as_deref());
+    is_unchanged && (object.is_reported_up_to_date() || was_blocked)
+}
+
+/// `is_drift` says that a difference which `old` does not explain has arisen in the cloud under this object's care.
+fn to_leave_alone(
+    losses: &BTreeSet<Loss>,
+    old: &Baseline,
+    new: &Baseline,
+    is_drift: bool,
+    diff: &Diff<'_>,
+) -> BTreeSet<Loss> {
+    let mut unasked = losses.clone();
+    unasked.retain(|loss| !old.permitted.contains(loss) && !old.edit_asks_for(loss, new, diff));
+    let is_repair = |loss: &Loss| is_drift && loss.restores_protection() && !old.left_alone.contains(loss);
+    // The lists belong to the preference: they stay with it, or go with it.
+    if unasked.contains(&Loss::Opening) {
+        return unasked;
+    }
+    if losses.contains(&Loss::Opening) {
+        unasked.retain(|loss| !loss.is_in_a_consumer_list());
+    }
+    unasked.retain(|loss| !is_repair(loss));
+    unasked
+}
+
+/// The wanted settings with each of the losses taken out, and the remarks that say so.
+fn sparing(wanted: &Settings, live: &Settings, losses: &BTreeSet<Loss>, aliases: &Aliases) -> (Settings, Vec<String>) {
+    let keeps_preference = losses.contains(&Loss::Opening) || losses.contains(&Loss::Closing);
+    let (mut goal, mut remarks) = (wanted.clone(), Vec::new());
+    for loss in losses.iter().filter(|loss| !(keeps_preference && loss.is_in_a_consumer_list())) {
+        remarks.push(loss.remark(live));
+        match loss {
+            Loss::MovedTarget => goal.target_service = None,
+            Loss::SwitchedProxyProtocol => goal.enable_proxy_protocol = None,
+            Loss::Opening | Loss::Closing => {
+                (goal.connection_preference, goal.consumer_accept_lists, goal.consumer_reject_lists) =
+                    (None, None, None);
+            }
+            Loss::RemovedSubnet(subnet) => goal.nat_subnets.get_or_insert_default().push(subnet.clone()),
+            Loss::RemovedConsumer(consumer) => {
+                let (entries, listed) =
+                    (goal.consumer_accept_lists.get_or_insert_default(), &live.consumer_accept_lists);
+                entries.retain(|entry| {
+                    let is_listed = items(listed).iter().any(|it| aliases.is_same(it.consumer(), entry.consumer()));
+                    is_listed || is_distinct(entry.consumer(), consumer, aliases, &mut remarks)
+                });
+                entries.extend(items(listed).iter().filter(|it| aliases.is_same(it.consumer(), consumer)).cloned());
+            }
+            Loss::LoweredLimit(consumer) => {
+                for entry in goal.consumer_accept_lists.iter_mut().flatten() {
+                    if aliases.is_same(entry.consumer(), consumer) {
+                        entry.connection_limit = None;
+                    }
+                }
+            }
+            Loss::NewRejection(consumer) => {
+                goal.consumer_reject_lists.get_or_insert_default().retain(|entry| !aliases.is_same(entry, consumer));
+            }
+            Loss::LiftedRejection(consumer) => {
+                let entries = goal.consumer_reject_lists.get_or_insert_default();
+                entries.retain(|entry| {
+                    let is_listed = items(&live.consumer_reject_lists).iter().any(|it| aliases.is_same(it, entry));
+                    is_listed || is_distinct(entry, consumer, aliases, &mut remarks)
+                });
+                entries.push(consumer.clone());
+            }
+        }
+    }
+    (goal, remarks)
+}
+
+/// Whether a new entry is certainly another project than one that is kept. If not, a remark says so.
+fn is_distinct(added: &str, kept: &str, aliases: &Aliases, remarks: &mut Vec<String>) -> bool {
+    let may_be_same = aliases.may_be_same(added, kept);
+    if may_be_same {
+        remarks.push(format!(
+            "{added} is {LEFT_ALONE} and not listed, because it may be the same project as {kept} \
+             (name it by a Project object, or give both as ids or both as numbers)"
+        ));
+    }
+    !may_be_same
+}
+
+/// Whether the patch would put the spec's consumers beside live ones of another type, which Google refuses.
+fn would_mix_consumer_types(patch: &Settings, wanted: &Settings, live: &Settings) -> bool {
+    let patched = Settings {
+        consumer_accept_lists: patch.consumer_accept_lists.clone().or_else(|| live.consumer_accept_lists.clone()),
+        consumer_reject_lists: patch.consumer_reject_lists.clone().or_else(|| live.consumer_reject_lists.clone()),
+        ..Settings::default()
+    };
+    let changes_a_list = patch.consumer_accept_lists.is_some() || patch.consumer_reject_lists.is_some();
+    changes_a_list && patched.mixes_consumer_types() && !wanted.mixes_consumer_types()
+}
+
+fn loss_sentence(losses: &BTreeSet<Loss>) -> Option<String> {
+    let is_opening = losses.contains(&Loss::Opening);
+    let told = losses.iter().filter(|loss| !(is_opening && loss.is_in_a_consumer_list()));
+    let sentences = abridged(told.map(Loss::sentence).collect());
+    (!sentences.is_empty()).then(|| sentences.join("; "))
+}
+
+fn abridged(mut sentences: Vec<String>) -> Vec<String> {
+    if sentences.len() > MOST_NAMED {
+        let unnamed = sentences.split_off(MOST_NAMED).len();
+        sentences.push(format!("and {unnamed} more like these"));
+    }
+    sentences
+}
