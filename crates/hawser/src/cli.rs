@@ -96,7 +96,8 @@ fn usage(error: clap::Error) -> Usage {
     let text = error.to_string();
     let lines = text.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
     let lines: Vec<_> = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more")).collect();
-    Usage(lines.join("; "))
+    // A line that ends in a colon leads into the next one.
+    Usage(lines.join("; ").replace(":; ", ": "))
 }
 
 pub fn period(text: &str) -> Result<Duration, String> {

@@ -1,6 +1,6 @@
 //! From text to manifests.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -13,6 +13,8 @@ use crate::split::{self, Document};
 use crate::{Fault, Manifest, ReadError, files, secrets};
 
 const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
+const KUSTOMIZE_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const PIPE_KUSTOMIZE: &str = "this file is for Kustomize, which hawser does not run: pipe in `kubectl kustomize FOLDER`, and give `-` as the path";
 
 /// All that some files hold, in order.
 #[derive(Debug, Default)]
@@ -46,7 +48,8 @@ impl Input {
     }
 
     fn add(&mut self, name: String, text: String) -> Result<(), ReadError> {
-        let mut file = File::default();
+        let is_for_kustomize = KUSTOMIZE_FILES.iter().any(|known| Path::new(&name).ends_with(known));
+        let mut file = File { is_for_kustomize, ..File::default() };
         let documents = split::documents(&text, &mut file.tally.flaws);
         // The text that a flaw of the cutting points at is in no document, and is never parsed.
         file.hidden
@@ -77,6 +80,7 @@ fn holds_secret(text: &str, span: &Span) -> bool {
 
 #[derive(Default)]
 struct File {
+    is_for_kustomize: bool,
     objects: Vec<(Arc<Node>, Value)>,
     hidden: Vec<Span>,
     tally: Tally,
@@ -139,6 +143,7 @@ impl File {
         let unset = TYPE_FIELDS.iter().find(|field| value[field].as_str().is_none_or(str::is_empty));
         match unset.map(|field| (field, node.entry(field))) {
             Some((field, Some(entry))) => self.flaw(&entry.key, &format!("{field} must be a string that is not empty")),
+            Some((_, None)) if self.is_for_kustomize => self.flaw(&node.head(), PIPE_KUSTOMIZE),
             Some((field, None)) => self.flaw(&node.head(), &format!("{field} is missing")),
             None => self.objects.push((node.clone(), value)),
         }

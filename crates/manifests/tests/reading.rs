@@ -63,6 +63,12 @@ fn a_broken_document_hides_no_other() {
 }
 
 #[test]
+fn a_kustomization_says_how_to_check_what_it_builds() {
+    let faults = Input::parse("shop/kustomization.yaml", "resources: [a.yaml]").unwrap().faults;
+    assert!(matches!(&faults[..], [one] if one.problem.contains("pipe in `kubectl kustomize FOLDER`")), "{faults:?}");
+}
+
+#[test]
 fn what_kubectl_would_drop_in_silence_is_a_fault() {
     let duplicate = "duplicate key \"true\": kubectl would drop the earlier value";
     assert_eq!(faults(&format!("{HEAD}a: {{on: 1, yes: 2}}")), [format!("a.yaml:3:12: {duplicate}")]);

@@ -37,6 +37,13 @@ fn a_bad_flag_gives_one_line_and_exit_code_2() -> Result<()> {
 }
 
 #[test]
+fn a_missing_argument_is_named() -> Result<()> {
+    let expected = "error: the following required arguments were not provided: <KIND/NAME>";
+    assert_eq!(failure(&["why"], &[])?, (2, expected.to_owned()));
+    Ok(())
+}
+
+#[test]
 fn flags_are_also_read_from_the_environment() -> Result<()> {
     let (code, line) = failure(&["run"], &[("HAWSER_RESYNC_INTERVAL", "soon")])?;
     assert!(code == 2 && line.contains("invalid value 'soon' for '--resync-interval"), "{line}");
