@@ -1,61 +1,134 @@
 //! Picks the root cause from a graph.
+//!
+//! Each troubled node points at the nodes that may explain its trouble. The root cause is where those pointers end. In
+//! a two-way link they end in a loop, and the cause is then the member of the loop that depends least on the others.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::Advice;
 use serde::Serialize;
 
+use super::advice::{advise, needs_a_person};
 use super::graph::{Graph, Node};
 use super::health::State;
+
+/// The reason of an AtlasPrivateEndpoint whose spec lists no endpoint yet.
+pub const AWAITS_ITS_SPEC: &str = "PrivateEndpointConfigurationPending";
+/// The reason of a VpcEndpoint that the other end has not accepted yet.
+const AWAITS_ACCEPTANCE: &str = "pendingAcceptance";
+/// The reason of a FieldExport whose source has no value yet.
+const AWAITS_A_VALUE: &str = "PathNotFound";
+/// The reason of an object whose resource is another's.
+const CONFLICT: &str = "Conflict";
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct RootCause {
     /// A position in the graph's nodes.
     pub node: usize,
-    pub advice: &'static str,
+    pub advice: String,
 }
 
-/// Follows the explanations from the root to where they end: a node that needs the user before one that needs time,
-/// and then the farthest from the root.
+/// What a troubled node is doing, from the least likely cause to the most likely.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    WaitsForAnother,
+    AwaitsAcceptance,
+    AwaitsItsSpec,
+    AtWork,
+    Failing,
+}
+
+impl Role {
+    /// Whether the node is one end of a link, and has done its part.
+    fn awaits_the_other_end(self) -> bool {
+        matches!(self, Self::AwaitsAcceptance | Self::AwaitsItsSpec)
+    }
+}
+
+/// Of several ends, a failure comes first, then whatever else needs a person, and then the farthest from the root.
 pub fn find(graph: &Graph) -> Option<RootCause> {
     if graph.root().state.is_well() {
         return None;
     }
-    let ends = trace(graph, 0, &mut HashMap::new());
-    let node = ends.into_iter().max_by_key(|&at| (matches!(graph.nodes[at].advice, Some(Advice::Act(_))), at))?;
-    let advice = match graph.nodes[node].advice {
-        Some(Advice::Act(action)) => action,
-        Some(Advice::Wait) => "Nothing: this is work in progress. Add --wait to follow it.",
-        None if graph.nodes[node].state == State::Deleting => "Check the controllers that hold its finalizers.",
-        None => "Check the operator that serves it.",
-    };
-    Some(RootCause { node, advice })
+    let pointers: Vec<_> = (0..graph.nodes.len()).map(|at| explanations(graph, at)).collect();
+    let leads_to: BTreeMap<_, _> =
+        reachable(&pointers, 0).into_iter().map(|at| (at, reachable(&pointers, at))).collect();
+    // At an end, all that a node leads to leads back to it: it is alone, or in a loop with no way out.
+    let ends = leads_to.iter().filter(|&(at, onward)| onward.iter().all(|next| leads_to[next].contains(at)));
+    let causes =
+        ends.filter_map(|(_, members)| members.iter().copied().max_by_key(|&at| (role(graph, at), Reverse(at))));
+    let node = causes.max_by_key(|&at| (role(graph, at) == Role::Failing, needs_a_person(graph, at), at))?;
+    Some(RootCause { node, advice: advise(graph, node) })
+}
+
+/// `start`, and every node that the pointers lead to from there.
+fn reachable(pointers: &[Vec<usize>], start: usize) -> BTreeSet<usize> {
+    let (mut reached, mut next) = (BTreeSet::new(), vec![start]);
+    while let Some(at) = next.pop() {
+        if reached.insert(at) {
+            next.extend(&pointers[at]);
+        }
+    }
+    reached
+}
+
+/// The nodes whose trouble may be the reason for this one's.
+fn explanations(graph: &Graph, at: usize) -> Vec<usize> {
+    let node = &graph.nodes[at];
+    if node.state == State::Deleting {
+        return deletions_ahead(graph, at);
+    }
+    if node.stalled || node.state == State::Pending || node.reason == CONFLICT {
+        return Vec::new();
+    }
+    let own_role = role(graph, at);
+    let mut suspects = troubled_dependencies(graph, at);
+    if own_role == Role::Failing {
+        // An end of a link that has done its part has given this node all that it needs.
+        suspects.retain(|on| !(node.depends_on.contains(on) && role(graph, *on).awaits_the_other_end()));
+    }
+    // A node that fails does so by itself, whatever becomes of the object that wrote it.
+    if node.state == State::Waiting || own_role.awaits_the_other_end() {
+        suspects.extend(node.written_by.iter().copied().filter(|&writer| is_troubled(&graph.nodes[writer])));
+    }
+    suspects
+}
+
+/// The deletions that must finish before this one: those of the Objects that hold it, and that of its own target.
+fn deletions_ahead(graph: &Graph, at: usize) -> Vec<usize> {
+    if needs_a_person(graph, at) {
+        return Vec::new();
+    }
+    let node = &graph.nodes[at];
+    let targets = node.depends_on.iter().filter(|&&on| graph.nodes[on].written_by.contains(&at));
+    node.held_by.iter().chain(targets).copied().filter(|&on| graph.nodes[on].state == State::Deleting).collect()
+}
+
+fn role(graph: &Graph, at: usize) -> Role {
+    let node = &graph.nodes[at];
+    match node.reason.as_str() {
+        AWAITS_ACCEPTANCE => Role::AwaitsAcceptance,
+        AWAITS_ITS_SPEC => Role::AwaitsItsSpec,
+        AWAITS_A_VALUE => Role::WaitsForAnother,
+        _ if lacks_what_another_makes(graph, at) => Role::WaitsForAnother,
+        _ if matches!(node.advice, Some(Advice::Act(_))) => Role::Failing,
+        _ if troubled_dependencies(graph, at).is_empty() => Role::AtWork,
+        _ => Role::WaitsForAnother,
+    }
+}
+
+fn lacks_what_another_makes(graph: &Graph, at: usize) -> bool {
+    graph.nodes[at].depends_on.iter().map(|&on| &graph.nodes[on]).any(|dependency| {
+        dependency.state == State::Missing
+            && !dependency.written_by.contains(&at)
+            && dependency.written_by.iter().any(|&maker| is_troubled(&graph.nodes[maker]))
+    })
 }
 
 /// What is missing or unreadable is no cause in itself: the object that wants it has the message and the advice.
 fn is_troubled(node: &Node) -> bool {
     !node.state.is_well() && !matches!(node.state, State::Missing | State::Unknown)
-}
-
-/// Where this node's trouble ends. `traced` holds `None` for the nodes on the way here.
-fn trace(graph: &Graph, at: usize, traced: &mut HashMap<usize, Option<BTreeSet<usize>>>) -> BTreeSet<usize> {
-    let node = &graph.nodes[at];
-    if node.stalled || matches!(node.state, State::Pending | State::Deleting) {
-        return [at].into();
-    }
-    if let Some(known) = traced.get(&at) {
-        return known.clone().unwrap_or_default();
-    }
-    traced.insert(at, None);
-    let dependencies = troubled_dependencies(graph, at);
-    let writers = node.written_by.iter().filter(|&&writer| is_troubled(&graph.nodes[writer]));
-    let mut ends: BTreeSet<_> = dependencies.iter().chain(writers).flat_map(|&on| trace(graph, on, traced)).collect();
-    // What only waits for a node on the way here is that node's victim.
-    if ends.is_empty() && (at == 0 || dependencies.is_empty()) {
-        ends.insert(at);
-    }
-    traced.insert(at, Some(ends.clone()));
-    ends
 }
 
 fn troubled_dependencies(graph: &Graph, at: usize) -> Vec<usize> {
@@ -93,6 +166,7 @@ pub mod tests {
             created,
             depends_on: depends_on.into(),
             written_by: written_by.into(),
+            held_by: Vec::new(),
             advice,
             stalled: false,
         }
@@ -143,15 +217,111 @@ pub mod tests {
         assert_eq!(cause(vec![stalled, node(State::Waiting, &[], &[])]), Some(0));
     }
 
-    #[test]
-    fn trouble_is_followed_through_writers_to_the_one_that_waits_for_none() {
-        let nodes = vec![
-            node(State::Failing, &[], &[1]),
-            node(State::Waiting, &[0, 2], &[]),
-            node(State::Failing, &[], &[3]),
-            node(State::Waiting, &[0, 2], &[]),
+    const ENDPOINT: usize = 0;
+    const MAKER: usize = 1;
+    const ATLAS_END: usize = 2;
+    const REPORTER: usize = 3;
+
+    /// The private database's link. One Object makes the endpoint from the Atlas end's status, and another reports the
+    /// endpoint's id back. Each member has a state and a reason.
+    fn link(members: [(State, &str); 4]) -> Vec<Node> {
+        let shapes: [(&str, &[usize], &[usize]); 4] = [
+            ("endpoint", &[], &[MAKER]),
+            ("maker", &[ATLAS_END, ENDPOINT], &[]),
+            ("atlas-end", &[], &[REPORTER]),
+            ("reporter", &[ENDPOINT, ATLAS_END], &[]),
         ];
-        assert_eq!(cause(nodes), Some(2));
+        let mut nodes = Vec::new();
+        for ((state, reason), (name, depends_on, written_by)) in members.into_iter().zip(shapes) {
+            let mut member = Node { reason: reason.to_owned(), ..node(state, depends_on, written_by) };
+            member.resource.name = name.to_owned();
+            nodes.push(member);
+        }
+        nodes
+    }
+
+    /// The same graph, with another node as its root.
+    fn asked_from(mut nodes: Vec<Node>, root: usize) -> Graph {
+        nodes.swap(0, root);
+        for edge in nodes.iter_mut().flat_map(|node| node.depends_on.iter_mut().chain(&mut node.written_by)) {
+            if *edge == 0 {
+                *edge = root;
+            } else if *edge == root {
+                *edge = 0;
+            }
+        }
+        Graph { nodes }
+    }
+
+    /// Asks from each member that exists, and from an export whose source the Atlas end writes.
+    fn assert_all_blame(members: [(State, &str); 4], name: &str) {
+        let (export, source) = (4, 5);
+        for root in [ENDPOINT, MAKER, ATLAS_END, REPORTER, export] {
+            let mut nodes = link(members);
+            nodes.extend([node(State::Failing, &[source], &[]), node(State::Present, &[], &[ATLAS_END])]);
+            let graph = asked_from(nodes, root);
+            if graph.root().state != State::Missing {
+                let blamed = find(&graph).map(|cause| graph.nodes[cause.node].resource.name.as_str());
+                assert_eq!(blamed, Some(name), "asked from {root} of {members:?}");
+            }
+        }
+    }
+
+    const WAITS: (State, &str) = (State::Waiting, "");
+    const FAILS: (State, &str) = (State::Failing, "");
+    const MISSING: (State, &str) = (State::Missing, "");
+    const LISTS_NO_ENDPOINT: (State, &str) = (State::Failing, AWAITS_ITS_SPEC);
+    const NOT_ACCEPTED: (State, &str) = (State::Failing, AWAITS_ACCEPTANCE);
+
+    #[test]
+    fn a_link_blames_its_failing_end_from_wherever_it_is_asked() {
+        assert_all_blame([(State::Failing, "NoSubnets"), WAITS, LISTS_NO_ENDPOINT, WAITS], "endpoint");
+        assert_all_blame([(State::Failing, CONFLICT), WAITS, LISTS_NO_ENDPOINT, WAITS], "endpoint");
+        assert_all_blame([MISSING, WAITS, FAILS, FAILS], "atlas-end");
+        assert_all_blame([NOT_ACCEPTED, WAITS, FAILS, WAITS], "atlas-end");
+    }
+
+    #[test]
+    fn a_link_blames_the_object_whose_write_was_refused() {
+        assert_all_blame([MISSING, FAILS, LISTS_NO_ENDPOINT, FAILS], "maker");
+        assert_all_blame([NOT_ACCEPTED, WAITS, LISTS_NO_ENDPOINT, FAILS], "reporter");
+    }
+
+    #[test]
+    fn a_link_in_progress_names_the_end_that_is_at_work() {
+        assert_all_blame([MISSING, WAITS, WAITS, FAILS], "atlas-end");
+        assert_all_blame([WAITS, WAITS, LISTS_NO_ENDPOINT, WAITS], "endpoint");
+        assert_all_blame([NOT_ACCEPTED, WAITS, WAITS, WAITS], "atlas-end");
+    }
+
+    fn advice_on(nodes: Vec<Node>) -> String {
+        find(&Graph { nodes }).map(|cause| cause.advice).unwrap_or_default()
+    }
+
+    #[test]
+    fn an_edit_is_sent_to_the_object_that_writes_the_field() {
+        assert_eq!(
+            advice_on(link([FAILS, WAITS, LISTS_NO_ENDPOINT, WAITS])),
+            "Mend it. To change a field that is written by Kind maker, edit the manifest there."
+        );
+        assert_eq!(
+            advice_on(link([NOT_ACCEPTED, WAITS, LISTS_NO_ENDPOINT, WAITS])),
+            "Leave its spec to Kind reporter. If this lasts, check the references there."
+        );
+    }
+
+    #[test]
+    fn waiting_for_what_nobody_makes_is_not_called_progress() {
+        let advice = advice_on(vec![node(State::Waiting, &[1], &[]), node(State::Missing, &[], &[])]);
+        assert!(advice.starts_with("Create Kind name, or correct"), "{advice}");
+    }
+
+    #[test]
+    fn a_held_deletion_is_traced_to_its_holder() {
+        let held_by =
+            |state| vec![Node { held_by: vec![1], ..node(State::Deleting, &[], &[]) }, node(state, &[0], &[])];
+        assert_eq!((cause(held_by(State::Ready)), cause(held_by(State::Deleting))), (Some(0), Some(1)));
+        assert!(advice_on(held_by(State::Ready)).starts_with("Delete Kind name, or remove the reference"));
     }
 
     #[test]

@@ -93,7 +93,9 @@ pub fn news<'a>(before: &'a Graph, now: &'a Graph) -> impl Iterator<Item = Strin
 }
 
 fn edges(node: &Node) -> impl Iterator<Item = (usize, Option<&'static str>)> + '_ {
-    node.depends_on.iter().map(|&to| (to, None)).chain(node.written_by.iter().map(|&to| (to, Some("written by"))))
+    let writers = node.written_by.iter().map(|&to| (to, Some("written by")));
+    let holders = node.held_by.iter().map(|&to| (to, Some("held by")));
+    node.depends_on.iter().map(|&to| (to, None)).chain(writers).chain(holders)
 }
 
 fn explanation(node: &Node) -> Option<String> {
@@ -146,7 +148,8 @@ mod tests {
     #[test]
     fn a_message_stays_text_in_a_diagram() {
         let failing = Node { message: "a\"] --> <b>\nclick".to_owned(), ..node(State::Failing, &[], &[]) };
-        let diagram = mermaid(&Graph { nodes: vec![failing] }, Some(&RootCause { node: 0, advice: "" })).unwrap();
+        let diagram =
+            mermaid(&Graph { nodes: vec![failing] }, Some(&RootCause { node: 0, advice: String::new() })).unwrap();
         let expected = r#"  n0["Kind name<br/>failing<br/>a#34;#93; --#62; #60;b#62; click"]:::cause"#;
         assert_eq!(diagram.lines().nth(1), Some(expected));
     }

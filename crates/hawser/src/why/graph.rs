@@ -1,4 +1,4 @@
-//! Walks from an object to all that it depends on, and to whatever writes those.
+//! Walks from an object to all that it depends on, and to whatever writes those or holds up their deletion.
 
 use std::collections::HashMap;
 
@@ -30,6 +30,8 @@ pub struct Node {
     pub depends_on: Vec<usize>,
     /// The objects that create or write this one.
     pub written_by: Vec<usize>,
+    /// While it is being deleted, the Objects whose finalizers keep it.
+    pub held_by: Vec<usize>,
     #[serde(skip)]
     pub advice: Option<Advice>,
     #[serde(skip)]
@@ -56,11 +58,16 @@ impl Explorer {
         let mut addresses = vec![self.pick_root(candidates).await?];
         let (mut graph, mut writers) = (Graph::default(), Writers::new());
         while let Some(address) = addresses.get(graph.nodes.len()).cloned() {
-            let (object, health) = self.look_at(&address).await;
+            let (object, mut health) = self.look_at(&address).await;
             let metadata = object.as_ref().and_then(|object| ObjectMeta::deserialize(&object["metadata"]).ok());
             let inspection =
                 object.as_ref().zip(self.logic(&address)).and_then(|(object, logic)| (logic.inspect)(object).ok());
             let suppliers = self.suppliers(&address, metadata.as_ref(), &mut writers).await;
+            let finalizers = finalizers_in_the_way(metadata.as_ref());
+            let holders = holders(finalizers, &writers[&address.namespace]);
+            if !holders.is_empty() && holders.len() == finalizers.len() {
+                health = Health::held_by(&holders);
+            }
             let Health { state, reason, message, advice } = health;
             graph.nodes.push(Node {
                 resource: Resource::from(&address),
@@ -70,6 +77,7 @@ impl Explorer {
                 created: metadata.and_then(|metadata| metadata.creation_timestamp).map(|time| time.0),
                 depends_on: self.positions(inspection.unwrap_or_default().dependencies, &mut addresses).await,
                 written_by: self.positions(suppliers, &mut addresses).await,
+                held_by: self.positions(holders, &mut addresses).await,
                 advice,
                 stalled: object.as_ref().is_some_and(is_stalled),
             });
@@ -153,4 +161,21 @@ impl Explorer {
             .logic
             .as_ref()
     }
+}
+
+/// The finalizers of a resource that is being deleted.
+fn finalizers_in_the_way(metadata: Option<&ObjectMeta>) -> &[String] {
+    match metadata {
+        Some(ObjectMeta { deletion_timestamp: Some(_), finalizers: Some(finalizers), .. }) => finalizers,
+        _ => &[],
+    }
+}
+
+/// The objects behind these finalizers. An Object keeps what it refers to with one that ends in its uid.
+fn holders(finalizers: &[String], own_objects: &[(Value, Logic)]) -> Vec<Address> {
+    let is_holder = |object: &&Value| {
+        let uid = object["metadata"]["uid"].as_str();
+        uid.is_some_and(|uid| finalizers.iter().any(|finalizer| finalizer.ends_with(uid)))
+    };
+    own_objects.iter().map(|(object, _)| object).filter(is_holder).map(address_of).collect()
 }

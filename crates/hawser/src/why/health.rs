@@ -1,11 +1,13 @@
 //! What a resource's conditions say about it.
 
-use hawser_engine::{Advice, Condition, Logic};
+use hawser_engine::{Address, Advice, Condition, Logic};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 const START_HAWSER: &str =
     "Check that hawser is running and serves this kind, namespace and labels, and that the object is not paused.";
+/// The reason of an attachment whose cloud resource is gone. It does not say why the object is still there.
+const DELETED: &str = "Deleted";
 const READ_THE_MESSAGE: &str = "Mend what the message names; hawser then carries on by itself.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,11 +66,17 @@ impl Health {
         };
         match &object["metadata"]["finalizers"] {
             _ if object["metadata"]["deletionTimestamp"].is_null() => health,
-            finalizers if health.message.is_empty() => {
+            finalizers if health.message.is_empty() || health.reason == DELETED => {
                 Self::bare(State::Deleting, format!("held by the finalizers {finalizers}"))
             }
             _ => Self { state: State::Deleting, ..health },
         }
+    }
+
+    /// For a resource whose deletion waits for nothing but these Objects. Its conditions are then out of date.
+    pub fn held_by(holders: &[Address]) -> Self {
+        let names: Vec<_> = holders.iter().map(ToString::to_string).collect();
+        Self::bare(State::Deleting, format!("it stays while it is referred to by {}", names.join(" and ")))
     }
 
     fn of_own(object: &Value, conditions: &[Condition], logic: &Logic) -> Self {

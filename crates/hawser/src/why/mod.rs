@@ -1,5 +1,6 @@
 //! `hawser why`: what an object is waiting for, down to the root cause.
 
+mod advice;
 mod cause;
 mod draw;
 mod graph;

@@ -68,3 +68,79 @@ async fn it_names_what_is_missing_and_follows_it_with_read_access_to_one_namespa
     assert!(followed.ends_with("is waiting for nothing.\n"), "{followed}");
     Ok(())
 }
+
+impl World {
+    /// Applies the private database with these fields merged into the spec of its VpcEndpoint.
+    async fn apply_with_endpoint(&self, fields: Value) -> Result<()> {
+        let manifests = hawser_manifests::read(&[std::path::PathBuf::from(&self.example)])?;
+        let mut objects: Vec<Value> = manifests.into_iter().map(|manifest| manifest.value).collect();
+        let maker = objects.iter_mut().find(|it| it["metadata"]["name"] == MAKER);
+        json_patch::merge(&mut maker.context("no such Object")?["spec"]["forProvider"]["manifest"]["spec"], &fields);
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+        self.run_kubectl(&["apply", "--filename=-"], &list.to_string()).await.map(drop)
+    }
+
+    /// Waits until `why` ends with these words, whichever of the link's objects it is asked about.
+    async fn wait_until_all_say(&self, root_cause: &str, words: &str) -> Result<()> {
+        let maker = format!("object/{MAKER}");
+        for asked in ["fieldexport/mongodb-uri", "atlasprivateendpoint/main", "object/shop-endpoint-id", &maker] {
+            let why = async || self.hawser(&["why", "-n", "shop", asked]).await.map(|output| output.stdout);
+            let said = eventually("why names the cause", async || {
+                Ok(why().await?.split_once(root_cause).is_some_and(|(_, rest)| rest.contains(words)))
+            });
+            let said = said.await;
+            said.context(why().await?)?;
+        }
+        Ok(())
+    }
+}
+
+/// The Object that makes the private database's VpcEndpoint.
+const MAKER: &str = "shop-endpoint";
+
+#[tokio::test]
+async fn it_blames_the_failing_member_of_a_two_way_link() -> Result<()> {
+    let world = World::start("private-database").await?;
+    world.apply_with_endpoint(json!({"region": "us-east-1"})).await?;
+    world.wait_until_all_say("Root cause: Object shop-endpoint: ", "region cannot be combined").await?;
+    let live_plan = world.hawser(&["plan"]).await?.stdout;
+    assert!(live_plan.contains("error: the cluster would refuse its VpcEndpoint"), "{live_plan}");
+
+    world.apply_with_endpoint(json!({"vpc": {"subnetTags": [{"key": "none", "value": "such"}]}})).await?;
+    let (root_cause, advice) = ("Root cause: VpcEndpoint shop/shop-atlas: NoSubnets", "by Object shop-endpoint, edit");
+    world.wait_until_all_say(root_cause, advice).await?;
+    let own = world.hawser(&["why", "-n", "shop", "vpcendpoint/shop-atlas"]).await?.stdout;
+    assert!(own.contains(root_cause), "{own}");
+    Ok(())
+}
+
+const HOLDER: &str = "
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ProviderConfig
+metadata: {name: $NS}
+spec: {credentials: {source: InjectedIdentity}}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha2
+kind: Object
+metadata: {name: $NS}
+spec:
+  providerConfigRef: {name: $NS}
+  references:
+  - dependsOn: {apiVersion: services.k8s.aws/v1alpha1, kind: FieldExport, namespace: $NS, name: port}
+  forProvider:
+    manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: made, namespace: $NS}}
+";
+
+#[tokio::test]
+async fn it_names_the_object_that_holds_up_a_deletion() -> Result<()> {
+    let t = hawser("object").start().await?;
+    t.apply(OBJECTS).await?;
+    t.apply(HOLDER).await?;
+    t.wait_ready("Object", "$NS").await?;
+    t.delete("FieldExport", "port").await?;
+    let said = t.hawser.run(&["why", "-n", t.namespace(), "fieldexport/port"], "").await?.stdout;
+    assert!(said.contains(&format!("What to do: Delete Object {}, or remove", t.namespace())), "{said}");
+
+    t.delete("Object", "$NS").await?;
+    t.wait_gone("FieldExport", "port").await
+}
