@@ -17,6 +17,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   hawser validate examples/quickstart
   helm template shop ./chart | hawser validate -
+  kubectl kustomize overlays/prod | hawser validate --strict -
   hawser validate -o json database.yaml | jq '.findings[].message'
 
 Exits with 0 if the manifests are valid, 1 if they are not, and 2 if it could not run.";
@@ -28,6 +29,10 @@ pub struct Flags {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+
     /// The form of the report
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Output,
@@ -35,7 +40,8 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
     let input = Input::read(&flags.paths).map_err(|error| Usage(describe(&error)))?;
-    let report = hawser_validate::validate(input, &Catalog::new(families::definitions()), outline);
+    let catalog = Catalog::new(families::definitions()).retiring(families::retired_groups());
+    let report = Report { strict: flags.strict, ..hawser_validate::validate(input, &catalog, outline) };
     match print(&report, flags.output) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Usage(format!("cannot write the report: {error}")).into())
@@ -53,7 +59,8 @@ fn print(report: &Report, output: Output) -> io::Result<()> {
     out.flush()
 }
 
-fn outline(object: &Value) -> Option<Outline> {
+/// What an Object holds and refers to. `None` for another kind.
+pub fn outline(object: &Value) -> Option<Outline> {
     let hawser_object::Outline { manifest, may_create, patches, referents } = hawser_object::outline(object)?;
     let reference = |index| FieldPath::parse("spec.references").index(index);
     let segment = |segment| match segment {

@@ -16,6 +16,8 @@ const MOST_SLIPS: usize = 2;
 
 pub struct Catalog {
     kinds: Vec<Entry>,
+    /// The API groups in which hawser is the only operator.
+    retired_groups: Vec<String>,
 }
 
 struct Entry {
@@ -40,7 +42,13 @@ pub(crate) struct Served<'a> {
 impl Catalog {
     pub fn new(definitions: Vec<Definition>) -> Self {
         let entry = |definition| Entry { definition, versions: OnceLock::new() };
-        Self { kinds: definitions.into_iter().map(entry).collect() }
+        Self { kinds: definitions.into_iter().map(entry).collect(), retired_groups: Vec::new() }
+    }
+
+    /// Names the API groups whose Go operator hawser replaces whole, so that nothing serves their other kinds.
+    #[must_use]
+    pub fn retiring(self, retired_groups: Vec<String>) -> Self {
+        Self { retired_groups, ..self }
     }
 
     /// Fills in defaults and drops nulls as the API server would. Other kinds are left as they are.
@@ -53,7 +61,7 @@ impl Catalog {
     /// Why the API server would refuse to create this under strict validation. Other kinds have no findings.
     pub fn schema_findings(&self, manifest: &Manifest) -> Vec<Finding> {
         let problems = match self.look_up(&manifest.value) {
-            Lookup::Served(served) => served.schema.admit(&mut manifest.value.clone()),
+            Lookup::Served(served) => served.schema.admit(&mut manifest.value.clone(), |_| true),
             Lookup::Misnamed(problem) => vec![problem],
             Lookup::Other => Vec::new(),
         };
@@ -69,6 +77,17 @@ impl Catalog {
             Some(entry) => entry.at_version(version),
             None => self.misnaming(group, kind).map_or(Lookup::Other, Lookup::Misnamed),
         }
+    }
+
+    /// Takes a manifest of a kind that hawser lacks, and objects if no other operator is left to serve it.
+    pub(crate) fn unserved(&self, object: &Value) -> Option<Problem> {
+        let (group, _) = object["apiVersion"].as_str()?.split_once('/')?;
+        let kind = object["kind"].as_str()?;
+        if !self.retired_groups.iter().any(|retired| retired == group) {
+            return None;
+        }
+        let hint = "the cluster refuses it unless the Go operator's CRD is installed, and hawser never acts on it";
+        Some(misnamed("kind", format!("hawser does not serve the kind {kind}")).hint(Some(hint.to_owned())))
     }
 
     fn misnaming(&self, group: &str, kind: &str) -> Option<Problem> {

@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::panic::resume_unwind;
 use std::thread;
 
-use hawser_engine::Inspection;
+use hawser_engine::{Inspection, Invalid};
 use hawser_manifests::{FieldPath, Input, Manifest};
 use serde_json::Value;
 
 use crate::catalog::{Lookup, Served};
 use crate::cycles::{self, Vertex};
 use crate::outline::Setting;
+use crate::owners::{self, Claim};
 use crate::paths::value_at;
 use crate::problem::{Cause, Problem};
-use crate::{Catalog, Finding, Link, Origin, Outliner, Report, Severity};
+use crate::{Catalog, Finding, Link, Origin, Outliner, Report, Severity, annotations};
 
 /// As much as the main thread has, which the parsers of jq and CEL count on.
 const STACK_BYTES: usize = 8 << 20;
@@ -26,26 +27,33 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
     let mut ours = Vec::new();
     for manifest in &manifests {
         match catalog.look_up(&manifest.value) {
-            Lookup::Other => *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1,
+            Lookup::Other => {
+                *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1;
+                let unserved = catalog.unserved(&manifest.value);
+                report.findings.extend(unserved.map(|problem| Finding::warning(manifest, Origin::Controller, problem)));
+            }
             lookup => ours.push((manifest, lookup)),
         }
     }
     report.checked = ours.len();
 
     let check = |(manifest, _): &(&Manifest, Lookup)| {
-        let mut findings = Vec::new();
-        let mut check = Check { catalog, outliner, manifest, findings: &mut findings, blamed: HashSet::new() };
-        (check.object(&manifest.value, &Setting::default()), findings)
+        let mut check =
+            Check { catalog, outliner, manifest, findings: Vec::new(), claims: Vec::new(), blamed: HashSet::new() };
+        let links = check.object(&manifest.value, &Setting::default());
+        (links, check.findings, check.claims)
     };
     let checked = on_every_core(&ours, check);
-    let mut vertices = Vec::new();
-    for ((manifest, lookup), (links, findings)) in ours.into_iter().zip(checked) {
+    let (mut vertices, mut all_claims) = (Vec::new(), Vec::new());
+    for ((manifest, lookup), (links, findings, claims)) in ours.into_iter().zip(checked) {
         report.findings.extend(findings);
+        all_claims.extend(claims.into_iter().map(|claim| (manifest, claim)));
         if let (Lookup::Served(Served { group, schema, .. }), Some(links)) = (lookup, links) {
             vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, links });
         }
     }
     report.findings.extend(cycles::find(&vertices));
+    report.findings.extend(owners::rivals(&all_claims));
 
     let order: HashMap<_, _> = files.iter().enumerate().map(|(position, file)| (file, position)).collect();
     report
@@ -72,7 +80,8 @@ struct Check<'a> {
     catalog: &'a Catalog,
     outliner: Outliner,
     manifest: &'a Manifest,
-    findings: &'a mut Vec<Finding>,
+    findings: Vec<Finding>,
+    claims: Vec<Claim>,
     /// Fields that an earlier stage found fault with, which a later one would only repeat.
     blamed: HashSet<FieldPath>,
 }
@@ -91,10 +100,14 @@ impl Check<'_> {
                 self.record(Severity::Error, origin, [place(problem)]);
                 return None;
             }
-            Lookup::Other => return None,
+            Lookup::Other => {
+                let unserved = self.catalog.unserved(&object);
+                self.record(Severity::Warning, Origin::Controller, unserved.map(place));
+                return None;
+            }
         };
 
-        let mut problems = served.schema.admit(&mut object);
+        let mut problems = served.schema.admit(&mut object, |problem| setting.is_certain_of(problem));
         if setting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
             problems.push(Problem::missing(&FieldPath::parse("metadata.namespace")));
         }
@@ -105,11 +118,21 @@ impl Check<'_> {
         );
 
         served.schema.repair(&mut object, &problems);
-        let (mut faults, unhandled) = inspect(served, &object, problems.is_empty());
-        faults.retain(|fault| setting.is_certain_of_fault(fault, written));
-        faults.retain(|fault| !problems.iter().any(|problem| explains(problem, fault, written)));
-        self.record(Severity::Error, Origin::Controller, faults.into_iter().map(place));
-        self.record(Severity::Warning, Origin::Controller, unhandled.into_iter().map(place));
+        let Inspection { faults, doubts, stakes, unhandled, .. } = inspect(served, &object, problems.is_empty());
+        for (severity, found) in [(Severity::Error, faults), (Severity::Warning, doubts)] {
+            let mut found: Vec<_> = found.into_iter().map(fault).collect();
+            found.retain(|fault| setting.is_certain_of_fault(fault, written));
+            found.retain(|fault| !problems.iter().any(|problem| explains(problem, fault, written)));
+            self.record(severity, Origin::Controller, found.into_iter().map(place));
+        }
+        let mut ignored = annotations::check(&object);
+        ignored.retain(|problem| setting.is_certain_of(problem));
+        ignored.extend(unhandled.iter().map(|path| unhandled_field(path)));
+        self.record(Severity::Warning, Origin::Controller, ignored.into_iter().map(place));
+        // Any field may be part of the resource's name, so a blank or a patched one leaves that unknown.
+        if problems.is_empty() && setting.is_all_known() {
+            self.claims.extend(owners::claims(served.group, &object, stakes, &setting.path_of("metadata.name")));
+        }
 
         let outline = (self.outliner)(&object)?;
         self.object(&outline.manifest, &setting.inside(&outline, served.schema.namespaced));
@@ -134,22 +157,23 @@ fn explains(problem: &Problem, fault: &Problem, written: &Value) -> bool {
     }
 }
 
-/// The controller's faults, and the fields that it would not act on.
-fn inspect(served: Served, object: &Value, fits_schema: bool) -> (Vec<Problem>, Vec<Problem>) {
-    let fault = |path: &str, message: &str| Problem::new(&FieldPath::parse(path), Cause::Value, message);
-    let ignored = |path: &String| {
-        Problem::new(&FieldPath::parse(path), Cause::Key, "hawser keeps this field but does not act on it")
-    };
+/// What the controller makes of the object.
+fn inspect(served: Served, object: &Value, fits_schema: bool) -> Inspection {
     match served.logic.map(|logic| (logic.inspect)(object)) {
-        Some(Ok(Inspection { faults, unhandled, .. })) => (
-            faults.iter().map(|invalid| fault(&invalid.path, &invalid.problem)).collect(),
-            unhandled.iter().map(ignored).collect(),
-        ),
+        Some(Ok(inspection)) => inspection,
         // Otherwise the failure to decode is one that the schema has explained better.
         Some(Err(error)) if fits_schema => {
             let (path, message) = error.split_once(": ").unwrap_or(("", &error));
-            (vec![fault(path, message)], Vec::new())
+            Inspection { faults: vec![Invalid::new(path, message)], ..Inspection::default() }
         }
-        _ => Default::default(),
+        _ => Inspection::default(),
     }
+}
+
+fn fault(invalid: Invalid) -> Problem {
+    Problem::new(&FieldPath::parse(&invalid.path), Cause::Value, invalid.problem)
+}
+
+fn unhandled_field(path: &str) -> Problem {
+    Problem::new(&FieldPath::parse(path), Cause::Key, "hawser keeps this field but does not act on it")
 }

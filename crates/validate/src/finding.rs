@@ -25,7 +25,7 @@ pub struct Finding {
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
-    /// Leaves the manifest valid.
+    /// Leaves the manifest valid, unless the check is strict.
     Warning,
 }
 
@@ -52,7 +52,7 @@ pub struct Subject {
 
 impl Finding {
     pub(crate) fn error(manifest: &Manifest, origin: Origin, problem: Problem) -> Self {
-        let Problem { path, cause, message, hint } = problem;
+        let Problem { path, cause, message, hint, .. } = problem;
         let location = if cause == Cause::Key { manifest.locate_key(&path) } else { manifest.locate(&path) };
         let object = Some(Subject {
             api_version: manifest.api_version().to_owned(),
@@ -62,6 +62,10 @@ impl Finding {
         });
         let path = Some(path.to_string()).filter(|path| !path.is_empty());
         Self { severity: Severity::Error, origin, location, object, path, message, hint }
+    }
+
+    pub(crate) fn warning(manifest: &Manifest, origin: Origin, problem: Problem) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(manifest, origin, problem) }
     }
 
     pub(crate) fn headline(&self) -> String {

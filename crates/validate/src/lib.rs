@@ -3,20 +3,24 @@
 //! A [`Catalog`] holds the kinds and gives the API server's verdict. [`validate`] adds what the controllers would
 //! find, and makes a [`Report`].
 
+mod annotations;
 mod catalog;
 mod check;
 mod cycles;
 mod finding;
 mod neighbours;
 mod outline;
+mod owners;
 mod paths;
 mod problem;
 mod report;
 mod schema;
 mod suggest;
+mod wrapped;
 
 pub use catalog::Catalog;
 pub use check::validate;
 pub use finding::{Finding, Origin, Severity, Subject};
 pub use outline::{Link, Outline, Outliner, Patch};
 pub use report::Report;
+pub use wrapped::wrapped_refusals;

@@ -69,6 +69,16 @@ impl Setting {
         self.at.0.is_empty()
     }
 
+    /// Whether the manifest is written out in full, with nothing left to a patch or to the live target.
+    pub fn is_all_known(&self) -> bool {
+        !self.partial && self.patches.is_empty()
+    }
+
+    /// The path of one of the manifest's fields, from the outermost manifest.
+    pub fn path_of(&self, field: &str) -> FieldPath {
+        self.at.join(&FieldPath::parse(field))
+    }
+
     /// Puts a null where each patch will write, so that the schema is asked about the path.
     pub fn blank_out(&self, manifest: &mut Value) {
         self.patches.iter().for_each(|patch| blank_out(manifest, &patch.target));
@@ -80,6 +90,9 @@ impl Setting {
         match problem.cause {
             Cause::Key => !targets.any(|target| problem.path.starts_with(target) && problem.path != *target),
             Cause::Type | Cause::Value => !targets.any(|target| problem.path.starts_with(target)),
+            Cause::Whole if !problem.reads.is_empty() => {
+                !self.partial && !targets.any(|target| problem.reads.iter().any(|read| read.depends_on(target)))
+            }
             Cause::Missing | Cause::Whole => !self.partial && !targets.any(|target| are_nested(target, &problem.path)),
         }
     }

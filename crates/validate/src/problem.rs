@@ -1,5 +1,7 @@
 //! Something wrong with a value, before it is tied to a file.
 
+use std::fmt;
+
 use hawser_manifests::{FieldPath, Segment};
 use serde_json::Value;
 
@@ -13,6 +15,23 @@ pub struct Problem {
     pub cause: Cause,
     pub message: String,
     pub hint: Option<String>,
+    /// For a CEL rule that does not hold, the fields that it reads. Otherwise empty.
+    pub reads: Vec<Read>,
+}
+
+/// A field that a CEL rule looks at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Read {
+    pub path: FieldPath,
+    /// The rule asks only whether the field is there.
+    pub is_presence_test: bool,
+}
+
+impl Read {
+    /// Whether the rule could see something else if `field`, whose parents exist, had another value.
+    pub fn depends_on(&self, field: &FieldPath) -> bool {
+        if self.is_presence_test { self.path.starts_with(field) } else { are_nested(&self.path, field) }
+    }
 }
 
 /// Decides where a finding points, and whether it holds for a manifest that is not all known.
@@ -30,7 +49,7 @@ pub enum Cause {
 
 impl Problem {
     pub fn new(path: &FieldPath, cause: Cause, message: impl Into<String>) -> Self {
-        Self { path: path.clone(), cause, message: message.into(), hint: None }
+        Self { path: path.clone(), cause, message: message.into(), hint: None, reads: Vec::new() }
     }
 
     pub fn missing(path: &FieldPath) -> Self {
@@ -48,6 +67,14 @@ impl Problem {
         let mut words = words.filter(|word| !["to", "from"].contains(word));
         are_nested(&self.path, field)
             || matches!(field.0.last(), Some(Segment::Key(key)) if words.any(|word| word == key))
+    }
+}
+
+/// One line.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path, self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
     }
 }
 

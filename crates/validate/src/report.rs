@@ -17,6 +17,8 @@ pub struct Report {
     pub skipped: BTreeMap<String, usize>,
     /// In the order of the input.
     pub findings: Vec<Finding>,
+    /// Whether a warning makes the input invalid too.
+    pub strict: bool,
 }
 
 #[derive(Serialize)]
@@ -34,7 +36,7 @@ struct Json<'a> {
 
 impl Report {
     pub fn is_valid(&self) -> bool {
-        self.with(Severity::Error).next().is_none()
+        if self.strict { self.findings.is_empty() } else { self.with(Severity::Error).next().is_none() }
     }
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, ClusterError, Fate, Reader, Sequel, TypeRef};
+use hawser_engine::{Address, ClusterError, Fate, Intent, Preview, Reader, Sequel, TypeRef, Verb};
 use hawser_manifests::Manifest;
-use hawser_validate::Catalog;
+use hawser_validate::{Catalog, wrapped_refusals};
 use jiff::Timestamp;
 use kube::Client;
 use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
@@ -16,6 +16,10 @@ use super::OBJECTS_AT_ONCE;
 use super::merge::{applied_locally, three_way_patch};
 use crate::families;
 use crate::resource::{Resource, address_of};
+use crate::validate::outline;
+
+/// The API server's status for a manifest that breaks its kind's rules.
+const INVALID: u16 = 422;
 
 pub enum Mode {
     Apply,
@@ -26,6 +30,12 @@ pub enum Mode {
 pub struct Intended {
     pub address: Address,
     pub version: Version,
+}
+
+impl Intended {
+    pub fn is_refused(&self) -> bool {
+        matches!(self.version, Version::Refused(_))
+    }
 }
 
 pub enum Version {
@@ -89,6 +99,27 @@ impl<'a> Applier<'a> {
             Fate::Untold => Ok(Version::Untold),
         };
         Intended { address, version: version.unwrap_or_else(Version::refused) }
+    }
+
+    /// Why the cluster would refuse the manifest that this Object is about to write. `None` for other kinds.
+    pub async fn refusal_of_target(&self, object: &Value, preview: &Preview) -> Option<String> {
+        let kind = object.pointer("/spec/forProvider/manifest/kind")?.as_str()?;
+        // An Object finds an update by a dry run, so the server has accepted one that is not held back.
+        let is_untried = |step: &&Intent| step.verb == Verb::Create || (step.verb == Verb::Update && preview.held_back);
+        let write = preview.steps.iter().filter(is_untried).find(|step| step.resource.contains(kind))?;
+        let refused = |why: String| format!("the cluster would refuse its {kind}: {why}");
+
+        if let Some(Sequel { address, fate: Fate::Applied { manifest, manager } }) = write.sequel.as_deref() {
+            let (sent, mode) = (placed(manifest, address), Mode::ServerSide { manager: manager.clone() });
+            match self.dry_run(&sent, None, address, &mode).await {
+                Ok(_) => return None,
+                Err(error) if error.code() == Some(INVALID) => return Some(refused(error.to_string())),
+                // The server did not get as far as a verdict, as when the namespace is yet to be made.
+                Err(_) => {}
+            }
+        }
+        let refusals = wrapped_refusals(object, &self.catalog, outline);
+        (!refusals.is_empty()).then(|| refused(refusals.join("; ")))
     }
 
     fn is_own(&self, address: &Address) -> bool {

@@ -110,12 +110,16 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         dependents = dependents::find(&intended, live_in_shard().await?, &definitions);
     }
     let total = intended.len();
-    let mut previews = Previews::new(&engine, &controllers);
+    let given: Vec<_> = intended.iter().filter(|it| !it.is_refused()).map(|it| it.address.clone()).collect();
+    let mut previews = Previews::new(&engine, &controllers, &applier);
     let mut objects = previews.of(intended).await;
     let skipped = total - objects.len();
     let written_out = objects.iter().filter(|_| manifests.is_some()).map(|it| it.resource.clone()).collect();
     objects.extend(previews.of_dependents(dependents).await);
-    previews.follow(&applier, &mut objects, swept_away, written_out).await;
+    previews.follow(&mut objects, swept_away, written_out).await;
+    if !flags.delete && !settings.canary {
+        unserved::add_written(&mut unserved, &given, &objects, &controllers, &definitions);
+    }
 
     let report = Report::new(skipped, objects, unserved);
     match flags.output {

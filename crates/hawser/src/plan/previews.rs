@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, Controller, Engine, Fate, Overlay, Sequel};
+use hawser_engine::{Address, Controller, Engine, Fate, Overlay, Preview, Sequel};
+use serde_json::Value;
 
 use super::intended::{Applier, Intended, Version};
 use super::report::{ObjectPlan, State};
@@ -14,6 +15,7 @@ use crate::resource::Resource;
 pub struct Previews<'a> {
     engine: &'a Arc<Engine>,
     controllers: &'a [Controller],
+    applier: &'a Applier<'a>,
     overlay: Arc<Overlay>,
 }
 
@@ -21,8 +23,8 @@ pub struct Previews<'a> {
 pub type Consequence = (Resource, Sequel);
 
 impl<'a> Previews<'a> {
-    pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller]) -> Self {
-        Self { engine, controllers, overlay: Arc::default() }
+    pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller], applier: &'a Applier<'a>) -> Self {
+        Self { engine, controllers, applier, overlay: Arc::default() }
     }
 
     /// Leaves out sound manifests that no chosen controller serves. The others see them all the same.
@@ -41,7 +43,7 @@ impl<'a> Previews<'a> {
                 (Version::Absent, Some(_)) => ObjectPlan::absent(&address),
                 (Version::Untold, Some(_)) => ObjectPlan::untold(&address),
                 (Version::Live(object) | Version::Changed(object), Some(controller)) => {
-                    ObjectPlan::new(&address, controller.preview(self.engine, &self.overlay, object).await)
+                    ObjectPlan::new(&address, self.preview(controller, object).await)
                 }
             })
         };
@@ -59,11 +61,11 @@ impl<'a> Previews<'a> {
     /// Adds what follows from `plans` and from `more`. An object's plan is replaced, unless it is in `settled`.
     pub async fn follow(
         &mut self,
-        applier: &Applier<'_>,
         plans: &mut Vec<ObjectPlan>,
         more: Vec<Consequence>,
         mut settled: HashSet<Resource>,
     ) {
+        let applier = self.applier;
         let mut next = [consequences(plans), more].concat();
         while !next.is_empty() {
             let planned: HashSet<_> = plans.iter().map(|plan| plan.resource.clone()).collect();
@@ -77,6 +79,15 @@ impl<'a> Previews<'a> {
             plans.retain(|plan| !causes.contains_key(&plan.resource));
             plans
                 .extend(followed.into_iter().map(|plan| ObjectPlan { through: causes.remove(&plan.resource), ..plan }));
+        }
+    }
+
+    /// The controller's preview, unless the cluster would refuse what it means to write.
+    async fn preview(&self, controller: &Controller, object: Value) -> Result<Preview, String> {
+        let preview = controller.preview(self.engine, &self.overlay, object.clone()).await?;
+        match self.applier.refusal_of_target(&object, &preview).await {
+            Some(refusal) => Err(refusal),
+            None => Ok(preview),
         }
     }
 

@@ -1,17 +1,18 @@
-//! Objects that a takeover would leave with no operator.
+//! Objects that a takeover or an apply would leave with no operator.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use hawser_engine::{ClusterError, Controller, Definition, Reader, Settings, TypeRef};
+use hawser_engine::{Address, ClusterError, Controller, Definition, Fate, Reader, Settings, TypeRef};
 use kube::Client;
 use kube::api::PartialObjectMeta;
 use kube::discovery::verbs;
 
+use super::report::ObjectPlan;
 use crate::families;
 use crate::resource::Resource;
 
-/// Looks in the API groups of the operators that the chosen controllers retire.
+/// Looks for live objects in the retired groups.
 pub async fn find(
     client: &Client,
     reader: &Reader,
@@ -23,11 +24,9 @@ pub async fn find(
         controllers.iter().any(|it| it.group == group && it.kind == kind)
             || definitions.iter().any(|it| it.group == group && it.kind == kind && it.logic.is_none())
     };
-    let retired = families::retired_groups();
-    let groups: BTreeSet<_> = controllers.iter().map(|it| &it.group).filter(|group| retired.contains(*group)).collect();
     let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
     let mut unserved = Vec::new();
-    for group in groups {
+    for group in retired_groups(controllers) {
         for kind in kinds_of(client, group).await?.into_iter().filter(|kind| !is_served(group, kind)) {
             let type_ = TypeRef::preferred(group, &kind);
             let listed = reader.list_once::<PartialObjectMeta>(&type_, namespace, labels).await;
@@ -38,6 +37,31 @@ pub async fn find(
         }
     }
     Ok(unserved)
+}
+
+/// Adds the manifests, and the targets of Objects, that are of a retired group and of a kind that hawser lacks.
+pub fn add_written(
+    unserved: &mut Vec<Resource>,
+    manifests: &[Address],
+    plans: &[ObjectPlan],
+    controllers: &[Controller],
+    definitions: &[Definition],
+) {
+    let groups = retired_groups(controllers);
+    let sequels = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.sequel.as_deref());
+    let targets = sequels.filter(|sequel| sequel.fate != Fate::Deleted).map(|sequel| &sequel.address);
+    for resource in manifests.iter().chain(targets).map(Resource::from) {
+        let is_known = definitions.iter().any(|it| it.group == resource.group && it.kind == resource.kind);
+        if groups.contains(&resource.group) && !is_known && !unserved.contains(&resource) {
+            unserved.push(resource);
+        }
+    }
+}
+
+/// The API groups of the operators that the chosen controllers retire.
+fn retired_groups(controllers: &[Controller]) -> BTreeSet<&String> {
+    let retired = families::retired_groups();
+    controllers.iter().map(|it| &it.group).filter(|group| retired.contains(*group)).collect()
 }
 
 async fn kinds_of(client: &Client, group: &str) -> Result<BTreeSet<String>> {

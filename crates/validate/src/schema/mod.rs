@@ -76,8 +76,9 @@ impl Schema {
         defaults::stand_in(&self.structure, object);
     }
 
-    /// Turns the object into what would be stored, and returns every reason to refuse it.
-    pub fn admit(&self, object: &mut Value) -> Vec<Problem> {
+    /// Turns the object into what would be stored, and returns every reason to refuse it. `is_certain` is false for a
+    /// problem that may come only from a value that is not known yet.
+    pub fn admit(&self, object: &mut Value, is_certain: impl Fn(&Problem) -> bool) -> Vec<Problem> {
         let root = FieldPath::default();
         let mut problems = Vec::new();
         pruning::prune_resource(&self.structure, object, &mut problems);
@@ -95,7 +96,8 @@ impl Schema {
             }
         });
         // A rule may assume the types and the required fields.
-        if !problems.iter().any(|problem| matches!(problem.cause, Cause::Type | Cause::Missing)) {
+        if !problems.iter().any(|problem| matches!(problem.cause, Cause::Type | Cause::Missing) && is_certain(problem))
+        {
             self.rules.check(object, &mut problems);
         }
         metadata::drop_server_fields(object);

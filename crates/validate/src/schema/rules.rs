@@ -1,13 +1,21 @@
 //! A schema's CEL rules. Those that compare with `oldSelf` do not apply to a create.
 
+use std::sync::LazyLock;
+
 use hawser_manifests::FieldPath;
 use kube_cel::CompiledSchema;
+use regex::Regex;
 use serde_json::Value;
 
 use super::structure::edit_each;
-use crate::problem::{Cause, Problem};
+use crate::problem::{Cause, Problem, Read};
 
 const RULES: &str = "x-kubernetes-validations";
+
+/// Finds `self.a.b`, with `has(` before it and a bracket after it, where it has those.
+static FIELD_OF_SELF: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?<has>has\()?\bself(?<fields>(?:\.\w+)*)(?<bracket>[()])?").expect("the pattern is valid")
+});
 
 /// `None` when no rule applies.
 pub struct Rules(Option<CompiledSchema>);
@@ -35,10 +43,29 @@ impl Rules {
             kube_cel::validate_compiled(schema, &without_nulls(object), None).err().into_iter().flatten().collect();
         errors.sort_by(|one, other| one.field_path.cmp(&other.field_path));
         let problem = |error: kube_cel::ValidationError| {
-            Problem::new(&FieldPath::parse(&error.field_path), Cause::Whole, error.message)
+            let path = FieldPath::parse(&error.field_path);
+            let reads = reads(&error.rule, &path);
+            Problem { reads, ..Problem::new(&path, Cause::Whole, error.message) }
         };
         problems.extend(errors.into_iter().map(problem));
     }
+}
+
+/// The fields that a rule on the value at `path` reads. What it reaches by an index or a macro lies below one of these.
+fn reads(rule: &str, path: &FieldPath) -> Vec<Read> {
+    let mut reads = Vec::new();
+    for found in FIELD_OF_SELF.captures_iter(rule) {
+        let bracket = found.name("bracket").map(|bracket| bracket.as_str());
+        let mut names: Vec<_> = found["fields"].split('.').skip(1).collect();
+        if bracket == Some("(") {
+            // The last name is a method's.
+            names.pop();
+        }
+        // CEL writes a field that is named like a keyword as `__namespace__`.
+        let path = names.iter().fold(path.clone(), |path, name| path.key(name.trim_matches('_')));
+        reads.push(Read { path, is_presence_test: found.name("has").is_some() && bracket == Some(")") });
+    }
+    reads
 }
 
 /// To the API server's CEL, a field that is null is absent.
@@ -50,5 +77,26 @@ fn without_nulls(value: &Value) -> Value {
         }
         Value::Array(items) => items.iter().map(without_nulls).collect(),
         scalar => scalar.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn depends_on(rule: &str, field: &str) -> bool {
+        reads(rule, &FieldPath::parse("spec")).iter().any(|read| read.depends_on(&FieldPath::parse(field)))
+    }
+
+    #[test]
+    fn a_rule_depends_only_on_the_fields_that_it_reads() {
+        let rule = "!has(self.vpc) || !self.vpc.discover || self.ids.all(id, id != self.__namespace__)";
+        for field in ["spec", "spec.vpc", "spec.vpc.discover", "spec.ids[0]", "spec.namespace"] {
+            assert!(depends_on(rule, field), "{field}");
+        }
+        for field in ["spec.serviceName", "spec.vpc.subnetIds[0]", "metadata.name"] {
+            assert!(!depends_on(rule, field), "{field}");
+        }
+        assert!(depends_on("size(self) < 3", "spec.anything"));
     }
 }

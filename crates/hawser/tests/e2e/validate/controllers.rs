@@ -2,16 +2,16 @@
 
 use super::*;
 
-const NONE: [&str; 0] = [];
+pub const NONE: [&str; 0] = [];
 
 /// An Object with `fields` on line 5 and its manifest from line 8 on.
-fn object(name: &str, fields: &str, manifest: &str) -> String {
+pub fn object(name: &str, fields: &str, manifest: &str) -> String {
     let manifest: String = manifest.lines().map(|line| format!("      {line}\n")).collect();
     let head = "apiVersion: kubernetes.crossplane.io/v1alpha2\nkind: Object";
     format!("{head}\nmetadata: {{name: {name}}}\nspec:\n  {fields}\n  forProvider:\n    manifest:\n{manifest}---\n")
 }
 
-fn patching(path: &str) -> String {
+pub fn patching(path: &str) -> String {
     format!("references: [{{toFieldPath: '{path}', patchesFrom: {{name: other, fieldPath: status.x}}}}]")
 }
 
@@ -109,6 +109,37 @@ fn a_patched_path_is_not_yet_known() -> Result<()> {
     let misspelt = "controller 5:30 spec.references[0].toFieldPath: spec.to.kye: unknown field; did you mean `key`?";
     assert_eq!(findings(&object("a", &patching("spec.to.kye"), EXPORT))?, [misspelt]);
     Ok(())
+}
+
+#[test]
+fn a_rule_holds_unless_it_reads_a_patched_field() -> Result<()> {
+    let refused = endpoint("fromPort: 1, toPort: 2") + "  region: us-east-1\n  vpc: {autoDiscoverSubnets: true}\n";
+    let tenant = |wrapper: String| {
+        wrapper
+            .replace("crossplane.io/v1alpha2", "m.crossplane.io/v1alpha1")
+            .replace("{name: a}", "{name: a, namespace: shop}")
+    };
+    let assert_refused = |input: &str| -> Result<()> {
+        let found = findings(input)?;
+        let is_the_rule = |one: &str| one.ends_with("spec: region cannot be combined with vpc.autoDiscoverSubnets");
+        assert!(matches!(&found[..], [one] if is_the_rule(one) && !one.starts_with("warning")), "{input}\n{found:?}");
+        Ok(())
+    };
+    for path in ["spec.serviceName", "spec.vpc.ids[0]", "spec.securityGroup"] {
+        let wrapped = object("a", &patching(path), &refused);
+        assert_refused(&wrapped)?;
+        assert_refused(&object("b", "", wrapped.trim_end_matches("---\n")))?;
+        assert_refused(&tenant(wrapped))?;
+    }
+    for path in ["spec.region", "spec.vpc", "spec.vpc.autoDiscoverSubnets"] {
+        assert_eq!(findings(&object("a", &patching(path), &refused))?, NONE, "{path}");
+    }
+
+    let template = "apiVersion: avo.openshift.io/v1alpha2\nkind: VpcEndpointTemplate\nmetadata: {name: a, namespace: shop}\n\
+        spec: {type: HostedControlPlane, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, \
+        spec: {serviceName: a, securityGroup: {}, region: us-east-1, vpc: {autoDiscoverSubnets: true}}}}\n";
+    assert_refused(template)?;
+    assert_refused(&object("a", &patching("spec.template.spec.serviceName"), template))
 }
 
 #[test]

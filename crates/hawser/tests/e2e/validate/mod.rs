@@ -3,9 +3,11 @@
 mod command;
 mod controllers;
 mod mutate;
+mod planning;
 mod reading;
 mod schema;
 mod verdicts;
+mod warnings;
 
 use std::fs::File;
 use std::io::{Seek, Write};

@@ -68,13 +68,11 @@ fn a_misspelt_kind_version_or_group_is_an_error() -> Result<()> {
 }
 
 #[test]
-fn the_kinds_of_other_operators_are_skipped_in_our_groups_too() -> Result<()> {
+fn the_kinds_of_operators_that_stay_are_skipped_in_our_groups_too() -> Result<()> {
     let others = [
-        ("atlas.mongodb.com/v1", "AtlasTeam"),
         ("compute.cnrm.cloud.google.com/v1beta1", "ComputeSubnetwork"),
         ("compute.cnrm.cloud.google.com/v1alpha1", "ComputeNetworkAttachment"),
         ("services.k8s.aws/v1alpha1", "IAMRoleSelector"),
-        ("kubernetes.crossplane.io/v1alpha1", "ObservedObjectCollection"),
         ("helm.crossplane.io/v1beta1", "ProviderConfig"),
         ("ec2.services.k8s.aws/v1alpha1", "VPCEndpoint"),
         ("apps/v1", "Deployment"),
