@@ -14,7 +14,8 @@ use crate::{Fault, Manifest, ReadError, files, secrets};
 
 const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
 const KUSTOMIZE_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-const PIPE_KUSTOMIZE: &str = "this file is for Kustomize, which hawser does not run: pipe in `kubectl kustomize FOLDER`, and give `-` as the path";
+const PIPE_KUSTOMIZE: &str = "this file is for Kustomize, which hawser does not run: \
+    pipe in `kubectl kustomize FOLDER`, and give `-` as the path";
 
 /// All that some files hold, in order.
 #[derive(Debug, Default)]

@@ -135,7 +135,8 @@ fn a_rule_holds_unless_it_reads_a_patched_field() -> Result<()> {
         assert_eq!(findings(&object("a", &patching(path), &refused))?, NONE, "{path}");
     }
 
-    let template = "apiVersion: avo.openshift.io/v1alpha2\nkind: VpcEndpointTemplate\nmetadata: {name: a, namespace: shop}\n\
+    let template = "apiVersion: avo.openshift.io/v1alpha2\nkind: VpcEndpointTemplate\n\
+        metadata: {name: a, namespace: shop}\n\
         spec: {type: HostedControlPlane, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, \
         spec: {serviceName: a, securityGroup: {}, region: us-east-1, vpc: {autoDiscoverSubnets: true}}}}\n";
     assert_refused(template)?;
