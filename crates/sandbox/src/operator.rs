@@ -20,7 +20,6 @@ pub const AWS_REGION: &str = "us-east-1";
 
 /// One hawser installation: its environment, its log, and at most one `hawser run`, which is killed on drop.
 pub struct Operator {
-    binary: PathBuf,
     settings: Mutex<Settings>,
     running: Mutex<Option<Arc<Process>>>,
     scratch: Scratch,
@@ -29,6 +28,7 @@ pub struct Operator {
 
 #[derive(Clone)]
 struct Settings {
+    binary: PathBuf,
     identity: Identity,
     flags: Vec<String>,
     env: BTreeMap<String, OsString>,
@@ -62,15 +62,15 @@ impl Operator {
         let mut env = BTreeMap::from(defaults.map(|(name, value)| (name.to_owned(), value.into())));
         env.insert("GOOGLE_APPLICATION_CREDENTIALS".to_owned(), google_credentials.into());
         env.extend(std::env::var_os("HAWSER_LOG_LEVEL").map(|level| ("HAWSER_LOG_LEVEL".to_owned(), level)));
-        let settings = Mutex::new(Settings { identity: identity.clone(), flags: Vec::new(), env });
-        Ok(Self { binary: binary.to_owned(), settings, running: Mutex::default(), scratch, nowhere })
+        let settings =
+            Mutex::new(Settings { binary: binary.to_owned(), identity: identity.clone(), flags: Vec::new(), env });
+        Ok(Self { settings, running: Mutex::default(), scratch, nowhere })
     }
 
     /// A second installation with the same settings, acting as `identity`. Not started yet.
     pub fn replica(&self, identity: &Identity) -> Result<Self> {
         let settings = Mutex::new(Settings { identity: identity.clone(), ..self.settings.lock().clone() });
-        let (binary, nowhere) = (self.binary.clone(), self.nowhere.clone());
-        Ok(Self { binary, settings, running: Mutex::default(), scratch: Scratch::new()?, nowhere })
+        Ok(Self { settings, running: Mutex::default(), scratch: Scratch::new()?, nowhere: self.nowhere.clone() })
     }
 
     /// Takes effect at the next start.
@@ -91,6 +91,11 @@ impl Operator {
     /// Takes effect at the next start.
     pub fn set_identity(&self, identity: &Identity) {
         self.settings.lock().identity = identity.clone();
+    }
+
+    /// Takes effect at the next start, as an upgrade does.
+    pub fn set_binary(&self, binary: &Path) {
+        binary.clone_into(&mut self.settings.lock().binary);
     }
 
     /// The user that hawser is to Kubernetes.
@@ -170,7 +175,7 @@ impl Operator {
     /// The binary in its environment, with no arguments.
     pub fn command(&self) -> Command {
         let settings = self.settings.lock();
-        let mut command = clean_command(&self.binary, &self.scratch);
+        let mut command = clean_command(&settings.binary, &self.scratch);
         command.env("KUBECONFIG", settings.identity.kubeconfig_path()).envs(&settings.env);
         command
     }

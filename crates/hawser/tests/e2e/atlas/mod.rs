@@ -4,6 +4,7 @@ mod credentials;
 mod deployment;
 mod lifecycle;
 mod manual;
+mod owners;
 mod private_endpoint;
 mod project;
 pub mod scene;

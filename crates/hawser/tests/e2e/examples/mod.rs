@@ -1,5 +1,6 @@
 //! The examples, with every kind at once, and the commands that look at them.
 
+mod estate;
 mod plan;
 mod private_database;
 mod quickstart;
@@ -7,6 +8,7 @@ mod sequels;
 mod why;
 
 use std::ops::Deref;
+use std::path::Path;
 
 use anyhow::Context;
 use hawser_sandbox::Output;
@@ -29,7 +31,11 @@ struct World {
 
 impl World {
     async fn start(example: &str) -> Result<Self> {
-        let demo = Demo::start(HAWSER.as_ref()).await?;
+        Self::of(HAWSER.as_ref(), example).await
+    }
+
+    async fn of(hawser: &Path, example: &str) -> Result<Self> {
+        let demo = Demo::start(hawser).await?;
         demo.hawser.set_flags(&["--log-format=json"]);
         demo.hawser.restart()?;
         Ok(Self { demo, example: folder(example) })

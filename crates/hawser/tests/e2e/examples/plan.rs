@@ -1,40 +1,54 @@
 //! `hawser plan` persists nothing, and the operator then does what it said.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::*;
 
-/// Like `VpcEndpoint shop/payments: create security group x`.
-type Steps = BTreeSet<String>;
+/// Sorted lines like `VpcEndpoint shop/payments: create security group x`, with the loss of a destructive step.
+type Steps = Vec<String>;
 
-fn planned(plan: &Value) -> Steps {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let steps = items(&plan["objects"]).flat_map(|object| items(&object["steps"]).map(move |step| (object, step)));
-    let line = |(object, step): (&Value, &Value)| {
-        let namespace = object["namespace"].as_str().map(|namespace| format!("{namespace}/")).unwrap_or_default();
-        format!(
-            "{} {namespace}{}: {} {}",
-            text(&object["kind"]),
-            text(&object["name"]),
-            text(&step["verb"]),
-            text(&step["resource"])
-        )
+/// A plan cannot name a connection Secret before it knows the project's name, so neither side does.
+static CONNECTION_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(AtlasDatabaseUser .*: create) (connection Secret for cluster|Secret) \S+").unwrap()
+});
+
+fn steps(lines: impl Iterator<Item = (String, String, Value)>) -> Steps {
+    let line = |(object, step, loss): (String, String, Value)| {
+        let loss = loss.as_str().map(|loss| format!(" (loss: {loss})")).unwrap_or_default();
+        CONNECTION_SECRET.replace(&format!("{object}: {step}{loss}"), "$1 a connection Secret").into_owned()
     };
-    steps.filter(|(_, step)| step["verb"] != "record").map(line).collect()
+    let mut steps: Steps = lines.filter(|(_, step, _)| !step.starts_with("record ")).map(line).collect();
+    steps.sort();
+    steps
 }
 
-fn taken(log: &str) -> Steps {
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn planned(plan: &Value) -> Steps {
+    let all = items(&plan["objects"]).flat_map(|object| items(&object["steps"]).map(move |step| (object, step)));
+    steps(all.map(|(object, step)| {
+        let namespace = object["namespace"].as_str().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        let object = format!("{} {namespace}{}", text(&object["kind"]), text(&object["name"]));
+        (object, format!("{} {}", text(&step["verb"]), text(&step["resource"])), step["loss"].clone())
+    }))
+}
+
+pub fn taken(log: &str) -> Steps {
     let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let steps = lines.filter(|line| !line["fields"].is_null());
-    let steps = steps.map(|line| {
-        format!("{} {}: {}", line["span"]["kind"], line["span"]["object"], line["message"]).replace('"', "")
-    });
-    steps.filter(|step| !step.contains(": record on ")).collect()
+    steps(lines.filter(|line| !line["fields"].is_null()).map(|line| {
+        let object = format!("{} {}", text(&line["span"]["kind"]), text(&line["span"]["object"]));
+        (object, text(&line["message"]).to_owned(), line["loss"].clone())
+    }))
 }
 
 impl World {
     /// Plans with the operator stopped, and checks that nothing was written anywhere.
-    async fn dry_plan(&self, args: &[&str]) -> Result<(i32, Value)> {
+    pub async fn dry_plan(&self, args: &[&str]) -> Result<(i32, Value)> {
         self.demo.hawser.kill();
         let (audit, writes) = (self.demo.plane.audit(&self.demo.hawser.user())?, self.cloud_writes());
         let plan = self.json(&[&["plan"], args].concat()).await?;
@@ -45,64 +59,27 @@ impl World {
         );
         Ok(plan)
     }
-
-    /// The steps that the operator takes from its start until `settled`.
-    async fn steps_until(&self, settled: impl Future<Output = Result<()>>) -> Result<Steps> {
-        let earlier = self.demo.hawser.log().len();
-        self.demo.hawser.start()?;
-        settled.await?;
-        Ok(taken(&self.demo.hawser.log()[earlier..]))
-    }
-}
-
-fn kinds(steps: &Steps) -> BTreeSet<&str> {
-    steps.iter().filter_map(|step| step.split(' ').next()).collect()
-}
-
-/// The quickstart with one edit to each kind.
-fn edited(example: &str) -> Result<tempfile::TempDir> {
-    let edits = [
-        ("instanceSize: M10", "instanceSize: M20"),
-        ("443", "8443"),
-        ("connectionLimit: 5", "connectionLimit: 6"),
-        ("toFieldPath: data.", "toFieldPath: data.new-"),
-        ("key: ", "key: NEW_"),
-    ];
-    let folder = tempfile::tempdir()?;
-    for file in std::fs::read_dir(example)? {
-        let file = file?;
-        let text = edits.iter().fold(std::fs::read_to_string(file.path())?, |text, (from, to)| text.replace(from, to));
-        std::fs::write(folder.path().join(file.file_name()), text)?;
-    }
-    Ok(folder)
 }
 
 #[tokio::test]
-async fn the_operator_does_what_the_plan_said_for_each_kind() -> Result<()> {
-    let mut world = World::start("quickstart").await?;
-    let edited = edited(&world.example)?;
-    for (example, least_kinds) in [(world.example.clone(), 6), (edited.path().display().to_string(), 5)] {
-        world.example = example;
-        let (code, plan) = world.dry_plan(&[&world.example]).await?;
-        assert_eq!((code, kinds(&planned(&plan)).len()), (1, least_kinds), "{plan:#}");
-        world.on_example(&["apply"]).await?;
-        assert_eq!(world.steps_until(world.settle()).await?, planned(&plan));
-        for args in [&[][..], &[&*world.example], &["--server-side", &world.example]] {
-            let (code, plan) = world.dry_plan(args).await?;
-            assert_eq!(code, 0, "{plan:#}");
-        }
+async fn a_settled_example_has_an_empty_plan_however_it_is_applied() -> Result<()> {
+    let world = World::start("quickstart").await?;
+    let (code, plan) = world.dry_plan(&[&world.example]).await?;
+    assert_eq!(code, 1, "{plan:#}");
+    world.on_example(&["apply"]).await?;
+    world.demo.hawser.start()?;
+    world.settle().await?;
+    assert_eq!(taken(&world.demo.hawser.log()), planned(&plan));
+    for args in [&[][..], &[&*world.example], &["--server-side", &world.example]] {
+        let (code, plan) = world.dry_plan(args).await?;
+        assert_eq!(code, 0, "{plan:#}");
     }
 
     let (code, plan) = world.dry_plan(&["--delete", &world.example]).await?;
     assert!(code == 1 && plan["summary"]["destructive"].as_u64() > Some(0), "{plan:#}");
     assert!(items(&plan["objects"]).all(|object| object["state"] != "paused"), "{plan:#}");
-    // The namespace stays for now: deleting it would take the Object's target before the Object could.
-    let kinds = "object,fieldexport,vpcendpoint,computeserviceattachment,atlasdeployment,atlasproject";
-    world.run_kubectl(&["delete", "--wait=false", "--namespace=shop", "--all", kinds], "").await?;
-    let gone = eventually("all are gone", async || {
-        Ok(world.run_kubectl(&["get", "-A", "-o=name", kinds], "").await?.is_empty())
-    });
-    assert_eq!(world.steps_until(gone).await?, planned(&plan));
+    let overview = world.run_kubectl(&["get", "hawser", "--all-namespaces", "--output=name"], "").await?;
+    assert_eq!(overview.lines().count(), items(&plan["objects"]).count(), "{overview}");
     Ok(())
 }
 

@@ -9,7 +9,7 @@ mod fleet;
 mod lifecycle;
 mod manual;
 mod network;
-mod openshift;
+pub mod openshift;
 mod policy;
 mod preview;
 pub mod scene;

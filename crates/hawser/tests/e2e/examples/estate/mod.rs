@@ -1,0 +1,132 @@
+//! Objects of every kind, for the tests that must hold for all of them.
+
+mod renames;
+mod true_plan;
+mod upgrade;
+
+use std::collections::BTreeMap;
+
+use hawser_sandbox::is_ready;
+use simulated_aws::NewService;
+
+use super::*;
+use crate::vpc_endpoint::openshift::crd;
+
+const COMMON: &str = include_str!("common.yaml");
+const TEAM: &str = include_str!("team.yaml");
+const GOOGLE_REGION: &str = "us-central1";
+
+/// Each variable of `team.yaml` with the values that it may take. The first is the default.
+const CHOICES: [(&str, &[&str]); 14] = [
+    ("$NETWORKS", &["[{cidrBlock: 10.1.0.0/16}]", "[{cidrBlock: 10.1.0.0/16}, {cidrBlock: 10.2.0.0/16}]", "[]"]),
+    ("$DAYS", &["7", "14", "3"]),
+    ("$JAVASCRIPT", &["false", "true"]),
+    ("$CLUSTER_OPTION", &["", "pitEnabled: true", "diskSizeGB: 40", "tags: [{key: owner, value: shop}]"]),
+    ("$TIER", &["M10", "M30", "M50"]),
+    ("$NODES", &["3", "5"]),
+    ("$ROLES", &["[{roleName: read, databaseName: shop}]", "[{roleName: readWrite, databaseName: shop}]"]),
+    ("$ENDPOINT", &["first", "second"]),
+    ("$PORT", &["443", "5432"]),
+    ("$HOSTNAME", &["pay", "payments"]),
+    ("$PARTNER", &["first-partner", "second-partner"]),
+    ("$LIMIT", &["5", "2", "9"]),
+    ("$COLOUR", &["red", "green"]),
+    ("$KEY", &["ENDPOINT", "ENDPOINT_ID"]),
+];
+
+/// The objects of `team.yaml`, and what they stand for.
+#[derive(Clone)]
+struct Team {
+    /// Of the Atlas and Google projects, the VpcEndpoint and its zone.
+    name: String,
+    namespace: String,
+    /// Ends the name of each object that can be renamed.
+    suffix: &'static str,
+    values: BTreeMap<&'static str, &'static str>,
+}
+
+impl Team {
+    fn named(name: &str) -> Self {
+        let values = CHOICES.iter().map(|(variable, values)| (*variable, values[0])).collect();
+        Self { name: name.to_owned(), namespace: name.to_owned(), suffix: "", values }
+    }
+
+    fn manifests(&self) -> String {
+        let placed =
+            TEAM.replace("$TEAM", &self.name).replace("$HOME", &self.namespace).replace("$SUFFIX", self.suffix);
+        self.values.iter().fold(placed, |text, (variable, value)| text.replace(variable, value))
+    }
+}
+
+impl World {
+    /// Makes what `common.yaml` needs: a hosted control plane, and a consumer that waits to be accepted.
+    async fn prepare_common(&self) -> Result<()> {
+        let api_version = "hypershift.openshift.io/v1beta1";
+        self.apply(&crd(api_version, "HostedControlPlane", "hostedcontrolplanes", "Namespaced")).await?;
+        let (metadata, spec) = (json!({"name": "hosted"}), json!({"infraID": hawser_sandbox::CLUSTER_NAME}));
+        let plane =
+            json!({"apiVersion": api_version, "kind": "HostedControlPlane", "metadata": metadata, "spec": spec});
+        self.in_namespace("hosted").await?.apply(&plane.to_string()).await?;
+
+        let name = Some("com.amazonaws.vpce.us-east-1.vpce-svc-0fedcba9876543210".to_owned());
+        let service = self.aws().publish_service(NewService { name, acceptance_required: true, ..Default::default() });
+        let consumer = self.aws().add_account();
+        consumer.seed_endpoint(&consumer.seed_vpc("10.9.0.0/16", &[]).await?, &service.name, &[], &[], &[]).await?;
+        Ok(())
+    }
+
+    /// Makes the team's namespace and what its objects refer to. Returns the links of its balancer and NAT subnet.
+    async fn prepare(&self, team: &Team) -> Result<(String, String)> {
+        let given = "
+{apiVersion: v1, kind: ConfigMap, metadata: {name: exports}}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: password, labels: {atlas.mongodb.com/type: credentials}}
+stringData: {password: a+password$of-the-team}
+";
+        self.in_namespace(&team.namespace).await?.apply(given).await?;
+        let balancer = self.google().add_forwarding_rule(&team.name, GOOGLE_REGION, "balancer");
+        Ok((balancer, self.google().add_subnetwork(&team.name, GOOGLE_REGION, "nat")))
+    }
+
+    async fn apply_manifests(&self, manifests: &str) -> Result<()> {
+        self.run_kubectl(&["apply", "--filename=-"], manifests).await.map(drop)
+    }
+
+    async fn start_deleting(&self, manifests: &str) -> Result<()> {
+        self.run_kubectl(&["delete", "--wait=false", "--filename=-"], manifests).await.map(drop)
+    }
+
+    async fn stored(&self, manifests: &str) -> Result<Vec<Value>> {
+        let list = self.run_kubectl(&["get", "--ignore-not-found", "--output=json", "--filename=-"], manifests).await?;
+        let list: Value = if list.is_empty() { Value::Null } else { serde_json::from_str(&list)? };
+        Ok(items(&list["items"]).cloned().collect())
+    }
+
+    /// Waits until each of the manifests' objects that still exists passes `test`.
+    async fn wait_until_all(&self, manifests: &str, test: impl Fn(&Value) -> bool) -> Result<()> {
+        let failing = async || -> Result<Vec<String>> {
+            let objects = self.stored(manifests).await?.into_iter().filter(|object| !test(object));
+            Ok(objects
+                .map(|it| format!("{} {} {}", it["kind"], it["metadata"]["name"], it["status"]["conditions"]))
+                .collect())
+        };
+        let passed = eventually("all objects are there", async || Ok(failing().await?.is_empty())).await;
+        passed.context(failing().await?.join("\n"))
+    }
+
+    async fn wait_until_gone(&self, manifests: &str) -> Result<()> {
+        self.wait_until_all(manifests, |_| false).await
+    }
+
+    /// Waits until the objects are ready and nothing is left to do.
+    async fn wait_until_settled(&self, manifests: &str) -> Result<()> {
+        let has_no_readiness = |object: &Value| {
+            let kind = object["kind"].as_str().unwrap_or_default();
+            kind.ends_with("ProviderConfig") || kind.starts_with("AtlasBackup")
+        };
+        self.wait_until_all(manifests, |object| is_ready(object) || has_no_readiness(object)).await?;
+        self.settle().await
+    }
+}

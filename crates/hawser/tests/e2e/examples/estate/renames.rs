@@ -1,0 +1,50 @@
+//! Renaming and moving objects as a GitOps tool does: it applies the new ones, and then prunes the old.
+
+use super::*;
+
+impl World {
+    /// Returns the cloud writes that it took.
+    async fn replace(&self, old: &Team, new: &Team) -> Result<Vec<String>> {
+        let (before, new_manifests) = (self.demo.clouds.writes(), new.manifests());
+        let kept = |manifest: &&str| new_manifests.contains(manifest);
+        let pruned = old.manifests().split("---\n").filter(|it| !kept(it)).collect::<Vec<_>>().join("---\n");
+        self.apply_manifests(&new_manifests).await?;
+        self.start_deleting(&pruned).await?;
+        self.wait_until_gone(&pruned).await?;
+        self.wait_until_settled(&new_manifests).await?;
+        let mut writes = self.demo.clouds.writes();
+        for earlier in before {
+            writes.remove(writes.iter().position(|write| *write == earlier).unwrap());
+        }
+        Ok(writes)
+    }
+}
+
+#[tokio::test]
+async fn a_rename_and_a_move_destroy_nothing_and_the_last_object_deletes() -> Result<()> {
+    let (world, first) = (World::start("quickstart").await?, Team::named("shop"));
+    world.prepare(&first).await?;
+    world.apply_manifests(COMMON).await?;
+    world.apply_manifests(&first.manifests()).await?;
+    world.wait_until_settled(&first.manifests()).await?;
+    let uid = async |kind, name| Ok::<_, anyhow::Error>(world.get(kind, name).await?["metadata"]["uid"].take());
+    let (target, secret) = (uid("ConfigMap", "default/shop").await?, uid("Secret", "shop/shop-main-app").await?);
+    let in_clouds = world.demo.clouds.leftovers().await;
+
+    let renamed = Team { suffix: "-renamed", ..first.clone() };
+    assert_eq!(world.replace(&first, &renamed).await?, [""; 0]);
+    assert_eq!(uid("Secret", "shop/shop-main-app").await?, secret);
+
+    let moved = Team { namespace: "elsewhere".to_owned(), ..renamed.clone() };
+    world.prepare(&moved).await?;
+    let writes = world.replace(&renamed, &moved).await?;
+    // The password comes from another Secret now, and Atlas does not show the one that it has.
+    let is_harmless = |write: &String| write.contains("Tags") || write.contains("/databaseUsers/admin/app {");
+    assert!(writes.iter().all(is_harmless), "{writes:#?}");
+    assert_eq!((world.demo.clouds.leftovers().await, uid("ConfigMap", "default/shop").await?), (in_clouds, target));
+
+    world.start_deleting(&moved.manifests()).await?;
+    world.wait_until_gone(&moved.manifests()).await?;
+    assert_eq!((world.demo.clouds.leftovers().await, world.find("ConfigMap", "default/shop").await?), (vec![], None));
+    Ok(())
+}

@@ -1,0 +1,101 @@
+# One team's objects. TEAM names what is in the clouds, and HOME and SUFFIX place and name the objects.
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasProject
+metadata: {name: project$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec: {name: $TEAM, projectIpAccessList: $NETWORKS}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupPolicy
+metadata: {name: policy$SUFFIX, namespace: $HOME}
+spec:
+  items: [{frequencyType: daily, frequencyInterval: 1, retentionUnit: days, retentionValue: $DAYS}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupSchedule
+metadata: {name: schedule$SUFFIX, namespace: $HOME}
+spec: {policy: {name: policy$SUFFIX}, referenceHourOfDay: 3}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasDeployment
+metadata: {name: main$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  backupRef: {name: schedule$SUFFIX}
+  processArgs: {javascriptEnabled: $JAVASCRIPT}
+  deploymentSpec:
+    name: main
+    backupEnabled: true
+    $CLUSTER_OPTION
+    replicationSpecs:
+    - regionConfigs:
+      - {providerName: AWS, regionName: US_EAST_1, priority: 7, electableSpecs: {instanceSize: $TIER, nodeCount: $NODES}}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasDatabaseUser
+metadata: {name: app$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  username: app
+  passwordSecretRef: {name: password}
+  roles: $ROLES
+  scopes: [{name: main, type: CLUSTER}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasPrivateEndpoint
+metadata: {name: link$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  provider: AZURE
+  region: eastus2
+  azureConfiguration:
+  - id: /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/$TEAM/providers/Microsoft.Network/privateEndpoints/$ENDPOINT
+    ipAddress: 10.0.0.4
+---
+apiVersion: avo.openshift.io/v1alpha2
+kind: VpcEndpoint
+# Its name is also its name in AWS, so a rename would replace it.
+metadata: {name: $TEAM, namespace: $HOME}
+spec:
+  serviceName: com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0
+  vpc: {autoDiscoverSubnets: true}
+  securityGroup: {useVpcCidr: true, ingressRules: [{protocol: tcp, fromPort: $PORT, toPort: $PORT}]}
+  customDns:
+    route53PrivateHostedZone:
+      domainName: $TEAM.internal
+      record: {hostname: $HOSTNAME, externalNameService: {name: payments}}
+---
+apiVersion: compute.cnrm.cloud.google.com/v1beta1
+kind: ComputeServiceAttachment
+metadata: {name: orders$SUFFIX, namespace: $HOME}
+spec:
+  resourceID: orders
+  projectRef: {external: $TEAM}
+  location: us-central1
+  targetServiceRef: {external: balancer}
+  natSubnets: [{external: nat}]
+  connectionPreference: ACCEPT_MANUAL
+  consumerAcceptLists: [{projectRef: {external: $PARTNER}, connectionLimit: $LIMIT}]
+---
+apiVersion: kubernetes.crossplane.io/v1alpha2
+kind: Object
+metadata: {name: $HOME$SUFFIX}
+spec:
+  forProvider:
+    manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: $TEAM, namespace: default}, data: {colour: $COLOUR}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: Object
+metadata: {name: settings$SUFFIX, namespace: $HOME}
+spec:
+  providerConfigRef: {kind: ClusterProviderConfig, name: default}
+  forProvider:
+    manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {colour: $COLOUR}}
+---
+apiVersion: services.k8s.aws/v1alpha1
+kind: FieldExport
+metadata: {name: endpoint$SUFFIX, namespace: $HOME}
+spec:
+  from:
+    resource: {group: avo.openshift.io, kind: VpcEndpoint, name: $TEAM}
+    path: .status.vpcEndpointId
+  to: {kind: configmap, name: exports, key: $KEY}
