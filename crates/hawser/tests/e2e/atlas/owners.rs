@@ -42,7 +42,7 @@ async fn a_deletion_waits_for_a_project_in_another_shard_that_may_be_the_same() 
     t.delete(PROJECT, "moving").await?;
     t.wait_told(DEPLOYMENT, "main", "ProjectNotReady", "-new/moving is ready or gone").await?;
 
-    elsewhere.patch_status(PROJECT, "moving", json!({"id": id, "conditions": []})).await?;
+    elsewhere.patch_status(PROJECT, "moving", json!({"status": {"id": id, "conditions": []}})).await?;
     t.wait_gone(PROJECT, "moving").await?;
     let told = t.wait_event(DEPLOYMENT, "main", "HandedOver").await?.message.unwrap_or_default();
     assert!(told.starts_with("Atlas cluster main is kept, because AtlasDeployment"), "{told}");

@@ -24,6 +24,8 @@ impl World {
 async fn a_rename_and_a_move_destroy_nothing_and_the_last_object_deletes() -> Result<()> {
     let (world, first) = (World::start("quickstart").await?, Team::named("shop"));
     world.prepare(&first).await?;
+    world.prepare_common().await?;
+    let in_clouds_before = world.demo.clouds.leftovers().await;
     world.apply_manifests(COMMON).await?;
     world.apply_manifests(&first.manifests()).await?;
     world.wait_until_settled(&first.manifests()).await?;
@@ -43,8 +45,10 @@ async fn a_rename_and_a_move_destroy_nothing_and_the_last_object_deletes() -> Re
     assert!(writes.iter().all(is_harmless), "{writes:#?}");
     assert_eq!((world.demo.clouds.leftovers().await, uid("ConfigMap", "default/shop").await?), (in_clouds, target));
 
-    world.start_deleting(&moved.manifests()).await?;
-    world.wait_until_gone(&moved.manifests()).await?;
-    assert_eq!((world.demo.clouds.leftovers().await, world.find("ConfigMap", "default/shop").await?), (vec![], None));
+    let all = [COMMON, &moved.manifests()].join("---\n");
+    world.start_deleting(&all).await?;
+    world.wait_until_gone(&all).await?;
+    assert_eq!(world.demo.clouds.leftovers().await, in_clouds_before);
+    assert_eq!(world.find("ConfigMap", "default/shop").await?, None);
     Ok(())
 }

@@ -143,7 +143,11 @@ impl World {
         }
         self.demo.hawser.kill();
 
-        let (planned, taken) = (planned(&plan), taken(&self.demo.hawser.log()[log_before..]));
+        let (mut planned, mut taken) = (planned(&plan), taken(&self.demo.hawser.log()[log_before..]));
+        // A connection Secret follows its cluster's addresses, which Atlas tells only after it has changed the cluster.
+        let follows_cluster = |step: &String| step.starts_with("AtlasDatabaseUser") && step.contains(": update Secret");
+        planned.retain(|step| !follows_cluster(step));
+        taken.retain(|step| !follows_cluster(step));
         let only_in =
             |one: &[String], other: &[String]| Vec::from_iter(one.iter().filter(|it| !other.contains(it)).cloned());
         let (not_taken, not_planned) = (only_in(&planned, &taken), only_in(&taken, &planned));
