@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    cluster::{Address, Life},
-    common::{Cloud, Tag, check_region_name, check_tags},
+    cluster::{Address, Life, Reach, check_region},
+    common::{Cloud, Tag, check_tags},
     project::Project,
 };
 use crate::{
@@ -85,10 +85,11 @@ pub fn get(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
 pub fn create(project: &mut Project, call: &Call) -> Result<Reply> {
     let NewFlex { name, provider_settings: placement, settings } = call.body()?;
     project.check_new_cluster_name(&name)?;
-    check_region_name(&placement.region_name)?;
+    check_region(placement.backing_provider_name, &placement.region_name)?;
     let settings = FlexSettings::default().with(&settings)?;
-    let flex =
-        Flex { life: Life::begin(call.due), address: Address::new(&name, project.domain()), placement, settings };
+    let mut life = Life::begin(call.due);
+    life.reach = Reach::SrvOnly;
+    let flex = Flex { life, address: Address::new(&name, project.domain()), placement, settings };
     let view = flex.view(&project.id, call, &name);
     project.flex_clusters.insert(name, flex);
     Reply::created(view)

@@ -49,7 +49,8 @@ pub fn from_free(project: &mut Project, call: &Call) -> Result<Reply> {
         "regionName": target.region_name,
         "priority": 7,
         "electableSpecs": {"instanceSize": target.instance_size_name, "nodeCount": 3, "diskSizeGB": disk_size_gb},
-        "autoScaling": {"diskGB": {"enabled": true}},
+        // Recorded: on after an upgrade that named no size, and off after one that did.
+        "autoScaling": {"diskGB": {"enabled": disk_size_gb.is_none()}},
     });
     let dedicated =
         json!({"backupEnabled": provider_backup_enabled, "replicationSpecs": [{"regionConfigs": [region]}]});

@@ -37,7 +37,12 @@ impl Atlas {
         })
     }
 
-    /// Gives every node a disk of this size.
+    /// Pins the feature compatibility version, so that a major upgrade can be taken back.
+    pub fn pin_version(&self, project: &str, cluster: &str) -> Result<()> {
+        self.edit_cluster(project, cluster, |cluster| cluster.settings.pin_version())
+    }
+
+    /// Gives every node a disk of this size, and raises the tiers and autoscaling bounds that cannot hold it.
     pub fn autoscale_disk(&self, project: &str, cluster: &str, gigabytes: f64) -> Result<()> {
         self.edit_cluster(project, cluster, |cluster| {
             cluster.shards.iter_mut().for_each(|shard| shard.resize_disk(gigabytes))

@@ -69,8 +69,13 @@ async fn shards_continue_by_id_or_else_by_position() {
 #[tokio::test]
 async fn a_renamed_zone_keeps_its_id() {
     let t = Session::start().await;
-    let before = each(&t.post("clusters", sharded("GEOSHARDED", &["US", "US"])).await.ok(), "zoneId");
-    let after = each(&t.patch("clusters/main", sharded("GEOSHARDED", &["East", "West"])).await.ok(), "zoneId");
+    let created = t.post("clusters", sharded("GEOSHARDED", &["US", "US"])).await.ok();
+    let mut renamed = sharded("GEOSHARDED", &["East", "West"]);
+    t.patch("clusters/main", renamed.clone()).await.invalid("replicationSpecs.id");
+    for shard in 0..2 {
+        renamed["replicationSpecs"][shard]["id"] = created["replicationSpecs"][shard]["id"].clone();
+    }
+    let (before, after) = (each(&created, "zoneId"), each(&t.patch("clusters/main", renamed).await.ok(), "zoneId"));
     assert!(after[0] == before[0] && after[1] != before[1]);
 }
 

@@ -2,6 +2,8 @@
 //! description.
 
 mod authentication;
+mod cli_cluster_recordings;
+mod cluster_limits;
 mod cluster_options;
 mod cluster_rules;
 mod clusters;

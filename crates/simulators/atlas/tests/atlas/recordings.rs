@@ -56,7 +56,7 @@ struct Exchange {
     response: Value,
 }
 
-fn flatten(path: String, value: &Value, leaves: &mut BTreeMap<String, Value>) {
+pub fn flatten(path: String, value: &Value, leaves: &mut BTreeMap<String, Value>) {
     match value {
         _ if VARYING.iter().any(|field| path.ends_with(&format!("/{field}"))) => {
             drop(leaves.insert(path, json!("present")))

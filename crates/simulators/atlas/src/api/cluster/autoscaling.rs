@@ -47,8 +47,26 @@ impl AutoScaling {
         Ok(Self { compute, disk: self.disk.clone() })
     }
 
-    pub fn check_covers(&self, tier: &Tier) -> Result<()> {
+    pub fn grows_disk(&self) -> bool {
+        self.disk.enabled
+    }
+
+    /// Raises the bounds that a grown disk has left behind. Raising the upper one also ends scaling down.
+    pub fn make_room(&mut self, gigabytes: f64) {
+        let compute = &mut self.compute;
+        if compute.max_instance_size.as_ref().is_some_and(|max| !max.holds(gigabytes)) {
+            (compute.scale_down_enabled, compute.min_instance_size) = (false, None);
+        }
+        for bound in [&mut compute.min_instance_size, &mut compute.max_instance_size].into_iter().flatten() {
+            *bound = bound.holding(gigabytes);
+        }
+    }
+
+    pub fn check_covers(&self, tier: &Tier, gigabytes: f64) -> Result<()> {
         let Compute { min_instance_size: min, max_instance_size: max, .. } = &self.compute;
+        check(min.iter().all(|min| min.holds(gigabytes)), "minInstanceSize", "that tier cannot hold the disk")?;
+        let of_class = min.iter().chain(max).all(|bound| bound.class() == tier.class());
+        check(of_class, "instanceSize", "autoscaling stays within one class")?;
         let within = min.iter().all(|min| min.size <= tier.size) && max.iter().all(|max| tier.size <= max.size);
         check(within, "instanceSize", "it lies outside the autoscaling range")
     }

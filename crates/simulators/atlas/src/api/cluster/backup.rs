@@ -1,10 +1,10 @@
 //! A cluster's backup schedule.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-use super::Cluster;
+use super::{Cluster, check_region};
 use crate::{
     api::common::{Cloud, check_region_name, choice},
     call::{Call, Reply, merged, patched},
@@ -24,6 +24,8 @@ pub struct Schedule {
     use_org_and_group_names_in_export_prefix: bool,
     policies: [Policy; 1],
     copy_settings: Vec<CopySetting>,
+    copy_policy_items_enabled: bool,
+    auto_copy_settings_enabled: Option<bool>,
     /// An instruction for one PATCH, which is never shown.
     #[serde(rename = "updateSnapshots", skip_serializing)]
     _update_snapshots: Option<bool>,
@@ -84,8 +86,9 @@ struct CopySetting {
     zone_id: String,
     #[serde(default)]
     should_copy_oplogs: bool,
-    #[serde(default)]
-    frequencies: Vec<CopiedFrequency>,
+    frequencies: Option<Vec<CopiedFrequency>>,
+    copy_policy_items: Option<Vec<Value>>,
+    last_number_of_snapshots: Option<u32>,
 }
 
 impl Default for Schedule {
@@ -113,6 +116,8 @@ impl Default for Schedule {
             use_org_and_group_names_in_export_prefix: false,
             policies: [Policy { id: ids::object_id(), policy_items: items.into() }],
             copy_settings: Vec::new(),
+            copy_policy_items_enabled: false,
+            auto_copy_settings_enabled: None,
             _update_snapshots: None,
         }
     }
@@ -146,7 +151,15 @@ impl Schedule {
         )?;
         policy.policy_items.iter().try_for_each(Item::check)?;
         for copy in &self.copy_settings {
-            check_region_name(&copy.region_name)?;
+            match copy.cloud_provider {
+                Some(cloud) => check_region(cloud, &copy.region_name)?,
+                None => check_region_name(&copy.region_name)?,
+            }
+            let (by_frequency, by_items) = (copy.frequencies.is_some(), copy.copy_policy_items.is_some());
+            check(!by_frequency || !self.copy_policy_items_enabled, "frequencies", "copyPolicyItemsEnabled is set")?;
+            check(!by_items || self.copy_policy_items_enabled, "copyPolicyItems", "it needs copyPolicyItemsEnabled")?;
+            let is_alone = copy.last_number_of_snapshots.is_none() || !(by_frequency || by_items);
+            check(is_alone, "lastNumberOfSnapshots", "it excludes frequencies and copyPolicyItems")?;
             check(
                 cluster.shards.iter().any(|shard| shard.zone_id == copy.zone_id),
                 "zoneId",

@@ -7,6 +7,9 @@ use crate::api::common::{Cloud, choice};
 
 const SIZES: [u32; 17] = [0, 10, 20, 30, 40, 50, 60, 80, 90, 100, 140, 200, 250, 300, 400, 600, 700];
 
+/// In gigabytes, from MongoDB's manual on autoscaling. M10 has half of M20's memory, to which the limit is tied.
+const LARGEST_DISKS: [(u32, f64); 3] = [(10, 128.0), (20, 256.0), (30, 480.0)];
+
 /// An instance size such as `M10`, `R40` or `M40_NVME`.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(try_from = "String", into = "String")]
@@ -38,7 +41,27 @@ impl Tier {
         self.size == 0
     }
 
-    fn is_nvme(&self) -> bool {
+    /// The name without its number.
+    pub fn class(&self) -> String {
+        self.name.replacen(&self.size.to_string(), "", 1)
+    }
+
+    /// Whether the tier offers a disk of this size. The limits above M30 are not modelled.
+    pub fn holds(&self, gigabytes: f64) -> bool {
+        LARGEST_DISKS.iter().all(|(size, largest)| self.size != *size || gigabytes <= *largest)
+    }
+
+    /// This tier, or else the next one up that holds the disk.
+    pub fn holding(&self, gigabytes: f64) -> Self {
+        let mut tier = self.clone();
+        while !tier.holds(gigabytes) {
+            let size = tier.size + 10;
+            tier = Self { name: tier.name.replacen(&tier.size.to_string(), &size.to_string(), 1), size };
+        }
+        tier
+    }
+
+    pub fn is_nvme(&self) -> bool {
         self.name.contains("_NVME")
     }
 
@@ -67,7 +90,7 @@ pub struct HardwareDraft {
     #[serde(rename = "diskSizeGB")]
     pub disk_size_gb: Option<f64>,
     #[serde(rename = "diskIOPS")]
-    disk_iops: Option<u32>,
+    pub disk_iops: Option<u32>,
     pub ebs_volume_type: Option<VolumeType>,
     // Atlas fills these in, and ignores them when they come back.
     #[serde(rename = "diskThroughput")]

@@ -7,6 +7,7 @@ pub mod global_writes;
 mod hardware;
 mod life;
 pub mod process_args;
+mod regions;
 mod settings;
 mod shard;
 mod topology;
@@ -14,14 +15,14 @@ mod topology;
 use std::time::Instant;
 
 pub use address::Address;
-pub use life::{Life, Progress};
+pub use life::{Life, Progress, Reach};
+pub use regions::check_region;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::{
     backup::Schedule,
     global_writes::GlobalWrites,
-    life::Reach,
     process_args::{ProcessArgs, TlsPatch},
     settings::{ClusterType, Settings},
     shard::Shard,
@@ -78,6 +79,7 @@ impl Cluster {
             global_writes: GlobalWrites::default(),
             resumed: None,
         };
+        check_nvme_backups(&cluster.settings, &cluster.shards)?;
         if cluster.is_free() {
             cluster.settings.check_free()?;
             cluster.life.reach = Reach::SrvOnly;
@@ -145,6 +147,8 @@ impl Cluster {
             "providerName",
             "a dedicated cluster cannot become shared",
         )?;
+        check_nvme_backups(&settings, &shards)?;
+        self.check_reshaping(&shards)?;
         self.process_args = self.process_args.with_tls(draft.advanced_configuration)?;
         if self.settings.paused && !settings.paused {
             self.resumed = Some(Instant::now());
@@ -153,6 +157,19 @@ impl Cluster {
         self.global_writes.forget_lost_zones(&self.shards);
         self.life.update(call.due);
         Ok(())
+    }
+
+    fn check_reshaping(&self, shards: &[Shard]) -> Result<()> {
+        // MongoDB's manual has a replica set become one shard first, and does not say what happens otherwise.
+        let was_sharded = self.settings.cluster_type != ClusterType::Replicaset;
+        check(was_sharded || shards.len() == 1, "replicationSpecs", "a replica set becomes one shard first")?;
+        let grows_disk =
+            |shards: &[Shard]| shards.iter().flat_map(Shard::dedicated).any(|it| it.auto_scaling.grows_disk());
+        require(
+            grows_disk(shards) || !grows_disk(&self.shards) || !self.process_args.retains_oplog(),
+            "OPLOG_MIN_RETENTION_HOURS_NO_DISK_AUTO_SCALING",
+            "Disk autoscaling stays on while the oplog has a minimum retention.",
+        )
     }
 
     fn check_pausing(&self, call: &Call, paused: bool) -> Result<()> {
@@ -182,6 +199,11 @@ impl Cluster {
         }
         self.life.require_changeable()
     }
+}
+
+fn check_nvme_backups(settings: &Settings, shards: &[Shard]) -> Result<()> {
+    let is_nvme = shards.iter().filter_map(Shard::tiers).any(|(tier, _)| tier.is_nvme());
+    check(settings.backup_enabled || !is_nvme, "backupEnabled", "an NVMe cluster needs it")
 }
 
 pub fn list(project: &Project, call: &Call) -> Result<Reply> {

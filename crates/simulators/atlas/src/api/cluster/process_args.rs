@@ -69,6 +69,10 @@ impl ProcessArgs {
         patched(self, &patch.into())
     }
 
+    pub fn retains_oplog(&self) -> bool {
+        self.oplog_min_retention_hours > Some(0.0)
+    }
+
     pub fn tls(&self) -> Value {
         let all = self.view();
         TLS_FIELDS.iter().map(|field| (*field, all[field].clone())).collect()

@@ -46,6 +46,9 @@ pub struct Settings {
     root_cert_type: RootCertificate,
     use_aws_time_based_snapshot_copy_for_fast_initial_sync: bool,
     version_release_system: ReleaseSystem,
+    /// The feature compatibility version, while it is pinned.
+    #[serde(skip)]
+    pinned: Option<&'static str>,
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -69,7 +72,7 @@ enum ReadPreference {
 
 impl Settings {
     pub fn with(&self, patch: &Value) -> Result<Self> {
-        let mut settings = patched(self, patch)?;
+        let mut settings = Self { pinned: self.pinned, ..patched(self, patch)? };
         let continuous = settings.version_release_system == ReleaseSystem::Continuous;
         if let Some(asked) = patch["mongoDBMajorVersion"].as_str() {
             check(!continuous, "mongoDBMajorVersion", "Atlas chooses it under the CONTINUOUS release system")?;
@@ -88,11 +91,17 @@ impl Settings {
         check(self.cluster_type >= before.cluster_type, "clusterType", "sharding cannot be undone")?;
         let position = |settings: &Self| RELEASES.iter().position(|release| *release == settings.release());
         match (position(before), position(self)) {
+            (Some(from), Some(to)) if to + 1 == from && self.pinned == Some(self.release().0) => Ok(()),
             (Some(from), Some(to)) if to != from && to != from + 1 => {
                 Err(Refusal::invalid("mongoDBMajorVersion", "a cluster moves up, by one major version at a time"))
             }
             _ => Ok(()),
         }
+    }
+
+    /// Lets the cluster come back to its present version after an upgrade.
+    pub fn pin_version(&mut self) {
+        self.pinned = Some(self.release().0);
     }
 
     pub fn check_free(&self) -> Result<()> {
@@ -111,7 +120,7 @@ impl Settings {
         let sharded = self.cluster_type != ClusterType::Replicaset;
         let filled_in = json!({
             "mongoDBMajorVersion": major,
-            "featureCompatibilityVersion": major,
+            "featureCompatibilityVersion": self.pinned.unwrap_or(major),
             "mongoDBVersion": full,
             "configServerManagementMode": sharded.then_some(self.config_server_management_mode),
             "configServerType": sharded.then_some("DEDICATED"),

@@ -68,10 +68,25 @@ impl Shard {
         self.dedicated_mut().for_each(|nodes| nodes.analytics.instance_size = tier.clone());
     }
 
+    /// As Atlas does, this also raises the tiers and autoscaling bounds that cannot hold the disk.
     pub fn resize_disk(&mut self, gigabytes: f64) {
-        let all =
-            self.dedicated_mut().flat_map(|nodes| [&mut nodes.electable, &mut nodes.read_only, &mut nodes.analytics]);
-        all.for_each(|hardware| hardware.disk_size_gb = gigabytes);
+        for nodes in self.dedicated_mut() {
+            for hardware in [&mut nodes.electable, &mut nodes.read_only, &mut nodes.analytics] {
+                hardware.disk_size_gb = gigabytes;
+                hardware.instance_size = hardware.instance_size.holding(gigabytes);
+            }
+            nodes.auto_scaling.make_room(gigabytes);
+            nodes.analytics_auto_scaling.iter_mut().for_each(|scaling| scaling.make_room(gigabytes));
+        }
+    }
+
+    /// All that the shards of one zone must have in common: their regions, priorities and numbers of nodes.
+    pub fn layout(&self) -> Vec<(Cloud, &str, u32, Option<[u32; 3]>)> {
+        let counts = |nodes: &Nodes| [&nodes.electable, &nodes.read_only, &nodes.analytics].map(|it| it.node_count);
+        self.regions
+            .iter()
+            .map(|it| (it.cloud, it.name.as_str(), it.priority, it.dedicated.as_ref().map(counts)))
+            .collect()
     }
 
     pub fn view(&self) -> Value {

@@ -5,11 +5,12 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     autoscaling::AutoScaling,
     hardware::{Hardware, HardwareDraft, Tier},
+    regions::check_region,
     settings::ClusterType,
     shard::{Nodes, Region, Shard},
 };
 use crate::{
-    api::common::{Cloud, check_region_name, choice, distinct, uniform},
+    api::common::{Cloud, choice, distinct, uniform},
     error::{Refusal, Result, check, require},
     ids,
 };
@@ -47,7 +48,8 @@ struct RegionDraft {
     _effective_analytics: Option<IgnoredAny>,
 }
 
-/// The new list replaces `before`. A draft continues the shard that its `id` names, or else the one in its position.
+/// The new list replaces `before`. A draft continues the shard that its `id` names or, in a list without ids,
+/// the one in its position.
 pub fn build(drafts: &[ShardDraft], before: &[Shard], cluster_type: ClusterType) -> Result<Vec<Shard>> {
     let most = if cluster_type == ClusterType::Replicaset { 1 } else { 70 };
     check(
@@ -63,11 +65,15 @@ pub fn build(drafts: &[ShardDraft], before: &[Shard], cluster_type: ClusterType)
     for (position, draft) in drafts.iter().enumerate() {
         let former = match &draft.id {
             Some(id) => before.iter().find(|shard| shard.id == *id),
-            None => before.get(position).filter(|shard| !named.contains(&&shard.id)),
+            None if named.is_empty() => before.get(position),
+            None => None,
         };
         let zone_name =
             draft.zone_name.clone().or_else(|| former.or(shards.last()).map(|shard| shard.zone_name.clone()));
         let zone_name = zone_name.unwrap_or_else(|| "Zone 1".into());
+        // The description wants the ids of existing shards. Recordings do without them only where no zone is renamed.
+        let is_renamed = former.is_some_and(|former| former.zone_name != zone_name);
+        check(draft.id.is_some() || !is_renamed, "replicationSpecs.id", "a shard whose zone changes needs it")?;
         let renamed = former
             .filter(|shard| is_dropped(&shard.zone_name, drafts))
             .filter(|former| shards.iter().all(|shard| shard.zone_id != former.zone_id));
@@ -76,6 +82,13 @@ pub fn build(drafts: &[ShardDraft], before: &[Shard], cluster_type: ClusterType)
         let id = former.map_or_else(ids::object_id, |shard| shard.id.clone());
         shards.push(Shard { id, zone_id, zone_name, regions: draft.regions(disk)? });
     }
+    let is_like_its_zone =
+        |shard: &Shard| uniform(shards.iter().filter(|other| other.zone_id == shard.zone_id).map(Shard::layout));
+    check(
+        shards.iter().all(is_like_its_zone),
+        "replicationSpecs",
+        "the shards of a zone differ only in size and IOPS",
+    )?;
     let nodes = || shards.iter().flat_map(Shard::dedicated);
     let alike = uniform(nodes().map(|nodes| &nodes.auto_scaling))
         && uniform(nodes().map(|nodes| nodes.analytics_auto_scaling.clone().unwrap_or_default()));
@@ -137,6 +150,9 @@ impl ShardDraft {
             "regionConfigs",
             "a region is repeated",
         )?;
+        let is_multi_cloud = !uniform(regions.iter().map(|region| region.cloud));
+        let has_iops = drafts.iter().flat_map(RegionDraft::hardware).any(|hardware| hardware.disk_iops.is_some());
+        check(!is_multi_cloud || !has_iops, "diskIOPS", "it cannot be set on a multi-cloud cluster")?;
         self.check_elections()?;
         Ok(regions)
     }
@@ -158,8 +174,8 @@ impl RegionDraft {
     }
 
     fn free(&self) -> Result<Region> {
-        check_region_name(&self.region_name)?;
         let cloud = self.backing_provider_name.ok_or_else(|| Refusal::missing("backingProviderName"))?;
+        check_region(cloud, &self.region_name)?;
         let hardware = self.electable_specs.as_ref().ok_or_else(|| Refusal::missing("electableSpecs"))?;
         check(hardware.instance_size.is_free(), "instanceSize", "the provider TENANT offers only M0")?;
         check(self.hardware().count() == 1, "regionConfigs", "a shared cluster has only electable nodes")?;
@@ -177,8 +193,12 @@ impl RegionDraft {
     }
 
     fn dedicated(&self, tier: &Tier, analytics_tier: &Tier, disk: f64) -> Result<Region> {
-        check_region_name(&self.region_name)?;
         let cloud = self.cloud()?;
+        check_region(cloud, &self.region_name)?;
+        check(tier.holds(disk), "diskSizeGB", "the tier offers no disk of that size")?;
+        let can_choose_iops = |it: &HardwareDraft| cloud != Cloud::Azure || it.instance_size.size >= 40;
+        let iops_fit = self.hardware().all(|hardware| hardware.disk_iops.is_none() || can_choose_iops(hardware));
+        check(iops_fit, "diskIOPS", "on Azure it needs M40 or larger")?;
         let has_volume = self.hardware().any(|hardware| hardware.ebs_volume_type.is_some());
         check(cloud == Cloud::Aws || !has_volume, "ebsVolumeType", "it is only for AWS")?;
         check(self.hardware().all(|hardware| node_count(Some(hardware)) <= 50), "nodeCount", "it is more than 50")?;
@@ -192,9 +212,9 @@ impl RegionDraft {
             auto_scaling: self.auto_scaling.clone().unwrap_or_default().stored()?,
             analytics_auto_scaling: self.analytics_auto_scaling.as_ref().map(AutoScaling::stored).transpose()?,
         };
-        nodes.auto_scaling.check_covers(tier)?;
+        nodes.auto_scaling.check_covers(tier, disk)?;
         if let Some(range) = nodes.analytics_auto_scaling.as_ref().filter(|_| nodes.analytics.node_count > 0) {
-            range.check_covers(analytics_tier)?;
+            range.check_covers(analytics_tier, disk)?;
         }
         Ok(Region {
             cloud,
