@@ -139,6 +139,8 @@ fn atlas_contents(t: &Test) -> Result<Value> {
         for part in ["accessList", "clusters", "databaseUsers"] {
             project[part] = json!(list(&format!("groups/{id}/{part}"))?);
         }
+        let global_writes = t.atlas().get(&format!("groups/{id}/clusters/main/globalWrites")).unwrap_or_default();
+        project["zoneMappings"] = global_writes["customZoneMapping"].clone();
         project["processArgs"] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/processArgs")).ok());
         project["endpointServices"] = t.atlas().get(&format!("groups/{id}/privateEndpoint/AWS/endpointService"))?;
         project["password"] = json!(t.atlas().password(&id, "app"));

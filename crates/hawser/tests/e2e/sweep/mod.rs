@@ -71,6 +71,11 @@ async fn atlas_user() -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_zone_mappings() -> Result<()> {
+    sweep("atlas-zone-mappings", 8).await
+}
+
+#[tokio::test]
 async fn field_export() -> Result<()> {
     sweep("field-export", 8).await
 }

@@ -58,6 +58,9 @@ impl<'a> Play<'a> {
     pub async fn edit(&self, step: &Step) -> Result<()> {
         let t = &self.rig.t;
         let project = t.clouds.atlas.as_ref().and_then(|atlas| atlas.project_id(ATLAS_PROJECT)).unwrap_or_default();
+        for (path, body) in &step.post_to_atlas {
+            t.atlas().post(&format!("groups/{project}/{path}"), body.clone())?;
+        }
         for manifest in &step.create {
             t.apply(&manifest.to_string().replace("$PROJECT", &project)).await?;
         }

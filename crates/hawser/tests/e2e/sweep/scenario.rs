@@ -36,6 +36,9 @@ pub struct Scenario {
 #[serde(deny_unknown_fields)]
 pub struct Step {
     pub name: String,
+    /// What somebody else does first: paths below the given project, each with a body.
+    #[serde(default)]
+    pub post_to_atlas: Vec<(String, Value)>,
     #[serde(default)]
     pub create: Vec<Value>,
     #[serde(default)]

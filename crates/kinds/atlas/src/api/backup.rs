@@ -21,7 +21,7 @@ documents! {
         /// Their minute.
         #[schemars(range(min = 0, max = 59))]
         pub reference_minute_of_hour: Option<i64>,
-        /// How many days back a point-in-time restore can go.
+        /// How many days back a point-in-time restore can go. The default never shortens a window that is in use.
         #[schemars(extend("default" = 1))]
         pub restore_window_days: Option<i64>,
         /// Whether snapshots are exported to a bucket. Needs export.
@@ -33,8 +33,8 @@ documents! {
         pub use_org_and_group_names_in_export_prefix: Option<bool>,
         /// Whether a change of retention also applies to the snapshots that exist.
         pub update_snapshots: Option<bool>,
-        /// Other regions that get copies.
-        pub copy_settings: List<CopySetting>,
+        /// Other regions that get copies. When unset, the copies are left as they are.
+        pub copy_settings: Option<Vec<CopySetting>>,
     }
 
     pub struct Export {

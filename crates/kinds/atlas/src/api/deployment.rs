@@ -36,7 +36,7 @@ documents! {
         pub backup_ref: Option<Reference>,
         /// Options of the database processes of a dedicated cluster.
         pub process_args: Option<ProcessArgsSpec>,
-        /// Allows a Flex or free cluster to become the dedicated one that deploymentSpec describes.
+        /// Allows a Flex or free cluster to become the dedicated one that deploymentSpec describes, which deletes its snapshots.
         pub upgrade_to_dedicated: Option<bool>,
     }
 
@@ -48,11 +48,11 @@ documents! {
         pub cluster_type: Option<ClusterType>,
         /// The shards and their nodes. When unset, the topology is left as it is.
         pub replication_specs: List<ReplicationSpec>,
-        /// The size of every node's disk. With disk autoscaling it is the least size.
+        /// The size of every node's disk. With disk autoscaling it is the least size. Only lowering it shrinks a disk.
         #[serde(rename = "diskSizeGB")]
         #[schemars(range(min = 0, max = 4096))]
         pub disk_size_gb: Option<i64>,
-        /// Whether Atlas takes snapshots.
+        /// Whether Atlas takes snapshots. Changing it to false deletes those that exist.
         pub backup_enabled: Option<bool>,
         /// Whether the cluster can be restored to a point in time. Needs backupEnabled.
         pub pit_enabled: Option<bool>,
@@ -161,4 +161,14 @@ pub enum ClusterType {
     Replicaset,
     Sharded,
     Geosharded,
+}
+
+impl ClusterType {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Replicaset => "REPLICASET",
+            Self::Sharded => "SHARDED",
+            Self::Geosharded => "GEOSHARDED",
+        }
+    }
 }

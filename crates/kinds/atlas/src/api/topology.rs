@@ -86,6 +86,16 @@ pub enum Provider {
 }
 
 impl Provider {
+    /// `None` for the shared tiers, which name their cloud apart.
+    pub fn cloud(self) -> Option<Cloud> {
+        match self {
+            Self::Aws => Some(Cloud::Aws),
+            Self::Gcp => Some(Cloud::Gcp),
+            Self::Azure => Some(Cloud::Azure),
+            Self::Tenant | Self::Serverless => None,
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Aws => "AWS",
@@ -101,6 +111,16 @@ impl RegionConfig {
     /// The provider and the region, which together tell a shard's regions apart.
     pub fn place(&self) -> (&str, &str) {
         (self.provider_name.map_or("", Provider::as_str), self.region_name.as_deref().unwrap_or_default())
+    }
+
+    /// Each kind of node that is set, with the name of its field.
+    pub fn nodes(&self) -> impl Iterator<Item = (&'static str, &HardwareSpec)> {
+        let all = [
+            ("electableSpecs", &self.electable_specs),
+            ("readOnlySpecs", &self.read_only_specs),
+            ("analyticsSpecs", &self.analytics_specs),
+        ];
+        all.into_iter().filter_map(|(field, nodes)| Some((field, nodes.as_ref()?)))
     }
 
     pub fn electable_size(&self) -> Option<&str> {

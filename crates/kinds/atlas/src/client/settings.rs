@@ -38,6 +38,10 @@ documents! {
         pub export: Option<ExportPolicy>,
         pub use_org_and_group_names_in_export_prefix: Option<bool>,
         pub copy_settings: Option<Vec<SnapshotCopy>>,
+        /// Whether each copy has its own retention in place of `frequencies`.
+        pub copy_policy_items_enabled: Option<bool>,
+        /// Whether Atlas chooses the copies from the cluster's regions.
+        pub auto_copy_settings_enabled: Option<bool>,
         pub policies: List<Policy>,
     }
 
@@ -52,13 +56,20 @@ documents! {
         pub region_name: Option<String>,
         pub zone_id: Option<String>,
         pub frequencies: List<String>,
+        pub last_number_of_snapshots: Option<i64>,
         pub should_copy_oplogs: Option<bool>,
     }
 
     pub struct Policy {
         pub id: Option<String>,
         #[serde(default)]
-        pub policy_items: Vec<PolicyItem>,
+        pub policy_items: Vec<ScheduledItem>,
+    }
+
+    pub struct ScheduledItem {
+        pub id: Option<String>,
+        #[serde(flatten)]
+        pub item: PolicyItem,
     }
 
     pub struct GlobalWrites {

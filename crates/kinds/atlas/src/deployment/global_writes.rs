@@ -13,7 +13,7 @@ use crate::api::{
 };
 use crate::client::clusters::Cluster;
 use crate::client::settings::GlobalWrites;
-use crate::lifecycle::{History, Outcome, Plan, Reason, View};
+use crate::lifecycle::{History, Memo, Outcome, Plan, Reason, View};
 
 /// The reason under which a failed read is filed; `None` when no read is needed.
 pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reason> {
@@ -25,16 +25,15 @@ pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reaso
         is_due && (test(spec) || (is_global(cluster.settings.cluster_type) && history.had(|earlier| test(earlier))))
     };
     let mappings = uses(|spec| !spec.custom_zone_mapping.is_empty()).then_some(Reason::CustomZoneMappingReady);
-    mappings.or(uses(|spec| !spec.managed_namespaces.is_empty()).then_some(Reason::ManagedNamespacesReady))
+    let interrupted = (!view.memo.zone_mappings.is_empty()).then_some(Reason::CustomZoneMappingReady);
+    mappings
+        .or(interrupted)
+        .or(uses(|spec| !spec.managed_namespaces.is_empty()).then_some(Reason::ManagedNamespacesReady))
 }
 
-pub fn plan(
-    spec: &ClusterSpec,
-    history: &History<&ClusterSpec>,
-    cluster: &Cluster,
-    present: &GlobalWrites,
-) -> Plan<Action> {
-    // Checked first, because a mapping or namespace is changed by deleting it.
+pub fn plan(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, present: &GlobalWrites) -> Plan<Action> {
+    let history = &cluster_history(view);
+    // Checked first, because a mapping is changed by deleting it.
     let shards = || cluster.replication_specs.iter().filter_map(|shard| shard.zone_name.as_ref());
     let has_zone =
         |zone| shards().chain(spec.replication_specs.iter().flat_map(|it| &it.zone_name)).any(|it| it == zone);
@@ -42,7 +41,7 @@ pub fn plan(
         return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {:?}", mapping.zone))
             .into();
     }
-    let mut steps = Vec::from_iter(map_zones(spec, history, cluster, present));
+    let mut steps = Mappings::of(spec, history, &view.memo, cluster, present).steps();
     if let Some(keyless) = spec.managed_namespaces.iter().find(|namespace| namespace.custom_shard_key.is_none()) {
         let problem = format!("{} needs a customShardKey", resource(keyless));
         return Plan { steps, outcome: Outcome::retry(Reason::ManagedNamespacesReady, problem) };
@@ -51,29 +50,74 @@ pub fn plan(
     Plan { steps, outcome: Outcome::Ready }
 }
 
-fn map_zones(
-    spec: &ClusterSpec,
-    history: &History<&ClusterSpec>,
-    cluster: &Cluster,
-    present: &GlobalWrites,
-) -> Option<Step<Action>> {
-    let zone_name = |id: &String| {
-        cluster.replication_specs.iter().find(|shard| shard.zone_id.as_ref() == Some(id))?.zone_name.clone()
-    };
-    let mapped = present.custom_zone_mapping.iter().flatten();
-    let present: BTreeMap<_, _> =
-        mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
-    let mut wanted = present.clone();
-    wanted.retain(|location, _| !history.had(|it| it.custom_zone_mapping.iter().any(|it| it.location == *location)));
-    wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
+/// The name of each location's zone, as it is and as it is to be.
+pub struct Mappings {
+    present: BTreeMap<String, String>,
+    wanted: BTreeMap<String, String>,
+}
 
-    let changes = Change::between("", &json!(present), &json!(wanted));
-    let clear = present.iter().any(|(location, zone)| wanted.get(location) != Some(zone));
-    let to_add = wanted.into_iter().filter(|(location, _)| clear || !present.contains_key(location));
-    let add = to_add.map(|(location, zone)| ZoneMapping { location, zone }).collect();
-    let step = Step::new(Verb::Update, "zone mappings", "they differ from the spec")
-        .losing_if(clear.then(|| "a zone mapping is removed".to_owned()));
-    (!changes.is_empty()).then(|| step.changing(changes).by(Action::MapZones { clear, add }))
+impl Mappings {
+    pub fn of(
+        spec: &ClusterSpec,
+        history: &History<&ClusterSpec>,
+        memo: &Memo,
+        cluster: &Cluster,
+        present: &GlobalWrites,
+    ) -> Self {
+        let shards = || cluster.replication_specs.iter();
+        let zone_name = |id: &String| shards().find(|shard| shard.zone_id.as_ref() == Some(id))?.zone_name.clone();
+        let mapped = present.custom_zone_mapping.iter().flatten();
+        let present: BTreeMap<_, _> =
+            mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
+        let mut wanted = memo.zone_mappings.clone();
+        wanted.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
+        wanted.extend(present.clone());
+        wanted.retain(|location, _| !history.had(|it| maps(it, location)));
+        wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
+        Self { present, wanted }
+    }
+
+    /// The locations that are to leave their zones. Atlas can only remove all mappings at once.
+    fn moved(&self) -> Vec<&str> {
+        let moved = self.present.iter().filter(|(location, zone)| self.wanted.get(*location) != Some(zone));
+        moved.map(|(location, _)| location.as_str()).collect()
+    }
+
+    /// The mappings of others that Atlas lacks or is about to lack. Until they are back, only the memo has them.
+    pub fn to_remember(&self, spec: &ClusterSpec) -> BTreeMap<String, String> {
+        let mut theirs = self.to_add();
+        theirs.retain(|location, _| !maps(spec, location));
+        theirs
+    }
+
+    fn to_add(&self) -> BTreeMap<String, String> {
+        let mut to_add = self.wanted.clone();
+        if self.moved().is_empty() {
+            to_add.retain(|location, _| !self.present.contains_key(location));
+        }
+        to_add
+    }
+
+    fn steps(&self) -> Vec<Step<Action>> {
+        let (moved, to_add, mut steps) = (self.moved(), self.to_add(), Vec::new());
+        if !moved.is_empty() {
+            let step = Step::new(Verb::Delete, "zone mappings", "Atlas changes one only by removing all");
+            let step = step.changing(Change::between("", &json!(self.present), &Value::Null));
+            let loss = format!("the documents of {} leave the zone that they were mapped to", moved.join(", "));
+            steps.push(step.losing(loss).by(Action::ClearZoneMappings));
+        }
+        if !to_add.is_empty() {
+            let step = Step::new(Verb::Update, "zone mappings", "they differ from the spec");
+            let step = step.changing(Change::between("", &Value::Null, &json!(to_add)));
+            let mappings = to_add.into_iter().map(|(location, zone)| ZoneMapping { location, zone });
+            steps.push(step.by(Action::MapZones(mappings.collect())));
+        }
+        steps
+    }
+}
+
+fn maps(spec: &ClusterSpec, location: &str) -> bool {
+    spec.custom_zone_mapping.iter().any(|mapping| mapping.location == location)
 }
 
 fn manage_namespaces(
@@ -81,20 +125,35 @@ fn manage_namespaces(
     history: &History<&ClusterSpec>,
     present: &[ManagedNamespace],
 ) -> Vec<Step<Action>> {
-    let is_stale = |namespace: &&ManagedNamespace| match among(&spec.managed_namespaces, namespace) {
-        Some(wanted) => !is_alike(wanted, namespace),
-        None => history.had(|earlier| among(&earlier.managed_namespaces, namespace).is_some()),
+    let is_dropped = |namespace: &&ManagedNamespace| {
+        among(&spec.managed_namespaces, namespace).is_none()
+            && history.had(|earlier| among(&earlier.managed_namespaces, namespace).is_some())
     };
-    let removals = present.iter().filter(is_stale).map(|namespace| {
-        let step = Step::new(Verb::Delete, resource(namespace), "the spec dropped or changed it; its data stays");
+    let removals = present.iter().filter(is_dropped).map(|namespace| {
+        let step = Step::new(Verb::Delete, resource(namespace), "the spec dropped it");
+        let step = step.losing("Atlas no longer places the collection's documents by location, though they all stay");
         step.by(Action::RemoveNamespace(namespace.clone()))
     });
-    let is_missing = |wanted: &&ManagedNamespace| !among(present, wanted).is_some_and(|it| is_alike(wanted, it));
-    let additions = spec.managed_namespaces.iter().filter(is_missing).map(|namespace| {
+    let additions = spec.managed_namespaces.iter().filter(|wanted| among(present, wanted).is_none()).map(|namespace| {
         let step = Step::new(Verb::Create, resource(namespace), "the cluster lacks it");
         step.changing(Change::between("", &Value::Null, &json!(namespace))).by(Action::AddNamespace(namespace.clone()))
     });
     removals.chain(additions).collect()
+}
+
+/// Names the namespaces that differ. Atlas may refuse to take one back with another key, so hawser does not try.
+pub fn left_alone(spec: &ClusterSpec, present: &GlobalWrites) -> Vec<String> {
+    let differs = |wanted: &&ManagedNamespace| {
+        among(&present.managed_namespaces, wanted).is_some_and(|present| !is_alike(wanted, present))
+    };
+    let remark = |namespace| {
+        format!(
+            "{} has another shard key in Atlas, which cannot change it; to replace it, remove it from \
+             managedNamespaces and, once that is Ready, add it again",
+            resource(namespace)
+        )
+    };
+    spec.managed_namespaces.iter().filter(differs).map(remark).collect()
 }
 
 fn among<'a>(namespaces: &'a [ManagedNamespace], like: &ManagedNamespace) -> Option<&'a ManagedNamespace> {
@@ -133,9 +192,10 @@ pub fn report(
             zone_mapping_err_message: message,
         });
         let item = |wanted: &ManagedNamespace| {
-            let is_there = among(&present.managed_namespaces, wanted).is_some_and(|it| is_alike(wanted, it));
-            let message = if is_there { None } else { Some(problem(Reason::ManagedNamespacesReady)?) };
-            Some(NamespaceStatus { namespace: wanted.clone(), status: verdict(&message), err_message: message })
+            let found = among(&present.managed_namespaces, wanted);
+            let message = if found.is_some() { None } else { Some(problem(Reason::ManagedNamespacesReady)?) };
+            let namespace = found.filter(|found| !is_alike(wanted, found)).unwrap_or(wanted).clone();
+            Some(NamespaceStatus { namespace, status: verdict(&message), err_message: message })
         };
         status.managed_namespaces = spec.managed_namespaces.iter().filter_map(item).collect();
     }

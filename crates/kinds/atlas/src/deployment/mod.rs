@@ -1,20 +1,26 @@
 //! AtlasDeployment.
 
 mod backup;
+mod catalog;
 mod check;
 mod cluster;
+mod doubts;
+mod findings;
 mod global_writes;
 mod ineffective;
+mod memory;
 mod observe;
 mod plan;
 mod process_args;
+mod settings;
 mod target;
 #[cfg(test)]
 mod tests;
 mod topology;
 mod update;
+mod upgrade;
 
-pub use backup::check_schedule;
+pub use backup::{BackupMemory, check_schedule};
 use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
 use serde_json::Value;
 use target::Target;
@@ -53,11 +59,8 @@ pub enum Action {
     Create(Tier, Value),
     /// The receipt is kept once Atlas agrees.
     Update(Part, Value, Accepted),
-    /// Atlas can only remove all mappings at once.
-    MapZones {
-        clear: bool,
-        add: Vec<ZoneMapping>,
-    },
+    ClearZoneMappings,
+    MapZones(Vec<ZoneMapping>),
     AddNamespace(ManagedNamespace),
     RemoveNamespace(ManagedNamespace),
     Delete,
@@ -91,6 +94,7 @@ impl Managed for Deployment {
 
     const CONDITIONS: &'static [&'static str] = &["DeploymentReady", ZONE_MAPPING_CONDITION, NAMESPACES_CONDITION];
     const NOT_IMPLEMENTED: &'static [&'static str] = &["/deploymentSpec/searchIndexes", "/deploymentSpec/searchNodes"];
+    const MEANINGFUL_ZEROS: &'static [&'static str] = &["backupEnabled", "pitEnabled", "enabled", "nodeCount"];
 
     fn home(spec: &DeploymentSpec, namespace: &str) -> Home {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
@@ -161,14 +165,16 @@ impl Managed for Deployment {
     }
 
     fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        let Some(target) = Target::of(view.spec) else { return Vec::new() };
-        let left = state.cluster.iter().flat_map(|cluster| cluster::difference(view, &target, cluster).left_alone);
-        let left = left.map(Notice::left_alone);
+        let left = plan::left_alone(view, state).into_iter().map(Notice::left_alone);
         ineffective::deprecation(view.spec).into_iter().chain(left).collect()
     }
 
     fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
         ineffective::without_effect(spec)
+    }
+
+    fn doubts(spec: &DeploymentSpec) -> Vec<Invalid> {
+        doubts::doubts(spec)
     }
 
     fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
@@ -205,13 +211,13 @@ async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, 
             state.accepted = Some(receipt);
             return Ok(Applied::Recorded);
         }
-        Action::MapZones { clear, add } => {
-            if clear {
-                api.clear_zone_mappings(name).await.because(Reason::CustomZoneMappingReady)?;
-            }
-            if !add.is_empty() {
-                api.add_zone_mappings(name, &add).await.because(Reason::CustomZoneMappingReady)?;
-            }
+        Action::ClearZoneMappings => {
+            api.clear_zone_mappings(name).await.because(Reason::CustomZoneMappingReady)?;
+            state.global_writes.get_or_insert_default().custom_zone_mapping = Some(Default::default());
+            return Ok(Applied::Recorded);
+        }
+        Action::MapZones(mappings) => {
+            api.add_zone_mappings(name, &mappings).await.because(Reason::CustomZoneMappingReady)?;
         }
         Action::AddNamespace(namespace) => {
             api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;

@@ -2,7 +2,7 @@
 
 use hawser_engine::{ClusterError, Reader};
 
-use super::{Deployment, State, Target, backup, global_writes, process_args, schedule_address, target};
+use super::{Deployment, State, Target, backup, cluster, global_writes, process_args, schedule_address, target};
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
@@ -35,7 +35,8 @@ pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State
     if matches!(state.backup, Some(Ok(_))) && cluster.settings.backup_enabled == Some(true) {
         state.schedule = Some(api.backup_schedule(&cluster.name).await.because(Reason::InternalError)?);
     }
-    if process_args::of(view.spec).is_some() {
+    let stops_disk_autoscaling = |target| cluster::difference(view, &target, cluster).stops_disk_autoscaling;
+    if process_args::of(view.spec).is_some() || Target::of(view.spec).is_some_and(stops_disk_autoscaling) {
         let args = api.process_args(&cluster.name).await;
         state.process_args = Some(args.because(Reason::DeploymentAdvancedOptionsReady)?);
     }

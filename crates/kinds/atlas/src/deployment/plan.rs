@@ -1,16 +1,22 @@
 //! The order of a deployment's steps: the cluster, its backup schedule, its process arguments, its global writes.
 //! Atlas takes one change at a time, only while the cluster is idle, and none while it is paused.
 
-use hawser_engine::{Change, Shown, Step, Verb};
+use hawser_engine::{Change, Notice, Shown, Step, Verb};
 use jiff::SignedDuration;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::cluster::{self, Difference, cluster_history};
 use super::update::{await_change, ignored_change, paths, set_paused, update};
-use super::{Action, Deployment, Part, State, Target, backup, global_writes, process_args, schedule_address, target};
+use super::{
+    Action, Deployment, Part, State, Target, backup, global_writes, memory, process_args, schedule_address, target,
+    upgrade,
+};
 use crate::api::ClusterSpec;
-use crate::client::clusters::{Activity, Cluster, Tier};
+use crate::client::clusters::{Activity, Cluster};
 use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
+
+const RETENTION_NEEDS_GROWTH: &str = "Atlas keeps disk autoscaling on while the oplog has a least retention; set \
+    processArgs.oplogMinRetentionHours to \"0\", or diskGB.enabled to true";
 
 /// Atlas shows the old tier for a while after it has accepted an upgrade.
 const UPGRADE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
@@ -20,13 +26,19 @@ pub fn plan(view: &View<Deployment>, state: &State) -> Plan<Action> {
     if let Some(accepted) = &state.accepted {
         return await_change(view, accepted);
     }
+    let mut plan = plan_writes(view, &target, state);
+    plan.steps.splice(..0, memory::record(view, &target, state));
+    plan
+}
+
+fn plan_writes(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
     let upgrade = view.memo.accepted.as_ref().filter(|accepted| accepted.upgrade);
     let is_upgrading = upgrade.is_some_and(|upgrade| view.now.duration_since(upgrade.at) < UPGRADE_PATIENCE);
     let Some(cluster) = &state.cluster else {
-        return if is_upgrading { upgrading().into() } else { create(view, &target, state) };
+        return if is_upgrading { upgrading().into() } else { create(view, target, state) };
     };
     let is_same_tier = cluster.tier() == target.tier();
-    let plan = if is_same_tier { converge(view, &target, cluster, state) } else { change_tier(view, &target, cluster) };
+    let plan = if is_same_tier { converge(view, target, cluster, state) } else { upgrade::plan(view, target, cluster) };
     let outcome = match cluster.activity() {
         Activity::Creating => creating(),
         Activity::Deleting => Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),
@@ -43,7 +55,10 @@ pub fn plan(view: &View<Deployment>, state: &State) -> Plan<Action> {
 
 pub fn plan_deletion(state: &State) -> Plan<Action> {
     let Some(cluster) = &state.cluster else { return Outcome::Ready.into() };
-    let delete = Step::new(Verb::Delete, resource(&cluster.name), "its object is being deleted").by(Action::Delete);
+    let delete = Step::new(Verb::Delete, resource(&cluster.name), "its object is being deleted");
+    let delete =
+        delete.losing("all the cluster's data is deleted, and its snapshots unless Atlas was told to keep them");
+    let delete = delete.by(Action::Delete);
     Plan {
         steps: (cluster.activity() != Activity::Deleting).then_some(delete).into_iter().collect(),
         outcome: Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),
@@ -61,7 +76,11 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
         return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();
     }
     let body = cluster::creation_body(view, target);
-    let step = Step::new(Verb::Create, resource(name), "the project has no cluster of that name");
+    let mut step = Step::new(Verb::Create, resource(name), "the project has no cluster of that name");
+    if view.history.applied.is_some() {
+        let message = format!("{} is gone from Atlas, and is made again without its data", resource(name));
+        step = step.announcing(Notice::warning("Recreated", message).for_plans());
+    }
     let mut steps =
         vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
     if let (Target::Dedicated(spec), Ok(new)) = (target, serde_json::from_value::<Cluster>(body)) {
@@ -73,14 +92,28 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
 
 fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
     let mut difference = cluster::difference(view, target, cluster);
-    let refused = difference.refused.take();
+    let mut refused = difference.refused.take();
+    let arguments = state.process_args.as_ref().map(|present| process_args::difference(view, present));
+    // Atlas keeps disk autoscaling on for as long as the oplog has a least retention, so that must end first.
+    let retention = state.process_args.as_ref().and_then(|present| present.oplog_min_retention_hours);
+    let mut first = None;
+    if difference.stops_disk_autoscaling && retention > Some(0.0) {
+        match arguments.filter(|it| it.patch.get("oplogMinRetentionHours").is_some_and(|hours| *hours == 0.0)) {
+            Some(arguments) => first = update(view, Part::ProcessArgs, arguments),
+            None => (difference, refused) = (Difference::default(), Some(RETENTION_NEEDS_GROWTH.to_owned())),
+        }
+    }
     let mut plan = Plan {
-        steps: Vec::from_iter(update(view, Part::Cluster, difference)),
+        steps: first.into_iter().chain(update(view, Part::Cluster, difference)).collect(),
         outcome: refused.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
     };
     let Target::Dedicated(spec) = target else { return plan };
     let parts = plan_parts(view, spec, cluster, state);
-    plan.steps.extend(parts.steps);
+    for step in parts.steps {
+        if !plan.steps.contains(&step) {
+            plan.steps.push(step);
+        }
+    }
     if plan.outcome == Outcome::Ready {
         plan.outcome = parts.outcome;
     }
@@ -108,7 +141,7 @@ fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: 
 /// A part that cannot be planned holds back those after it.
 fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, state: &State) -> Plan<Action> {
     let is_new = state.cluster.is_none();
-    let schedule = backup::difference(spec, cluster, state);
+    let schedule = backup::difference(view, spec, cluster, state);
     let mut steps = match schedule {
         Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
         Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
@@ -119,49 +152,27 @@ fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, st
         steps.extend(update(view, Part::BackupSchedule, Difference { changes, ..Difference::default() }));
     }
     let present = state.process_args.clone().or(is_new.then(Default::default));
-    if let Some((present, wanted)) = present.zip(process_args::of(view.spec)) {
-        steps.extend(update(view, Part::ProcessArgs, cluster::differing_fields(&json!(present), json!(wanted))));
+    if let Some(present) = present {
+        steps.extend(update(view, Part::ProcessArgs, process_args::difference(view, &present)));
     }
     let Some(present) = state.global_writes.clone().or(is_new.then(Default::default)) else {
         return Plan { steps, outcome: Outcome::Ready };
     };
-    let global = global_writes::plan(spec, &cluster_history(view), cluster, &present);
+    let global = global_writes::plan(view, spec, cluster, &present);
     steps.extend(global.steps);
     Plan { steps, outcome: global.outcome }
 }
 
-/// Only an upgrade that the spec allows changes the tier. Nothing is ever deleted to make way.
-fn change_tier(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Plan<Action> {
-    let (from, to) = (cluster.tier(), target.tier());
-    let mismatch = format!("Atlas has {} and the spec describes {}", described(from), described(to));
-    let spec = match target {
-        Target::Dedicated(spec) if view.spec.upgrade_to_dedicated == Some(true) => spec,
-        Target::Dedicated(_) => {
-            let problem = format!("{mismatch}; to upgrade, set upgradeToDedicated");
-            return Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem).into();
-        }
-        _ => return Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, mismatch).into(),
-    };
-    let mut body = cluster::creation_body(view, target);
-    if from == Tier::Free {
-        let region = &body["replicationSpecs"][0]["regionConfigs"][0];
-        let settings = json!({
-            "providerName": region["providerName"],
-            "regionName": region["regionName"],
-            "instanceSizeName": region["electableSpecs"]["instanceSize"],
-        });
-        body = json!({"name": spec.name, "providerSettings": settings});
-    }
-    let steps = Vec::from_iter(update(view, Part::Tier, cluster::differing_fields(&Value::Null, body)));
-    Plan { steps, outcome: upgrading() }
-}
-
-fn described(tier: Tier) -> &'static str {
-    match tier {
-        Tier::Free => "a free cluster",
-        Tier::Flex => "a Flex cluster",
-        Tier::Dedicated => "a dedicated cluster",
-    }
+/// The differences from the spec that no step removes.
+pub fn left_alone(view: &View<Deployment>, state: &State) -> Vec<String> {
+    let (Some(target), Some(cluster)) = (Target::of(view.spec), &state.cluster) else { return Vec::new() };
+    let mut remarks = cluster::difference(view, &target, cluster).findings.left_alone;
+    let Target::Dedicated(spec) = target else { return remarks };
+    let schedule = backup::difference(view, spec, cluster, state).ok();
+    let arguments = state.process_args.as_ref().map(|present| process_args::difference(view, present));
+    remarks.extend(schedule.into_iter().chain(arguments).flat_map(|difference| difference.findings.left_alone));
+    remarks.extend(state.global_writes.iter().flat_map(|present| global_writes::left_alone(spec, present)));
+    remarks
 }
 
 pub fn resource(name: &str) -> String {

@@ -16,15 +16,13 @@ const MOST_DOUBLINGS: u32 = 8;
 
 pub fn set_paused(view: &View<Deployment>, paused: bool) -> Step<Action> {
     let change = Change::new("paused", Shown::of(!paused), Shown::of(paused));
-    send(view, Part::Cluster, json!({"paused": paused}), vec![change])
+    let outage = paused.then(|| "the cluster stops serving, and takes no snapshots, until it is resumed".to_owned());
+    send(view, Part::Cluster, json!({"paused": paused}), vec![change]).losing_if(outage)
 }
 
 pub fn update(view: &View<Deployment>, part: Part, difference: Difference) -> Option<Step<Action>> {
-    let Difference { patch, changes, loses_something, .. } = difference;
-    (!changes.is_empty()).then(|| {
-        send(view, part, patch.into(), changes)
-            .losing_if(loses_something.then(|| "capacity or backups are lost".to_owned()))
-    })
+    let Difference { patch, changes, findings, .. } = difference;
+    (!changes.is_empty()).then(|| send(view, part, patch.into(), changes).losing_if(findings.loss()))
 }
 
 fn send(view: &View<Deployment>, part: Part, body: Value, changes: Vec<Change>) -> Step<Action> {

@@ -83,6 +83,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const CONDITIONS: &'static [&'static str];
     /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
     const NOT_IMPLEMENTED: &'static [&'static str] = &[];
+    /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
+    const MEANINGFUL_ZEROS: &'static [&'static str] = &[];
     const PEER_PAUSE: PeerPause =
         PeerPause::Mark { key: markers::RECONCILIATION_POLICY, value: "skip", peer_drops_finalizers: true };
 

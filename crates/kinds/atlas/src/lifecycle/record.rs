@@ -1,7 +1,10 @@
 //! What an object remembers in its annotations: the specs that it has had, and work in flight.
 
-use hawser_engine::{MetadataEdit, Step, recall};
+use std::collections::{BTreeMap, BTreeSet};
+
+use hawser_engine::{MetadataEdit, Notice, Step, recall};
 use jiff::Timestamp;
+use json_patch::Patch;
 use kube::Resource;
 use kube::api::ObjectMeta;
 use kube::core::object::{HasSpec, HasStatus};
@@ -11,8 +14,13 @@ use serde_json::{Value, json};
 use super::markers::{self, LAST_APPLIED};
 use super::{Home, Managed};
 use crate::api::SecretName;
+use crate::deployment::BackupMemory;
 
-const MOST_TRIED_SPECS: usize = 8;
+const MOST_WHOLE_SPECS: usize = 8;
+/// A quarter of what all of an object's annotations may take.
+const MOST_OLDER_BYTES: usize = 64 * 1024;
+const FORGOTTEN: &str = "too many specs were tried without success, so the oldest is forgotten; anything that only it \
+    added stays in Atlas, and has to be removed there";
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,11 +33,21 @@ pub struct Memo {
     /// Atlas needs nothing more, so the rest of the deletion can do without credentials.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub finished: bool,
-    /// Specs that led to a write since the last one that was applied in full.
+    /// The latest specs that led to a write since the last one that was applied in full.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<Value>,
+    /// The tried specs before those, newest first, each as its difference from the next newer one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub older: Vec<Patch>,
     /// The latest change to a cluster that Atlas agreed to.
     pub accepted: Option<Accepted>,
+    /// Fields of a deployment whose edit or removal is left alone, and is still to be named.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unapplied: BTreeSet<String>,
+    pub backups: Option<BackupMemory>,
+    /// Other people's zone mappings, from before hawser clears all mappings until they are back.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub zone_mappings: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +68,37 @@ impl Memo {
 
     pub fn edit(&self) -> MetadataEdit {
         MetadataEdit::default().remember(self)
+    }
+
+    /// Every tried spec, oldest first.
+    fn tried_specs(&self) -> Vec<Value> {
+        let mut specs: Vec<_> = self.tried.iter().rev().cloned().collect();
+        for patch in &self.older {
+            let Some(mut spec) = specs.last().cloned() else { break };
+            if json_patch::patch(&mut spec, patch).is_err() {
+                break;
+            }
+            specs.push(spec);
+        }
+        specs.reverse();
+        specs
+    }
+
+    /// Adds a tried spec. Returns false if the oldest had to make room.
+    fn add_tried(&mut self, spec: Value) -> bool {
+        let mut specs = self.tried_specs();
+        // A spec that comes back is listed once, unless it is the first, which tells what the object began as.
+        if let Some(repeated) = specs.iter().rposition(|tried| *tried == spec).filter(|position| *position > 0) {
+            specs.remove(repeated);
+        }
+        specs.push(spec);
+        let first_whole = specs.len().saturating_sub(MOST_WHOLE_SPECS);
+        self.older = specs[..=first_whole].windows(2).rev().map(|pair| json_patch::diff(&pair[1], &pair[0])).collect();
+        self.tried = specs.split_off(first_whole);
+        while json!(self.older).to_string().len() > MOST_OLDER_BYTES {
+            self.older.pop();
+        }
+        self.older.len() == first_whole
     }
 }
 
@@ -98,7 +147,7 @@ impl<'a, M: Managed> View<'a, M> {
         let memo = Memo::of(object.meta());
         let decode = |spec: &Value| M::Spec::deserialize(spec).ok();
         let applied = last_applied(object.meta()).as_ref().and_then(decode);
-        let history = History { applied, tried: memo.tried.iter().filter_map(decode).collect() };
+        let history = History { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
         Self { object, spec: object.spec(), history, memo, now }
     }
 
@@ -124,7 +173,8 @@ impl<'a, M: Managed> View<'a, M> {
     }
 
     fn is_like(&self, other: &M::Spec) -> bool {
-        essence(implemented::<M>(other, None)) == essence(implemented::<M>(self.spec, None))
+        let (own, other) = (implemented::<M>(self.spec, None), implemented::<M>(other, None));
+        !adds_a_field(&own, &other, M::MEANINGFUL_ZEROS) && essence(own) == essence(other)
     }
 
     /// To be taken before a write, so that a later spec can undo it even if this one never becomes ready.
@@ -133,13 +183,14 @@ impl<'a, M: Managed> View<'a, M> {
             return None;
         }
         let mut memo = self.memo.clone();
-        memo.tried.push(implemented::<M>(self.spec, None));
-        memo.tried.drain(..memo.tried.len().saturating_sub(MOST_TRIED_SPECS));
-        Some(Step::edit_metadata(memo.edit(), "this spec is about to be applied"))
+        let keeps_all = memo.add_tried(implemented::<M>(self.spec, None));
+        let step = Step::edit_metadata(memo.edit(), "this spec is about to be applied");
+        Some(if keeps_all { step } else { step.announcing(Notice::warning("SpecForgotten", FORGOTTEN).for_plans()) })
     }
 
     pub fn record_success<A>(&self) -> Option<Step<A>> {
-        let mut edit = Memo { credentials: self.memo.credentials.clone(), ..Memo::default() }.edit();
+        let Memo { credentials, unapplied, backups, zone_mappings, .. } = self.memo.clone();
+        let mut edit = Memo { credentials, unapplied, backups, zone_mappings, ..Memo::default() }.edit();
         if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
             let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());
             edit = edit.annotate(LAST_APPLIED, Some(spec.to_string()));
@@ -166,6 +217,17 @@ fn implemented<M: Managed>(spec: &M::Spec, before: Option<&Value>) -> Value {
     spec
 }
 
+/// Whether `spec` sets a field of one of these names, at any depth, where `other` has none.
+fn adds_a_field(spec: &Value, other: &Value, names: &[&str]) -> bool {
+    match spec {
+        Value::Array(items) => items.iter().enumerate().any(|(index, item)| adds_a_field(item, &other[index], names)),
+        Value::Object(fields) => fields.iter().any(|(name, value)| {
+            (names.contains(&name.as_str()) && other[name].is_null()) || adds_a_field(value, &other[name], names)
+        }),
+        _ => false,
+    }
+}
+
 /// Go programs add and drop zero values at will, so a document is compared without them.
 fn essence(value: Value) -> Value {
     let value = match value {
@@ -188,4 +250,33 @@ pub fn fields_in_use(spec: &impl Serialize, pointers: &[&str]) -> Vec<String> {
     };
     let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(is_set));
     in_use.map(|pointer| format!("spec{}", pointer.replace('/', "."))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn admitting(numbers: std::ops::Range<usize>) -> Value {
+        let entries: Vec<_> = numbers.map(|number| json!({"comment": format!("entry {number}")})).collect();
+        json!({"name": "shop", "projectIpAccessList": entries})
+    }
+
+    #[test]
+    fn hundreds_of_tried_specs_are_all_remembered_and_a_repeated_one_once() {
+        let specs: Vec<_> = (0..200).map(|number| admitting(number..number + 1)).collect();
+        let mut memo: Memo = serde_json::from_value(json!({"tried": specs[..8]})).unwrap();
+        for spec in specs[8..].iter().chain(&specs[198..]) {
+            assert!(memo.add_tried(spec.clone()));
+        }
+        let stored: Memo = serde_json::from_str(&json!(memo).to_string()).unwrap();
+        assert_eq!(stored.tried_specs(), specs);
+    }
+
+    #[test]
+    fn the_memo_is_bounded_and_says_when_it_forgets() {
+        let mut memo = Memo::default();
+        let keeps_all: Vec<_> = (0..30).map(|number| memo.add_tried(admitting(number..number + 100))).collect();
+        assert!(keeps_all[12] && !keeps_all[29], "{keeps_all:?}");
+        assert!(json!(memo).to_string().len() < 2 * MOST_OLDER_BYTES);
+    }
 }

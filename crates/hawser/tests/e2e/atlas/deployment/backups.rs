@@ -31,7 +31,7 @@ async fn a_schedule_and_its_policy_reach_their_clusters_and_are_held_while_in_us
     let path = t.path("clusters/main/backup/schedule");
     for (kind, name, edit, pointer, value) in [
         (SCHEDULE, "nightly", json!({"referenceHourOfDay": 5}), "/referenceHourOfDay", 5),
-        (BACKUP_POLICY, "week", policy(9), "/policies/0/policyItems/0/retentionValue", 9),
+        (BACKUP_POLICY, "week", policy(5), "/policies/0/policyItems/0/retentionValue", 5),
     ] {
         t.patch(kind, name, json!({"spec": edit})).await?;
         eventually("Atlas has the edit", async || Ok(t.atlas().get(&path)?.pointer(pointer) == Some(&json!(value))))

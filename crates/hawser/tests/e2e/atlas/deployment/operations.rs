@@ -12,8 +12,11 @@ async fn periodic_checks_share_one_list_and_still_find_drift() -> Result<()> {
     t.hawser.stop().await?;
     for name in &names {
         t.atlas().seed_cluster(&t.project, name, "M10")?;
+        let tags = json!([{"key": "team", "value": "shop"}]);
+        t.atlas().patch(&t.path(&format!("clusters/{name}")), json!({"tags": tags}))?;
         let kept = json!({"metadata": {"annotations": null}});
-        t.apply_object(with(manifest(DEPLOYMENT, name, replica_set(name)), kept)).await?;
+        let tagged = with(replica_set(name), json!({"deploymentSpec": {"tags": tags}}));
+        t.apply_object(with(manifest(DEPLOYMENT, name, tagged), kept)).await?;
     }
     t.hawser.start()?;
     for name in &names {
@@ -33,10 +36,10 @@ async fn periodic_checks_share_one_list_and_still_find_drift() -> Result<()> {
     let periods = start.elapsed().as_secs_f64() / RESYNC_SECONDS;
     assert!(calls.len() as f64 <= 4.0 * (periods + 1.0), "{} calls in {periods} periods", calls.len());
 
-    t.atlas().autoscale_tier(&t.project, "db-7", "M20")?;
+    t.atlas().patch(&t.path("clusters/db-7"), json!({"tags": []}))?;
     eventually("the drift is repaired", async || Ok(!t.atlas().writes().is_empty())).await?;
     assert_eq!(t.take_writes(), ["PATCH clusters/db-7"]);
-    assert!(t.hawser.log().contains("replicationSpecs[0].regionConfigs[0].electableSpecs.instanceSize"));
+    assert!(t.hawser.log().contains("tags"));
     Ok(())
 }
 
@@ -82,6 +85,29 @@ async fn a_field_that_the_api_server_prunes_shrinks_nothing() -> Result<()> {
         t.change(DEPLOYMENT, "main", spec.clone()).await?;
     }
     assert_eq!(t.take_writes(), [""; 0]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_adopted_cluster_keeps_its_size_and_protection_until_an_edit_lowers_them() -> Result<()> {
+    let t = Scene::start().await?;
+    t.atlas().seed_cluster(&t.project, "main", "M50")?;
+    t.atlas().patch(&t.path("clusters/main"), json!({"terminationProtectionEnabled": true}))?;
+    t.take_writes();
+    let ready = t.establish(DEPLOYMENT, "main", replica_set("main")).await?;
+    let message = condition(&ready, "Ready").message;
+    assert!(
+        message.contains("instanceSize stays M50") && message.contains("ProtectionEnabled stays true"),
+        "{message}"
+    );
+    t.wait_event(DEPLOYMENT, "main", "DifferenceLeftAlone").await?;
+
+    let as_it_is = serde_json::from_str(&replica_set("main").to_string().replace("M10", "M50"))?;
+    t.change(DEPLOYMENT, "main", as_it_is).await?;
+    assert_eq!(t.take_writes(), [""; 0]);
+    t.change(DEPLOYMENT, "main", replica_set("main")).await?;
+    assert_eq!(t.take_writes(), ["PATCH clusters/main"]);
+    assert!(t.hawser.log().contains("the tier goes down from M50 to M10"));
     Ok(())
 }
 

@@ -10,15 +10,14 @@ fn scaled(spec: Value, min: &str, max: &str) -> Value {
 async fn neither_a_check_nor_another_edit_undoes_autoscaling() {
     let spec = scaled(replica_set(), "M10", "M200");
     let mut rig = Rig::running(spec.clone()).await;
-    rig.autoscale("M100", 500.0);
+    rig.autoscale("M100", 120.0);
     assert_eq!(rig.apply(spec.clone()).await, []);
-    assert_eq!(rig.apply(with_regions(spec.clone(), json!({"electableSpecs": nodes("M20", 3)}))).await, []);
 
     rig.apply(with_regions(spec, json!({"electableSpecs": nodes("M10", 5), "readOnlySpecs": nodes("M10", 1)}))).await;
     assert_eq!(rig.first_region()["readOnlySpecs"]["instanceSize"], "M100");
     assert_eq!(
         (rig.tiers(), rig.disk(), rig.was_destructive(), &*rig.remarks),
-        (vec![json!("M100")], 500.0, false, "")
+        (vec![json!("M100")], 120.0, false, "")
     );
     assert!(rig.atlas.requests().iter().flat_map(|it| &it.headers).all(|(name, _)| !name.starts_with("use-effective")));
 }
@@ -93,13 +92,52 @@ async fn an_edited_disk_size_is_applied_once_and_is_a_floor_again() {
 }
 
 #[tokio::test]
-async fn dropped_autoscaling_goes_off_once() {
+async fn dropped_compute_autoscaling_goes_off_once() {
     let mut rig = Rig::running(scaled(replica_set(), "M10", "M40")).await;
     rig.apply(replica_set()).await;
-    let off = json!({"compute": {"enabled": false, "scaleDownEnabled": false}, "diskGB": {"enabled": false}});
+    let off = json!({"compute": {"enabled": false, "scaleDownEnabled": false}, "diskGB": {"enabled": true}});
     assert_eq!(rig.first_region()["autoScaling"], off);
 
     rig.meddle_with_shards(|shards| shards[0]["regionConfigs"][0]["autoScaling"] = scaling("M10", "M40"));
     rig.autoscale("M30", 50.0);
     assert_eq!(rig.apply(replica_set()).await, []);
+}
+
+#[tokio::test]
+async fn an_edit_of_an_autoscaled_tier_is_named_until_the_cluster_has_that_tier() {
+    let asking = |tier| with_regions(scaled(replica_set(), "M30", "M40"), json!({"electableSpecs": nodes(tier, 3)}));
+    let mut rig = Rig::running(asking("M30")).await;
+    assert_eq!(rig.apply(asking("M40")).await, []);
+    assert!(rig.remarks.contains("instanceSize M40 is not applied, because autoscaling"), "{}", rig.remarks);
+    rig.autoscale("M40", 20.0);
+    assert_eq!((rig.apply(asking("M40")).await, &*rig.remarks), (vec![], ""));
+}
+
+#[tokio::test]
+async fn the_tier_and_bounds_that_a_growing_disk_has_raised_stay() {
+    let only_disk = with_regions(replica_set(), json!({"autoScaling": {"diskGB": {"enabled": true}}}));
+    for (spec, remark) in [
+        (scaled(replica_set(), "M10", "M40"), "minInstanceSize stays M30"),
+        (scaled(replica_set(), "M10", "M20"), "maxInstanceSize stays M30"),
+        (only_disk, "instanceSize stays M30"),
+    ] {
+        let mut rig = Rig::running(spec.clone()).await;
+        rig.atlas.autoscale_disk(rig.project(), "main", 300.0).unwrap();
+        assert_eq!(rig.apply(spec.clone()).await, []);
+        assert!(rig.remarks.contains(remark), "{}", rig.remarks);
+        rig.apply(with_regions(spec, json!({"electableSpecs": {"nodeCount": 5}}))).await;
+        assert_eq!((rig.tiers(), rig.disk()), (vec![json!("M30")], 300.0));
+        rig.apply(scaled(replica_set(), "M30", "M50")).await;
+        assert_eq!((rig.first_region()["autoScaling"].take(), &*rig.remarks), (scaling("M30", "M50"), ""));
+    }
+}
+
+#[tokio::test]
+async fn bounds_of_another_class_take_the_tier_along() {
+    let ranging =
+        |least, most| with_regions(scaled(replica_set(), least, most), json!({"electableSpecs": nodes(least, 3)}));
+    let mut rig = Rig::running(ranging("M40", "M60")).await;
+    rig.autoscale("M50", 20.0);
+    rig.apply(ranging("R40", "R60")).await;
+    assert_eq!((rig.tiers(), rig.was_destructive()), (vec![json!("R50")], true));
 }

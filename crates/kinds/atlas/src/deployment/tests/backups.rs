@@ -18,6 +18,22 @@ fn backed_up() -> Value {
     )
 }
 
+fn in_atlas(rig: &Rig) -> Value {
+    rig.atlas.get(&rig.path("/backup/schedule")).unwrap()
+}
+
+/// Adds a copy to `US_WEST_2` as somebody else would, with these changes to the copy and to the schedule.
+fn copy_in_atlas(rig: &Rig, copy: Value, schedule: Value) {
+    let usual = json!({"cloudProvider": "AWS", "regionName": "US_WEST_2", "zoneId": rig.of_shards("/zoneId").pop()});
+    rig.atlas
+        .patch(&rig.path("/backup/schedule"), merged(json!({"copySettings": [merged(usual, copy)]}), schedule))
+        .unwrap();
+}
+
+fn daily_copy() -> Value {
+    json!({"copySettings": [{"cloudProvider": "AWS", "regionName": "US_WEST_2", "frequencies": ["DAILY"]}]})
+}
+
 async fn scheduled(schedule: Value) -> Rig {
     let mut rig = Rig::new().await;
     rig.backup = nightly(schedule, &[daily(7)]);
@@ -27,7 +43,7 @@ async fn scheduled(schedule: Value) -> Rig {
 
 #[tokio::test]
 async fn every_part_of_a_schedule_is_sent() {
-    let mut rig = scheduled(json!({})).await;
+    let mut rig = scheduled(json!({"restoreWindowDays": 3})).await;
     let copy =
         json!({"cloudProvider": "AWS", "regionName": "US_WEST_2", "frequencies": ["DAILY"], "shouldCopyOplogs": true});
     let schedule = json!({
@@ -36,9 +52,10 @@ async fn every_part_of_a_schedule_is_sent() {
         "useOrgAndGroupNamesInExportPrefix": true, "updateSnapshots": true, "copySettings": [copy],
     });
     rig.backup = nightly(schedule.clone(), &[daily(3)]);
-    let policy = rig.atlas.get(&rig.path("/backup/schedule")).unwrap()["policies"][0]["id"].take();
+    let policy = in_atlas(&rig)["policies"][0].take();
+    let item = merged(daily(3), json!({"id": policy["policyItems"][0]["id"]}));
     let filled = json!({
-        "policies": [{"id": policy, "policyItems": [daily(3)]}],
+        "policies": [{"id": policy["id"], "policyItems": [item]}],
         "copySettings": [merged(copy, json!({"zoneId": rig.of_shards("/zoneId")[0]}))],
     });
     assert_eq!(
@@ -47,7 +64,8 @@ async fn every_part_of_a_schedule_is_sent() {
     );
     assert!(rig.was_destructive());
 
-    rig.backup = nightly(json!({}), &[daily(3)]);
+    let off = json!({"copySettings": [], "export": {"exportBucketId": "0123456789abcdef01234567", "frequencyType": "monthly"}});
+    rig.backup = nightly(off, &[daily(3)]);
     let body = rig.apply(backed_up()).await.remove(0).1;
     assert_eq!(
         (&body["copySettings"], &body["autoExportEnabled"], &body["referenceHourOfDay"]),
@@ -73,9 +91,10 @@ async fn lists_are_sent_in_the_order_that_the_go_operator_expects_to_find() {
         {"regionName": "EU_WEST_1", "frequencies": ["DAILY"]},
     ]);
     let hourly = merged(daily(2), json!({"frequencyType": "hourly"}));
+    let id = in_atlas(&rig)["policies"][0]["policyItems"][0]["id"].take();
     rig.backup = nightly(json!({"copySettings": copies}), &[hourly.clone(), daily(7), hourly.clone()]);
     let body = rig.apply(backed_up()).await.remove(0).1;
-    assert_eq!(body["policies"][0]["policyItems"], json!([hourly, daily(7)]));
+    assert_eq!(body["policies"][0]["policyItems"], json!([hourly, merged(daily(7), json!({"id": id}))]));
     let first = &body["copySettings"][0];
     assert_eq!((&first["regionName"], &first["frequencies"]), (&json!("US_WEST_2"), &json!(["WEEKLY", "MONTHLY"])));
 }
@@ -116,4 +135,73 @@ fn a_schedule_is_checked() {
         check_schedule(&from(json!({"policy": {"name": ""}, "autoExportEnabled": true, "copySettings": [{}]})));
     let paths: Vec<_> = faults.iter().map(|fault| fault.path.as_str()).collect();
     assert_eq!(paths, ["spec.policy.name", "spec.export", "spec.copySettings[0].regionName"]);
+}
+
+#[tokio::test]
+async fn a_new_cluster_takes_the_whole_schedule_and_loses_nothing() {
+    let rig = scheduled(json!({"restoreWindowDays": 1})).await;
+    let schedule = in_atlas(&rig);
+    assert_eq!((&schedule["restoreWindowDays"], &schedule["policies"][0]["policyItems"][1]), (&json!(1), &Value::Null));
+    assert_eq!((rig.was_destructive(), &*rig.remarks), (false, ""));
+}
+
+#[tokio::test]
+async fn attaching_a_schedule_applies_its_policy_and_keeps_what_it_leaves_out() {
+    let mut rig = Rig::running(merged(backed_up(), json!({"backupRef": null}))).await;
+    copy_in_atlas(&rig, json!({"frequencies": ["DAILY"]}), json!({}));
+    rig.backup = nightly(json!({"restoreWindowDays": 1}), &[daily(7)]);
+    rig.apply(backed_up()).await;
+    let schedule = in_atlas(&rig);
+    assert_eq!(
+        (&schedule["restoreWindowDays"], &schedule["copySettings"][0]["regionName"]),
+        (&json!(7), &json!("US_WEST_2"))
+    );
+    assert!(
+        rig.taken[0].loss.as_ref().unwrap().contains("monthly snapshots (interval 40, kept 12 months) are no longer")
+    );
+    assert!(rig.remarks.contains("restoreWindowDays stays 7") && rig.remarks.contains("US_WEST_2"), "{}", rig.remarks);
+
+    rig.backup = nightly(json!({"copySettings": []}), &[daily(7)]);
+    rig.apply(backed_up()).await;
+    assert_eq!(rig.taken[0].loss.as_deref(), Some("snapshots are no longer copied to US_WEST_2"));
+}
+
+#[tokio::test]
+async fn an_adopted_policy_is_shortened_only_by_lowering_it() {
+    let mut rig = scheduled(json!({})).await;
+    rig.case = Case::new(json!({}));
+    for days in [2, 4] {
+        rig.backup = nightly(json!({}), &[daily(days)]);
+        assert_eq!(rig.apply(backed_up()).await, []);
+        assert!(rig.remarks.contains("goes on taking daily snapshots (interval 1, kept 7 days)"), "{}", rig.remarks);
+    }
+    rig.backup = nightly(json!({}), &[daily(3)]);
+    assert_eq!((rig.apply(backed_up()).await.len(), rig.was_destructive(), &*rig.remarks), (1, true, ""));
+}
+
+#[tokio::test]
+async fn copies_that_a_schedule_cannot_describe_stay_as_they_are() {
+    let items = json!([{"frequencyType": "daily", "retentionUnit": "days", "retentionValue": 30}]);
+    for (copy, schedule) in [
+        (json!({"copyPolicyItems": items}), json!({"copyPolicyItemsEnabled": true})),
+        (json!({"lastNumberOfSnapshots": 3}), json!({})),
+        (json!({"frequencies": ["WEEKLY"]}), json!({"autoCopySettingsEnabled": true})),
+    ] {
+        let mut rig = scheduled(json!({})).await;
+        copy_in_atlas(&rig, copy, schedule);
+        let before = in_atlas(&rig)["copySettings"].take();
+        rig.backup = nightly(daily_copy(), &[daily(9)]);
+        assert_eq!(rig.apply(backed_up()).await.len(), 1);
+        assert!(in_atlas(&rig)["copySettings"] == before && rig.remarks.contains("copySettings"), "{}", rig.remarks);
+    }
+}
+
+#[tokio::test]
+async fn a_copy_stays_with_the_zone_that_it_has() {
+    let spec = merged(with(global(), json!({"backupEnabled": true})), json!({"backupRef": {"name": "nightly"}}));
+    let mut rig = Rig::new().await;
+    rig.backup = nightly(daily_copy(), &[daily(7)]);
+    rig.apply(spec.clone()).await;
+    copy_in_atlas(&rig, json!({"frequencies": ["DAILY"]}), json!({}));
+    assert_eq!(rig.apply(spec).await, []);
 }

@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::backups::{daily, nightly};
 use super::*;
 
-const TIERS: [&str; 4] = ["M10", "M20", "M40", "M100"];
+const TIERS: [&str; 4] = ["M40", "M50", "M60", "M100"];
 const ZONES: [(&str, &str); 3] = [("US", "US_EAST_1"), ("EU", "EU_WEST_1"), ("Asia", "AP_SOUTH_1")];
 
 /// One spec, and what happens around it.
@@ -26,13 +26,13 @@ struct Edit {
 }
 
 fn regions() -> impl Strategy<Value = Vec<Value>> {
-    let counts = || option::of(0..3_u32);
+    let counts = || 0..3_u32;
     (select(&TIERS[..]), select(&TIERS[..]), counts(), counts(), any::<bool>()).prop_map(
         |(tier, analytics_tier, read_only, analytics, is_spread)| {
             let first = json!({
                 "electableSpecs": nodes(tier, 3),
-                "readOnlySpecs": read_only.map(|count| nodes(tier, count)),
-                "analyticsSpecs": analytics.map(|count| nodes(analytics_tier, count)),
+                "readOnlySpecs": nodes(tier, read_only),
+                "analyticsSpecs": nodes(analytics_tier, analytics),
             });
             let second = merged(second_region(), json!({"electableSpecs": nodes(tier, 2)}));
             [region(first)].into_iter().chain(is_spread.then_some(second)).collect()
@@ -75,9 +75,9 @@ fn edit(type_: &'static str) -> impl Strategy<Value = Edit> {
             let mapping =
                 json!([{"location": "DE", "zone": spec["deploymentSpec"]["replicationSpecs"][0]["zoneName"]}]);
             let namespace =
-                json!([{"db": "shop", "collection": "orders", "customShardKey": format!("key{retention_days}")}]);
+                json!([{"db": "shop", "collection": "orders", "customShardKey": "customer"}]);
             let cluster = json!({
-                "tags": tags, "labels": labels, "diskSizeGB": disk, "backupEnabled": backups, "paused": paused,
+                "tags": tags, "labels": labels, "diskSizeGB": disk, "backupEnabled": backups == Some(true), "paused": paused,
                 "terminationProtectionEnabled": protected, "biConnector": {"enabled": connector},
                 "customZoneMapping": (is_global && mapped).then_some(mapping),
                 "managedNamespaces": (is_global && managed).then_some(namespace),
@@ -96,6 +96,16 @@ fn chain() -> impl Strategy<Value = Vec<Edit>> {
     parts.prop_map(|(first, second, third)| [first, second, third].concat())
 }
 
+fn with_explicit_autoscaling(spec: Value) -> Value {
+    let first = &spec["deploymentSpec"]["replicationSpecs"][0]["regionConfigs"][0];
+    let explicit = |block: &str| {
+        merged(json!({"compute": {"enabled": false}}), json!(first[block].as_object().cloned().unwrap_or_default()))
+    };
+    let switches =
+        json!({"autoScaling": explicit("autoScaling"), "analyticsAutoScaling": explicit("analyticsAutoScaling")});
+    with_regions(spec, switches)
+}
+
 async fn follow(rig: &mut Rig, Edit { mut spec, retention_days, cut_short, scales_up }: Edit) {
     rig.backup = nightly(json!({}), &[daily(retention_days)]);
     if let Some(passes) = cut_short {
@@ -106,22 +116,20 @@ async fn follow(rig: &mut Rig, Edit { mut spec, retention_days, cut_short, scale
         }
         return;
     }
-    // The two refusals that ask for the user's word get it.
-    for _ in 0..3 {
+    // The refusals that ask for the user's word get it.
+    for _ in 0..5 {
         let Some(cause) = rig.attempt(spec.clone()).await.cause().cloned() else { break };
         if cause.message.contains("set paused to false") {
             rig.attempt(with(spec.clone(), json!({"paused": false}))).await;
+        } else if cause.message.contains("one shard first") {
+            let first = merged(spec["deploymentSpec"]["replicationSpecs"][0].clone(), json!({"numShards": 1}));
+            // Autoscaling is spelt out, so that this step meets no refusal of its own.
+            let one_shard =
+                with_explicit_autoscaling(with(spec.clone(), json!({"replicationSpecs": [first], "paused": false})));
+            assert_eq!(rig.attempt(one_shard).await, Outcome::Ready);
         } else {
             assert!(cause.message.contains("set compute.enabled to false"), "{cause:?}");
-            let first = &spec["deploymentSpec"]["replicationSpecs"][0]["regionConfigs"][0];
-            let explicit = |block: &str| {
-                merged(
-                    json!({"compute": {"enabled": false}}),
-                    json!(first[block].as_object().cloned().unwrap_or_default()),
-                )
-            };
-            let switches = json!({"autoScaling": explicit("autoScaling"), "analyticsAutoScaling": explicit("analyticsAutoScaling")});
-            spec = with_regions(spec, switches);
+            spec = with_explicit_autoscaling(spec);
         }
     }
     assert_matches(rig, &spec["deploymentSpec"]);

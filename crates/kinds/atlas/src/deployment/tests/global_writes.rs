@@ -40,6 +40,21 @@ async fn mappings_are_added_in_place_and_changed_by_starting_over() {
 }
 
 #[tokio::test]
+async fn the_mappings_of_others_come_back_after_a_failure_halfway() {
+    for next in [mapping(&[("DE", "US")]), global()] {
+        let mut rig = Rig::running(mapping(&[("DE", "EU")])).await;
+        let theirs = json!({"customZoneMappings": mappings(&[("FR", "EU")])});
+        rig.atlas.post(&rig.path("/globalWrites/customZoneMapping"), theirs).unwrap();
+        rig.atlas.inject(Fault::server_error().method("POST"));
+        assert_held(&rig.attempt(mapping(&[("DE", "US")])).await, Reason::CustomZoneMappingReady, "500");
+        rig.apply(next).await;
+        let mapped = rig.atlas.get(&rig.path("/globalWrites")).unwrap()["customZoneMapping"].take();
+        assert_eq!(mapped["FR"], rig.of_shards("/zoneId")[1]);
+        assert_eq!(rig.case.view().memo, Default::default());
+    }
+}
+
+#[tokio::test]
 async fn a_misspelt_zone_clears_no_mapping() {
     let mut rig = Rig::running(mapping(&[("DE", "EU")])).await;
     assert_held(&rig.attempt(mapping(&[("DE", "UE")])).await, Reason::CustomZoneMappingReady, r#"no zone "UE""#);
@@ -49,12 +64,15 @@ async fn a_misspelt_zone_clears_no_mapping() {
 }
 
 #[tokio::test]
-async fn a_namespace_is_changed_by_removing_and_adding_it() {
+async fn a_namespace_is_changed_only_by_removing_it_from_the_spec_and_adding_it() {
     let mut rig = Rig::running(managing(json!({}))).await;
     assert_eq!(rig.apply(managing(json!({"presplitHashedZones": true, "isShardKeyUnique": false}))).await, []);
     let hashed = managing(json!({"isCustomShardKeyHashed": true, "numInitialChunks": 4, "presplitHashedZones": true}));
     let namespace = hashed["deploymentSpec"]["managedNamespaces"][0].clone();
-    assert_eq!(rig.apply(hashed).await, [(UNMANAGE.to_owned(), Value::Null), (MANAGE.to_owned(), namespace.clone())]);
+    assert_eq!(rig.apply(hashed.clone()).await, []);
+    assert!(rig.remarks.contains("shop.a&b=c has another shard key"), "{}", rig.remarks);
+    assert_eq!(rig.apply(global()).await, [(UNMANAGE.to_owned(), Value::Null)]);
+    assert_eq!(rig.apply(hashed).await, [(MANAGE.to_owned(), namespace.clone())]);
     assert_eq!(json!(rig.status().managed_namespaces), json!([merged(namespace, json!({"status": "READY"}))]));
 
     let theirs = json!({"db": "shop", "collection": "theirs", "customShardKey": "id"});

@@ -134,3 +134,17 @@ async fn a_spec_that_never_became_ready_is_undone_too() {
     rig.apply(sharded(1)).await;
     assert_eq!((rig.tiers().len(), rig.cluster()["tags"].take()), (1, json!([])));
 }
+
+#[tokio::test]
+async fn what_an_unfinished_spec_added_is_undone_after_many_more() {
+    let mut rig = Rig::running(replica_set()).await;
+    rig.set(with(replica_set(), json!({"tags": pairs(&[("a", "1")])})));
+    rig.pass().await;
+    rig.atlas.advance().await;
+    rig.atlas.inject(Fault::error(400, "INVALID_ATTRIBUTE").method("PATCH").always());
+    for gigabytes in 20..40 {
+        assert_ne!(rig.attempt(with(replica_set(), json!({"diskSizeGB": gigabytes}))).await, Outcome::Ready);
+    }
+    rig.atlas.clear_faults();
+    assert_eq!(rig.apply(replica_set()).await, [patch(json!({"tags": []}))]);
+}

@@ -4,13 +4,23 @@ use std::path::PathBuf;
 
 use hawser_engine::Effect;
 
+use super::backups::{daily, nightly};
 use super::*;
 use crate::deployment::{Deployment, State, plan};
 use crate::lifecycle::Managed;
 
-fn recorded(file: &str, index: u64) -> Value {
+fn reference(file: &str) -> String {
     let folder = PathBuf::from(std::env::var_os("HAWSER_REFERENCE_DIR").expect("HAWSER_REFERENCE_DIR is not set"));
-    let text = std::fs::read_to_string(folder.join(format!("clouds/atlas/recorded/{file}.json"))).unwrap();
+    std::fs::read_to_string(folder.join(file)).unwrap()
+}
+
+fn recorded_by_cli(file: &str, index: usize) -> Value {
+    let mut answers: Value = serde_json::from_str(&reference(&format!("clouds/atlas-cli/{file}.json"))).unwrap();
+    answers[index]["response"].take()
+}
+
+fn recorded(file: &str, index: u64) -> Value {
+    let text = reference(&format!("clouds/atlas/recorded/{file}.json"));
     let recording: Value = serde_json::from_str(&text.replace("{clusterName}", "main")).unwrap();
     let mut exchanges = recording["exchanges"].as_array().unwrap().iter();
     exchanges.find(|exchange| exchange["index"] == index).unwrap()["response"].clone()
@@ -99,6 +109,61 @@ fn recorded_process_arguments_plan_nothing() {
             .len()
     };
     assert_eq!([steps(20), steps(71)], [1, 0]);
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn what_the_cli_recorded_and_its_spec_plan_nothing() {
+    let sized = |spec, gigabytes: u32| with(spec, json!({"diskSizeGB": gigabytes}));
+    let flags =
+        json!({"mongoDBMajorVersion": "7.0", "terminationProtectionEnabled": true, "tags": pairs(&[("env", "test")])});
+    let in_europe = json!({"backupEnabled": true, "replicationSpecs": [zone("Zone1", "EU_WEST_1", 2)]});
+    for (file, index, spec) in [
+        ("flex", 2, flex()),
+        ("free-tier", 5, tenant("M0")),
+        ("cluster-flags", 4, sized(with(replica_set(), flags), 30)),
+        ("sharded", 6, sized(sharded(2), 30)),
+        ("shard-scaling", 15, sharded(2)),
+        ("shard-scaling", 23, with(sharded(2), in_europe)),
+        ("upgrade", 4, tenant("M0")),
+        ("upgrade", 12, sized(merged(replica_set(), json!({"upgradeToDedicated": true})), 40)),
+    ] {
+        let state = State { cluster: Some(from(recorded_by_cli(file, index))), ..State::default() };
+        for case in [Case::new(spec.clone()), Case::applied(spec.clone())] {
+            assert_eq!(plan::plan(&case.view(), &state), Outcome::Ready.into(), "{file} {index}");
+            assert!(Deployment::remarks(&case.view(), &state).is_empty(), "{file} {index}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn the_slow_states_that_the_cli_recorded_are_waited_for() {
+    let mut upgrading = Case::applied(tenant("M0"));
+    upgrading.set(upgraded());
+    let others =
+        [("flex", 0, flex()), ("flex", 6, flex()), ("sharded", 5, sharded(3)), ("shard-scaling", 27, sharded(3))];
+    let others = others.map(|(file, index, spec)| Case::new(spec).plan_for(recorded_by_cli(file, index)));
+    for plan in (6..=11).map(|index| upgrading.plan_for(recorded_by_cli("upgrade", index))).chain(others) {
+        assert!(matches!(plan.outcome, Outcome::Waiting(_)), "{plan:#?}");
+        assert!(plan.steps.iter().all(|step| step.effect == Effect::Foreseen), "{plan:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn a_recorded_schedule_is_kept_on_adoption_and_an_emptied_one_is_filled() {
+    let case = Case::new(merged(replica_set(), json!({"backupRef": {"name": "nightly"}})));
+    let writes = |index| {
+        let state = State {
+            cluster: Some(from(recorded_by_cli("backup-schedule", 5))),
+            schedule: Some(from(recorded_by_cli("backup-schedule", index))),
+            backup: Some(nightly(json!({"restoreWindowDays": 1}), &[daily(7)])),
+            ..State::default()
+        };
+        plan::plan(&case.view(), &state).steps.iter().filter(|step| matches!(step.effect, Effect::Act(_))).count()
+    };
+    assert_eq!([writes(6), writes(8)], [0, 1]);
 }
 
 #[test]

@@ -10,19 +10,19 @@ use crate::lifecycle::markers::LAST_APPLIED;
 
 /// Two zones, of two shards and one, in two regions each, and autoscaled well past the spec.
 async fn grown() -> (Rig, Value) {
-    let mut spec = with(global(), json!({"diskSizeGB": 20}));
+    let mut spec = with(global(), json!({"diskSizeGB": 20, "backupEnabled": true, "pitEnabled": true}));
     let zones = &mut spec["deploymentSpec"]["replicationSpecs"];
     zones[0]["numShards"] = json!(2);
     for zone in zones.as_array_mut().unwrap() {
         zone["regionConfigs"].as_array_mut().unwrap().push(second_region());
     }
-    let spec = with_regions(spec, json!({"autoScaling": scaling("M10", "M60")}));
+    let spec = with_regions(spec, json!({"autoScaling": scaling("M10", "M60"), "readOnlySpecs": nodes("M10", 1)}));
     let rig = Rig::running(spec.clone()).await;
-    rig.autoscale("M40", 200.0);
+    rig.autoscale("M40", 100.0);
     (rig, spec)
 }
 
-fn pointers(value: &Value, at: &str) -> Vec<String> {
+pub fn pointers(value: &Value, at: &str) -> Vec<String> {
     match value {
         Value::Array(items) => {
             (0..).zip(items).flat_map(|(index, item)| pointers(item, &format!("{at}/{index}"))).collect()
@@ -39,7 +39,13 @@ fn pointers(value: &Value, at: &str) -> Vec<String> {
 async fn no_single_misspelt_field_shrinks_a_cluster() {
     let (mut rig, spec) = grown().await;
     let capacity = |rig: &Rig| {
-        ["/id", "/regionConfigs/0/electableSpecs", "/regionConfigs/1/electableSpecs"].map(|it| rig.of_shards(it))
+        let nodes = [
+            "/id",
+            "/regionConfigs/0/electableSpecs",
+            "/regionConfigs/1/electableSpecs",
+            "/regionConfigs/0/readOnlySpecs",
+        ];
+        (nodes.map(|it| rig.of_shards(it)), ["backupEnabled", "pitEnabled"].map(|it| rig.cluster()[it].take()))
     };
     let (before, mut planned) = (capacity(&rig), 0);
     for pointer in pointers(&spec["deploymentSpec"], "/deploymentSpec") {
@@ -70,13 +76,12 @@ async fn dropping_autoscaling_does_not_fall_back_to_the_first_tier() {
 }
 
 #[tokio::test]
-async fn only_an_edit_of_its_size_shrinks_a_disk() {
+async fn only_lowering_its_size_shrinks_a_disk() {
     let (mut rig, spec) = grown().await;
-    let spec = with_regions(spec, json!({"autoScaling": {"diskGB": null}}));
-    rig.apply(spec.clone()).await;
-    assert_eq!((rig.disk(), &*rig.remarks), (200.0, "the disks are larger than 20 GB; edit diskSizeGB to shrink them"));
-    rig.apply(with(spec, json!({"diskSizeGB": 100}))).await;
-    assert_eq!((rig.disk(), &*rig.remarks), (100.0, ""));
+    for (asked, size) in [(50, 100.0), (40, 40.0)] {
+        rig.apply(with(spec.clone(), json!({"diskSizeGB": asked}))).await;
+        assert_eq!((rig.disk(), rig.was_destructive()), (size, size < 100.0));
+    }
 }
 
 #[tokio::test]

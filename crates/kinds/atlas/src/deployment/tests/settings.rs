@@ -29,8 +29,9 @@ async fn a_patch_holds_only_the_field_that_differs() {
         json!({"versionReleaseSystem": "CONTINUOUS"}),
     ] {
         spec = with(spec, edit.clone());
-        assert_eq!(rig.apply(spec.clone()).await, [patch(edit)]);
-        assert!(!rig.was_destructive());
+        let is_final = edit["mongoDBMajorVersion"].is_string() || edit["versionReleaseSystem"].is_string();
+        let loses = is_final || edit["terminationProtectionEnabled"] == false;
+        assert_eq!((rig.apply(spec.clone()).await, rig.was_destructive()), (vec![patch(edit)], loses));
     }
     assert_eq!(rig.cluster()["mongoDBMajorVersion"], "8.2");
     assert_eq!(rig.apply(with(spec, json!({"biConnector": {"readPreference": "ANALYTICS"}}))).await, []);
@@ -52,10 +53,10 @@ async fn tags_and_labels_are_sets_and_dropping_them_clears_them_once() {
 }
 
 #[tokio::test]
-async fn a_dropped_switch_goes_off_and_a_dropped_value_stays() {
+async fn a_dropped_connector_goes_off_and_dropped_backups_and_encryption_stay() {
     let set = json!({"backupEnabled": true, "biConnector": {"enabled": true}, "encryptionAtRestProvider": "AWS"});
     let mut rig = Rig::running(with(replica_set(), set)).await;
-    let reset = json!({"backupEnabled": false, "biConnector": {"enabled": false, "readPreference": "secondary"}});
+    let reset = json!({"biConnector": {"enabled": false, "readPreference": "secondary"}});
     assert_eq!(rig.apply(replica_set()).await, [patch(reset)]);
     assert!(rig.was_destructive());
 }
@@ -69,13 +70,14 @@ async fn a_switch_that_was_off_when_it_was_dropped_belongs_to_atlas() {
 }
 
 #[tokio::test]
-async fn drift_is_repaired() {
-    let spec = with(replica_set(), json!({"backupEnabled": true}));
+async fn drift_that_took_something_away_is_repaired() {
+    let spec =
+        with_regions(with(replica_set(), json!({"backupEnabled": true})), json!({"electableSpecs": nodes("M30", 3)}));
     let mut rig = Rig::running(spec.clone()).await;
     rig.meddle(json!({"backupEnabled": false}));
     rig.autoscale("M20", 10.0);
     assert_eq!(rig.apply(spec).await.len(), 1);
-    assert_eq!((rig.cluster()["backupEnabled"].take(), rig.tiers()), (json!(true), vec![json!("M10")]));
+    assert_eq!((rig.cluster()["backupEnabled"].take(), rig.tiers()), (json!(true), vec![json!("M30")]));
 }
 
 #[tokio::test]

@@ -60,6 +60,7 @@ async fn another_tier_than_the_specs_is_reported_and_left_alone() {
         (replica_set(), permitted(tenant("M0")), "the spec describes a free cluster"),
         (tenant("M0"), permitted(flex()), "Atlas has a free cluster"),
         (flex(), replica_set(), "set upgradeToDedicated"),
+        (flex(), permitted(replica_set()), "an upgrade deletes the snapshots"),
     ] {
         let mut rig = Rig::beside(actual).await;
         assert_held(&rig.attempt(spec).await, Reason::DeploymentNotUpdatedInAtlas, text);
@@ -74,7 +75,7 @@ fn upgraded() -> Value {
 
 #[tokio::test]
 async fn an_upgrade_is_sent_once_and_the_addresses_stay_meanwhile() {
-    let from_free = vec!["POST clusters/tenantUpgrade", "PATCH clusters/main"];
+    let from_free = vec!["POST clusters/tenantUpgrade"];
     for (spec, calls) in [(flex(), vec!["POST flexClusters:tenantUpgrade"]), (tenant("M0"), from_free)] {
         let mut rig = Rig::running(spec).await;
         rig.set(upgraded());
@@ -87,6 +88,23 @@ async fn an_upgrade_is_sent_once_and_the_addresses_stay_meanwhile() {
         assert_eq!((rig.cluster()["backupEnabled"].take(), rig.tiers()), (json!(true), vec![json!("M10")]));
         assert_eq!(rig.apply(upgraded()).await, []);
     }
+}
+
+#[tokio::test]
+async fn an_upgrade_from_flex_is_marked_and_keeps_backups_and_protection_on() {
+    let mut rig = Rig::running(flex()).await;
+    let flex_path = format!("groups/{}/flexClusters/main", rig.project());
+    rig.atlas.patch(&flex_path, json!({"terminationProtectionEnabled": true})).unwrap();
+    rig.apply(with(upgraded(), json!({"backupEnabled": null}))).await;
+    assert_eq!(["backupEnabled", "terminationProtectionEnabled"].map(|it| rig.cluster()[it].take()), [true, true]);
+    assert!(rig.taken[0].loss.as_ref().is_some_and(|loss| loss.contains("deletes the cluster's snapshots")));
+}
+
+#[tokio::test]
+async fn a_free_cluster_can_be_upgraded_to_nvme() {
+    let mut rig = Rig::running(tenant("M0")).await;
+    rig.apply(with_regions(upgraded(), json!({"electableSpecs": nodes("M40_NVME", 3)}))).await;
+    assert_eq!(rig.tiers(), ["M40_NVME"]);
 }
 
 #[tokio::test]

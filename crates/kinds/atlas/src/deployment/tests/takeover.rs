@@ -32,15 +32,14 @@ async fn a_global_clusters_count_of_shards_waits_for_an_edit() {
 
 #[tokio::test]
 async fn the_nodes_of_later_shards_wait_for_an_edit() {
-    let large =
-        with_regions(sharded(1), json!({"electableSpecs": nodes("M40", 3)}))["deploymentSpec"]["replicationSpecs"][0]
-            .take();
-    let actual = with(sharded(1), json!({"replicationSpecs": [zone("Zone 1", "US_EAST_1", 1), large]}));
-    let mut rig = take_over(actual, &sharded(2), "the nodes of shard 2 differ").await;
-    rig.apply(with(sharded(2), json!({"diskSizeGB": 50}))).await;
-    assert_eq!(rig.tiers(), ["M10", "M40"]);
-    rig.apply(with_regions(sharded(2), json!({"electableSpecs": nodes("M20", 3)}))).await;
-    assert_eq!(rig.tiers(), ["M20", "M20"]);
+    let spec = with_regions(sharded(2), json!({"electableSpecs": nodes("M20", 3)}));
+    let large = merged(spec["deploymentSpec"]["replicationSpecs"][0].clone(), json!({"numShards": 1}));
+    let actual = with(sharded(1), json!({"replicationSpecs": [large, zone("Zone 1", "US_EAST_1", 1)]}));
+    let mut rig = take_over(actual, &spec, "the nodes of shard 2 differ").await;
+    rig.apply(with(spec, json!({"diskSizeGB": 50}))).await;
+    assert_eq!(rig.tiers(), ["M20", "M10"]);
+    rig.apply(with_regions(sharded(2), json!({"electableSpecs": nodes("M40", 3)}))).await;
+    assert_eq!(rig.tiers(), ["M40", "M40"]);
 }
 
 #[tokio::test]
@@ -56,7 +55,7 @@ async fn the_analytics_tier_of_an_autoscaled_cluster_waits_for_an_edit() {
     let analysing = |tier| {
         with_regions(replica_set(), json!({"autoScaling": scaling("M10", "M40"), "analyticsSpecs": nodes(tier, 1)}))
     };
-    let mut rig = take_over(analysing("M30"), &analysing("M10"), "the analytics tier differs").await;
+    let mut rig = take_over(analysing("M10"), &analysing("M30"), "the analytics tier differs").await;
     rig.apply(analysing("M20")).await;
     assert_eq!(rig.first_region()["analyticsSpecs"]["instanceSize"], "M20");
 }

@@ -46,11 +46,15 @@ async fn regions_are_matched_by_place_and_sent_by_priority() {
 }
 
 #[tokio::test]
-async fn dropped_nodes_go_once_and_those_of_others_stay() {
+async fn nodes_that_are_set_to_none_go_and_those_of_others_stay() {
     let extra = json!({"readOnlySpecs": nodes("M10", 2), "analyticsSpecs": nodes("M20", 1)});
     let mut rig = Rig::running(with_regions(replica_set(), extra)).await;
     let counts = |rig: &Rig| ["readOnlySpecs", "analyticsSpecs"].map(|it| rig.first_region()[it]["nodeCount"].take());
-    rig.apply(replica_set()).await;
+    rig.apply(with_regions(
+        replica_set(),
+        json!({"readOnlySpecs": {"nodeCount": 0}, "analyticsSpecs": {"nodeCount": 0}}),
+    ))
+    .await;
     assert_eq!(counts(&rig), [0, 0]);
 
     rig.meddle_with_shards(|shards| shards[0]["regionConfigs"][0]["readOnlySpecs"]["nodeCount"] = json!(1));
@@ -74,6 +78,42 @@ async fn provisioned_disks_survive_a_change_of_tier() {
     rig.apply(with_regions(replica_set(), json!({"electableSpecs": nodes("M40", 3)}))).await;
     let hardware = rig.first_region()["electableSpecs"].take();
     assert_eq!((&hardware["ebsVolumeType"], &hardware["diskIOPS"]), (&json!("PROVISIONED"), &json!(5000)));
+}
+
+#[tokio::test]
+async fn speed_that_was_chosen_in_atlas_survives_a_change_of_tier() {
+    for (cloud, place, [small, large], volume) in [
+        ("AWS", "US_EAST_1", ["M30_GEN_2", "M40_GEN_2"], Some("STANDARD")),
+        ("AWS", "US_EAST_1", ["M30_GEN_2", "M40_GEN_2"], Some("HIGH_PERFORMANCE")),
+        ("AZURE", "US_EAST_2", ["M40", "M50"], None),
+    ] {
+        let sized = |tier| {
+            in_regions(&[region(json!({"providerName": cloud, "regionName": place, "electableSpecs": nodes(tier, 3)}))])
+        };
+        let mut rig = Rig::running(sized(small)).await;
+        let chosen = json!({"electableSpecs": {"diskIOPS": 9000, "ebsVolumeType": volume}});
+        rig.meddle_with_shards(|shards| json_patch::merge(&mut shards[0]["regionConfigs"][0], &chosen));
+        rig.apply(sized(large)).await;
+        assert_eq!(rig.first_region()["electableSpecs"]["diskIOPS"], 9000, "{cloud} {volume:?}");
+    }
+}
+
+#[tokio::test]
+async fn speed_that_atlas_derived_is_not_sent_where_it_cannot_be_chosen() {
+    let azure = json!({"providerName": "AZURE", "regionName": "US_EAST_2"});
+    for regions in [vec![region(azure.clone())], vec![region(json!({})), merged(second_region(), azure)]] {
+        let mut rig = Rig::running(in_regions(&regions)).await;
+        let writes = rig.apply(with_regions(in_regions(&regions), json!({"readOnlySpecs": nodes("M10", 1)}))).await;
+        assert!(!writes[0].1.to_string().contains("diskIOPS"), "{writes:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_plan_shows_that_a_larger_disk_gets_a_new_speed() {
+    let mut rig = Rig::running(replica_set()).await;
+    rig.apply(with(replica_set(), json!({"diskSizeGB": 50}))).await;
+    let speed = rig.taken[0].changes.iter().find(|change| change.path.ends_with("diskIOPS")).unwrap();
+    assert_eq!(speed.to, hawser_engine::Shown::NotYetKnown);
 }
 
 #[test]

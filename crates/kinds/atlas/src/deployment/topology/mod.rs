@@ -3,68 +3,78 @@
 //! An update replaces the whole list and deletes what it leaves out. So the list starts as Atlas has it, and
 //! loses a zone, shard, region or node only when an earlier spec had it and this one does not.
 
+mod disks;
+mod losses;
 mod regions;
 mod scaling;
 mod zones;
 
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
 use hawser_engine::{Change, Shown};
-use regions::{Layer, hardware, node_count, size_number};
+use regions::Layer;
 use scaling::Scaling;
 pub use scaling::comparable as comparable_scaling;
 use serde_json::{Value, json};
 use zones::{Pairing, Zone};
 
 use super::cluster::cluster_history;
+use super::findings::Findings;
 use super::{Deployment, target};
 use crate::api::{ClusterSpec, ClusterType, Provider, ReplicationSpec};
 use crate::client::clusters::{Cluster, Hardware, Region, Shard, SharedPlace};
-use crate::lifecycle::{History, View};
-
-/// Atlas raises a smaller disk to this.
-const SMALLEST_DISK: f64 = 10.0;
+use crate::lifecycle::View;
 
 pub struct Topology<'a> {
     present: &'a [Shard],
     spec: &'a ClusterSpec,
     /// Each with its position in `present`, unless it is new.
     wanted: Vec<(Option<usize>, Shard)>,
-    pub left_alone: Vec<String>,
+    pub stops_disk_autoscaling: bool,
     /// Whether leaving autoscaling out, perhaps by misspelling it, would take the cluster back to its first tier.
     pub falls_back: bool,
 }
 
 impl<'a> Topology<'a> {
-    pub fn of(view: &View<Deployment>, spec: &'a ClusterSpec, cluster: &'a Cluster) -> Self {
+    pub fn of(
+        view: &View<Deployment>,
+        spec: &'a ClusterSpec,
+        type_: ClusterType,
+        cluster: &'a Cluster,
+        findings: &mut Findings,
+    ) -> Self {
         let (history, present) = (cluster_history(view), &cluster.replication_specs[..]);
-        let type_ = spec.cluster_type.or(cluster.settings.cluster_type).unwrap_or_default();
         let disk_sent = view.memo.accepted.as_ref().and_then(|accepted| accepted.disk);
-        let scaling = Scaling::of(spec, &history, cluster);
-        let disk = disk_size(spec, &history, disk_sent, &scaling, cluster);
-        let mut topology = Self { present, spec, wanted: Vec::new(), left_alone: Vec::new(), falls_back: false };
-        if let Some(asked) = spec.disk_size_gb.filter(|asked| disk > Some(SMALLEST_DISK.max(*asked as f64))) {
-            let remark = format!("the disks are larger than {asked} GB; edit diskSizeGB to shrink them");
-            topology.left_alone.extend((!scaling.grows_disk()).then_some(remark));
-        }
+        let scaling = Scaling::of(spec, &history, cluster, findings);
+        let disk = disks::size(spec, &history, disk_sent, &scaling, cluster, findings);
+        let asked = target::regions(spec).map(|region| region.place().0);
+        let clouds: BTreeSet<_> = asked.chain(cluster.regions().map(|region| region.place().0)).collect();
+        let bare = Layer { scaling: &scaling, disk, is_multi_cloud: clouds.len() > 1, regions: &[], earlier: None };
+        let stops_disk_autoscaling = scaling.operational.stops_growing_disk;
+        let mut topology = Self { present, spec, wanted: Vec::new(), stops_disk_autoscaling, falls_back: false };
         for pairing in zones::pair(spec, &history, type_, present) {
-            topology.lay_zone(&pairing, type_, &Layer { scaling: &scaling, disk, regions: &[], earlier: None });
+            topology.lay_zone(&pairing, type_, &bare, findings);
         }
         topology.wanted.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
-        topology.left_alone.dedup();
-        topology.falls_back = scaling.leaves_stale_tier && topology.any_nodes(is_lower_tier);
         topology
     }
 
-    fn lay_zone(&mut self, pairing: &Pairing, type_: ClusterType, bare: &Layer) {
+    pub fn shards(&self) -> usize {
+        self.wanted.len()
+    }
+
+    fn lay_zone(&mut self, pairing: &Pairing, type_: ClusterType, bare: &Layer, findings: &mut Findings) {
         let Pairing { zone, positions, earlier, .. } = pairing;
         let present = self.present;
         let Some(zone) = zone else {
             if earlier.is_empty() || pairing.is_unmanaged {
-                self.keep_zone(pairing, bare);
+                self.keep_zone(pairing, bare, findings);
             }
             return;
         };
-        let count = self.shard_count(zone, pairing, type_);
-        for index in 0..count {
+        let mut changes_first_shard = false;
+        for index in 0..self.shard_count(zone, pairing, type_, findings) {
             let position = positions.get(index).copied();
             let mut shard = match (position, self.wanted.last()) {
                 (Some(position), _) => present[position].clone(),
@@ -72,6 +82,8 @@ impl<'a> Topology<'a> {
                 (None, Some((_, last))) if index > 0 && std::ptr::eq(zone.entry(index), zone.entry(index - 1)) => {
                     Shard { id: None, ..last.clone() }
                 }
+                // The shards of a zone have the same nodes, those that were left alone included.
+                (None, Some((_, last))) if !positions.is_empty() => without_sizes(last),
                 (None, _) => Shard::default(),
             };
             let entry = zone.entry(index);
@@ -80,52 +92,60 @@ impl<'a> Topology<'a> {
                 entry.zone_name.clone().or(shard.zone_name).or(neighbour).or_else(|| Some(self.free_name(zone, index)));
             let before = earlier.of_part(|zone| Some(&zone.entry(index).region_configs[..]));
             let layer = Layer { regions: &entry.region_configs, earlier: Some(&before), ..*bare };
-            let mut laid = layer.over(&shard.region_configs, &mut self.left_alone);
-            // The Go operator sized only the first shard of a sharded cluster.
+            let mut laid = layer.over(&shard.region_configs, findings);
+            self.falls_back |= laid.holds_tier && bare.scaling.leaves_stale_tier;
+
+            let kept = bare.over(&shard.region_configs, &mut Findings::default());
+            let differs = regions::comparable(&kept.regions) != regions::comparable(&laid.regions);
+            changes_first_shard |= index == 0 && differs;
+            // The Go operator looked only at the first shard of a sharded cluster, and repaired all when that differed.
             let was_never_enforced = index >= zone.entries.len() || (index > 0 && type_ == ClusterType::Sharded);
-            if was_never_enforced && position.is_some() && layer.is_unedited(regions::nodes_of) {
-                let kept = bare.over(&shard.region_configs, &mut Vec::new());
-                if regions::comparable(&kept) != regions::comparable(&laid) {
-                    self.left_alone
-                        .push(format!("the nodes of shard {} differ from the spec; edit them to apply it", index + 1));
-                }
+            let is_unedited = position.is_some() && layer.is_unedited(regions::nodes_of);
+            if differs && was_never_enforced && is_unedited && !changes_first_shard {
+                findings.leave(format!("the nodes of shard {} differ from the spec; edit them to apply it", index + 1));
                 laid = kept;
             }
-            self.wanted.push((position, Shard { region_configs: laid, ..shard }));
+            self.wanted.push((position, Shard { region_configs: laid.regions, ..shard }));
         }
     }
 
-    fn keep_zone(&mut self, pairing: &Pairing, bare: &Layer) {
+    fn keep_zone(&mut self, pairing: &Pairing, bare: &Layer, findings: &mut Findings) {
         for &position in &pairing.positions {
             let shard = &self.present[position];
-            let name = shard.zone_name.as_deref().unwrap_or_default();
-            self.left_alone
-                .extend((!pairing.is_unmanaged).then(|| format!("zone {name:?} is in Atlas and not in the spec")));
-            let region_configs = bare.over(&shard.region_configs, &mut Vec::new());
+            if !pairing.is_unmanaged {
+                findings.leave(format!(
+                    "zone {:?} is in Atlas and not in the spec; to remove it, add it to replicationSpecs and, once \
+                     that is Ready, take it out",
+                    shard.zone_name.as_deref().unwrap_or_default()
+                ));
+            }
+            let region_configs = bare.over(&shard.region_configs, &mut Findings::default()).regions;
             self.wanted.push((Some(position), Shard { region_configs, ..shard.clone() }));
         }
     }
 
-    fn shard_count(&mut self, zone: &Zone, Pairing { positions, earlier, .. }: &Pairing, type_: ClusterType) -> usize {
+    fn shard_count(&self, zone: &Zone, pairing: &Pairing, type_: ClusterType, findings: &mut Findings) -> usize {
+        let Pairing { positions, earlier, .. } = pairing;
         let (wanted, present) = (zone.entries.len(), positions.len());
-        let is_edited = earlier.had(|earlier| earlier.entries.len() != wanted);
         // A misspelt numShards is pruned by the API server, and would read as one shard.
         let is_counted = |entry: &&ReplicationSpec| entry.num_shards > Some(0);
         let lost_its_count = !zone.entries.iter().all(is_counted)
             && earlier.had(|earlier| earlier.entries.iter().any(|entry| entry.num_shards > Some(1)));
-        let is_held = match wanted.cmp(&present) {
-            std::cmp::Ordering::Less => !is_edited || lost_its_count,
-            // The Go operator never enforced the count in a global cluster.
-            std::cmp::Ordering::Greater => type_ == ClusterType::Geosharded && earlier.applied.is_some() && !is_edited,
-            std::cmp::Ordering::Equal => false,
+        let is_lowered = earlier.had(|earlier| earlier.entries.len() > wanted) && !lost_its_count;
+        // The Go operator never enforced the count in a global cluster.
+        let is_unenforced = type_ == ClusterType::Geosharded
+            && earlier.applied.is_some()
+            && !earlier.had(|earlier| earlier.entries.len() != wanted);
+        let advice = match wanted.cmp(&present) {
+            Ordering::Less if !is_lowered => {
+                format!("edit numShards to {present} and, once that is Ready, to {wanted}")
+            }
+            Ordering::Greater if is_unenforced => "edit numShards".to_owned(),
+            _ => return wanted,
         };
-        if !is_held {
-            return wanted;
-        }
         let name =
             positions.first().and_then(|position| self.present[*position].zone_name.as_deref()).unwrap_or_default();
-        self.left_alone
-            .push(format!("zone {name:?} has {present} shards and the spec {wanted}; edit numShards to change that"));
+        findings.leave(format!("zone {name:?} has {present} shards and the spec {wanted}; to change that, {advice}"));
         present
     }
 
@@ -156,7 +176,15 @@ impl<'a> Topology<'a> {
         }
         // Atlas fills these in, even where it takes none.
         let is_derived = |path: &str| [".diskIOPS", ".ebsVolumeType"].iter().any(|field| path.ends_with(field));
-        changes.retain(|change| change.to != Shown::Absent || !is_derived(&change.path));
+        let (derived, mut changes): (Vec<_>, Vec<_>) =
+            changes.into_iter().partition(|change| change.to == Shown::Absent && is_derived(&change.path));
+        // Atlas chooses the speed of a disk anew with its size.
+        let is_resized = |speed: &Change| {
+            let size = speed.path.replace(".diskIOPS", ".diskSizeGB");
+            changes.iter().any(|change| change.path == size && change.to != Shown::Absent)
+        };
+        let chosen_anew: Vec<_> = derived.into_iter().filter(is_resized).collect();
+        changes.extend(chosen_anew.into_iter().map(|change| Change { to: Shown::NotYetKnown, ..change }));
         changes
     }
 
@@ -164,34 +192,20 @@ impl<'a> Topology<'a> {
         self.wanted.iter().find(|(of, _)| *of == Some(position)).map(|(_, shard)| shard)
     }
 
-    /// Whether a shard, a node, a tier or disk space would be lost.
-    pub fn shrinks(&self) -> bool {
-        self.any_nodes(|from, to| {
-            let has_less_disk = to.and_then(|to| to.disk_size_gb).is_some_and(|size| Some(size) < from.disk_size_gb);
-            node_count(to) < node_count(Some(from)) || is_lower_tier(from, to) || has_less_disk
-        })
+    pub fn name_losses(&self, findings: &mut Findings) {
+        for (position, shard) in self.present.iter().enumerate() {
+            losses::name(shard, self.successor(position), findings);
+        }
     }
 
-    /// Tests each group of running nodes, and what is to become of it.
-    fn any_nodes(&self, test: impl Fn(&Hardware, Option<&Hardware>) -> bool) -> bool {
-        self.present.iter().enumerate().any(|(position, shard)| {
-            let successors = self.successor(position).map_or(&[][..], |shard| &shard.region_configs);
-            shard.region_configs.iter().any(|from| {
-                let to = successors.iter().find(|to| to.place() == from.place()).map(hardware).unwrap_or_default();
-                let mut pairs = hardware(from).into_iter().zip(to).filter(|(from, _)| node_count(*from) > 0);
-                pairs.any(|(from, to)| from.is_some_and(|from| test(from, to)))
-            })
-        })
-    }
-
-    /// Atlas matches shards by position, so ids go along only when one would land on another's.
+    /// Atlas matches shards by position, so ids go along only when one would land on another's, or its zone is renamed.
     pub fn to_send(&self) -> Vec<Shard> {
-        let is_displaced = |(index, (position, _)): (usize, &(Option<usize>, Shard))| {
-            *position != Some(index) && index < self.present.len()
+        let is_changed = |((position, shard), (index, present)): (&(Option<usize>, Shard), (usize, &Shard))| {
+            *position != Some(index) || shard.zone_name != present.zone_name
         };
-        let needs_ids = self.wanted.iter().enumerate().any(is_displaced);
+        let needs_ids = self.wanted.iter().zip(self.present.iter().enumerate()).any(is_changed);
         let plain = |(_, shard): &(_, Shard)| Shard {
-            id: shard.id.clone().filter(|_| needs_ids),
+            id: if needs_ids { shard.id.clone() } else { None },
             zone_id: None,
             ..shard.clone()
         };
@@ -199,27 +213,15 @@ impl<'a> Topology<'a> {
     }
 }
 
-/// The size to give every disk; `None` leaves them as they are. Only an edit of the size shrinks them.
-fn disk_size(
-    spec: &ClusterSpec,
-    history: &History<&ClusterSpec>,
-    sent: Option<i64>,
-    scaling: &Scaling,
-    cluster: &Cluster,
-) -> Option<f64> {
-    let asked = spec.disk_size_gb.filter(|size| *size > 0)?;
-    let Some(present) = regions::disk_of(cluster.regions()) else { return Some(asked as f64) };
-    let is_edited = match scaling.grows_disk() {
-        // Once the edit has been sent, a larger disk is the autoscaler's work.
-        true => sent != Some(asked) && history.had(|it| it.disk_size_gb.is_some_and(|size| size > 0 && size != asked)),
-        false => history.had(|earlier| earlier.disk_size_gb != Some(asked)),
-    };
-    Some(if is_edited && present > SMALLEST_DISK { asked as f64 } else { present.max(asked as f64) })
-}
-
-fn is_lower_tier(from: &Hardware, to: Option<&Hardware>) -> bool {
-    let size = |nodes: &Hardware| nodes.instance_size.as_deref().and_then(size_number);
-    to.is_some_and(|to| size(to) < size(from))
+/// A new shard with another's nodes, whose tier and speed are still to be chosen.
+fn without_sizes(shard: &Shard) -> Shard {
+    let mut region_configs = shard.region_configs.clone();
+    for region in &mut region_configs {
+        for nodes in [&mut region.electable_specs, &mut region.read_only_specs].into_iter().flatten() {
+            (nodes.instance_size, nodes.disk_iops) = (None, None);
+        }
+    }
+    Shard { region_configs, ..Shard::default() }
 }
 
 pub fn free_shard(spec: &ClusterSpec, place: &SharedPlace) -> Shard {

@@ -2,52 +2,78 @@
 
 use std::cmp::Reverse;
 
-use super::scaling::{self, Scaling};
-use crate::api::{HardwareSpec, Provider, RegionConfig};
+use super::disks::Disks;
+use super::scaling::{self, Block, Scaling};
+use crate::api::{AutoScaling, HardwareSpec, RegionConfig};
 use crate::client::clusters::{Hardware, Region};
+use crate::deployment::catalog::is_smaller;
+use crate::deployment::findings::Findings;
 use crate::lifecycle::History;
 
 /// Positions in what [`hardware`] and [`hardware_specs`] return.
 const ELECTABLE: usize = 0;
 const READ_ONLY: usize = 1;
 const ANALYTICS: usize = 2;
+const NODE_FIELDS: [&str; 3] = ["electableSpecs", "readOnlySpecs", "analyticsSpecs"];
+pub const NODE_NAMES: [&str; 3] = ["electable", "read-only", "analytics"];
 
 /// What a spec says about one shard. With no regions it only carries autoscaling and the disk size.
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
     pub scaling: &'a Scaling,
     pub disk: Option<f64>,
+    pub is_multi_cloud: bool,
     pub regions: &'a [RegionConfig],
     pub earlier: Option<&'a History<&'a [RegionConfig]>>,
 }
 
+/// A shard's regions once a layer is over them.
+pub struct Laid {
+    pub regions: Vec<Region>,
+    /// Whether a tier stays above the spec's.
+    pub holds_tier: bool,
+}
+
 /// What all nodes of a shard have in common.
 struct Sizes {
-    operational: Option<String>,
-    analytics: Option<String>,
-    /// Whether the spec's own analytics sizes give way to the one above.
-    overrides_analytics: bool,
+    operational: Size,
+    analytics: Size,
     disk: Option<f64>,
 }
 
-impl Layer<'_> {
-    pub fn over(&self, present: &[Region], left_alone: &mut Vec<String>) -> Vec<Region> {
-        let sizes = self.sizes(present, left_alone);
+struct Size {
+    tier: Option<String>,
+    is_held: bool,
+    /// Whether the spec's own tiers give way to this one.
+    overrides: bool,
+}
+
+impl<'a> Layer<'a> {
+    pub fn over(&self, present: &[Region], findings: &mut Findings) -> Laid {
+        let sizes = self.sizes(present, findings);
         let mut regions: Vec<_> = (self.regions.iter())
-            .map(|spec| self.region(Some(spec), present.iter().find(|region| region.place() == spec.place()), &sizes))
+            .map(|spec| self.region(Some(spec), present.iter().find(|it| it.place() == spec.place()), &sizes, findings))
             .collect();
         for region in present.iter().filter(|region| find(self.regions, region.place()).is_none()) {
             if !self.regions.is_empty() {
-                if self.had(region.place(), |_| true) || self.is_displaced(region, present) {
+                if self.earlier_regions(region.place()).next().is_some() {
                     continue;
                 }
                 let (provider, name) = region.place();
-                left_alone.push(format!("region {provider} {name} is in Atlas and not in the spec"));
+                findings.leave(format!(
+                    "region {provider} {name} is in Atlas and not in the spec; to remove it, add it to regionConfigs \
+                     and, once that is Ready, take it out"
+                ));
             }
-            regions.push(self.region(None, Some(region), &sizes));
+            regions.push(self.region(None, Some(region), &sizes, findings));
         }
         regions.sort_by_key(|region| Reverse(region.priority));
-        regions
+        if self.keeps_extra_voters(&regions) && !can_elect(&regions) {
+            findings
+                .leave("the shard's regions and electable nodes stay as they are until regionConfigs describes them");
+            regions = self.with_present_voters(present, &sizes);
+        }
+        Laid { regions, holds_tier: sizes.operational.is_held || sizes.analytics.is_held }
     }
 
     /// Whether a spec was applied in full, and this aspect of it has not changed since.
@@ -56,113 +82,179 @@ impl Layer<'_> {
             .is_some_and(|it| it.applied.is_some() && !it.had(|earlier| aspect(earlier) != aspect(self.regions)))
     }
 
-    fn had(&self, place: (&str, &str), test: impl Fn(&RegionConfig) -> bool) -> bool {
-        self.earlier.is_some_and(|earlier| earlier.had(|regions| find(regions, place).is_some_and(&test)))
+    fn had(&self, test: impl Fn(&[RegionConfig]) -> bool) -> bool {
+        self.earlier.is_some_and(|earlier| earlier.had(|regions| test(regions)))
     }
 
-    /// Somebody moved one of our regions elsewhere, and two regions cannot share its priority.
-    fn is_displaced(&self, region: &Region, present: &[Region]) -> bool {
-        let applied = self.earlier.and_then(|earlier| earlier.applied).unwrap_or_default();
-        let is_missing = |spec: &&RegionConfig| !present.iter().any(|region| region.place() == spec.place());
-        let mut missing = self.regions.iter().filter(is_missing).filter(|spec| find(applied, spec.place()).is_some());
-        region.priority > Some(0) && missing.any(|spec| spec.priority == region.priority)
+    /// What each earlier spec said about one region.
+    fn earlier_regions(&self, place: (&str, &str)) -> impl Iterator<Item = &'a RegionConfig> {
+        self.earlier.into_iter().flat_map(History::all).filter_map(move |regions| find(regions, place))
     }
 
-    fn sizes(&self, present: &[Region], left_alone: &mut Vec<String>) -> Sizes {
-        let asked = |kinds: &[usize]| {
-            let specs =
-                self.regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware_specs(region)[*kind]));
-            specs.filter(|spec| spec.node_count != Some(0)).find_map(|spec| spec.instance_size.as_deref())
+    fn keeps_extra_voters(&self, laid: &[Region]) -> bool {
+        let asked = |region: &Region| find(self.regions, region.place())?.electable_specs.as_ref()?.node_count;
+        !self.regions.is_empty() && laid.iter().any(|region| voters(region) > asked(region).unwrap_or_default())
+    }
+
+    /// The regions that Atlas has, with their votes, for when the spec's and those left alone do not add up.
+    fn with_present_voters(&self, present: &[Region], sizes: &Sizes) -> Vec<Region> {
+        let keep = |region: &Region| {
+            let kept = self.region(None, Some(region), sizes, &mut Findings::default());
+            let laid = self.region(find(self.regions, region.place()), Some(region), sizes, &mut Findings::default());
+            Region { priority: kept.priority, electable_specs: kept.electable_specs, ..laid }
         };
-        let running = |kinds: &[usize]| {
-            let nodes = present.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware(region)[*kind]));
-            nodes.filter(|nodes| node_count(Some(nodes)) > 0).find_map(|nodes| nodes.instance_size.as_deref())
-        };
+        present.iter().map(keep).collect()
+    }
+
+    fn sizes(&self, present: &[Region], findings: &mut Findings) -> Sizes {
         let Scaling { operational, analytics, .. } = self.scaling;
-        let operational_size = operational.size(asked(&[ELECTABLE, READ_ONLY]), running(&[ELECTABLE, READ_ONLY]));
-        let (asked, running) = (asked(&[ANALYTICS]), running(&[ANALYTICS]));
+        let operational_size =
+            self.size(&[ELECTABLE, READ_ONLY], operational, |it| &it.auto_scaling, present, findings);
+        let mut analytics_size = self.size(&[ANALYTICS], analytics, |it| &it.analytics_auto_scaling, present, findings);
         // The Go operator never sized analytics nodes while the others were autoscaled.
-        let is_held = operational.scales_compute()
-            && !analytics.scales_compute()
-            && asked.zip(running).is_some_and(|(asked, running)| asked != running)
-            && self.is_unedited(analytics_sizing);
-        left_alone.extend(is_held.then(|| "the analytics tier differs from the spec; edit it to apply it".to_owned()));
-        Sizes {
-            analytics: analytics.size(asked.filter(|_| !is_held), running).or(operational_size.clone()),
-            operational: operational_size,
-            overrides_analytics: is_held || analytics.scales_compute(),
-            disk: disk_of(present.iter()),
+        if let Some(running) = running_tier(present, &[ANALYTICS])
+            && operational.scales_compute()
+            && !analytics_size.overrides
+            && analytics_size.tier.as_deref() != Some(running)
+            && self.is_unedited(analytics_sizing)
+        {
+            findings.leave("the analytics tier differs from the spec; edit it to apply it");
+            analytics_size = Size { tier: Some(running.to_owned()), is_held: false, overrides: true };
         }
+        analytics_size.tier = analytics_size.tier.or(operational_size.tier.clone());
+        Sizes { operational: operational_size, analytics: analytics_size, disk: disk_of(present.iter()) }
     }
 
-    fn region(&self, spec: Option<&RegionConfig>, present: Option<&Region>, sizes: &Sizes) -> Region {
+    /// The tier of these kinds of node. It goes down only if the spec has lowered it, or has switched autoscaling off.
+    fn size(
+        &self,
+        kinds: &[usize],
+        block: &Block,
+        autoscaling: fn(&RegionConfig) -> &Option<AutoScaling>,
+        present: &[Region],
+        findings: &mut Findings,
+    ) -> Size {
+        let field = format!("{}.instanceSize", NODE_FIELDS[kinds[0]]);
+        let (asked, running) = (asked_tier(self.regions, kinds), running_tier(present, kinds));
+        let mut size = Size { tier: block.size(asked, running), is_held: false, overrides: block.scales_compute() };
+        let (Some(asked), Some(running)) = (asked, running) else { return size };
+        if block.scales_compute() {
+            if let Some(chosen) = size.tier.as_deref().filter(|chosen| *chosen != asked) {
+                let is_edited = self.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| tier != asked));
+                let remark = format!(
+                    "{field} {asked} is not applied, because autoscaling chooses the tier, now {chosen}; change \
+                     minInstanceSize or maxInstanceSize, or set compute.enabled to false"
+                );
+                findings.leave_edit(&field, is_edited, remark);
+            }
+            return size;
+        }
+        let switch = |regions: &[RegionConfig]| {
+            regions.iter().find_map(|it| autoscaling(it).as_ref()?.compute.as_ref()?.enabled)
+        };
+        let is_lowered = self.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| is_smaller(asked, tier)));
+        let is_switched_off = switch(self.regions) == Some(false) && self.had(|earlier| switch(earlier) == Some(true));
+        if is_smaller(asked, running) && !is_lowered && !is_switched_off {
+            findings.leave_value(&field, running, asked);
+            size = Size { tier: Some(running.to_owned()), is_held: true, overrides: true };
+        }
+        size
+    }
+
+    fn region(
+        &self,
+        spec: Option<&RegionConfig>,
+        present: Option<&Region>,
+        sizes: &Sizes,
+        findings: &mut Findings,
+    ) -> Region {
         let (provider, name) = spec.map(RegionConfig::place).or(present.map(Region::place)).unwrap_or_default();
-        let nodes = |kind: usize| {
-            let (wanted, present) =
-                (spec.and_then(|it| hardware_specs(it)[kind]), present.and_then(|it| hardware(it)[kind]));
-            let counted =
-                |earlier: &RegionConfig| hardware_specs(earlier)[kind].is_some_and(|it| it.node_count > Some(0));
-            // A misspelt field is pruned. That must not cost a region its votes, nor empty a block that remains.
-            let may_go = |spec: &RegionConfig| kind != ELECTABLE || spec.priority <= Some(0);
-            let is_dropped = wanted.is_none() && spec.is_some_and(may_go) && self.had((provider, name), counted);
-            let count = wanted
-                .and_then(|it| it.node_count)
-                .or(is_dropped.then_some(0))
-                .or(present.and_then(|it| it.node_count));
+        let [electable_specs, read_only_specs, analytics_specs] = [ELECTABLE, READ_ONLY, ANALYTICS].map(|kind| {
+            let wanted = spec.and_then(|it| hardware_specs(it)[kind]);
+            let present = present.and_then(|it| hardware(it)[kind]);
+            let running = present.and_then(|it| it.node_count);
+            let count = spec.and_then(|spec| self.count(spec, kind, running.unwrap_or_default(), findings)).or(running);
             // Atlas lists nodes of every kind, with a count of zero. Only a removal needs to say so.
             let is_worth_sending = count.map_or(wanted.is_some(), |count| count != 0) || node_count(present) > 0;
-            let (shared, is_forced) = match kind {
-                ANALYTICS => (&sizes.analytics, sizes.overrides_analytics),
-                _ => (&sizes.operational, self.scaling.operational.scales_compute()),
+            if !is_worth_sending {
+                return None;
+            }
+            let size = if kind == ANALYTICS { &sizes.analytics } else { &sizes.operational };
+            // The tier of nodes that the spec counts as none means nothing.
+            let own = wanted.filter(|wanted| !size.overrides && wanted.node_count != Some(0));
+            let instance_size = own.and_then(|it| it.instance_size.clone()).or(size.tier.clone());
+            let disks = Disks {
+                provider,
+                is_multi_cloud: self.is_multi_cloud,
+                size: self.disk,
+                neighbours: sizes.disk,
+                spec: wanted,
+                earlier: self.earlier_regions((provider, name)).filter_map(|it| hardware_specs(it)[kind]).collect(),
+                present,
             };
-            let own = wanted.and_then(|it| it.instance_size.clone()).filter(|_| !is_forced && count != Some(0));
-            let sized = Hardware { instance_size: own.or(shared.clone()), node_count: count, ..Hardware::default() };
-            is_worth_sending.then(|| self.with_disk(sized, provider, wanted, present, sizes))
-        };
+            Some(disks.fit(Hardware { instance_size, node_count: count, ..Hardware::default() }, findings))
+        });
         Region {
             provider_name: provider.to_owned(),
             backing_provider_name: None,
             region_name: Some(name.to_owned()),
             priority: spec.and_then(|spec| spec.priority).or(present.and_then(|region| region.priority)),
-            electable_specs: nodes(ELECTABLE),
-            read_only_specs: nodes(READ_ONLY),
-            analytics_specs: nodes(ANALYTICS),
+            electable_specs,
+            read_only_specs,
+            analytics_specs,
             auto_scaling: self.scaling.operational.for_region(present.map(|region| &region.auto_scaling)),
             analytics_auto_scaling: self.scaling.analytics.for_region(present.map(|it| &it.analytics_auto_scaling)),
         }
     }
 
-    /// What Atlas derived from the old tier or disk is not sent with a new one.
-    fn with_disk(
-        &self,
-        nodes: Hardware,
-        provider: &str,
-        spec: Option<&HardwareSpec>,
-        present: Option<&Hardware>,
-        sizes: &Sizes,
-    ) -> Hardware {
-        let is_local = |nodes: &Hardware| nodes.instance_size.as_deref().is_some_and(|size| size.contains("NVME"));
-        let is_resized = present.is_none_or(|present| present.instance_size != nodes.instance_size);
-        let present = present.filter(|present| !(is_resized && (is_local(present) || is_local(&nodes))));
-        let kept_disk = present.map_or(sizes.disk.filter(|_| !is_local(&nodes)), |present| present.disk_size_gb);
-        let disk_size_gb = self.disk.or(kept_disk);
-        let volume =
-            spec.and_then(|it| it.ebs_volume_type.clone()).or(present.and_then(|it| it.ebs_volume_type.clone()));
-        let keeps_iops = |present: &&Hardware| {
-            let is_chosen = volume.as_deref() == Some("PROVISIONED");
-            present.ebs_volume_type == volume && (is_chosen || (!is_resized && present.disk_size_gb == disk_size_gb))
+    /// How many nodes of one kind a region is to have; `None` leaves those that are running.
+    fn count(&self, spec: &RegionConfig, kind: usize, running: i64, findings: &mut Findings) -> Option<i64> {
+        let counted = |region: &RegionConfig| match hardware_specs(region)[kind] {
+            // A priority of 0 says that a region has no votes.
+            None if kind == ELECTABLE && region.priority == Some(0) => Some(0),
+            nodes => nodes?.node_count,
         };
-        let iops = spec
-            .and_then(|it| it.disk_iops)
-            .filter(|iops| *iops > 0)
-            .or(present.filter(keeps_iops).and_then(|it| it.disk_iops));
-        Hardware {
-            disk_size_gb,
-            disk_iops: iops.filter(|_| provider != Provider::Gcp.as_str()),
-            ebs_volume_type: volume.filter(|_| provider == Provider::Aws.as_str()),
-            ..nodes
+        let (field, (_, name)) = (format!("{}.nodeCount", NODE_FIELDS[kind]), spec.place());
+        let mut earlier = self.earlier_regions(spec.place()).map(counted);
+        match counted(spec) {
+            Some(asked) if asked >= running => Some(asked),
+            Some(0) if earlier.any(|count| count != Some(0)) => Some(0),
+            Some(asked) if earlier.any(|count| count > Some(asked)) => Some(asked),
+            Some(asked) => {
+                findings.leave_value(&format!("{field} in {name}"), running, asked);
+                None
+            }
+            None if running > 0 => {
+                let remark = format!(
+                    "{field} was dropped from the spec, and the nodes in {name} stay; set it to 0 to remove them"
+                );
+                findings.leave_edit(&format!("{field} in {name}"), earlier.any(|count| count > Some(0)), remark);
+                None
+            }
+            None => None,
         }
     }
+}
+
+fn voters(region: &Region) -> i64 {
+    node_count(region.electable_specs.as_ref())
+}
+
+/// Whether regions, in falling order of priority, have the votes and priorities that Atlas demands.
+fn can_elect(regions: &[Region]) -> bool {
+    let mut voting = regions.iter().filter(|region| voters(region) > 0).zip((1..=7).rev());
+    matches!(regions.iter().map(voters).fold(0, i64::saturating_add), 3 | 5 | 7)
+        && voting.all(|(region, priority)| region.priority == Some(priority))
+}
+
+fn asked_tier<'a>(regions: &'a [RegionConfig], kinds: &[usize]) -> Option<&'a str> {
+    let specs = regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware_specs(region)[*kind]));
+    specs.filter(|spec| spec.node_count != Some(0)).find_map(|spec| spec.instance_size.as_deref())
+}
+
+fn running_tier<'a>(regions: &'a [Region], kinds: &[usize]) -> Option<&'a str> {
+    let nodes = regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware(region)[*kind]));
+    nodes.filter(|nodes| node_count(Some(nodes)) > 0).find_map(|nodes| nodes.instance_size.as_deref())
 }
 
 fn find<'a>(regions: &'a [RegionConfig], place: (&str, &str)) -> Option<&'a RegionConfig> {
@@ -187,11 +279,6 @@ pub fn disk_of<'a>(regions: impl Iterator<Item = &'a Region>) -> Option<f64> {
         .filter(|nodes| node_count(*nodes) > 0)
         .filter_map(|nodes| nodes?.disk_size_gb)
         .reduce(f64::max)
-}
-
-/// Tiers such as M10, R40 and M100_NVME are ordered by their number.
-pub fn size_number(size: &str) -> Option<u32> {
-    size.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 /// All that decides a shard's nodes. Of autoscaling, that is only whether it picks their tiers.

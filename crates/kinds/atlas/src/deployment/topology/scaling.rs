@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::regions::{hardware_specs, size_number};
-use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, RegionConfig};
-use crate::client::clusters::{Cluster, Region};
+use super::regions::{hardware_specs, node_count};
+use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, HardwareSpec, RegionConfig};
+use crate::client::clusters::{Cluster, Hardware, Region};
+use crate::deployment::catalog::{class, in_class_of, is_smaller, size_number};
+use crate::deployment::findings::{Findings, Switch};
 use crate::deployment::target::regions;
 use crate::lifecycle::History;
 
@@ -20,24 +22,68 @@ pub struct Block {
     settings: Option<AutoScaling>,
     /// Whether the spec has a say in it.
     is_ours: bool,
+    pub stops_growing_disk: bool,
+}
+
+/// Where the autoscaling of one kind of node, and those nodes, are found in a spec and in Atlas.
+struct Kind {
+    field: &'static str,
+    disk_field: &'static str,
+    asked: fn(&RegionConfig) -> (&Option<AutoScaling>, &Option<HardwareSpec>),
+    present: fn(&Region) -> (&Option<AutoScaling>, &Option<Hardware>),
+}
+
+const OPERATIONAL: Kind = Kind {
+    field: "autoScaling",
+    disk_field: "autoScaling.diskGB.enabled",
+    asked: |region| (&region.auto_scaling, &region.electable_specs),
+    present: |region| (&region.auto_scaling, &region.electable_specs),
+};
+
+const ANALYTICS: Kind = Kind {
+    field: "analyticsAutoScaling",
+    disk_field: "analyticsAutoScaling.diskGB.enabled",
+    asked: |region| (&region.analytics_auto_scaling, &region.analytics_specs),
+    present: |region| (&region.analytics_auto_scaling, &region.analytics_specs),
+};
+
+/// What one spec says about one kind of node.
+struct Asked {
+    compute: ComputeScaling,
+    disk: Option<bool>,
+    /// The largest tier that the spec allows.
+    ceiling: Option<String>,
+}
+
+impl Kind {
+    fn asked_by(&self, spec: &ClusterSpec) -> Asked {
+        let scaling = regions(spec).find_map(|region| (self.asked)(region).0.clone()).unwrap_or_default();
+        let compute = scaling.compute.unwrap_or_default();
+        let tiers = regions(spec).filter_map(|region| (self.asked)(region).1.as_ref()?.instance_size.clone());
+        let ceiling = match compute.enabled {
+            Some(true) => compute.max_instance_size.clone(),
+            _ => tiers.max_by_key(|tier| size_number(tier)),
+        };
+        Asked { compute, disk: scaling.disk.and_then(|disk| disk.enabled), ceiling }
+    }
+
+    fn running_tiers<'a>(&self, cluster: &'a Cluster) -> Vec<&'a str> {
+        let nodes = cluster.regions().filter_map(|region| (self.present)(region).1.as_ref());
+        nodes.filter(|nodes| node_count(Some(nodes)) > 0).filter_map(|nodes| nodes.instance_size.as_deref()).collect()
+    }
 }
 
 impl Scaling {
-    pub fn of<'a>(spec: &'a ClusterSpec, history: &History<&'a ClusterSpec>, cluster: &Cluster) -> Self {
-        let block = |wanted: fn(&RegionConfig) -> Option<&AutoScaling>,
-                     present: fn(&Region) -> Option<&AutoScaling>| {
-            let of = |spec| regions(spec).find_map(wanted).cloned().unwrap_or_default();
-            // A spec that names no region leaves the topology alone, so it has removed nothing.
-            let earlier = history.of_part(|earlier| regions(spec).next().map(|_| of(*earlier)));
-            Block::of(&of(spec), &earlier, cluster.regions().find_map(present))
-        };
+    pub fn of(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Cluster, findings: &mut Findings) -> Self {
         let drops_a_switch = |earlier: &ClusterSpec| {
-            compute_switches(earlier).into_iter().zip(compute_switches(spec)).any(|pair| pair == (Some(true), None))
+            [OPERATIONAL, ANALYTICS].iter().any(|kind| {
+                kind.asked_by(earlier).compute.enabled == Some(true) && kind.asked_by(spec).compute.enabled.is_none()
+            })
         };
         Self {
-            leaves_stale_tier: history.had(|earlier| drops_a_switch(earlier) && tiers(earlier) == tiers(spec)),
-            operational: block(|it| it.auto_scaling.as_ref(), |it| it.auto_scaling.as_ref()),
-            analytics: block(|it| it.analytics_auto_scaling.as_ref(), |it| it.analytics_auto_scaling.as_ref()),
+            leaves_stale_tier: history.had(|earlier| drops_a_switch(earlier) && tiers(spec).is_subset(&tiers(earlier))),
+            operational: Block::of(&OPERATIONAL, spec, history, cluster, findings),
+            analytics: Block::of(&ANALYTICS, spec, history, cluster, findings),
         }
     }
 
@@ -47,24 +93,61 @@ impl Scaling {
 }
 
 impl Block {
-    fn of(spec: &AutoScaling, earlier: &History<AutoScaling>, present: Option<&AutoScaling>) -> Self {
-        let enabled = earlier.owned(spec, |it| it.compute.as_ref()?.enabled);
-        let scale_down = earlier.owned(spec, |it| it.compute.as_ref()?.scale_down_enabled);
-        let disk = earlier.owned(spec, |it| it.disk.as_ref()?.enabled);
-        let is_ours = spec.compute.is_some() || [enabled, scale_down, disk].iter().any(Option::is_some);
+    fn of(
+        kind: &Kind,
+        spec: &ClusterSpec,
+        history: &History<&ClusterSpec>,
+        cluster: &Cluster,
+        findings: &mut Findings,
+    ) -> Self {
+        let asked = kind.asked_by(spec);
+        // A spec that names no region leaves the topology alone, so it has removed nothing.
+        let earlier = history.of_part(|earlier| regions(spec).next().map(|_| kind.asked_by(earlier)));
+        let present = cluster.regions().find_map(|region| (kind.present)(region).0.as_ref());
+        let was_growing_disk = present.is_some_and(grows_disk);
+        let switch = Switch {
+            field: kind.disk_field,
+            present: Some(was_growing_disk),
+            asked: asked.disk,
+            earlier: earlier.of_part(|earlier| Some(earlier.disk)),
+        };
+        let disk = findings.switch(switch, "the disks no longer grow when they fill up");
+        let enabled = earlier.owned(&asked, |it| it.compute.enabled);
+        let scale_down = earlier.owned(&asked, |it| it.compute.scale_down_enabled);
+        let is_ours =
+            asked.compute != ComputeScaling::default() || [enabled, scale_down, disk].iter().any(Option::is_some);
         if !is_ours {
-            return Self { settings: present.map(sendable), is_ours };
+            return Self { settings: present.map(sendable), is_ours, stops_growing_disk: false };
         }
-        let (asked, present) = (spec.compute.clone().unwrap_or_default(), present.cloned().unwrap_or_default());
-        let before = present.compute.unwrap_or_default();
-        let compute = ComputeScaling {
+
+        let present = present.cloned().unwrap_or_default();
+        let before = present.compute.clone().unwrap_or_default();
+        let mut compute = ComputeScaling {
             enabled: enabled.or(before.enabled),
             scale_down_enabled: scale_down.or(before.scale_down_enabled),
-            min_instance_size: asked.min_instance_size.or(before.min_instance_size),
-            max_instance_size: asked.max_instance_size.or(before.max_instance_size),
+            min_instance_size: asked.compute.min_instance_size.or(before.min_instance_size.clone()),
+            max_instance_size: asked.compute.max_instance_size.or(before.max_instance_size.clone()),
         };
+        if was_growing_disk && before.enabled == Some(true) && compute.enabled == Some(true) {
+            keep_moved_bounds(kind, &mut compute, &before, &earlier, findings);
+        }
+        if let (Some(true), Some(most)) = (compute.enabled, compute.max_instance_size.clone()) {
+            let is_edited = |ceiling: &str| is_smaller(&most, ceiling) || class(&most) != class(ceiling);
+            let mut running = kind.running_tiers(cluster).into_iter();
+            if let Some(running) = running.find(|tier| is_smaller(&within(&compute, tier), tier))
+                && !earlier.had(|it| it.ceiling.as_deref().is_some_and(is_edited))
+            {
+                findings.leave(format!(
+                    "{}.compute is not applied, because it would take the tier down from {running}; to do that, set \
+                     maxInstanceSize to {running} and, once that is Ready, to {most}",
+                    kind.field
+                ));
+                compute = before;
+            }
+        }
+        let stops_growing_disk = was_growing_disk && disk == Some(false);
         let disk = disk.map(|enabled| DiskScaling { enabled: Some(enabled) }).or(present.disk);
-        Self { settings: Some(sendable(&AutoScaling { compute: Some(compute), disk })), is_ours }
+        Self { settings: Some(sendable(&AutoScaling { compute: Some(compute), disk })), is_ours, stops_growing_disk }
     }
 
     pub fn for_region(&self, present: Option<&Option<AutoScaling>>) -> Option<AutoScaling> {
@@ -82,20 +165,60 @@ impl Block {
     /// The tier to send: the spec's, or under autoscaling the one that Atlas chose, moved into the range.
     pub fn size(&self, asked: Option<&str>, present: Option<&str>) -> Option<String> {
         let Some(range) = self.range() else { return asked.or(present).map(str::to_owned) };
-        let size = present.or(asked)?;
-        let compare = |bound: &String| Some(size_number(size)?.cmp(&size_number(bound)?));
-        let raised = range.min_instance_size.as_ref().filter(|min| compare(min).is_some_and(|order| order.is_lt()));
-        let lowered = range.max_instance_size.as_ref().filter(|max| compare(max).is_some_and(|order| order.is_gt()));
-        Some(raised.or(lowered).map_or(size, String::as_str).to_owned())
+        Some(within(range, present.or(asked)?))
     }
 }
 
-fn compute_switches(spec: &ClusterSpec) -> [Option<bool>; 2] {
-    let switch = |scaling: &Option<AutoScaling>| scaling.as_ref()?.compute.as_ref()?.enabled;
-    [
-        regions(spec).find_map(|region| switch(&region.auto_scaling)),
-        regions(spec).find_map(|region| switch(&region.analytics_auto_scaling)),
-    ]
+/// The tier of the range, and of its class, that is nearest to this one.
+fn within(range: &ComputeScaling, tier: &str) -> String {
+    let tier = range.max_instance_size.as_deref().map_or(tier, |most| in_class_of(tier, most));
+    let least = range.min_instance_size.as_deref().filter(|least| size_number(tier) < size_number(least));
+    let most = range
+        .max_instance_size
+        .as_deref()
+        .filter(|most| size_number(most).is_some_and(|most| size_number(tier) > Some(most)));
+    least.or(most).unwrap_or(tier).to_owned()
+}
+
+/// When a disk outgrows a tier, Atlas raises the bounds and may stop scaling down. Only an edit takes that back.
+fn keep_moved_bounds(
+    kind: &Kind,
+    compute: &mut ComputeScaling,
+    present: &ComputeScaling,
+    earlier: &History<Asked>,
+    findings: &mut Findings,
+) {
+    let field = |name: &str| format!("{}.compute.{name}", kind.field);
+    let least = compute.min_instance_size.clone();
+    let is_edited =
+        earlier.had(|it| it.compute.scale_down_enabled != Some(true) || it.compute.min_instance_size != least);
+    if compute.scale_down_enabled == Some(true) && present.scale_down_enabled != Some(true) && !is_edited {
+        findings.leave(format!(
+            "{} stays false in Atlas, which switches it off when the disk outgrows a tier; to switch it on, set \
+             minInstanceSize to a tier that holds the disk",
+            field("scaleDownEnabled")
+        ));
+        compute.scale_down_enabled = present.scale_down_enabled;
+    }
+    let mut keep = |name: &str, bound: fn(&ComputeScaling) -> &Option<String>, compute: &ComputeScaling| {
+        let asked = bound(compute).clone()?;
+        let is_lowered = earlier.had(|it| bound(&it.compute).as_deref().is_some_and(|it| is_smaller(&asked, it)));
+        match bound(present) {
+            Some(moved) if class(moved) == class(&asked) && is_smaller(&asked, moved) && !is_lowered => {
+                findings.leave(format!(
+                    "{} stays {moved} in Atlas, which raises it when the disk outgrows a tier; set it to {moved}, and \
+                     lower it from there if the disk fits",
+                    field(name)
+                ));
+                Some(moved.clone())
+            }
+            _ => Some(asked),
+        }
+    };
+    compute.max_instance_size = keep("maxInstanceSize", |it| &it.max_instance_size, compute);
+    if compute.scale_down_enabled == Some(true) {
+        compute.min_instance_size = keep("minInstanceSize", |it| &it.min_instance_size, compute);
+    }
 }
 
 fn tiers(spec: &ClusterSpec) -> BTreeSet<&str> {

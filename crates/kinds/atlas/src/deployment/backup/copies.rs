@@ -1,0 +1,119 @@
+//! The copies of snapshots in other regions. What Atlas copies is reduced only by an edit.
+
+use super::{Edits, Wanted, drop_repeats};
+use crate::api::CopySetting;
+use crate::client::clusters::Cluster;
+use crate::client::settings::{Schedule, SnapshotCopy};
+use crate::deployment::findings::Findings;
+
+/// The spec's copies in its own order, then those left alone.
+pub fn to_send(
+    wanted: &Wanted,
+    cluster: &Cluster,
+    present: &Schedule,
+    edits: &Edits,
+    findings: &mut Findings,
+) -> Vec<SnapshotCopy> {
+    let running = present.copy_settings.as_deref().unwrap_or_default();
+    let asked = wanted.schedule.copy_settings.as_deref();
+    if present.copy_policy_items_enabled == Some(true) || present.auto_copy_settings_enabled == Some(true) {
+        if asked.is_some() {
+            findings.leave(
+                "copySettings is not applied, because the copies have their own retention in Atlas or are chosen by \
+                 it; switch that off in Atlas, or drop copySettings",
+            );
+        }
+        return running.to_vec();
+    }
+
+    let mut copies = Vec::new();
+    for setting in asked.unwrap_or_default() {
+        // A global cluster can copy several zones to one region, and the spec cannot tell them apart.
+        let continued: Vec<_> = running.iter().filter(|copy| is_for(setting, copy)).collect();
+        copies.extend(continued.iter().map(|copy| continue_copy(setting, copy, edits, findings)));
+        if continued.is_empty() {
+            let zone_id = cluster.replication_specs.first().and_then(|shard| shard.zone_id.clone());
+            copies.push(SnapshotCopy { zone_id, ..new_copy(setting) });
+        }
+    }
+    for copy in running.iter().filter(|copy| !asked.unwrap_or_default().iter().any(|setting| is_for(setting, copy))) {
+        let is_removed = match asked {
+            None => false,
+            Some([]) => edits.had(|earlier| earlier.schedule.copy_settings.as_ref().is_none_or(|it| !it.is_empty())),
+            Some(_) => edits.had(|earlier| setting_for(earlier, copy).is_some()),
+        };
+        if is_removed {
+            findings.lose(format!("snapshots are no longer copied to {}", region(copy)));
+        } else {
+            findings.leave(format!(
+                "Atlas goes on copying snapshots to {}; to stop that, list the region in copySettings and, once the \
+                 deployment is Ready, remove it, leaving `copySettings: []` if it was the last",
+                region(copy)
+            ));
+            copies.push(copy.clone());
+        }
+    }
+    drop_repeats(&mut copies);
+    copies
+}
+
+fn new_copy(setting: &CopySetting) -> SnapshotCopy {
+    let mut frequencies: Vec<_> = setting.frequencies.iter().map(|it| it.to_ascii_uppercase()).collect();
+    drop_repeats(&mut frequencies);
+    SnapshotCopy {
+        cloud_provider: setting.cloud_provider.clone(),
+        region_name: setting.region_name.clone(),
+        frequencies,
+        should_copy_oplogs: Some(setting.should_copy_oplogs.unwrap_or_default()),
+        ..SnapshotCopy::default()
+    }
+}
+
+fn continue_copy(setting: &CopySetting, old: &SnapshotCopy, edits: &Edits, findings: &mut Findings) -> SnapshotCopy {
+    let region = region(old);
+    if let Some(count) = old.last_number_of_snapshots {
+        findings.leave(format!(
+            "Atlas copies the last {count} snapshots to {region}, which copySettings cannot describe; change that in Atlas"
+        ));
+        return old.clone();
+    }
+    let mut copy = SnapshotCopy { zone_id: old.zone_id.clone(), ..new_copy(setting) };
+    let was_edited =
+        |test: &dyn Fn(&CopySetting) -> bool| edits.had(|earlier| setting_for(earlier, old).is_some_and(test));
+    for frequency in &old.frequencies {
+        let has_it = |setting: &CopySetting| setting.frequencies.iter().any(|it| it.eq_ignore_ascii_case(frequency));
+        if has_it(setting) {
+            continue;
+        }
+        if !setting.frequencies.is_empty() && was_edited(&has_it) {
+            findings.lose(format!("{frequency} snapshots are no longer copied to {region}"));
+        } else {
+            findings.leave(format!(
+                "Atlas goes on copying {frequency} snapshots to {region}; to stop that, add {frequency} to frequencies \
+                 and, once the deployment is Ready, remove it"
+            ));
+            copy.frequencies.push(frequency.clone());
+        }
+    }
+    if old.should_copy_oplogs == Some(true) && setting.should_copy_oplogs != Some(true) {
+        if setting.should_copy_oplogs.is_some() && was_edited(&|it| it.should_copy_oplogs != Some(false)) {
+            findings.lose(format!("the oplog is no longer copied to {region}"));
+        } else {
+            findings.leave_value(&format!("shouldCopyOplogs for {region}"), true, false);
+            copy.should_copy_oplogs = Some(true);
+        }
+    }
+    copy
+}
+
+fn setting_for<'a>(wanted: &'a Wanted, copy: &SnapshotCopy) -> Option<&'a CopySetting> {
+    wanted.schedule.copy_settings.iter().flatten().find(|setting| is_for(setting, copy))
+}
+
+fn is_for(setting: &CopySetting, copy: &SnapshotCopy) -> bool {
+    setting.region_name == copy.region_name && setting.cloud_provider == copy.cloud_provider
+}
+
+fn region(copy: &SnapshotCopy) -> &str {
+    copy.region_name.as_deref().unwrap_or_default()
+}
