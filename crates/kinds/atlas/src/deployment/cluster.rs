@@ -66,7 +66,8 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
             let type_ = wanted.cluster_type.or(present.cluster_type).unwrap_or_default();
             let topology = Topology::of(view, spec, type_, cluster, &mut difference.findings);
             if present.cluster_type == Some(ClusterType::Replicaset) && topology.shards() > 1 {
-                return Difference { refused: Some(ONE_SHARD_FIRST.to_owned()), ..Difference::default() };
+                let refused = Some(ONE_SHARD_FIRST.to_owned());
+                return Difference { refused, findings: difference.findings, ..Difference::default() };
             }
             let changes = topology.changes();
             if topology.falls_back {

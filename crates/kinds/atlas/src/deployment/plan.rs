@@ -108,13 +108,11 @@ fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: 
         outcome: refused.map_or(Outcome::Ready, |problem| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem)),
     };
     let Target::Dedicated(spec) = target else { return plan };
-    let parts = plan_parts(view, spec, cluster, state);
-    for step in parts.steps {
-        if !plan.steps.contains(&step) {
-            plan.steps.push(step);
-        }
-    }
+    // The parts may rely on a change to the cluster, so a refused one holds them back.
     if plan.outcome == Outcome::Ready {
+        let mut parts = plan_parts(view, spec, cluster, state);
+        parts.steps.retain(|step| !plan.steps.contains(step));
+        plan.steps.extend(parts.steps);
         plan.outcome = parts.outcome;
     }
 

@@ -73,8 +73,7 @@ fn named(name: &str, cluster: Value) -> Value {
 }
 
 fn free() -> Value {
-    let tenant =
-        json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": {"instanceSize": "M0"}});
+    let tenant = json!({"providerName": "TENANT", "backingProviderName": "AWS", "electableSpecs": {"instanceSize": "M0", "nodeCount": null}});
     replica_set(&[region(tenant)])
 }
 

@@ -140,7 +140,7 @@ fn manifests() -> impl Strategy<Value = Manifests> {
 /// The manifests without some fields, with the schema's defaults in their place.
 fn omitting(mut manifests: Manifests, choices: &[Index]) -> Manifests {
     // The schema requires the first of these. It turns the last two into an explicit `false`, which is an edit.
-    let kept = "name key value providerSettings regionName backingProviderName exportBucketId frequencyType cloudProvider \
+    let kept = "name key value providerSettings providerName regionName backingProviderName exportBucketId frequencyType cloudProvider \
         flexSpec serverlessSpec terminationProtectionEnabled autoExportEnabled";
     for choice in choices {
         let mut fields = ["deployment", "schedule"].map(|it| pointers(&manifests[it], &format!("/{it}"))).concat();

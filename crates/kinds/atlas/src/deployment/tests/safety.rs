@@ -106,7 +106,8 @@ async fn a_failed_read_is_never_absence() {
             refusals.into_iter().chain([Fault::bare(404), Fault::bare(200), Fault::server_error(), Fault::lost_reply()])
         {
             rig.atlas.inject(fault.clone().path_ends_with(path).always());
-            assert_held(&rig.pass().await, Reason::InternalError, "Atlas");
+            let outcome = rig.pass().await;
+            assert!(matches!(&outcome, Outcome::Retry(cause) if cause.message.contains("Atlas")), "{outcome:?}");
             assert!(Deployment::find(&rig.case.view(), &rig.api).await.is_err(), "{fault:?}");
             rig.atlas.clear_faults();
         }
