@@ -63,6 +63,8 @@ fn changes(write: &Write) -> Vec<(String, Option<String>)> {
         (Server::Google, "DELETE", _) => one("deleted", "attachment", Some(text(&reply["targetId"]))),
         // Adding an entry again only updates it.
         (Server::Atlas, "POST", [.., "accessList"]) => one("created", "accessList", Some(request.body.clone())),
+        // Mapping a location again changes nothing, and neither does clearing the mappings before they are put back.
+        (Server::Atlas, _, [.., "customZoneMapping"]) => Vec::new(),
         (Server::Atlas, "POST", [.., collection]) => one("created", collection, None),
         (Server::Atlas, "DELETE", [.., "databaseUsers", _, _]) => one("deleted", "databaseUsers", None),
         // Atlas agrees again while it is still deleting.

@@ -102,12 +102,12 @@ async fn an_adopted_cluster_keeps_its_size_and_protection_until_an_edit_lowers_t
     );
     t.wait_event(DEPLOYMENT, "main", "DifferenceLeftAlone").await?;
 
-    let as_it_is = serde_json::from_str(&replica_set("main").to_string().replace("M10", "M50"))?;
-    t.change(DEPLOYMENT, "main", as_it_is).await?;
+    let sized = |tier| serde_json::from_str(&replica_set("main").to_string().replace("M10", tier));
+    t.change(DEPLOYMENT, "main", sized("M50")?).await?;
     assert_eq!(t.take_writes(), [""; 0]);
-    t.change(DEPLOYMENT, "main", replica_set("main")).await?;
+    t.change(DEPLOYMENT, "main", sized("M30")?).await?;
     assert_eq!(t.take_writes(), ["PATCH clusters/main"]);
-    assert!(t.hawser.log().contains("the tier goes down from M50 to M10"));
+    assert!(t.hawser.log().contains("the tier goes down from M50 to M30"));
     Ok(())
 }
 
