@@ -41,6 +41,8 @@ pub struct Throttling {
     pub ec2_writes: Rate,
     /// For all Route 53 calls of an account together. Exceeding it gives `Throttling`.
     pub route53: Rate,
+    /// For an account's CreateHostedZone calls, beside that.
+    pub zone_creations: Rate,
     /// How long after a record change its zone answers the next with `PriorRequestNotComplete`.
     pub zone_busy: Duration,
 }
@@ -53,6 +55,7 @@ impl Default for Throttling {
             endpoint_writes: rate(4, 3333),
             ec2_writes: rate(50, 200),
             route53: rate(50, 100),
+            zone_creations: rate(40, 500),
             zone_busy: Duration::from_millis(50),
         }
     }

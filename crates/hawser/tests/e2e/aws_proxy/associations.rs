@@ -19,7 +19,7 @@ async fn another_account_associates_its_vpc_once_authorised() -> Result<()> {
     let (owner, guest) = (&n.client, &Client::new(&n.aws, &n.provider));
     let (zone, vpc) = (&n.aws.seed_zone("db.test", &n.vpc).await?, &n.provider.seed_vpc("10.1.0.0/16", &[]).await?);
     assert_eq!(code(take(guest, ASSOCIATE, zone, vpc).await), "NotAuthorizedException");
-    assert_eq!(code(take(guest, AUTHORIZE, zone, vpc).await), "NoSuchHostedZone");
+    assert_eq!(code(take(guest, AUTHORIZE, zone, vpc).await), "AccessDenied");
 
     take(owner, AUTHORIZE, zone, vpc).await?;
     assert_eq!(n.aws.zone(zone).await?.authorized_vpcs[0].id, *vpc);

@@ -64,3 +64,18 @@ async fn route53_throttles_per_account_and_zone() -> Result<()> {
     Client::new(&n.aws, &n.provider).get("hostedzone").await?;
     Ok(())
 }
+
+#[tokio::test]
+async fn new_zones_have_a_lower_limit_and_tagging_has_its_own_code() -> Result<()> {
+    let n = throttled(Throttling { zone_creations: TWO_AN_HOUR, ..Default::default() }).await?;
+    n.client.create_zone("a.test", &n.vpc, "a").await?;
+    n.client.create_zone("b.test", &n.vpc, "b").await?;
+    assert_eq!(code(n.client.create_zone("c.test", &n.vpc, "c").await), "Throttling");
+
+    let n = throttled(Throttling { route53: TWO_AN_HOUR, ..Default::default() }).await?;
+    let tags = format!("tags/hostedzone/{}", n.aws.seed_zone("db.test", &n.vpc).await?);
+    n.client.get(&tags).await?;
+    n.client.get(&tags).await?;
+    assert_eq!(code(n.client.get(&tags).await), "ThrottlingException");
+    Ok(())
+}

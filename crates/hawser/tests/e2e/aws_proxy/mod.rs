@@ -10,5 +10,6 @@ mod groups;
 mod helpers;
 mod listing;
 mod network;
+mod recordings;
 mod records;
 mod zones;

@@ -1,4 +1,7 @@
+use jiff::Timestamp;
+
 use super::Account;
+use crate::AccessKey;
 use crate::gate::{Caller, Trust};
 use crate::wire::Scope;
 
@@ -12,6 +15,13 @@ impl Account {
     /// Adds a role that AssumeRoleWithWebIdentity grants in exchange for `token`, and returns its ARN.
     pub fn add_web_identity_role(&self, name: &str, token: &str) -> String {
         self.add_role_with(name, Trust::WebIdentityToken(token.into()))
+    }
+
+    /// The key and session token that EKS Pod Identity gives a pod for the role `name`. Its tags are transitive.
+    pub fn add_pod_identity(&self, name: &str) -> (AccessKey, String) {
+        let role = Caller { has_transitive_tags: true, ..principal(&self.scope, &format!("role/{name}")) };
+        let session = self.cloud.state().identities.open_session(role, "eks-pod", Timestamp::MAX);
+        (session.key, session.token)
     }
 
     /// Lets the account's user and roles do only `actions`, such as `ec2:CreateTags` or `route53:*`. The rest is refused
@@ -46,5 +56,5 @@ pub(super) fn principal(scope: &Scope, resource: &str) -> Caller {
         _ => "aws",
     };
     let arn = format!("arn:{partition}:iam::{}:{resource}", scope.account);
-    Caller { account: scope.account.clone(), arn, session_arn: None }
+    Caller { account: scope.account.clone(), arn, session_arn: None, has_transitive_tags: false }
 }

@@ -43,6 +43,15 @@ impl Account {
         lifecycle.is_listed().then(|| lifecycle.state())
     }
 
+    /// Makes an endpoint `failed`, with `reason` as its `failureReason`.
+    pub fn fail_endpoint(&self, endpoint_id: &str, reason: &str) -> Result<(), ApiError> {
+        let endpoints = &mut self.cloud.state().endpoints;
+        let endpoint = endpoints.get_mut(endpoint_id).ok_or_else(|| endpoint_not_found(endpoint_id))?;
+        endpoint.lifecycle.force(EndpointState::Failed);
+        endpoint.failure_reason = Some(reason.into());
+        Ok(())
+    }
+
     /// Puts an endpoint in `state`, where it stays until a call moves it on, even if the state is a slow one.
     pub fn force_endpoint_state(&self, endpoint_id: &str, state: EndpointState) -> Result<(), ApiError> {
         let endpoints = &mut self.cloud.state().endpoints;

@@ -55,6 +55,11 @@ impl EndpointService {
         format!("{}.{}.vpce.amazonaws.com", self.id, self.region)
     }
 
+    /// S3 differs from other services in its endpoints' names and in its private DNS.
+    pub(super) fn is_s3(&self) -> bool {
+        self.name == format!("com.amazonaws.{}.s3", self.region)
+    }
+
     pub(super) fn is_owned_by(&self, scope: &Scope) -> bool {
         self.owner == scope.account && self.region == scope.region
     }

@@ -18,6 +18,8 @@ pub(crate) struct Caller {
     pub arn: String,
     /// Of the session, if the caller is a role.
     pub session_arn: Option<String>,
+    /// Such tags pass to every role that the session assumes, which then takes `sts:TagSession`.
+    pub has_transitive_tags: bool,
 }
 
 /// Who may assume a role.
@@ -61,7 +63,7 @@ impl Identities {
             Some((role, Trust::Principals(trusted)))
                 if trusted.contains(&caller.account) || trusted.contains(&caller.arn) =>
             {
-                Ok(role.clone())
+                Ok(Caller { has_transitive_tags: caller.has_transitive_tags, ..role.clone() })
             }
             _ => Err(denial(Service::Sts, caller, &format!("sts:AssumeRole on resource: {arn}"))),
         }

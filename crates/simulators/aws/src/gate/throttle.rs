@@ -11,6 +11,7 @@ use crate::{Rate, Throttling};
 enum Bucket {
     Ec2 { scope: Scope, action: String },
     Route53 { account: String },
+    ZoneCreations { account: String },
 }
 
 pub(crate) struct Throttle {
@@ -46,7 +47,15 @@ impl Throttle {
     }
 
     fn admit_route53(&mut self, call: &Call, limits: &Throttling) -> Result<()> {
-        if !self.take_token(Bucket::Route53 { account: call.scope.account.clone() }, limits.route53) {
+        let account = || call.scope.account.clone();
+        if !self.take_token(Bucket::Route53 { account: account() }, limits.route53) {
+            // The model of the tagging calls has a code of its own for this.
+            let code = if call.action.contains("TagsFor") { "ThrottlingException" } else { "Throttling" };
+            return Err(ApiError::new(code, "Rate exceeded"));
+        }
+        if call.action == "CreateHostedZone"
+            && !self.take_token(Bucket::ZoneCreations { account: account() }, limits.zone_creations)
+        {
             return Err(ApiError::new("Throttling", "Rate exceeded"));
         }
         if call.action == "ChangeResourceRecordSets" {

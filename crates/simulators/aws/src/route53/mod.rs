@@ -24,6 +24,9 @@ pub(crate) const TAG_BATCH: usize = 10;
 const LONGEST_ID: usize = 32;
 
 pub(crate) async fn perform(cloud: &Cloud, call: &Call) -> Result<Xml> {
+    if ["GetHostedZone", "DeleteHostedZone", "ListResourceRecordSets"].contains(&call.action.as_str()) {
+        zones::owned(&mut cloud.state(), call, call.params.required("Id")?)?;
+    }
     let reply = match call.action.as_str() {
         "CreateHostedZone" => zones::create(cloud, call).await,
         "DeleteHostedZone" => zones::delete(cloud, call).await,

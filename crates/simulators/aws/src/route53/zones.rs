@@ -6,6 +6,9 @@ use crate::ec2::owns_vpc;
 use crate::ledger::Resource;
 use crate::wire::{ApiError, Call, Rest, Result, Scope, Xml};
 
+const NOT_EMPTY: &str =
+    "The specified hosted zone contains non-required resource record sets and so cannot be deleted.";
+
 /// A VPC as Route 53 names it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ZoneVpc {
@@ -33,8 +36,7 @@ impl ZoneVpc {
 
     pub(super) async fn require_callers(&self, cloud: &Cloud, call: &Call) -> Result<()> {
         if !self.belongs_to_caller(cloud, call).await? {
-            let message = format!("The VPC {} in region {} is invalid or not yours", self.id, self.region);
-            return Err(ApiError::new("InvalidVPCId", message));
+            return Err(ApiError::new("InvalidVPCId", "The VPC ID is invalid."));
         }
         Ok(())
     }
@@ -55,8 +57,14 @@ pub(super) fn any<'a>(state: &'a mut State, id: &str) -> Result<&'a mut TrackedZ
     state.zones.get_mut(id).ok_or_else(|| no_such_zone(id))
 }
 
+/// The caller's zone. Another account's is denied, which is not how a missing one is refused.
 pub(super) fn owned<'a>(state: &'a mut State, call: &Call, id: &str) -> Result<&'a mut TrackedZone> {
-    state.zones.get_mut(id).filter(|zone| zone.owner.account == call.scope.account).ok_or_else(|| no_such_zone(id))
+    let zone = any(state, id)?;
+    if zone.owner.account != call.scope.account {
+        let user = call.caller().map_or(&call.scope.account, |caller| &caller.arn);
+        return Err(ApiError::new("AccessDenied", format!("User: {user} is not authorized to access this resource")));
+    }
+    Ok(zone)
 }
 
 fn no_such_zone(id: &str) -> ApiError {
@@ -115,7 +123,11 @@ fn unused_reference(cloud: &Cloud, call: &Call) -> Result<(String, String)> {
 
 pub(super) async fn delete(cloud: &Cloud, call: &Call) -> Result<Xml> {
     let id = call.params.required("Id")?;
-    let reply = forward(cloud, call).await?;
+    let reply = forward(cloud, call).await.map_err(|error| match error.code.as_str() {
+        // moto has words of its own for this.
+        "HostedZoneNotEmpty" => ApiError { message: NOT_EMPTY.into(), ..error },
+        _ => error,
+    })?;
     let mut state = cloud.state();
     state.zones.remove(id);
     state.ledger.zone_removed(id);

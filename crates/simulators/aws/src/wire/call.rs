@@ -99,13 +99,20 @@ impl Call {
     }
 
     pub fn iam_actions(&self) -> Vec<String> {
+        let mut actions = vec![format!("{}:{}", self.service.prefix(), self.action)];
         let implied = match self.action.as_str() {
+            "AssumeRole" if self.caller().is_some_and(|caller| caller.has_transitive_tags) => Some("sts:TagSession"),
             "AssociateVPCWithHostedZone" | "ListHostedZonesByVPC" => Some("ec2:DescribeVpcs"),
             "CreateHostedZone" if self.params.get("VPC.VPCId").is_some() => Some("ec2:DescribeVpcs"),
             _ if !self.params.members("TagSpecification").is_empty() => Some("ec2:CreateTags"),
             _ => None,
         };
-        [format!("{}:{}", self.service.prefix(), self.action)].into_iter().chain(implied.map(Into::into)).collect()
+        actions.extend(implied.map(Into::into));
+        // AWS keeps the private name in a zone of its own, which it associates with the VPC in the caller's name.
+        if self.params.get("PrivateDnsEnabled") == Some("true") {
+            actions.push("route53:AssociateVPCWithHostedZone".into());
+        }
+        actions
     }
 
     /// An empty reply to this call.

@@ -17,7 +17,7 @@ pub(crate) async fn modify(cloud: &Cloud, call: &Call) -> Result<Xml> {
     let private_dns = call.params.parsed("PrivateDnsEnabled")?.unwrap_or(endpoint.private_dns);
     if private_dns
         && !endpoint.private_dns
-        && let Some(obstacle) = private_dns::obstacle(cloud, &endpoint).await?
+        && let Some(obstacle) = private_dns::obstacle(cloud, &endpoint, &call.params).await?
     {
         return Err(obstacle);
     }

@@ -77,6 +77,7 @@ async fn checked(cloud: &Cloud, call: &Call) -> Result<TrackedEndpoint> {
         lifecycle: Lifecycle::new(first_state),
         placement,
         made_by_client: call.is_from_client(),
+        failure_reason: None,
         private_dns: false,
         dns_salt: random_text(36, 8),
         request: params.clone(),
@@ -84,8 +85,8 @@ async fn checked(cloud: &Cloud, call: &Call) -> Result<TrackedEndpoint> {
     // Left unsaid, private DNS is on wherever it can be.
     let private_dns = match params.parsed("PrivateDnsEnabled")? {
         Some(false) => false,
-        Some(true) => private_dns::obstacle(cloud, &endpoint).await?.map_or(Ok(true), Err)?,
-        None => private_dns::obstacle(cloud, &endpoint).await?.is_none(),
+        Some(true) => private_dns::obstacle(cloud, &endpoint, params).await?.map_or(Ok(true), Err)?,
+        None => private_dns::obstacle(cloud, &endpoint, params).await?.is_none(),
     };
     Ok(TrackedEndpoint { private_dns, ..endpoint })
 }

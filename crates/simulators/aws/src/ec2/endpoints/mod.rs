@@ -28,6 +28,7 @@ pub(crate) struct TrackedEndpoint {
     pub lifecycle: Lifecycle,
     pub placement: Placement,
     pub made_by_client: bool,
+    pub failure_reason: Option<String>,
     private_dns: bool,
     /// The random part of its DNS names.
     dns_salt: String,
@@ -39,14 +40,19 @@ impl TrackedEndpoint {
     /// Corrects moto's description of this endpoint.
     fn overlay(&self, item: Xml) -> Xml {
         let dns_entries = self.dns_entries(item.text("vpcEndpointId"));
-        item.field("state", self.lifecycle.state()).field("privateDnsEnabled", self.private_dns).with(dns_entries)
+        let item = item.field("state", self.lifecycle.state()).field("privateDnsEnabled", self.private_dns);
+        match &self.failure_reason {
+            Some(reason) => item.with(dns_entries).field("failureReason", reason),
+            None => item.with(dns_entries),
+        }
     }
 
     /// The regional name, one name per zone, then the private name.
     pub(super) fn dns_entries(&self, id: &str) -> Xml {
         let mut names = Vec::new();
         if !self.placement.subnet_zones.is_empty() && self.lifecycle.exists() {
-            let (host, base) = (format!("{id}-{}", self.dns_salt), self.service.base_dns_name());
+            let buckets = if self.service.is_s3() { "*." } else { "" };
+            let (host, base) = (format!("{buckets}{id}-{}", self.dns_salt), self.service.base_dns_name());
             names.push(format!("{host}.{base}"));
             names.extend(self.placement.subnet_zones.values().map(|zone| format!("{host}-{zone}.{base}")));
             names.extend(self.private_dns_name().map(Into::into));

@@ -2,8 +2,12 @@ use super::{EndpointState, TrackedEndpoint};
 use crate::cloud::Cloud;
 use crate::wire::{ApiError, Params, Result};
 
-/// Why `endpoint` cannot turn private DNS on, if it cannot.
-pub(super) async fn obstacle(cloud: &Cloud, endpoint: &TrackedEndpoint) -> Result<Option<ApiError>> {
+/// Only S3 has this option, and there it is true unless the call says otherwise.
+const INBOUND_ONLY: &str = "DnsOptions.PrivateDnsOnlyForInboundResolverEndpoint";
+
+/// Why a call with `params` cannot turn private DNS on for `endpoint`, if it cannot.
+pub(super) async fn obstacle(cloud: &Cloud, endpoint: &TrackedEndpoint, params: &Params) -> Result<Option<ApiError>> {
+    let inbound_only: Option<bool> = params.parsed(INBOUND_ONLY)?;
     let (service, vpc) = (&endpoint.service.name, &endpoint.placement.vpc);
     let reason = match &endpoint.service.private_dns_name {
         None => {
@@ -13,6 +17,14 @@ pub(super) async fn obstacle(cloud: &Cloud, endpoint: &TrackedEndpoint) -> Resul
             format!(
                 "Private DNS can only be enabled after the endpoint connection is accepted by the owner of {service}."
             )
+        }
+        // No VPC here has a gateway endpoint, since only interface endpoints are simulated.
+        Some(_) if endpoint.service.is_s3() && inbound_only != Some(false) => format!(
+            "To set PrivateDnsOnlyForInboundResolverEndpoint to true, the VPC {vpc} must have a Gateway endpoint for \
+             the service."
+        ),
+        Some(_) if !endpoint.service.is_s3() && inbound_only.is_some() => {
+            format!("{INBOUND_ONLY} is only for services that have gateway endpoints too, and {service} has none")
         }
         Some(name) if is_taken(cloud, vpc, name) => {
             format!(
