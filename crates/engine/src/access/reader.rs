@@ -64,6 +64,12 @@ impl Reader {
         self.trail.overlay.is_some()
     }
 
+    /// The namespace and the label selector that confine this process, if any.
+    pub fn shard(&self) -> (Option<&str>, Option<&str>) {
+        let settings = &self.trail.engine.settings;
+        (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref())
+    }
+
     /// The cluster that this reader reads: at first, the one that holds the object.
     pub fn cluster(&self) -> &Arc<Cluster> {
         &self.cluster

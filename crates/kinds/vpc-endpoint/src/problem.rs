@@ -128,10 +128,11 @@ pub fn advice(condition: &Condition) -> Option<Advice> {
             return Some(Advice::Wait);
         }
         "AccessDenied" => {
-            "Grant the refused action to the AWS identity; deploy/aws-policy.json lists all that it needs."
+            "Grant the refused action to the AWS identity, as deploy/aws-policy.json does. A role must also allow \
+             sts:AssumeRole and sts:TagSession in its trust policy."
         }
         "AWSError" => "Correct what AWS names in its message, or wait if the error is a passing one.",
-        "Conflict" => "Choose another name, or remove the resource that is in the way.",
+        "Conflict" => "Choose another name, or remove the object or resource that the message says is in the way.",
         "ImmutableField" => "Undo the edit, or make a new VpcEndpoint and delete this one.",
         "InvalidCredentials" => "Create or complete the Secret that the message names.",
         "InvalidSpec" => "Correct the field that the message names.",

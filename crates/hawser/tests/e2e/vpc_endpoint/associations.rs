@@ -90,3 +90,13 @@ async fn a_policy_written_for_the_go_operator_draws_warnings_and_blocks_nothing(
     assert_eq!(other_vpcs(&s).await?, [partner.vpc]);
     s.remove_all(&["db"]).await
 }
+
+#[tokio::test]
+async fn a_vpc_that_has_another_zone_of_the_name_is_a_conflict() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    let partner = Partner::seed(&s, "partner").await?;
+    partner.account.seed_zone("example.internal", &partner.vpc).await?;
+    s.create("db", merged(named("db"), associating(&[&partner]))).await?;
+    s.fails("db", "Conflict", &format!("{} has another zone of this name", partner.vpc)).await?;
+    s.remove_all(&["db"]).await
+}

@@ -108,6 +108,23 @@ async fn the_operators_own_identity_may_be_a_service_accounts_token() -> Result<
 }
 
 #[tokio::test]
+async fn the_policy_lets_a_pod_identity_assume_a_role() -> Result<()> {
+    let s = Scene::start(setup().flags(&[ANY_ROLE]).stopped()).await?;
+    let ((key, token), role) =
+        (s.aws().add_pod_identity("pod"), s.aws().add_role("hawser-links", &[s.aws().account_id()]));
+    s.aws().allow_only(super::policy::granted());
+    for (name, value) in
+        [("AWS_ACCESS_KEY_ID", key.id), ("AWS_SECRET_ACCESS_KEY", key.secret), ("AWS_SESSION_TOKEN", token)]
+    {
+        s.hawser.set_env(name, value);
+    }
+    s.hawser.start()?;
+    s.settle("db", json!({"assumeRoleArn": role})).await?;
+    assert!(s.aws().requests().iter().any(|request| request.iam_actions.contains(&"sts:TagSession".to_owned())));
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_endpoint_cannot_be_moved_and_is_deleted_where_it_was_made() -> Result<()> {
     let s = Scene::start(setup().flags(&[ANY_ROLE])).await?;
     let (account, other_network) = (s.aws().add_account(), Network::seed(s.aws()).await?);

@@ -103,7 +103,17 @@ async fn edits_reach_aws_and_what_they_leave_behind_goes() -> Result<()> {
     assert_eq!(s.get("v1/Service", "new").await?["spec"]["externalName"], "new.example.internal");
     assert_eq!(s.find("v1/Service", "old").await?, None);
 
+    s.forget_calls();
     s.edit("db", json!({"customDns": null, "securityGroup": {"egressRules": null}})).await?;
+    let message = condition(&s.wait_ready(KIND, "db").await?, "Ready").message;
+    for kept in ["tcp 53 to 10.0.0.0/16 stays", "the record new.example.internal stays", "the Service new stays"] {
+        assert!(message.contains(kept), "{message}");
+    }
+    s.wait_event(KIND, "db", "DifferenceLeftAlone").await?;
+    assert!(s.writes().is_empty() && s.find("v1/Service", "new").await?.is_some());
+
+    let no_record = zone_spec(json!({"record": {"hostname": ""}}));
+    s.edit("db", merged(no_record, json!({"securityGroup": {"egressRules": []}}))).await?;
     let plain = s.wait_ready(KIND, "db").await?;
     assert_eq!((s.aws().zones().await?, s.find("v1/Service", "new").await?), (vec![], None));
     assert_eq!(s.rules().await?, ["Ingress tcp 5432-5432 10.0.0.0/16"]);
@@ -139,6 +149,27 @@ async fn nonsense_is_named_causes_no_aws_call_and_can_be_deleted() -> Result<()>
     }
     assert!(s.aws().requests().is_empty());
     Ok(())
+}
+
+#[tokio::test]
+async fn a_name_that_no_service_can_point_to_fails_validation_and_holds_up_only_the_service() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    let manifest = s.manifest("db", merged(named("db"), zone_spec(json!({"record": {"hostname": "*"}})))).to_string();
+    let verdict = s.hawser.run(&["validate", "-"], &manifest).await?;
+    assert!(
+        !verdict.status.success() && format!("{}{}", verdict.stdout, verdict.stderr).contains("a Service can point")
+    );
+    s.apply(&manifest).await?;
+    s.wait_condition(KIND, "db", "AWSRoute53RecordReady", "True").await?;
+    s.fails("db", "InvalidSpec", "the Service db cannot point to *.example.internal").await.map(drop)
+}
+
+#[tokio::test]
+async fn a_cluster_may_be_named_like_a_security_group() -> Result<()> {
+    let s = Scene::start(setup().env("HAWSER_CLUSTER_NAME", "sg-prod")).await?;
+    s.settle("db", json!({})).await?;
+    assert_eq!(s.group().await?.tags["Name"], "sg-prod-db-sg");
+    s.remove_all(&["db"]).await
 }
 
 #[tokio::test]

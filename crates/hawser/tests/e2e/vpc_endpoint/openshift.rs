@@ -146,3 +146,21 @@ async fn a_template_keeps_one_endpoint_for_each_hosted_control_plane() -> Result
     blue.wait_gone(KIND, "private-hcp").await?;
     s.remove_all(&[]).await
 }
+
+#[tokio::test]
+async fn a_renamed_template_takes_over_the_endpoints() -> Result<()> {
+    let s = Scene::start(setup().private()).await?;
+    let red = host_a_control_plane(&s).await?;
+    let child = red.get(KIND, "private-hcp").await?;
+    s.forget_calls();
+    s.apply(&example(TEMPLATE).replace("name: private-hcp", "name: renamed")).await?;
+    s.wait_message(TEMPLATE, "renamed", "Ready", "red/private-hcp belongs to VpcEndpointTemplate").await?;
+    s.delete(TEMPLATE, "private-hcp").await?;
+    s.wait_event(TEMPLATE, "private-hcp", "HandedOver").await?;
+    s.wait_ready(TEMPLATE, "renamed").await?;
+    assert_eq!((red.get(KIND, "private-hcp").await?, s.writes()), (child, vec![]));
+
+    red.delete("HostedControlPlane", "red").await?;
+    red.wait_gone(KIND, "private-hcp").await?;
+    s.remove_all(&[]).await
+}

@@ -10,8 +10,13 @@ use crate::support::*;
 const ALWAYS_ALLOWED: [&str; 2] = ["sts:GetCallerIdentity", "sts:AssumeRoleWithWebIdentity"];
 
 pub fn granted() -> BTreeSet<String> {
+    granted_without("")
+}
+
+/// What is left once the statement with this `Sid` is dropped.
+pub fn granted_without(sid: &str) -> BTreeSet<String> {
     let policy: Value = serde_json::from_str(include_str!("../../../../../deploy/aws-policy.json")).unwrap();
-    let statements = policy["Statement"].as_array().unwrap().iter();
+    let statements = policy["Statement"].as_array().unwrap().iter().filter(|it| it["Sid"] != sid);
     statements.flat_map(|it| serde_json::from_value::<Vec<String>>(it["Action"].clone()).unwrap()).collect()
 }
 
@@ -25,8 +30,8 @@ const SENDERS: [&str; 3] = ["self.call(", "self.list(", "self.paced("];
 
 #[test]
 fn the_policy_grants_exactly_the_calls_in_the_clients_source() -> Result<()> {
-    // The SDK's credential provider makes this one.
-    let mut called = BTreeSet::from(["AssumeRole".to_owned()]);
+    // The SDK's credential provider makes the first, which under EKS Pod Identity takes the second.
+    let mut called = BTreeSet::from(["AssumeRole", "TagSession"].map(str::to_owned));
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../kinds/vpc-endpoint/src/aws"))? {
         let source: String = std::fs::read_to_string(file?.path())?.split_whitespace().collect();
         let arguments = SENDERS.iter().flat_map(|sender| source.split(sender).skip(1));

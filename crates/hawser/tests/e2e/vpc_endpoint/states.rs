@@ -1,6 +1,6 @@
 //! The states that an endpoint passes through, and private DNS.
 
-use simulated_aws::{EndpointState, NewService};
+use simulated_aws::NewService;
 
 use super::scene::*;
 use crate::support::*;
@@ -49,8 +49,9 @@ async fn a_failed_endpoint_is_only_reported() -> Result<()> {
     let s = Scene::start(setup().resync("200ms")).await?;
     let id = text(&s.settle("db", json!({})).await?["vpcEndpointId"]).to_owned();
     s.forget_calls();
-    s.aws().force_endpoint_state(&id, EndpointState::Failed)?;
+    s.aws().fail_endpoint(&id, "The subnet has no free address")?;
     shown(&s, "failed", "").await?;
+    s.fails("db", "failed", "The subnet has no free address").await?;
     s.more_calls("DescribeVpcEndpoints", 2).await?;
     assert!(s.writes().is_empty());
     s.remove_all(&["db"]).await
@@ -59,6 +60,7 @@ async fn a_failed_endpoint_is_only_reported() -> Result<()> {
 #[tokio::test]
 async fn private_dns_is_switched_on_after_acceptance_and_off_by_an_edit() -> Result<()> {
     let s = Scene::offering(setup(), guarded()).await?;
+    s.aws().allow_only(super::policy::granted_without("AssociatedVpcs"));
     s.create("db", merged(named("db"), json!({"enablePrivateDns": true}))).await?;
     let id = shown(&s, "pendingAcceptance", "").await?;
     assert_eq!(s.calls("ModifyVpcEndpoint"), 0);
@@ -67,6 +69,9 @@ async fn private_dns_is_switched_on_after_acceptance_and_off_by_an_edit() -> Res
     assert!(s.endpoint().await?.private_dns_enabled && s.aws().zones().await?.is_empty());
     assert!(condition(&object, "Ready").message.contains("does not act on spec.customDns"));
 
+    s.edit("db", json!({"enablePrivateDns": null})).await?;
+    s.wait_message(KIND, "db", "Ready", "private DNS stays on").await?;
+    assert!(s.endpoint().await?.private_dns_enabled);
     s.edit("db", json!({"enablePrivateDns": false})).await?;
     assert_eq!(s.ready("db").await?["resourceRecordSet"], "db.example.internal");
     assert!(!s.endpoint().await?.private_dns_enabled);

@@ -1,6 +1,6 @@
 //! The ways to name a zone, and which zones, records and Services are hawser's to change.
 
-use simulated_aws::Record;
+use simulated_aws::{Fault, Method, Record};
 
 use super::scene::*;
 use crate::support::*;
@@ -111,5 +111,60 @@ async fn a_namesake_in_another_namespace_shares_nothing_and_deletes_nothing() ->
     s.create("twin", json!({})).await?;
     s.fails("twin", "Conflict", "more than one security group is tagged sandbox-twin-sg").await?;
     assert!(s.writes().is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn another_accounts_zone_is_named_as_such_and_blocks_no_deletion() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    let zone = s.provider.seed_zone("example.internal", &s.provider.seed_vpc(VPC_CIDR, &[]).await?).await?;
+    let vpc = format!("<Request><VPC><VPCRegion>us-east-1</VPCRegion><VPCId>{}</VPCId></VPC></Request>", s.network.vpc);
+    s.provider.route53(Method::POST, &format!("hostedzone/{zone}/authorizevpcassociation"), &vpc).await?;
+    let vpc = vpc.replace("Request", "AssociateVPCWithHostedZoneRequest");
+    s.aws().route53(Method::POST, &format!("hostedzone/{zone}/associatevpc"), &vpc).await?;
+    s.create("by-name", named("db")).await?;
+    s.create("by-id", record_in(json!({"id": zone}), "db")).await?;
+    for (name, reason) in [("by-name", "Conflict"), ("by-id", "InvalidSpec")] {
+        s.fails(name, reason, "is another account's").await?;
+    }
+
+    // With no memo, as the Go operator leaves its objects.
+    s.hawser.kill();
+    for name in ["by-name", "by-id"] {
+        s.annotate(name, MEMO, Value::Null).await?;
+        s.delete(KIND, name).await?;
+    }
+    s.hawser.start()?;
+    s.wait_gone(KIND, "by-name").await?;
+    s.wait_gone(KIND, "by-id").await?;
+    s.remove_all(&[]).await
+}
+
+#[tokio::test]
+async fn a_strangers_group_of_the_same_name_is_a_conflict() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    let theirs = s.aws().seed_security_group(&s.network.vpc, "sandbox-db-sg", &[], &[]).await?;
+    s.create("db", json!({})).await?;
+    s.fails("db", "Conflict", &theirs).await.map(drop)
+}
+
+#[tokio::test]
+async fn the_object_is_ready_once_route_53_has_spread_its_record_or_will_not_say() -> Result<()> {
+    let s = Scene::start(setup()).await?;
+    s.settle("db", json!({})).await?;
+    s.aws().hold_slow_states();
+    s.aws().inject("ChangeTagsForResource", 2, Fault::error("ThrottlingException"));
+    s.edit("db", named("db")).await?;
+    s.fails("db", "Pending", "has not reached all of Route 53's name servers").await?;
+    assert_eq!(s.find("v1/Service", "db").await?, None);
+    assert!(!s.hawser.log().contains("ThrottlingException"), "throttling is outlasted within the pass");
+    s.aws().release_slow_states();
+    s.ready("db").await?;
+
+    // Policies written for the Go operator lack the call.
+    s.aws().hold_slow_states();
+    s.aws().allow_only(super::policy::granted().into_iter().filter(|action| action != "route53:GetChange"));
+    s.edit("db", named("other")).await?;
+    assert_eq!(s.ready("db").await?["resourceRecordSet"], "other.example.internal");
     Ok(())
 }

@@ -19,18 +19,22 @@ pub struct CustomDns {
     "message": "id cannot be combined with domainName or domainNameRef",
 }]))]
 pub struct PrivateZone {
-    /// Uses the VPC's zone that is named after the cluster's base domain.
+    /// Uses the VPC's zone that is named after the cluster's base domain. It cannot be combined with region.
     pub auto_discover_private_hosted_zone: bool,
     /// Uses the zone with this id.
     pub id: String,
-    /// Uses the VPC's zone of this name, and creates it if there is none.
+    /// Uses the VPC's zone of this name, and creates it if there is none. A zone that the VPC gets through a Route 53
+    /// Profile is not seen, and would be hidden: name that one by id.
     pub domain_name: String,
     /// Like domainName, with the name taken from elsewhere.
     pub domain_name_ref: DomainNameRef,
-    /// More VPCs in which the zone is to resolve, usually of other accounts.
-    pub associated_vpcs: Vec<AssociatedVpc>,
-    /// A CNAME record that points to the endpoint.
-    pub record: RecordSpec,
+    /// More VPCs in which the zone is to resolve, usually of other accounts. An empty list takes out those that this
+    /// object put in, and an omitted one takes out none.
+    #[schemars(with = "Vec<AssociatedVpc>")]
+    pub associated_vpcs: Option<Vec<AssociatedVpc>>,
+    /// A CNAME record that points to the endpoint. An empty hostname deletes it, and omitting this does not.
+    #[schemars(with = "RecordSpec")]
+    pub record: Option<RecordSpec>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -87,6 +91,8 @@ pub struct AssociatedVpc {
 pub struct RecordSpec {
     /// The record's name within the zone. When empty, there is no record.
     pub hostname: String,
-    /// An ExternalName Service in this namespace that points to the record.
-    pub external_name_service: NameRef,
+    /// An ExternalName Service in this namespace that points to the record. An empty name deletes it, and omitting
+    /// this does not.
+    #[schemars(with = "NameRef")]
+    pub external_name_service: Option<NameRef>,
 }

@@ -57,20 +57,26 @@ pub struct VpcEndpointSpec {
     pub assume_role_arn: String,
     /// A Secret with base credentials to use in place of the operator's.
     pub aws_credential_override_ref: SecretRef,
-    /// The AWS region. By default, the cluster's.
+    /// The AWS region. By default, the cluster's. It cannot be combined with vpc.autoDiscoverSubnets or
+    /// autoDiscoverPrivateHostedZone, so list the subnets in vpc.subnetIds.
     pub region: String,
     /// Makes the service's own private DNS name resolve to the endpoint. customDns is then not acted on.
-    pub enable_private_dns: bool,
+    /// Once it is on, only false switches it off.
+    #[schemars(with = "bool")]
+    pub enable_private_dns: Option<bool>,
     /// The VPC and the subnets of the endpoint.
     pub vpc: VpcSelection,
     /// A DNS name of your choice for the endpoint.
     pub custom_dns: CustomDns,
     /// From v1alpha1: the hostname of a record in the cluster's private zone.
-    pub subdomain_name: String,
+    #[schemars(with = "String")]
+    pub subdomain_name: Option<String>,
     /// From v1alpha1: an ExternalName Service for the record.
-    pub external_name_service: NameRef,
+    #[schemars(with = "NameRef")]
+    pub external_name_service: Option<NameRef>,
     /// From v1alpha1: a second private zone, found or created by name, that gets the same record.
-    pub addtl_hosted_zone_name: String,
+    #[schemars(with = "String")]
+    pub addtl_hosted_zone_name: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -110,12 +116,15 @@ pub struct ServiceNameSource {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SecurityGroup {
-    /// Traffic that may reach the endpoint.
-    pub ingress_rules: Vec<RuleSpec>,
+    /// Traffic that may reach the endpoint. An empty list revokes every rule, and an omitted one revokes none.
+    #[schemars(with = "Vec<RuleSpec>")]
+    pub ingress_rules: Option<Vec<RuleSpec>>,
     /// Traffic that may leave it. AWS's own rule that allows all of it stays.
-    pub egress_rules: Vec<RuleSpec>,
+    #[schemars(with = "Vec<RuleSpec>")]
+    pub egress_rules: Option<Vec<RuleSpec>>,
     /// Rules with no cidrIp apply to the VPC's primary CIDR, and not to the nodes' security groups.
-    pub use_vpc_cidr: bool,
+    #[schemars(with = "bool")]
+    pub use_vpc_cidr: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -146,8 +155,10 @@ pub struct RuleSpec {
     },
 ]))]
 pub struct VpcSelection {
-    /// Finds the subnets by their tags, one in each availability zone that the service supports.
-    pub auto_discover_subnets: bool,
+    /// Finds the subnets by their tags, one in each availability zone that the service supports. It cannot be
+    /// combined with region.
+    #[schemars(with = "bool")]
+    pub auto_discover_subnets: Option<bool>,
     /// The subnets to attach when they are not discovered.
     pub subnet_ids: Vec<String>,
     /// VPCs to choose from. The one with the fewest endpoints is taken, once.

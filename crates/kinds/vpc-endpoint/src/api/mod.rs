@@ -1,5 +1,5 @@
-//! The custom resources. An empty string, list or object means the same as an absent one, because the Go
-//! operator writes such values back.
+//! The custom resources. An empty string, list or object asks for nothing, as an absent one does: the Go operator
+//! writes such values back. Where a field is an `Option`, only the empty value removes what the field once made.
 
 mod acceptance;
 mod dns;
@@ -17,9 +17,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use template::*;
 
-/// The only fields that the API server fills in.
-const DEFAULTED: [&str; 2] = ["enablePrivateDns", "useVpcCidr"];
-
 /// Whether the object's work is done.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -30,7 +27,8 @@ pub struct PlainStatus {
     pub observed_generation: Option<i64>,
 }
 
-/// The types decode an absent field as an empty one. As a default in the schema, that would be stored.
+/// The types decode an absent field as an empty one. As a default in the schema, that would be stored, and an
+/// omission could no longer be told from an edit.
 pub fn without_blank_defaults(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
     let schemas = crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut());
     schemas.filter_map(|schema| schema.open_api_v3_schema.as_mut()).for_each(clear_defaults);
@@ -38,8 +36,8 @@ pub fn without_blank_defaults(mut crd: CustomResourceDefinition) -> CustomResour
 }
 
 fn clear_defaults(schema: &mut JSONSchemaProps) {
-    for (name, property) in schema.properties.iter_mut().flatten() {
-        property.default.take_if(|_| !DEFAULTED.contains(&name.as_str()));
+    for (_, property) in schema.properties.iter_mut().flatten() {
+        property.default = None;
         clear_defaults(property);
     }
     if let Some(JSONSchemaPropsOrArray::Schema(items)) = &mut schema.items {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use aws_sdk_ec2::operation::describe_vpc_endpoints::builders::DescribeVpcEndpointsFluentBuilder;
-use aws_sdk_ec2::types::{ResourceType, UnsuccessfulItem, VpcEndpoint, VpcEndpointType};
+use aws_sdk_ec2::types::{DnsOptionsSpecification, ResourceType, UnsuccessfulItem, VpcEndpoint, VpcEndpointType};
 
 use super::{AwsError, Filters, PAGE_SIZE, Result, Session, read_tags, tagged, unless};
 use crate::model::{Connection, DnsName, Endpoint, Modification, NewEndpoint, state};
@@ -57,13 +57,18 @@ impl Session {
         created.and_then(endpoint).ok_or(AwsError::incomplete("CreateVpcEndpoint"))
     }
 
-    pub async fn modify_endpoint(&self, id: &str, modification: &Modification) -> Result<()> {
+    pub async fn modify_endpoint(&self, id: &str, service: &str, modification: &Modification) -> Result<()> {
         let request = self.ec2.modify_vpc_endpoint().vpc_endpoint_id(id);
         let request = match modification {
             Modification::AddGroup(id) => request.add_security_group_ids(id),
             Modification::RemoveGroups(ids) => request.set_remove_security_group_ids(listed(ids)),
             Modification::AddSubnets(ids) => request.set_add_subnet_ids(listed(ids)),
             Modification::RemoveSubnets(ids) => request.set_remove_subnet_ids(listed(ids)),
+            // Left to its default, S3 demands a gateway endpoint and sends the VPC's own traffic there.
+            Modification::PrivateDns(true) if service.ends_with(".s3") => {
+                let options = DnsOptionsSpecification::builder().private_dns_only_for_inbound_resolver_endpoint(false);
+                request.private_dns_enabled(true).dns_options(options.build())
+            }
             Modification::PrivateDns(enabled) => request.private_dns_enabled(*enabled),
         };
         self.call("ModifyVpcEndpoint", request.send()).await.map(drop)
@@ -104,8 +109,10 @@ fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
     let id = listed.vpc_endpoint_id?;
     let names = listed.dns_entries.into_iter().flatten().filter_map(|entry| entry.dns_name);
     let names: Vec<_> = names.map(|name| DnsName::new(&name)).collect();
+    let inbound_only = listed.dns_options.and_then(|options| options.private_dns_only_for_inbound_resolver_endpoint);
+    let last_error = listed.last_error.and_then(|error| error.message.or(error.code));
     Some(Endpoint {
-        // It comes first, except that a Marketplace service may put a name of its own before it.
+        // It comes first, except that the service's private name may be put before it.
         regional_name: names.iter().find(|name| name.is_of_endpoint(&id)).or(names.first()).cloned(),
         id,
         vpc: listed.vpc_id?,
@@ -114,6 +121,8 @@ fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
         subnets: listed.subnet_ids.into_iter().flatten().collect(),
         groups: listed.groups.into_iter().flatten().filter_map(|group| group.group_id).collect(),
         private_dns: listed.private_dns_enabled.unwrap_or_default(),
+        private_dns_is_inbound_only: inbound_only.unwrap_or_default(),
+        failure: [listed.failure_reason, last_error].into_iter().flatten().find(|text| !text.is_empty()),
         tags: read_tags(listed.tags),
     })
 }

@@ -11,6 +11,14 @@ use hawser_engine::describe;
 
 /// EC2 follows a denial with this and a text that differs on every call.
 const ENCODED_DETAILS: &str = " Encoded authorization failure message";
+const PASSING: &[&str] = &[
+    "ConcurrentModification",
+    "InternalFailure",
+    "PriorRequestNotComplete",
+    "ServiceUnavailable",
+    "Throttling",
+    "ThrottlingException",
+];
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{operation} failed: {}{message}", code.as_ref().map(|code| format!("{code}: ")).unwrap_or_default())]
@@ -32,8 +40,13 @@ impl AwsError {
 
     /// Whether the same Route 53 call may work in a moment.
     pub(super) fn is_passing(&self) -> bool {
-        self.code.is_none()
-            || self.is(&["Throttling", "PriorRequestNotComplete", "ServiceUnavailable", "InternalFailure"])
+        self.code.is_none() || self.is(PASSING)
+    }
+
+    /// Whether Route 53 refused because the zone is another account's. A missing permission has the same code, and
+    /// names the action instead.
+    pub(super) fn is_about_another_accounts_zone(&self) -> bool {
+        self.is(&["AccessDenied"]) && self.message.contains("is not authorized to access this resource")
     }
 
     pub(super) fn of_call<E>(operation: &'static str, error: &SdkError<E, HttpResponse>) -> Self

@@ -41,7 +41,8 @@ impl Session {
         })
     }
 
-    pub async fn tag_group(&self, id: &str, tags: &Tags) -> Result<()> {
+    /// Tags a group or an endpoint.
+    pub async fn tag(&self, id: &str, tags: &Tags) -> Result<()> {
         self.call("CreateTags", self.ec2.create_tags().resources(id).set_tags(write_tags(tags)).send()).await.map(drop)
     }
 

@@ -4,6 +4,8 @@ mod endpoints;
 mod error;
 mod groups;
 mod network;
+#[cfg(test)]
+mod recordings;
 mod records;
 mod session;
 mod zones;

@@ -1,6 +1,8 @@
 //! The records of a zone.
 
-use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecord, ResourceRecordSet};
+use aws_sdk_route53::types::{
+    Change, ChangeAction, ChangeBatch, ChangeInfo, ChangeStatus, ResourceRecord, ResourceRecordSet,
+};
 
 use super::zones::NO_ZONE;
 use super::{Result, Session, unless};
@@ -66,7 +68,8 @@ impl Session {
         Ok(sets)
     }
 
-    pub async fn change_record(&self, change: RecordChange, zone: &ZoneId, set: &RecordSet) -> Result<()> {
+    /// Returns the change's id while Route 53's name servers do not all have it yet.
+    pub async fn change_record(&self, change: RecordChange, zone: &ZoneId, set: &RecordSet) -> Result<Option<String>> {
         let action = match change {
             RecordChange::Create => ChangeAction::Create,
             RecordChange::Overwrite => ChangeAction::Upsert,
@@ -80,8 +83,23 @@ impl Session {
         let batch = ChangeBatch::builder().changes(change).build()?;
         let request = self.route53.change_resource_record_sets().hosted_zone_id(zone.to_string()).change_batch(batch);
         let _alone = self.pace.changing.lock().await;
-        self.paced("ChangeResourceRecordSets", || request.clone().send()).await.map(drop)
+        let reply = self.paced("ChangeResourceRecordSets", || request.clone().send()).await?;
+        Ok(pending_id(reply.change_info))
     }
+
+    /// Policies written for the Go operator do not grant this call. Under them, no change is waited for.
+    pub async fn is_pending(&self, change: &str) -> Result<bool> {
+        match self.paced("GetChange", || self.route53.get_change().id(change).send()).await {
+            Ok(reply) => Ok(pending_id(reply.change_info).is_some()),
+            Err(error) if error.is_denial() || error.is(&["NoSuchChange", "InvalidInput"]) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+fn pending_id(change: Option<ChangeInfo>) -> Option<String> {
+    let pending = change.filter(|change| change.status == ChangeStatus::Pending)?;
+    Some(pending.id.trim_start_matches("/change/").to_owned())
 }
 
 fn record_set(listed: ResourceRecordSet) -> RecordSet {

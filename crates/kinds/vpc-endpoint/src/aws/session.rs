@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::error::Error;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -14,6 +15,8 @@ use aws_config::{Region, SdkConfig};
 use aws_sdk_ec2::config::http::HttpResponse;
 use aws_sdk_ec2::config::{Credentials, SharedCredentialsProvider};
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
+use backon::{BackoffBuilder, ExponentialBuilder};
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use hawser_engine::metrics::CloudCalls;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -22,7 +25,10 @@ use tokio::time::{Instant, Interval, MissedTickBehavior};
 use super::{AwsError, Result};
 
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(25);
-const ROUTE53_ATTEMPTS: usize = 3;
+const ROUTE53_RETRIES: usize = 3;
+const FIRST_ROUTE53_RETRY: Duration = Duration::from_millis(100);
+/// Route 53's own limit on CreateHostedZone, which is lower than that on all calls.
+const NEW_ZONES: Quota = Quota::per_second(NonZeroU32::new(2).unwrap()).allow_burst(NonZeroU32::new(40).unwrap());
 /// Longer than the period of checks, so only the sessions of rotated keys and deleted objects go.
 const IDLE_LIMIT: Duration = Duration::from_hours(2);
 
@@ -59,6 +65,7 @@ pub(super) struct Pace {
     turns: tokio::sync::Mutex<Interval>,
     /// Held across a change of records, since a zone takes one at a time.
     pub changing: tokio::sync::Mutex<()>,
+    pub new_zones: DefaultDirectRateLimiter,
 }
 
 pub struct Session {
@@ -94,18 +101,22 @@ impl Sessions {
         let caller = aws_sdk_sts::Client::new(&config).get_caller_identity().send();
         let account = counted(&self.calls, "GetCallerIdentity", caller).await?.account;
         let account = account.ok_or(AwsError::incomplete("GetCallerIdentity"))?;
+        Ok(self.session(&config, account, identity.region))
+    }
+
+    pub(super) fn session(&self, config: &SdkConfig, account: String, region: String) -> Arc<Session> {
         let pace = self.paces.lock().entry(account.clone()).or_insert_with(|| Pace::new(self.route53_period)).clone();
         // The SDK's own retries would not keep the pace.
-        let route53 = aws_sdk_route53::config::Builder::from(&config).retry_config(RetryConfig::disabled());
-        Ok(Arc::new(Session {
+        let route53 = aws_sdk_route53::config::Builder::from(config).retry_config(RetryConfig::disabled());
+        Arc::new(Session {
             serial: self.opened.fetch_add(1, Ordering::Relaxed),
             account,
-            region: identity.region,
-            ec2: aws_sdk_ec2::Client::new(&config),
+            region,
+            ec2: aws_sdk_ec2::Client::new(config),
             route53: aws_sdk_route53::Client::from_conf(route53.build()),
             pace,
             calls: self.calls.clone(),
-        }))
+        })
     }
 }
 
@@ -129,7 +140,7 @@ impl Pace {
     fn new(period: Duration) -> Arc<Self> {
         let mut turns = tokio::time::interval(period);
         turns.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Arc::new(Self { turns: turns.into(), changing: ().into() })
+        Arc::new(Self { turns: turns.into(), changing: ().into(), new_zones: RateLimiter::direct(NEW_ZONES) })
     }
 }
 
@@ -187,16 +198,29 @@ impl Session {
         }
     }
 
-    /// A Route 53 call. Each attempt waits for the account's next turn.
+    /// A Route 53 call. Each attempt waits for the account's next turn, and each retry longer than the last.
     pub(super) async fn paced<C: Call>(&self, operation: &'static str, attempt: impl Fn() -> C) -> Result<C::Reply> {
-        let mut attempts = 0;
+        let backoff = ExponentialBuilder::new().with_min_delay(FIRST_ROUTE53_RETRY).with_max_times(ROUTE53_RETRIES);
+        let mut delays = backoff.with_jitter().build();
         loop {
             self.pace.turns.lock().await.tick().await;
-            attempts += 1;
-            match self.call(operation, attempt()).await {
-                Err(error) if error.is_passing() && attempts < ROUTE53_ATTEMPTS => {}
-                reply => return reply,
-            }
+            let delay = match (self.call(operation, attempt()).await, delays.next()) {
+                (Err(error), Some(delay)) if error.is_passing() => delay,
+                (reply, _) => return reply,
+            };
+            tokio::time::sleep(delay).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_burst_of_new_zones_is_held_back_where_route_53_would_throttle_it() {
+        let pace = Pace::new(Duration::from_millis(1));
+        let admitted = (0..100).filter(|_| pace.new_zones.check().is_ok()).count();
+        assert!((40..100).contains(&admitted), "{admitted}");
     }
 }

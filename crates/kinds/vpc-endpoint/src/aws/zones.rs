@@ -1,9 +1,9 @@
 //! Private zones, their tags, and their VPCs.
 
-use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, Tag, TagResourceType, Vpc};
+use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, HostedZoneSummary, Tag, TagResourceType, Vpc};
 
 use super::{AwsError, Result, Session, unless};
-use crate::model::{DnsName, Tags, Zone, ZoneId, ZoneVpc};
+use crate::model::{DnsName, ListedZone, Tags, Zone, ZoneId, ZoneVpc};
 
 pub(super) const NO_ZONE: &[&str] = &["NoSuchHostedZone"];
 /// The most that one call may add.
@@ -20,22 +20,25 @@ pub enum Association {
 }
 
 impl Session {
-    /// The zones that resolve in a VPC of this region, whoever owns them.
-    pub async fn zones_of(&self, vpc: &str) -> Result<Vec<(DnsName, ZoneId)>> {
+    /// The zones that are associated with a VPC of this region, whoever owns them. Those that it gets through a
+    /// Route 53 Profile are not listed.
+    pub async fn zones_of(&self, vpc: &str) -> Result<Vec<ListedZone>> {
         let mut request = self.route53.list_hosted_zones_by_vpc().vpc_id(vpc).vpc_region(self.region.as_str().into());
         let mut zones = Vec::new();
         loop {
             let page = self.paced("ListHostedZonesByVPC", || request.clone().send()).await?;
-            let summaries = page.hosted_zone_summaries.iter();
-            zones.extend(summaries.map(|zone| (DnsName::new(&zone.name), ZoneId::new(&zone.hosted_zone_id))));
+            zones.extend(page.hosted_zone_summaries.iter().map(|summary| listed_zone(summary, &self.account)));
             let Some(token) = page.next_token.filter(|token| !token.is_empty()) else { return Ok(zones) };
             request = request.next_token(token);
         }
     }
 
-    /// The zone without its tags.
+    /// The zone without its tags, if this account has it.
     pub async fn zone(&self, id: &ZoneId) -> Result<Option<Zone>> {
         let reply = self.paced("GetHostedZone", || self.route53.get_hosted_zone().id(id.to_string()).send()).await;
+        if reply.as_ref().is_err_and(AwsError::is_about_another_accounts_zone) {
+            return Ok(None);
+        }
         unless(NO_ZONE, reply)?.map(|reply| zone("GetHostedZone", reply.hosted_zone, reply.vpcs)).transpose()
     }
 
@@ -53,6 +56,7 @@ impl Session {
             .vpc(vpc.clone())
             .caller_reference(reference)
             .hosted_zone_config(HostedZoneConfig::builder().comment(comment).private_zone(true).build());
+        self.pace.new_zones.until_ready().await;
         let reply = self.paced("CreateHostedZone", || request.clone().send()).await?;
         let created = zone("CreateHostedZone", reply.hosted_zone, Some(vec![vpc]))?;
         Ok(Zone { comment: comment.to_owned(), caller_reference: reference.to_owned(), ..created })
@@ -98,6 +102,14 @@ impl Session {
                 unless(&moot, reply).map(drop)
             }
         }
+    }
+}
+
+fn listed_zone(summary: &HostedZoneSummary, account: &str) -> ListedZone {
+    ListedZone {
+        id: ZoneId::new(&summary.hosted_zone_id),
+        name: DnsName::new(&summary.name),
+        is_in_account: summary.owner().and_then(|owner| owner.owning_account()) == Some(account),
     }
 }
 

@@ -9,14 +9,13 @@ use serde_json::json;
 use super::naming::{GROUP_DESCRIPTION, ZONE_COMMENT};
 use super::plan::{Action, DnsAction, EXTERNAL_NAME, EndpointAction, GroupAction, ServiceAction};
 use super::world::{Dns, Observed, Presence, Sessions, World};
-use crate::aws::{Association, AwsError, RecordChange, Session};
-use crate::model::{DnsName, StoredRule, state};
+use crate::aws::{Association, AwsError, Filters, RecordChange, Session};
+use crate::model::{DnsName, StoredRule, missing_tags, state};
 use crate::problem::{Problem, Reason};
 
 /// Refusals which mean that the observation is a moment behind. The next pass reads again.
 const OUT_OF_DATE: &[&str] = &[
     "ConflictingDomainExists",
-    "DependencyViolation",
     "HostedZoneAlreadyExists",
     "HostedZoneNotEmpty",
     "InvalidGroup.Duplicate",
@@ -32,10 +31,15 @@ pub async fn apply(action: Action, observed: &mut Observed, writer: &Writer) -> 
     }
     let Observed::Seen(world, sessions) = observed else { return Ok(Applied::NotMade) };
     let result = match &action {
-        Action::Group(action) => group(action, world, &sessions.own).await.map_err(|error| setback(error, world)),
+        Action::Group(action) => match group(action, world, &sessions.own).await {
+            Ok(applied) => Ok(applied),
+            Err(error) => Err(group_setback(action, error, world, &sessions.own).await),
+        },
         Action::Endpoint(action) => endpoint(action, world, &sessions.own).await.map_err(|error| setback(error, world)),
         Action::Dns(action) => match &mut world.dns {
-            Some(Ok(observed)) => dns(action, observed, sessions).await.map_err(|error| setback(error, world)),
+            Some(Ok(observed)) => {
+                dns(action, observed, sessions).await.map_err(|error| dns_setback(action, error, world))
+            }
             _ => Ok(Applied::NotMade),
         },
         Action::Service(action) => service(action, world, writer).await.map_err(Problem::from),
@@ -55,13 +59,54 @@ fn setback(error: AwsError, world: &World) -> Problem {
     }
 }
 
+/// No new read cures a group that is in use, or a name that a stranger's group has.
+async fn group_setback(action: &GroupAction, error: AwsError, world: &World, session: &Session) -> Problem {
+    match action {
+        GroupAction::Delete { id } if error.is(&["DependencyViolation"]) => {
+            let message = format!("a network interface or another group's rule still uses {id}: {error}");
+            Problem::waiting(Reason::Conflict, message)
+        }
+        GroupAction::Create { vpc, name, tags } if error.is(&["InvalidGroup.Duplicate"]) => {
+            let namesakes = match session.groups(&Filters::of("vpc-id", vpc).and("group-name", name)).await {
+                Ok(namesakes) => namesakes,
+                Err(error) => return error.into(),
+            };
+            // One that has the tags is what an earlier request made, which the next search finds.
+            let Some(stranger) = namesakes.iter().find(|it| !missing_tags(tags.clone(), &it.tags).is_empty()) else {
+                return setback(error, world);
+            };
+            let message = format!(
+                "{vpc} already has a security group named {name}, {}, which lacks this object's tags; delete it, or \
+                 give this object another name",
+                stranger.id
+            );
+            Problem::retry(Reason::Conflict, message)
+        }
+        _ => setback(error, world),
+    }
+}
+
+/// No new read cures a VPC that has another zone of the name.
+fn dns_setback(action: &DnsAction, error: AwsError, world: &World) -> Problem {
+    match action {
+        DnsAction::ChangeAssociation { association, .. } if error.is(&["ConflictingDomainExists"]) => {
+            let vpc = &association.vpc.id;
+            let message = format!(
+                "{vpc} has another zone of this name; take it out of that zone, or out of associatedVpcs: {error}"
+            );
+            Problem::retry(Reason::Conflict, message)
+        }
+        _ => setback(error, world),
+    }
+}
+
 async fn group(action: &GroupAction, world: &mut World, session: &Session) -> Result<Applied, AwsError> {
     match action {
         GroupAction::Create { vpc, name, tags } => {
             world.group = Presence::Created(session.create_group(vpc, name, GROUP_DESCRIPTION, tags).await?);
         }
         GroupAction::Tag { id, tags } => {
-            session.tag_group(id, tags).await?;
+            session.tag(id, tags).await?;
             world.group.get_mut().into_iter().for_each(|group| group.tags.extend(tags.clone()));
         }
         GroupAction::Authorize { id, direction, rules, tags } => {
@@ -94,11 +139,16 @@ async fn endpoint(action: &EndpointAction, world: &mut World, session: &Session)
             }
         },
         EndpointAction::Modify { id, modification } => {
-            session.modify_endpoint(id, modification).await?;
+            let service = world.endpoint.get().map_or("", |endpoint| &endpoint.service);
+            session.modify_endpoint(id, service, modification).await?;
             if let Some(endpoint) = world.endpoint.get_mut() {
                 modification.apply_to(endpoint);
                 state::PENDING.clone_into(&mut endpoint.state);
             }
+        }
+        EndpointAction::Tag { id, tags } => {
+            session.tag(id, tags).await?;
+            world.endpoint.get_mut().into_iter().for_each(|endpoint| endpoint.tags.extend(tags.clone()));
         }
         EndpointAction::Delete { id } => {
             session.delete_endpoint(id).await?;
@@ -129,7 +179,12 @@ async fn dns(action: &DnsAction, dns: &mut Dns, sessions: &Sessions) -> Result<A
             dns.old_records.remove(key);
         }
         DnsAction::ChangeRecord { change, key, set } => {
-            session.change_record(*change, &key.zone, set).await?;
+            let pending = session.change_record(*change, &key.zone, set).await?;
+            // A name that existed before resolves all the while.
+            if *change == RecordChange::Create {
+                dns.pending_changes.extend(pending);
+            }
+            dns.old_records.remove(key);
             let sites = dns.sites.iter_mut().filter(|site| site.key().as_ref() == Some(key));
             sites.for_each(|site| site.sets = vec![set.clone()]);
         }
@@ -161,7 +216,7 @@ async fn create_zone(
     match session.create_zone(name, vpc, reference, ZONE_COMMENT).await {
         Ok(zone) => site.zone = Some(zone),
         Err(error) if error.is(&["HostedZoneAlreadyExists"]) && !site.reference_spent => {
-            if session.zones_of(vpc).await?.iter().any(|(listed, _)| listed == name) {
+            if session.zones_of(vpc).await?.iter().any(|listed| listed.name == *name) {
                 return Err(error);
             }
             site.reference_spent = true;
@@ -179,6 +234,11 @@ async fn service(action: &ServiceAction, world: &mut World, writer: &Writer) -> 
         ServiceAction::Point { name, version, target } => {
             let spec = json!({"type": EXTERNAL_NAME, "externalName": target, "ports": null});
             let patch = json!({"metadata": {"resourceVersion": version}, "spec": spec});
+            writer.patch(&address(name), &Patch::Merge(patch)).await?
+        }
+        ServiceAction::SetOwner { name, version, owner } => {
+            let owners = Vec::from_iter(owner);
+            let patch = json!({"metadata": {"resourceVersion": version, "ownerReferences": owners}});
             writer.patch(&address(name), &Patch::Merge(patch)).await?
         }
         ServiceAction::Delete { name, uid } => {

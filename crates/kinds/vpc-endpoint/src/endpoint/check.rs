@@ -3,11 +3,13 @@
 use hawser_engine::Invalid;
 use ipnet::Ipv4Net;
 
-use super::wishes::DELETION_POLICY;
+use super::wishes::{DELETION_POLICY, name_of, text_of};
 use crate::api::{RuleSpec, VpcEndpoint, VpcEndpointSpec};
-use crate::model::{DnsName, Traffic, ZoneId, is_region, is_role_arn};
+use crate::model::{Direction, DnsName, Traffic, ZoneId, is_region, is_role_arn};
 
 const ZONE: &str = "spec.customDns.route53PrivateHostedZone";
+pub const SERVICE_TARGET_RULE: &str = "a Service can point only to a name of letters, digits, dots and inner hyphens; \
+                                       change the name, or remove externalNameService";
 
 #[derive(Default)]
 struct Faults(Vec<Invalid>);
@@ -52,10 +54,9 @@ pub fn check_spec(spec: &VpcEndpointSpec, vpc_is_chosen: bool) -> Vec<Invalid> {
     for (index, tag) in spec.vpc.tags.iter().enumerate() {
         faults.when(tag.key.is_empty(), format!("spec.vpc.tags[{index}].key"), "must not be empty");
     }
-    let group = &spec.security_group;
-    for (list, rules) in [("ingressRules", &group.ingress_rules), ("egressRules", &group.egress_rules)] {
-        for (index, rule) in rules.iter().enumerate() {
-            check_rule(&mut faults, &format!("spec.securityGroup.{list}[{index}]"), rule);
+    for direction in Direction::BOTH {
+        for (index, rule) in spec.rules(direction).unwrap_or_default().iter().enumerate() {
+            check_rule(&mut faults, &format!("spec.securityGroup.{direction}Rules[{index}]"), rule);
         }
     }
     check_zone(&mut faults, spec);
@@ -79,9 +80,9 @@ fn check_rule(faults: &mut Faults, path: &str, rule: &RuleSpec) {
 
 fn check_zone(faults: &mut Faults, spec: &VpcEndpointSpec) {
     let zone = spec.private_zone();
-    let needs_zone = spec.hostname().is_some() || !zone.associated_vpcs.is_empty();
+    let needs_zone = spec.hostname().is_some() || !spec.associated_vpcs().is_empty();
     let choices = "name the zone with autoDiscoverPrivateHostedZone, id, domainName or domainNameRef";
-    faults.when(needs_zone && spec.zone().is_none() && !spec.enable_private_dns, ZONE, choices);
+    faults.when(needs_zone && spec.zone().is_none() && !spec.wants_private_dns(), ZONE, choices);
     let is_malformed = ZoneId::unless_empty(&zone.id).is_some_and(|id| !id.is_well_formed());
     faults.when(is_malformed, format!("{ZONE}.id"), "must be a zone's id, like Z0123456789ABCDEFGHIJ");
     let control_plane = zone.domain_name_ref.value_from.hosted_control_plane_ref.as_ref();
@@ -90,7 +91,7 @@ fn check_zone(faults: &mut Faults, spec: &VpcEndpointSpec) {
         format!("{ZONE}.domainNameRef.valueFrom.hostedControlPlaneRef.namespaceFieldRef"),
         "is required",
     );
-    for (index, vpc) in zone.associated_vpcs.iter().enumerate() {
+    for (index, vpc) in spec.associated_vpcs().iter().enumerate() {
         let path = format!("{ZONE}.associatedVpcs[{index}]");
         faults.when(vpc.vpc_id.is_empty(), format!("{path}.vpcId"), "must not be empty");
         faults.0.extend(check_region(&format!("{path}.region"), &vpc.region));
@@ -102,23 +103,33 @@ fn check_zone(faults: &mut Faults, spec: &VpcEndpointSpec) {
 fn check_names(faults: &mut Faults, spec: &VpcEndpointSpec) {
     let zone = spec.private_zone();
     for (path, name) in [
-        (format!("{ZONE}.domainName"), &zone.domain_name),
-        (format!("{ZONE}.domainNameRef.name"), &zone.domain_name_ref.name),
-        (format!("{ZONE}.record.hostname"), &zone.record.hostname),
-        ("spec.subdomainName".to_owned(), &spec.subdomain_name),
-        ("spec.addtlHostedZoneName".to_owned(), &spec.addtl_hosted_zone_name),
+        (format!("{ZONE}.domainName"), zone.domain_name.as_str()),
+        (format!("{ZONE}.domainNameRef.name"), zone.domain_name_ref.name.as_str()),
+        (format!("{ZONE}.record.hostname"), zone.hostname()),
+        ("spec.subdomainName".to_owned(), text_of(spec.subdomain_name.as_ref())),
+        ("spec.addtlHostedZoneName".to_owned(), text_of(spec.addtl_hosted_zone_name.as_ref())),
     ] {
         let flaw = DnsName::unless_empty(name).and_then(|name| name.flaw());
         faults.0.extend(flaw.map(|flaw| Invalid::new(path, flaw)));
     }
     for (path, name) in [
-        (format!("{ZONE}.record.externalNameService.name"), &zone.record.external_name_service.name),
-        ("spec.externalNameService.name".to_owned(), &spec.external_name_service.name),
+        (format!("{ZONE}.record.externalNameService.name"), name_of(zone.service())),
+        ("spec.externalNameService.name".to_owned(), name_of(spec.external_name_service.as_ref())),
     ] {
         let rule = "must be up to 63 lower-case letters, digits and inner hyphens, and begin with a letter";
         faults.when(!name.is_empty() && !is_service_name(name), &path, rule);
         faults.when(!name.is_empty() && spec.hostname().is_none(), path, "a Service needs a hostname to point to");
     }
+}
+
+/// The API server would refuse the Service. The endpoint and its record can still be made, so this stops nothing else.
+pub fn check_service_target(spec: &VpcEndpointSpec) -> Option<Invalid> {
+    if spec.kubernetes_service().is_none() || spec.wants_private_dns() || spec.hostname()?.suits_a_service() {
+        return None;
+    }
+    let is_v1alpha1 = spec.private_zone().hostname().is_empty();
+    let path = if is_v1alpha1 { "spec.subdomainName".to_owned() } else { format!("{ZONE}.record.hostname") };
+    Some(Invalid::new(path, SERVICE_TARGET_RULE))
 }
 
 fn is_service_name(name: &str) -> bool {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::FINALIZER;
 use super::plan::Part;
-use crate::api::{SecretRef, VpcEndpoint};
+use crate::api::{SecretRef, Tag, VpcEndpoint, VpcSelection};
 use crate::credentials::Access;
 use crate::model::{DnsName, RecordKey, Tags, ZoneId, ZoneVpc};
 
@@ -35,9 +35,13 @@ pub struct Memo {
     pub former_endpoints: BTreeSet<String>,
     /// The spec has asked for private DNS, so it is hawser's to switch off.
     pub private_dns: bool,
+    /// How the spec chose its subnets when none was left to detach. Only an edit since then detaches one.
+    pub subnet_choice: Option<SubnetChoice>,
     /// The zones that were asked for by name.
     pub zones: BTreeSet<DnsName>,
     pub records: BTreeSet<RecordKey>,
+    /// Route 53's ids of the changes that made records and have not reached all its name servers.
+    pub pending_changes: BTreeSet<String>,
     /// The VPCs that hawser added to a zone...
     pub associations: BTreeSet<Association>,
     /// ...and those whose authorisation may still exist.
@@ -59,6 +63,25 @@ pub struct Home {
     /// What the spec asked of the VPC when it was chosen.
     #[serde(skip_serializing_if = "Tags::is_empty")]
     pub vpc_tags: Tags,
+}
+
+/// The fields of `spec.vpc` that choose subnets.
+#[serde_with::apply(
+    Option => #[serde(skip_serializing_if = "Option::is_none")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SubnetChoice {
+    pub discover: Option<bool>,
+    pub ids: Vec<String>,
+    pub tags: Vec<Tag>,
+}
+
+impl SubnetChoice {
+    pub fn of(vpc: &VpcSelection) -> Self {
+        Self { discover: vpc.auto_discover_subnets, ids: vpc.subnet_ids.clone(), tags: vpc.subnet_tags.clone() }
+    }
 }
 
 /// A create that may have taken effect although no read has shown it yet.

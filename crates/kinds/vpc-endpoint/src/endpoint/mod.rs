@@ -2,13 +2,13 @@
 
 mod apply;
 pub mod check;
-mod claims;
 mod memo;
 mod metrics;
 mod naming;
 mod observe;
 mod plan;
 mod report;
+mod stakes;
 mod wishes;
 mod world;
 
@@ -16,8 +16,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
-    Timing, Writer, crd,
+    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Stake,
+    Subject, Timing, Writer, crd,
 };
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -103,8 +103,8 @@ impl Kind for Endpoints {
         format!("{} {} {}/{}", spec.region, spec.assume_role_arn, secret.namespace, secret.name)
     }
 
-    fn claims(object: &VpcEndpoint) -> Vec<String> {
-        claims::of(object)
+    fn stakes(object: &VpcEndpoint) -> Vec<Stake> {
+        stakes::of(object)
     }
 
     fn unhandled(object: &VpcEndpoint) -> Vec<String> {
@@ -112,7 +112,7 @@ impl Kind for Endpoints {
     }
 
     fn check(object: &VpcEndpoint) -> Vec<Invalid> {
-        check::check(object)
+        check::check(object).into_iter().chain(check::check_service_target(&object.spec)).collect()
     }
 
     fn dependencies(object: &VpcEndpoint) -> Vec<Address> {

@@ -12,6 +12,7 @@ pub const OPERATOR_TAG: (&str, &str) = ("kubernetes.io/aws-vpce-operator", "mana
 /// Names leave out the namespace. This tells namesakes apart before either has a status.
 pub const NAMESPACE_TAG: &str = "hawser.dev/namespace";
 pub const NAME_TAG: &str = "Name";
+const LONGEST_GROUP_NAME: usize = 255;
 
 #[derive(Clone, Debug, Default)]
 pub struct Naming {
@@ -42,6 +43,17 @@ impl Naming {
 
     pub fn group_name(&self) -> String {
         self.name_ending("-sg")
+    }
+
+    /// The name that EC2 is given for the group. It is the `Name` tag, by which the group is found, unless EC2 would
+    /// refuse that: for beginning like an id, or for its length.
+    pub fn valid_group_name(&self) -> String {
+        let mut name = self.group_name();
+        if name.starts_with("sg-") {
+            name.insert_str(0, "cluster-");
+        }
+        name.truncate(name.floor_char_boundary(LONGEST_GROUP_NAME));
+        name
     }
 
     pub fn endpoint_name(&self) -> String {
@@ -83,6 +95,11 @@ impl Naming {
     pub fn new_tags(&self, name: String) -> Tags {
         let own = [(NAME_TAG.to_owned(), name), (NAMESPACE_TAG.to_owned(), self.namespace.clone())];
         self.new_zone_tags().into_iter().chain(own).collect()
+    }
+
+    /// The namespace that a group or an endpoint is tagged with, if it is another.
+    pub fn other_namespace<'t>(&self, tags: &'t Tags) -> Option<&'t String> {
+        tags.get(NAMESPACE_TAG).filter(|namespace| **namespace != self.namespace)
     }
 
     /// The same for every attempt to create the successor of `replaces`.
@@ -127,6 +144,19 @@ mod tests {
     #[test]
     fn long_names_are_cut_where_the_go_operator_cuts_them() {
         assert_eq!([251, 252, 253, 254].map(lengths), [(254, 256), (255, 255), (256, 255), (255, 255)]);
+    }
+
+    #[test]
+    fn ec2_is_given_a_group_name_that_it_takes() {
+        let naming = |infra_id: &str, name: &str| Naming {
+            infra_id: infra_id.to_owned(),
+            name: name.to_owned(),
+            ..Naming::default()
+        };
+        assert_eq!(naming("prod", "db").valid_group_name(), "prod-db-sg");
+        assert_eq!(naming("sg-prod", "db").valid_group_name(), "cluster-sg-prod-db-sg");
+        let long = naming("c", &"n".repeat(251));
+        assert_eq!((long.group_name().len(), long.valid_group_name().len()), (256, 255));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use hawser_engine::{Condition, Notice, Outcome, Phase, Report, Subject};
 
 use super::memo::Memo;
-use super::plan::{Course, Draft, Part, draft};
+use super::plan::{Course, Draft, Part, draft, named_records};
 use super::world::{Observed, Presence, World};
 use crate::api::{VpcEndpoint, VpcEndpointStatus};
 use crate::model::{DnsName, ZoneId, state};
@@ -19,7 +19,12 @@ pub fn report(
         Some(Observed::Seen(world, _)) => report_on(subject, world),
         Some(Observed::Paused | Observed::Refused(_)) | None => Report::default(),
     };
-    report.conditions.insert(0, ready_condition(outcome, "the endpoint is available, and all else is as specified"));
+    let differences = report.notices.iter().filter(|notice| notice.is_for_plans).map(|notice| notice.message.as_str());
+    let well = match Vec::from_iter(differences).join(". Also, ") {
+        none if none.is_empty() => "the endpoint is available, and all else is as specified".to_owned(),
+        differences => format!("the endpoint is available, with a difference from the spec: {differences}"),
+    };
+    report.conditions.insert(0, ready_condition(outcome, &well));
     if subject.phase == Phase::Deleting {
         report.notices.extend(cleanup_warning(outcome));
     }
@@ -40,7 +45,7 @@ pub fn report_on(subject: &Subject<VpcEndpoint>, world: &World) -> Report<VpcEnd
     }
     if !draft.deferred.is_empty() && course == Course::Converge {
         let message = format!("Left as it was taken over until the spec is edited: {}", draft.deferred.join("; "));
-        report.notices.push(Notice::warning("ChangesDeferred", message));
+        report.notices.push(Notice::warning("ChangesDeferred", message).for_plans());
     }
     report
 }
@@ -58,8 +63,8 @@ fn cleanup_warning(outcome: &Outcome<Reason>) -> Option<Notice> {
     match outcome {
         Outcome::Retry(cause) => Some(Notice::warning("CleanupFailed", &cause.message)),
         Outcome::Stuck(cause) => Some(Notice::warning("CleanupBlocked", &cause.message)),
-        // AWS refused a step for now, as when something else still uses the group.
-        Outcome::Waiting(cause) if cause.reason == Reason::Pending => {
+        // Something else is in the way, as when it still uses the group.
+        Outcome::Waiting(cause) if matches!(cause.reason, Reason::Pending | Reason::Conflict) => {
             Some(Notice::warning("CleanupBlocked", &cause.message))
         }
         Outcome::Waiting(_) | Outcome::Ready | Outcome::Paused => None,
@@ -90,7 +95,7 @@ fn status(draft: &Draft, course: Course) -> VpcEndpointStatus {
         }
         Presence::Unseen if may_be_hidden || status.vpc_endpoint_id.is_empty() => {}
         Presence::Unseen | Presence::Deleted => state::DELETED.clone_into(&mut status.status),
-        Presence::Foreign => {}
+        Presence::Foreign(_) => {}
     }
     if course == Course::Converge {
         name_record(draft, 0, &mut status.hosted_zone_id, &mut status.resource_record_set);
@@ -105,8 +110,13 @@ fn name_record(draft: &Draft, index: usize, zone_id: &mut String, record: &mut S
     let site = dns.sites.get(index);
     let own_name = site.filter(|site| draft.own_record(site).is_some()).and_then(|site| site.record.as_ref());
     let old_one_stands = draft.world.inherited || site.is_some_and(|site| site.record.is_some());
-    if own_name.is_none() && old_one_stands && !record.is_empty() {
+    let named = named_records(&draft.status).nth(index).flatten();
+    let record_is_kept = named.is_some_and(|key| draft.kept_records.contains(&key));
+    if own_name.is_none() && (old_one_stands || record_is_kept) && !record.is_empty() {
         return;
+    }
+    if site.is_none() && ZoneId::unless_empty(zone_id).is_some_and(|id| draft.kept_zones.contains(&id)) {
+        return record.clear();
     }
     // The Go operator's spelling of the same values stays.
     let zone = site.and_then(|site| site.zone.as_ref()).map(|zone| &zone.id);

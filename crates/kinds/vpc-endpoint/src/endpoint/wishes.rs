@@ -4,8 +4,8 @@ use hawser_engine::Address;
 use kube::ResourceExt;
 
 use super::memo::Memo;
-use crate::api::{PrivateZone, Tag, VpcEndpoint, VpcEndpointSpec};
-use crate::model::{DnsName, Tags, ZoneId};
+use crate::api::{AssociatedVpc, NameRef, PrivateZone, RuleSpec, Tag, VpcEndpoint, VpcEndpointSpec};
+use crate::model::{Direction, DnsName, Tags, ZoneId};
 use crate::openshift;
 
 pub const PAUSED: &str = "hawser.dev/paused";
@@ -32,15 +32,60 @@ fn first_set(texts: [&str; 2]) -> Option<&str> {
     texts.into_iter().find(|text| !text.is_empty())
 }
 
+pub fn text_of(field: Option<&String>) -> &str {
+    field.map_or("", String::as_str)
+}
+
+pub fn name_of(reference: Option<&NameRef>) -> &str {
+    reference.map_or("", |reference| &reference.name)
+}
+
+impl PrivateZone {
+    pub fn hostname(&self) -> &str {
+        self.record.as_ref().map_or("", |record| &record.hostname)
+    }
+
+    pub fn service(&self) -> Option<&NameRef> {
+        self.record.as_ref()?.external_name_service.as_ref()
+    }
+}
+
 impl VpcEndpointSpec {
     pub fn private_zone(&self) -> &PrivateZone {
         &self.custom_dns.route53_private_hosted_zone
     }
 
     fn has_v1alpha1_fields(&self) -> bool {
-        [&self.subdomain_name, &self.external_name_service.name, &self.addtl_hosted_zone_name]
-            .iter()
-            .any(|field| !field.is_empty())
+        self.v1alpha1_fields().iter().any(|(_, value)| !value.is_empty())
+    }
+
+    /// Each one's path and value.
+    fn v1alpha1_fields(&self) -> [(&'static str, &str); 3] {
+        [
+            ("spec.subdomainName", text_of(self.subdomain_name.as_ref())),
+            ("spec.externalNameService", name_of(self.external_name_service.as_ref())),
+            ("spec.addtlHostedZoneName", text_of(self.addtl_hosted_zone_name.as_ref())),
+        ]
+    }
+
+    pub fn wants_private_dns(&self) -> bool {
+        self.enable_private_dns == Some(true)
+    }
+
+    /// `None` when the list is omitted.
+    pub fn rules(&self, direction: Direction) -> Option<&[RuleSpec]> {
+        match direction {
+            Direction::Ingress => self.security_group.ingress_rules.as_deref(),
+            Direction::Egress => self.security_group.egress_rules.as_deref(),
+        }
+    }
+
+    pub fn uses_vpc_cidr(&self) -> bool {
+        self.security_group.use_vpc_cidr == Some(true)
+    }
+
+    pub fn associated_vpcs(&self) -> &[AssociatedVpc] {
+        self.private_zone().associated_vpcs.as_deref().unwrap_or_default()
     }
 
     pub fn literal_service_name(&self) -> Option<&str> {
@@ -55,7 +100,7 @@ impl VpcEndpointSpec {
     }
 
     pub fn discovers_subnets(&self) -> bool {
-        self.vpc.auto_discover_subnets || self.has_v1alpha1_fields() && self.vpc.subnet_ids.is_empty()
+        self.vpc.auto_discover_subnets == Some(true) || self.has_v1alpha1_fields() && self.vpc.subnet_ids.is_empty()
     }
 
     pub fn offers_vpcs(&self) -> bool {
@@ -67,8 +112,8 @@ impl VpcEndpointSpec {
     }
 
     pub fn needs_node_groups(&self) -> bool {
-        let group = &self.security_group;
-        !group.use_vpc_cidr && group.ingress_rules.iter().chain(&group.egress_rules).any(|rule| rule.cidr_ip.is_empty())
+        let mut rules = Direction::BOTH.into_iter().filter_map(|direction| self.rules(direction)).flatten();
+        !self.uses_vpc_cidr() && rules.any(|rule| rule.cidr_ip.is_empty())
     }
 
     pub fn is_for_control_plane(&self) -> bool {
@@ -87,11 +132,29 @@ impl VpcEndpointSpec {
     }
 
     pub fn hostname(&self) -> Option<DnsName> {
-        first_set([&self.private_zone().record.hostname, &self.subdomain_name]).map(DnsName::new)
+        first_set([self.private_zone().hostname(), text_of(self.subdomain_name.as_ref())]).map(DnsName::new)
+    }
+
+    pub fn additional_zone(&self) -> Option<DnsName> {
+        DnsName::unless_empty(text_of(self.addtl_hosted_zone_name.as_ref()))
+    }
+
+    /// Whether the spec says neither which record it wants, nor that it wants none.
+    pub fn omits_record(&self) -> bool {
+        self.private_zone().record.is_none() && self.subdomain_name.is_none()
+    }
+
+    /// Whether the spec has an empty hostname, which says that it wants no record and so no Service.
+    pub fn declines_record(&self) -> bool {
+        !self.omits_record() && self.hostname().is_none()
+    }
+
+    pub fn omits_service(&self) -> bool {
+        self.private_zone().service().is_none() && self.external_name_service.is_none() && !self.declines_record()
     }
 
     pub fn kubernetes_service(&self) -> Option<&str> {
-        first_set([&self.private_zone().record.external_name_service.name, &self.external_name_service.name])
+        first_set([name_of(self.private_zone().service()), name_of(self.external_name_service.as_ref())])
     }
 }
 
@@ -112,20 +175,22 @@ impl VpcEndpoint {
 
 pub fn unhandled(object: &VpcEndpoint) -> Vec<String> {
     let spec = &object.spec;
-    let private_dns = spec.enable_private_dns && !Memo::of(object).is_inherited(object);
-    let fields = [
-        ("spec.customDns", private_dns && spec.custom_dns != Default::default()),
-        ("spec.subdomainName", private_dns && !spec.subdomain_name.is_empty()),
-        ("spec.externalNameService", private_dns && !spec.external_name_service.name.is_empty()),
-        ("spec.addtlHostedZoneName", private_dns && !spec.addtl_hosted_zone_name.is_empty()),
+    let private_dns = spec.wants_private_dns() && !Memo::of(object).is_inherited(object);
+    let zone = spec.private_zone();
+    let zone_alone = PrivateZone { record: None, associated_vpcs: None, ..zone.clone() };
+    let has_custom_dns =
+        zone_alone != PrivateZone::default() || !zone.hostname().is_empty() || !spec.associated_vpcs().is_empty();
+    let mut fields = vec![("spec.customDns", private_dns && has_custom_dns)];
+    fields.extend(spec.v1alpha1_fields().map(|(path, value)| (path, private_dns && !value.is_empty())));
+    fields.extend([
         ("spec.vpc.subnetIds", spec.discovers_subnets() && !spec.vpc.subnet_ids.is_empty()),
         ("spec.vpc.subnetTags", !spec.discovers_subnets() && !spec.vpc.subnet_tags.is_empty()),
-    ];
+    ]);
     fields.into_iter().filter(|(_, ignored)| *ignored).map(|(path, _)| path.to_owned()).collect()
 }
 
 pub fn dependencies(spec: &VpcEndpointSpec, namespace: &str) -> Vec<Address> {
-    let associated = spec.private_zone().associated_vpcs.iter().map(|vpc| &vpc.credentials_secret_ref);
+    let associated = spec.associated_vpcs().iter().map(|vpc| &vpc.credentials_secret_ref);
     let secrets = [&spec.aws_credential_override_ref].into_iter().chain(associated).filter(|it| !it.name.is_empty());
     let dns = match spec.zone() {
         Some(ZoneWish::NamedByDns(name)) => Some(openshift::dns_address(name)),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use hawser_engine::Address;
 use k8s_openapi::api::core::v1::Service;
 
 use super::memo::{Association, Home};
@@ -47,11 +48,13 @@ pub struct World {
     pub group: Presence<Group>,
     pub rules: Vec<StoredRule>,
     pub endpoint: Presence<Endpoint>,
+    /// In a deletion, the namesake in another namespace that is to take over the endpoint and its group.
+    pub heir: Option<Address>,
     /// AWS would not take the client token in this pass.
     pub token_spent: bool,
     /// `None` while private DNS takes the place of the spec's own DNS name.
     pub dns: Option<Result<Dns, Problem>>,
-    /// The wanted Service and earlier ones, as far as they exist.
+    /// The wanted Service and earlier ones, as far as they exist. A deletion reads them only for a successor.
     pub services: BTreeMap<String, Service>,
     /// The writes of this pass that were refused.
     pub setbacks: Vec<(Action, Problem)>,
@@ -66,22 +69,22 @@ pub enum Presence<T> {
     /// No read showed it, which just after a create proves nothing.
     Unseen,
     Deleted,
-    /// It belongs to another object. Only a deletion goes on with this.
-    Foreign,
+    /// That object has it in its status too. Only a deletion goes on with this.
+    Foreign(Address),
 }
 
 impl<T> Presence<T> {
     pub fn get(&self) -> Option<&T> {
         match self {
             Self::Seen(it) | Self::Created(it) => Some(it),
-            Self::Unseen | Self::Deleted | Self::Foreign => None,
+            Self::Unseen | Self::Deleted | Self::Foreign(_) => None,
         }
     }
 
     pub fn get_mut(&mut self) -> Option<&mut T> {
         match self {
             Self::Seen(it) | Self::Created(it) => Some(it),
-            Self::Unseen | Self::Deleted | Self::Foreign => None,
+            Self::Unseen | Self::Deleted | Self::Foreign(_) => None,
         }
     }
 }
@@ -109,6 +112,10 @@ pub struct Dns {
     pub old_records: BTreeMap<RecordKey, RecordSet>,
     /// Zones that the object asked for by name before.
     pub old_zones: Vec<OldZone>,
+    /// In a deletion, the objects that want these old records for endpoints of their own.
+    pub successors: BTreeMap<RecordKey, Successor>,
+    /// Route 53's ids of the changes that made records and have not reached all its name servers.
+    pub pending_changes: BTreeSet<String>,
     /// Why a VPC's owner cannot be reached.
     pub unreachable: BTreeMap<ZoneVpc, Problem>,
     /// Authorisations made in this pass.
@@ -140,6 +147,8 @@ pub struct Site {
     pub sets: Vec<RecordSet>,
     /// The record points to another object's live endpoint. To call that drift would start a fight.
     pub serves_rival: bool,
+    /// The object of this cluster whose endpoint that is.
+    pub rival: Option<Address>,
 }
 
 impl Site {
@@ -154,12 +163,30 @@ pub struct OldZone {
     /// Some of its records, beside SOA and NS.
     pub occupants: Vec<RecordSet>,
     pub is_base_domain: bool,
-    pub other_user: Option<String>,
+    pub other_user: Option<Address>,
+}
+
+/// An object that wants this one's record, as after a rename.
+#[derive(Clone, Debug)]
+pub struct Successor {
+    pub object: Address,
+    /// The name of its endpoint, once that is available.
+    pub target: Option<DnsName>,
+    /// The Service that it wants in this object's namespace.
+    pub service: Option<String>,
 }
 
 impl World {
     pub fn dns(&self) -> Option<&Dns> {
         self.dns.as_ref()?.as_ref().ok()
+    }
+
+    /// The object for which a deletion spares the endpoint and its group.
+    pub fn endpoint_heir(&self) -> Option<&Address> {
+        match &self.endpoint {
+            Presence::Foreign(user) => Some(user),
+            _ => self.heir.as_ref(),
+        }
     }
 
     pub fn owns_service(&self, service: &Service) -> bool {

@@ -40,10 +40,17 @@ impl DnsName {
         self.endpoint_id() == Some(id)
     }
 
-    /// The id with which each of an endpoint's names begins.
+    /// The id with which each of an endpoint's names begins. S3's have `*.` before it, which stands for a bucket.
     pub fn endpoint_id(&self) -> Option<&str> {
-        let (digits, _) = self.0.strip_prefix("vpce-")?.split_once('-')?;
-        digits.bytes().all(|c| c.is_ascii_alphanumeric()).then(|| &self.0[.."vpce-".len() + digits.len()])
+        let name = self.0.strip_prefix("*.").unwrap_or(&self.0);
+        let (digits, _) = name.strip_prefix("vpce-")?.split_once('-')?;
+        digits.bytes().all(|c| c.is_ascii_alphanumeric()).then(|| &name[.."vpce-".len() + digits.len()])
+    }
+
+    /// Whether Kubernetes takes it as the `externalName` of a Service.
+    pub fn suits_a_service(&self) -> bool {
+        let is_plain = |label: &str| label.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-');
+        self.0.split('.').all(|label| is_plain(label) && !label.starts_with('-') && !label.ends_with('-'))
     }
 
     pub fn flaw(&self) -> Option<&'static str> {
@@ -92,6 +99,15 @@ impl fmt::Display for ZoneId {
 pub struct ZoneVpc {
     pub id: String,
     pub region: String,
+}
+
+/// A zone as the list of a VPC's zones shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ListedZone {
+    pub id: ZoneId,
+    pub name: DnsName,
+    /// Route 53 refuses every call on a zone of another account, or of one of AWS's services.
+    pub is_in_account: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +168,11 @@ mod tests {
     fn an_endpoint_is_not_mistaken_for_one_with_a_longer_id() {
         let name = DnsName::new("vpce-12-abcd.vpce-svc-1.us-east-1.vpce.amazonaws.com");
         assert_eq!(["vpce-12", "vpce-1", ""].map(|id| name.is_of_endpoint(id)), [true, false, false]);
+    }
+
+    #[test]
+    fn s3s_names_begin_with_a_wildcard() {
+        assert!(DnsName::new(r"\052.vpce-12-abcd.s3.us-east-1.vpce.amazonaws.com").is_of_endpoint("vpce-12"));
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod rule;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use dns::{DnsName, RECORD_TTL, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
+pub use dns::{DnsName, ListedZone, RECORD_TTL, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
 use ipnet::Ipv4Net;
 pub use rule::{Direction, Peer, Rule, StoredRule, Traffic};
 
@@ -43,6 +43,10 @@ pub struct Endpoint {
     pub subnets: BTreeSet<String>,
     pub groups: BTreeSet<String>,
     pub private_dns: bool,
+    /// S3 only: the private name leads to this endpoint only from outside the VPC.
+    pub private_dns_is_inbound_only: bool,
+    /// Why it failed, in AWS's words.
+    pub failure: Option<String>,
     /// The name that resolves in every availability zone.
     pub regional_name: Option<DnsName>,
     pub tags: Tags,

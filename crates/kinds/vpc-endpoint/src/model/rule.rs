@@ -44,6 +44,10 @@ pub struct StoredRule {
     pub tags: Tags,
 }
 
+impl Direction {
+    pub const BOTH: [Self; 2] = [Self::Ingress, Self::Egress];
+}
+
 impl Traffic {
     const EVERY_PROTOCOL: &str = "-1";
 

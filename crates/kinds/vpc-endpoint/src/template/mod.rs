@@ -1,6 +1,7 @@
 //! VpcEndpointTemplate: one VpcEndpoint in the namespace of each hosted control plane.
 
 mod plan;
+mod rivals;
 #[cfg(test)]
 mod tests;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use hawser_engine::{
     Address, Advice, Applied, ClusterError, Condition, Failure, Invalid, Kind, Outcome, Phase, Plan, Reader, Report,
-    Subject, Timing, TypeRef, Writer,
+    Stake, Subject, Timing, TypeRef, Writer, recall,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ObjectMeta, Patch, PropagationPolicy};
@@ -18,8 +19,9 @@ use kube::{CustomResourceExt, ResourceExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::rivals::Rival;
 use crate::api::{PlainStatus, VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate, without_blank_defaults};
-use crate::endpoint::check::check_spec;
+use crate::endpoint::check::{check_service_target, check_spec};
 use crate::openshift::{self, ControlPlane};
 use crate::problem::{self, Problem, Reason, ready_condition};
 use crate::settings::Settings;
@@ -51,8 +53,17 @@ pub struct Fleet {
     leaving: BTreeSet<String>,
     /// What the selector finds, by namespace, oldest first.
     children: BTreeMap<String, Vec<Child>>,
+    /// By namespace, another template that counts this one's VpcEndpoint there as its own.
+    rivals: BTreeMap<String, Rival>,
     /// Where a write was refused in this pass.
     setbacks: BTreeMap<String, Problem>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Memo {
+    /// The names of adopted VpcEndpoints that are not named after the template, as when it was renamed.
+    adopted_names: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -83,6 +94,29 @@ impl Fleet {
             fleet.children.entry(child.metadata.namespace.clone().unwrap_or_default()).or_default().push(child);
         }
         fleet
+    }
+
+    async fn read(
+        reader: &Reader,
+        planes: Option<Vec<ControlPlane>>,
+        selector: &Selector,
+    ) -> Result<Self, ClusterError> {
+        let children = reader.list(&TypeRef::of::<VpcEndpoint>(), None, Some(&selector.to_string())).await?;
+        Ok(Self::new(planes, children.into_option().unwrap_or_default()))
+    }
+
+    /// Of what the selector finds in a namespace, the one with the template's name or one that it has adopted. Beside
+    /// a control plane, failing that, the only match.
+    fn own_child(&self, template: &VpcEndpointTemplate, namespace: &str) -> Option<&Child> {
+        let children = self.children.get(namespace)?;
+        let hosted =
+            self.leaving.contains(namespace) || self.hosting.as_ref().is_some_and(|all| all.contains(namespace));
+        let named = children.iter().find(|child| child.metadata.name == template.metadata.name);
+        let adopted = || {
+            let names = recall::<Memo>(&template.metadata).adopted_names;
+            children.iter().find(|child| names.contains(&child.address().name))
+        };
+        named.or_else(adopted).or(children.first().filter(|_| hosted && children.len() == 1))
     }
 
     async fn write(&mut self, action: Action, writer: &Writer) -> Result<(), ClusterError> {
@@ -149,8 +183,9 @@ impl Kind for Templates {
             return Ok(Fleet::default());
         };
         let planes = openshift::control_planes(reader, None).await?;
-        let children = reader.list(&TypeRef::of::<VpcEndpoint>(), None, Some(&selector.to_string())).await?;
-        Ok(Fleet::new(planes, children.into_option().unwrap_or_default()))
+        let mut fleet = Fleet::read(reader, planes.clone(), &selector).await?;
+        fleet.rivals = rivals::read(&self.settings, reader, &subject.object, &fleet, planes).await?;
+        Ok(fleet)
     }
 
     fn plan(subject: &Subject<Self::Object>, fleet: &Fleet) -> Plan<Action, Reason> {
@@ -180,6 +215,16 @@ impl Kind for Templates {
 
     fn crd() -> CustomResourceDefinition {
         without_blank_defaults(VpcEndpointTemplate::crd())
+    }
+
+    fn stakes(object: &Self::Object) -> Vec<Stake> {
+        rivals::stakes(object)
+    }
+
+    fn doubts(object: &Self::Object) -> Vec<Invalid> {
+        let spec = VpcEndpointSpec::deserialize(&object.spec.template.spec).ok();
+        let doubt = spec.as_ref().and_then(check_service_target);
+        Vec::from_iter(doubt.map(|doubt| Invalid::new(format!("spec.template.{}", doubt.path), doubt.problem)))
     }
 
     fn unhandled(object: &Self::Object) -> Vec<String> {

@@ -1,23 +1,28 @@
 //! Which VpcEndpoints a template makes, changes and deletes.
 
-use hawser_engine::{Change, Fate, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Sequel, Step, Subject, Verb};
+use hawser_engine::{
+    Address, Change, Fate, Kind, MetadataEdit, Notice, Outcome, Ownership, Phase, Plan, Sequel, Step, Subject, Verb,
+    recall,
+};
 use kube::Resource;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Action, Child, FINALIZER, Fleet, TYPE, Templates};
+use super::rivals::is_at_work;
+use super::{Action, Child, FINALIZER, Fleet, Memo, TYPE, Templates};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate};
 use crate::problem::{Problem, Reason};
 
 pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Action, Reason> {
     let template = &subject.object;
-    let edit_finalizer =
-        |edit: MetadataEdit, reason| edit.needed_on(&template.metadata).map(|edit| Step::edit_metadata(edit, reason));
     let setback = fleet.setbacks.values().next().cloned();
     if subject.phase != Phase::Live {
-        let mut steps = removals(template, fleet, |_| true, "the template is being deleted");
-        let release = edit_finalizer(MetadataEdit::default().remove_finalizer(FINALIZER), "nothing is left to delete");
+        let has_no_heir = |namespace: &str| !fleet.rivals.contains_key(namespace);
+        let mut steps = removals(template, fleet, has_no_heir, "the template is being deleted");
+        let release = MetadataEdit::default().remove_finalizer(FINALIZER).needed_on(&template.metadata);
+        let notice = hand_over(template, fleet);
+        let release = release.map(|edit| Step { notice, ..Step::edit_metadata(edit, "nothing is left to delete") });
         steps.extend(release.filter(|_| setback.is_none()));
         return Plan { steps, outcome: setback.map_or(Outcome::Ready, Into::into) };
     }
@@ -28,25 +33,60 @@ pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Actio
         let message = format!("the cluster has no kind {TYPE} of hypershift.openshift.io/v1beta1");
         return Outcome::from(Problem::stuck(Reason::MissingClusterInfo, message)).into();
     };
-    let hold = edit_finalizer(MetadataEdit::default().add_finalizer(FINALIZER), "its VpcEndpoints go with it");
-    let unrefused = hosting.iter().filter(|namespace| !fleet.setbacks.contains_key(*namespace));
-    let steps = (hold.into_iter())
+    let is_own = |namespace: &str| owner(fleet, namespace).is_none();
+    let unrefused = hosting.iter().filter(|namespace| is_own(namespace) && !fleet.setbacks.contains_key(*namespace));
+    let is_unhosted = |namespace: &str| is_own(namespace) && !hosting.contains(namespace);
+    let steps = (hold(template, fleet).into_iter())
         .chain(unrefused.filter_map(|namespace| upkeep(template, fleet, namespace)))
-        .chain(removals(template, fleet, |namespace| !hosting.contains(namespace), "its control plane is going"));
-    let crowded = hosting.iter().find(|namespace| fleet.children.get(*namespace).is_some_and(|all| all.len() > 1));
-    let conflict = crowded.map(|namespace| {
-        Problem::stuck(Reason::Conflict, format!("the selector matches several VpcEndpoints in {namespace}"))
-    });
+        .chain(removals(template, fleet, is_unhosted, "its control plane is going"));
+    let conflict = hosting.iter().find_map(|namespace| conflict(template, fleet, namespace));
+    let conflict = conflict.map(|message| Problem::stuck(Reason::Conflict, message));
     Plan { steps: steps.collect(), outcome: setback.or(conflict).map_or(Outcome::Ready, Into::into) }
 }
 
-/// Of what the selector finds in a namespace, the one with the template's name. Beside a control plane, failing
-/// that, the only match.
-fn own_child<'a>(template: &VpcEndpointTemplate, fleet: &'a Fleet, namespace: &str) -> Option<&'a Child> {
-    let children = fleet.children.get(namespace)?;
-    let hosted = fleet.leaving.contains(namespace) || fleet.hosting.as_ref().is_some_and(|all| all.contains(namespace));
-    let named = children.iter().find(|child| child.metadata.name == template.metadata.name);
-    named.or(children.first().filter(|_| hosted && children.len() == 1))
+/// The finalizer, and the names of adopted VpcEndpoints, without which one would outlive its control plane.
+fn hold(template: &VpcEndpointTemplate, fleet: &Fleet) -> Option<Step<Action>> {
+    let namespaces = fleet.children.keys().filter(|namespace| owner(fleet, namespace).is_none());
+    let children: Vec<_> = namespaces.filter_map(|namespace| fleet.own_child(template, namespace)).collect();
+    let other_names = children.iter().filter(|child| child.metadata.name != template.metadata.name);
+    let memo = Memo { adopted_names: other_names.map(|child| child.address().name).collect() };
+    let edit = MetadataEdit::default().add_finalizer(FINALIZER).remember(&memo).needed_on(&template.metadata)?;
+
+    let (known, is_new) = (recall::<Memo>(&template.metadata), !is_at_work(template));
+    let is_adopted = |name: &String| is_new || memo.adopted_names.contains(name) && !known.adopted_names.contains(name);
+    let adopted = children.iter().map(|child| child.address()).filter(|address| is_adopted(&address.name));
+    let notice = summary(adopted.collect()).map(|resource| Notice::adopted(&resource));
+    Some(Step { notice, ..Step::edit_metadata(edit, "its VpcEndpoints go with it") })
+}
+
+/// Says that a deletion spares the VpcEndpoints that another template names, if it does.
+fn hand_over(template: &VpcEndpointTemplate, fleet: &Fleet) -> Option<Notice> {
+    let heir = &fleet.rivals.values().next()?.template;
+    let namespaces = fleet.rivals.iter().filter(|(_, rival)| rival.template == *heir).map(|(namespace, _)| namespace);
+    let spared = namespaces.filter_map(|namespace| fleet.own_child(template, namespace)).map(Child::address);
+    Some(Notice::handed_over(&summary(spared.collect())?, heir))
+}
+
+fn summary(children: Vec<Address>) -> Option<String> {
+    match &children[..] {
+        [] => None,
+        [only] => Some(only.to_string()),
+        [first, others @ ..] => Some(format!("{first}, like {} more,", others.len())),
+    }
+}
+
+/// The other template whose VpcEndpoint is in that namespace.
+fn owner<'a>(fleet: &'a Fleet, namespace: &str) -> Option<&'a Address> {
+    fleet.rivals.get(namespace).filter(|rival| rival.is_owner).map(|rival| &rival.template)
+}
+
+fn conflict(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Option<String> {
+    if let Some(owner) = owner(fleet, namespace) {
+        let ownership = Ownership { owner: Some(owner.clone()), heirs: Vec::new() };
+        return ownership.conflict(&fleet.own_child(template, namespace)?.address().to_string());
+    }
+    let is_crowded = fleet.children.get(namespace).is_some_and(|all| all.len() > 1);
+    is_crowded.then(|| format!("the selector matches several VpcEndpoints in {namespace}"))
 }
 
 fn removals(
@@ -57,9 +97,12 @@ fn removals(
 ) -> Vec<Step<Action>> {
     (fleet.children.keys())
         .filter(|namespace| is_unwanted(namespace) && !fleet.setbacks.contains_key(*namespace))
-        .filter_map(|namespace| own_child(template, fleet, namespace))
+        .filter_map(|namespace| fleet.own_child(template, namespace))
         .filter(|child| child.metadata.deletion_timestamp.is_none())
-        .map(|child| step(Verb::Delete, "Deleted", child, reason).by(Action::Delete(child.clone())))
+        .map(|child| {
+            let loss = "its endpoint, security group and record are deleted in AWS, unless its policy is keep";
+            step(Verb::Delete, "Deleted", child, reason).losing(loss).by(Action::Delete(child.clone()))
+        })
         .collect()
 }
 
@@ -77,17 +120,25 @@ fn upkeep(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Opt
         let step = step(Verb::Create, "Created", &child, "its control plane has none");
         return Some(step.changing(Change::between("spec", &Value::Null, spec)).by(Action::Create(child)));
     }
-    let child = own_child(template, fleet, namespace).filter(|child| child.metadata.deletion_timestamp.is_none())?;
+    let child = fleet.own_child(template, namespace).filter(|child| child.metadata.deletion_timestamp.is_none())?;
     let mut wanted = child.clone();
     wanted.metadata.labels.get_or_insert_default().extend(labels.clone());
-    // Compared as types, to which an empty value is an absent one.
-    if VpcEndpointSpec::deserialize(&child.spec).ok() != VpcEndpointSpec::deserialize(spec).ok() {
+    let stated = without_added_blanks(&child.spec, spec);
+    if VpcEndpointSpec::deserialize(&stated).ok() != VpcEndpointSpec::deserialize(spec).ok() {
         wanted.spec = spec.clone();
     }
     let shown = |child: &Child| json!({"metadata": {"labels": child.metadata.labels}, "spec": child.spec});
     let changes = Change::between("", &shown(child), &shown(&wanted));
     let step = step(Verb::Update, "Updated", &wanted, "it differs from the template");
     (!changes.is_empty()).then(|| step.changing(changes).by(Action::Update(wanted)))
+}
+
+/// A VpcEndpoint's spec without the empty values that the template lacks. The Go operator and its CRD add those.
+fn without_added_blanks(spec: &Value, template: &Value) -> Value {
+    let Value::Object(fields) = spec else { return spec.clone() };
+    let blanks = [json!(false), json!(""), json!([]), json!({})];
+    let fields = fields.iter().map(|(name, value)| (name.clone(), without_added_blanks(value, &template[name])));
+    Value::Object(fields.filter(|(name, value)| !(template[name].is_null() && blanks.contains(value))).collect())
 }
 
 fn step(verb: Verb, done: &str, child: &Child, reason: &str) -> Step<Action> {

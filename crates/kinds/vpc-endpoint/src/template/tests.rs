@@ -54,8 +54,30 @@ fn each_control_plane_has_one_child_until_it_goes() {
 fn a_match_of_another_name_counts_only_when_it_is_alone_beside_a_control_plane() {
     let children = vec![faithful("alone", "x"), faithful("crowd", "x"), faithful("crowd", "y"), faithful("plain", "x")];
     let fleet = Fleet::new(Some(vec![plane("alone", false), plane("crowd", false)]), children);
-    assert_eq!(planned(Phase::Live, &fleet), (vec![], Some(Reason::Conflict)));
+    assert_eq!(planned(Phase::Live, &fleet), (vec!["record on this object".to_owned()], Some(Reason::Conflict)));
     assert_eq!(planned(Phase::Deleting, &fleet).0, ["delete alone/x", "record on this object"]);
+}
+
+#[test]
+fn a_child_that_another_template_names_is_spared_and_changed_only_by_its_owner() {
+    let mut fleet =
+        Fleet::new(Some(vec![plane("a", false)]), vec![child("a", "link", json!({"serviceName": "other"}))]);
+    for (is_owner, live) in
+        [(false, (vec!["update a/link".to_owned()], None)), (true, (vec![], Some(Reason::Conflict)))]
+    {
+        let template = Address::namespaced::<VpcEndpointTemplate>("system", "renamed");
+        fleet.rivals.insert("a".to_owned(), Rival { template, is_owner });
+        assert_eq!(planned(Phase::Live, &fleet), live);
+        assert_eq!(planned(Phase::Deleting, &fleet).0, ["record on this object"]);
+    }
+}
+
+#[test]
+fn an_empty_list_in_the_template_reaches_a_child_that_omits_it() {
+    let template = template(json!({"template": {"spec": {"securityGroup": {"ingressRules": []}}}}));
+    let fleet = Fleet::new(Some(vec![plane("a", false)]), vec![faithful("a", "link")]);
+    let plan = plan::plan(&Subject { object: template, phase: Phase::Live, now: Timestamp::UNIX_EPOCH }, &fleet);
+    assert_eq!(plan.steps[0].intent.to_string(), "update VpcEndpoint a/link");
 }
 
 #[test]

@@ -8,9 +8,9 @@ use super::facts::ZoneQuery;
 use super::lookups::Lookups;
 use crate::aws::{Filters, Session};
 use crate::credentials::Access;
-use crate::endpoint::claims;
 use crate::endpoint::naming::{ZONE_COMMENT, bears_operator_tag};
 use crate::endpoint::plan::{named_records, vpc_secret, wanted_associations};
+use crate::endpoint::stakes;
 use crate::endpoint::world::{Dns, OldZone, Site, World};
 use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
 use crate::problem::{Problem, Reason};
@@ -21,7 +21,7 @@ impl Survey<'_> {
     pub async fn read_dns(&self, lookups: &Lookups<'_>, world: &mut World) -> VpcOwners {
         let leaving = self.deleting || world.misfit.is_some();
         let private_dns_waits = world.inherited && world.endpoint.get().is_some_and(|endpoint| !endpoint.private_dns);
-        if self.spec.enable_private_dns && !private_dns_waits && !leaving {
+        if self.spec.wants_private_dns() && !private_dns_waits && !leaving {
             return VpcOwners::new();
         }
         let mut dns = if leaving { self.remains(lookups, world).await } else { self.current(lookups, world).await };
@@ -47,9 +47,17 @@ impl Survey<'_> {
             (site.sets, site.record) = (lookups.records(&key).await?, Some(key.name));
         }
         for site in &mut sites {
-            site.serves_rival = serves_rival(site, lookups, world).await?;
+            if let Some(id) = rival_endpoint(site, lookups, world).await? {
+                (site.serves_rival, site.rival) = (true, self.ownership(&id).await?.owner);
+            }
         }
-        self.with_leftovers(sites, &[], lookups, world).await
+        let mut dns = self.with_leftovers(sites, &[], lookups, world).await?;
+        for change in &self.memo.pending_changes {
+            if lookups.session.is_pending(change).await? {
+                dns.pending_changes.insert(change.clone());
+            }
+        }
+        Ok(dns)
     }
 
     /// With no memo, as when the Go operator's object is deleted at once, the spec is a clue to what exists.
@@ -59,18 +67,21 @@ impl Survey<'_> {
             _ => Ok(Vec::new()),
         };
         let clues = match clues {
-            Err(problem) if matches!(problem.reason, Reason::MissingClusterInfo | Reason::InvalidSpec) => Vec::new(),
+            // Nothing can have been made in a zone that is not known, does not exist, or is another account's.
+            Err(Problem { reason: Reason::MissingClusterInfo | Reason::InvalidSpec | Reason::Conflict, .. }) => {
+                Vec::new()
+            }
             other => other?,
         };
         self.with_leftovers(Vec::new(), &clues, lookups, world).await
     }
 
-    async fn sites(&self, lookups: &Lookups<'_>, world: &World) -> Result<Vec<Site>, Problem> {
+    pub async fn sites(&self, lookups: &Lookups<'_>, world: &World) -> Result<Vec<Site>, Problem> {
         let mut queries = Vec::new();
         if let Some(wish) = self.spec.zone() {
             queries.push(self.zone_query(wish).await?);
         }
-        queries.extend(DnsName::unless_empty(&self.spec.addtl_hosted_zone_name).map(ZoneQuery::Named));
+        queries.extend(self.spec.additional_zone().map(ZoneQuery::Named));
         let mut sites = Vec::<Site>::new();
         for query in queries {
             let by_name = matches!(query, ZoneQuery::Named(_));
@@ -84,6 +95,7 @@ impl Survey<'_> {
                 record,
                 sets: Vec::new(),
                 serves_rival: false,
+                rival: None,
             };
             if let Some(key) = site.key() {
                 site.sets = lookups.records(&key).await?;
@@ -120,13 +132,21 @@ impl Survey<'_> {
             dns.old_zones.push(OldZone {
                 occupants: lookups.session.occupants(&zone).await?,
                 is_base_domain: self.base_domain().await?.as_ref() == Some(&zone.name),
-                other_user: self.claims().other_user(&zone.id.to_string()).await?,
+                other_user: self.other_user(&zone.id.to_string()).await?,
                 zone,
             });
         }
+        if !dns.old_records.is_empty()
+            || !dns.old_zones.is_empty()
+            || self.deleting && !self.memo.associations.is_empty()
+        {
+            Box::pin(self.read_successors(lookups, world, &mut dns)).await?;
+        }
         let wanted = wanted_associations(self.spec, &dns);
         for old in self.memo.associations.difference(&wanted) {
-            if self.claims().other_user(&claims::association(&old.zone, &old.vpc.id)).await?.is_some() {
+            if dns.released.contains(old)
+                || self.other_user(&stakes::association(&old.zone, &old.vpc.id)).await?.is_some()
+            {
                 dns.released.insert(old.clone());
             } else if let Err(problem) = self.confirm_association(&old.vpc).await {
                 dns.unconfirmed.insert(old.clone(), problem);
@@ -158,7 +178,7 @@ impl Survey<'_> {
         let mut ids = BTreeSet::new();
         if let Some(vpc) = world.vpc.as_ref().ok().filter(|_| !names.is_empty()) {
             let listed = lookups.zones_of(&vpc.id).await?.into_iter();
-            ids.extend(listed.filter(|(name, _)| names.contains(name)).map(|(_, id)| id));
+            ids.extend(listed.filter(|zone| zone.is_in_account && names.contains(&zone.name)).map(|zone| zone.id));
         }
         // The zone in status may have been detached from the VPC, or be older than the memo.
         let predates_memo = self.memo.home.is_none() && self.spec.zone().is_some_and(|wish| wish.is_by_name());
@@ -175,7 +195,7 @@ impl Survey<'_> {
     async fn vpc_owners(&self, dns: &mut Dns) -> VpcOwners {
         let mut owners = VpcOwners::new();
         let Some(site) = dns.sites.first() else { return owners };
-        for item in &self.spec.private_zone().associated_vpcs {
+        for item in self.spec.associated_vpcs() {
             let vpc = ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() };
             if site.zone.as_ref().is_none_or(|zone| !zone.vpcs.contains(&vpc)) {
                 match self.open(&Access::new(&item.region, &item.credentials_secret_ref, "")).await {
@@ -192,20 +212,33 @@ impl Survey<'_> {
 async fn find_zone(query: ZoneQuery, lookups: &Lookups<'_>, world: &World) -> Result<(DnsName, Option<Zone>), Problem> {
     let (name, may_create) = match query {
         ZoneQuery::Id(id) => {
-            let absent = || Problem::retry(Reason::InvalidSpec, format!("the account has no hosted zone {id}"));
+            let absent = || {
+                Problem::retry(
+                    Reason::InvalidSpec,
+                    format!("the hosted zone {id} does not exist, or is another account's"),
+                )
+            };
             return lookups.zone(&id).await?.map(|zone| (zone.name.clone(), Some(zone))).ok_or_else(absent);
         }
         ZoneQuery::Existing(name) => (name, false),
         ZoneQuery::Named(name) => (name, true),
     };
     let vpc = &world.vpc.as_ref().map_err(Clone::clone)?.id;
-    let Some((_, id)) = lookups.zones_of(vpc).await?.into_iter().find(|(listed, _)| *listed == name) else {
-        let absent = Problem::retry(Reason::MissingClusterInfo, format!("the VPC {vpc} has no private zone {name}"));
-        return if may_create { Ok((name, None)) } else { Err(absent) };
+    let Some(listed) = lookups.zones_of(vpc).await?.into_iter().find(|listed| listed.name == name) else {
+        let message = format!(
+            "the VPC {vpc} has no private zone {name}; if it gets one through a Route 53 Profile, name that by its id"
+        );
+        return if may_create { Ok((name, None)) } else { Err(Problem::retry(Reason::MissingClusterInfo, message)) };
     };
-    let zone = if may_create { with_tags(lookups, &id).await? } else { lookups.zone(&id).await? };
-    let foreign = || Problem::retry(Reason::Conflict, format!("the zone {name} of {vpc}, {id}, is another account's"));
-    let zone = zone.ok_or_else(foreign)?;
+    let id = &listed.id;
+    if !listed.is_in_account {
+        let message = format!("the zone {name} of {vpc}, {id}, is another account's; name a zone of this account");
+        return Err(Problem::retry(Reason::Conflict, message));
+    }
+    let zone = if may_create { with_tags(lookups, id).await? } else { lookups.zone(id).await? };
+    let gone =
+        || Problem::retry(Reason::AwsError, format!("Route 53 lists the zone {name}, {id}, but does not have it"));
+    let zone = zone.ok_or_else(gone)?;
     Ok((name, Some(zone)))
 }
 
@@ -214,8 +247,9 @@ async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups<'_>, world: &Wor
     if let Ok(vpc) = &world.vpc
         && lookups.records(named).await?.is_empty()
     {
-        for (_, zone) in lookups.zones_of(&vpc.id).await?.into_iter().filter(|(zone, _)| named.name.is_within(zone)) {
-            let key = RecordKey { zone, name: named.name.clone() };
+        let zones = lookups.zones_of(&vpc.id).await?;
+        for zone in zones.into_iter().filter(|zone| zone.is_in_account && named.name.is_within(&zone.name)) {
+            let key = RecordKey { zone: zone.id, name: named.name.clone() };
             let target = plain_cname(lookups, &key).await?.and_then(|set| set.target());
             if target.zip(world.endpoint.get()).is_some_and(|(target, own)| target.is_of_endpoint(&own.id)) {
                 return with_tags(lookups, &key.zone).await;
@@ -225,12 +259,13 @@ async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups<'_>, world: &Wor
     Ok(with_tags(lookups, &named.zone).await?.filter(|zone| named.name.is_within(&zone.name)))
 }
 
-async fn serves_rival(site: &Site, lookups: &Lookups<'_>, world: &World) -> Result<bool, Problem> {
+/// The id of the endpoint that the site's record points to, if that is live and another object's.
+async fn rival_endpoint(site: &Site, lookups: &Lookups<'_>, world: &World) -> Result<Option<String>, Problem> {
     let target = site.sets.first().and_then(RecordSet::target);
     let is_other = |id: &&str| world.endpoint.get().is_none_or(|own| own.id != *id);
-    let Some(id) = target.as_ref().and_then(DnsName::endpoint_id).filter(is_other) else { return Ok(false) };
+    let Some(id) = target.as_ref().and_then(DnsName::endpoint_id).filter(is_other) else { return Ok(None) };
     let others = lookups.session.endpoints(&Filters::of("vpc-endpoint-id", id)).await?;
-    Ok(others.iter().any(|other| other.is_live() && bears_operator_tag(&other.tags)))
+    Ok(others.into_iter().find(|other| other.is_live() && bears_operator_tag(&other.tags)).map(|other| other.id))
 }
 
 async fn with_tags(lookups: &Lookups<'_>, id: &ZoneId) -> Result<Option<Zone>, Problem> {

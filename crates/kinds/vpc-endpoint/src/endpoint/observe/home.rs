@@ -22,7 +22,7 @@ pub struct Located {
 
 impl Survey<'_> {
     pub async fn locate(&self, region: &str, naming: &Naming) -> Result<Located, Problem> {
-        let asked = Access::new(region, &self.spec.aws_credential_override_ref, &self.spec.assume_role_arn);
+        let asked = self.asked_access(region);
         let home = self.memo.home.as_ref();
         // The Go operator ignores assumeRoleArn, so what it made is in the account of the base credentials.
         let role_was_ignored =
@@ -40,6 +40,10 @@ impl Survey<'_> {
             return Err(Problem::stuck(Reason::ImmutableField, message));
         }
         Ok(Located { misfit: Some(misfit), ..self.look(home.access.clone(), naming).await? })
+    }
+
+    pub fn asked_access(&self, region: &str) -> Access {
+        Access::new(region, &self.spec.aws_credential_override_ref, &self.spec.assume_role_arn)
     }
 
     /// Other credentials for the same account are no difference.
@@ -60,8 +64,9 @@ impl Survey<'_> {
     async fn look(&self, access: Access, naming: &Naming) -> Result<Located, Problem> {
         let session = self.open(&access).await?;
         let lookups = self.lookups(&session);
-        let group = self.own_group(&lookups, naming).await?;
-        let endpoint = self.own_endpoint(&lookups, naming).await?;
+        // The endpoint comes first, since a conflict over it says more than one over its group.
+        let endpoint = Box::pin(self.own_endpoint(&lookups, naming)).await?;
+        let group = Box::pin(self.own_group(&lookups, naming)).await?;
         Ok(Located { session, access, group, endpoint, misfit: None, deferred: None })
     }
 

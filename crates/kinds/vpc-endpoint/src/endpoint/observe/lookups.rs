@@ -8,7 +8,9 @@ use hawser_engine::{Reader, SharedReads};
 
 use crate::aws::{Filters, Result, Session};
 use crate::endpoint::naming::OPERATOR_TAG;
-use crate::model::{DnsName, Endpoint, Group, RecordKey, RecordSet, StoredRule, Subnet, Tags, Vpc, Zone, ZoneId};
+use crate::model::{
+    DnsName, Endpoint, Group, ListedZone, RecordKey, RecordSet, StoredRule, Subnet, Tags, Vpc, Zone, ZoneId,
+};
 
 type PerSession<K, V> = SharedReads<(u64, K), V>;
 type Index<K, V> = HashMap<K, Vec<V>>;
@@ -22,7 +24,7 @@ pub struct Shared {
     service_zones: PerSession<(), Index<String, String>>,
     group_searches: PerSession<Filters, Vec<Group>>,
     subnets: PerSession<String, Vec<Subnet>>,
-    vpc_zones: PerSession<String, Vec<(DnsName, ZoneId)>>,
+    vpc_zones: PerSession<String, Vec<ListedZone>>,
     zones: PerSession<ZoneId, Option<Zone>>,
     zone_tags: PerSession<ZoneId, Tags>,
     records: PerSession<ZoneId, Index<DnsName, RecordSet>>,
@@ -99,7 +101,7 @@ impl Lookups<'_> {
         self.same(&self.shared.subnets, vpc.to_owned(), || self.session.subnets(&filters)).await
     }
 
-    pub async fn zones_of(&self, vpc: &str) -> Result<Vec<(DnsName, ZoneId)>> {
+    pub async fn zones_of(&self, vpc: &str) -> Result<Vec<ListedZone>> {
         self.same(&self.shared.vpc_zones, vpc.to_owned(), || self.session.zones_of(vpc)).await
     }
 

@@ -2,29 +2,30 @@
 
 mod dns;
 mod facts;
+mod heirs;
 mod home;
 mod lookups;
 mod network;
 mod own;
 mod placement;
 pub mod subnets;
+mod successors;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hawser_engine::{Address, Phase, Reader, Subject};
+use hawser_engine::{Address, Ownership, Phase, Reader, Subject};
 use k8s_openapi::api::core::v1::Service;
 use kube::ResourceExt;
 
 use self::home::Located;
 use self::lookups::{Lookups, Shared};
 use self::placement::Placements;
-use super::FINALIZER;
 use super::check::{check, check_deletion_policy};
-use super::claims::Claims;
 use super::memo::{Home, Memo, last_served_by_go};
 use super::naming::Naming;
 use super::world::{Observed, Sessions, World, is_controlled_by};
+use super::{Endpoints, FINALIZER};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus};
 use crate::aws::Session;
 use crate::credentials::Gateway;
@@ -61,16 +62,7 @@ impl Observer {
 
     pub async fn observe(&self, subject: &Subject<VpcEndpoint>, reader: &Reader) -> Result<Observed, Problem> {
         let object = &subject.object;
-        let survey = Survey {
-            observer: self,
-            reader,
-            object,
-            spec: &object.spec,
-            status: object.status.clone().unwrap_or_default(),
-            memo: Memo::of(object),
-            namespace: object.namespace().unwrap_or_default(),
-            deleting: subject.phase != Phase::Live,
-        };
+        let survey = Survey::new(self, reader, object, subject.phase != Phase::Live);
         let faults = if survey.deleting { Vec::from_iter(check_deletion_policy(object)) } else { check(object) };
         let is_held = object.finalizers().iter().any(|name| name == FINALIZER);
         match (subject.phase, Problem::invalid(&faults)) {
@@ -86,6 +78,19 @@ impl Observer {
 }
 
 impl<'a> Survey<'a> {
+    fn new(observer: &'a Observer, reader: &'a Reader, object: &'a VpcEndpoint, deleting: bool) -> Self {
+        Self {
+            observer,
+            reader,
+            object,
+            spec: &object.spec,
+            status: object.status.clone().unwrap_or_default(),
+            memo: Memo::of(object),
+            namespace: object.namespace().unwrap_or_default(),
+            deleting,
+        }
+    }
+
     async fn run(&self) -> Result<Observed, Problem> {
         let facts = self.facts().await?;
         let naming = |infra_id| Naming::new(self.object, infra_id, &self.settings().aws_tags);
@@ -100,7 +105,11 @@ impl<'a> Survey<'a> {
         let (session, mut world) = self.first_sight(located, naming);
         let lookups = self.lookups(&session);
         self.read_network(&lookups, &mut world).await?;
-        if !self.deleting {
+        if self.deleting {
+            if let Some(doubt) = Box::pin(self.read_heir(&lookups, &mut world)).await? {
+                return Ok(Observed::Refused(doubt));
+            }
+        } else {
             self.read_service_name(&mut world).await?;
             world.services = self.services().await?;
         }
@@ -108,6 +117,9 @@ impl<'a> Survey<'a> {
             self.read_attachments(&lookups, &mut world).await?;
         }
         let vpc_owners = Box::pin(self.read_dns(&lookups, &mut world)).await;
+        if world.dns().is_some_and(|dns| !dns.successors.is_empty()) {
+            world.services = self.services().await?;
+        }
         Ok(Observed::Seen(Box::new(world), Sessions { own: session, vpc_owners }))
     }
 
@@ -131,6 +143,7 @@ impl<'a> Survey<'a> {
             group,
             rules: Vec::new(),
             endpoint,
+            heir: None,
             token_spent: false,
             dns: None,
             services: BTreeMap::new(),
@@ -172,8 +185,14 @@ impl<'a> Survey<'a> {
         &self.observer.settings
     }
 
-    fn claims(&self) -> Claims<'a> {
-        Claims { object: self.object, reader: self.reader }
+    /// Who else has a stake in `resource`.
+    async fn ownership(&self, resource: &str) -> Result<Ownership, Problem> {
+        Ok(self.reader.ownership::<Endpoints>(self.object, &[resource.to_owned()]).await?)
+    }
+
+    /// Another object that has a stake in something shared, and is not being deleted.
+    async fn other_user(&self, resource: &str) -> Result<Option<Address>, Problem> {
+        Ok(self.ownership(resource).await?.heirs.into_iter().next())
     }
 
     fn lookups<'s>(&'s self, session: &'s Session) -> Lookups<'s> {

@@ -58,12 +58,32 @@ impl Survey<'_> {
         field.map(|field| format!("spec.vpc.{field} leaves out {}, where the resources are", vpc.id))
     }
 
+    /// Whether the object is in that VPC, or its spec would let it be.
+    pub async fn admits_vpc(&self, lookups: &Lookups<'_>, naming: &Naming, id: &str) -> Result<bool, Problem> {
+        let selection = &self.spec.vpc;
+        if let Some(home) = self.memo.home.as_ref().filter(|home| !home.vpc.is_empty()) {
+            return Ok(home.vpc == id);
+        }
+        if self.spec.offers_vpcs() {
+            return Ok(lookups.vpc(id).await?.is_some_and(|vpc| self.offers(&vpc)));
+        }
+        let subnets = lookups.subnets(id).await?;
+        if self.spec.discovers_subnets() {
+            return Ok(Discovery::new(self.spec, naming).select(&subnets).is_ok());
+        }
+        Ok(subnets.iter().any(|subnet| selection.subnet_ids.contains(&subnet.id)))
+    }
+
+    fn offers(&self, vpc: &Vpc) -> bool {
+        let ids = &self.spec.vpc.ids;
+        (ids.is_empty() || ids.contains(&vpc.id)) && has_all(vpc, self.spec.vpc_tags())
+    }
+
     async fn choose_vpc(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<String, Problem> {
         let (session, selection) = (lookups.session, &self.spec.vpc);
         if self.spec.offers_vpcs() {
             let mut vpcs = session.vpcs(&Filters::default()).await?;
-            let is_listed = |vpc: &Vpc| selection.ids.is_empty() || selection.ids.contains(&vpc.id);
-            vpcs.retain(|vpc| is_listed(vpc) && has_all(vpc, self.spec.vpc_tags()));
+            vpcs.retain(|vpc| self.offers(vpc));
             let candidates: Vec<_> = vpcs.into_iter().map(|vpc| vpc.id).collect();
             let endpoints = session.endpoints(&Filters::default()).await?;
             let object = (self.namespace.clone(), self.object.name_any());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hawser_engine::Address;
 use k8s_openapi::api::core::v1::Service;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 use crate::aws::{self, RecordChange};
 use crate::endpoint::memo::Association;
@@ -33,6 +34,7 @@ pub enum GroupAction {
 pub enum EndpointAction {
     Create(NewEndpoint),
     Modify { id: String, modification: Modification },
+    Tag { id: String, tags: Tags },
     Delete { id: String },
 }
 
@@ -48,8 +50,21 @@ pub enum DnsAction {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ServiceAction {
     Create(Box<Service>),
-    Point { name: String, version: String, target: DnsName },
-    Delete { name: String, uid: String },
+    Point {
+        name: String,
+        version: String,
+        target: DnsName,
+    },
+    /// Gives it this one owner, or none.
+    SetOwner {
+        name: String,
+        version: String,
+        owner: Option<OwnerReference>,
+    },
+    Delete {
+        name: String,
+        uid: String,
+    },
 }
 
 impl From<GroupAction> for Action {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hawser_engine::{Change, Notice, Shown, Step, Verb};
 
 use super::draft::{Chain, Draft, Part, step};
-use super::{Action, DnsAction};
+use super::{Action, DnsAction, omitted};
 use crate::api::{SecretRef, VpcEndpointSpec};
 use crate::aws::Association::{Associate, Authorize, Deauthorize, Disassociate};
 use crate::endpoint::memo::{Association, Memo};
@@ -14,7 +14,7 @@ use crate::model::ZoneVpc;
 use crate::problem::{Problem, Reason};
 
 fn listed(spec: &VpcEndpointSpec) -> BTreeSet<ZoneVpc> {
-    let items = spec.private_zone().associated_vpcs.iter();
+    let items = spec.associated_vpcs().iter();
     items.map(|item| ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() }).collect()
 }
 
@@ -25,7 +25,7 @@ pub fn wanted_associations(spec: &VpcEndpointSpec, dns: &Dns) -> BTreeSet<Associ
 
 /// The credentials of a VPC's owner, as the spec names them or last named them.
 pub fn vpc_secret<'a>(spec: &'a VpcEndpointSpec, memo: &'a Memo, vpc: &str) -> Option<&'a SecretRef> {
-    let listed = spec.private_zone().associated_vpcs.iter().find(|item| item.vpc_id == vpc);
+    let listed = spec.associated_vpcs().iter().find(|item| item.vpc_id == vpc);
     listed.map(|item| &item.credentials_secret_ref).or(memo.vpc_secrets.get(vpc)).filter(|it| !it.name.is_empty())
 }
 
@@ -80,6 +80,9 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
         }
     }
     for old in draft.memo.associations.clone().difference(&wanted) {
+        if !leaving && omitted::keeps_association(draft, dns, old) {
+            continue;
+        }
         let action = action(Disassociate, old);
         if dns.released.contains(old) || old.vpc.id == draft.world.home.vpc || waived.contains(&action) {
             draft.memo.associations.remove(old);
@@ -90,7 +93,7 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
                 .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)]);
             draft.add(
                 &mut Chain::of(Part::Record).open_if(may_remove),
-                step.losing("the zone's names stop resolving in that VPC"),
+                step.losing(format!("the zone's names stop resolving in {}", old.vpc.id)),
                 Some(action),
             );
         }

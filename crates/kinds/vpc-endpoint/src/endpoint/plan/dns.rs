@@ -10,6 +10,8 @@ use crate::endpoint::world::{Presence, Site};
 use crate::model::{DnsName, RECORD_TTL, RecordKey, RecordSet, Tags, Vpc, ZoneId, missing_tags, state};
 use crate::problem::{Problem, Reason};
 
+const NEW_ZONE_TAGS: &str = "a new zone is tagged in a second call";
+
 /// The records that status names: in the spec's zone, then in the additional one.
 pub fn named_records(status: &VpcEndpointStatus) -> impl Iterator<Item = Option<RecordKey>> {
     let key = |(zone, name)| Some(RecordKey { zone: ZoneId::unless_empty(zone)?, name: DnsName::unless_empty(name)? });
@@ -31,7 +33,7 @@ impl Draft<'_> {
         });
         let former = self.memo.former_endpoints.iter().filter(|_| self.is_named(key));
         let mut known = former.chain([&self.status.vpc_endpoint_id]);
-        is_current || *endpoint != Presence::Foreign && known.any(|id| target.is_of_endpoint(id))
+        is_current || !matches!(endpoint, Presence::Foreign(_)) && known.any(|id| target.is_of_endpoint(id))
     }
 
     /// The site's record, if it exists and is this object's to change.
@@ -63,7 +65,12 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) -> bool {
         }
     }
     associations::add(draft, dns);
-    in_place
+    draft.memo.pending_changes.clone_from(&dns.pending_changes);
+    if !dns.pending_changes.is_empty() {
+        let message = "the new record has not reached all of Route 53's name servers yet";
+        draft.flag(Part::Record, Problem::waiting(Reason::Pending, message));
+    }
+    in_place && dns.pending_changes.is_empty()
 }
 
 fn remember_former_endpoints(draft: &mut Draft) {
@@ -86,23 +93,27 @@ fn plan_zone(draft: &mut Draft, chain: &mut Chain, site: &Site, vpc: &Vpc) {
     draft.memo.zones.insert(name.clone());
     let resource = format!("hosted zone {name}");
     let tagging =
-        |tags: &Tags| step(Verb::Update, resource.clone(), "it lacked tags").changing([Change::set("tags", tags)]);
+        |tags: &Tags, reason| step(Verb::Update, resource.clone(), reason).changing([Change::set("tags", tags)]);
     let Some(zone) = &site.zone else {
         // A reference stays used up after its zone has gone.
         let attempt = if site.reference_spent { draft.now.to_string() } else { String::new() };
         let reference = world.naming.caller_reference(name, &attempt);
-        let step = step(Verb::Create, resource.clone(), format!("{} has none of that name", vpc.id))
+        let reason =
+            format!("{} has none of that name, unless through a Route 53 Profile, whose zone this hides", vpc.id);
+        let step = step(Verb::Create, resource.clone(), reason)
             .changing([Change::set("vpcId", &vpc.id), Change::set("callerReference", &reference)]);
         let action = DnsAction::CreateZone { name: name.clone(), vpc: vpc.id.clone(), reference };
         draft.add(chain, step, world.endpoint.get().map(|_| action));
-        return draft.add(&mut Chain::of(Part::ZoneTags), tagging(&world.naming.new_zone_tags()), None::<DnsAction>);
+        let tag = tagging(&world.naming.new_zone_tags(), NEW_ZONE_TAGS);
+        return draft.add(&mut Chain::of(Part::ZoneTags), tag, None::<DnsAction>);
     };
     if world.naming.owns(zone) {
         draft.confirm(Part::ZoneTags, "TagsVerified", format!("the zone {} has its tags", zone.id));
         let is_new = world.naming.created(zone) && !zone.tags.contains_key(&world.naming.cluster_key());
         let tags = missing_tags(if is_new { world.naming.new_zone_tags() } else { world.naming.marks() }, &zone.tags);
         if !tags.is_empty() {
-            let step = tagging(&tags).repairing(draft.was_ready());
+            let step =
+                tagging(&tags, if is_new { NEW_ZONE_TAGS } else { "it lacked tags" }).repairing(draft.was_ready());
             draft.add(&mut Chain::of(Part::ZoneTags), step, Some(DnsAction::TagZone { id: zone.id.clone(), tags }));
         }
     }
@@ -113,7 +124,12 @@ fn plan_record(draft: &mut Draft, chain: &mut Chain, site: &Site, name: &DnsName
     let own = draft.own_record(site);
     if let (None, Some(other)) = (own, site.sets.first()) {
         let content = if other.routed { "a routed record".to_owned() } else { other.values.join(", ") };
-        let message = format!("{name} is taken by a record that is not this object's: {} {content}", other.type_);
+        let message = match &site.rival {
+            Some(rival) => {
+                format!("the record {name} belongs to {rival}; this object takes it over when that one is deleted")
+            }
+            None => format!("{name} is taken by a record that is not this object's: {} {content}", other.type_),
+        };
         draft.flag(Part::Record, Problem::retry(Reason::Conflict, message));
         return false;
     }
@@ -134,12 +150,17 @@ fn plan_record(draft: &mut Draft, chain: &mut Chain, site: &Site, name: &DnsName
         Some(_) => (Verb::Update, RecordChange::Overwrite, "it did not match the endpoint"),
         None => (Verb::Create, RecordChange::Create, "it names the endpoint"),
     };
+    let is_astray = site.key().zip(own).is_some_and(|(key, set)| !draft.points_here(&key, set));
     let (old_target, old_ttl) = (own.and_then(RecordSet::target), own.and_then(|set| set.ttl));
+    let loss = match &old_target {
+        Some(elsewhere) if is_astray => Some(format!("{name} no longer leads to {elsewhere}")),
+        _ => None,
+    };
     let changes = [
         Change::new("cname", Shown::of(old_target), Shown::once_known(target)),
         Change::new("ttl", Shown::of(old_ttl), Shown::of(RECORD_TTL)),
     ];
-    let step = step(verb, format!("record {name}"), reason).repairing(draft.was_ready());
+    let step = step(verb, format!("record {name}"), reason).losing_if(loss).repairing(draft.was_ready());
     let action = (site.key().zip(target).filter(|_| is_available)).map(|(key, target)| DnsAction::ChangeRecord {
         change,
         key,

@@ -1,6 +1,6 @@
 //! A plan in the making. Each part of the object adds its own steps, so one that is held up holds up no other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Condition, Effect, Notice, Step, Subject, Verb};
 use jiff::Timestamp;
@@ -9,6 +9,7 @@ use super::Action;
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus};
 use crate::endpoint::memo::Memo;
 use crate::endpoint::world::World;
+use crate::model::{RecordKey, ZoneId};
 use crate::problem::{Problem, Reason};
 
 /// What has a condition of its own.
@@ -69,6 +70,9 @@ pub struct Draft<'a> {
     pending: BTreeMap<Part, Problem>,
     pub notices: Vec<Notice>,
     pub deferred: Vec<String>,
+    /// The records and zones that stay although the spec no longer names them. Status goes on naming them.
+    pub kept_records: BTreeSet<RecordKey>,
+    pub kept_zones: BTreeSet<ZoneId>,
 }
 
 impl<'a> Draft<'a> {
@@ -87,6 +91,8 @@ impl<'a> Draft<'a> {
             pending: BTreeMap::new(),
             notices: Vec::new(),
             deferred: world.deferred.clone(),
+            kept_records: BTreeSet::new(),
+            kept_zones: BTreeSet::new(),
         }
     }
 
@@ -116,6 +122,11 @@ impl<'a> Draft<'a> {
 
     pub fn confirm(&mut self, part: Part, reason: &'static str, message: String) {
         self.confirmed.entry(part).or_insert((reason, message));
+    }
+
+    /// Names a difference from the spec that stays, and the edit that would remove it.
+    pub fn leave_alone(&mut self, message: String) {
+        self.notices.push(Notice::left_alone(message));
     }
 
     /// Whether this very spec has been ready, so that a step now undoes somebody else's change.

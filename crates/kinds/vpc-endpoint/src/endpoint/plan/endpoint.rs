@@ -6,9 +6,9 @@ use std::time::Duration;
 use hawser_engine::{Change, Shown, Step, Subject, Verb};
 
 use super::draft::{Chain, Draft, Part, step};
-use super::{Action, EndpointAction};
+use super::{Action, EndpointAction, retagging, subnets};
 use crate::api::VpcEndpoint;
-use crate::endpoint::memo::{Creation, Memo, Rejection, later};
+use crate::endpoint::memo::{Creation, Memo, Rejection, SubnetChoice, later};
 use crate::endpoint::world::{Presence, Subnets, World};
 use crate::model::{Endpoint, Modification, NewEndpoint, Vpc, state};
 use crate::problem::{Problem, Reason};
@@ -22,6 +22,11 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) {
         draft.flag(Part::Endpoint, problem.clone());
     }
     let Some(endpoint) = world.endpoint.get() else { return create(draft, vpc) };
+    if endpoint.is_live()
+        && let Some((step, tags)) = retagging(draft, resource(draft), &endpoint.tags)
+    {
+        draft.add(&mut Chain::of(Part::Endpoint), step, Some(EndpointAction::Tag { id: endpoint.id.clone(), tags }));
+    }
     let in_state = |what: &str| (Reason::State(endpoint.state.clone()), format!("{} {what}", endpoint.id));
     let (reason, message) = match endpoint.state.as_str() {
         _ if endpoint.is(state::AVAILABLE) => {
@@ -33,7 +38,8 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) {
         _ if endpoint.is(state::PENDING_ACCEPTANCE) => in_state("waits for the owner of the service to accept it"),
         other if endpoint.is(state::PENDING) || !endpoint.is_live() => in_state(&format!("is {other}")),
         other => {
-            let (reason, message) = in_state(&format!("is {other}, and hawser leaves it as it is"));
+            let cause = endpoint.failure.as_ref().map(|failure| format!(". AWS says: {failure}")).unwrap_or_default();
+            let (reason, message) = in_state(&format!("is {other}, and hawser leaves it as it is{cause}"));
             return draft.flag(Part::Endpoint, Problem::retry(reason, message));
         }
     };
@@ -99,9 +105,11 @@ fn create(draft: &mut Draft, vpc: &Vpc) {
         })
     });
     draft.memo.new_endpoint = Some(creation);
+    // An earlier request may have made the endpoint with the subnets of an earlier spec.
+    draft.memo.subnet_choice.get_or_insert(SubnetChoice::of(&draft.spec.vpc));
     let mut chain = Chain::of(Part::Endpoint);
     draft.add(&mut chain, step, action);
-    if draft.spec.enable_private_dns {
+    if draft.spec.wants_private_dns() {
         draft.add(&mut chain, modifying(draft, &Modification::PrivateDns(true)), None::<EndpointAction>);
     }
 }
@@ -121,7 +129,8 @@ fn replace(draft: &mut Draft, endpoint: &Endpoint) {
     draft.flag(Part::Endpoint, Problem::waiting(Reason::State(endpoint.state.clone()), message));
     let mut chain = Chain::of(Part::Endpoint).open_if(draft.now >= rejection.replace_at);
     draft.memo.rejection = Some(rejection);
-    let delete = step(Verb::Delete, resource(draft), format!("{} was rejected", endpoint.id));
+    let delete = step(Verb::Delete, resource(draft), format!("{} was rejected", endpoint.id))
+        .losing(format!("the id {} is gone for good, and its successor has to be accepted anew", endpoint.id));
     draft.add(&mut chain, delete, Some(EndpointAction::Delete { id: endpoint.id.clone() }));
     let create = step(Verb::Create, resource(draft), "it takes the place of the rejected one");
     draft.add(&mut chain, create, None::<EndpointAction>);
@@ -130,12 +139,17 @@ fn replace(draft: &mut Draft, endpoint: &Endpoint) {
 /// One change at a time: each puts the endpoint back in `pending`.
 fn modify(draft: &mut Draft, endpoint: &Endpoint) {
     let world = draft.world;
-    let mut modifications = world.group.get().map(|group| group_changes(endpoint, &group.id)).unwrap_or_default();
-    modifications.extend(world.subnets.iter().flat_map(|subnets| subnet_changes(endpoint, subnets)));
+    let mut modifications =
+        world.group.get().map(|group| group_changes(draft, endpoint, &group.id)).unwrap_or_default();
+    if let Ok(subnets) = &world.subnets {
+        modifications.extend(subnets::changes(draft, endpoint, subnets));
+    }
     modifications.extend(private_dns_change(draft, endpoint));
     let mut chain = Chain::of(Part::Endpoint).open_if(endpoint.is(state::AVAILABLE));
+    let mut changed = endpoint.clone();
     for modification in modifications {
-        let step = modifying(draft, &modification);
+        modification.apply_to(&mut changed);
+        let step = modifying(draft, &modification).losing_if(loss(&modification, &changed));
         draft.add(&mut chain, step, Some(EndpointAction::Modify { id: endpoint.id.clone(), modification }));
     }
 }
@@ -152,42 +166,61 @@ fn modifying(draft: &Draft, modification: &Modification) -> Step<Action> {
             (reason, Change::new("privateDnsEnabled", Shown::of(!on), Shown::of(on)))
         }
     };
-    let cuts_traffic = change.to == Shown::Absent || *modification == Modification::PrivateDns(false);
-    let step = step(Verb::Update, resource(draft), reason).changing([change]);
-    step.losing_if(cuts_traffic.then(|| "traffic through the endpoint is cut off".to_owned()))
-        .repairing(draft.was_ready())
+    step(Verb::Update, resource(draft), reason).changing([change]).repairing(draft.was_ready())
 }
 
-fn group_changes(endpoint: &Endpoint, group: &String) -> Vec<Modification> {
-    let add = (!endpoint.groups.contains(group)).then(|| Modification::AddGroup(group.clone()));
-    let others = unless_empty(endpoint.groups.iter().filter(|id| *id != group));
-    add.into_iter().chain(others.map(Modification::RemoveGroups)).collect()
+/// What a modification loses. `after` is the endpoint as it leaves it.
+fn loss(modification: &Modification, after: &Endpoint) -> Option<String> {
+    match modification {
+        Modification::RemoveGroups(ids) => Some(format!("traffic that only {} allows is cut off", listed(ids))),
+        Modification::RemoveSubnets(_) if after.subnets.is_empty() => {
+            Some("the endpoint is unreachable until its new subnet is attached".to_owned())
+        }
+        Modification::RemoveSubnets(ids) => Some(format!("connections to the endpoint in {} are cut", listed(ids))),
+        Modification::PrivateDns(false) => Some("the service's own name no longer leads to the endpoint".to_owned()),
+        Modification::AddGroup(_) | Modification::AddSubnets(_) | Modification::PrivateDns(true) => None,
+    }
 }
 
-/// Subnets in free zones come first, to keep the endpoint reachable. A zone takes one, so there the old one goes first.
-fn subnet_changes(endpoint: &Endpoint, Subnets { wanted, zones }: &Subnets) -> Vec<Modification> {
-    let unwanted = || endpoint.subnets.difference(wanted);
-    let is_swap = |id: &&String| unwanted().any(|old| zones.get(old) == zones.get(*id));
-    let (swaps, additions): (Vec<_>, Vec<_>) = wanted.difference(&endpoint.subnets).partition(is_swap);
-    let changes = [
-        unless_empty(additions).map(Modification::AddSubnets),
-        unless_empty(unwanted()).map(Modification::RemoveSubnets),
-        unless_empty(swaps).map(Modification::AddSubnets),
-    ];
-    changes.into_iter().flatten().collect()
+fn listed(ids: &BTreeSet<String>) -> String {
+    Vec::from_iter(ids.iter().map(String::as_str)).join(", ")
 }
 
-/// It is switched off only if the spec once asked for it: AWS switches it on for those who do not say.
+fn group_changes(draft: &mut Draft, endpoint: &Endpoint, group: &String) -> Vec<Modification> {
+    let mut changes = Vec::from_iter((!endpoint.groups.contains(group)).then(|| Modification::AddGroup(group.clone())));
+    let others: BTreeSet<_> = endpoint.groups.iter().filter(|id| *id != group).cloned().collect();
+    if draft.world.inherited {
+        draft.deferred.extend(others.iter().map(|id| format!("the security group {id} is not detached")));
+    } else if !others.is_empty() {
+        changes.push(Modification::RemoveGroups(others));
+    }
+    changes
+}
+
+/// It is switched off only by an edit from true to false: AWS switches it on for those who do not say.
 fn private_dns_change(draft: &mut Draft, endpoint: &Endpoint) -> Option<Modification> {
-    let wanted = draft.spec.enable_private_dns;
-    if wanted && !endpoint.private_dns && draft.world.inherited {
+    let was_asked_for = draft.memo.private_dns;
+    if !endpoint.private_dns && draft.spec.wants_private_dns() && draft.world.inherited {
         draft.deferred.push("spec.enablePrivateDns is not switched on".to_owned());
         return None;
     }
-    draft.memo.private_dns = wanted || draft.memo.private_dns && endpoint.private_dns;
-    (draft.memo.private_dns && endpoint.private_dns != wanted).then_some(Modification::PrivateDns(wanted))
-}
-
-fn unless_empty<'a>(ids: impl IntoIterator<Item = &'a String>) -> Option<BTreeSet<String>> {
-    Some(ids.into_iter().cloned().collect()).filter(|ids: &BTreeSet<_>| !ids.is_empty())
+    draft.memo.private_dns = draft.spec.wants_private_dns() || was_asked_for && endpoint.private_dns;
+    let difference = match (draft.spec.enable_private_dns, endpoint.private_dns) {
+        (Some(true), false) => return Some(Modification::PrivateDns(true)),
+        (Some(false), true) if was_asked_for => return Some(Modification::PrivateDns(false)),
+        (Some(false), true) => {
+            "private DNS stays on, because this object did not switch it on; to switch it off, set \
+             spec.enablePrivateDns to true and then to false"
+        }
+        (None, true) if was_asked_for => {
+            "private DNS stays on, because spec.enablePrivateDns is omitted; set it to false to switch it off"
+        }
+        (Some(true), true) if endpoint.private_dns_is_inbound_only => {
+            "private DNS is on only for inbound resolver endpoints, so the VPC's own traffic takes S3's gateway \
+             endpoint; to send it here, set spec.enablePrivateDns to false and then to true"
+        }
+        _ => return None,
+    };
+    draft.leave_alone(difference.to_owned());
+    None
 }

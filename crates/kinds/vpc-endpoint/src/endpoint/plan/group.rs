@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use hawser_engine::{Change, Shown, Verb};
 use ipnet::Ipv4Net;
 
-use super::GroupAction;
 use super::draft::{Chain, Draft, Part, step};
+use super::{GroupAction, omitted, retagging};
 use crate::endpoint::memo::Creation;
 use crate::endpoint::naming::bears_operator_tag;
 use crate::model::{Direction, Peer, Rule, Traffic, Vpc, missing_tags};
@@ -23,6 +23,9 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) {
                 let action = GroupAction::Tag { id: group.id.clone(), tags };
                 draft.add(&mut Chain::of(Part::Group), step.repairing(true), Some(action));
             }
+            if let Some((step, tags)) = retagging(draft, resource(draft), &group.tags) {
+                draft.add(&mut Chain::of(Part::Group), step, Some(GroupAction::Tag { id: group.id.clone(), tags }));
+            }
         }
         None => create(draft, &mut chain, vpc),
     }
@@ -33,7 +36,7 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) {
     authorize(draft, &mut chain, &wanted);
     // Without the nodes' groups, their rules would look unwanted.
     if world.node_groups.is_ok() {
-        revoke(draft, chain, &wanted);
+        revoke(draft, chain, &wanted, vpc);
     }
 }
 
@@ -48,8 +51,7 @@ fn create(draft: &mut Draft, chain: &mut Chain, vpc: &Vpc) {
         return draft.flag(Part::Group, Problem::waiting(Reason::Pending, format!("EC2 does not show {known_id} yet")));
     }
     draft.memo.new_group = Some(Creation::covering(earlier.as_ref(), &known_id, draft.now, world.read_lag));
-    let name = world.naming.group_name();
-    let tags = world.naming.new_tags(name.clone());
+    let (name, tags) = (world.naming.valid_group_name(), world.naming.new_tags(world.naming.group_name()));
     let reason = if known_id.is_empty() { "the endpoint needs one".to_owned() } else { format!("{known_id} is gone") };
     let step = step(Verb::Create, resource(draft), reason).repairing(!known_id.is_empty());
     let step = step.changing([Change::set("vpcId", &vpc.id), Change::set("tags", &tags)]);
@@ -57,15 +59,14 @@ fn create(draft: &mut Draft, chain: &mut Chain, vpc: &Vpc) {
 }
 
 fn wanted_rules(draft: &Draft, vpc: &Vpc) -> BTreeSet<Rule> {
-    let group = &draft.spec.security_group;
     let nodes = draft.world.node_groups.iter().flat_map(|groups| groups.of_openshift.union(&groups.others));
-    let default_peers: Vec<_> = match group.use_vpc_cidr {
+    let default_peers: Vec<_> = match draft.spec.uses_vpc_cidr() {
         true => vpc.cidr.into_iter().map(Peer::Cidr).collect(),
         false => nodes.cloned().map(Peer::Group).collect(),
     };
     let mut rules = BTreeSet::new();
-    for (direction, items) in [(Direction::Ingress, &group.ingress_rules), (Direction::Egress, &group.egress_rules)] {
-        for item in items {
+    for direction in Direction::BOTH {
+        for item in draft.spec.rules(direction).unwrap_or_default() {
             let traffic = Traffic::new(&item.protocol, item.from_port, item.to_port);
             let own_peer = item.cidr_ip.parse::<Ipv4Net>().map(|cidr| vec![Peer::Cidr(cidr.trunc())]);
             let peers = own_peer.unwrap_or_else(|_| default_peers.clone());
@@ -81,7 +82,7 @@ fn authorize(draft: &mut Draft, chain: &mut Chain, wanted: &BTreeSet<Rule>) {
     let missing = wanted.iter().filter(|rule| world.rules.iter().all(|stored| stored.rule != **rule));
     let (deferred, missing): (Vec<_>, Vec<_>) = missing.partition(|rule| world.inherited && unknown_to_go(rule));
     draft.deferred.extend(deferred.iter().map(|rule| format!("the rule for {rule} is not added")));
-    for direction in [Direction::Ingress, Direction::Egress] {
+    for direction in Direction::BOTH {
         let rules: BTreeSet<_> = missing.iter().filter(|rule| rule.direction == direction).copied().cloned().collect();
         if rules.is_empty() {
             continue;
@@ -98,11 +99,14 @@ fn authorize(draft: &mut Draft, chain: &mut Chain, wanted: &BTreeSet<Rule>) {
 }
 
 /// Only rules that bear the operator's tag are ever revoked.
-fn revoke(draft: &mut Draft, after_additions: Chain, wanted: &BTreeSet<Rule>) {
+fn revoke(draft: &mut Draft, after_additions: Chain, wanted: &BTreeSet<Rule>, vpc: &Vpc) {
     let world = draft.world;
     for stored in world.rules.iter().filter(|stored| bears_operator_tag(&stored.tags) && !wanted.contains(&stored.rule))
     {
         let rule = &stored.rule;
+        if omitted::keeps_rule(draft, rule, vpc) {
+            continue;
+        }
         if world.inherited {
             draft.deferred.push(format!("the rule for {rule} is not revoked"));
             continue;
@@ -112,7 +116,7 @@ fn revoke(draft: &mut Draft, after_additions: Chain, wanted: &BTreeSet<Rule>) {
         let mut chain = after_additions;
         draft.add(
             &mut chain,
-            step.losing("the traffic that the rule admits is cut off"),
+            step.losing(format!("{rule} is cut off, unless another rule allows it")),
             Some(GroupAction::Revoke(stored.clone())),
         );
     }

@@ -7,7 +7,9 @@ mod draft;
 mod endpoint;
 mod group;
 mod leftovers;
+mod omitted;
 mod service;
+mod subnets;
 mod teardown;
 #[cfg(test)]
 mod tests;
@@ -18,16 +20,19 @@ pub use action::{Action, DnsAction, EndpointAction, GroupAction, ServiceAction};
 pub use associations::{vpc_secret, wanted_associations};
 pub use dns::named_records;
 pub use draft::{Draft, Part};
-use hawser_engine::{Address, Cause, Effect, MetadataEdit, Outcome, Phase, Plan, Step, Subject, Verb};
+use hawser_engine::{
+    Address, Cause, Change, Effect, MetadataEdit, Notice, Outcome, Phase, Plan, Shown, Step, Subject, Verb,
+};
 use k8s_openapi::api::core::v1::Service;
 use kube::ResourceExt;
 pub use service::EXTERNAL_NAME;
 
 use super::FINALIZER;
 use super::memo::Memo;
+use super::naming::NAMESPACE_TAG;
 use super::world::{Observed, Presence, World};
 use crate::api::VpcEndpoint;
-use crate::model::{Endpoint, state};
+use crate::model::{Endpoint, Tags, state};
 use crate::problem::{Problem, Reason};
 
 /// What a pass is for.
@@ -77,7 +82,8 @@ fn plan_in(subject: &Subject<VpcEndpoint>, world: &World) -> Plan<Action, Reason
             Plan { steps: Vec::from_iter(step), outcome: Outcome::Waiting(afresh) }
         }
         Course::Converge | Course::Stand | Course::Vacate => {
-            Plan { steps: remember(&draft).into_iter().chain(draft.take_steps()).collect(), outcome }
+            let remember = remember(&draft).map(|step| Step { notice: adoption(&draft), ..step });
+            Plan { steps: remember.into_iter().chain(draft.take_steps()).collect(), outcome }
         }
     }
 }
@@ -136,6 +142,33 @@ fn remember(draft: &Draft) -> Option<Step<Action>> {
         edit = edit.add_finalizer(FINALIZER);
     }
     edit.needed_on(&draft.object.metadata).map(|edit| Step::edit_metadata(edit, "so that a crash loses nothing"))
+}
+
+/// Said with the first memo, if the object found by their tags an endpoint or a group that its status does not name.
+fn adoption(draft: &Draft) -> Option<Notice> {
+    let (world, status) = (draft.world, &draft.status);
+    if Memo::of(draft.object).home.is_some() || draft.memo.home.is_none() {
+        return None;
+    }
+    let resource = match (world.endpoint.get(), world.group.get()) {
+        (Some(found), _) if found.id != status.vpc_endpoint_id => {
+            format!("{} ({})", endpoint::resource(draft), found.id)
+        }
+        (None, Some(found)) if found.id != status.security_group_id => {
+            format!("{} ({})", group::resource(draft), found.id)
+        }
+        _ => return None,
+    };
+    Some(Notice::adopted(&resource))
+}
+
+/// The step that tags a group or an endpoint anew after a move from another namespace, and the tags.
+fn retagging(draft: &Draft, resource: String, present: &Tags) -> Option<(Step<Action>, Tags)> {
+    let naming = &draft.world.naming;
+    let former = naming.other_namespace(present)?;
+    let change = Change::new(format!("tags[{NAMESPACE_TAG}]"), Shown::of(former), Shown::of(&naming.namespace));
+    let step = draft::step(Verb::Update, resource, format!("it was taken over from the namespace {former}"));
+    Some((step.changing([change]), [(NAMESPACE_TAG.to_owned(), naming.namespace.clone())].into()))
 }
 
 fn part_with(object: &VpcEndpoint, services: &[String]) -> Plan<Action, Reason> {

@@ -1,5 +1,7 @@
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+
 use super::*;
-use crate::endpoint::world::OldZone;
+use crate::endpoint::world::{OldZone, Successor};
 
 const DELETE_RECORD: &str = "delete record db.zone";
 const DELETE_ZONE: &str = "delete hosted zone zone (Z1)";
@@ -37,7 +39,7 @@ fn a_zone_stays_unless_every_condition_holds() {
         |old| old.zone.comment.clear(),
         |old| old.zone.tags.clear(),
         |old| old.is_base_domain = true,
-        |old| old.other_user = Some("another".to_owned()),
+        |old| old.other_user = Some(other_object("shop", "another")),
         |old| old.occupants.push(cname("theirs.example")),
     ];
     for doubt in doubts {
@@ -59,8 +61,32 @@ fn a_zone_that_was_never_tagged_is_known_by_its_caller_reference() {
 #[test]
 fn what_another_object_shares_stays_with_it() {
     let mut case = deleting();
-    case.world.endpoint = Presence::Foreign;
+    case.world.endpoint = Presence::Foreign(other_object("other", "db"));
     assert_eq!((case.steps(), lets_go(&case)), (vec![], true));
+}
+
+#[test]
+fn an_heir_gets_the_endpoint_and_the_group_but_no_record_that_it_does_not_want() {
+    let mut case = deleting();
+    case.world.heir = Some(other_object("other", "db"));
+    assert_eq!(case.steps(), [DELETE_RECORD, DELETE_ZONE]);
+    *case.dns() = Dns::default();
+    assert!(lets_go(&case) && case.notes()[0].ends_with("is kept, because VpcEndpoint other/db names it too"));
+}
+
+#[test]
+fn a_record_waits_a_while_for_its_successors_endpoint() {
+    let mut case = deleting();
+    case.subject.object.metadata.deletion_timestamp = Some(Time(case.subject.now));
+    let (key, object) = (case.dns().old_records.keys().next().unwrap().clone(), other_object("shop", "renamed"));
+    case.dns().old_zones.clear();
+    case.dns().successors.insert(key.clone(), Successor { object, target: None, service: None });
+    case.wait(599);
+    assert_eq!((case.first_action(), case.outcome()), (None, "Waiting Deleting".to_owned()));
+    case.wait(1);
+    assert_eq!(case.steps()[0], DELETE_RECORD);
+    case.dns().successors.get_mut(&key).unwrap().target = Some(DnsName::new("vpce-2-abc.example"));
+    assert_eq!(case.steps()[0], "it passes to VpcEndpoint shop/renamed");
 }
 
 #[test]

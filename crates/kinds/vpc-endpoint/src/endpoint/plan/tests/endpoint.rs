@@ -41,6 +41,7 @@ fn each_state_is_reported_as_spelt_and_only_an_available_endpoint_is_changed() {
 fn changes_come_in_an_order_that_keeps_it_guarded_and_reachable() {
     let mut case = Case::settled();
     case.endpoint().groups = ids(["sg-default"]);
+    case.edit(json!({"vpc": {"subnetIds": ["a2", "b1"]}}));
     case.world.subnets.as_mut().unwrap().wanted = ids(["a2", "b1"]);
     let expected = [
         Modification::AddGroup("sg-1".to_owned()),
@@ -55,6 +56,20 @@ fn changes_come_in_an_order_that_keeps_it_guarded_and_reachable() {
         modification.apply_to(case.endpoint());
     }
     assert_eq!(case.steps(), NONE);
+}
+
+#[test]
+fn subnets_are_swapped_in_one_zone_at_a_time() {
+    let mut case = Case::settled();
+    case.endpoint().subnets = ids(["a1", "b1"]);
+    case.edit(json!({"vpc": {"subnetIds": ["a2", "b2"]}}));
+    case.world.subnets.as_mut().unwrap().wanted = ids(["a2", "b2"]);
+    while let Some(Action::Endpoint(EndpointAction::Modify { modification, .. })) = case.first_action() {
+        case.store_memo();
+        modification.apply_to(case.endpoint());
+        assert!(!case.endpoint().subnets.is_empty());
+    }
+    assert_eq!(case.endpoint().subnets, ids(["a2", "b2"]));
 }
 
 #[test]

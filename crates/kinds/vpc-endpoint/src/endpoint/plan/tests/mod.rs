@@ -2,13 +2,14 @@
 
 mod deleting;
 mod endpoint;
+mod omissions;
 mod records;
 mod rules;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use hawser_engine::{Effect, MEMO_ANNOTATION, Outcome, Phase, Subject, Verb};
+use hawser_engine::{Address, Effect, MEMO_ANNOTATION, Outcome, Phase, Subject, Verb};
 use jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
@@ -40,11 +41,16 @@ fn cname(target: &str) -> RecordSet {
     RecordSet::cname(&DnsName::new("db.zone"), &DnsName::new(target))
 }
 
+fn other_object(namespace: &str, name: &str) -> Address {
+    Address::namespaced::<VpcEndpoint>(namespace, name)
+}
+
 fn object() -> VpcEndpoint {
     let object = json!({
         "metadata": {"name": "db", "namespace": "shop", "uid": "u", "generation": 1, "finalizers": [FINALIZER]},
         "spec": {
             "serviceName": "service",
+            "vpc": {"subnetIds": ["a1"]},
             "securityGroup": {"useVpcCidr": true, "ingressRules": [{"protocol": "tcp", "fromPort": 1, "toPort": 1}]},
             "customDns": {"route53PrivateHostedZone": {"domainName": "zone", "record": {"hostname": "db"}}},
         },
@@ -70,13 +76,14 @@ fn site(naming: &Naming) -> Site {
         record: Some(DnsName::new("db.zone")),
         sets: vec![cname(TARGET)],
         serves_rival: false,
+        rival: None,
     }
 }
 
 fn world(naming: Naming) -> World {
     let (vpc, cidr) = ("vpc-1".to_owned(), "10.0.0.0/16".parse().unwrap());
     let rule = Rule { direction: Direction::Ingress, traffic: Traffic::new("tcp", 1, 1), peer: Peer::Cidr(cidr) };
-    let zones = [("a1", "a"), ("a2", "a"), ("b1", "b")].map(|(id, zone)| (id.to_owned(), zone.to_owned()));
+    let zones = [("a1", "a"), ("a2", "a"), ("b1", "b"), ("b2", "b")].map(|(id, zone)| (id.to_owned(), zone.to_owned()));
     World {
         home: Home { vpc: vpc.clone(), ..Home::default() },
         read_lag: Duration::from_mins(2),
@@ -98,6 +105,7 @@ fn world(naming: Naming) -> World {
             regional_name: Some(DnsName::new(TARGET)),
             ..Endpoint::default()
         }),
+        heir: None,
         token_spent: false,
         dns: Some(Ok(Dns { sites: vec![site(&naming)], ..Dns::default() })),
         services: Default::default(),
@@ -176,6 +184,13 @@ impl Case {
         changes.into_iter().flatten().map(|change| (change.path, json!(change.to)["value"].take())).collect()
     }
 
+    /// What `hawser plan` says beside the steps.
+    fn notes(&self) -> Vec<String> {
+        let of_steps = plan_in(&self.subject, &self.world).steps.into_iter().filter_map(|step| step.notice);
+        let notices = of_steps.chain(report_on(&self.subject, &self.world).notices);
+        notices.filter(|notice| notice.is_for_plans).map(|notice| notice.message).collect()
+    }
+
     /// Like `Waiting pending`.
     fn outcome(&self) -> String {
         match plan_in(&self.subject, &self.world).outcome {
@@ -216,7 +231,7 @@ fn a_new_object_gets_its_finalizer_first_and_every_later_step_is_foreseen() {
             "[allow tcp 1 from 10.0.0.0/16]",
             "[create VPC endpoint c-db-vpce]",
             "[create hosted zone zone]",
-            "[it lacked tags]",
+            "[a new zone is tagged in a second call]",
             "[create record db.zone]",
         ]
     );

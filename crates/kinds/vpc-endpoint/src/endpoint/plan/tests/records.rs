@@ -58,12 +58,23 @@ fn the_old_record_stays_until_the_new_one_is_written() {
 }
 
 #[test]
+fn nothing_relies_on_a_new_record_until_route_53_has_spread_it() {
+    let mut case = Case::settled();
+    case.edit(json!({"customDns": {"route53PrivateHostedZone": {"record": {"externalNameService": {"name": "db"}}}}}));
+    case.dns().pending_changes = ids(["C1"]);
+    assert_eq!((case.steps(), case.outcome()), (vec!["[create Service db]".to_owned()], "Waiting Pending".to_owned()));
+    case.dns().pending_changes.clear();
+    assert_eq!(case.steps(), ["create Service db"]);
+}
+
+#[test]
 fn a_vpc_stays_in_the_zone_if_it_is_the_endpoints_own_or_not_confirmed_as_this_objects() {
     let association = |id: &str| Association {
         zone: ZoneId::new("Z1"),
         vpc: ZoneVpc { id: id.to_owned(), region: "r-1".to_owned() },
     };
     let mut case = Case::settled();
+    case.edit(json!({"customDns": {"route53PrivateHostedZone": {"associatedVpcs": []}}}));
     let memo = Memo { associations: ["vpc-1", "vpc-2"].map(association).into(), ..case.memo() };
     case.subject.object.annotations_mut().insert(MEMO_ANNOTATION.to_owned(), json!(memo).to_string());
     assert_eq!(case.steps(), ["disassociate vpc-2"]);

@@ -1,0 +1,95 @@
+//! The other objects that want this one's records and zones: its heir, or the same object under a new name.
+
+use hawser_engine::Address;
+
+use super::Survey;
+use super::heirs::Answer;
+use super::lookups::Lookups;
+use crate::endpoint::memo::Association;
+use crate::endpoint::world::{Dns, Site, Successor, World};
+use crate::endpoint::{Endpoints, stakes};
+use crate::model::{DnsName, ZoneVpc, state};
+use crate::problem::{Problem, Reason};
+
+impl Survey<'_> {
+    /// Notes which of the old records, zones and associations are wanted by objects whose status does not say so yet.
+    pub async fn read_successors(&self, lookups: &Lookups<'_>, world: &World, dns: &mut Dns) -> Result<(), Problem> {
+        let Ok(vpc) = &world.vpc else { return Ok(()) };
+        let unused_zones = dns.old_zones.iter().filter(|old| old.other_user.is_none());
+        let mut spellings: Vec<_> = unused_zones.map(|old| stakes::zone_named(&old.zone.name)).collect();
+        if self.deleting && !dns.old_records.is_empty() {
+            spellings.extend(stakes::record_of(self.object));
+        }
+        let mut candidates = self.reader.ownership::<Endpoints>(self.object, &spellings).await?.heirs;
+        // The heir comes first: a record that it wants stays as it is.
+        candidates.retain(|candidate| Some(candidate) != world.heir.as_ref());
+        for address in world.heir.clone().into_iter().chain(candidates) {
+            let Some(object) = self.fetch(&address).await? else { continue };
+            let (other, is_heir) = (self.of_other(&object), world.heir.as_ref() == Some(&address));
+            if other.spec.wants_private_dns() || other.leads_to(&vpc.id, lookups).await? != Answer::Yes {
+                continue;
+            }
+            if !is_heir && other.depends_on_another_shard().await? {
+                continue;
+            }
+            match other.sites(lookups, world).await {
+                Ok(sites) => self.leave_to(&other, &address, &sites, lookups, world, dns).await?,
+                // The heir's zone is not known yet, and may well be this object's.
+                Err(problem) if is_heir => return Err(unknown_zone(&address, problem)),
+                Err(problem) if is_failed_read(&problem) => return Err(problem),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Spares what `other` wants: the zones and records of `sites`, and the VPCs that it lists.
+    async fn leave_to(
+        &self,
+        other: &Survey<'_>,
+        address: &Address,
+        sites: &[Site],
+        lookups: &Lookups<'_>,
+        world: &World,
+        dns: &mut Dns,
+    ) -> Result<(), Problem> {
+        let zones: Vec<_> = sites.iter().filter_map(|site| site.zone.as_ref()).map(|zone| &zone.id).collect();
+        for old in dns.old_zones.iter_mut().filter(|old| zones.contains(&&old.zone.id)) {
+            old.other_user.get_or_insert_with(|| address.clone());
+        }
+        if let Some(zone) = sites.first().and_then(|site| site.zone.as_ref()) {
+            dns.released.extend(other.spec.associated_vpcs().iter().map(|item| Association {
+                zone: zone.id.clone(),
+                vpc: ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() },
+            }));
+        }
+        for key in sites.iter().filter_map(Site::key) {
+            if world.heir.as_ref() == Some(address) {
+                dns.old_records.remove(&key);
+            } else if self.deleting && dns.old_records.contains_key(&key) && !dns.successors.contains_key(&key) {
+                let is_beside = other.namespace == self.namespace;
+                let service = if is_beside { other.spec.kubernetes_service().map(str::to_owned) } else { None };
+                let target = other.available_endpoint(lookups).await?;
+                dns.successors.insert(key, Successor { object: address.clone(), target, service });
+            }
+        }
+        Ok(())
+    }
+
+    async fn available_endpoint(&self, lookups: &Lookups<'_>) -> Result<Option<DnsName>, Problem> {
+        let endpoint = lookups.endpoint(&self.status.vpc_endpoint_id).await?;
+        Ok(endpoint.filter(|endpoint| endpoint.is(state::AVAILABLE)).and_then(|endpoint| endpoint.regional_name))
+    }
+}
+
+fn is_failed_read(problem: &Problem) -> bool {
+    matches!(problem.reason, Reason::AwsError | Reason::AccessDenied | Reason::UnknownError)
+}
+
+fn unknown_zone(heir: &Address, problem: Problem) -> Problem {
+    if is_failed_read(&problem) {
+        return problem;
+    }
+    let message = format!("{heir} is to take over, but its zone cannot be found: {}", problem.message);
+    Problem::waiting(Reason::Conflict, message)
+}
