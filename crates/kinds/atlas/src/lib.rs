@@ -8,8 +8,10 @@ mod backup_usage;
 mod client;
 mod deployment;
 mod lifecycle;
+mod omitted;
 mod private_endpoint;
 mod project;
+mod sharing;
 #[cfg(test)]
 mod testing;
 mod user;

@@ -26,10 +26,10 @@ documents! {
         pub provider: Cloud,
         /// The service's region, like us-east-1 or US_EAST_1.
         pub region: String,
-        /// Other AWS regions from which endpoints may connect.
+        /// Other AWS regions from which endpoints may connect. When unset, none is removed.
         #[schemars(length(max = 35))]
         pub supported_regions: Option<Vec<String>>,
-        /// Whether a service on GCP uses one port-mapped attachment. It cannot change.
+        /// Whether a service on GCP uses one port-mapped attachment. It cannot change; a region can have one of each.
         pub port_mapping_enabled: Option<bool>,
         /// The endpoints on AWS. When unset, none is added or removed.
         #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
@@ -58,7 +58,7 @@ documents! {
 
     /// A group of Private Service Connect endpoints.
     pub struct GcpEndpointGroup {
-        /// The group's name.
+        /// The group's name. A port-mapped service goes by the forwarding rule's name instead.
         pub group_name: String,
         /// The Google project that holds the endpoints.
         pub project_id: String,
@@ -102,7 +102,7 @@ documents! {
 
     /// One endpoint.
     pub struct EndpointStatus {
-        /// Its id, or on GCP the group's name.
+        /// Its id, or on GCP the name of the group or of the port-mapped forwarding rule.
         #[serde(rename = "ID")]
         pub id: Option<String>,
         /// AVAILABLE once it carries traffic.

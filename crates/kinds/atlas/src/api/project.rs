@@ -20,8 +20,8 @@ documents! {
         pub name: String,
         /// The Secret with the Atlas credentials. Defaults to the operator's global Secret.
         pub connection_secret_ref: Option<Reference>,
-        /// Who may connect to the project's clusters. Entries that others made are left alone.
-        pub project_ip_access_list: List<AccessEntry>,
+        /// Who may connect to the project's clusters. Entries that others made stay. When unset, none is removed.
+        pub project_ip_access_list: Option<Vec<AccessEntry>>,
         /// The regions that a project in Atlas for Government may use. Read on creation only.
         #[schemars(extend("enum" = ["NONE", "GOV_REGIONS_ONLY", "COMMERCIAL_FEDRAMP_REGIONS_ONLY"], "default" = "NONE"))]
         pub region_usage_restrictions: Option<String>,
@@ -76,7 +76,7 @@ documents! {
         pub ip_address: Option<String>,
         /// A note for people.
         pub comment: Option<String>,
-        /// When Atlas removes the entry, in ISO 8601 and at most a week ahead.
+        /// When the entry is removed, in ISO 8601 and at most a week ahead.
         pub delete_after_date: Option<String>,
     }
 

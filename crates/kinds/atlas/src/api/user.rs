@@ -34,14 +34,14 @@ documents! {
         /// What the user may do.
         #[schemars(length(min = 1))]
         pub roles: Vec<Role>,
-        /// Where the user may do it. Defaults to the whole project.
-        pub scopes: List<Scope>,
+        /// Where the user may do it. An empty list is the whole project. When unset, an existing user keeps its scopes.
+        pub scopes: Option<Vec<Scope>>,
         /// The user's labels.
         pub labels: Option<Vec<Label>>,
         /// A note for people.
         #[schemars(length(max = 100))]
         pub description: Option<String>,
-        /// When Atlas removes the user, in ISO 8601 and at most a week ahead.
+        /// When the user is deleted, in ISO 8601 and at most a week ahead.
         pub delete_after_date: Option<String>,
         /// Whether the username is the ARN of an AWS user or role.
         #[schemars(extend("enum" = ["NONE", "USER", "ROLE"], "default" = "NONE"))]

@@ -16,10 +16,13 @@ use url::Position;
 
 use super::call::below;
 use super::clusters::Cluster;
+use super::overview::RecentOverviews;
 use super::{AtlasError, Result, Transport};
 
 /// Longer than the default period of checks, so that only replaced credentials are forgotten.
 const IDLE_LIMIT: Duration = Duration::from_hours(6);
+/// With these codes a 401 is about what the account may see or do, and a new token would get the same answer.
+const LACKS_RIGHTS: &[&str] = &["NOT_IN_GROUP", "USER_UNAUTHORIZED"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grant {
@@ -40,6 +43,7 @@ pub struct Login {
     pub credentials: Credentials,
     /// By project id.
     pub cluster_lists: SharedReads<String, Vec<Cluster>>,
+    pub overviews: RecentOverviews,
     /// Each call borrows a nonce for itself, so that its counts reach Atlas in order.
     nonces: Mutex<Vec<DigestClient>>,
     /// Locked during renewal, because Atlas hands out few tokens a minute.
@@ -76,8 +80,8 @@ impl Logins {
         let (mut logins, now) = (self.0.lock(), Instant::now());
         logins.retain(|_, (_, used)| now.duration_since(*used) < IDLE_LIMIT);
         let (login, used) = logins.entry(key).or_insert_with(|| {
-            let (cluster_lists, nonces, token) = Default::default();
-            (Arc::new(Login { credentials, cluster_lists, nonces, token }), now)
+            let (cluster_lists, overviews, nonces, token) = Default::default();
+            (Arc::new(Login { credentials, cluster_lists, overviews, nonces, token }), now)
         });
         *used = now;
         login.clone()
@@ -123,16 +127,29 @@ impl Login {
         if response.status() != StatusCode::UNAUTHORIZED {
             return Ok(response);
         }
+        let refusal = AtlasError::of(response.status(), &response.bytes().await?);
+        if refusal.is(LACKS_RIGHTS) {
+            return Err(refusal);
+        }
         let token = self.token(transport, Some(&token)).await?;
         Ok(transport.http()?.execute(authorized(request()?, token)).await?)
     }
 
+    /// The token at hand is given up only for a new one, and serves on while it lives if Atlas hands out none.
     async fn token(&self, transport: &Transport, refused: Option<&HeaderValue>) -> Result<HeaderValue> {
         let mut held = self.token.lock().await;
-        held.take_if(|token| token.is_due(Instant::now()) || Some(&token.header) == refused);
-        if let Some(token) = &*held {
+        let usable = held.as_ref().filter(|token| Some(&token.header) != refused && token.issued.elapsed() < token.life);
+        if let Some(token) = usable.filter(|token| !token.is_due(Instant::now())) {
             return Ok(token.header.clone());
         }
+        let fallback = usable.map(|token| token.header.clone());
+        match self.buy_token(transport).await {
+            Ok(token) => Ok(held.insert(token).header.clone()),
+            Err(error) => fallback.ok_or(error),
+        }
+    }
+
+    async fn buy_token(&self, transport: &Transport) -> Result<Token> {
         let Credentials { id, secret, .. } = &self.credentials;
         let request = (transport.http()?.post(below(&transport.base, "api/oauth/token")))
             .basic_auth(id, Some(secret.expose_secret()))
@@ -143,8 +160,7 @@ impl Login {
         let answer: TokenAnswer =
             serde_json::from_slice(&body).map_err(|_| AtlasError::Unexpected("it holds no token".to_owned()))?;
         let header = header(&format!("Bearer {}", answer.access_token.expose_secret()))?;
-        *held = Some(Token { header: header.clone(), issued, life: Duration::from_secs(answer.expires_in) });
-        Ok(header)
+        Ok(Token { header, issued, life: Duration::from_secs(answer.expires_in) })
     }
 }
 

@@ -31,11 +31,16 @@ struct Refusal {
 
 impl AtlasError {
     pub(super) fn of(status: StatusCode, body: &[u8]) -> Self {
-        serde_json::from_slice(body).map_or(Self::Bare(status), |Refusal { error_code, detail }| Self::Refused {
-            status,
-            code: error_code,
-            detail: detail.unwrap_or_default(),
-        })
+        match serde_json::from_slice(body) {
+            // Atlas files a wrong key under this code, which would send the reader the wrong way.
+            Ok(Refusal { error_code, .. }) if status == StatusCode::UNAUTHORIZED && error_code == "UNEXPECTED_ERROR" => {
+                Self::Bare(status)
+            }
+            Ok(Refusal { error_code, detail }) => {
+                Self::Refused { status, code: error_code, detail: detail.unwrap_or_default() }
+            }
+            Err(_) => Self::Bare(status),
+        }
     }
 
     pub fn is(&self, codes: &[&str]) -> bool {

@@ -4,8 +4,11 @@ mod auth;
 mod call;
 pub mod clusters;
 mod error;
+pub mod overview;
 pub mod private_link;
 pub mod projects;
+#[cfg(test)]
+mod recordings;
 pub mod settings;
 #[cfg(test)]
 mod tests;

@@ -14,7 +14,8 @@ const ENDPOINT: &str = "groups/{project}/privateEndpoint/{}/endpointService/{}/e
 
 pub const DUPLICATE_SERVICE: &[&str] = &["PRIVATE_ENDPOINT_SERVICE_ALREADY_EXISTS_FOR_REGION"];
 const NO_SERVICE: &[&str] = &["PRIVATE_ENDPOINT_SERVICE_NOT_FOUND"];
-const NO_ENDPOINT: &[&str] = &["PRIVATE_ENDPOINT_NOT_FOUND"];
+/// An endpoint is gone too when its service is, and MongoDB's own operator expects that code for either.
+const NO_ENDPOINT: &[&str] = &["PRIVATE_ENDPOINT_NOT_FOUND", "PRIVATE_ENDPOINT_SERVICE_NOT_FOUND"];
 
 documents! {
     pub struct Service {
@@ -71,6 +72,10 @@ documents! {
 impl Service {
     pub fn endpoint_ids(&self) -> impl Iterator<Item = &String> {
         self.interface_endpoints.iter().chain(&self.private_endpoints).chain(&self.endpoint_group_names)
+    }
+
+    pub fn is_port_mapped(&self) -> bool {
+        self.port_mapping_enabled == Some(true)
     }
 
     fn call(&self, operation: &'static str, method: Method, path: &'static str, endpoint: &str) -> Call {

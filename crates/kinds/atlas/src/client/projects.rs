@@ -9,6 +9,8 @@ use crate::api::{AccessEntry, List, Tag, documents};
 
 /// Atlas does not always tell a project that is gone from one that the credentials may not see.
 pub const NOT_VISIBLE: &[&str] = &["GROUP_NOT_FOUND", "NOT_IN_GROUP", "RESOURCE_NOT_FOUND"];
+/// The one of those that Atlas also gives for a project that exists.
+pub const NOT_IN_GROUP: &[&str] = &["NOT_IN_GROUP"];
 const NO_ENTRY: &[&str] = &["ATLAS_NETWORK_PERMISSION_ENTRY_NOT_FOUND"];
 
 documents! {

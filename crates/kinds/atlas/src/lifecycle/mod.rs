@@ -130,10 +130,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
         ownership::stakes(view)
     }
 
-    /// The object, if any, for whose sake a deletion must spare what [`find`](Self::find) found.
+    /// The object, if any, for whose sake a deletion must spare what [`find`](Self::find) found. To spare only a
+    /// part, it notes that in `state`.
     fn successor(
         view: &View<Self>,
-        _state: &Self::State,
+        _state: &mut Self::State,
         api: &Api,
         reader: &Reader,
     ) -> impl Future<Output = Result<Option<Successor>, Failure>> + Send {
@@ -197,6 +198,8 @@ pub struct Ties {
     pub dependents: Vec<Address>,
     /// Secrets that go with this object, and their uids.
     pub secrets: Vec<(Address, String)>,
+    /// What the objects that take over from this one need to be told.
+    pub bequests: Vec<(Address, MetadataEdit)>,
 }
 
 pub enum Action<A> {
@@ -204,6 +207,7 @@ pub enum Action<A> {
     HoldCredentials(SecretName),
     ReleaseCredentials(SecretName),
     DeleteSecret(Address, String),
+    Bequeath(Address, MetadataEdit),
     /// Writes nothing. What was observed is not what the next step needs.
     ObserveAgain,
 }
@@ -267,6 +271,10 @@ impl<M: Managed> Kind for Lifecycle<M> {
             (Action::DeleteSecret(address, uid), _) => {
                 writer.delete(&address, &uid, PropagationPolicy::Background).await?;
                 observed.ties.secrets.retain(|(other, _)| *other != address);
+            }
+            (Action::Bequeath(heir, edit), _) => {
+                writer.edit_metadata(&heir, &edit).await?;
+                observed.ties.bequests.retain(|(other, _)| *other != heir);
             }
             _ => return Ok(Applied::ObserveAgain),
         }

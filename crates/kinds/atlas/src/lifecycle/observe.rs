@@ -122,12 +122,12 @@ async fn deleting<M: Managed>(
         Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),
         Err(why) => return Ok(Stage::Unconnected(why)),
     };
-    let state = match M::find(view, &session.api).await {
+    let mut state = match M::find(view, &session.api).await {
         Err(error) if error.project_is_gone() => return Ok(Stage::Leaving),
         found => found.because(Reason::InternalError).map_err(|failure| session.blame(failure))?,
     };
     let would_destroy = !M::plan_deletion(view, &state).steps.is_empty();
-    if would_destroy && let Some(successor) = M::successor(view, &state, &session.api, reader).await? {
+    if would_destroy && let Some(successor) = M::successor(view, &mut state, &session.api, reader).await? {
         return Ok(Stage::Succeeded(successor));
     }
     Ok(Stage::Connected(session, state))

@@ -121,9 +121,13 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell
     }
     let delete = |(address, uid): &(hawser_engine::Address, String)| {
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");
-        step.by(Action::DeleteSecret(address.clone(), uid.clone()))
+        step.losing(crate::user::SECRET_LOSS).by(Action::DeleteSecret(address.clone(), uid.clone()))
     };
-    let mut steps: Vec<_> = ties.secrets.iter().map(delete).collect();
+    let bequeath = |(heir, edit): &(hawser_engine::Address, MetadataEdit)| {
+        let step = Step::new(Verb::Record, heir.to_string(), "it takes over from this object");
+        step.changing(edit.changes()).by(Action::Bequeath(heir.clone(), edit.clone()))
+    };
+    let mut steps: Vec<_> = ties.bequests.iter().map(bequeath).chain(ties.secrets.iter().map(delete)).collect();
     if !own.steps.is_empty() || own.outcome != Outcome::Ready {
         steps.extend(own.steps.into_iter().map(wrap));
         return Plan { steps, outcome: own.outcome };

@@ -1,179 +1,211 @@
-//! A project's IP access list, which it shares with people and other tools.
+//! A project's IP access list, which it shares with people, other tools and other AtlasProjects.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
-use std::net::IpAddr;
+use std::collections::BTreeSet;
 
-use hawser_engine::{Change, Invalid, Step, Verb};
-use ipnet::IpNet;
+use hawser_engine::{Address, Change, Notice, Step, Verb};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Action, Project};
-use crate::api::{AccessEntry, ProjectSpec, instant};
+use super::activation::Activation;
+use super::entry::{self, Entries, Source, by_source, expiry, is_expired};
+use super::{Action, Project, State};
+use crate::api::{AccessEntry, AtlasProject, ProjectSpec};
 use crate::client::{self, Api};
-use crate::lifecycle::{Outcome, Plan, Reason, View};
+use crate::lifecycle::{Plan, View};
+use crate::omitted;
+use crate::sharing::{self, Sharer};
 
-/// What an entry admits, in one spelling.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    Network(IpNet),
-    SecurityGroup(String),
-}
-
-impl Source {
-    /// Atlas shows a single address as both an address and a network.
-    fn of(entry: &AccessEntry) -> Result<Self, String> {
-        let network = |text: &String| {
-            let parsed = text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-            parsed
-                .map(|network| Self::Network(network.trunc()))
-                .map_err(|_| format!("{text:?} is no address or network"))
-        };
-        let networks = entry.cidr_block.iter().chain(&entry.ip_address).map(network);
-        let groups = entry.aws_security_group.iter().map(|group| Ok(Self::SecurityGroup(group.clone())));
-        let mut sources = networks.chain(groups).collect::<Result<BTreeSet<_>, _>>()?;
-        (sources.pop_first().filter(|_| sources.is_empty()))
-            .ok_or_else(|| "set exactly one of ipAddress, cidrBlock and awsSecurityGroup".to_owned())
-    }
-
-    fn entry(&self, comment: Option<String>, expiry: Option<Timestamp>) -> AccessEntry {
-        let entry =
-            AccessEntry { comment, delete_after_date: expiry.map(|it| it.to_string()), ..AccessEntry::default() };
-        match self {
-            Self::Network(network) => AccessEntry { cidr_block: Some(network.to_string()), ..entry },
-            Self::SecurityGroup(group) => AccessEntry { aws_security_group: Some(group.clone()), ..entry },
-        }
+/// Atlas's entries, if the object has or had any.
+pub async fn read(view: &View<'_, Project>, api: &Api) -> client::Result<Entries> {
+    let has_entries = |spec: &ProjectSpec| !entry::listed(spec).is_empty();
+    if has_entries(view.spec) || view.history.had(has_entries) || !omitted_sources(view).is_empty() {
+        Ok(by_source(&api.access_list().await?))
+    } else {
+        Ok(Entries::new())
     }
 }
 
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Network(network) => network.fmt(f),
-            Self::SecurityGroup(group) => group.fmt(f),
-        }
-    }
+fn omitted_sources(view: &View<Project>) -> BTreeSet<String> {
+    omitted::recall(view.metadata())
 }
 
-#[derive(Default)]
-pub struct AccessList {
-    entries: BTreeMap<Source, AccessEntry>,
-    /// Of the entries in the spec.
-    states: BTreeMap<Source, String>,
+/// The spec's list beside Atlas's, the object's earlier ones and those of the objects that share the project.
+pub struct Comparison<'a> {
+    view: &'a View<'a, Project>,
+    state: &'a State,
+    wanted: Entries,
+    earlier: Vec<Entries>,
+    shared: Vec<(&'a Sharer<AtlasProject>, Entries)>,
 }
 
-pub fn expiry(entry: &AccessEntry) -> Option<Timestamp> {
-    instant(entry.delete_after_date.as_deref()?).ok()
-}
-
-fn is_expired(entry: &AccessEntry, now: Timestamp) -> bool {
-    expiry(entry).is_some_and(|expiry| expiry <= now)
-}
-
-pub fn expired(view: &View<Project>) -> Vec<AccessEntry> {
-    view.spec.project_ip_access_list.iter().filter(|entry| is_expired(entry, view.now)).cloned().collect()
-}
-
-pub fn check(spec: &ProjectSpec) -> Vec<Invalid> {
-    let faults = |(index, entry): (usize, &AccessEntry)| {
-        let path = format!("spec.projectIpAccessList[{index}]");
-        let date = entry.delete_after_date.as_deref().and_then(|date| instant(date).err());
-        let date = date.map(|problem| Invalid::new(format!("{path}.deleteAfterDate"), problem));
-        Source::of(entry).err().map(|problem| Invalid::new(path, problem)).into_iter().chain(date)
-    };
-    spec.project_ip_access_list.iter().enumerate().flat_map(faults).collect()
-}
-
-fn by_source<'a>(entries: impl IntoIterator<Item = &'a AccessEntry>) -> BTreeMap<Source, AccessEntry> {
-    let plain = |entry: &AccessEntry| {
-        let source = Source::of(entry).ok()?;
-        Some((source.clone(), source.entry(entry.comment.clone(), expiry(entry))))
-    };
-    entries.into_iter().filter_map(plain).collect()
-}
-
-fn wanted(view: &View<Project>) -> BTreeMap<Source, AccessEntry> {
-    by_source(view.spec.project_ip_access_list.iter().filter(|entry| !is_expired(entry, view.now)))
-}
-
-impl AccessList {
-    pub async fn read(view: &View<'_, Project>, api: &Api) -> client::Result<Self> {
-        let has_list = |spec: &ProjectSpec| !spec.project_ip_access_list.is_empty();
-        if !has_list(view.spec) && !view.history.had(has_list) {
-            return Ok(Self::default());
-        }
-        let mut list = Self { entries: by_source(&api.access_list().await?), states: BTreeMap::new() };
-        for source in wanted(view).into_keys() {
-            if list.entries.contains_key(&source) {
-                list.states.extend(api.access_entry_state(&source.to_string()).await?.map(|state| (source, state)));
-            }
-        }
-        Ok(list)
-    }
-
-    pub fn added(&mut self, entries: Vec<AccessEntry>) {
-        let added = by_source(&entries);
-        self.states.retain(|source, _| !added.contains_key(source));
-        self.entries.extend(added);
-    }
-
-    pub fn removed(&mut self, source: &Source) {
-        self.entries.remove(source);
+impl<'a> Comparison<'a> {
+    pub fn of(view: &'a View<'a, Project>, state: &'a State) -> Self {
+        let wanted = entry::wanted(view.spec, view.now);
+        let earlier = view.history.all().map(|spec| by_source(entry::listed(spec))).collect();
+        let shared = state.sharers.iter().map(|it| (it, entry::wanted(&it.object.spec, view.now))).collect();
+        Self { view, state, wanted, earlier, shared }
     }
 
     /// Adds before it removes, so that a changed network never locks its users out.
-    pub fn plan(&self, view: &View<Project>) -> Plan<Action> {
-        let wanted = wanted(view);
-        let earlier: Vec<_> = view.history.all().map(|spec| by_source(&spec.project_ip_access_list)).collect();
-        let mut steps = Vec::from_iter(self.additions(&wanted, &earlier).map(|it| it.repairing(view.is_unedited())));
-        let listed = by_source(&view.spec.project_ip_access_list);
-        let was_dropped =
-            |source: &&Source| !listed.contains_key(source) && earlier.iter().any(|it| it.contains_key(source));
-        steps.extend(self.entries.keys().filter(was_dropped).map(|source| {
-            let step = Step::new(Verb::Delete, format!("access list entry {source}"), "it was removed from the spec");
-            step.by(Action::RemoveEntry(source.clone()))
-        }));
-        let state = |source: &Source| self.states.get(source).map_or("PENDING", String::as_str);
-        let first_that_is = |test: fn(&str) -> bool| wanted.keys().find(|source| test(state(source)));
-        let outcome = match (first_that_is(|state| state == "FAILED"), first_that_is(|state| state != "ACTIVE")) {
-            (Some(source), _) => Outcome::retry(
-                Reason::ProjectIPAccessListNotCreatedInAtlas,
-                format!("Atlas failed to apply the access list entry {source}"),
-            ),
-            (None, Some(source)) => Outcome::waiting(
-                Reason::ProjectIPAccessListNotActive,
-                format!("Atlas is applying the access list entry {source}"),
-            ),
-            (None, None) => Outcome::Ready,
+    pub fn plan(&self) -> Plan<Action> {
+        let mut steps = Vec::from_iter(self.additions());
+        steps.extend(self.overdue().iter().map(|source| removal(source, "its deleteAfterDate has passed")));
+        let mut left_over = Vec::new();
+        for source in self.dropped() {
+            match self.view.spec.project_ip_access_list {
+                Some(_) => steps.push(removal(source, "it was removed from the spec")),
+                None => left_over.push(source.to_string()),
+            }
+        }
+        steps.extend(omitted::remember(self.view.metadata(), &left_over));
+
+        let dispute = self.wanted.iter().find_map(|(source, entry)| Some((source, self.opponent(source, entry)?)));
+        let missing = self.wanted.keys().find(|source| !self.state.entries.contains_key(source));
+        let outcome = match (dispute, missing) {
+            (Some((source, other)), _) => {
+                sharing::conflict(&format!("values of comment or deleteAfterDate for {source}"), other)
+            }
+            (None, Some(source)) => Activation::Pending(source.clone()).outcome(),
+            (None, None) => self.state.activation.outcome(),
         };
         Plan { steps, outcome }
     }
 
-    fn additions(
-        &self,
-        wanted: &BTreeMap<Source, AccessEntry>,
-        earlier: &[BTreeMap<Source, AccessEntry>],
-    ) -> Option<Step<Action>> {
-        let (mut entries, mut changes) = (Vec::new(), Vec::new());
-        for (source, entry) in wanted {
-            let present = self.entries.get(source);
-            // A comment or date that the spec never had is somebody else's.
-            let field = |get: fn(&AccessEntry) -> Option<String>| {
-                let was_ours = earlier.iter().any(|list| list.get(source).and_then(get).is_some());
-                get(entry).or(present.and_then(get).filter(|_| !was_ours))
-            };
-            let entry = AccessEntry {
-                comment: field(|entry| entry.comment.clone()),
-                delete_after_date: field(|entry| entry.delete_after_date.clone()),
-                ..entry.clone()
-            };
+    pub fn remarks(&self) -> Vec<Notice> {
+        let mut remarks = Vec::new();
+        let dropped: Vec<_> = self.dropped().iter().map(ToString::to_string).collect();
+        if self.view.spec.project_ip_access_list.is_none() && !dropped.is_empty() {
+            remarks.push(format!(
+                "spec.projectIpAccessList is left out, so Atlas still admits {}; set it to [] to remove them",
+                dropped.join(", ")
+            ));
+        }
+        for (source, entry) in &self.wanted {
+            if let Some(date) = expiry(entry)
+                && self.opponent(source, entry).is_none()
+                && expiry(&self.to_send(source, entry)) != Some(date)
+            {
+                remarks.push(format!(
+                    "Atlas would keep the access list entry {source} beyond {date}, so hawser removes it then; to keep \
+                     it, remove its deleteAfterDate"
+                ));
+            }
+        }
+        let overdue = self.overdue();
+        for source in self.expired_and_present().keys().filter(|source| !overdue.contains(source)) {
+            remarks.push(match self.listings(source).next() {
+                Some((other, _)) => format!("the expired entry {source} stays, because {} lists it", other.address),
+                None => format!(
+                    "Atlas admits {source} although its deleteAfterDate has passed, and somebody else may have added \
+                     it; to remove it, delete the entry from spec.projectIpAccessList"
+                ),
+            });
+        }
+        remarks.into_iter().map(Notice::left_alone).collect()
+    }
+
+    /// The spec's entries whose date has passed, once hawser has removed those that it must.
+    pub fn expired(&self) -> Vec<AccessEntry> {
+        let overdue = self.overdue();
+        let is_overdue = |entry: &AccessEntry| Source::of(entry).is_ok_and(|source| overdue.contains(&source));
+        let listed = entry::listed(self.view.spec).iter();
+        listed.filter(|entry| is_expired(entry, self.view.now) && !is_overdue(entry)).cloned().collect()
+    }
+
+    fn expired_and_present(&self) -> Entries {
+        let mut entries = by_source(entry::listed(self.view.spec));
+        entries.retain(|source, _| !self.wanted.contains_key(source) && self.state.entries.contains_key(source));
+        entries
+    }
+
+    /// The entries that have just expired and that Atlas has not removed. An expiry is acted on once: what is there
+    /// after the status has listed it, or when a project is adopted, is somebody else's.
+    fn overdue(&self) -> Vec<Source> {
+        if self.view.object.id().is_none() {
+            return Vec::new();
+        }
+        let reported = by_source(&self.view.status().expired_ip_access_list);
+        let mut entries = self.expired_and_present();
+        entries.retain(|source, entry| {
+            reported.get(source).and_then(expiry) != expiry(entry) && self.listings(source).next().is_none()
+        });
+        entries.into_keys().collect()
+    }
+
+    /// The entries in Atlas that this object used to list, and that no object lists now.
+    fn dropped(&self) -> Vec<&Source> {
+        let (listed, omitted) = (by_source(entry::listed(self.view.spec)), omitted_sources(self.view));
+        let was_listed = |source: &Source| {
+            self.earlier.iter().any(|list| list.contains_key(source)) || omitted.contains(&source.to_string())
+        };
+        let is_listed = |source: &Source| listed.contains_key(source) || self.listings(source).next().is_some();
+        self.state.entries.keys().filter(|source| was_listed(source) && !is_listed(source)).collect()
+    }
+
+    /// How other objects list this source.
+    fn listings(&self, source: &Source) -> impl Iterator<Item = (&Sharer<AtlasProject>, &AccessEntry)> {
+        self.shared.iter().filter_map(move |(sharer, entries)| Some((*sharer, entries.get(source)?)))
+    }
+
+    /// The object that wants this entry otherwise and has its way. No comment agrees with any comment.
+    fn opponent(&self, source: &Source, entry: &AccessEntry) -> Option<&Address> {
+        let differs = |theirs: &AccessEntry| {
+            let has_two_comments = theirs.comment.is_some() && entry.comment.is_some();
+            expiry(theirs) != expiry(entry) || (has_two_comments && theirs.comment != entry.comment)
+        };
+        let mut listings = self.listings(source);
+        listings.find(|(sharer, theirs)| sharer.has_precedence && differs(theirs)).map(|(sharer, _)| &sharer.address)
+    }
+
+    fn additions(&self) -> Option<Step<Action>> {
+        let (mut entries, mut changes, mut losses) = (Vec::new(), Vec::new(), Vec::new());
+        for (source, entry) in self.wanted.iter().filter(|(source, entry)| self.opponent(source, entry).is_none()) {
+            let (present, entry) = (self.state.entries.get(source), self.to_send(source, entry));
+            match (present.and_then(expiry), expiry(&entry)) {
+                (Some(from), Some(to)) if to < from => losses.push(format!("{source} loses its access earlier")),
+                (Some(_), None) if self.had(source, |it| expiry(it).is_some()) => {
+                    losses.push(format!("the access of {source} no longer expires"));
+                }
+                _ => {}
+            }
             if present != Some(&entry) {
                 changes.extend(Change::between(&format!("[{source}]"), &json!(present), &json!(entry)));
                 entries.push(entry);
             }
         }
-        let step = Step::new(Verb::Update, "access list", "entries are missing or differ").changing(changes);
+        let step = Step::new(Verb::Update, "access list", "entries are missing or differ")
+            .changing(changes)
+            .losing_if((!losses.is_empty()).then(|| losses.join(", and ")))
+            .repairing(self.view.is_unedited());
         (!entries.is_empty()).then(|| step.by(Action::AddEntries(entries)))
     }
+
+    /// The entry as Atlas is to have it.
+    fn to_send(&self, source: &Source, entry: &AccessEntry) -> AccessEntry {
+        let Some(present) = self.state.entries.get(source) else { return entry.clone() };
+        let is_comment_dropped =
+            self.had(source, |it| it.comment.is_some()) && self.listings(source).all(|(_, it)| it.comment.is_none());
+        let kept_comment = if is_comment_dropped { None } else { present.comment.clone() };
+        let date = match (expiry(present), expiry(entry)) {
+            // Atlas cannot make a permanent entry temporary.
+            (None, _) => None,
+            (Some(later), Some(date)) if date < later && !self.is_new_date(source, date) => Some(later),
+            (Some(_), date) => date,
+        };
+        source.entry(entry.comment.clone().or(kept_comment), date)
+    }
+
+    fn had(&self, source: &Source, test: impl Fn(&AccessEntry) -> bool) -> bool {
+        self.earlier.iter().any(|list| list.get(source).is_some_and(&test))
+    }
+
+    fn is_new_date(&self, source: &Source, date: Timestamp) -> bool {
+        self.earlier.iter().any(|list| list.get(source).and_then(expiry) != Some(date))
+    }
+}
+
+fn removal(source: &Source, why: &str) -> Step<Action> {
+    Step::new(Verb::Delete, format!("access list entry {source}"), why)
+        .losing(format!("clients in {source} can no longer connect, unless another entry admits them"))
+        .by(Action::RemoveEntry(source.clone()))
 }

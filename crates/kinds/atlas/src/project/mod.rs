@@ -1,22 +1,27 @@
 //! AtlasProject.
 
 mod access_list;
+mod activation;
+mod entry;
 #[cfg(test)]
 mod tests;
 
-use access_list::{AccessList, Source};
+use access_list::Comparison;
+use activation::Activation;
+use entry::{Entries, Source};
 use hawser_engine::{
-    Address, Applied, Change, ClusterError, Invalid, PeerPause, Reader, Shown, Stake, Step, Verb, Writer,
+    Address, Applied, Change, ClusterError, Invalid, Notice, PeerPause, Reader, Shown, Stake, Step, Verb, Writer,
 };
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
-use crate::client::projects::{Group, NOT_VISIBLE, NewGroup};
+use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::lifecycle::{
     Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, foreseen, ownership,
 };
+use crate::sharing::{self, Sharer};
 
 const ACCESS_LIST_CONDITION: &str = "IPAccessListReady";
 
@@ -25,7 +30,11 @@ pub struct Project;
 #[derive(Default)]
 pub struct State {
     group: Option<Group>,
-    access_list: AccessList,
+    /// Whether Atlas says only that the credentials are not in the project, which may well exist.
+    is_hidden: bool,
+    entries: Entries,
+    activation: Activation,
+    sharers: Vec<Sharer<AtlasProject>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -86,11 +95,11 @@ impl Managed for Project {
 
     fn check(view: &View<Self>) -> Vec<Invalid> {
         let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
-        name.into_iter().chain(access_list::check(view.spec)).collect()
+        name.into_iter().chain(entry::check(view.spec)).collect()
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
-    async fn observe(view: &View<'_, Self>, api: &Api, _: &Reader) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
@@ -99,16 +108,17 @@ impl Managed for Project {
             None => api.project_named(&view.spec.name).await,
         };
         let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
-        let access_list = AccessList::read(view, &api.in_project(&group.id)).await;
-        Ok(State {
-            group: Some(group),
-            access_list: access_list.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?,
-        })
+        let sharers = sharing::read(view, ownership::of_project(view, &group.id, reader).await?, reader).await?;
+        let (api, unread) = (api.in_project(&group.id), Reason::ProjectIPAccessListNotCreatedInAtlas);
+        let entries = access_list::read(view, &api).await.because(unread)?;
+        let activation = Activation::read(view, &entries, &api).await.because(unread)?;
+        Ok(State { group: Some(group), is_hidden: false, entries, activation, sharers })
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
+                Err(error) if error.is(NOT_IN_GROUP) => return Ok(State { is_hidden: true, ..State::default() }),
                 Err(error) if error.is(NOT_VISIBLE) => None,
                 found => Some(found?),
             },
@@ -125,11 +135,15 @@ impl Managed for Project {
     }
 
     fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        let mut plan = state.access_list.plan(view);
+        let mut plan = Comparison::of(view, state).plan();
         let Some(group) = &state.group else {
             return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
         };
-        if let Some(tags) = view.spec.tags.as_deref().map(sorted).filter(|tags| *tags != sorted(&group.tags)) {
+        let Some(tags) = view.spec.tags.as_deref().map(sorted) else { return plan };
+        let disagrees = |it: &&Sharer<AtlasProject>| it.object.spec.tags.as_ref().is_some_and(|it| sorted(it) != tags);
+        if let Some(other) = state.sharers.iter().filter(|it| it.has_precedence).find(disagrees) {
+            plan.outcome = sharing::conflict("tags", &other.address);
+        } else if tags != sorted(&group.tags) {
             let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
             let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
             plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
@@ -138,7 +152,19 @@ impl Managed for Project {
     }
 
     fn plan_deletion(view: &View<Self>, state: &State) -> Plan<Action> {
-        let delete = |_| Step::new(Verb::Delete, resource(view.spec), "its object is being deleted").by(Action::Delete);
+        if state.is_hidden {
+            let message = format!(
+                "the credentials cannot see {}, which may still exist (NOT_IN_GROUP); give them access to it, or set \
+                 the annotation mongodb.com/atlas-resource-policy to keep",
+                resource(view.spec)
+            );
+            return Outcome::retry(Reason::AtlasAPIAccessNotConfigured, message).into();
+        }
+        let delete = |_| {
+            Step::new(Verb::Delete, resource(view.spec), "its object is being deleted")
+                .losing("the project goes with its database users, access list and settings")
+                .by(Action::Delete)
+        };
         Plan { steps: state.group.iter().map(delete).collect(), outcome: Outcome::Ready }
     }
 
@@ -153,16 +179,22 @@ impl Managed for Project {
             }
             Action::AddEntries(entries) => {
                 api.add_access_entries(&entries).await.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
-                state.access_list.added(entries);
+                let added = entry::by_source(&entries);
+                state.activation.restart(&added);
+                state.entries.extend(added);
             }
             Action::RemoveEntry(source) => {
                 let removed = api.remove_access_entry(&source.to_string()).await;
                 removed.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
-                state.access_list.removed(&source);
+                state.entries.remove(&source);
             }
             Action::Delete => {
                 api.delete_project().await.because(Reason::InternalError)?;
-                return Ok(Applied::ObserveAgain);
+                // Credentials that were made for the project go with it, so only now does unseen mean gone.
+                match api.project().await {
+                    Err(error) if error.is(NOT_VISIBLE) => state.group = None,
+                    _ => return Ok(Applied::ObserveAgain),
+                }
             }
         }
         Ok(Applied::Recorded)
@@ -172,17 +204,25 @@ impl Managed for Project {
         let before = view.status();
         ProjectStatus {
             id: state.group.as_ref().map(|group| group.id.clone()).or(before.id),
-            expired_ip_access_list: access_list::expired(view),
+            expired_ip_access_list: Comparison::of(view, state).expired(),
             ..before
         }
     }
 
     fn has_condition(spec: &ProjectSpec, type_: &str) -> bool {
-        type_ != ACCESS_LIST_CONDITION || !spec.project_ip_access_list.is_empty()
+        type_ != ACCESS_LIST_CONDITION || !entry::listed(spec).is_empty()
+    }
+
+    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
+        Comparison::of(view, state).remarks()
+    }
+
+    fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
+        entry::doubts(spec)
     }
 
     fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
-        spec.project_ip_access_list.iter().filter_map(access_list::expiry).collect()
+        entry::listed(spec).iter().filter_map(entry::expiry).collect()
     }
 
     fn stakes(view: &View<Self>) -> Vec<Stake> {
@@ -191,7 +231,7 @@ impl Managed for Project {
 
     async fn successor(
         view: &View<'_, Self>,
-        state: &State,
+        state: &mut State,
         _: &Api,
         reader: &Reader,
     ) -> Result<Option<Successor>, Failure> {

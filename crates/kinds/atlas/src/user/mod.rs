@@ -1,6 +1,9 @@
 //! AtlasDatabaseUser and its connection Secrets.
 
+mod connection;
+mod explain;
 mod observe;
+mod password;
 mod plan;
 mod profile;
 mod secrets;
@@ -9,27 +12,29 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use hawser_engine::{Address, Applied, ClusterError, Invalid, Reader, Writer};
+use hawser_engine::{Address, Applied, ClusterError, Invalid, Notice, Reader, Writer};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::{ObjectMeta, PropagationPolicy};
-use secrecy::SecretString;
+use password::{Password, Standing};
 
 use crate::api::{AtlasDatabaseUser, UserSpec, UserStatus, instant};
 use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, Ties, View};
+use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, ownership};
 use crate::private_endpoint::routes::NewEndpoints;
 
 const CONDITION: &str = "DatabaseUserReady";
+pub const SECRET_LOSS: &str = "applications that read this Secret lose its login and connection strings";
 
 pub struct User;
 
 #[derive(Default)]
 pub struct State {
-    /// The user under its present name and under those that it had.
+    /// The user under its present name and under those that it had and that no other object names.
     users: BTreeMap<UserId, Profile>,
+    heirs: observe::Heirs,
     password: Option<Password>,
     password_problem: Option<String>,
     project_id: String,
@@ -41,18 +46,12 @@ pub struct State {
     new_endpoints: NewEndpoints,
     /// By name: this user's, and whatever holds a name that it needs.
     secrets: BTreeMap<String, Secret>,
-    /// Whether this pass has sent the user, with its password, to Atlas.
+    /// Whether this pass has sent the user to Atlas, which then has the present password.
     sent: bool,
 }
 
-struct Password {
-    text: SecretString,
-    /// The Secret's resourceVersion, since Atlas never shows a password to compare with.
-    version: Option<String>,
-}
-
 pub enum Action {
-    Put(UserId, Box<Profile>),
+    Put { id: UserId, profile: Box<Profile>, sends_password: bool },
     Delete(UserId),
     WriteSecret(Box<Secret>),
     DeleteSecret(Address, String),
@@ -102,6 +101,22 @@ impl Managed for User {
         Ok(State { users: observe::users(api, ids).await?, ..State::default() })
     }
 
+    /// An object that is deleted in the middle of a rename has two users, and each is spared or deleted by itself.
+    async fn successor(
+        view: &View<'_, Self>,
+        state: &mut State,
+        api: &Api,
+        reader: &Reader,
+    ) -> Result<Option<Successor>, Failure> {
+        let successor = ownership::successor(view, api, reader).await?;
+        let heirs = observe::heirs(view, api.project_id(), reader).await?;
+        state.users.retain(|id, _| !heirs.contains_key(id));
+        Ok(match successor {
+            Some(Successor::Heir(_)) if !heirs.is_empty() && !state.users.is_empty() => None,
+            successor => successor,
+        })
+    }
+
     async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
         observe::ties(view, reader).await
     }
@@ -119,8 +134,9 @@ impl Managed for User {
         let unwritten =
             |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
         match action {
-            Action::Put(id, profile) => {
-                let (before, password) = (state.users.get(&id), state.password.as_ref().map(|it| &it.text));
+            Action::Put { id, profile, sends_password } => {
+                let before = state.users.get(&id);
+                let password = if sends_password { state.password.as_ref().map(|it| &it.text) } else { None };
                 let reason =
                     before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
                 api.put_user(&id, before, &profile, password).await.because(reason)?;
@@ -146,7 +162,7 @@ impl Managed for User {
 
     fn status(view: &View<Self>, state: &State, _: &Outcome) -> UserStatus {
         let (mut status, id) = (view.status(), profile::id(view.spec));
-        if state.sent {
+        if state.sent || password::standing(view, state) == Standing::Inherited {
             status.password_version = state.password.as_ref().and_then(|password| password.version.clone());
         }
         // The old name stays until the old user and its Secrets have gone.
@@ -155,6 +171,15 @@ impl Managed for User {
             status.name = Some(id.name);
         }
         status
+    }
+
+    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
+        let remarks = [explain::left_alone(view, state), secrets::left_alone(view, state)].concat();
+        remarks.into_iter().map(Notice::left_alone).collect()
+    }
+
+    fn doubts(spec: &UserSpec) -> Vec<Invalid> {
+        explain::doubts(spec)
     }
 
     fn supplies(spec: &UserSpec, secret: &str, _: Option<&ObjectMeta>) -> bool {

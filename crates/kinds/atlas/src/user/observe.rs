@@ -2,21 +2,55 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Effect, Reader, TypeRef};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 
-use super::{CONDITION, Password, State, User, profile, secrets};
+use super::{CONDITION, State, User, password, plan, profile, secrets};
 use crate::Deployments;
-use crate::api::AtlasProject;
+use crate::api::{AtlasDatabaseUser, AtlasProject};
 use crate::client::clusters::Activity;
+use crate::client::overview::Overview;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
 use crate::lifecycle::markers::PROJECT_LABEL;
-use crate::lifecycle::{Because, Failure, Reason, Ties, View, claims, is_true_since, read_secret, secret_text};
+use crate::lifecycle::{Because, Failure, Outcome, Reason, Ties, View, claims, is_true_since, ownership, secret_text};
 use crate::private_endpoint::routes::NewEndpoints;
 
+/// The other live objects that name each user which this object names or has named.
+pub type Heirs = BTreeMap<UserId, Vec<Address>>;
+
 pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+    let mut state = read_user(view, api, reader).await?;
+    let this = Address::of(view.object);
+    // Another user's read can show only that the wait goes on.
+    if let Some(recent) = api.recent_overview(this.clone()) {
+        (state.project_name, state.clusters) = (recent.project_name.clone(), recent.clusters.clone());
+        read_connections(view, &mut state, api, reader).await?;
+        if only_waits(view, &state) {
+            return Ok(state);
+        }
+    }
+    state.project_name = api.project().await.because(Reason::InternalError)?.name;
+    let shared = api.shared_clusters(reader).await.because(Reason::InternalError)?;
+    state.clusters = match &shared {
+        Some(shared) => shared.to_vec(),
+        None => api.clusters().await.because(Reason::InternalError)?,
+    };
+    read_connections(view, &mut state, api, reader).await?;
+    if shared.is_none() && only_waits(view, &state) {
+        api.share_overview(this, Overview { project_name: state.project_name.clone(), clusters: state.clusters.clone() });
+    }
+    Ok(state)
+}
+
+fn only_waits(view: &View<User>, state: &State) -> bool {
+    let plan = plan::plan(view, state);
+    matches!(plan.outcome, Outcome::Waiting(_)) && plan.steps.iter().all(|step| matches!(step.effect, Effect::Foreseen))
+}
+
+/// Reads all that does not depend on the project's clusters.
+async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Failure> {
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     for key in &project_keys {
         // Only to be woken: clusters are read from Atlas, where some have no AtlasDeployment.
@@ -26,64 +60,57 @@ pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Resul
     let mut state = State {
         project_id: api.project_id().to_owned(),
         new_endpoints: NewEndpoints::read(reader, &project_keys, view.now).await?,
+        heirs: heirs(view, api.project_id(), reader).await?,
         ..State::default()
     };
-    read_password(view, &mut state, reader).await?;
-    read_atlas(view, &mut state, api, reader).await.because(Reason::InternalError)?;
+    match password::read(view.object, reader).await? {
+        Some(Ok(password)) => state.password = Some(password),
+        Some(Err(problem)) => state.password_problem = Some(problem),
+        None => {}
+    }
+    let mut ids = profile::earlier_ids(view);
+    ids.retain(|id| !state.heirs.contains_key(id));
+    ids.insert(profile::id(view.spec));
+    state.users = users(api, ids).await.because(Reason::InternalError)?;
+    Ok(state)
+}
 
-    let listed = own_secrets(view, &state.project_id, reader).await?;
+/// Reads the user's Secrets, and whether the clusters that they lead to know the user.
+async fn read_connections(view: &View<'_, User>, state: &mut State, api: &Api, reader: &Reader) -> Result<(), Failure> {
+    let mut listed = own_secrets(view, &state.project_id, reader).await?;
+    listed.retain(|it| secret_text(it, "username") == Some(&view.spec.username) || !is_needed(view, &state.heirs, it));
+    let mut names: BTreeSet<_> = listed.iter().map(ResourceExt::name_any).collect();
     state.secrets = listed.into_iter().map(|secret| (secret.name_any(), secret)).collect();
-    let in_scope = state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster));
-    for name in in_scope.map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect::<Vec<_>>()
-    {
+    let served = secrets::served_clusters(view, state);
+    let proper: Vec<_> = served.iter().map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect();
+    names.extend(proper);
+    // Each is read by its name, so that a change to it wakes the user.
+    for name in names {
         match reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option() {
             Some(secret) => state.secrets.insert(name, secret),
             None => state.secrets.remove(&name),
         };
     }
-    Ok(state)
-}
-
-async fn read_password(view: &View<'_, User>, state: &mut State, reader: &Reader) -> Result<(), ClusterError> {
-    let Some(name) = view.spec.password_secret_ref.as_ref().and_then(|it| it.secret(view.namespace())) else {
-        return Ok(());
-    };
-    let password = read_secret(reader, &name).await?.and_then(|secret| {
-        let text = secret_text(&secret, "password").ok_or_else(|| format!("{name} has no value for password"))?;
-        Ok(Password { text: text.into(), version: secret.resource_version() })
-    });
-    match password {
-        Ok(password) => state.password = Some(password),
-        Err(problem) => state.password_problem = Some(problem),
-    }
+    state.lagging_cluster = lagging_cluster(view, state, api).await.because(Reason::InternalError)?;
     Ok(())
 }
 
-async fn read_atlas(view: &View<'_, User>, state: &mut State, api: &Api, reader: &Reader) -> client::Result<()> {
-    let mut ids = profile::earlier_ids(view);
-    ids.insert(profile::id(view.spec));
-    state.users = users(api, ids).await?;
-    state.project_name = api.project().await?.name;
-    state.clusters = match api.shared_clusters(reader).await? {
-        Some(shared) => shared.to_vec(),
-        None => api.clusters().await?,
-    };
+async fn lagging_cluster(view: &View<'_, User>, state: &State, api: &Api) -> client::Result<Option<String>> {
     // A cluster reports on all users at once, so a ready user would flicker with every other user's change.
     if is_true_since(&view.status().conditions, CONDITION).is_some() || state.users.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
-    for cluster in state.clusters.iter().filter(|cluster| profile::may_use(view.spec, cluster)) {
+    for cluster in secrets::served_clusters(view, state) {
         let is_lagging = match cluster.activity() {
             Activity::Creating => profile::scoped_clusters(view.spec).next().is_some(),
             Activity::Deleting => false,
             Activity::Idle | Activity::Busy => !api.has_applied_users(&cluster.name).await?,
         };
         if is_lagging {
-            state.lagging_cluster = Some(cluster.name.clone());
-            break;
+            return Ok(Some(cluster.name.clone()));
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 pub async fn users(api: &Api, ids: BTreeSet<UserId>) -> client::Result<BTreeMap<UserId, Profile>> {
@@ -94,7 +121,26 @@ pub async fn users(api: &Api, ids: BTreeSet<UserId>) -> client::Result<BTreeMap<
     Ok(users)
 }
 
-/// A user's Secrets go with it even when Atlas keeps the user.
+pub async fn heirs(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Heirs, ClusterError> {
+    let mut ids = profile::earlier_ids(view);
+    ids.insert(profile::id(view.spec));
+    let mut heirs = Heirs::new();
+    for id in ids {
+        let others = ownership::of(view, &id.to_string(), project_id, reader).await?.heirs;
+        if !others.is_empty() {
+            heirs.insert(id, others);
+        }
+    }
+    Ok(heirs)
+}
+
+/// Whether the Secret is that of a user which another object in this namespace names.
+fn is_needed(view: &View<User>, heirs: &Heirs, secret: &Secret) -> bool {
+    let of_its_user = heirs.iter().filter(|(id, _)| secret_text(secret, "username") == Some(&id.name));
+    of_its_user.flat_map(|(_, heirs)| heirs).any(|heir| heir.namespace.as_deref() == Some(view.namespace()))
+}
+
+/// A user's Secrets go with it even when Atlas keeps the user, unless another object needs them.
 pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, ClusterError> {
     let home = view.home();
     let project_id = match &home.project {
@@ -102,9 +148,18 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
         None => home.external_project,
     };
     let Some(project_id) = project_id else { return Ok(Ties::default()) };
-    let own = own_secrets(view, &project_id, reader).await?;
-    let staying = own.iter().filter(|secret| secret.metadata.deletion_timestamp.is_none());
-    Ok(Ties { secrets: staying.map(|it| (Address::of(it), it.uid().unwrap_or_default())).collect(), ..Ties::default() })
+    let (heirs, mut ties) = (heirs(view, &project_id, reader).await?, Ties::default());
+    for secret in own_secrets(view, &project_id, reader).await? {
+        if secret.metadata.deletion_timestamp.is_none() && !is_needed(view, &heirs, &secret) {
+            ties.secrets.push((Address::of(&secret), secret.uid().unwrap_or_default()));
+        }
+    }
+    for address in heirs.get(&profile::id(view.spec)).into_iter().flatten() {
+        if let Some(heir) = reader.get::<AtlasDatabaseUser>(address).await?.into_option() {
+            ties.bequests.extend(password::bequest(view, &heir, reader).await?.map(|edit| (address.clone(), edit)));
+        }
+    }
+    Ok(ties)
 }
 
 /// A subscription to this list would turn every change to a Secret in the namespace into calls to Atlas.

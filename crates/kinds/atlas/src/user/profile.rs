@@ -1,17 +1,48 @@
 //! What a user's spec means in Atlas.
+//!
+//! A new user is made as its spec says. The rights of one that exists change only as the spec is edited, because any
+//! other change would take access away or hand it out with nobody having asked.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::User;
+use super::{State, User};
 use crate::api::{ScopeKind, UserSpec, instant, sorted};
-use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId, UserScope};
-use crate::lifecycle::View;
+use crate::lifecycle::{Managed, READY, View};
+use crate::omitted;
+
+pub const ADMIN: &str = "admin";
+pub const EXTERNAL: &str = "$external";
+const NO_METHOD: &str = "NONE";
+
+/// How a user proves who it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mechanism {
+    Password,
+    AwsIam,
+    Certificate,
+    Oidc,
+}
+
+impl Mechanism {
+    pub fn of(profile: &Profile) -> Self {
+        let is_set = |method: &Option<String>| method.as_deref().is_some_and(|method| method != NO_METHOD);
+        if is_set(&profile.aws_iam_type) {
+            Self::AwsIam
+        } else if is_set(&profile.x509_type) {
+            Self::Certificate
+        } else if is_set(&profile.oidc_auth_type) {
+            Self::Oidc
+        } else {
+            Self::Password
+        }
+    }
+}
 
 pub fn id(spec: &UserSpec) -> UserId {
-    UserId { database: spec.database_name.as_deref().unwrap_or("admin").to_owned(), name: spec.username.clone() }
+    UserId { database: spec.database_name.as_deref().unwrap_or(ADMIN).to_owned(), name: spec.username.clone() }
 }
 
 /// The identities that this object has given to Atlas.
@@ -26,32 +57,128 @@ pub fn expiry(spec: &UserSpec) -> Option<Timestamp> {
 }
 
 pub fn scoped_clusters(spec: &UserSpec) -> impl Iterator<Item = &str> {
-    spec.scopes.iter().filter(|scope| scope.kind == ScopeKind::Cluster).map(|scope| scope.name.as_str())
+    spec.scopes.iter().flatten().filter(|scope| scope.kind == ScopeKind::Cluster).map(|scope| scope.name.as_str())
 }
 
-pub fn may_use(spec: &UserSpec, cluster: &Cluster) -> bool {
-    scoped_clusters(spec).next().is_none() || scoped_clusters(spec).any(|name| name == cluster.name)
+/// A user with no scopes reaches everything, and any other only what they name.
+pub fn reaches(scopes: &[UserScope], cluster: &str) -> bool {
+    scopes.is_empty() || scopes.iter().any(|scope| scope.kind == ScopeKind::Cluster.as_str() && scope.name == cluster)
 }
 
-/// Rights are the spec's alone. Labels, description and expiry stay as they are unless the spec has, or had, them.
-pub fn wanted(view: &View<User>, present: Option<&Profile>) -> Profile {
-    let (spec, history, present) = (view.spec, &view.history, present.cloned().unwrap_or_default());
-    let scopes =
-        spec.scopes.iter().map(|scope| UserScope { name: scope.name.clone(), kind: scope.kind.as_str().to_owned() });
+/// The user as this spec alone describes it.
+pub fn described(spec: &UserSpec) -> Profile {
+    let scopes = spec.scopes.iter().flatten();
     normalized(&Profile {
         roles: spec.roles.clone(),
-        scopes: scopes.collect(),
-        labels: history.owned(spec, |spec| spec.labels.clone()).unwrap_or(present.labels),
-        description: history.owned(spec, |spec| spec.description.clone()).unwrap_or(present.description),
-        delete_after_date: history.owned(spec, |spec| expiry(spec).map(Some)).unwrap_or(present.delete_after_date),
+        scopes: scopes.map(|it| UserScope { name: it.name.clone(), kind: it.kind.as_str().to_owned() }).collect(),
+        labels: spec.labels.clone().unwrap_or_default(),
+        description: spec.description.clone().unwrap_or_default(),
+        delete_after_date: expiry(spec),
         aws_iam_type: spec.aws_iam_type.clone(),
         oidc_auth_type: spec.oidc_auth_type.clone(),
         x509_type: spec.x509_type.clone(),
     })
 }
 
+/// The user as Atlas is to have it.
+pub fn wanted(view: &View<User>, state: &State) -> Profile {
+    let (spec, described) = (view.spec, described(view.spec));
+    let Some(present) = state.users.get(&id(spec)).map(normalized) else {
+        let scopes = if spec.scopes.is_some() { described.scopes.clone() } else { inherited_scopes(view, state) };
+        return Profile { scopes, ..described };
+    };
+    let earlier = before_edits(view, &present);
+    // A method that is left out reads as NONE, so only naming another one is an edit.
+    let is_new_method = Mechanism::of(&described) != Mechanism::Password
+        && earlier.iter().any(|earlier| methods(earlier) != methods(&described));
+    let with_method = if is_new_method { &described } else { &present };
+    let is_new_date = earlier.iter().any(|earlier| earlier.delete_after_date != described.delete_after_date);
+    // Atlas cannot make a permanent user temporary.
+    let takes_date = is_new_date && present.delete_after_date.is_some();
+    normalized(&Profile {
+        roles: with_edits(&present.roles, &described.roles, earlier.iter().map(|it| &it.roles[..])),
+        scopes: scopes(view, &present.scopes, &described.scopes, &earlier),
+        labels: view.history.owned(spec, |spec| spec.labels.clone()).unwrap_or(present.labels.clone()),
+        description: view.history.owned(spec, |spec| spec.description.clone()).unwrap_or(present.description.clone()),
+        delete_after_date: if takes_date { described.delete_after_date } else { present.delete_after_date },
+        ..with_method.clone()
+    })
+}
+
+/// What the spec said of this very user before. Whatever differs from one of these has been edited.
+fn before_edits(view: &View<User>, present: &Profile) -> Vec<Profile> {
+    if is_replaced_by_an_edit(view) {
+        return vec![Profile { delete_after_date: expiry(view.spec), ..present.clone() }];
+    }
+    let identity = |spec: &UserSpec| (id(spec), User::home(spec, view.namespace()).project_key());
+    view.history.all().filter(|earlier| identity(earlier) == identity(view.spec)).map(described).collect()
+}
+
+/// `kubectl replace` drops the record of applied specs. If the status shows that the spec before it matched Atlas with
+/// nothing left alone, then Atlas itself is that record.
+fn is_replaced_by_an_edit(view: &View<User>) -> bool {
+    let status = view.status();
+    view.history.applied.is_none()
+        && status.name.as_ref() == Some(&view.spec.username)
+        && status.observed_generation.is_some_and(|observed| Some(observed) < view.metadata().generation)
+        && status.conditions.iter().any(|it| it.type_ == READY && it.is_true() && it.message.is_empty())
+}
+
+/// `present`, less the items that have left the list and with those that have joined it. It is never left empty.
+fn with_edits<'a, T: Clone + PartialEq + 'a>(
+    present: &[T],
+    listed: &[T],
+    earlier: impl Iterator<Item = &'a [T]> + Clone,
+) -> Vec<T> {
+    let has_left = |item: &T| !listed.contains(item) && earlier.clone().any(|list| list.contains(item));
+    let has_joined = |item: &T| earlier.clone().any(|list| !list.contains(item));
+    let kept = present.iter().filter(|item| !has_left(item));
+    let items: Vec<_> = kept.chain(listed.iter().filter(|item| has_joined(item))).cloned().collect();
+    if items.is_empty() { listed.to_vec() } else { items }
+}
+
+/// No scopes mean every cluster, so an empty list on either side is replaced whole or not at all.
+fn scopes(view: &View<User>, present: &[UserScope], listed: &[UserScope], earlier: &[Profile]) -> Vec<UserScope> {
+    let is_back = !omitted::recall::<UserScope>(view.metadata()).is_empty();
+    let is_edited = earlier.iter().any(|earlier| earlier.scopes != listed);
+    if view.spec.scopes.is_none() || !(is_back || is_edited) {
+        present.to_vec()
+    } else if is_back || present.is_empty() || listed.is_empty() {
+        listed.to_vec()
+    } else {
+        with_edits(present, listed, earlier.iter().map(|it| &it.scopes[..]))
+    }
+}
+
+/// The scopes of a user that is renamed or made again while its spec leaves them out: those that it last had.
+fn inherited_scopes(view: &View<User>, state: &State) -> Vec<UserScope> {
+    let in_atlas = state.users.values().map(|old| sorted(&old.scopes));
+    let noted = Vec::from_iter(omitted::recall(view.metadata()));
+    let last_listed = view.history.all().rev().find(|spec| spec.scopes.is_some()).map(|spec| described(spec).scopes);
+    in_atlas.chain([noted]).chain(last_listed).find(|scopes| !scopes.is_empty()).unwrap_or_default()
+}
+
+/// Named as in the spec.
+pub fn methods(profile: &Profile) -> [(&'static str, &str); 3] {
+    [("awsIamType", &profile.aws_iam_type), ("oidcAuthType", &profile.oidc_auth_type), ("x509Type", &profile.x509_type)]
+        .map(|(field, method)| (field, method.as_deref().unwrap_or(NO_METHOD)))
+}
+
+/// The database that Atlas keeps such a user in, where the spec says enough to tell.
+pub fn proper_database(spec: &UserSpec) -> Option<&'static str> {
+    match Mechanism::of(&described(spec)) {
+        Mechanism::Password => spec.password_secret_ref.as_ref()?.secret("").map(|_| ADMIN),
+        Mechanism::Oidc if spec.oidc_auth_type.as_deref() == Some("IDP_GROUP") => Some(ADMIN),
+        Mechanism::AwsIam | Mechanism::Certificate | Mechanism::Oidc => Some(EXTERNAL),
+    }
+}
+
+pub fn methods_in_use(profile: &Profile) -> Vec<&'static str> {
+    methods(profile).into_iter().filter(|(_, method)| *method != NO_METHOD).map(|(field, _)| field).collect()
+}
+
 pub fn normalized(profile: &Profile) -> Profile {
-    let method = |method: &Option<String>| Some(method.as_deref().unwrap_or("NONE").to_owned());
+    let method = |method: &Option<String>| Some(method.as_deref().unwrap_or(NO_METHOD).to_owned());
     Profile {
         roles: sorted(&profile.roles),
         scopes: sorted(&profile.scopes),

@@ -1,4 +1,4 @@
-//! Connection Secrets: one for each cluster that a user may use, byte for byte as the Go operator writes them.
+//! Connection Secrets: one for each cluster that a user may use, named and labelled as the Go operator does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,12 +7,12 @@ use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::{ObjectMeta, Patch};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::{Action, State, User, profile};
-use crate::api::ConnectionStrings;
+use super::connection::{self, Login};
+use super::profile::{self, Mechanism};
+use super::{Action, SECRET_LOSS, State, User};
 use crate::client::clusters::{Activity, Cluster};
 use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL, label};
 use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
@@ -20,18 +20,6 @@ use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;
 const LONGEST_LABEL: usize = 63;
-
-const USER_INFO: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~')
-    .remove(b'$')
-    .remove(b'&')
-    .remove(b'+')
-    .remove(b',')
-    .remove(b';')
-    .remove(b'=');
 
 type Data = BTreeMap<String, ByteString>;
 
@@ -80,6 +68,32 @@ pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> 
     is_own(view, &state.project_id, secret) && secret_text(secret, "username") != Some(&view.spec.username)
 }
 
+/// The Secrets that the user has under its present name.
+fn current<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
+    let own = state.secrets.values().filter(|secret| is_own(view, &state.project_id, secret));
+    own.filter(|secret| secret_text(secret, "username") == Some(&view.spec.username))
+}
+
+/// The password that applications have been given.
+pub fn password_in_use<'a>(view: &'a View<User>, state: &'a State) -> Option<&'a str> {
+    current(view, state).find_map(|secret| secret_text(secret, "password"))
+}
+
+/// The clusters that the user has, or is to have, a Secret for.
+///
+/// A Secret is made when the spec and Atlas both let the user reach the cluster. It goes only when Atlas does not and
+/// the spec names other clusters.
+pub fn served_clusters<'a>(view: &View<User>, state: &'a State) -> Vec<&'a Cluster> {
+    let (in_spec, in_atlas) = (profile::described(view.spec).scopes, profile::wanted(view, state).scopes);
+    let names_no_cluster = profile::scoped_clusters(view.spec).next().is_none();
+    let is_served = |cluster: &&Cluster| {
+        let [by_spec, by_atlas] = [&in_spec, &in_atlas].map(|scopes| profile::reaches(scopes, &cluster.name));
+        let has_secret = current(view, state).any(|secret| is_for(secret, cluster));
+        (by_spec && by_atlas) || (has_secret && (by_spec || by_atlas || names_no_cluster))
+    };
+    state.clusters.iter().filter(is_served).collect()
+}
+
 /// Different names can normalize to one, and a person may have used that name for something else.
 fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
     let has_data = secret.data.as_ref().is_some_and(|data| !data.is_empty());
@@ -110,28 +124,39 @@ pub fn deletions(
     let delete = |secret: &Secret| {
         let address = Address::of(secret);
         Step::new(Verb::Delete, address.to_string(), why)
+            .losing(SECRET_LOSS)
             .by(Action::DeleteSecret(address, secret.uid().unwrap_or_default()))
     };
     own.filter(|secret| is_unwanted(secret)).map(delete).collect()
 }
 
-/// Writes the Secrets of `clusters`, then deletes those that they replace after a rename of the user or project.
+/// Writes the Secrets of `clusters`, then deletes those that they replace after a rename of the user.
 pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Action> {
     let mut plan = Plan::from(Outcome::Ready);
+    let login = login(view, state);
     for cluster in clusters {
         let name = name(&state.project_name, &cluster.name, &view.spec.username);
-        let present = state.secrets.get(&name);
-        if present.is_some_and(|secret| is_somebody_elses(view, state, secret, cluster)) {
+        if state.secrets.get(&name).is_some_and(|secret| is_somebody_elses(view, state, secret, cluster)) {
             let problem = format!("Secret {name} exists and is not this user's connection to cluster {}", cluster.name);
             plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
-        } else if let Some(wanted) = wanted(view, state, cluster, &name, present) {
-            let is_repair = present.is_some() && view.is_unedited();
-            plan.steps.extend(write_step(wanted, present).map(|step| step.repairing(is_repair)));
-            let is_replaced = |secret: &Secret| is_for(secret, cluster) && secret.name_any() != name;
-            plan.steps.extend(deletions(view, state, "a Secret of another name replaces it", is_replaced));
+            continue;
         }
+        let step_for = |name: &str| {
+            let present = state.secrets.get(name);
+            let data = Contents::of(state, &login, cluster, present)?.into_wanted(present);
+            let step = write_step(secret(view, state, cluster, name, data), present);
+            Some(step.map(|step| step.repairing(present.is_some() && view.is_unedited())))
+        };
+        let Some(step) = step_for(&name) else { continue };
+        plan.steps.extend(step);
+        // A project that is renamed in Atlas gives its Secrets new names, and applications still read the old ones.
+        let aliases = current(view, state).filter(|secret| is_for(secret, cluster) && secret.name_any() != name);
+        plan.steps.extend(aliases.filter_map(|alias| step_for(&alias.name_any())?));
+        plan.steps.extend(deletions(view, state, "a Secret of another name replaces it", |secret| {
+            is_for(secret, cluster) && secret.name_any() != name && is_of_earlier_name(view, state, secret)
+        }));
     }
-    let to_come = profile::scoped_clusters(view.spec).filter(|name| !clusters.iter().any(|it| it.name == *name));
+    let to_come = profile::scoped_clusters(view.spec).filter(|name| !state.clusters.iter().any(|it| it.name == *name));
     plan.steps.extend(to_come.map(|cluster| {
         let step = Step::new(Verb::Create, format!("connection Secret for cluster {cluster}"), "the user may use it");
         step.changing([Change::new("data", Shown::Absent, Shown::NotYetKnown)])
@@ -139,33 +164,104 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
     plan
 }
 
-/// `None` while the cluster has no address to offer.
-fn wanted(view: &View<User>, state: &State, cluster: &Cluster, name: &str, present: Option<&Secret>) -> Option<Secret> {
-    let (user, password) = (&view.spec.username, state.password.as_ref().map_or("", |it| it.text.expose_secret()));
-    let mut strings = addresses(&cluster.connection_strings.clone().unwrap_or_default());
-    match present {
-        // Atlas hides some addresses while it works on a cluster, and they still work.
-        Some(present) if cluster.activity() != Activity::Idle => {
-            for key in
-                present.data.iter().flatten().map(|(key, _)| key).filter(|key| key.starts_with("connectionString"))
-            {
-                let string = strings.entry(key.clone()).or_default();
-                if string.is_empty() {
-                    *string = secret_text(present, key).unwrap_or_default().to_owned();
-                }
+/// What the user's Secrets keep although a new one would differ, each with the way to change that.
+pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
+    let (login, scopes, mut remarks) = (login(view, state), profile::wanted(view, state).scopes, Vec::new());
+    if state.password.is_none() && state.password_problem.is_none() && !login.password.is_empty() {
+        remarks.push(
+            "spec.passwordSecretRef is left out, so the user and its Secrets keep their password; set it to change that"
+                .to_owned(),
+        );
+    }
+    for cluster in served_clusters(view, state) {
+        let proper_name = name(&state.project_name, &cluster.name, &view.spec.username);
+        for secret in current(view, state).filter(|secret| is_for(secret, cluster)) {
+            let name = secret.name_any();
+            if name != proper_name {
+                remarks.push(format!("Secret {name} is kept beside {proper_name}; delete it once nothing reads it"));
+            }
+            if !profile::reaches(&scopes, &cluster.name) {
+                remarks.push(format!("Secret {name} leads to a cluster outside the user's scopes; you may delete it"));
+            }
+            if Contents::of(state, &login, cluster, Some(secret)).is_some_and(|it| it.is_in_old_form(secret)) {
+                remarks.push(format!(
+                    "Secret {name} keeps connection strings in an older form that drivers may misread; delete it to \
+                     have it written anew"
+                ));
+            }
+            let strings = cluster.connection_strings.clone().unwrap_or_default();
+            let routes = connection::routes(&strings, Some(secret), &state.new_endpoints);
+            if let Some(endpoint) = routes.first().and_then(|route| state.new_endpoints.stray_on(route)) {
+                remarks.push(format!(
+                    "Secret {name} leads through endpoint {endpoint}, which no AtlasPrivateEndpoint lists; if that is \
+                     dead, add it to an AtlasPrivateEndpoint's list and then remove it"
+                ));
             }
         }
-        None if matches!(cluster.activity(), Activity::Creating | Activity::Deleting) => return None,
-        _ => {}
     }
-    if strings.values().all(String::is_empty) {
-        return None;
+    remarks
+}
+
+/// A spec that names no password Secret leaves the password as it is.
+fn login<'a>(view: &'a View<User>, state: &'a State) -> Login<'a> {
+    let mechanism = Mechanism::of(&profile::wanted(view, state));
+    let password = match &state.password {
+        Some(password) => password.text.expose_secret(),
+        None if mechanism == Mechanism::Password => password_in_use(view, state).unwrap_or_default(),
+        None => "",
+    };
+    Login { user: &view.spec.username, password, mechanism }
+}
+
+/// One Secret's data in today's form, and as the Go operator and earlier releases of hawser write it.
+struct Contents {
+    data: Data,
+    old_form: Data,
+}
+
+impl Contents {
+    /// `None` while the cluster has no address to offer.
+    fn of(state: &State, login: &Login, cluster: &Cluster, present: Option<&Secret>) -> Option<Self> {
+        let shown = cluster.connection_strings.clone().unwrap_or_default();
+        let mut strings = connection::addresses(&shown, &connection::routes(&shown, present, &state.new_endpoints));
+        match present {
+            // Atlas hides some addresses while it works on a cluster, and they still work.
+            Some(present) if cluster.activity() != Activity::Idle => {
+                let keys = present.data.iter().flat_map(Data::keys);
+                for key in keys.filter(|key| key.starts_with(connection::KEY_PREFIX)) {
+                    let string = strings.entry(key.clone()).or_default();
+                    if string.is_empty() {
+                        *string = secret_text(present, key).unwrap_or_default().to_owned();
+                    }
+                }
+            }
+            None if matches!(cluster.activity(), Activity::Creating | Activity::Deleting) => return None,
+            _ => {}
+        }
+        if strings.values().all(String::is_empty) {
+            return None;
+        }
+        let data = |with_login: &dyn Fn(&str) -> String| {
+            let strings = strings.iter().map(|(key, string)| (key.as_str(), with_login(string)));
+            let login = [("username", login.user.to_owned()), ("password", login.password.to_owned())];
+            strings.chain(login).map(|(key, text)| (key.to_owned(), ByteString(text.into_bytes()))).collect()
+        };
+        Some(Self { data: data(&|it| login.put_into(it)), old_form: data(&|it| login.put_into_old_form(it)) })
     }
-    let strings = strings.into_iter().map(|(key, string)| (key, with_login(&string, user, password)));
-    let login =
-        [("username", user.as_str()), ("password", password)].map(|(key, text)| (key.to_owned(), text.to_owned()));
+
+    fn is_in_old_form(&self, present: &Secret) -> bool {
+        self.data != self.old_form && present.data.as_ref() == Some(&self.old_form)
+    }
+
+    /// A Secret keeps the old form until its user, password or address changes, so that a takeover restarts nothing.
+    fn into_wanted(self, present: Option<&Secret>) -> Data {
+        if present.is_some_and(|present| self.is_in_old_form(present)) { self.old_form } else { self.data }
+    }
+}
+
+fn secret(view: &View<User>, state: &State, cluster: &Cluster, name: &str, data: Data) -> Secret {
     let labels = [CREDENTIALS_LABEL, (PROJECT_LABEL, &state.project_id), (CLUSTER_LABEL, &label_value(&cluster.name))];
-    Some(Secret {
+    Secret {
         metadata: ObjectMeta {
             name: Some(name.to_owned()),
             namespace: Some(view.namespace().to_owned()),
@@ -173,39 +269,9 @@ fn wanted(view: &View<User>, state: &State, cluster: &Cluster, name: &str, prese
             ..ObjectMeta::default()
         },
         type_: Some("Opaque".to_owned()),
-        data: Some(strings.chain(login).map(|(key, text)| (key, ByteString(text.into_bytes()))).collect()),
+        data: Some(data),
         ..Secret::default()
-    })
-}
-
-/// Private routes are numbered from nothing, then 1: peering first, then each set of endpoints.
-fn addresses(strings: &ConnectionStrings) -> BTreeMap<String, String> {
-    let mut addresses = BTreeMap::new();
-    let mut put = |key: &str, string: &Option<String>| {
-        addresses.insert(format!("connectionString{key}"), string.clone().unwrap_or_default());
-    };
-    put("Standard", &strings.standard);
-    put("StandardSrv", &strings.standard_srv);
-    put("Private", &None);
-    put("PrivateSrv", &None);
-    let peering = [&strings.private, &strings.private_srv, &None];
-    let endpoints = (strings.private_endpoint.iter())
-        .map(|it| [&it.connection_string, &it.srv_connection_string, &it.srv_shard_optimized_connection_string]);
-    let routes = Some(peering).filter(|route| route.iter().any(|string| string.is_some())).into_iter().chain(endpoints);
-    for (number, route) in routes.enumerate() {
-        let suffix = if number == 0 { String::new() } else { number.to_string() };
-        for (key, string) in ["Private", "PrivateSrv", "PrivateShard"].into_iter().zip(route) {
-            put(&format!("{key}{suffix}"), string);
-        }
     }
-    addresses
-}
-
-/// Puts the login after the scheme, in place of any that is there.
-fn with_login(string: &str, user: &str, password: &str) -> String {
-    let Some((scheme, rest)) = string.split_once("://") else { return string.to_owned() };
-    let hosts = rest.split_once('@').filter(|(login, _)| !login.contains('/')).map_or(rest, |(_, hosts)| hosts);
-    format!("{scheme}://{}:{}@{hosts}", utf8_percent_encode(user, USER_INFO), utf8_percent_encode(password, USER_INFO))
 }
 
 fn write_step(wanted: Secret, present: Option<&Secret>) -> Option<Step<Action>> {

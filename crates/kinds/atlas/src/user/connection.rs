@@ -1,0 +1,129 @@
+//! Connection strings: which addresses a Secret holds under which keys, and how the login goes into them.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::Secret;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::profile::Mechanism;
+use crate::api::{ConnectionStrings, PrivateRoute};
+use crate::lifecycle::secret_text;
+use crate::private_endpoint::routes::NewEndpoints;
+
+pub const KEY_PREFIX: &str = "connectionString";
+
+const GO_USER_INFO: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~')
+    .remove(b'$')
+    .remove(b'&')
+    .remove(b'+')
+    .remove(b',')
+    .remove(b';')
+    .remove(b'=');
+/// Some drivers read a plus sign as a space.
+const USER_INFO: &AsciiSet = &GO_USER_INFO.add(b'+');
+
+pub struct Login<'a> {
+    pub user: &'a str,
+    pub password: &'a str,
+    pub mechanism: Mechanism,
+}
+
+impl Login<'_> {
+    /// The string with this login in place of any that it has. Without a password, the driver finds the identity
+    /// itself, and must be told only how.
+    pub fn put_into(&self, string: &str) -> String {
+        let mechanism = match self.mechanism {
+            Mechanism::Password => return self.after_scheme(string, USER_INFO),
+            Mechanism::AwsIam => "MONGODB-AWS",
+            Mechanism::Certificate => "MONGODB-X509",
+            Mechanism::Oidc => "MONGODB-OIDC",
+        };
+        let Some((scheme, address)) = without_login(string) else { return string.to_owned() };
+        let (place, options) = address.split_once('?').unwrap_or((address, ""));
+        let slash = if place.contains('/') { "" } else { "/" };
+        let is_about_login = |option: &str| option.starts_with("authSource=") || option.starts_with("authMechanism=");
+        let others = options.split('&').filter(|option| !option.is_empty() && !is_about_login(option));
+        let others: String = others.flat_map(|option| [option, "&"]).collect();
+        format!("{scheme}://{place}{slash}?{others}authSource=$external&authMechanism={mechanism}")
+    }
+
+    /// As the Go operator and earlier releases of hawser write it, whatever the mechanism.
+    pub fn put_into_old_form(&self, string: &str) -> String {
+        self.after_scheme(string, GO_USER_INFO)
+    }
+
+    fn after_scheme(&self, string: &str, escaped: &'static AsciiSet) -> String {
+        let Some((scheme, address)) = without_login(string) else { return string.to_owned() };
+        let [user, password] = [self.user, self.password].map(|text| utf8_percent_encode(text, escaped));
+        format!("{scheme}://{user}:{password}@{address}")
+    }
+}
+
+/// The scheme, and what follows the login.
+fn without_login(string: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = string.split_once("://")?;
+    Some((scheme, rest.split_once('@').filter(|(login, _)| !login.contains('/')).map_or(rest, |(_, hosts)| hosts)))
+}
+
+fn hosts(string: &str) -> Option<&str> {
+    without_login(string)?.1.split(['/', '?']).next()
+}
+
+/// The routes through private endpoints, in the order in which a Secret offers them.
+///
+/// Those that `present` has keep their places, since applications read them by number. But when a route is added through
+/// endpoints that the spec lists, the routes that no spec lists go last: they are most likely the ones it replaces.
+pub fn routes<'a>(
+    strings: &'a ConnectionStrings,
+    present: Option<&Secret>,
+    endpoints: &NewEndpoints,
+) -> Vec<&'a PrivateRoute> {
+    let offered: Vec<_> = present.into_iter().flat_map(offered_hosts).collect();
+    let place = |route: &PrivateRoute| {
+        let own = [&route.connection_string, &route.srv_connection_string].map(|it| it.as_deref().and_then(hosts));
+        offered.iter().position(|offered| own.contains(&Some(*offered)))
+    };
+    let is_stray = |route: &PrivateRoute| endpoints.stray_on(route).is_some();
+    let gains_a_listed_route = strings.private_endpoint.iter().any(|route| place(route).is_none() && !is_stray(route));
+    let mut routes: Vec<_> = strings.private_endpoint.iter().collect();
+    routes.sort_by_key(|route| (gains_a_listed_route && is_stray(route), place(route).unwrap_or(usize::MAX)));
+    routes
+}
+
+/// The hosts of a Secret's private routes, first to last.
+fn offered_hosts(secret: &Secret) -> Vec<&str> {
+    let key_count = secret.data.as_ref().map_or(0, BTreeMap::len);
+    let keys = (0..key_count).flat_map(|number| ["Private", "PrivateSrv"].map(|kind| route_key(kind, number)));
+    keys.filter_map(|key| hosts(secret_text(secret, &key)?)).collect()
+}
+
+/// Private routes are numbered from nothing, then 1.
+fn route_key(kind: &str, number: usize) -> String {
+    if number == 0 { format!("{KEY_PREFIX}{kind}") } else { format!("{KEY_PREFIX}{kind}{number}") }
+}
+
+/// The strings by their keys, without a login. Peering comes before the `routes` through endpoints.
+pub fn addresses(strings: &ConnectionStrings, routes: &[&PrivateRoute]) -> BTreeMap<String, String> {
+    let mut addresses = BTreeMap::new();
+    let mut put = |kind: &str, number: usize, string: &Option<String>| {
+        addresses.insert(route_key(kind, number), string.clone().unwrap_or_default());
+    };
+    put("Standard", 0, &strings.standard);
+    put("StandardSrv", 0, &strings.standard_srv);
+    put("Private", 0, &None);
+    put("PrivateSrv", 0, &None);
+    let peering = [&strings.private, &strings.private_srv, &None];
+    let endpoints = (routes.iter())
+        .map(|it| [&it.connection_string, &it.srv_connection_string, &it.srv_shard_optimized_connection_string]);
+    let routes = Some(peering).filter(|route| route.iter().any(|string| string.is_some())).into_iter().chain(endpoints);
+    for (number, route) in routes.enumerate() {
+        for (kind, string) in ["Private", "PrivateSrv", "PrivateShard"].into_iter().zip(route) {
+            put(kind, number, string);
+        }
+    }
+    addresses
+}
