@@ -9,6 +9,8 @@ mod client;
 mod deployment;
 mod lifecycle;
 mod omitted;
+#[cfg(test)]
+mod passes;
 mod private_endpoint;
 mod project;
 mod sharing;

@@ -18,6 +18,7 @@ const PYTHON_PINS: &[&str] =
 const CONDA_PINS: &[&str] =
     &["etcd==3.4.16", "kubernetes-server==1.34.3", "kubernetes-client==1.34.3", "kubernetes-helm==4.2.0"];
 const LUA_PINS: &[&str] = &["lua==5.1.5"];
+const PYMONGO_PINS: &[&str] = &["pymongo==4.20.3", "dnspython==2.9.2"];
 const OLDEST_PYTHON_MINOR: u32 = 10;
 
 /// The path of `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl` or `helm`.
@@ -41,7 +42,15 @@ pub async fn lua() -> Result<PathBuf> {
 
 /// The path of a Python that has moto.
 pub async fn python() -> Result<PathBuf> {
-    Cache::of_user()?.ensure("moto-5.2", PYTHON_PINS, "python", install_python).await
+    Cache::of_user()?
+        .ensure("moto-5.2", PYTHON_PINS, "python", |folder| install_python("moto", PYTHON_PINS, folder))
+        .await
+}
+
+/// The path of a Python that has MongoDB's driver.
+pub async fn pymongo() -> Result<PathBuf> {
+    let install = |folder| install_python("PyMongo", PYMONGO_PINS, folder);
+    Cache::of_user()?.ensure("pymongo-4.20", PYMONGO_PINS, "python", install).await
 }
 
 async fn install_conda(what: &str, pins: &[&str], folder: PathBuf) -> Result<()> {
@@ -57,13 +66,13 @@ async fn install_conda(what: &str, pins: &[&str], folder: PathBuf) -> Result<()>
     Ok(std::fs::remove_dir_all(downloads)?)
 }
 
-async fn install_python(folder: PathBuf) -> Result<()> {
+async fn install_python(what: &str, pins: &[&str], folder: PathBuf) -> Result<()> {
     check_python().await?;
-    eprintln!("Installing moto in {}", folder.display());
+    eprintln!("Installing {what} in {}", folder.display());
     run(Command::new("python3").args(["-I", "-m", "venv"]).arg(&folder)).await?;
     let mut pip = Command::new(folder.join("bin/python"));
-    pip.args(["-I", "-m", "pip", "install", "--quiet", "--no-compile"]).args(PYTHON_PINS);
-    run(&mut pip).await.context("cannot install moto with pip")?;
+    pip.args(["-I", "-m", "pip", "install", "--quiet", "--no-compile"]).args(pins);
+    run(&mut pip).await.with_context(|| format!("cannot install {what} with pip"))?;
     Ok(())
 }
 

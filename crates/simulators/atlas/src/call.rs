@@ -33,6 +33,11 @@ impl Reply {
         Ok(Self { status: 201, body })
     }
 
+    /// Atlas answers so to a deletion that it finishes later.
+    pub fn accepted() -> Result<Self> {
+        Ok(Self { status: 202, body: json!({}) })
+    }
+
     pub fn empty(status: u16) -> Result<Self> {
         Ok(Self { status, body: Value::Null })
     }

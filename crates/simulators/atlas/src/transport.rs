@@ -81,9 +81,8 @@ fn authenticate(shared: &Shared, request: &Request, target: &str, authorization:
         return gate.is_service_account(authorization).then_some(()).ok_or_else(refused);
     }
     gate.admit(&request.method, target, authorization).map_err(|challenge| {
-        let body =
-            json!({"error": 401, "reason": "Unauthorized", "detail": "You are not authorized for this resource."});
-        Answer::json(Reply { status: 401, body }).with(header::WWW_AUTHENTICATE, Some(challenge))
+        let refusal = Refusal::new(401, "UNEXPECTED_ERROR", "You are not authorized for this resource.");
+        Answer::from(refusal).with(header::WWW_AUTHENTICATE, Some(challenge))
     })
 }
 

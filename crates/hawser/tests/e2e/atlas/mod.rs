@@ -2,6 +2,7 @@
 
 mod credentials;
 mod deployment;
+mod driver;
 mod lifecycle;
 mod manual;
 mod private_endpoint;

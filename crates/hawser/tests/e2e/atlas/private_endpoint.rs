@@ -32,9 +32,9 @@ async fn an_endpoint_brings_its_private_string_to_the_status_and_the_secret() ->
     let with_login = private.as_str().unwrap().replace("://", "://app:first%20password@");
     t.wait_value("Secret", "shop-main-app", "connectionStringPrivateSrv", &with_login).await?;
 
-    t.change(LINK, "link", json!({"supportedRegions": ["eu-west-1"]})).await?;
+    t.change(LINK, "link", json!({"supportedRegions": ["eu-west-1", "us-east-1"]})).await?;
     let service = format!("privateEndpoint/AWS/endpointService/{}", ready["status"]["serviceId"].as_str().unwrap());
-    assert_eq!(t.atlas().get(&t.path(&service))?["supportedRemoteRegions"], json!(["eu-west-1"]));
+    assert_eq!(t.atlas().get(&t.path(&service))?["supportedRemoteRegions"], json!(["EU_WEST_1"]));
 
     t.atlas().clear_requests();
     let bare = manifest(LINK, "link", with(link(&[]), json!({"awsConfiguration": null})));
@@ -64,6 +64,65 @@ async fn two_objects_share_a_service_and_the_last_to_go_deletes_it() -> Result<(
 }
 
 #[tokio::test]
+async fn an_endpoint_that_two_objects_list_is_removed_by_the_last_of_them() -> Result<()> {
+    let t = Scene::start().await?;
+    t.establish(LINK, "first", link(&[ENDPOINT, OTHER])).await?;
+    t.establish(LINK, "second", link(&[ENDPOINT, OTHER])).await?;
+    t.atlas().clear_requests();
+    t.change(LINK, "first", link(&[ENDPOINT])).await?;
+    assert_eq!(t.take_writes(), [""; 0]);
+    t.remove(LINK, "second").await?;
+    assert!(matches!(&t.atlas().writes()[..], [only] if only.is("DELETE", OTHER)));
+    t.remove(LINK, "first").await?;
+    assert_eq!(t.atlas().leftovers().await, ["project shop"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_endpoint_that_was_left_behind_is_named_and_is_not_the_one_that_a_secret_offers() -> Result<()> {
+    let t = Scene::start().await?;
+    t.atlas().seed_cluster(&t.project, "main", "M10")?;
+    t.set_password("first password").await?;
+    t.establish(LINK, "old", link(&[OTHER])).await?;
+    t.declare(USER, "app", user("app")).await?;
+    let has = |key: &'static str| move |secret: &Value| secret["data"][key].as_str().is_some_and(|it| !it.is_empty());
+    t.wait_for("v1/Secret", "shop-main-app", has("connectionStringPrivateSrv")).await?;
+    t.annotate(LINK, "old", POLICY, None).await?;
+    t.remove(LINK, "old").await?;
+
+    let ready = t.establish(LINK, "new", link(&[ENDPOINT])).await?;
+    assert!(condition(&ready, "Ready").message.contains(OTHER), "{ready}");
+    t.wait_for("v1/Secret", "shop-main-app", has("connectionStringPrivateSrv1")).await?;
+    let route = t.atlas().get(&t.path("clusters/main"))?["connectionStrings"]["privateEndpoint"][1].take();
+    assert_eq!(route["endpoints"][0]["endpointId"], ENDPOINT);
+    let host = route["srvConnectionString"].as_str().unwrap().trim_start_matches("mongodb+srv://");
+    assert!(t.secret("shop-main-app").await?["connectionStringPrivateSrv"].ends_with(host));
+
+    // The way to remove it that the message gives.
+    t.change(LINK, "new", link(&[ENDPOINT, OTHER])).await?;
+    assert_eq!(condition(&t.change(LINK, "new", link(&[ENDPOINT])).await?, "Ready").message, "");
+    assert!(!t.atlas().leftovers().await.concat().contains(OTHER));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_legacy_and_a_port_mapped_service_run_side_by_side() -> Result<()> {
+    let t = Scene::start().await?;
+    let google = |name: &str, is_port_mapped: Option<bool>| {
+        let group =
+            json!({"groupName": name, "projectId": "mine", "endpoints": [{"name": name, "ipAddress": "10.0.0.5"}]});
+        let spec = json!({"projectRef": {"name": "shop"}, "provider": "GCP", "region": "us-east4", "gcpConfiguration": [group]});
+        with(spec, json!({"portMappingEnabled": is_port_mapped}))
+    };
+    let legacy = t.establish(LINK, "legacy", google("old", None)).await?;
+    let mapped = t.establish(LINK, "mapped", google("new", Some(true))).await?;
+    assert_ne!(legacy["status"]["serviceId"], mapped["status"]["serviceId"]);
+    t.remove(LINK, "legacy").await?;
+    assert_eq!(t.atlas().leftovers().await[1..], ["endpoint service shop/US_EAST_4", "private endpoint shop/new"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn azure_and_google_publish_their_own_names_and_report_failures() -> Result<()> {
     let t = Scene::of(setup().resync("200ms")).await?;
     let id = "/subscriptions/00000000-0000-4000-8000-000000000000/resourceGroups/g/providers/Microsoft.Network/privateEndpoints/e";
@@ -83,8 +142,8 @@ async fn azure_and_google_publish_their_own_names_and_report_failures() -> Resul
     assert_eq!(t.take_writes().len(), 4);
 
     t.declare(LINK, "alias", with(project, json!({"provider": "AZURE", "region": "eastus2"}))).await?;
-    t.wait_told(LINK, "alias", "PrivateEndpointServiceFailedToCreate", "as Atlas lists it: US_EAST_2").await?;
-    t.atlas().fail_endpoint(&t.project, "group", "no such rule")?;
+    assert_eq!(t.wait_told(LINK, "alias", PENDING, "").await?["status"]["serviceId"], azure["serviceId"]);
+    t.atlas().fail_endpoint(&t.project, "rule", "no such rule")?;
     t.wait_told(LINK, "google", "PrivateEndpointFailedToConfigure", "FAILED: no such rule").await?;
     for name in ["alias", "azure", "google"] {
         t.remove(LINK, name).await?;

@@ -1,5 +1,7 @@
 //! AtlasProject and its IP access list.
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::scene::*;
 
 fn networks(t: &Scene) -> Result<Vec<Value>> {
@@ -43,7 +45,10 @@ async fn the_access_list_is_shared_with_others_and_repaired() -> Result<()> {
     t.atlas().fail_access_list_entry(&t.project, "10.1.0.0/16")?;
     t.wait_told(PROJECT, "shop", "ProjectIPAccessListNotCreatedInAtlas", "10.1.0.0/16").await?;
 
-    let ready = t.change(PROJECT, "shop", json!({"projectIpAccessList": null})).await?;
+    let omitted = t.change(PROJECT, "shop", json!({"projectIpAccessList": null})).await?;
+    assert!(condition(&omitted, "Ready").message.contains("still admits 10.0.0.1/32, 10.1.0.0/16"), "{omitted}");
+    t.stays_quiet().await?;
+    let ready = t.change(PROJECT, "shop", json!({"projectIpAccessList": []})).await?;
     assert_eq!(condition(&ready, "IPAccessListReady"), Condition::default());
     assert_eq!(networks(&t)?, ["192.168.0.0/16"]);
     assert_eq!(
@@ -59,8 +64,79 @@ async fn an_entry_is_removed_even_if_its_spec_never_became_ready() -> Result<()>
     t.atlas().hold();
     t.patch(PROJECT, "shop", json!({"spec": {"projectIpAccessList": [{"cidrBlock": "0.0.0.0/0"}]}})).await?;
     t.wait_told(PROJECT, "shop", "ProjectIPAccessListNotActive", "0.0.0.0/0").await?;
-    t.change(PROJECT, "shop", json!({"projectIpAccessList": null})).await?;
+    t.change(PROJECT, "shop", json!({"projectIpAccessList": []})).await?;
     assert_eq!(networks(&t)?, [""; 0]);
+    Ok(())
+}
+
+fn admitting(entries: Value) -> Value {
+    json!({"name": "shop", "projectIpAccessList": entries})
+}
+
+#[tokio::test]
+async fn a_permanent_entry_goes_at_a_date_that_is_added_later() -> Result<()> {
+    let t = Scene::start().await?;
+    t.change(PROJECT, "shop", admitting(json!([{"ipAddress": "10.0.0.1"}, {"ipAddress": "10.0.0.2"}]))).await?;
+    t.atlas().clear_requests();
+    let soon = format!("{:.0}", Timestamp::now() + SignedDuration::from_secs(3));
+    let entries = json!([{"ipAddress": "10.0.0.1", "deleteAfterDate": "2001-01-01"}, {"ipAddress": "10.0.0.2", "deleteAfterDate": soon}]);
+    t.patch(PROJECT, "shop", json!({"spec": admitting(entries.clone())})).await?;
+    t.wait_for(PROJECT, "shop", |it| it["status"]["expiredIpAccessList"] == entries).await?;
+    assert_eq!(t.take_writes(), ["DELETE accessList/10.0.0.1%2F32", "DELETE accessList/10.0.0.2%2F32"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_entry_that_runs_out_in_atlas_is_made_permanent_if_the_spec_has_no_date() -> Result<()> {
+    let t = Scene::start().await?;
+    let tomorrow = Timestamp::now() + SignedDuration::from_hours(24);
+    t.atlas().post(&t.path("accessList"), json!([{"ipAddress": "10.0.0.1", "deleteAfterDate": tomorrow}]))?;
+    t.change(PROJECT, "shop", admitting(json!([{"ipAddress": "10.0.0.1"}]))).await?;
+    assert_eq!(t.atlas().get(&t.path("accessList/10.0.0.1"))?.get("deleteAfterDate"), None);
+    Ok(())
+}
+
+#[tokio::test]
+async fn while_one_entry_is_pending_the_others_are_not_asked_about() -> Result<()> {
+    let t = Scene::start().await?;
+    let entries = |count: u8| admitting((1..=count).map(|it| json!({"ipAddress": format!("10.0.0.{it}")})).collect());
+    t.change(PROJECT, "shop", entries(4)).await?;
+    t.atlas().hold();
+    t.patch(PROJECT, "shop", json!({"spec": entries(5)})).await?;
+    t.wait_told(PROJECT, "shop", "ProjectIPAccessListNotActive", "10.0.0.5/32").await?;
+    t.wait_reads("10.0.0.5%2F32/status", 2).await?;
+    t.atlas().clear_requests();
+    t.wait_reads("10.0.0.5%2F32/status", 3).await?;
+    let others = t.atlas().requests().into_iter().filter(|it| it.is("GET", "/status") && !it.path.contains("10.0.0.5"));
+    assert_eq!(others.count(), 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn two_objects_share_entries_and_the_last_to_list_one_removes_it() -> Result<()> {
+    let t = Scene::start().await?;
+    let noted = |comment: &str| admitting(json!([{"ipAddress": "10.0.0.1", "comment": comment}]));
+    t.change(PROJECT, "shop", noted("office")).await?;
+    t.atlas().clear_requests();
+    t.declare(PROJECT, "twin", noted("home")).await?;
+    t.wait_told(PROJECT, "twin", "Conflict", "/shop asks for other values").await?;
+    t.change(PROJECT, "twin", noted("office")).await?;
+    t.change(PROJECT, "shop", admitting(json!([]))).await?;
+    assert_eq!(t.take_writes(), [""; 0]);
+    t.change(PROJECT, "twin", admitting(json!([]))).await?;
+    assert_eq!(t.take_writes(), ["DELETE accessList/10.0.0.1%2F32"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_project_that_the_credentials_cannot_see_does_not_pass_for_deleted() -> Result<()> {
+    let t = Scene::start().await?;
+    t.atlas().inject(Fault::error(401, "NOT_IN_GROUP").path_ends_with(&t.project).always());
+    t.delete(PROJECT, "shop").await?;
+    t.wait_message(PROJECT, "shop", "Ready", "cannot see Atlas project shop").await?;
+    t.atlas().clear_faults();
+    t.wait_gone(PROJECT, "shop").await?;
+    assert_eq!(t.atlas().leftovers().await, [""; 0]);
     Ok(())
 }
 

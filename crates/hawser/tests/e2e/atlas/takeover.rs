@@ -89,7 +89,7 @@ async fn takes_over(setup: Setup) -> Result<Test> {
     t.stays_quiet().await?;
     assert_eq!((t.atlas().writes(), t.get("v1/Secret", "shop-main-app").await?), (vec![], connection));
 
-    t.patch(PROJECT, "shop", json!({"spec": {"projectIpAccessList": null}})).await?;
+    t.patch(PROJECT, "shop", json!({"spec": {"projectIpAccessList": []}})).await?;
     t.wait_ready(PROJECT, "shop").await?;
     assert!(matches!(&t.atlas().writes()[..], [only] if only.is("DELETE", "/10.0.0.0%2F8")));
     t.patch(LINK, "shop", json!({"spec": {"awsConfiguration": []}})).await?;

@@ -128,8 +128,11 @@ async fn a_rename_makes_the_new_user_before_it_deletes_the_old() -> Result<()> {
 
 #[tokio::test]
 async fn every_field_reaches_atlas_and_is_reset_when_dropped() -> Result<()> {
-    let t = with_user(setup()).await?;
-    let tomorrow = format!("{:.0}", Timestamp::now() + SignedDuration::from_hours(24));
+    let t = Scene::start().await?;
+    t.atlas().seed_cluster(&t.project, "main", "M10")?;
+    t.set_password("first password").await?;
+    let [today, tomorrow] = [1, 24].map(|hours| format!("{:.0}", Timestamp::now() + SignedDuration::from_hours(hours)));
+    t.establish(USER, "app", with(user("app"), json!({"deleteAfterDate": today}))).await?;
     let roles = json!([{"roleName": "read", "databaseName": "shop", "collectionName": "orders"}]);
     let labels = json!([{"key": "team", "value": "a"}]);
     let fields =
@@ -138,8 +141,7 @@ async fn every_field_reaches_atlas_and_is_reset_when_dropped() -> Result<()> {
     let in_atlas = t.atlas().get(&t.path("databaseUsers/admin/app"))?;
     assert_eq!(with(in_atlas.clone(), fields), in_atlas);
 
-    t.change(USER, "app", json!({"scopes": null, "labels": null, "description": null, "deleteAfterDate": null}))
-        .await?;
+    t.change(USER, "app", json!({"scopes": [], "labels": null, "description": null, "deleteAfterDate": null})).await?;
     let reset = json!({"scopes": [], "labels": [], "description": "", "deleteAfterDate": null});
     assert_eq!(t.atlas().get(&t.path("databaseUsers/admin/app"))?, with(in_atlas, reset));
 
@@ -149,7 +151,7 @@ async fn every_field_reaches_atlas_and_is_reset_when_dropped() -> Result<()> {
     assert_eq!(t.secret("shop-main-arn-aws-iam-123456789012-role-app").await?["username"], arn);
     t.remove(USER, "role").await?;
     let deletion = "DELETE databaseUsers/%24external/arn%3Aaws%3Aiam%3A%3A123456789012%3Arole%2Fapp";
-    assert_eq!(t.take_writes()[2..], ["POST databaseUsers", deletion]);
+    assert_eq!(t.take_writes()[3..], ["POST databaseUsers", deletion]);
     Ok(())
 }
 
@@ -160,6 +162,83 @@ async fn a_user_expires_on_time_with_its_secrets() -> Result<()> {
     t.patch(USER, "app", json!({"spec": {"deleteAfterDate": soon}})).await?;
     t.wait_told(USER, "app", "DatabaseUserExpired", &soon).await?;
     assert_eq!(t.find(SECRET, "shop-main-app").await?, None);
-    assert!(t.take_writes().iter().all(|write| write.starts_with("PATCH")));
+    assert_eq!(t.take_writes(), ["DELETE databaseUsers/admin/app"]);
     Ok(())
+}
+
+#[tokio::test]
+async fn an_adopted_user_keeps_its_rights_and_omitted_scopes_open_nothing() -> Result<()> {
+    let t = Scene::of(setup().resync("300ms")).await?;
+    for cluster in ["main", "other"] {
+        t.atlas().seed_cluster(&t.project, cluster, "M10")?;
+    }
+    t.atlas().seed_user(&t.project, "app", "their password")?;
+    let before = t.atlas().patch(&t.path("databaseUsers/admin/app"), scope("main"))?;
+    t.set_password("first password").await?;
+    t.establish(USER, "app", with(user("app"), scope("main"))).await?;
+    let ready = t.change(USER, "app", json!({"scopes": null, "passwordSecretRef": null})).await?;
+    t.stays_quiet().await?;
+    assert_eq!(t.atlas().get(&t.path("databaseUsers/admin/app"))?, with(before, json!({"description": ""})));
+    assert_eq!(t.secret("shop-main-app").await?["password"], "first password");
+    assert_eq!(t.find(SECRET, "shop-other-app").await?, None);
+    let message = condition(&ready, "Ready").message;
+    assert!(["spec.roles", "spec.scopes", "spec.passwordSecretRef"].iter().all(|it| message.contains(it)), "{message}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_renamed_object_inherits_the_password_and_the_secrets() -> Result<()> {
+    let t = with_user(setup()).await?;
+    let connection = t.get(SECRET, "shop-main-app").await?;
+    t.declare(USER, "renamed", user("app")).await?;
+    t.remove(USER, "app").await?;
+    t.wait_ready(USER, "renamed").await?;
+    assert_eq!((t.take_writes(), t.get(SECRET, "shop-main-app").await?), (vec![], connection));
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_object_in_another_namespace_inherits_the_password_and_gets_secrets_of_its_own() -> Result<()> {
+    let t = with_user(setup().all_namespaces()).await?;
+    let elsewhere = t.in_namespace("$NS-moved").await?;
+    elsewhere.apply_object(secret("password", json!({"password": "first password"}))).await?;
+    let spec = with(user("app"), json!({"projectRef": {"namespace": t.namespace()}}));
+    elsewhere.apply_object(manifest(USER, "app", spec)).await?;
+    t.remove(USER, "app").await?;
+    elsewhere.wait_value("Secret", "shop-main-app", "password", "first password").await?;
+    assert_eq!((t.take_writes(), t.find(SECRET, "shop-main-app").await?), (vec![], None));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_new_username_spares_the_old_user_while_another_object_names_it() -> Result<()> {
+    let t = with_user(setup()).await?;
+    let connection = t.get(SECRET, "shop-main-app").await?;
+    t.declare(USER, "heir", user("app")).await?;
+    t.wait_for(USER, "heir", |it| it["status"].is_object()).await?;
+    t.change(USER, "app", json!({"username": "other"})).await?;
+    t.wait_ready(USER, "heir").await?;
+    assert_eq!(t.take_writes(), ["POST databaseUsers"]);
+    assert_eq!(t.get(SECRET, "shop-main-app").await?, connection);
+    Ok(())
+}
+
+#[tokio::test]
+async fn waiting_users_share_their_reads_of_the_project_and_its_clusters() -> Result<()> {
+    let t = with_user(setup()).await?;
+    t.atlas().hold();
+    let names = ["a", "b", "c", "d", "e", "f"];
+    for name in names {
+        t.declare(USER, name, user(name)).await?;
+    }
+    for name in names {
+        t.wait_told(USER, name, "DeploymentAppliedDatabaseUsersChanges", "main").await?;
+    }
+    t.atlas().clear_requests();
+    t.wait_reads("/clusters/main/status", 60).await?;
+    let reads = |path_end: &str| t.atlas().requests().iter().filter(|request| request.is("GET", path_end)).count();
+    let (lists, polls) = (reads("/flexClusters").max(reads(&t.project)), reads("/clusters/main/status"));
+    assert!(lists * 3 < polls * 2, "{lists} reads in {polls} polls");
+    t.atlas().release();
+    t.wait_exists(SECRET, "shop-main-f").await.map(drop)
 }

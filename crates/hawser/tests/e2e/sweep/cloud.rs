@@ -140,7 +140,10 @@ fn atlas_contents(t: &Test) -> Result<Value> {
             project[part] = json!(list(&format!("groups/{id}/{part}"))?);
         }
         project["processArgs"] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/processArgs")).ok());
-        project["endpointServices"] = t.atlas().get(&format!("groups/{id}/privateEndpoint/AWS/endpointService"))?;
+        for cloud in ["AWS", "AZURE", "GCP"] {
+            let services = format!("groups/{id}/privateEndpoint/{cloud}/endpointService");
+            project["endpointServices"][cloud] = t.atlas().get(&services)?;
+        }
         project["password"] = json!(t.atlas().password(&id, "app"));
         contents[name] = project;
     }

@@ -56,6 +56,21 @@ async fn sweep(name: &str, sample: usize) -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_azure_endpoint() -> Result<()> {
+    sweep("atlas-azure-endpoint", 4).await
+}
+
+#[tokio::test]
+async fn atlas_google_legacy_endpoint() -> Result<()> {
+    sweep("atlas-google-legacy-endpoint", 4).await
+}
+
+#[tokio::test]
+async fn atlas_google_port_mapped_endpoint() -> Result<()> {
+    sweep("atlas-google-port-mapped-endpoint", 4).await
+}
+
+#[tokio::test]
 async fn atlas_deployment() -> Result<()> {
     sweep("atlas-deployment", 16).await
 }

@@ -138,7 +138,8 @@ impl Login {
     /// The token at hand is given up only for a new one, and serves on while it lives if Atlas hands out none.
     async fn token(&self, transport: &Transport, refused: Option<&HeaderValue>) -> Result<HeaderValue> {
         let mut held = self.token.lock().await;
-        let usable = held.as_ref().filter(|token| Some(&token.header) != refused && token.issued.elapsed() < token.life);
+        let usable =
+            held.as_ref().filter(|token| Some(&token.header) != refused && token.issued.elapsed() < token.life);
         if let Some(token) = usable.filter(|token| !token.is_due(Instant::now())) {
             return Ok(token.header.clone());
         }

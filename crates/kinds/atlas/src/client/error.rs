@@ -33,7 +33,9 @@ impl AtlasError {
     pub(super) fn of(status: StatusCode, body: &[u8]) -> Self {
         match serde_json::from_slice(body) {
             // Atlas files a wrong key under this code, which would send the reader the wrong way.
-            Ok(Refusal { error_code, .. }) if status == StatusCode::UNAUTHORIZED && error_code == "UNEXPECTED_ERROR" => {
+            Ok(Refusal { error_code, .. })
+                if status == StatusCode::UNAUTHORIZED && error_code == "UNEXPECTED_ERROR" =>
+            {
                 Self::Bare(status)
             }
             Ok(Refusal { error_code, detail }) => {

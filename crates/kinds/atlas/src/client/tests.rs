@@ -98,6 +98,42 @@ async fn a_token_is_shared_and_renewed_when_refused_or_when_the_secret_changes()
 }
 
 #[tokio::test]
+async fn a_refusal_for_want_of_rights_costs_no_token() {
+    let rig = Rig::start(Grant::ServiceAccount, Options::default()).await;
+    assert_eq!(rig.api.project_named("none").await.unwrap(), None);
+    rig.atlas.inject(Fault::error(401, "USER_UNAUTHORIZED"));
+    assert!(rig.api.project().await.unwrap_err().is(&["USER_UNAUTHORIZED"]));
+    assert_eq!(rig.read_thrice().await, "token 401 401 200 200 200");
+}
+
+#[tokio::test]
+async fn a_token_that_cannot_be_replaced_is_not_thrown_away() {
+    let rig = Rig::start(Grant::ServiceAccount, Options::default()).await;
+    rig.read_thrice().await;
+    rig.atlas.inject(Fault::bare(401));
+    rig.atlas.inject(Fault::rate_limited(Some(600)).path_ends_with("/token"));
+    rig.api.project().await.unwrap_err();
+    assert_eq!(rig.read_thrice().await, "401 429 200 200 200");
+}
+
+#[tokio::test]
+async fn an_endpoint_is_absent_with_its_service() {
+    let rig = Rig::with_key().await;
+    let service = from(json!({"id": "0".repeat(24), "cloudProvider": "AWS"}));
+    assert_eq!(rig.api.endpoint(&service, "vpce-0123456789abcdef0").await.unwrap(), None);
+    rig.api.delete_endpoint(&service, "vpce-0123456789abcdef0").await.unwrap();
+}
+
+#[tokio::test]
+async fn an_overview_serves_each_other_user_once() {
+    let rig = Rig::with_key().await;
+    let user = |name| hawser_engine::Address::namespaced::<crate::api::AtlasDatabaseUser>("shop", name);
+    rig.api.share_overview(user("a"), overview::Overview { project_name: "shop".to_owned(), clusters: Vec::new() });
+    assert!(rig.api.in_project("other").recent_overview(user("b")).is_none());
+    assert_eq!(["a", "b", "c", "b"].map(|it| rig.api.recent_overview(user(it)).is_some()), [false, true, true, false]);
+}
+
+#[tokio::test]
 async fn every_page_is_read_and_a_failed_one_fails_the_list() {
     let rig = Rig::start(Grant::ApiKey, Options { max_page_size: 2, ..Options::default() }).await;
     for number in 0..5 {

@@ -1,13 +1,16 @@
 //! AtlasPrivateEndpoint.
 
 mod plan;
+mod region;
+mod remote_regions;
 pub mod routes;
+mod spec;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Applied, Invalid, Reader, Writer};
+use hawser_engine::{Applied, ClusterError, Invalid, Notice, Reader, Writer};
 use kube::api::ObjectMeta;
 
 use crate::api::{
@@ -15,7 +18,10 @@ use crate::api::{
 };
 use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, View, fields_in_use};
+use crate::lifecycle::{
+    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, View, fields_in_use, ownership,
+};
+use crate::sharing::{self, Sharer};
 
 const ENDPOINT_CONDITION: &str = "PrivateEndpointReady";
 
@@ -28,6 +34,36 @@ pub struct State {
     endpoints: BTreeMap<String, Endpoint>,
     /// Where the project has services on this cloud, when none is this object's.
     other_regions: Vec<String>,
+    sharers: Vec<Sharer<AtlasPrivateEndpoint>>,
+}
+
+impl State {
+    /// The service has the last word, since a spec may have left the field out.
+    fn is_port_mapped(&self, spec: &PrivateEndpointSpec) -> bool {
+        self.service.as_ref().map_or(spec::is_port_mapped(spec), Service::is_port_mapped)
+    }
+
+    /// What Atlas calls the endpoints that a spec lists.
+    fn names_in(&self, spec: &PrivateEndpointSpec) -> Vec<String> {
+        spec::endpoint_names(spec, self.is_port_mapped(spec))
+    }
+
+    fn listed_by_others(&self) -> BTreeSet<String> {
+        self.sharers.iter().flat_map(|sharer| self.names_in(&sharer.object.spec)).collect()
+    }
+
+    /// Forgets the endpoints that another object lists or may be about to list, so that a deletion spares them.
+    fn leave_to_sharers(&mut self) {
+        let theirs = self.listed_by_others();
+        let is_undecided = self.sharers.iter().any(|sharer| spec::endpoints(&sharer.object.spec, false).is_none());
+        self.endpoints.retain(|id, _| !is_undecided && !theirs.contains(id));
+    }
+
+    /// Forgets the endpoints that `spec` no longer lists and another object does, so that an edit spares them.
+    fn leave_dropped_to_sharers(&mut self, spec: &PrivateEndpointSpec) {
+        let (own, theirs) = (self.names_in(spec), self.listed_by_others());
+        self.endpoints.retain(|id, _| own.contains(id) || !theirs.contains(id));
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -54,7 +90,7 @@ impl Managed for PrivateEndpoint {
     }
 
     fn resource(spec: &PrivateEndpointSpec) -> Option<String> {
-        Some(format!("{} endpoint service in {}", spec.provider.as_str(), region_key(&spec.region)))
+        Some(resource(spec, spec::is_port_mapped(spec)))
     }
 
     fn has_resource(status: &PrivateEndpointStatus) -> bool {
@@ -71,13 +107,16 @@ impl Managed for PrivateEndpoint {
         let faults = [
             (spec.region.is_empty(), "spec.region", "must not be empty"),
             (spec.provider != placed.provider, "spec.provider", moved),
-            (!same_region(&spec.region, &placed.region), "spec.region", moved),
+            (!region::same(placed.provider, &spec.region, &placed.region), "spec.region", moved),
         ];
         faults.into_iter().filter(|fault| fault.0).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, _: &Reader) -> Result<State, Failure> {
-        Self::find(view, api).await.because(Reason::PrivateEndpointServiceFailedToConfigure)
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+        let mut state = Self::find(view, api).await.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
+        state.sharers = sharers(view, &state, api, reader).await?;
+        state.leave_dropped_to_sharers(view.spec);
+        Ok(state)
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
@@ -86,7 +125,7 @@ impl Managed for PrivateEndpoint {
             Err(other_regions) => return Ok(State { other_regions, ..State::default() }),
         };
         let mut endpoints = BTreeMap::new();
-        for id in ours(view) {
+        for id in ours(view, &service) {
             if service.endpoint_ids().any(|listed| *listed == id) {
                 // One that went between the two reads must not pass for somebody else's, which would keep the service.
                 let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
@@ -108,7 +147,7 @@ impl Managed for PrivateEndpoint {
     async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
         match (action, &mut state.service) {
             (Action::CreateService(new), service) => match api.create_service(&new).await {
-                // On Azure and GCP a region's two names can be wholly unlike.
+                // The two names of a region that hawser does not know can be wholly unlike.
                 Err(error) if error.is(DUPLICATE_SERVICE) && !state.other_regions.is_empty() => {
                     let regions = state.other_regions.join(", ");
                     let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
@@ -139,7 +178,7 @@ impl Managed for PrivateEndpoint {
     }
 
     fn status(view: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
-        // Atlas may not show a new service yet, and on Azure and GCP its region may not lead back to it.
+        // Atlas may not show a new service yet, and a region that hawser does not know may not lead back to it.
         let Some(service) = state.service.clone() else {
             return PrivateEndpointStatus { service_id: view.status().service_id, ..PrivateEndpointStatus::default() };
         };
@@ -168,6 +207,29 @@ impl Managed for PrivateEndpoint {
         }
     }
 
+    /// The service stays for any other object, and of the endpoints only those that no other needs go.
+    async fn successor(
+        view: &View<'_, Self>,
+        state: &mut State,
+        api: &Api,
+        reader: &Reader,
+    ) -> Result<Option<Successor>, Failure> {
+        let successor = ownership::successor(view, api, reader).await?;
+        state.sharers = sharers(view, state, api, reader).await?;
+        let Some(first) = state.sharers.first().map(|sharer| sharer.address.clone()) else { return Ok(successor) };
+        state.leave_to_sharers();
+        Ok(state.endpoints.is_empty().then_some(Successor::Heir(first)))
+    }
+
+    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
+        let Some(service) = &state.service else { return Vec::new() };
+        plan::strays(view, state, service).into_iter().chain(remote_regions::remark(view, state, service)).collect()
+    }
+
+    fn doubts(spec: &PrivateEndpointSpec) -> Vec<Invalid> {
+        spec::doubts(spec)
+    }
+
     /// A connection Secret that exists gets its private strings through the project's endpoints.
     fn supplies(_: &PrivateEndpointSpec, _: &str, live: Option<&ObjectMeta>) -> bool {
         live.is_some()
@@ -183,13 +245,40 @@ impl Managed for PrivateEndpoint {
     }
 }
 
-/// Atlas takes a region by its cloud's name or by its own: `us-east-1` or `US_EAST_1`.
-fn region_key(name: &str) -> String {
-    name.replace(['-', '_'], "").to_lowercase()
+/// On GCP a region can have a port-mapped service beside a legacy one.
+fn resource(spec: &PrivateEndpointSpec, is_port_mapped: bool) -> String {
+    let style = if is_port_mapped { "port-mapped " } else { "" };
+    format!("{style}{} endpoint service in {}", spec.provider.as_str(), region::key(spec.provider, &spec.region))
 }
 
-fn same_region(one: &str, other: &str) -> bool {
-    region_key(one) == region_key(other)
+/// The service in the spec's own words.
+fn service_name(spec: &PrivateEndpointSpec) -> String {
+    let style = if spec::is_port_mapped(spec) { "port-mapped " } else { "" };
+    format!("Atlas {style}endpoint service in {} {}", spec.provider.as_str(), spec.region)
+}
+
+/// The other objects that have the service's id, or whose specs lead to it.
+async fn sharers(
+    view: &View<'_, PrivateEndpoint>,
+    state: &State,
+    api: &Api,
+    reader: &Reader,
+) -> Result<Vec<Sharer<AtlasPrivateEndpoint>>, ClusterError> {
+    let Some(service) = &state.service else { return Ok(Vec::new()) };
+    let spec = placed(view);
+    let own = resource(spec, service.is_port_mapped());
+    // An object that has left out portMappingEnabled still has its port-mapped service.
+    let spellings = BTreeSet::from([own.clone(), resource(spec, false)]);
+    let mut sharers: Vec<Sharer<AtlasPrivateEndpoint>> = Vec::new();
+    for spelling in &spellings {
+        let ownership = ownership::of(view, spelling, api.project_id(), reader).await?;
+        sharers.extend(sharing::read(view, ownership, reader).await?);
+    }
+    sharers.retain(|Sharer { object, .. }| {
+        let id = object.status.as_ref().and_then(|status| status.service_id.as_ref());
+        id == Some(&service.id) || PrivateEndpoint::resource(&object.spec).as_ref() == Some(&own)
+    });
+    Ok(sharers)
 }
 
 /// The spec that says where the service is. Until there is a service, a mistyped region can be corrected.
@@ -199,48 +288,23 @@ fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
 
 /// The object's service, or else the regions of the project's others.
 async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Result<Service, Vec<String>>> {
-    let PrivateEndpointSpec { provider, region, .. } = placed(view);
+    let spec = placed(view);
     if let Some(id) = view.status().service_id
-        && let Some(service) = api.service(*provider, &id).await?
+        && let Some(service) = api.service(spec.provider, &id).await?
     {
         return Ok(Ok(service));
     }
-    let is_there = |service: &Service| service.region_name.as_deref().is_some_and(|name| same_region(name, region));
-    let (mut there, others): (Vec<_>, Vec<_>) = api.services(*provider).await?.into_iter().partition(is_there);
+    let mut services = api.services(spec.provider).await?;
+    services.retain(|service| service.is_port_mapped() == spec::is_port_mapped(spec));
+    let is_there =
+        |it: &Service| it.region_name.as_deref().is_some_and(|name| region::same(spec.provider, name, &spec.region));
+    let (mut there, others): (Vec<_>, Vec<_>) = services.into_iter().partition(is_there);
     Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
 }
 
-/// The endpoints for the spec's cloud; `None` when the list is absent, and so not managed.
-fn configured(spec: &PrivateEndpointSpec) -> Option<Vec<NewEndpoint>> {
-    let with_id = |id: &String| NewEndpoint { id: Some(id.clone()), ..NewEndpoint::default() };
-    Some(match spec.provider {
-        Cloud::Aws => spec.aws_configuration.as_ref()?.iter().map(|endpoint| with_id(&endpoint.id)).collect(),
-        Cloud::Azure => (spec.azure_configuration.as_ref()?.iter())
-            .map(|endpoint| NewEndpoint { ip_address: Some(endpoint.ip_address.clone()), ..with_id(&endpoint.id) })
-            .collect(),
-        Cloud::Gcp => (spec.gcp_configuration.as_ref()?.iter())
-            .map(|group| NewEndpoint {
-                endpoint_group_name: Some(group.group_name.clone()),
-                gcp_project_id: Some(group.project_id.clone()),
-                endpoints: (group.endpoints.iter())
-                    .map(|rule| ForwardingRule {
-                        endpoint_name: Some(rule.name.clone()),
-                        ip_address: Some(rule.ip_address.clone()),
-                        status: None,
-                    })
-                    .collect(),
-                ..NewEndpoint::default()
-            })
-            .collect(),
-    })
-}
-
-fn configured_names(spec: &PrivateEndpointSpec) -> Vec<String> {
-    configured(spec).iter().flatten().map(|endpoint| endpoint.name().to_owned()).collect()
-}
-
 /// The status remembers an endpoint whose list has gone from the spec, even across `kubectl replace`.
-fn ours(view: &View<PrivateEndpoint>) -> BTreeSet<String> {
+fn ours(view: &View<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
     let in_status = view.status().endpoints.into_iter().filter_map(|endpoint| endpoint.id);
-    view.history.all().chain([view.spec]).flat_map(configured_names).chain(in_status).collect()
+    let specs = view.history.all().chain([view.spec]);
+    specs.flat_map(|spec| spec::endpoint_names(spec, service.is_port_mapped())).chain(in_status).collect()
 }

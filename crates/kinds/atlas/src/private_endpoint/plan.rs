@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, Shown, Step, Verb};
+use hawser_engine::{Cause, Change, Notice, Step, Verb};
 use serde_json::{Value, json};
 
-use super::{Action, PrivateEndpoint, State, configured, configured_names, region_key, same_region};
+use super::{Action, PrivateEndpoint, State, remote_regions, service_name, spec};
 use crate::api::{Cloud, PrivateEndpointSpec};
 use crate::client::private_link::{Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
+use crate::sharing;
 
 /// A service that waits for a person needs no close watch.
 const IDLE_POLL: Duration = Duration::from_mins(15);
@@ -24,11 +25,18 @@ pub fn plan(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let unusable = match service.status.as_deref() {
         Some("FAILED") => failed(format!("the service failed: {}", explanation(&service.error_message))),
         Some("DELETING") => service_is_leaving(),
-        _ if changes_port_mapping(view.spec, service) => failed("portMappingEnabled cannot change".to_owned()),
+        _ if changes_port_mapping(view.spec, service) => failed(
+            "spec.portMappingEnabled cannot change; make another AtlasPrivateEndpoint for the other kind of service"
+                .to_owned(),
+        ),
         // Atlas waits for the user when a service has no endpoint yet.
         Some("AVAILABLE" | "WAITING_FOR_USER") => {
-            steps.splice(..0, set_remote_regions(view, service));
-            return Plan { steps, outcome };
+            steps.splice(..0, remote_regions::plan(view, state, service));
+            let is_at_rest = outcome.cause().is_none_or(|it| it.reason == Reason::PrivateEndpointConfigurationPending);
+            return match remote_regions::opponent(view, state) {
+                Some(other) if is_at_rest => Plan { steps, outcome: sharing::conflict("supportedRegions", other) },
+                _ => Plan { steps, outcome },
+            };
         }
         _ => initializing(),
     };
@@ -38,11 +46,12 @@ pub fn plan(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
 pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let Some(service) = &state.service else { return Outcome::Ready.into() };
     let why = "its object is being deleted";
-    let is_shared = service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
-    let delete_service = (!is_shared).then(|| Step::new(Verb::Delete, service_name(view.spec), why));
+    let is_shared = !state.sharers.is_empty() || service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
+    let loss = "private access from the region ends, and a later service will have another name";
+    let delete_service = (!is_shared).then(|| Step::new(Verb::Delete, service_name(view.spec), why).losing(loss));
     if !state.endpoints.is_empty() {
         let staying = state.endpoints.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
-        let steps = staying.map(|(id, _)| delete_endpoint(id, why)).chain(delete_service).collect();
+        let steps = staying.map(|(id, _)| delete_endpoint(id, why, false)).chain(delete_service).collect();
         return Plan {
             steps,
             outcome: Outcome::waiting(Reason::PrivateEndpointUpdating, "Atlas is deleting the endpoints"),
@@ -58,16 +67,13 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
 }
 
 fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
-    let configured = configured(view.spec);
-    let (wanted, names) = (configured.as_deref().unwrap_or_default(), configured_names(view.spec));
-    let was_dropped = |id: &String| {
-        configured.is_some() && !names.contains(id) && view.history.had(|spec| configured_names(spec).contains(id))
-    };
-    let dropped: Vec<_> = state.endpoints.iter().filter(|(id, _)| was_dropped(id)).collect();
+    let wanted = spec::endpoints(view.spec, state.is_port_mapped(view.spec)).unwrap_or_default();
+    let dropped: Vec<_> = state.endpoints.iter().filter(|(id, _)| was_dropped(view, state, id)).collect();
     let missing = wanted.iter().filter(|endpoint| !state.endpoints.contains_key(endpoint.name()));
     let mut steps: Vec<_> = missing.map(|endpoint| create_endpoint(endpoint).repairing(view.is_unedited())).collect();
     let staying = dropped.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
-    steps.extend(staying.map(|(id, _)| delete_endpoint(id, "it was removed from the spec")));
+    let is_emptied = wanted.is_empty() && state.service.iter().flat_map(Service::endpoint_ids).count() == dropped.len();
+    steps.extend(staying.map(|(id, _)| delete_endpoint(id, "it was removed from the spec", is_emptied)));
 
     let present = || wanted.iter().map(|new| (new, state.endpoints.get(new.name())));
     let is_available = |endpoint: &Endpoint| endpoint.state() == Some("AVAILABLE") && !endpoint.is_leaving();
@@ -86,6 +92,28 @@ fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     Plan { steps, outcome }
 }
 
+/// Whether the endpoint has left a list that is still in the spec.
+fn was_dropped(view: &View<PrivateEndpoint>, state: &State, id: &String) -> bool {
+    spec::endpoints(view.spec, false).is_some()
+        && !state.names_in(view.spec).contains(id)
+        && view.history.had(|earlier| state.names_in(earlier).contains(id))
+}
+
+/// Names the service's endpoints that no object lists. Atlas offers a connection string through one even after its
+/// other end has been deleted, but hawser cannot tell that from an endpoint that another cluster uses.
+pub fn strays(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
+    let (own, theirs) = (state.names_in(view.spec), state.listed_by_others());
+    let is_stray = |id: &&String| !own.contains(id) && !theirs.contains(*id) && !was_dropped(view, state, id);
+    let strays: Vec<_> = service.endpoint_ids().filter(is_stray).map(String::as_str).collect();
+    let message = format!(
+        "Atlas also has the endpoints {}, which no AtlasPrivateEndpoint lists and connection strings may lead through; \
+         to remove a dead one, add it to {} and then remove it",
+        strays.join(", "),
+        spec::list_field(view.spec)
+    );
+    (!strays.is_empty()).then(|| Notice::left_alone(message))
+}
+
 fn trouble(wanted: &NewEndpoint, endpoint: &Endpoint) -> Option<String> {
     let id = wanted.name();
     if let Some(state @ ("FAILED" | "REJECTED")) = endpoint.state() {
@@ -100,36 +128,15 @@ fn trouble(wanted: &NewEndpoint, endpoint: &Endpoint) -> Option<String> {
 }
 
 fn changes_port_mapping(spec: &PrivateEndpointSpec, service: &Service) -> bool {
-    let differs = |wanted| wanted != service.port_mapping_enabled.unwrap_or_default();
+    let differs = |wanted| wanted != service.is_port_mapped();
     spec.provider == Cloud::Gcp && spec.port_mapping_enabled.is_some_and(differs)
-}
-
-fn set_remote_regions(view: &View<PrivateEndpoint>, service: &Service) -> Option<Step<Action>> {
-    let spec = view.spec;
-    let wanted =
-        view.history.owned(spec, |spec| spec.supported_regions.clone()).filter(|_| spec.provider == Cloud::Aws)?;
-    let remote = |regions: &[String]| -> BTreeSet<_> {
-        regions.iter().filter(|region| !same_region(region, &spec.region)).map(|region| region_key(region)).collect()
-    };
-    let (from, to) = (remote(&service.supported_remote_regions), remote(&wanted));
-    let change =
-        Change::new("supportedRemoteRegions", Shown::of(&service.supported_remote_regions), Shown::of(&wanted));
-    let step = Step::new(Verb::Update, service_name(spec), "its regions differ").changing([change]);
-    (from != to).then(|| {
-        step.losing_if((!from.is_subset(&to)).then(|| "a region loses access to the service".to_owned()))
-            .by(Action::SetRemoteRegions(wanted))
-    })
 }
 
 fn create_service(spec: &PrivateEndpointSpec) -> Step<Action> {
     let service = NewService {
         provider_name: spec.provider,
         region: spec.region.clone(),
-        supported_remote_regions: spec
-            .supported_regions
-            .clone()
-            .filter(|_| spec.provider == Cloud::Aws)
-            .unwrap_or_default(),
+        supported_remote_regions: remote_regions::listed(spec).into_iter().flatten().collect(),
         port_mapping_enabled: spec.port_mapping_enabled.filter(|_| spec.provider == Cloud::Gcp),
     };
     let step = Step::new(Verb::Create, service_name(spec), "the project has none in that region");
@@ -141,12 +148,12 @@ fn create_endpoint(endpoint: &NewEndpoint) -> Step<Action> {
     step.changing(Change::between("", &Value::Null, &json!(endpoint))).by(Action::CreateEndpoint(endpoint.clone()))
 }
 
-fn delete_endpoint(id: &str, why: &str) -> Step<Action> {
-    Step::new(Verb::Delete, format!("Atlas private endpoint {id}"), why).by(Action::DeleteEndpoint(id.to_owned()))
-}
-
-fn service_name(spec: &PrivateEndpointSpec) -> String {
-    format!("Atlas endpoint service in {} {}", spec.provider.as_str(), spec.region)
+/// `empties_service` is for a service that should stay, which Atlas may take away with its last endpoint.
+fn delete_endpoint(id: &str, why: &str, empties_service: bool) -> Step<Action> {
+    let also = if empties_service { ", and Atlas may delete the emptied service, whose name then changes" } else { "" };
+    Step::new(Verb::Delete, format!("Atlas private endpoint {id}"), why)
+        .losing(format!("connections through this endpoint end{also}"))
+        .by(Action::DeleteEndpoint(id.to_owned()))
 }
 
 fn explanation(message: &Option<String>) -> &str {

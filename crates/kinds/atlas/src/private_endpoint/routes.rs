@@ -1,23 +1,28 @@
-//! Atlas adds a private connection string to a cluster some time after the endpoint becomes available, and says
-//! nothing when it does. So deployments and users keep looking for a while.
+//! What a project's AtlasPrivateEndpoints mean for its clusters' private connection strings.
+//!
+//! Atlas adds such a string some time after the endpoint becomes available, and says nothing when it does. So
+//! deployments and users keep looking for a while.
 
 use std::collections::BTreeSet;
 
 use hawser_engine::{ClusterError, Reader};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ENDPOINT_CONDITION, same_region};
+use super::{ENDPOINT_CONDITION, region, spec};
 use crate::PrivateEndpoints;
-use crate::api::{AtlasPrivateEndpoint, Cloud, EndpointStatus};
+use crate::api::{AtlasPrivateEndpoint, EndpointStatus, PrivateEndpointSpec, PrivateRoute, RouteEndpoint};
 use crate::client::clusters::{Cluster, Region};
 use crate::lifecycle::{claims, is_true_since};
 
 /// A cluster in several regions gets no string until each has an endpoint, which may be never.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(15);
 
-/// The project's endpoints that have just become available.
+/// The project's AtlasPrivateEndpoints, some of which may have just become available.
 #[derive(Default)]
-pub struct NewEndpoints(Vec<AtlasPrivateEndpoint>);
+pub struct NewEndpoints {
+    objects: Vec<AtlasPrivateEndpoint>,
+    now: Timestamp,
+}
 
 impl NewEndpoints {
     /// Any change to the project's AtlasPrivateEndpoints then wakes the reader's object.
@@ -29,28 +34,62 @@ impl NewEndpoints {
         Ok(Self::among(objects, now))
     }
 
-    pub(super) fn among(mut objects: Vec<AtlasPrivateEndpoint>, now: Timestamp) -> Self {
-        objects.retain(|object| {
-            let since = object.status.as_ref().and_then(|status| is_true_since(&status.conditions, ENDPOINT_CONDITION));
-            since.is_some_and(|since| now.duration_since(since) < PATIENCE)
-        });
-        Self(objects)
+    pub fn among(objects: Vec<AtlasPrivateEndpoint>, now: Timestamp) -> Self {
+        Self { objects, now }
     }
 
     pub fn have_yet_to_reach(&self, cluster: &Cluster) -> bool {
         let routes = cluster.connection_strings.iter().flat_map(|strings| &strings.private_endpoint);
-        let routed: Vec<_> = routes.flat_map(|route| &route.endpoints).map(|hop| &hop.endpoint_id).collect();
+        let hops: Vec<_> = routes.flat_map(|route| &route.endpoints).collect();
         let is_spread = cluster.regions().map(Region::place).collect::<BTreeSet<_>>().len() > 1;
-        self.0.iter().any(|AtlasPrivateEndpoint { spec, status, .. }| {
-            // Only on AWS are a region's two names alike.
-            let is_near = |(provider, region): (&str, &str)| {
-                provider == spec.provider.as_str() && (spec.provider != Cloud::Aws || same_region(region, &spec.region))
+        self.objects.iter().filter(|object| self.is_new(object)).any(|AtlasPrivateEndpoint { spec, status, .. }| {
+            let is_near = |(provider, name): (&str, &str)| {
+                provider == spec.provider.as_str()
+                    && (region::same(spec.provider, name, &spec.region) || !region::is_known(spec.provider, name))
             };
             let mut endpoints = status.iter().flat_map(|status| &status.endpoints);
-            let is_routed = |endpoint: &EndpointStatus| routed.contains(&&endpoint.id);
-            // A cluster in several regions is reached through one endpoint in each, however many there are.
-            let has_arrived = if is_spread { endpoints.any(is_routed) } else { endpoints.all(is_routed) };
+            let is_routed = |endpoint: &EndpointStatus| hops.iter().any(|hop| goes_through(hop, endpoint));
+            // A cluster in several regions is reached through one endpoint in each, whoever's that is.
+            let has_arrived = match is_spread {
+                true => endpoints.any(is_routed) || hops.iter().any(|hop| is_at(hop, spec)),
+                false => endpoints.all(is_routed),
+            };
             cluster.regions().any(|region| is_near(region.place())) && !has_arrived
         })
     }
+
+    /// An endpoint on this route that no object lists, although objects list others in its region.
+    pub fn stray_on<'a>(&self, route: &'a PrivateRoute) -> Option<&'a str> {
+        route.endpoints.iter().find_map(|hop| {
+            let id = hop.endpoint_id.as_deref()?;
+            let there = self.objects.iter().filter(|object| is_at(hop, &object.spec));
+            let listed: Vec<_> = there.flat_map(names_of).collect();
+            (!listed.is_empty() && !listed.iter().any(|name| name.eq_ignore_ascii_case(id))).then_some(id)
+        })
+    }
+
+    fn is_new(&self, object: &AtlasPrivateEndpoint) -> bool {
+        let since = object.status.as_ref().and_then(|status| is_true_since(&status.conditions, ENDPOINT_CONDITION));
+        since.is_some_and(|since| self.now.duration_since(since) < PATIENCE)
+    }
+}
+
+/// Every name under which a route may show one of the object's endpoints. On GCP that may be a forwarding rule's.
+fn names_of(object: &AtlasPrivateEndpoint) -> Vec<String> {
+    let rules = object.spec.gcp_configuration.iter().flatten().flat_map(|group| &group.endpoints);
+    let in_status = object.status.iter().flat_map(|status| &status.endpoints).filter_map(|it| it.id.clone());
+    spec::endpoint_names(&object.spec, false)
+        .into_iter()
+        .chain(rules.map(|it| it.name.clone()))
+        .chain(in_status)
+        .collect()
+}
+
+fn goes_through(hop: &RouteEndpoint, endpoint: &EndpointStatus) -> bool {
+    hop.endpoint_id == endpoint.id || endpoint.gcp_forwarding_rules.iter().any(|rule| hop.endpoint_id == rule.name)
+}
+
+fn is_at(hop: &RouteEndpoint, spec: &PrivateEndpointSpec) -> bool {
+    hop.provider_name.as_deref() == Some(spec.provider.as_str())
+        && hop.region.as_deref().is_some_and(|name| region::same(spec.provider, name, &spec.region))
 }

@@ -94,7 +94,8 @@ pub fn doubts(spec: &UserSpec) -> Vec<Invalid> {
         )),
         [_] => {}
         [first, second, ..] => {
-            doubts.push(Invalid::new(format!("spec.{second}"), format!("Atlas does not take it together with {first}")));
+            doubts
+                .push(Invalid::new(format!("spec.{second}"), format!("Atlas does not take it together with {first}")));
         }
     }
     if let Some(database) = profile::proper_database(spec).filter(|proper| *proper != profile::id(spec).database) {

@@ -39,7 +39,10 @@ pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Resul
     };
     read_connections(view, &mut state, api, reader).await?;
     if shared.is_none() && only_waits(view, &state) {
-        api.share_overview(this, Overview { project_name: state.project_name.clone(), clusters: state.clusters.clone() });
+        api.share_overview(
+            this,
+            Overview { project_name: state.project_name.clone(), clusters: state.clusters.clone() },
+        );
     }
     Ok(state)
 }
@@ -82,7 +85,8 @@ async fn read_connections(view: &View<'_, User>, state: &mut State, api: &Api, r
     let mut names: BTreeSet<_> = listed.iter().map(ResourceExt::name_any).collect();
     state.secrets = listed.into_iter().map(|secret| (secret.name_any(), secret)).collect();
     let served = secrets::served_clusters(view, state);
-    let proper: Vec<_> = served.iter().map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect();
+    let proper: Vec<_> =
+        served.iter().map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect();
     names.extend(proper);
     // Each is read by its name, so that a change to it wakes the user.
     for name in names {

@@ -65,8 +65,11 @@ fn expire(view: &View<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
     let lingers = state.users.values().any(|user| user.delete_after_date != Some(expiry));
     let applied = view.history.applied.as_ref();
     let was_announced = applied.is_some_and(|it| profile::id(it) == id && profile::expiry(it) == Some(expiry));
-    let is_reported =
-        view.status().conditions.iter().any(|it| it.type_ == CONDITION && it.reason == Reason::DatabaseUserExpired.name());
+    let is_reported = view
+        .status()
+        .conditions
+        .iter()
+        .any(|it| it.type_ == CONDITION && it.reason == Reason::DatabaseUserExpired.name());
     let is_due = was_announced && !is_reported && state.users.contains_key(&id) && !state.heirs.contains_key(&id);
     let mut message = format!("the user expired at {expiry}");
     if lingers && is_due {

@@ -49,6 +49,7 @@ impl NewEntry {
             (None, None, Some(group)) => {
                 let named = group.rsplit('/').next().is_some_and(|id| id.starts_with("sg-"));
                 check(named, "awsSecurityGroup", "it is not the id of a security group")?;
+                check(self.delete_after_date.is_none(), "deleteAfterDate", "a security group cannot be temporary")?;
                 Source::SecurityGroup(group)
             }
             _ => {
@@ -88,11 +89,17 @@ impl AccessList {
         call.page(self.0.iter().map(|(source, entry)| source.view(entry, project)))
     }
 
-    /// Leaves the other entries alone. One that is already there takes the new comment and expiry.
+    /// Leaves the other entries alone. One that is already there takes the new comment and expiry, but a
+    /// permanent one cannot become temporary.
     pub fn add(&mut self, call: &Call, project: &str) -> Result<Reply> {
         let entries = call.body::<Vec<NewEntry>>()?.into_iter().map(|entry| entry.admit(call.due));
-        self.0.extend(entries.collect::<Result<Vec<_>>>()?);
-        self.list(call, project)
+        let entries = entries.collect::<Result<Vec<_>>>()?;
+        for (source, entry) in &entries {
+            let is_permanent = self.0.get(source).is_some_and(|present| present.expires.is_none());
+            check(!is_permanent || entry.expires.is_none(), "deleteAfterDate", "a permanent entry stays permanent")?;
+        }
+        self.0.extend(entries);
+        Reply::created(self.list(call, project)?.body)
     }
 
     pub fn get(&mut self, project: &str, value: &str) -> Result<Reply> {

@@ -72,7 +72,9 @@ impl Organization {
     }
 
     pub fn get_by_name(&self, call: &Call, name: &str) -> Result<Reply> {
-        Reply::ok(self.project_named(name).ok_or_else(|| Refusal::no_resource(&call.request.path))?.view(call))
+        // Atlas does not tell whether a project of that name exists elsewhere.
+        let unseen = || Refusal::new(401, "NOT_IN_GROUP", "Current user is not in the group.");
+        Reply::ok(self.project_named(name).ok_or_else(unseen)?.view(call))
     }
 
     pub fn create(&mut self, call: &Call) -> Result<Reply> {
@@ -93,7 +95,7 @@ impl Organization {
         let project = Project::new(org_id, profile, region_usage_restrictions);
         let view = project.view(call);
         self.projects.push(project);
-        Reply::ok(view)
+        Reply::created(view)
     }
 
     pub fn update(&mut self, call: &Call, id: &str) -> Result<Reply> {
@@ -111,7 +113,7 @@ impl Organization {
     pub fn delete(&mut self, id: &str) -> Result<Reply> {
         self.project(id)?.require_empty()?;
         self.projects.retain(|project| project.id != id);
-        Reply::empty(204)
+        Reply::accepted()
     }
 
     fn require_free(&self, name: &str) -> Result<()> {

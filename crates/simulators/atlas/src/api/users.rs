@@ -101,7 +101,7 @@ impl User {
     }
 
     fn view(&self) -> Value {
-        merged(self, json!({"password": null, "groupId": null}))
+        merged(self, json!({"password": null}))
     }
 }
 
@@ -117,6 +117,7 @@ impl Users {
     pub fn create(&mut self, call: &Call, project: &str) -> Result<Reply> {
         let mut user: User = call.body()?;
         user.check(project)?;
+        user.group_id = Some(project.to_owned());
         user.delete_after_date = expiry(user.delete_after_date)?;
         if self.position(&user.database_name, &user.username).is_ok() {
             let detail = format!("A user with username {} already exists.", user.username);
@@ -134,6 +135,12 @@ impl Users {
         let same = user.username == name && user.database_name == database;
         require(same, "DATABASE_USERNAME_CANNOT_BE_CHANGED", "A user keeps its name and its database.")?;
         user.check(project)?;
+        let was_temporary = self.users[position].delete_after_date.is_some();
+        check(
+            was_temporary || user.delete_after_date.is_none(),
+            "deleteAfterDate",
+            "a permanent user stays permanent",
+        )?;
         user.delete_after_date = expiry(user.delete_after_date)?;
         self.users[position] = user;
         self.rollout = Some(call.due);

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 /// A schema, the path to one of its fields, and the keyword to drop there.
-const TOO_STRICT: [(&str, &str, &str); 9] = [
+const TOO_STRICT: [(&str, &str, &str); 10] = [
     // Recorded: the parameters of an error are strings, and a free cluster's disk is 0.5 GB.
     ("ApiError", "properties/parameters/items", "type"),
     ("LegacyAtlasCluster", "properties/diskSizeGB", "minimum"),
+    // Recorded: a user shows its project.
+    ("CloudDatabaseUser", "properties/groupId", "writeOnly"),
     // These hold the ids of VPC endpoints, not Atlas's own.
     ("AWSPrivateLinkConnection", "properties/interfaceEndpoints/items", "pattern"),
     // The patterns describe Atlas's own Google projects, and links where the service gives relative names.
@@ -29,6 +31,22 @@ const MORE_CHOICES: [(&str, &str, &[&str]); 2] = [
     ("Group", "regionUsageRestrictions", &["NONE"]),
 ];
 
+/// A method, a path below `/api/atlas/v2/groups`, the status that is described and the one that was recorded.
+const OTHER_STATUS: [(&str, &str, &str, &str); 5] = [
+    ("post", "", "200", "201"),
+    ("post", "/{groupId}/accessList", "200", "201"),
+    ("post", "/{groupId}/privateEndpoint/endpointService", "200", "201"),
+    ("delete", "/{groupId}", "204", "202"),
+    ("delete", "/{groupId}/privateEndpoint/{cloudProvider}/endpointService/{endpointServiceId}", "204", "202"),
+];
+
+/// Recorded: an endpoint service shows these as null until they are set.
+const NULLABLE: [(&str, &[&str]); 3] = [
+    ("AWSPrivateLinkConnection", &["errorMessage", "endpointServiceName"]),
+    ("AzurePrivateLinkConnection", &["errorMessage", "privateLinkServiceName", "privateLinkServiceResourceId"]),
+    ("GCPEndpointService", &["errorMessage"]),
+];
+
 const ENDPOINT: &str = "/api/atlas/v2/groups/{groupId}/privateEndpoint/{cloudProvider}/endpointService/{endpointServiceId}/endpoint/{endpointId}";
 
 pub fn apply(document: &mut Value) {
@@ -39,6 +57,21 @@ pub fn apply(document: &mut Value) {
         let choices = document.pointer_mut(&format!("/components/schemas/{schema}/properties/{field}/enum"));
         if let Some(Value::Array(choices)) = choices {
             choices.extend(more.iter().copied().map(Value::from));
+        }
+    }
+    for (method, path, described, recorded) in OTHER_STATUS {
+        let responses = &mut document["paths"][format!("/api/atlas/v2/groups{path}")][method]["responses"];
+        let Some(mut answer) = responses.as_object_mut().and_then(|all| all.remove(described)) else { continue };
+        if method == "delete" {
+            values(answer.get_mut("content")).for_each(|content| content["schema"] = json!({"type": "object"}));
+        }
+        responses[recorded] = answer;
+    }
+    for (schema, fields) in NULLABLE {
+        for field in fields {
+            if let Some(field) = document.pointer_mut(&format!("/components/schemas/{schema}/properties/{field}")) {
+                field["nullable"] = json!(true);
+            }
         }
     }
     // Recorded: process options that are not set are null.

@@ -69,7 +69,7 @@ async fn a_token_needs_the_secret_and_can_be_revoked() {
     assert_eq!(ask_for_token(&t.atlas, &t.atlas.service_account().client_secret).await.ok()["expires_in"], 3600);
     t.get("clusters").await.ok();
     t.atlas.revoke_tokens();
-    assert_eq!(t.get("clusters").await.status, 401);
+    t.get("clusters").await.refused(401, "UNEXPECTED_ERROR");
     assert_eq!(t.atlas.writes(), []);
 }
 

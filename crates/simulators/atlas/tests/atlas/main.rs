@@ -2,6 +2,7 @@
 //! description.
 
 mod authentication;
+mod cli_recordings;
 mod cluster_options;
 mod cluster_rules;
 mod clusters;

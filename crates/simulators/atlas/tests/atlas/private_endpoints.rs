@@ -129,6 +129,38 @@ async fn azure_and_google_have_shapes_of_their_own() {
 }
 
 #[tokio::test]
+async fn a_port_mapped_service_runs_beside_a_legacy_one_and_names_an_endpoint_after_its_rule() {
+    let t = Session::start().await;
+    service(&t, "GCP", "us-central1").await;
+    let port_mapped = json!({"providerName": "GCP", "region": "us-central1", "portMappingEnabled": true});
+    let created = t.post("privateEndpoint/endpointService", port_mapped.clone()).await.ok();
+    assert_eq!(created["regionName"], "CENTRAL_US");
+    let again = t.post("privateEndpoint/endpointService", port_mapped).await;
+    again.refused(409, "PRIVATE_ENDPOINT_SERVICE_ALREADY_EXISTS_FOR_REGION");
+    t.atlas.advance().await;
+    let path = format!("privateEndpoint/GCP/endpointService/{}", created["id"].as_str().unwrap());
+    let rule = json!({"endpointName": "rule", "ipAddress": "10.0.0.4"});
+    let group = |rules| json!({"endpointGroupName": "group", "gcpProjectId": "shop", "endpoints": rules});
+    t.post(&format!("{path}/endpoint"), group(json!([rule, rule]))).await.invalid("endpoints");
+    connect(&t, &path, group(json!([rule]))).await;
+    assert_eq!(t.get(&path).await.ok()["endpointGroupNames"], json!(["rule"]));
+    t.assert_conforms();
+}
+
+#[tokio::test]
+async fn a_region_must_exist_and_a_remote_one_be_another_in_atlas_spelling() {
+    let t = Session::start().await;
+    let create = async |region: &str, remote: &str| {
+        let body = json!({"providerName": "AWS", "region": region, "supportedRemoteRegions": [remote]});
+        t.post("privateEndpoint/endpointService", body).await
+    };
+    create("US_WSET_2", "EU_WEST_1").await.refused(400, "INVALID_REGION");
+    create("us-west-2", "eu-west-1").await.invalid("supportedRemoteRegions");
+    create("us-west-2", "US_WEST_2").await.invalid("supportedRemoteRegions");
+    create("us-west-2", "EU_WEST_1").await.ok();
+}
+
+#[tokio::test]
 async fn aws_names_the_service_and_judges_the_endpoints() {
     let account = Arc::new(Account::default());
     let t = Session::with(Options { aws: Some(account.clone()), ..Options::default() }).await;

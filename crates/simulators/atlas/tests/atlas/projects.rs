@@ -19,14 +19,14 @@ fn user(t: &Session, changes: Value) -> Value {
 async fn a_project_is_made_found_changed_and_deleted() {
     let t = Session::start().await;
     let project = json!({"name": "My Shop", "orgId": t.atlas.api_key().org_id, "tags": [{"key": "a", "value": "b"}]});
-    t.get("/groups/byName/My%20Shop").await.refused(404, "RESOURCE_NOT_FOUND");
+    t.get("/groups/byName/My%20Shop").await.refused(401, "NOT_IN_GROUP");
     let created = t.post("/groups", project.clone()).await.ok();
     t.post("/groups", project).await.refused(409, "GROUP_ALREADY_EXISTS");
     assert_eq!(t.get("/groups/byName/My%20Shop").await.ok(), created);
     let path = format!("/groups/{}", created["id"].as_str().unwrap());
     assert_eq!(t.patch(&path, json!({"tags": []})).await.ok(), with(created, json!({"tags": []})));
     t.patch(&path, json!({"name": "shop"})).await.refused(409, "GROUP_ALREADY_EXISTS");
-    assert_eq!(t.delete(&path).await.status, 204);
+    assert_eq!(t.delete(&path).await.status, 202);
     t.get(&path).await.refused(404, "GROUP_NOT_FOUND");
     t.assert_conforms();
 }
@@ -118,6 +118,20 @@ async fn one_bad_entry_keeps_all_off_the_access_list() {
         t.post("accessList", json!([{"cidrBlock": "10.0.0.0/8"}, bad])).await.refused(400, code);
     }
     assert_eq!(t.get("accessList").await.ok()["totalCount"], 0);
+}
+
+#[tokio::test]
+async fn what_is_temporary_can_become_permanent_and_not_the_other_way() {
+    let t = Session::start().await;
+    let entry =
+        |date: Option<Timestamp>| json!([with(json!({"cidrBlock": "10.0.0.0/8"}), json!({"deleteAfterDate": date}))]);
+    t.post("accessList", entry(Some(in_days(1)))).await.ok();
+    assert_eq!(t.post("accessList", entry(None)).await.ok()["results"][0].get("deleteAfterDate"), None);
+    t.post("accessList", entry(Some(in_days(1)))).await.invalid("deleteAfterDate");
+
+    t.post("databaseUsers", user(&t, json!({"deleteAfterDate": in_days(1)}))).await.ok();
+    t.patch("databaseUsers/admin/app", json!({"deleteAfterDate": null})).await.ok();
+    t.patch("databaseUsers/admin/app", json!({"deleteAfterDate": in_days(1)})).await.invalid("deleteAfterDate");
 }
 
 #[tokio::test]

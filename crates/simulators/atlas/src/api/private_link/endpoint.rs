@@ -68,7 +68,7 @@ struct ForwardingRule {
 }
 
 impl Endpoint {
-    pub fn new(cloud: Cloud, call: &Call) -> Result<Self> {
+    pub fn new(cloud: Cloud, port_mapping: bool, call: &Call) -> Result<Self> {
         // The path has named the cloud already.
         let body = merged(&call.request.body, json!({"cloudProvider": null}));
         let (id, details) = match cloud {
@@ -87,7 +87,10 @@ impl Endpoint {
             Cloud::Gcp => {
                 let OnGcp { endpoint_group_name, gcp_project_id, endpoints } = decode(&body)?;
                 check(!endpoints.is_empty(), "endpoints", "a group needs at least one")?;
-                (endpoint_group_name, Details::Gcp { project: gcp_project_id, rules: endpoints })
+                check(!port_mapping || endpoints.len() == 1, "endpoints", "a port-mapped service takes only one")?;
+                // A port-mapped service requires the group's name, and ignores it.
+                let name = if port_mapping { endpoints[0].endpoint_name.clone() } else { endpoint_group_name };
+                (name, Details::Gcp { project: gcp_project_id, rules: endpoints })
             }
         };
         Ok(Self { id, details, status: Status::Pending, timer: Some(call.due) })

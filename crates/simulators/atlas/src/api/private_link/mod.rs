@@ -1,4 +1,4 @@
-//! A project's private endpoint services, one for each cloud and region.
+//! A project's private endpoint services, one for each cloud and region, and on GCP a port-mapped one besides.
 
 mod endpoint;
 mod errand;
@@ -53,13 +53,14 @@ impl PrivateLink {
 
     pub fn create(&mut self, call: &Call) -> Result<Reply> {
         let service = Service::new(call.body::<NewService>()?, call.due)?;
-        if self.in_region(service.cloud, &service.region).is_some() {
-            let detail = format!("A private endpoint service already exists for region {}.", service.region);
+        let region = service.region.in_atlas;
+        if self.in_region(service.cloud, region).any(|other| other.port_mapping == service.port_mapping) {
+            let detail = format!("A private endpoint service already exists for region {region}.");
             return Err(Refusal::new(409, "PRIVATE_ENDPOINT_SERVICE_ALREADY_EXISTS_FOR_REGION", detail));
         }
         let view = service.view();
         self.services.push(service);
-        Reply::ok(view)
+        Reply::created(view)
     }
 
     pub fn update(&mut self, call: &Call, id: &str) -> Result<Reply> {
@@ -67,7 +68,7 @@ impl PrivateLink {
         check(patch.cloud_provider == Cloud::Aws, "cloudProvider", "only a service on AWS can be changed")?;
         let service = self.service("AWS", id)?;
         if let Some(regions) = patch.supported_remote_regions {
-            service.remote_regions = regions;
+            service.set_remote_regions(regions)?;
         }
         Reply::ok(service.view())
     }
@@ -86,7 +87,7 @@ impl PrivateLink {
         let mut regions: Vec<Vec<Hop>> = Vec::new();
         let mut seen = std::collections::HashSet::new();
         for (cloud, region) in places.filter(|place| seen.insert(*place)) {
-            let endpoints = self.in_region(cloud, region).into_iter().flat_map(Service::routed_endpoints);
+            let endpoints = self.in_region(cloud, region).flat_map(Service::routed_endpoints);
             regions.push(
                 endpoints
                     .map(|id| Hop { endpoint_id: id.into(), provider_name: cloud, region: region.into() })
@@ -134,12 +135,12 @@ impl PrivateLink {
     pub fn inventory(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.services.iter().flat_map(|service| {
             let endpoints = service.endpoints.iter().map(|endpoint| ("private endpoint", endpoint.id.clone()));
-            [("endpoint service", service.region.clone())].into_iter().chain(endpoints)
+            [("endpoint service", service.region.in_atlas.to_owned())].into_iter().chain(endpoints)
         })
     }
 
-    fn in_region(&self, cloud: Cloud, region: &str) -> Option<&Service> {
-        self.services.iter().find(|service| service.cloud == cloud && region::same(cloud, &service.region, region))
+    fn in_region(&self, cloud: Cloud, region: &str) -> impl Iterator<Item = &Service> {
+        self.services.iter().filter(move |service| service.cloud == cloud && service.region.in_atlas == region)
     }
 }
 

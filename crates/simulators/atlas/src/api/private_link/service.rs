@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::{
     endpoint::{self, Endpoint},
     errand::{Errand, Outcome, Task},
-    region,
+    region::Region,
 };
 use crate::{
-    api::common::{Cloud, check_region_name, choice},
+    api::common::{Cloud, choice},
     call::{Call, Reply, merged},
     clock::{Due, Tick},
     error::{Refusal, Result, check, require},
@@ -22,10 +22,11 @@ choice!(Status: Initiating, Available, Failed, Deleting);
 pub struct Service {
     pub id: String,
     pub cloud: Cloud,
-    pub region: String,
-    pub remote_regions: Vec<String>,
+    pub region: Region,
+    /// Null until some are set.
+    remote_regions: Option<Vec<String>>,
     pub endpoints: Vec<Endpoint>,
-    port_mapping: bool,
+    pub port_mapping: bool,
     /// Its name in the cloud, once it is published there.
     name: Option<String>,
     status: Status,
@@ -47,26 +48,40 @@ pub struct NewService {
 impl Service {
     pub fn new(draft: NewService, due: Due) -> Result<Self> {
         let NewService { provider_name: cloud, region, supported_remote_regions, port_mapping_enabled } = draft;
-        let region = region::upper_case(&region);
-        check_region_name(&region)?;
+        let region = Region::named(cloud, &region)?;
         check(
             cloud == Cloud::Aws || supported_remote_regions.is_empty(),
             "supportedRemoteRegions",
             "it is only for AWS",
         )?;
         check(cloud == Cloud::Gcp || !port_mapping_enabled, "portMappingEnabled", "it is only for GCP")?;
-        Ok(Self {
+        let mut service = Self {
             id: ids::object_id(),
             cloud,
             region,
-            remote_regions: supported_remote_regions,
+            remote_regions: None,
             endpoints: Vec::new(),
             port_mapping: port_mapping_enabled,
             name: None,
             status: Status::Initiating,
             error: None,
             timer: Some(due),
-        })
+        };
+        if !supported_remote_regions.is_empty() {
+            service.set_remote_regions(supported_remote_regions)?;
+        }
+        Ok(service)
+    }
+
+    /// They must be spelt as Atlas does, and may not include the service's own.
+    pub fn set_remote_regions(&mut self, names: Vec<String>) -> Result<()> {
+        for name in &names {
+            let region = Region::named(self.cloud, name)?;
+            let fits = region.in_atlas == name && region != self.region;
+            check(fits, "supportedRemoteRegions", &format!("{name} is not Atlas's name for another region"))?;
+        }
+        self.remote_regions = Some(names);
+        Ok(())
     }
 
     pub fn view(&self) -> Value {
@@ -88,9 +103,10 @@ impl Service {
                 "portMappingEnabled": self.port_mapping,
             }),
         };
-        let common =
-            json!({"id": self.id, "cloudProvider": self.cloud, "regionName": self.region, "status": self.status});
-        merged(merged(common, particular), json!({"errorMessage": self.error}))
+        // What is not set shows as null.
+        let mut view = merged(particular, json!({"id": self.id, "cloudProvider": self.cloud, "status": self.status}));
+        (view["regionName"], view["errorMessage"]) = (json!(self.region.in_atlas), json!(self.error));
+        view
     }
 
     pub fn delete(&mut self, call: &Call) -> Result<Reply> {
@@ -101,7 +117,7 @@ impl Service {
             let publishing = self.status == Status::Initiating && self.timer.is_none();
             (self.status, self.timer) = (Status::Deleting, (!publishing).then_some(call.due));
         }
-        Reply::empty(204)
+        Reply::accepted()
     }
 
     pub fn add_endpoint(&mut self, call: &Call) -> Result<Reply> {
@@ -110,7 +126,7 @@ impl Service {
             "PRIVATE_ENDPOINT_SERVICE_NOT_READY",
             "The service is not available.",
         )?;
-        let endpoint = Endpoint::new(self.cloud, call)?;
+        let endpoint = Endpoint::new(self.cloud, self.port_mapping, call)?;
         if self.endpoint(&endpoint.id).is_ok() {
             let detail = format!("Private endpoint {} already exists.", endpoint.id);
             return Err(Refusal::new(409, "PRIVATE_ENDPOINT_ALREADY_EXISTS", detail));
@@ -140,7 +156,7 @@ impl Service {
         let errand = |task| Errand {
             service_id: self.id.clone(),
             cloud: self.cloud,
-            region: region::lower_case(&self.region),
+            region: self.region.in_cloud.to_owned(),
             service_name: self.name.clone(),
             task,
         };
@@ -170,7 +186,7 @@ impl Service {
     }
 
     fn made_up_name(&self) -> String {
-        let region = region::lower_case(&self.region);
+        let region = self.region.in_cloud;
         match self.cloud {
             Cloud::Aws => format!("com.amazonaws.vpce.{region}.vpce-svc-{}", ids::hex(17)),
             Cloud::Azure => format!("pls_{}", self.id),

@@ -1,3 +1,6 @@
+mod safety;
+
+use hawser_engine::Address;
 use serde_json::{Value, json};
 
 use super::routes::NewEndpoints;
@@ -79,8 +82,97 @@ fn remote_regions_are_a_set_in_either_spelling_and_losing_one_is_destructive() {
         |regions: Value| link(&["a"]).edited(json!({"supportedRegions": regions})).plan::<PrivateEndpoint>(&state);
     assert_eq!(told(&plan(Value::Null)), ["Ready"]);
     assert_eq!(told(&plan(json!(["eu-west-1", "us-west-2", "us-east-1"]))), ["Ready"]);
-    assert!(plan(json!(["eu-west-1"])).steps[0].intent.is_destructive());
-    assert_eq!(first_action(plan(json!([]))), Action::SetRemoteRegions(Vec::new()));
+    assert_eq!(told(&plan(json!([]))), ["Ready"]);
+    let applied = link(&["a"]).edited(json!({"supportedRegions": ["eu-west-1", "us-west-2"]})).applied();
+    let edited = |regions| applied.clone().edited(json!({"supportedRegions": regions})).plan::<PrivateEndpoint>(&state);
+    assert!(edited(json!(["eu-west-1"])).steps[0].intent.is_destructive());
+    assert_eq!(first_action(edited(json!([]))), Action::SetRemoteRegions(Vec::new()));
+    let sent = first_action(edited(json!(["ca-central-1", "us-east-1"])));
+    assert_eq!(sent, Action::SetRemoteRegions(vec!["CA_CENTRAL_1".to_owned()]));
+}
+
+fn shared_with(other: Draft, has_precedence: bool, state: State) -> State {
+    let object = other.with(json!({"metadata": {"name": "other"}})).object::<PrivateEndpoint>();
+    State { sharers: vec![Sharer { address: Address::of(&object), object, has_precedence }], ..state }
+}
+
+#[test]
+fn what_another_object_lists_outlasts_an_edit_and_a_deletion() {
+    let shared = |other| shared_with(other, false, serving(&[("a", "AVAILABLE"), ("b", "AVAILABLE")], &[]));
+    let (emptied, mut state) = (link(&["a", "b"]).applied().edited(listing(&[])), shared(link(&["b"])));
+    state.leave_dropped_to_sharers(&emptied.object::<PrivateEndpoint>().spec);
+    assert_eq!(story(&emptied, &state), ["delete Atlas private endpoint a", "PrivateEndpointUpdating"]);
+
+    let deletion = |mut state: State| {
+        state.leave_to_sharers();
+        link(&["a", "b"]).viewed(|view| told(&PrivateEndpoint::plan_deletion(view, &state)))
+    };
+    assert_eq!(deletion(shared(link(&["b"]))), ["delete Atlas private endpoint a", "PrivateEndpointUpdating"]);
+    assert_eq!(deletion(shared(link(&[]).edited(json!({"awsConfiguration": null})))), ["Ready"]);
+    assert_eq!(deletion(shared_with(link(&[]), false, serving(&[], &[]))), ["Ready"]);
+}
+
+#[test]
+fn of_two_objects_with_other_regions_the_junior_gives_way_and_the_senior_removes_none_of_its() {
+    let reaching = |regions: &[&str]| link(&["a"]).edited(json!({"supportedRegions": regions}));
+    let beside = |they_have_precedence| {
+        let mut state =
+            shared_with(reaching(&["eu-west-1"]), they_have_precedence, serving(&[("a", "AVAILABLE")], &[]));
+        state.service.as_mut().unwrap().supported_remote_regions = from(json!(["EU_WEST_1"]));
+        state
+    };
+    assert_eq!(story(&reaching(&["us-west-2"]), &beside(true)), ["Conflict"]);
+    assert_eq!(story(&reaching(&["EU_WEST_1"]), &beside(true)), ["Ready"]);
+    let emptied = reaching(&["eu-west-1"]).applied().edited(json!({"supportedRegions": []}));
+    assert_eq!(story(&emptied, &beside(false)), ["Ready"]);
+}
+
+#[test]
+fn removing_the_last_endpoint_warns_that_the_service_may_go_with_it() {
+    let warns = |others: &[&str]| {
+        let plan = link(&["a"])
+            .applied()
+            .edited(listing(&[]))
+            .plan::<PrivateEndpoint>(&serving(&[("a", "AVAILABLE")], others));
+        plan.steps[0].intent.loss.as_ref().unwrap().contains("may delete the emptied service")
+    };
+    assert_eq!([warns(&[]), warns(&["theirs"])], [true, false]);
+}
+
+#[test]
+fn a_service_is_the_same_in_either_spelling_and_a_port_mapped_one_is_another() {
+    let resource = |provider: &str, region: &str, is_port_mapped: Option<bool>| {
+        let spec = json!({"provider": provider, "region": region, "portMappingEnabled": is_port_mapped});
+        PrivateEndpoint::resource(&from(spec)).unwrap()
+    };
+    assert_eq!(resource("AZURE", "southeastasia", None), resource("AZURE", "ASIA_SOUTH_EAST", None));
+    assert_eq!(resource("GCP", "us-central1", None), resource("GCP", "CENTRAL_US", Some(false)));
+    assert_eq!(resource("GCP", "moon-north1", None), resource("GCP", "MOON_NORTH_1", None));
+    assert_ne!(resource("GCP", "us-central1", None), resource("GCP", "us-central1", Some(true)));
+}
+
+#[test]
+fn an_unknown_region_and_an_odd_id_are_doubted() {
+    let doubts = |draft: Draft| {
+        let doubts = PrivateEndpoint::doubts(&draft.object::<PrivateEndpoint>().spec);
+        doubts.into_iter().map(|doubt| doubt.path).collect::<Vec<_>>()
+    };
+    assert_eq!(doubts(link(&["vpce-1"]).edited(json!({"supportedRegions": ["EU_WEST_1"]}))), [""; 0]);
+    let odd = link(&["sg-1"]).edited(json!({"region": "US_WSET_2", "supportedRegions": ["eu-west-1", "eastus"]}));
+    assert_eq!(doubts(odd), ["spec.region", "spec.supportedRegions[1]", "spec.awsConfiguration[0].id"]);
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn every_region_in_the_api_description_is_known_by_that_name() {
+    let file = format!("{}/clouds/atlas/openapi.json", std::env::var("HAWSER_REFERENCE_DIR").unwrap());
+    let description: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    let lists = &description["components"]["schemas"]["CloudRegionConfig20240805"]["properties"]["regionName"]["oneOf"];
+    for (index, cloud) in [Cloud::Aws, Cloud::Azure, Cloud::Gcp].into_iter().enumerate() {
+        for name in from::<Vec<String>>(lists[index]["enum"].clone()).into_iter().filter(|name| name != "GLOBAL") {
+            assert!(region::is_known(cloud, &name) && region::in_atlas(cloud, &name) == name, "{name}");
+        }
+    }
 }
 
 #[test]
@@ -112,7 +204,7 @@ fn a_private_string_is_awaited_for_a_while_and_only_where_it_can_appear() {
 
 #[test]
 fn a_cluster_in_several_regions_awaits_only_one_endpoint_of_a_service() {
-    let awaits = |regions: &[&str], routed: &str| {
+    let awaits = |regions: &[&str], routed: &str, at: &str| {
         let conditions = json!([{"type": ENDPOINT_CONDITION, "status": "True", "lastTransitionTime": NOW}]);
         let status = json!({"conditions": conditions, "endpoints": [{"ID": "a"}, {"ID": "b"}]});
         let object = link(&["a", "b"]).with(json!({"status": status})).object::<PrivateEndpoint>();
@@ -120,13 +212,14 @@ fn a_cluster_in_several_regions_awaits_only_one_endpoint_of_a_service() {
         let cluster = from(json!({
             "name": "main",
             "replicationSpecs": [{"regionConfigs": regions}, {"regionConfigs": regions}],
-            "connectionStrings": {"privateEndpoint": [{"endpoints": [{"endpointId": routed}]}]},
+            "connectionStrings": {"privateEndpoint": [{"endpoints": [{"endpointId": routed, "providerName": "AWS", "region": at}]}]},
         }));
         NewEndpoints::among(vec![object], NOW.parse().unwrap()).have_yet_to_reach(&cluster)
     };
-    assert!(awaits(&["US_EAST_1"], "b"));
-    assert!(awaits(&["US_EAST_1", "EU_WEST_1"], "other"));
-    assert!(!awaits(&["US_EAST_1", "EU_WEST_1"], "b"));
+    assert!(awaits(&["US_EAST_1"], "b", "US_EAST_1"));
+    assert!(awaits(&["US_EAST_1", "EU_WEST_1"], "other", "EU_WEST_1"));
+    assert!(!awaits(&["US_EAST_1", "EU_WEST_1"], "b", "US_EAST_1"));
+    assert!(!awaits(&["US_EAST_1", "EU_WEST_1"], "dead", "US_EAST_1"));
 }
 
 #[test]

@@ -1,3 +1,7 @@
+mod connections;
+mod rights;
+mod safety;
+
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
@@ -5,6 +9,7 @@ use super::*;
 use crate::lifecycle::fixture::{Draft, first_action, told};
 use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::secret_text;
+use crate::passes::{Told, settle};
 use crate::testing::from;
 
 const SECRET: &str = "shop-main-app";
@@ -57,6 +62,33 @@ fn write_secrets(draft: &Draft, state: &mut State) {
     }
 }
 
+/// Runs passes until nothing is left to do, against an Atlas whose clusters take up a user at once.
+fn play(draft: &mut Draft, state: &mut State) -> Told {
+    let told = settle::<User>(draft, state, |action, state| match action {
+        Action::Put { id, profile, .. } => {
+            state.users.insert(id, *profile);
+            state.sent = true;
+        }
+        Action::Delete(id) => drop(state.users.remove(&id)),
+        Action::WriteSecret(secret) => drop(state.secrets.insert(secret.name_any(), *secret)),
+        Action::DeleteSecret(address, _) => drop(state.secrets.remove(&address.name)),
+    });
+    if !std::mem::take(&mut state.sent) {
+        return told;
+    }
+    let reason = Reason::DeploymentAppliedDatabaseUsersChanges.name();
+    let waiting =
+        json!({"observedGeneration": 1, "conditions": [{"type": CONDITION, "status": "False", "reason": reason}]});
+    *draft = draft.clone().with(json!({"status": waiting}));
+    let later = play(draft, state);
+    *draft = draft.clone().with(json!({"status": {"conditions": null}}));
+    Told { has_marked_a_loss: told.has_marked_a_loss || later.has_marked_a_loss, ..later }
+}
+
+fn remarks(draft: &Draft, state: &State) -> String {
+    draft.viewed(|view| User::remarks(view, state)).into_iter().map(|notice| notice.message).collect()
+}
+
 fn data(state: &State) -> Value {
     let secret = &state.secrets[SECRET];
     let keys = secret.data.iter().flatten().map(|(key, _)| key);
@@ -86,7 +118,7 @@ fn a_secret_has_the_login_in_each_string_and_routes_numbered_from_peering() {
     let mut state = settled(vec![cluster("Main", "IDLE", strings)]);
     state.password = password("-_.~$&+,;= @:/?#%é", "1");
     write_secrets(&user(), &mut state);
-    let login = "app:-_.~$&+,;=%20%40%3A%2F%3F%23%25%C3%A9";
+    let login = "app:-_.~$&%2B,;=%20%40%3A%2F%3F%23%25%C3%A9";
     let expected = json!({
         "username": "app",
         "password": "-_.~$&+,;= @:/?#%é",
@@ -128,7 +160,7 @@ fn order_defaults_and_what_the_spec_never_had_are_no_difference() {
     assert_eq!(story(&user().edited(json!({"deleteAfterDate": "2030-01-02T02:00:00+02:00"})), &state), ["Ready"]);
 
     let dropped = user().edited(json!({"description": "by hand"})).applied().edited(json!({"description": null}));
-    let Action::Put(_, profile) = first_action(dropped.plan::<User>(&state)) else { panic!() };
+    let Action::Put { profile, .. } = first_action(dropped.plan::<User>(&state)) else { panic!() };
     assert_eq!((&*profile.description, profile.labels.len()), ("", 1));
 }
 
@@ -160,12 +192,6 @@ fn a_secret_goes_with_its_cluster_or_once_atlas_has_the_narrower_scope() {
     state.clusters.remove(0);
     assert_eq!(story(&user(), &state), ["delete Secret shop/shop-main-app", "Ready"]);
     assert_eq!(story(&scoped("main"), &state)[0], "delete Secret shop/shop-main-app");
-}
-
-#[test]
-fn a_data_lake_scope_does_not_narrow_the_clusters() {
-    let draft = user().edited(json!({"scopes": [{"name": "lake", "type": "DATA_LAKE"}]}));
-    assert!(profile::may_use(&draft.object::<User>().spec, &idle("main")));
 }
 
 #[test]

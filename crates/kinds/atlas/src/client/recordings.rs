@@ -1,0 +1,78 @@
+//! The client's types against what real Atlas answered MongoDB's command line.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Page;
+use super::private_link::Service;
+use super::projects::Group;
+use super::users::Profile;
+use crate::api::AccessEntry;
+use crate::testing::from;
+
+/// Decodes an answer, or each item of a list, and checks that `fields` come through as they are.
+fn assert_keeps<T: DeserializeOwned + Serialize>(answer: &Value, fields: &[&str]) {
+    let items = match answer {
+        Value::Array(items) => items.clone(),
+        _ if answer["results"].is_array() => from::<Page<Value>>(answer.clone()).results,
+        _ => vec![answer.clone()],
+    };
+    assert!(!items.is_empty(), "{answer}");
+    let unless_empty = |value: &Value| if *value == json!([]) { Value::Null } else { value.clone() };
+    for mut item in items {
+        let kept = json!(from::<T>(item.clone()));
+        // The client keeps a service's name in one field for AWS and Azure.
+        if let Some(name) = item.get("privateLinkServiceName").cloned() {
+            item["endpointServiceName"] = name;
+        }
+        for field in fields {
+            assert_eq!(unless_empty(&kept[field]), unless_empty(&item[field]), "{field} of {item}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn every_recorded_project_entry_user_and_service_is_understood() {
+    let folder = format!("{}/clouds/atlas-cli", std::env::var("HAWSER_REFERENCE_DIR").unwrap());
+    let mut understood = 0;
+    for topic in ["projects", "access-lists", "database-users", "private-endpoints"] {
+        let text = std::fs::read(format!("{folder}/{topic}.json")).unwrap();
+        for exchange in serde_json::from_slice::<Vec<Value>>(&text).unwrap() {
+            let (call, answer) = (exchange["call"].as_str().unwrap(), &exchange["response"]);
+            let below_project: Vec<_> = call.split('_').skip(5).collect();
+            match below_project[..] {
+                // hawser reads no answer to a deletion, and makes neither of these calls.
+                _ if exchange["method"] == "DELETE" => continue,
+                ["users"] | ["privateEndpoint", "regionalMode"] => continue,
+                [] => assert_keeps::<Group>(answer, &["id", "name", "tags"]),
+                ["accessList", ..] => {
+                    assert_keeps::<AccessEntry>(answer, &["cidrBlock", "ipAddress", "comment", "deleteAfterDate"]);
+                }
+                ["databaseUsers", ..] => assert_keeps::<Profile>(
+                    answer,
+                    &["roles", "scopes", "labels", "deleteAfterDate", "awsIAMType", "oidcAuthType", "x509Type"],
+                ),
+                ["privateEndpoint", ..] => assert_keeps::<Service>(
+                    answer,
+                    &[
+                        "id",
+                        "cloudProvider",
+                        "regionName",
+                        "status",
+                        "errorMessage",
+                        "endpointServiceName",
+                        "privateLinkServiceResourceId",
+                        "serviceAttachmentNames",
+                        "supportedRemoteRegions",
+                        "portMappingEnabled",
+                    ],
+                ),
+                _ => panic!("{call} is not expected"),
+            }
+            understood += 1;
+        }
+    }
+    assert_eq!(understood, 44);
+}

@@ -1,0 +1,225 @@
+mod safety;
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::lifecycle::fixture::{Draft, first_action, told};
+use crate::passes::{Told, settle};
+use crate::testing::from;
+
+fn project(entries: Value) -> Draft {
+    Draft::of(json!({"name": "shop", "projectIpAccessList": entries}))
+}
+
+fn holding(entries: Value) -> State {
+    let group =
+        from(json!({"id": "p", "name": "shop", "tags": [{"key": "b", "value": "2"}, {"key": "a", "value": "1"}]}));
+    State { group: Some(group), entries: entry::by_source(&from::<Vec<_>>(entries)), ..State::default() }
+}
+
+/// An object that has found its project and applied these entries.
+fn established(entries: Value) -> Draft {
+    project(entries).applied().with(json!({"status": {"id": "p"}}))
+}
+
+fn shared_with(spec: Value, has_precedence: bool, state: State) -> State {
+    let object = Draft::of(json!({"name": "shop"})).edited(spec).with(json!({"metadata": {"name": "other"}}));
+    let object = object.object::<Project>();
+    State { sharers: vec![Sharer { address: Address::of(&object), object, has_precedence }], ..state }
+}
+
+fn settled(draft: &mut Draft, state: &mut State) -> Told {
+    settle::<Project>(draft, state, |action, state| match action {
+        Action::Tag(tags) => state.group.as_mut().unwrap().tags = tags,
+        Action::AddEntries(entries) => state.entries.extend(entry::by_source(&entries)),
+        Action::RemoveEntry(source) => drop(state.entries.remove(&source)),
+        Action::Create(_) | Action::Delete => panic!("{action:?}"),
+    })
+}
+
+fn dated(date: &str) -> Value {
+    json!([{"cidrBlock": "10.0.0.0/8", "deleteAfterDate": date}])
+}
+
+fn permanent() -> Value {
+    json!([{"cidrBlock": "10.0.0.0/8"}])
+}
+
+fn steps(draft: &Draft, state: &State) -> Vec<String> {
+    let mut steps = told(&draft.plan::<Project>(state));
+    steps.pop();
+    steps
+}
+
+#[test]
+fn a_new_project_leaves_out_the_restriction_that_atlas_has_no_name_for() {
+    let body = |restriction: &str| {
+        let spec = json!({"name": "shop", "regionUsageRestrictions": restriction, "withDefaultAlertsSettings": false});
+        let Action::Create(group) = first_action(Draft::of(spec).plan::<Project>(&State::default())) else { panic!() };
+        json!(group)
+    };
+    assert_eq!(body("NONE"), json!({"name": "shop", "withDefaultAlertsSettings": false}));
+    assert_eq!(body("GOV_REGIONS_ONLY")["regionUsageRestrictions"], "GOV_REGIONS_ONLY");
+}
+
+#[test]
+fn tags_are_a_set_that_is_left_alone_when_unset() {
+    let plan = |tags: Value| Draft::of(json!({"name": "shop", "tags": tags})).plan::<Project>(&holding(json!([])));
+    assert_eq!(told(&plan(Value::Null)), ["Ready"]);
+    assert_eq!(told(&plan(json!([{"key": "a", "value": "1"}, {"key": "b", "value": "2"}]))), ["Ready"]);
+    assert_eq!(first_action(plan(json!([]))), Action::Tag(Vec::new()));
+}
+
+#[test]
+fn an_entry_is_known_in_any_spelling() {
+    let in_atlas = holding(json!([
+        {"ipAddress": "10.0.0.1", "cidrBlock": "10.0.0.1/32"},
+        {"cidrBlock": "10.1.0.0/16", "deleteAfterDate": "2030-01-02T00:00:00Z"},
+        {"cidrBlock": "2001:db8::/32"},
+        {"awsSecurityGroup": "sg-1"},
+    ]));
+    let spec = project(json!([
+        {"ipAddress": "10.0.0.1", "comment": ""},
+        {"cidrBlock": "10.1.2.3/16", "deleteAfterDate": "2030-01-02T01:00:00+01:00"},
+        {"cidrBlock": "2001:0DB8:0::/32"},
+        {"awsSecurityGroup": "sg-1"},
+    ]));
+    assert_eq!(steps(&spec, &in_atlas), [""; 0]);
+}
+
+#[test]
+fn only_an_entry_that_was_applied_is_removed_and_after_the_additions() {
+    let in_atlas = holding(json!([{"cidrBlock": "10.0.0.0/16"}, {"cidrBlock": "192.168.0.0/16"}]));
+    let new = json!([{"cidrBlock": "10.0.0.0/8"}]);
+    assert_eq!(steps(&project(new.clone()), &in_atlas), ["update access list"]);
+    let edited = project(json!([{"cidrBlock": "10.0.0.0/16"}])).applied().edited(json!({"projectIpAccessList": new}));
+    assert_eq!(steps(&edited, &in_atlas), ["update access list", "delete access list entry 10.0.0.0/16"]);
+}
+
+#[test]
+fn a_comment_is_cleared_only_if_the_spec_had_it() {
+    let (bare, noted) = (json!([{"cidrBlock": "10.0.0.0/8"}]), json!([{"cidrBlock": "10.0.0.0/8", "comment": "VPN"}]));
+    assert_eq!(steps(&project(bare.clone()).applied(), &holding(noted.clone())), [""; 0]);
+    let edited = project(noted.clone()).applied().edited(json!({"projectIpAccessList": bare}));
+    assert_eq!(first_action(edited.plan::<Project>(&holding(noted))), Action::AddEntries(from(bare)));
+}
+
+#[test]
+fn an_expired_entry_is_listed_and_not_sent() {
+    let entries = json!([{"cidrBlock": "10.0.0.0/8", "deleteAfterDate": "2029-12-31"}]);
+    let (draft, state) = (project(entries.clone()), holding(json!([])));
+    assert_eq!(told(&draft.plan::<Project>(&state)), ["Ready"]);
+    let status = draft.viewed(|view| Project::status(view, &state, &Outcome::Ready));
+    assert_eq!(json!(status.expired_ip_access_list), entries);
+}
+
+#[test]
+fn a_list_that_is_left_out_stays_and_is_named_until_an_empty_one_removes_it() {
+    let (mut draft, mut state) =
+        (established(permanent()).edited(json!({"projectIpAccessList": null})), holding(permanent()));
+    for _ in 0..2 {
+        assert!(settled(&mut draft, &mut state).remarks.contains("still admits 10.0.0.0/8; set it to []"));
+    }
+    draft = draft.edited(json!({"projectIpAccessList": []}));
+    let told = settled(&mut draft, &mut state);
+    assert!(told.has_marked_a_loss && told.remarks.is_empty() && state.entries.is_empty());
+    assert!(!json!(draft.object::<Project>().metadata).to_string().contains("10.0.0.0"));
+}
+
+#[test]
+fn a_date_for_a_permanent_entry_is_not_sent_and_is_kept_by_hawser() {
+    let mut state = holding(permanent());
+    let mut draft = established(permanent()).edited(json!({"projectIpAccessList": dated("2030-01-02")}));
+    assert_eq!(steps(&draft, &state), [""; 0]);
+    assert!(settled(&mut draft, &mut state).remarks.contains("hawser removes it then"));
+
+    let mut expired = established(dated("2029-12-31"));
+    assert_eq!(steps(&expired, &state), ["delete access list entry 10.0.0.0/8"]);
+    let listed = |draft: &Draft, state| draft.viewed(|view| Project::status(view, state, &Outcome::Ready));
+    assert_eq!(listed(&expired, &state).expired_ip_access_list, []);
+    let mut emptied = holding(permanent());
+    settled(&mut expired, &mut emptied);
+    assert!(
+        emptied.entries.is_empty()
+            && expired.viewed(|view: &View<Project>| view.status()).expired_ip_access_list.len() == 1
+    );
+}
+
+#[test]
+fn an_expiry_does_not_remove_what_is_adopted_or_added_later() {
+    let reported = json!({"status": {"expiredIpAccessList": dated("2029-12-31")}});
+    for mut draft in [project(dated("2029-12-31")), established(dated("2029-12-31")).with(reported)] {
+        let mut state = holding(permanent());
+        for _ in 0..2 {
+            assert!(settled(&mut draft, &mut state).remarks.contains("although its deleteAfterDate has passed"));
+        }
+        assert_eq!(state.entries.len(), 1);
+    }
+}
+
+#[test]
+fn an_entry_that_the_spec_wants_for_good_does_not_run_out() {
+    let plan = project(permanent()).plan::<Project>(&holding(dated("2030-01-02T00:00:00Z")));
+    assert_eq!(first_action(plan), Action::AddEntries(from(permanent())));
+}
+
+#[test]
+fn an_entry_that_another_object_lists_is_not_removed() {
+    let state = shared_with(json!({"projectIpAccessList": permanent()}), false, holding(permanent()));
+    assert_eq!(steps(&established(permanent()).edited(json!({"projectIpAccessList": []})), &state), [""; 0]);
+    assert_eq!(steps(&established(dated("2029-12-31")), &state), [""; 0]);
+}
+
+#[test]
+fn where_two_objects_disagree_the_junior_writes_nothing_to_that_part() {
+    let noted = |comment: &str| json!({"projectIpAccessList": [{"cidrBlock": "10.0.0.0/8", "comment": comment}]});
+    let tagged = |value: &str| json!({"tags": [{"key": "a", "value": value}]});
+    let story = |own: &Value, theirs: &Value, they_have_precedence| {
+        let state = holding(json!([{"cidrBlock": "10.0.0.0/8", "comment": "theirs", "deleteAfterDate": "2030-01-05"}]));
+        told(&project(json!([])).edited(own.clone()).plan::<Project>(&shared_with(
+            theirs.clone(),
+            they_have_precedence,
+            state,
+        )))
+    };
+    let dates = ["2030-01-06", "2030-01-05"].map(|date| json!({"projectIpAccessList": dated(date)}));
+    for [own, theirs] in [[noted("ours"), noted("theirs")], [tagged("ours"), tagged("theirs")], dates] {
+        assert_eq!(story(&own, &theirs, true), ["Conflict"]);
+        assert!(story(&own, &theirs, false)[0].starts_with("update"));
+        assert_eq!(story(&own, &own, true).last().unwrap(), "Ready");
+    }
+    let more =
+        json!({"projectIpAccessList": [{"cidrBlock": "10.0.0.0/8", "comment": "ours"}, {"ipAddress": "1.1.1.1"}]});
+    assert_eq!(story(&more, &noted("theirs"), true), ["update access list", "Conflict"]);
+}
+
+#[test]
+fn what_atlas_will_refuse_is_doubted() {
+    let entries = json!([
+        {"ipAddress": "10.0.0.1"},
+        {"cidrBlock": "10.0.0.1/32", "comment": "x".repeat(81)},
+        {"awsSecurityGroup": "sg-1", "deleteAfterDate": "2030-01-02"},
+    ]);
+    let doubts = Project::doubts(&project(entries).object::<Project>().spec);
+    let paths: Vec<_> = doubts.iter().map(|it| it.path.trim_start_matches("spec.projectIpAccessList")).collect();
+    assert_eq!(paths, ["[1]", "[1].comment", "[2].deleteAfterDate"]);
+}
+
+#[test]
+fn a_faulty_entry_is_named_by_its_place() {
+    let entries = json!([
+        {"cidrBlock": "10.0.0.0/33"},
+        {},
+        {"ipAddress": "10.0.0.1", "awsSecurityGroup": "sg-1"},
+        {"ipAddress": "10.0.0.1", "deleteAfterDate": "soon"},
+    ]);
+    assert_eq!(
+        project(entries).faults::<Project>(),
+        [
+            r#"spec.projectIpAccessList[0]: "10.0.0.0/33" is no address or network"#,
+            "spec.projectIpAccessList[1]: set exactly one of ipAddress, cidrBlock and awsSecurityGroup",
+            "spec.projectIpAccessList[2]: set exactly one of ipAddress, cidrBlock and awsSecurityGroup",
+            r#"spec.projectIpAccessList[3].deleteAfterDate: "soon" is not a date like 2030-01-31T12:00:00Z"#,
+        ]
+    );
+}
