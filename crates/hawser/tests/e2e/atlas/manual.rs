@@ -14,7 +14,7 @@ async fn the_manuals_examples_do_what_it_says() -> Result<()> {
         let example = example.replace("YOUR_ORG_ID", &key.org_id).replace("YOUR_PUBLIC_KEY", &key.public_key);
         t.apply(&example.replace("YOUR_PRIVATE_KEY", &key.private_key)).await?;
     }
-    for (kind, name) in [(PROJECT, "shop"), (USER, "app"), (LINK, "us-east-1")] {
+    for (kind, name) in [(PROJECT, "shop"), (USER, "app"), (USER, "pay-api"), (LINK, "us-east-1")] {
         t.wait_ready(kind, name).await?;
     }
     t.wait_value("Secret", "my-shop-main-app-rw", "username", "app_rw").await.map(drop)
