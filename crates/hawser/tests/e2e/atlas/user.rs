@@ -224,6 +224,19 @@ async fn a_new_username_spares_the_old_user_while_another_object_names_it() -> R
 }
 
 #[tokio::test]
+async fn a_new_username_in_another_project_spares_a_namesake_of_the_old_user_there() -> Result<()> {
+    let t = with_user(setup()).await?;
+    let other = t.atlas().seed_project("other")?;
+    t.atlas().seed_user(&other, "app", "their password")?;
+    t.establish(PROJECT, "other", json!({"name": "other"})).await?;
+    t.change(USER, "app", json!({"projectRef": {"name": "other"}, "username": "moved"})).await?;
+    t.remove(USER, "app").await?;
+    let passwords = ["app", "moved"].map(|name| t.atlas().password(&other, name));
+    assert_eq!(passwords, [Some("their password".to_owned()), None]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn waiting_users_share_their_reads_of_the_project_and_its_clusters() -> Result<()> {
     let t = with_user(setup()).await?;
     t.atlas().hold();

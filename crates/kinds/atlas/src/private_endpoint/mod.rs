@@ -1,5 +1,6 @@
 //! AtlasPrivateEndpoint.
 
+mod observe;
 mod plan;
 mod region;
 mod remote_regions;
@@ -10,8 +11,9 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Applied, ClusterError, Invalid, Notice, Reader, Writer};
+use hawser_engine::{Applied, Invalid, Notice, Reader, Writer};
 use kube::api::ObjectMeta;
+use observe::{find_service, ours, placed, sharers};
 
 use crate::api::{
     AtlasPrivateEndpoint, Cloud, EndpointStatus, ForwardingRuleStatus, PrivateEndpointSpec, PrivateEndpointStatus,
@@ -21,7 +23,7 @@ use crate::client::{self, Api};
 use crate::lifecycle::{
     Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, View, fields_in_use, ownership,
 };
-use crate::sharing::{self, Sharer};
+use crate::sharing::Sharer;
 
 const ENDPOINT_CONDITION: &str = "PrivateEndpointReady";
 
@@ -255,56 +257,4 @@ fn resource(spec: &PrivateEndpointSpec, is_port_mapped: bool) -> String {
 fn service_name(spec: &PrivateEndpointSpec) -> String {
     let style = if spec::is_port_mapped(spec) { "port-mapped " } else { "" };
     format!("Atlas {style}endpoint service in {} {}", spec.provider.as_str(), spec.region)
-}
-
-/// The other objects that have the service's id, or whose specs lead to it.
-async fn sharers(
-    view: &View<'_, PrivateEndpoint>,
-    state: &State,
-    api: &Api,
-    reader: &Reader,
-) -> Result<Vec<Sharer<AtlasPrivateEndpoint>>, ClusterError> {
-    let Some(service) = &state.service else { return Ok(Vec::new()) };
-    let spec = placed(view);
-    let own = resource(spec, service.is_port_mapped());
-    // An object that has left out portMappingEnabled still has its port-mapped service.
-    let spellings = BTreeSet::from([own.clone(), resource(spec, false)]);
-    let mut sharers: Vec<Sharer<AtlasPrivateEndpoint>> = Vec::new();
-    for spelling in &spellings {
-        let ownership = ownership::of(view, spelling, api.project_id(), reader).await?;
-        sharers.extend(sharing::read(view, ownership, reader).await?);
-    }
-    sharers.retain(|Sharer { object, .. }| {
-        let id = object.status.as_ref().and_then(|status| status.service_id.as_ref());
-        id == Some(&service.id) || PrivateEndpoint::resource(&object.spec).as_ref() == Some(&own)
-    });
-    Ok(sharers)
-}
-
-/// The spec that says where the service is. Until there is a service, a mistyped region can be corrected.
-fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
-    view.history.all().next_back().filter(|_| view.status().service_id.is_some()).unwrap_or(view.spec)
-}
-
-/// The object's service, or else the regions of the project's others.
-async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Result<Service, Vec<String>>> {
-    let spec = placed(view);
-    if let Some(id) = view.status().service_id
-        && let Some(service) = api.service(spec.provider, &id).await?
-    {
-        return Ok(Ok(service));
-    }
-    let mut services = api.services(spec.provider).await?;
-    services.retain(|service| service.is_port_mapped() == spec::is_port_mapped(spec));
-    let is_there =
-        |it: &Service| it.region_name.as_deref().is_some_and(|name| region::same(spec.provider, name, &spec.region));
-    let (mut there, others): (Vec<_>, Vec<_>) = services.into_iter().partition(is_there);
-    Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
-}
-
-/// The status remembers an endpoint whose list has gone from the spec, even across `kubectl replace`.
-fn ours(view: &View<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
-    let in_status = view.status().endpoints.into_iter().filter_map(|endpoint| endpoint.id);
-    let specs = view.history.all().chain([view.spec]);
-    specs.flat_map(|spec| spec::endpoint_names(spec, service.is_port_mapped())).chain(in_status).collect()
 }

@@ -1,6 +1,7 @@
 //! AtlasDatabaseUser and its connection Secrets.
 
 mod connection;
+mod contents;
 mod explain;
 mod observe;
 mod password;
@@ -22,7 +23,9 @@ use crate::api::{AtlasDatabaseUser, UserSpec, UserStatus, instant};
 use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, ownership};
+use crate::lifecycle::{
+    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, ownership,
+};
 use crate::private_endpoint::routes::NewEndpoints;
 
 const CONDITION: &str = "DatabaseUserReady";
@@ -110,7 +113,8 @@ impl Managed for User {
     ) -> Result<Option<Successor>, Failure> {
         let successor = ownership::successor(view, api, reader).await?;
         let heirs = observe::heirs(view, api.project_id(), reader).await?;
-        state.users.retain(|id, _| !heirs.contains_key(id));
+        let project_keys = claims::project_keys(reader, api.project_id()).await?;
+        state.users.retain(|id, _| !heirs.contains_key(id) && !profile::was_elsewhere(view, id, &project_keys));
         Ok(match successor {
             Some(Successor::Heir(_)) if !heirs.is_empty() && !state.users.is_empty() => None,
             successor => successor,

@@ -72,7 +72,7 @@ async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<
         None => {}
     }
     let mut ids = profile::earlier_ids(view);
-    ids.retain(|id| !state.heirs.contains_key(id));
+    ids.retain(|id| !state.heirs.contains_key(id) && !profile::was_elsewhere(view, id, &project_keys));
     ids.insert(profile::id(view.spec));
     state.users = users(api, ids).await.because(Reason::InternalError)?;
     Ok(state)

@@ -52,6 +52,15 @@ pub fn earlier_ids(view: &View<User>) -> BTreeSet<UserId> {
     view.history.all().map(id).chain(in_status).collect()
 }
 
+/// Whether the object had this user only in another project. A namesake in the one with these keys is not its own.
+pub fn was_elsewhere(view: &View<User>, user: &UserId, project_keys: &[String]) -> bool {
+    let is_here = |spec: &UserSpec| {
+        let key = User::home(spec, view.namespace()).project_key();
+        key == view.home().project_key() || key.is_some_and(|key| project_keys.contains(&key))
+    };
+    view.history.had(|spec| id(spec) == *user) && !view.history.had(|spec| id(spec) == *user && is_here(spec))
+}
+
 pub fn expiry(spec: &UserSpec) -> Option<Timestamp> {
     instant(spec.delete_after_date.as_deref()?).ok()
 }

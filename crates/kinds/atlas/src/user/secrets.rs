@@ -1,27 +1,22 @@
 //! Connection Secrets: one for each cluster that a user may use, named and labelled as the Go operator does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer};
-use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::{ObjectMeta, Patch};
-use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::connection::{self, Login};
-use super::profile::{self, Mechanism};
-use super::{Action, SECRET_LOSS, State, User};
-use crate::client::clusters::{Activity, Cluster};
+use super::contents::{Contents, Data, login};
+use super::{Action, SECRET_LOSS, State, User, connection, profile};
+use crate::client::clusters::Cluster;
 use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL, label};
 use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
 
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;
 const LONGEST_LABEL: usize = 63;
-
-type Data = BTreeMap<String, ByteString>;
 
 pub fn name(project: &str, cluster: &str, user: &str) -> String {
     let parts = [project, cluster, user].map(|part| normalized(part, LONGEST_NAME));
@@ -200,63 +195,6 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
         }
     }
     remarks
-}
-
-/// A spec that names no password Secret leaves the password as it is.
-fn login<'a>(view: &'a View<User>, state: &'a State) -> Login<'a> {
-    let mechanism = Mechanism::of(&profile::wanted(view, state));
-    let password = match &state.password {
-        Some(password) => password.text.expose_secret(),
-        None if mechanism == Mechanism::Password => password_in_use(view, state).unwrap_or_default(),
-        None => "",
-    };
-    Login { user: &view.spec.username, password, mechanism }
-}
-
-/// One Secret's data in today's form, and as the Go operator and earlier releases of hawser write it.
-struct Contents {
-    data: Data,
-    old_form: Data,
-}
-
-impl Contents {
-    /// `None` while the cluster has no address to offer.
-    fn of(state: &State, login: &Login, cluster: &Cluster, present: Option<&Secret>) -> Option<Self> {
-        let shown = cluster.connection_strings.clone().unwrap_or_default();
-        let mut strings = connection::addresses(&shown, &connection::routes(&shown, present, &state.new_endpoints));
-        match present {
-            // Atlas hides some addresses while it works on a cluster, and they still work.
-            Some(present) if cluster.activity() != Activity::Idle => {
-                let keys = present.data.iter().flat_map(Data::keys);
-                for key in keys.filter(|key| key.starts_with(connection::KEY_PREFIX)) {
-                    let string = strings.entry(key.clone()).or_default();
-                    if string.is_empty() {
-                        *string = secret_text(present, key).unwrap_or_default().to_owned();
-                    }
-                }
-            }
-            None if matches!(cluster.activity(), Activity::Creating | Activity::Deleting) => return None,
-            _ => {}
-        }
-        if strings.values().all(String::is_empty) {
-            return None;
-        }
-        let data = |with_login: &dyn Fn(&str) -> String| {
-            let strings = strings.iter().map(|(key, string)| (key.as_str(), with_login(string)));
-            let login = [("username", login.user.to_owned()), ("password", login.password.to_owned())];
-            strings.chain(login).map(|(key, text)| (key.to_owned(), ByteString(text.into_bytes()))).collect()
-        };
-        Some(Self { data: data(&|it| login.put_into(it)), old_form: data(&|it| login.put_into_old_form(it)) })
-    }
-
-    fn is_in_old_form(&self, present: &Secret) -> bool {
-        self.data != self.old_form && present.data.as_ref() == Some(&self.old_form)
-    }
-
-    /// A Secret keeps the old form until its user, password or address changes, so that a takeover restarts nothing.
-    fn into_wanted(self, present: Option<&Secret>) -> Data {
-        if present.is_some_and(|present| self.is_in_old_form(present)) { self.old_form } else { self.data }
-    }
 }
 
 fn secret(view: &View<User>, state: &State, cluster: &Cluster, name: &str, data: Data) -> Secret {

@@ -1,0 +1,64 @@
+//! Finds an object's service, its endpoints there, and the objects that it shares the service with.
+
+use std::collections::BTreeSet;
+
+use hawser_engine::{ClusterError, Reader};
+
+use super::{PrivateEndpoint, State, region, resource, spec};
+use crate::api::{AtlasPrivateEndpoint, PrivateEndpointSpec};
+use crate::client::private_link::Service;
+use crate::client::{self, Api};
+use crate::lifecycle::{Managed, View, ownership};
+use crate::sharing::{self, Sharer};
+
+/// The other objects that have the service's id, or whose specs lead to it.
+pub async fn sharers(
+    view: &View<'_, PrivateEndpoint>,
+    state: &State,
+    api: &Api,
+    reader: &Reader,
+) -> Result<Vec<Sharer<AtlasPrivateEndpoint>>, ClusterError> {
+    let Some(service) = &state.service else { return Ok(Vec::new()) };
+    let spec = placed(view);
+    let own = resource(spec, service.is_port_mapped());
+    // An object that has left out portMappingEnabled still has its port-mapped service.
+    let spellings = BTreeSet::from([own.clone(), resource(spec, false)]);
+    let mut sharers: Vec<Sharer<AtlasPrivateEndpoint>> = Vec::new();
+    for spelling in &spellings {
+        let ownership = ownership::of(view, spelling, api.project_id(), reader).await?;
+        sharers.extend(sharing::read(view, ownership, reader).await?);
+    }
+    sharers.retain(|Sharer { object, .. }| {
+        let id = object.status.as_ref().and_then(|status| status.service_id.as_ref());
+        id == Some(&service.id) || PrivateEndpoint::resource(&object.spec).as_ref() == Some(&own)
+    });
+    Ok(sharers)
+}
+
+/// The spec that says where the service is. Until there is a service, a mistyped region can be corrected.
+pub fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
+    view.history.all().next_back().filter(|_| view.status().service_id.is_some()).unwrap_or(view.spec)
+}
+
+/// The object's service, or else the regions of the project's others.
+pub async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Result<Service, Vec<String>>> {
+    let spec = placed(view);
+    if let Some(id) = view.status().service_id
+        && let Some(service) = api.service(spec.provider, &id).await?
+    {
+        return Ok(Ok(service));
+    }
+    let mut services = api.services(spec.provider).await?;
+    services.retain(|service| service.is_port_mapped() == spec::is_port_mapped(spec));
+    let is_there =
+        |it: &Service| it.region_name.as_deref().is_some_and(|name| region::same(spec.provider, name, &spec.region));
+    let (mut there, others): (Vec<_>, Vec<_>) = services.into_iter().partition(is_there);
+    Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
+}
+
+/// The status remembers an endpoint whose list has gone from the spec, even across `kubectl replace`.
+pub fn ours(view: &View<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
+    let in_status = view.status().endpoints.into_iter().filter_map(|endpoint| endpoint.id);
+    let specs = view.history.all().chain([view.spec]);
+    specs.flat_map(|spec| spec::endpoint_names(spec, service.is_port_mapped())).chain(in_status).collect()
+}
