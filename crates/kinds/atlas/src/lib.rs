@@ -8,8 +8,12 @@ mod backup_usage;
 mod client;
 mod deployment;
 mod lifecycle;
+mod omitted;
+#[cfg(test)]
+mod passes;
 mod private_endpoint;
 mod project;
+mod sharing;
 #[cfg(test)]
 mod testing;
 mod user;

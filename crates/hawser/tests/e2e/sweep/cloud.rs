@@ -141,7 +141,10 @@ fn atlas_contents(t: &Test) -> Result<Value> {
         let global_writes = t.atlas().get(&format!("groups/{id}/clusters/main/globalWrites")).unwrap_or_default();
         project["zoneMappings"] = global_writes["customZoneMapping"].clone();
         project["processArgs"] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/processArgs")).ok());
-        project["endpointServices"] = t.atlas().get(&format!("groups/{id}/privateEndpoint/AWS/endpointService"))?;
+        for cloud in ["AWS", "AZURE", "GCP"] {
+            let services = format!("groups/{id}/privateEndpoint/{cloud}/endpointService");
+            project["endpointServices"][cloud] = t.atlas().get(&services)?;
+        }
         project["password"] = json!(t.atlas().password(&id, "app"));
         contents[name] = project;
     }

@@ -3,6 +3,7 @@
 
 mod authentication;
 mod cli_cluster_recordings;
+mod cli_recordings;
 mod cluster_limits;
 mod cluster_options;
 mod cluster_rules;
