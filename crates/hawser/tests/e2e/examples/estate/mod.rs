@@ -22,7 +22,7 @@ const CHOICES: [(&str, &[&str]); 14] = [
     ("$DAYS", &["7", "14", "3"]),
     ("$JAVASCRIPT", &["false", "true"]),
     ("$CLUSTER_OPTION", &["", "pitEnabled: true", "diskSizeGB: 40", "tags: [{key: owner, value: shop}]"]),
-    ("$TIER", &["M10", "M30", "M50"]),
+    ("$TIER", &["M20", "M30", "M40"]),
     ("$NODES", &["3", "5"]),
     ("$ROLES", &["[{roleName: read, databaseName: shop}]", "[{roleName: readWrite, databaseName: shop}]"]),
     ("$ENDPOINT", &["first", "second"]),
