@@ -25,16 +25,23 @@ use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
 use prometheus_client::registry::Registry;
 
+use self::memo::Memo;
 use self::metrics::Metrics;
 use self::observe::Observer;
 use self::plan::Action;
 use self::world::Observed;
-use crate::api::{VpcEndpoint, VpcEndpointStatus, without_blank_defaults};
+use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus, without_blank_defaults};
 use crate::credentials::Gateway;
 use crate::problem::{self, Reason};
 use crate::settings::Settings;
 
 const FINALIZER: &str = "vpcendpoint.avo.openshift.io/finalizer";
+
+/// Whether the VpcEndpoint with this metadata was taken over, and its spec has not been edited since.
+pub fn is_inherited(metadata: &ObjectMeta) -> bool {
+    let object = VpcEndpoint { metadata: metadata.clone(), spec: VpcEndpointSpec::default(), status: None };
+    Memo::of(&object).is_inherited(&object)
+}
 
 pub struct Endpoints {
     observer: Observer,

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::rivals::is_at_work;
 use super::{Action, Child, FINALIZER, Fleet, Memo, TYPE, Templates};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate};
+use crate::endpoint::is_inherited;
 use crate::problem::{Problem, Reason};
 
 pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Action, Reason> {
@@ -123,8 +124,11 @@ fn upkeep(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Opt
     let child = fleet.own_child(template, namespace).filter(|child| child.metadata.deletion_timestamp.is_none())?;
     let mut wanted = child.clone();
     wanted.metadata.labels.get_or_insert_default().extend(labels.clone());
-    let stated = without_added_blanks(&child.spec, spec);
-    if VpcEndpointSpec::deserialize(&stated).ok() != VpcEndpointSpec::deserialize(spec).ok() {
+    // The template's empty values alone do not change one that was taken over. The Go operator drops them from its
+    // copies, and any edit would start the changes that the takeover deferred.
+    let asked = if is_inherited(&child.metadata) { without_added_blanks(spec, &Value::Null) } else { spec.clone() };
+    let stated = without_added_blanks(&child.spec, &asked);
+    if VpcEndpointSpec::deserialize(&stated).ok() != VpcEndpointSpec::deserialize(&asked).ok() {
         wanted.spec = spec.clone();
     }
     let shown = |child: &Child| json!({"metadata": {"labels": child.metadata.labels}, "spec": child.spec});

@@ -81,6 +81,19 @@ fn an_empty_list_in_the_template_reaches_a_child_that_omits_it() {
 }
 
 #[test]
+fn empty_values_in_the_template_alone_do_not_edit_a_child_that_was_taken_over() {
+    let steps = |spec: Value| {
+        let mut taken_over = faithful("a", "link");
+        taken_over.metadata.finalizers = Some(vec!["vpcendpoint.avo.openshift.io/finalizer".to_owned()]);
+        let fleet = Fleet::new(Some(vec![plane("a", false)]), vec![taken_over]);
+        let object = template(json!({"template": {"spec": spec}}));
+        plan::plan(&Subject { object, phase: Phase::Live, now: Timestamp::UNIX_EPOCH }, &fleet).steps.len()
+    };
+    assert_eq!(steps(json!({"securityGroup": {"egressRules": []}, "vpc": {"autoDiscoverSubnets": false}})), 0);
+    assert_eq!(steps(json!({"securityGroup": {"egressRules": []}, "vpc": {"autoDiscoverSubnets": true}})), 1);
+}
+
+#[test]
 fn a_cluster_that_lacks_the_kind_is_not_one_whose_control_planes_have_gone() {
     let fleet = Fleet::new(None, vec![faithful("a", "link")]);
     assert_eq!(planned(Phase::Live, &fleet), (vec![], Some(Reason::MissingClusterInfo)));
