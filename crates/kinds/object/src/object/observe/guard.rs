@@ -41,15 +41,20 @@ impl Guard<'_> {
     /// The API server checks a new grant against its writer's rights, and here those would be hawser's. So the
     /// account must hold the verb that waives that check.
     pub async fn admit_content(&self, address: &Address, manifests: &[&Value]) -> Result<(), Problem> {
-        match (address.type_.group.as_str(), address.type_.kind.as_str()) {
-            (RBAC, "Role" | "ClusterRole") => self.demand("escalate", address).await,
-            (RBAC, "RoleBinding" | "ClusterRoleBinding") => {
-                let field = |name| manifests.iter().find_map(|it| it["roleRef"][name].as_str()).unwrap_or_default();
-                let kind = if field("kind") == "Role" { "Role" } else { "ClusterRole" };
-                let namespace = address.namespace.as_deref().filter(|_| kind == "Role");
-                self.demand("bind", &TypeRef::preferred(RBAC, kind).named(namespace, field("name"))).await
-            }
-            _ => Ok(()),
+        match waiver(address, manifests) {
+            Some((verb, role)) => self.demand(verb, &role).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the account could have made a resource that exists, with the rights that it gives.
+    pub async fn may_create(&self, address: &Address, live: &Value) -> Result<bool, Problem> {
+        if !self.may_write("create", address).await? {
+            return Ok(false);
+        }
+        match waiver(address, &[live]) {
+            Some((verb, role)) => self.is_granted(verb, &role).await,
+            None => Ok(true),
         }
     }
 
@@ -83,4 +88,34 @@ impl Guard<'_> {
 
 fn is_fence(address: &Address) -> bool {
     FENCES.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()))
+}
+
+/// For a role or a binding, the verb that waives the API server's check of its rights, and the role to hold it on.
+fn waiver(address: &Address, manifests: &[&Value]) -> Option<(&'static str, Address)> {
+    match (address.type_.group.as_str(), address.type_.kind.as_str()) {
+        (RBAC, "Role" | "ClusterRole") => Some(("escalate", address.clone())),
+        (RBAC, "RoleBinding" | "ClusterRoleBinding") => {
+            let field = |name| manifests.iter().find_map(|it| it["roleRef"][name].as_str()).unwrap_or_default();
+            let kind = if field("kind") == "Role" { "Role" } else { "ClusterRole" };
+            let namespace = address.namespace.as_deref().filter(|_| kind == "Role");
+            Some(("bind", TypeRef::preferred(RBAC, kind).named(namespace, field("name"))))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_binding_takes_the_right_to_bind_its_role() {
+        let live = json!({"roleRef": {"kind": "ClusterRole", "name": "admin"}});
+        let binding = TypeRef::preferred(RBAC, "RoleBinding").named(Some("shop"), "on-call");
+        let role = TypeRef::preferred(RBAC, "ClusterRole").named(None, "admin");
+        assert_eq!(waiver(&binding, &[&live]), Some(("bind", role)));
+        assert_eq!(waiver(&TypeRef::preferred("", "ConfigMap").named(Some("shop"), "a"), &[&live]), None);
+    }
 }

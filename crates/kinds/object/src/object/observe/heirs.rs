@@ -113,7 +113,8 @@ impl Scene<'_> {
         let theirs = Scene { view: other, ..self };
         let config = other.config().ok();
         if config == self.view.config().ok() {
-            return theirs.guard(connection).may_write("create", &target.place.target()).await;
+            let Some(live) = &target.live else { return Ok(false) };
+            return theirs.guard(connection).may_create(&target.place.target(), live).await;
         }
         // An Object that has seen another resource of this name works in another cluster, which need not be asked.
         let seen_uid = other.last_seen().and_then(|seen| seen["metadata"]["uid"].as_str());
@@ -140,8 +141,9 @@ impl Scene<'_> {
     async fn reaches(self, target: &Target) -> Result<bool, Problem> {
         let (connection, address) = (self.connect().await?, target.place.target());
         let found: Option<Value> = connection.reader(self.home).get(&address).await?.into_option();
-        let is_the_same = found.is_some_and(|found| found["metadata"]["uid"].as_str() == target.uid());
-        Ok(is_the_same && self.guard(&connection).may_write("create", &address).await?)
+        let Some(live) = found else { return Ok(false) };
+        let is_the_same = live["metadata"]["uid"].as_str() == target.uid();
+        Ok(is_the_same && self.guard(&connection).may_create(&address, &live).await?)
     }
 
     async fn target_heir(
