@@ -141,7 +141,8 @@ async fn every_field_reaches_atlas_and_is_reset_when_dropped() -> Result<()> {
     let in_atlas = t.atlas().get(&t.path("databaseUsers/admin/app"))?;
     assert_eq!(with(in_atlas.clone(), fields), in_atlas);
 
-    t.change(USER, "app", json!({"scopes": [], "labels": null, "description": null, "deleteAfterDate": null})).await?;
+    t.change(USER, "app", json!({"scopes": [], "labels": null, "description": null, "deleteAfterDate": "never"}))
+        .await?;
     let reset = json!({"scopes": [], "labels": [], "description": "", "deleteAfterDate": null});
     assert_eq!(t.atlas().get(&t.path("databaseUsers/admin/app"))?, with(in_atlas, reset));
 

@@ -133,6 +133,9 @@ impl JsonSchema for Opaque {
     }
 }
 
+/// The `deleteAfterDate` that makes something permanent. An empty string will not do: templates yield it by accident.
+pub const NEVER: &str = "never";
+
 /// An ISO 8601 date or time, in UTC unless it has an offset, to the second as Atlas keeps it.
 pub fn instant(text: &str) -> Result<Timestamp, String> {
     let in_utc = |_| text.parse::<civil::DateTime>().and_then(|time| TimeZone::UTC.to_timestamp(time));

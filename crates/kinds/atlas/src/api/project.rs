@@ -76,7 +76,7 @@ documents! {
         pub ip_address: Option<String>,
         /// A note for people.
         pub comment: Option<String>,
-        /// When the entry is removed, in ISO 8601 and at most a week ahead.
+        /// When the entry is removed, in ISO 8601 and at most a week ahead. `never` makes it permanent.
         pub delete_after_date: Option<String>,
     }
 

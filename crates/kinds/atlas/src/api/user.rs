@@ -41,7 +41,7 @@ documents! {
         /// A note for people.
         #[schemars(length(max = 100))]
         pub description: Option<String>,
-        /// When the user is deleted, in ISO 8601 and at most a week ahead.
+        /// When the user is deleted, in ISO 8601 and at most a week ahead. `never` makes it permanent.
         pub delete_after_date: Option<String>,
         /// Whether the username is the ARN of an AWS user or role.
         #[schemars(extend("enum" = ["NONE", "USER", "ROLE"], "default" = "NONE"))]

@@ -110,7 +110,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
         AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",
-        DatabaseUserExpired => "Move or remove deleteAfterDate, or delete the object.",
+        DatabaseUserExpired => "Set deleteAfterDate to a later date or to never, or delete the object.",
         DatabaseUserConnectionSecretsNotCreated => "Free the Secret's name, or let hawser write Secrets there.",
         PrivateEndpointConfigurationPending => {
             "Create an endpoint to the service in the status and add it to the spec."

@@ -29,21 +29,39 @@ fn omitted_sources(view: &View<Project>) -> BTreeSet<String> {
     omitted::recall(view.metadata())
 }
 
+/// The dates that still hold for temporary entries which the spec lists, but no longer with a date.
+fn omitted_dates(view: &View<Project>, earlier: &[Entries], in_atlas: &Entries) -> omitted::Dates {
+    let noted = omitted::recall_dates(view.metadata());
+    let holding_date = |source: Source| {
+        let last_listed = earlier.iter().rev().find_map(|list| list.get(&source).and_then(expiry));
+        let last_known = last_listed.or(noted.get(&source.to_string()).copied())?;
+        let date = in_atlas.get(&source).map_or(Some(last_known), expiry)?;
+        Some((source.to_string(), date))
+    };
+    let (undated, dated): (Vec<&AccessEntry>, Vec<&AccessEntry>) =
+        entry::listed(view.spec).iter().partition(|entry| entry.delete_after_date.is_none());
+    let dated = by_source(dated);
+    by_source(undated).into_keys().filter(|source| !dated.contains_key(source)).filter_map(holding_date).collect()
+}
+
 /// The spec's list beside Atlas's, the object's earlier ones and those of the objects that share the project.
 pub struct Comparison<'a> {
     view: &'a View<'a, Project>,
     state: &'a State,
     wanted: Entries,
     earlier: Vec<Entries>,
+    omitted_dates: omitted::Dates,
     shared: Vec<(&'a Sharer<AtlasProject>, Entries)>,
 }
 
 impl<'a> Comparison<'a> {
     pub fn of(view: &'a View<'a, Project>, state: &'a State) -> Self {
-        let wanted = entry::wanted(view.spec, view.now);
-        let earlier = view.history.all().map(|spec| by_source(entry::listed(spec))).collect();
+        let earlier: Vec<Entries> = view.history.all().map(|spec| by_source(entry::listed(spec))).collect();
+        let omitted_dates = omitted_dates(view, &earlier, &state.entries);
+        let mut wanted = entry::wanted(view.spec, view.now);
+        wanted.retain(|source, _| omitted_dates.get(&source.to_string()).is_none_or(|date| *date > view.now));
         let shared = state.sharers.iter().map(|it| (it, entry::wanted(&it.object.spec, view.now))).collect();
-        Self { view, state, wanted, earlier, shared }
+        Self { view, state, wanted, earlier, omitted_dates, shared }
     }
 
     /// Adds before it removes, so that a changed network never locks its users out.
@@ -58,6 +76,7 @@ impl<'a> Comparison<'a> {
             }
         }
         steps.extend(omitted::remember(self.view.metadata(), &left_over));
+        steps.extend(omitted::remember_dates(self.view.metadata(), &self.omitted_dates));
 
         let dispute = self.wanted.iter().find_map(|(source, entry)| Some((source, self.opponent(source, entry)?)));
         let missing = self.wanted.keys().find(|source| !self.state.entries.contains_key(source));
@@ -90,6 +109,12 @@ impl<'a> Comparison<'a> {
                      it, remove its deleteAfterDate"
                 ));
             }
+        }
+        for (source, date) in &self.omitted_dates {
+            remarks.push(format!(
+                "the deleteAfterDate of {source} is left out, so its access still ends at {date}; set it to never to \
+                 make the entry permanent"
+            ));
         }
         let overdue = self.overdue();
         for source in self.expired_and_present().keys().filter(|source| !overdue.contains(source)) {
@@ -159,11 +184,14 @@ impl<'a> Comparison<'a> {
 
     fn additions(&self) -> Option<Step<Action>> {
         let (mut entries, mut changes, mut losses) = (Vec::new(), Vec::new(), Vec::new());
+        let noted = omitted::recall_dates(self.view.metadata());
+        let had_a_date =
+            |source: &Source| self.had(source, |it| expiry(it).is_some()) || noted.contains_key(&source.to_string());
         for (source, entry) in self.wanted.iter().filter(|(source, entry)| self.opponent(source, entry).is_none()) {
             let (present, entry) = (self.state.entries.get(source), self.to_send(source, entry));
             match (present.and_then(expiry), expiry(&entry)) {
                 (Some(from), Some(to)) if to < from => losses.push(format!("{source} loses its access earlier")),
-                (Some(_), None) if self.had(source, |it| expiry(it).is_some()) => {
+                (Some(_), None) if had_a_date(source) => {
                     losses.push(format!("the access of {source} no longer expires"));
                 }
                 _ => {}
@@ -182,11 +210,12 @@ impl<'a> Comparison<'a> {
 
     /// The entry as Atlas is to have it.
     fn to_send(&self, source: &Source, entry: &AccessEntry) -> AccessEntry {
-        let Some(present) = self.state.entries.get(source) else { return entry.clone() };
+        let asked = expiry(entry).or(self.omitted_dates.get(&source.to_string()).copied());
+        let Some(present) = self.state.entries.get(source) else { return source.entry(entry.comment.clone(), asked) };
         let is_comment_dropped =
             self.had(source, |it| it.comment.is_some()) && self.listings(source).all(|(_, it)| it.comment.is_none());
         let kept_comment = if is_comment_dropped { None } else { present.comment.clone() };
-        let date = match (expiry(present), expiry(entry)) {
+        let date = match (expiry(present), asked) {
             // Atlas cannot make a permanent entry temporary.
             (None, _) => None,
             (Some(later), Some(date)) if date < later && !self.is_new_date(source, date) => Some(later),

@@ -8,7 +8,7 @@ use hawser_engine::Invalid;
 use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::api::{AccessEntry, ProjectSpec, instant};
+use crate::api::{AccessEntry, NEVER, ProjectSpec, instant};
 
 const LONGEST_COMMENT: usize = 80;
 
@@ -84,7 +84,8 @@ pub fn is_expired(entry: &AccessEntry, now: Timestamp) -> bool {
 pub fn check(spec: &ProjectSpec) -> Vec<Invalid> {
     let faults = |(index, entry): (usize, &AccessEntry)| {
         let path = format!("spec.projectIpAccessList[{index}]");
-        let date = entry.delete_after_date.as_deref().and_then(|date| instant(date).err());
+        let date = entry.delete_after_date.as_deref().filter(|date| *date != NEVER);
+        let date = date.and_then(|date| instant(date).err());
         let date = date.map(|problem| Invalid::new(format!("{path}.deleteAfterDate"), problem));
         Source::of(entry).err().map(|problem| Invalid::new(path, problem)).into_iter().chain(date)
     };
@@ -104,7 +105,7 @@ pub fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
             let problem = format!("Atlas takes at most {LONGEST_COMMENT} characters");
             doubts.push(Invalid::new(format!("{path}.comment"), problem));
         }
-        if entry.aws_security_group.is_some() && entry.delete_after_date.is_some() {
+        if entry.aws_security_group.is_some() && expiry(entry).is_some() {
             let problem = "Atlas takes no date for a security group";
             doubts.push(Invalid::new(format!("{path}.deleteAfterDate"), problem));
         }

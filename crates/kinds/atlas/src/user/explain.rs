@@ -71,9 +71,13 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
             "Atlas cannot make a permanent user temporary, so hawser deletes the user at {date}; to keep it, remove \
              spec.deleteAfterDate"
         )),
-        (Some(date), in_spec) if in_spec != Some(date) => remarks.push(format!(
+        (Some(date), None) => remarks.push(format!(
+            "spec.deleteAfterDate is left out, so the user's login still ends at {date}; set it to never to make the \
+             user permanent"
+        )),
+        (Some(date), Some(in_spec)) if in_spec != date => remarks.push(format!(
             "Atlas deletes the user at {date}, which spec.deleteAfterDate does not say; to change that, first set it \
-             so and then edit or remove it"
+             so and then edit it"
         )),
         _ => {}
     }

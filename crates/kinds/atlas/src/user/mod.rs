@@ -19,7 +19,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::api::{ObjectMeta, PropagationPolicy};
 use password::{Password, Standing};
 
-use crate::api::{AtlasDatabaseUser, UserSpec, UserStatus, instant};
+use crate::api::{AtlasDatabaseUser, NEVER, UserSpec, UserStatus, instant};
 use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
@@ -87,7 +87,8 @@ impl Managed for User {
 
     fn check(view: &View<Self>) -> Vec<Invalid> {
         let name = view.spec.username.is_empty().then(|| Invalid::new("spec.username", "must not be empty"));
-        let date = view.spec.delete_after_date.as_deref().and_then(|date| instant(date).err());
+        let date = view.spec.delete_after_date.as_deref().filter(|date| *date != NEVER);
+        let date = date.and_then(|date| instant(date).err());
         name.into_iter().chain(date.map(|problem| Invalid::new("spec.deleteAfterDate", problem))).collect()
     }
 

@@ -14,7 +14,8 @@ use crate::omitted;
 
 pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
     let id = profile::id(view.spec);
-    if let Some(expiry) = profile::expiry(view.spec).filter(|expiry| *expiry <= view.now) {
+    let omitted_expiry = profile::omitted_expiry(view, state);
+    if let Some(expiry) = profile::expiry(view.spec).or(omitted_expiry).filter(|expiry| *expiry <= view.now) {
         return expire(view, state, expiry);
     }
     if has_lost_its_database(view, state, &id) {
@@ -40,6 +41,8 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
     let just_changed = served.first().filter(|_| state.sent || put.is_some()).map(|cluster| &cluster.name);
     let unlisted_scopes = if view.spec.scopes.is_none() { profile::wanted(view, state).scopes } else { Vec::new() };
     steps.extend(put.into_iter().chain(omitted::remember(view.metadata(), &unlisted_scopes)).chain(out_of_scope));
+    let dates: omitted::Dates = omitted_expiry.into_iter().map(|date| (id.name.clone(), date)).collect();
+    steps.extend(omitted::remember_dates(view.metadata(), &dates));
     if let Some(cluster) = just_changed.or(state.lagging_cluster.as_ref()) {
         steps.extend(foreseen(later));
         let message = format!("waiting for cluster {cluster} to take up the user");

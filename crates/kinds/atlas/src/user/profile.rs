@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::{State, User};
-use crate::api::{ScopeKind, UserSpec, instant, sorted};
+use crate::api::{NEVER, ScopeKind, UserSpec, instant, sorted};
 use crate::client::users::{Profile, UserId, UserScope};
 use crate::lifecycle::{Managed, READY, View};
 use crate::omitted;
@@ -65,6 +65,16 @@ pub fn expiry(spec: &UserSpec) -> Option<Timestamp> {
     instant(spec.delete_after_date.as_deref()?).ok()
 }
 
+/// The date that still holds for a temporary user whose spec has dropped it.
+pub fn omitted_expiry(view: &View<User>, state: &State) -> Option<Timestamp> {
+    if view.spec.delete_after_date.is_some() {
+        return None;
+    }
+    let noted = omitted::recall_dates(view.metadata()).into_values().next();
+    let last_known = view.history.all().rev().find_map(expiry).or(noted)?;
+    state.users.get(&id(view.spec)).map_or(Some(last_known), |present| present.delete_after_date)
+}
+
 pub fn scoped_clusters(spec: &UserSpec) -> impl Iterator<Item = &str> {
     spec.scopes.iter().flatten().filter(|scope| scope.kind == ScopeKind::Cluster).map(|scope| scope.name.as_str())
 }
@@ -94,16 +104,19 @@ pub fn wanted(view: &View<User>, state: &State) -> Profile {
     let (spec, described) = (view.spec, described(view.spec));
     let Some(present) = state.users.get(&id(spec)).map(normalized) else {
         let scopes = if spec.scopes.is_some() { described.scopes.clone() } else { inherited_scopes(view, state) };
-        return Profile { scopes, ..described };
+        let delete_after_date = described.delete_after_date.or(omitted_expiry(view, state));
+        return Profile { scopes, delete_after_date, ..described };
     };
     let earlier = before_edits(view, &present);
     // A method that is left out reads as NONE, so only naming another one is an edit.
     let is_new_method = Mechanism::of(&described) != Mechanism::Password
         && earlier.iter().any(|earlier| methods(earlier) != methods(&described));
     let with_method = if is_new_method { &described } else { &present };
-    let is_new_date = earlier.iter().any(|earlier| earlier.delete_after_date != described.delete_after_date);
+    let is_new_date = described.delete_after_date.is_some()
+        && earlier.iter().any(|earlier| earlier.delete_after_date != described.delete_after_date);
+    let is_for_good = spec.delete_after_date.as_deref() == Some(NEVER);
     // Atlas cannot make a permanent user temporary.
-    let takes_date = is_new_date && present.delete_after_date.is_some();
+    let takes_date = (is_new_date || is_for_good) && present.delete_after_date.is_some();
     normalized(&Profile {
         roles: with_edits(&present.roles, &described.roles, earlier.iter().map(|it| &it.roles[..])),
         scopes: scopes(view, &present.scopes, &described.scopes, &earlier),

@@ -164,6 +164,27 @@ fn an_entry_that_the_spec_wants_for_good_does_not_run_out() {
 }
 
 #[test]
+fn a_date_that_is_left_out_holds_until_never_makes_the_entry_permanent() {
+    let dropped = |date: &str| established(dated(date)).edited(json!({"projectIpAccessList": permanent()}));
+    let (mut draft, mut state) = (dropped("2030-01-02"), holding(dated("2030-01-02")));
+    for _ in 0..2 {
+        assert!(settled(&mut draft, &mut state).remarks.contains("set it to never"));
+        assert_eq!(state.entries, holding(dated("2030-01-02")).entries);
+    }
+    let (mut expired, mut emptied) = (dropped("2029-12-31"), holding(json!([])));
+    for _ in 0..2 {
+        assert!(settled(&mut expired, &mut emptied).remarks.contains("set it to never"));
+        assert!(emptied.entries.is_empty());
+    }
+
+    draft = draft.edited(json!({"projectIpAccessList": dated("never")}));
+    assert_eq!(draft.faults::<Project>(), [""; 0]);
+    let told = settled(&mut draft, &mut state);
+    assert!(told.has_marked_a_loss && told.remarks.is_empty());
+    assert_eq!(state.entries, holding(permanent()).entries);
+}
+
+#[test]
 fn an_entry_that_another_object_lists_is_not_removed() {
     let state = shared_with(json!({"projectIpAccessList": permanent()}), false, holding(permanent()));
     assert_eq!(steps(&established(permanent()).edited(json!({"projectIpAccessList": []})), &state), [""; 0]);

@@ -78,6 +78,27 @@ fn a_date_for_a_permanent_user_is_not_sent_and_is_kept_by_hawser_once() {
 }
 
 #[test]
+fn a_date_that_is_left_out_holds_until_never_makes_the_user_permanent() {
+    let mut state = settled(vec![]);
+    state.users.values_mut().for_each(|user| user.delete_after_date = "2030-01-02T00:00:00Z".parse().ok());
+    let dropped =
+        |date: &str| user().edited(json!({"deleteAfterDate": date})).applied().edited(json!({"deleteAfterDate": null}));
+    let mut draft = dropped("2030-01-02");
+    let told = play(&mut draft, &mut state);
+    assert!(!told.has_marked_a_loss && told.remarks.contains("set it to never"), "{}", told.remarks);
+
+    let deleted_in_atlas = State { users: BTreeMap::new(), ..settled(vec![]) };
+    let Action::Put { profile, .. } = first_action(draft.plan::<User>(&deleted_in_atlas)) else { panic!() };
+    assert!(profile.delete_after_date.is_some());
+    assert_eq!(story(&dropped("2029-12-31"), &deleted_in_atlas), ["DatabaseUserExpired"]);
+
+    draft = draft.edited(json!({"deleteAfterDate": "never"}));
+    assert_eq!(draft.faults::<User>().iter().find(|fault| fault.contains("deleteAfterDate")), None);
+    assert_eq!(loss(&draft, &state), "the user no longer expires");
+    assert_eq!(play(&mut draft, &mut state).remarks, "");
+}
+
+#[test]
 fn a_database_name_that_is_left_out_is_no_rename() {
     let iam = json!({"passwordSecretRef": null, "databaseName": "$external", "awsIamType": "ROLE"});
     let id = UserId { database: "$external".to_owned(), name: "app".to_owned() };
