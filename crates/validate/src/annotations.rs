@@ -53,7 +53,12 @@ const SETTINGS: &[Annotation] = &[
 ];
 
 /// What hawser writes for itself, and so turns up in the output of `kubectl get`.
-const NOTES: &[&str] = &[hawser_engine::MEMO_ANNOTATION];
+const NOTES: &[&str] = &[
+    hawser_engine::MEMO_ANNOTATION,
+    "hawser.dev/inherited-password-version",
+    "hawser.dev/omitted",
+    "hawser.dev/omitted-dates",
+];
 
 struct Annotation {
     key: &'static str,
@@ -201,6 +206,9 @@ mod tests {
         for (kind, key, value) in [
             ("VpcEndpoint", "hawser.dev/paused", "false"),
             ("AtlasDeployment", "hawser.dev/state", "{}"),
+            ("AtlasDatabaseUser", "hawser.dev/inherited-password-version", "7"),
+            ("AtlasProject", "hawser.dev/omitted", "[]"),
+            ("AtlasProject", "hawser.dev/omitted-dates", "{}"),
             ("AtlasDeployment", "mongodb.com/last-applied-configuration", "{}"),
             ("Object", "crossplane.io/poll-interval", "1m30s"),
             ("Object", "crossplane.io/external-name", "a"),
