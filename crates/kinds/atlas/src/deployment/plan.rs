@@ -65,12 +65,21 @@ pub fn plan_deletion(state: &State) -> Plan<Action> {
     }
 }
 
+/// Whether the spec names another project than the latest one that was applied or tried.
+pub fn has_changed_project(view: &View<Deployment>) -> bool {
+    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
+    view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec))
+}
+
+/// A refused creation leaves nothing behind, and so may be tried in another project.
+pub fn has_cluster_elsewhere(view: &View<Deployment>) -> bool {
+    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
+    has_existed && has_changed_project(view)
+}
+
 fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
     let name = target::cluster_name(view.spec).unwrap_or_default();
-    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
-    // A refused creation leaves nothing behind, and so may be tried in another project.
-    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
-    if has_existed && view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec)) {
+    if has_cluster_elsewhere(view) {
         let problem =
             format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
         return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::cluster::{Difference, differing_fields};
 use super::findings::Findings;
+use super::plan::{has_changed_project, has_cluster_elsewhere};
 use super::{Deployment, State, Target, schedule_address};
 use crate::api::{ClusterSpec, PolicyItem, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
@@ -66,10 +67,18 @@ pub fn check_schedule(spec: &ScheduleSpec) -> Vec<Invalid> {
 pub fn memory(view: &View<Deployment>, target: &Target, state: &State) -> Option<BackupMemory> {
     let (Target::Dedicated(spec), Some(wanted)) = (target, &state.backup) else { return None };
     let has_backups = state.cluster.as_ref().is_some_and(|cluster| cluster.settings.backup_enabled == Some(true));
+    let before = view.memo.backups.clone();
+    // No cluster is made here, and the spec may yet go back to the one that has snapshots.
+    if state.cluster.is_none() && has_cluster_elsewhere(view) {
+        return before;
+    }
     if !has_backups && spec.backup_enabled == Some(true) {
         return Some(BackupMemory::Starting);
     }
-    let before = view.memo.backups.clone();
+    // These are not the backups that the object set out to start.
+    if before == Some(BackupMemory::Starting) && has_changed_project(view) {
+        return None;
+    }
     let (Ok(wanted), Some(cluster), Some(_)) = (wanted, &state.cluster, &state.schedule) else { return before };
     let Ok(difference) = difference(view, spec, cluster, state) else { return before };
     let mut followed = match before {

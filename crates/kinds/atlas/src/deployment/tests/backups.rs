@@ -205,3 +205,26 @@ async fn a_copy_stays_with_the_zone_that_it_has() {
     copy_in_atlas(&rig, json!({"frequencies": ["DAILY"]}), json!({}));
     assert_eq!(rig.apply(spec).await, []);
 }
+
+#[tokio::test]
+async fn naming_the_wrong_project_for_a_while_shortens_no_policy() {
+    for is_adopted_first in [true, false] {
+        let mut rig = scheduled(json!({})).await;
+        rig.case = Case::new(json!({}));
+        rig.backup = nightly(json!({}), &[daily(2)]);
+        if is_adopted_first {
+            assert_eq!(rig.apply(backed_up()).await, []);
+        } else {
+            rig.atlas.inject(Fault::error(402, "NO_PAYMENT_INFORMATION_FOUND").method("POST"));
+        }
+        let right_project = rig.project().to_owned();
+        rig.api = rig.api.in_project(&rig.atlas.seed_project("other").unwrap());
+        let mistaken = merged(backed_up(), json!({"projectRef": {"name": "other"}}));
+        let refusal = if is_adopted_first { "no second one" } else { "NO_PAYMENT_INFORMATION_FOUND" };
+        assert_held(&rig.attempt(mistaken).await, Reason::DeploymentNotCreatedInAtlas, refusal);
+
+        rig.api = rig.api.in_project(&right_project);
+        assert_eq!(rig.apply(backed_up()).await, []);
+        assert!(rig.remarks.contains("goes on taking daily snapshots"), "{}", rig.remarks);
+    }
+}
