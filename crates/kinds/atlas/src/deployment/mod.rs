@@ -79,7 +79,7 @@ impl Part {
         match self {
             Self::Cluster => Reason::DeploymentNotUpdatedInAtlas,
             Self::Tier => Reason::DedicatedMigrationFailed,
-            Self::BackupSchedule => Reason::InternalError,
+            Self::BackupSchedule => Reason::BackupScheduleNotApplied,
             Self::ProcessArgs => Reason::DeploymentAdvancedOptionsReady,
         }
     }

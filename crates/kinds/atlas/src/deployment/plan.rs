@@ -151,7 +151,7 @@ fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, st
     let schedule = backup::difference(view, spec, cluster, state);
     let mut steps = match schedule {
         Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
-        Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
+        Err(problem) => return Outcome::retry(Reason::BackupScheduleNotApplied, problem).into(),
     };
     // With no project yet, the schedule has not been read.
     if is_new && state.backup.is_none() && schedule_address(view.spec, view.namespace()).is_some() {

@@ -41,6 +41,8 @@ pub enum Reason {
     DeploymentNotCreatedInAtlas,
     DeploymentNotUpdatedInAtlas,
     DeploymentAdvancedOptionsReady,
+    /// The schedule or its policy is missing, does not suit the cluster, or is refused by Atlas.
+    BackupScheduleNotApplied,
     DedicatedMigrationProgressing,
     DedicatedMigrationFailed,
     CustomZoneMappingReady,
@@ -107,6 +109,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         ProjectBeingConfiguredInAtlas => "Delete the objects that the message names, unless they are going already.",
         InvalidSpec => "Correct the field that the message names.",
         Conflict => "Delete one of the two objects, or make them agree.",
+        BackupScheduleNotApplied => "Create or correct the backup schedule, policy or field that the message names.",
         AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
         AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",

@@ -19,9 +19,9 @@ async fn a_schedule_and_its_policy_reach_their_clusters_and_are_held_while_in_us
     for project in ["shop", "other"] {
         t.declare(DEPLOYMENT, project, backed_up(project)).await?;
     }
-    t.wait_told(DEPLOYMENT, "shop", "InternalError", "nightly does not exist").await?;
+    t.wait_told(DEPLOYMENT, "shop", "BackupScheduleNotApplied", "nightly does not exist").await?;
     t.declare(SCHEDULE, "nightly", json!({"policy": {"name": "week"}, "referenceHourOfDay": 3})).await?;
-    t.wait_told(DEPLOYMENT, "shop", "InternalError", "week does not exist").await?;
+    t.wait_told(DEPLOYMENT, "shop", "BackupScheduleNotApplied", "week does not exist").await?;
     t.declare(BACKUP_POLICY, "week", policy(7)).await?;
     t.wait_ready(DEPLOYMENT, "shop").await?;
     t.wait_for(SCHEDULE, "nightly", |it| it["status"]["deploymentID"] == json!(["main", "main"])).await?;

@@ -117,13 +117,13 @@ async fn backups_stay_on_while_a_schedule_is_named() {
 async fn a_schedule_that_cannot_be_applied_is_reported_and_the_cluster_is_made() {
     let mut rig = Rig::new().await;
     let plain = with(backed_up(), json!({"backupEnabled": null, "pitEnabled": null}));
-    assert_held(&rig.attempt(plain.clone()).await, Reason::InternalError, "does not exist");
+    assert_held(&rig.attempt(plain.clone()).await, Reason::BackupScheduleNotApplied, "does not exist");
     assert_eq!(rig.calls(), ["POST clusters"]);
     rig.backup = nightly(json!({"copySettings": [{"regionName": "US_WEST_2", "shouldCopyOplogs": true}]}), &[daily(7)]);
-    assert_held(&rig.attempt(plain.clone()).await, Reason::InternalError, "needs backupEnabled");
+    assert_held(&rig.attempt(plain.clone()).await, Reason::BackupScheduleNotApplied, "needs backupEnabled");
     assert_held(
         &rig.attempt(with(plain, json!({"backupEnabled": true}))).await,
-        Reason::InternalError,
+        Reason::BackupScheduleNotApplied,
         "needs pitEnabled",
     );
     rig.apply(backed_up()).await;
