@@ -225,7 +225,7 @@ async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, 
         Action::RemoveNamespace(namespace) => {
             api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
         }
-        Action::Delete => api.delete_cluster(tier, name).await.because(Reason::InternalError)?,
+        Action::Delete => api.delete_cluster(tier, name).await.because(Reason::DeploymentNotDeletedInAtlas)?,
     }
     Ok(Applied::ObserveAgain)
 }

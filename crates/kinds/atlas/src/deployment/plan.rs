@@ -17,6 +17,8 @@ use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
 
 const RETENTION_NEEDS_GROWTH: &str = "Atlas keeps disk autoscaling on while the oplog has a least retention; set \
     processArgs.oplogMinRetentionHours to \"0\", or diskGB.enabled to true";
+const PROTECTED_IN_ATLAS: &str = "the cluster has termination protection in Atlas; switch that off there to delete \
+    the cluster, or annotate this object with mongodb.com/atlas-resource-policy=keep to keep it";
 
 /// Atlas shows the old tier for a while after it has accepted an upgrade.
 const UPGRADE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
@@ -59,6 +61,10 @@ pub fn plan_deletion(state: &State) -> Plan<Action> {
     let delete =
         delete.losing("all the cluster's data is deleted, and its snapshots unless Atlas was told to keep them");
     let delete = delete.by(Action::Delete);
+    if cluster.settings.termination_protection_enabled == Some(true) && cluster.activity() != Activity::Deleting {
+        let outcome = Outcome::retry(Reason::DeploymentNotDeletedInAtlas, PROTECTED_IN_ATLAS);
+        return Plan { steps: foreseen(vec![delete]), outcome };
+    }
     Plan {
         steps: (cluster.activity() != Activity::Deleting).then_some(delete).into_iter().collect(),
         outcome: Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),

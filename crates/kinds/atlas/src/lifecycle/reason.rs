@@ -40,6 +40,7 @@ pub enum Reason {
     DeploymentUpdating,
     DeploymentNotCreatedInAtlas,
     DeploymentNotUpdatedInAtlas,
+    DeploymentNotDeletedInAtlas,
     DeploymentAdvancedOptionsReady,
     /// The schedule or its policy is missing, does not suit the cluster, or is refused by Atlas.
     BackupScheduleNotApplied,

@@ -145,7 +145,7 @@ async fn protection_that_was_set_in_atlas_holds_up_a_deletion_and_is_not_switche
     protect(true)?;
     t.delete(DEPLOYMENT, "main").await?;
     t.hawser.start()?;
-    t.wait_told(DEPLOYMENT, "main", "InternalError", "TERMINATION_PROTECTION_ENABLED").await?;
+    t.wait_told(DEPLOYMENT, "main", "DeploymentNotDeletedInAtlas", "termination protection").await?;
 
     protect(false)?;
     t.wait_gone(DEPLOYMENT, "main").await?;

@@ -6,6 +6,7 @@ use hawser_engine::MEMO_ANNOTATION;
 use super::*;
 use crate::deployment::{Deployment, plan};
 use crate::lifecycle::Managed;
+use crate::lifecycle::fixture::told;
 use crate::lifecycle::markers::LAST_APPLIED;
 
 /// Two zones, of two shards and one, in two regions each, and autoscaled well past the spec.
@@ -138,4 +139,14 @@ async fn a_renamed_object_deletes_its_own_cluster_and_a_renamed_copy_none() {
     assert_eq!(doomed(&rig).await, ["delete Atlas cluster main"]);
     rig.case.object.status = None;
     assert_eq!(doomed(&rig).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_deletion_waits_for_protection_that_was_set_in_atlas_and_says_how_to_go_on() {
+    let rig = Rig::running(replica_set()).await;
+    rig.meddle(json!({"terminationProtectionEnabled": true}));
+    let found = Deployment::find(&rig.case.view(), &rig.api).await.unwrap();
+    let deletion = plan::plan_deletion(&found);
+    assert_eq!(told(&deletion), ["(delete Atlas cluster main)", "DeploymentNotDeletedInAtlas"]);
+    assert_held(&deletion.outcome, Reason::DeploymentNotDeletedInAtlas, "atlas-resource-policy=keep");
 }
