@@ -23,6 +23,8 @@ pub enum Reason {
     Conflict,
     /// The object's AtlasProject has yet to be made or found in Atlas.
     ProjectNotReady,
+    /// Atlas has no project with the id that the object leads to.
+    ProjectNotFoundInAtlas,
     #[default]
     InternalError,
     AtlasAPIAccessNotConfigured,
@@ -108,6 +110,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         | PrivateEndpointUpdating => return Some(Advice::Wait),
         AtlasAPIAccessNotConfigured => "Create or correct the project or Secret that the message names.",
         ProjectBeingConfiguredInAtlas => "Delete the objects that the message names, unless they are going already.",
+        ProjectNotFoundInAtlas => "Correct externalProjectRef.id, or check the AtlasProject that projectRef names.",
         InvalidSpec => "Correct the field that the message names.",
         Conflict => "Delete one of the two objects, or make them agree.",
         BackupScheduleNotApplied => "Create or correct the backup schedule, policy or field that the message names.",
@@ -132,7 +135,11 @@ impl<T> Because<T> for Result<T, AtlasError> {
     fn because(self, reason: Reason) -> Result<T, Failure> {
         self.map_err(|error| {
             let after = if let AtlasError::Throttled { wait, .. } = error { Some(wait) } else { None };
-            let reason = if error.is_about_credentials() { Reason::AtlasAPIAccessNotConfigured } else { reason };
+            let reason = match reason {
+                _ if error.is_about_credentials() => Reason::AtlasAPIAccessNotConfigured,
+                Reason::InternalError if error.project_is_gone() => Reason::ProjectNotFoundInAtlas,
+                reason => reason,
+            };
             Failure::Retry(Cause { reason, message: error.to_string(), after })
         })
     }

@@ -115,3 +115,15 @@ fn a_failure_shows_in_its_own_condition_and_in_ready() {
         ]
     );
 }
+
+#[test]
+fn a_project_that_atlas_lacks_is_no_internal_error() {
+    let reason = |code: &str| {
+        let status = reqwest::StatusCode::NOT_FOUND;
+        let refusal = crate::client::AtlasError::Refused { status, code: code.to_owned(), detail: String::new() };
+        let answer: Result<(), _> = Err(refusal);
+        answer.because(Reason::InternalError).err().map(|failure| failure.into_cause().reason)
+    };
+    assert_eq!(reason("GROUP_NOT_FOUND"), Some(Reason::ProjectNotFoundInAtlas));
+    assert_eq!(reason("RESOURCE_NOT_FOUND"), Some(Reason::InternalError));
+}
