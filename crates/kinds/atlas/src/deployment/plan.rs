@@ -17,6 +17,8 @@ use crate::lifecycle::{Managed, Outcome, Plan, Reason, View, foreseen};
 
 const RETENTION_NEEDS_GROWTH: &str = "Atlas keeps disk autoscaling on while the oplog has a least retention; set \
     processArgs.oplogMinRetentionHours to \"0\", or diskGB.enabled to true";
+const PROTECTED_IN_ATLAS: &str = "the cluster has termination protection in Atlas; switch that off there to delete \
+    the cluster, or annotate this object with mongodb.com/atlas-resource-policy=keep to keep it";
 
 /// Atlas shows the old tier for a while after it has accepted an upgrade.
 const UPGRADE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
@@ -59,18 +61,31 @@ pub fn plan_deletion(state: &State) -> Plan<Action> {
     let delete =
         delete.losing("all the cluster's data is deleted, and its snapshots unless Atlas was told to keep them");
     let delete = delete.by(Action::Delete);
+    if cluster.settings.termination_protection_enabled == Some(true) && cluster.activity() != Activity::Deleting {
+        let outcome = Outcome::retry(Reason::DeploymentNotDeletedInAtlas, PROTECTED_IN_ATLAS);
+        return Plan { steps: foreseen(vec![delete]), outcome };
+    }
     Plan {
         steps: (cluster.activity() != Activity::Deleting).then_some(delete).into_iter().collect(),
         outcome: Outcome::waiting(Reason::DeploymentUpdating, "Atlas is deleting the cluster"),
     }
 }
 
+/// Whether the spec names another project than the latest one that was applied or tried.
+pub fn has_changed_project(view: &View<Deployment>) -> bool {
+    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
+    view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec))
+}
+
+/// A refused creation leaves nothing behind, and so may be tried in another project.
+pub fn has_cluster_elsewhere(view: &View<Deployment>) -> bool {
+    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
+    has_existed && has_changed_project(view)
+}
+
 fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
     let name = target::cluster_name(view.spec).unwrap_or_default();
-    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
-    // A refused creation leaves nothing behind, and so may be tried in another project.
-    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
-    if has_existed && view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec)) {
+    if has_cluster_elsewhere(view) {
         let problem =
             format!("the project was changed to one without a cluster {name}, and hawser makes no second one");
         return Outcome::retry(Reason::DeploymentNotCreatedInAtlas, problem).into();
@@ -142,7 +157,7 @@ fn plan_parts(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, st
     let schedule = backup::difference(view, spec, cluster, state);
     let mut steps = match schedule {
         Ok(difference) => Vec::from_iter(update(view, Part::BackupSchedule, difference)),
-        Err(problem) => return Outcome::retry(Reason::InternalError, problem).into(),
+        Err(problem) => return Outcome::retry(Reason::BackupScheduleNotApplied, problem).into(),
     };
     // With no project yet, the schedule has not been read.
     if is_new && state.backup.is_none() && schedule_address(view.spec, view.namespace()).is_some() {
