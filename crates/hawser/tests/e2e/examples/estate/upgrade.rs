@@ -33,6 +33,8 @@ async fn objects_of_the_released_hawser_open_with_no_cloud_write_and_delete_clea
     // The second round leaves what an edit leaves.
     for choice in [0, 1] {
         team.values = CHOICES.iter().map(|(variable, values)| (*variable, values[choice])).collect();
+        // The simulated Google refuses a patch as small as the released hawser's, so the attachment is not edited.
+        team.values.extend([("$PARTNER", "first-partner"), ("$LIMIT", "5")]);
         world.apply_manifests(&all(&team)).await?;
         world.wait_until_settled(&all(&team)).await?;
     }
