@@ -1,5 +1,6 @@
 //! A pass's only ways to Kubernetes: a reader while it observes, a writer while it applies.
 
+mod owners;
 mod reader;
 mod shared;
 mod writer;

@@ -1,12 +1,10 @@
 //! Reads that subscribe.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
 use kube::api::{ListParams, ObjectList, Patch, PatchParams, PostParams};
-use kube::{Api, Client, CustomResourceExt, Resource};
+use kube::{Api, Client, CustomResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,14 +12,11 @@ use super::Trail;
 use crate::cluster::decode;
 use crate::cluster::subscription::Topic;
 use crate::own::installed::crds;
-use crate::own::ownership::Contender;
-use crate::{Address, Claimant, Cluster, ClusterError, Kind, Ownership, Served, Stake, TypeRef};
+use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
 
 /// The service account that stands for a namespace in grants. It need not exist.
 pub const GRANT_ACCOUNT: &str = "hawser-export";
 const PAGE_SIZE: u32 = 500;
-const CATCH_UP_TRIES: u32 = 100;
-const CATCH_UP_PAUSE: Duration = Duration::from_millis(50);
 
 /// The answer to a read that worked. A read that failed is an error, never an absence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -199,46 +194,6 @@ impl Reader {
             Some(overlay) => overlay.claimants::<K>(key, live),
             None => live,
         })
-    }
-
-    /// Who else among the objects of this kind, in every namespace and shard, has a [stake](Kind::stakes) in one
-    /// resource. `spellings` are all the ways in which a stake can name it. The object is woken when the answer changes.
-    pub async fn ownership<K: Kind>(
-        &self,
-        object: &K::Object,
-        spellings: &[String],
-    ) -> Result<Ownership, ClusterError> {
-        let is_holder = K::stakes(object).iter().any(|stake| stake.is_held && spellings.contains(&stake.resource));
-        let this = Contender { claimant: Claimant::of(object.meta()), is_holder };
-        for _ in 0..CATCH_UP_TRIES {
-            let contenders = self.contenders::<K>(spellings).await?;
-            // Watches keep their order, so once the index shows this deletion it has every object made before it.
-            let shows_it_live = |it: &Contender| it.claimant.uid == this.claimant.uid && !it.claimant.deleting;
-            if !this.claimant.deleting || !contenders.iter().any(shows_it_live) {
-                return Ok(Ownership::decide(&TypeRef::of::<K::Object>(), &this, contenders));
-            }
-            tokio::time::sleep(CATCH_UP_PAUSE).await;
-        }
-        Err(ClusterError::Unlisted(format!("the watch of {} is behind", K::Object::crd_name())))
-    }
-
-    /// The objects of a kind, which need not be the reader's own, that name a resource and are not being deleted.
-    pub async fn live_stakeholders<K: Kind>(&self, spellings: &[String]) -> Result<Vec<Address>, ClusterError> {
-        let live = self.contenders::<K>(spellings).await?.into_iter().filter(|it| !it.claimant.deleting);
-        let address =
-            |it: Contender| TypeRef::of::<K::Object>().named(it.claimant.namespace.as_deref(), &it.claimant.name);
-        Ok(live.map(address).collect::<BTreeSet<_>>().into_iter().collect())
-    }
-
-    async fn contenders<K: Kind>(&self, spellings: &[String]) -> Result<Vec<Contender>, ClusterError> {
-        let mut contenders = Vec::new();
-        for resource in spellings {
-            for is_holder in [false, true] {
-                let claimants = self.claimants::<K>(&Stake::new(resource, is_holder).claim()).await?;
-                contenders.extend(claimants.into_iter().map(|claimant| Contender { claimant, is_holder }));
-            }
-        }
-        Ok(contenders)
     }
 
     /// What a forced server-side apply would store. Nothing is persisted.

@@ -31,6 +31,11 @@ impl Revision {
         let kind = (&served.resource.group, &served.resource.plural);
         Self(digest((kind, &stamp.namespace, &stamp.name, &stamp.resource_version)))
     }
+
+    /// Stands for every change to one object's claim on `key`.
+    pub fn of_claim(uid: &str, key: &str) -> Self {
+        Self(digest((uid, key)))
+    }
 }
 
 pub fn digest(value: impl Hash) -> u64 {

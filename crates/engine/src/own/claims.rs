@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::follow::Update;
 use super::index::Fill;
 use super::stored::{ObjectKey, Stored};
-use crate::cluster::subscription::{Subscriber, Subscription, Topic, Topics};
+use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 
 /// Ordered by age, then namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,7 +76,13 @@ impl ClaimIndex {
         };
         drop(claims);
         self.fill.note(update);
-        changed_keys.into_iter().for_each(|key| self.topics.notify(&Topic::Claim(key), None));
+        for key in changed_keys {
+            let revision = match update {
+                Update::Listed(stored) | Update::Changed(stored) => Some(Revision::of_claim(&stored.uid, &key)),
+                _ => None,
+            };
+            self.topics.notify(&Topic::Claim(key), revision);
+        }
     }
 
     pub fn subscribe(self: &Arc<Self>, key: &str, subscriber: &Arc<Subscriber>) -> Subscription {
@@ -132,17 +138,34 @@ impl Claims {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
     use serde_json::json;
 
     use super::*;
 
     fn object(name: &str, created: &str) -> Arc<Stored> {
-        let json = json!({"metadata": {"name": name, "resourceVersion": "1", "creationTimestamp": created}});
+        let json =
+            json!({"metadata": {"name": name, "uid": name, "resourceVersion": "1", "creationTimestamp": created}});
         Arc::new(Stored::parse(json.to_string().into()).unwrap())
     }
 
     fn names(index: &ClaimIndex, key: &str) -> Vec<String> {
         index.claimants(key).iter().map(|claimant| claimant.name.to_string()).collect()
+    }
+
+    #[test]
+    fn an_object_can_ignore_its_own_claim_and_still_hear_of_others() {
+        let (index, woken) = (Arc::new(ClaimIndex::default()), Arc::new(AtomicBool::new(false)));
+        let flag = woken.clone();
+        let subscriber = Subscriber::new(move || flag.store(true, Ordering::Relaxed));
+        let _subscription = index.subscribe("x", &subscriber);
+        subscriber.saw(Revision::of_claim("a", "x"));
+        let is_woken_by = |name| {
+            index.absorb(&Update::Changed(object(name, "2026")), |_| Some(vec!["x".to_owned()]));
+            woken.load(Ordering::Relaxed)
+        };
+        assert_eq!(["a", "b"].map(is_woken_by), [false, true]);
     }
 
     #[test]

@@ -13,11 +13,15 @@ spec:
   flexSpec: {name: flex, providerSettings: {backingProviderName: AWS, regionName: US_EAST_1}}
 ";
 
-/// The parts of an object that hawser wrote, apart from the conditions.
+const MEMO: &str = "hawser.dev/state";
+
+/// The parts of an object that hawser wrote, apart from the conditions and the notes that today's hawser adds.
 fn written_by_hawser(mut object: Value) -> Value {
-    json_patch::merge(&mut object, &json!({"status": {"conditions": null}}));
+    let mut memo = serde_json::from_str(object["metadata"]["annotations"][MEMO].as_str().unwrap_or("{}")).unwrap();
+    json_patch::merge(&mut memo, &json!({"backups": null, "subnetChoice": null}));
+    json_patch::merge(&mut object, &json!({"metadata": {"annotations": {MEMO: null}}, "status": {"conditions": null}}));
     let metadata = &object["metadata"];
-    json!([metadata["name"], metadata["annotations"], metadata["finalizers"], object["status"]])
+    json!([metadata["name"], metadata["annotations"], memo, metadata["finalizers"], object["status"]])
 }
 
 #[tokio::test]
