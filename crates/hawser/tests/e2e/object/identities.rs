@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use axum::http::HeaderMap;
 use axum::{Json, Router};
@@ -87,10 +88,15 @@ async fn a_google_identity_turns_into_a_token_that_the_cluster_accepts() -> Resu
 #[tokio::test]
 async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Result<()> {
     let t = start(hawser("object").flags(&["--allow-credential-plugins"])).await?;
-    let has_refused = Arc::new(AtomicBool::new(false));
+    let requests = Arc::new(AtomicUsize::new(0));
+    // The first token runs out at once, and its renewal is refused.
     let refuse_once = move || {
-        let status = if has_refused.swap(true, Ordering::SeqCst) { StatusCode::OK } else { StatusCode::FORBIDDEN };
-        std::future::ready((status, Json(json!({"access_token": "t", "token_type": "Bearer", "expires_in": 3600}))))
+        let (status, lifetime) = match requests.fetch_add(1, Ordering::SeqCst) {
+            0 => (StatusCode::OK, 5),
+            1 => (StatusCode::FORBIDDEN, 0),
+            _ => (StatusCode::OK, 3600),
+        };
+        std::future::ready((status, Json(json!({"access_token": "t", "token_type": "Bearer", "expires_in": lifetime}))))
     };
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let endpoint = format!("http://{}", listener.local_addr()?);
@@ -100,7 +106,11 @@ async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Re
     t.put(secret("identity", json!({"value": user.to_string()}))).await?;
     let google = identity("GoogleApplicationCredentials", from_secret("identity"));
     add_config(&t, "gke", &front(&t, |_| async { None }).await?, google).await?;
-    t.settle("a", through("gke")).await.map(drop)
+    t.settle("a", through("gke")).await?;
+
+    // hawser uses a token for a minute, and the first Object's watch keeps the client alive meanwhile.
+    tokio::time::sleep(Duration::from_secs(61)).await;
+    t.settle("b", through("gke")).await.map(drop)
 }
 
 /// Whether a request bears what EKS asks for: a request for the caller's identity, presigned with hawser's key.
