@@ -140,9 +140,11 @@ impl Managed for Deployment {
     fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
         let (before, cluster) = (view.status(), state.cluster.clone().unwrap_or_default());
         let shard = |shard: Shard| Some(ReplicaSet { id: shard.id?, zone_name: shard.zone_name });
+        // Until the object is first ready, its state is the only record that a cluster was made.
+        let is_elsewhere = state.cluster.is_none() && plan::has_cluster_elsewhere(view);
         let status = DeploymentStatus {
             connection_strings: observe::connection_strings(state.cluster.as_ref(), before.connection_strings),
-            state_name: cluster.state_name,
+            state_name: if is_elsewhere { before.state_name } else { cluster.state_name },
             version: cluster.version,
             replica_sets: cluster.replication_specs.into_iter().filter_map(shard).collect(),
             ..before

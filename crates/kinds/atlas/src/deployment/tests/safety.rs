@@ -118,12 +118,16 @@ async fn a_failed_read_is_never_absence() {
 
 #[tokio::test]
 async fn another_project_gets_no_second_cluster() {
-    let mut rig = Rig::running(replica_set()).await;
-    rig.api = rig.api.in_project(&rig.atlas.seed_project("other").unwrap());
-    let moved = merged(replica_set(), json!({"projectRef": {"name": "other"}}));
-    for _ in 0..2 {
-        assert_held(&rig.attempt(moved.clone()).await, Reason::DeploymentNotCreatedInAtlas, "no second one");
-        assert_eq!(rig.writes(), []);
+    let mut still_creating = Rig::new().await;
+    still_creating.set(replica_set());
+    assert!(matches!(still_creating.pass().await, Outcome::Waiting(_)));
+    for mut rig in [Rig::running(replica_set()).await, still_creating] {
+        rig.api = rig.api.in_project(&rig.atlas.seed_project("other").unwrap());
+        let moved = merged(replica_set(), json!({"projectRef": {"name": "other"}}));
+        for _ in 0..2 {
+            assert_held(&rig.attempt(moved.clone()).await, Reason::DeploymentNotCreatedInAtlas, "no second one");
+            assert_eq!(rig.writes(), []);
+        }
     }
 }
 
