@@ -55,7 +55,10 @@ pub fn tree(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::Err
             writeln!(out, "\n{BOLD}Root cause:{BOLD:#} {}: {explanation}", node.resource)?;
             writeln!(out, "{BOLD}What to do:{BOLD:#} {}", cause.advice)?;
         }
-        None => writeln!(out, "\n{} is waiting for nothing.", graph.root().resource)?,
+        None => match explanation(graph.root()) {
+            Some(remark) => writeln!(out, "\n{} can be used. {remark}", graph.root().resource)?,
+            None => writeln!(out, "\n{} is waiting for nothing.", graph.root().resource)?,
+        },
     }
     Ok(out)
 }

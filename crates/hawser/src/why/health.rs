@@ -8,6 +8,8 @@ const START_HAWSER: &str =
     "Check that hawser is running and serves this kind, namespace and labels, and that the object is not paused.";
 /// The reason of an attachment whose cloud resource is gone. It does not say why the object is still there.
 const DELETED: &str = "Deleted";
+/// The reason of an Atlas object that can be used, and whose connection strings may yet change.
+const SETTLING: &str = "Settling";
 const READ_THE_MESSAGE: &str = "Mend what the message names; hawser then carries on by itself.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -107,10 +109,16 @@ impl Health {
             Some((trouble, advice)) => {
                 Self::explained_by(trouble, State::Failing, advice.or(Some(Advice::Act(READ_THE_MESSAGE))))
             }
-            None if conditions.iter().any(|it| it.type_ == ready_type && it.is_true()) => Self::bare(State::Ready, ""),
-            None => Self {
-                advice: Some(Advice::Wait),
-                ..Self::bare(State::Waiting, format!("it has no {ready_type} condition yet"))
+            None => match conditions.iter().find(|it| it.type_ == ready_type && it.is_true()) {
+                Some(ready) if ready.reason == SETTLING => Self {
+                    reason: SETTLING.to_owned(),
+                    ..Self::bare(State::Ready, "waiting for Atlas to publish a cluster's new addresses")
+                },
+                Some(_) => Self::bare(State::Ready, ""),
+                None => Self {
+                    advice: Some(Advice::Wait),
+                    ..Self::bare(State::Waiting, format!("it has no {ready_type} condition yet"))
+                },
             },
         }
     }

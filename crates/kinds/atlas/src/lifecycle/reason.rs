@@ -10,7 +10,7 @@ use crate::client::AtlasError;
 pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
 pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 
-/// A variant's name is its reason in a condition, except for the first two.
+/// A variant's name is its reason in a condition, except for `LookAgain`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Reason {
     /// Shown as ready. Atlas has yet to publish something, so the object keeps looking.

@@ -44,7 +44,8 @@ pub fn report<M: Managed>(
         }
         None => {
             let remarks: Vec<_> = notices.iter().map(|notice| notice.message.as_str()).collect();
-            conditions.push(Condition::new(READY, true, "", remarks.join("; ")));
+            let reason = outcome.cause().map(|settling| settling.reason.name()).unwrap_or_default();
+            conditions.push(Condition::new(READY, true, reason, remarks.join("; ")));
         }
     }
     Report { status: state.map(|state| M::status(view, state, outcome)), conditions, retired, notices }

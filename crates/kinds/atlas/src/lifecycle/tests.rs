@@ -127,3 +127,11 @@ fn a_project_that_atlas_lacks_is_no_internal_error() {
     assert_eq!(reason("GROUP_NOT_FOUND"), Some(Reason::ProjectNotFoundInAtlas));
     assert_eq!(reason("RESOURCE_NOT_FOUND"), Some(Reason::InternalError));
 }
+
+#[test]
+fn an_object_that_waits_for_new_addresses_is_ready_and_says_that_it_waits() {
+    let (draft, outcome) = (Draft::of(json!({"name": "shop"})), Outcome::waiting(Reason::Settling, "why"));
+    let report = draft.viewed(|view: &View<Project>| report::report(view, Phase::Live, None, &outcome));
+    let ready = report.conditions.last().unwrap();
+    assert_eq!((ready, reason::advice(ready)), (&Condition::new(READY, true, "Settling", ""), Some(Advice::Wait)));
+}
