@@ -1,7 +1,7 @@
 //! The order of a deployment's steps: the cluster, its backup schedule, its process arguments, its global writes.
 //! Atlas takes one change at a time, only while the cluster is idle, and none while it is paused.
 
-use hawser_engine::{Change, Notice, Shown, Step, Verb};
+use hawser_engine::{Change, Effect, Notice, Shown, Step, Verb};
 use jiff::SignedDuration;
 use serde_json::Value;
 
@@ -100,7 +100,14 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
         vec![step.changing(Change::between("", &Value::Null, &body)).by(Action::Create(target.tier(), body.clone()))];
     if let (Target::Dedicated(spec), Ok(new)) = (target, serde_json::from_value::<Cluster>(body)) {
         let pause = (spec.paused == Some(true)).then(|| set_paused(view, true));
-        steps.extend(foreseen(plan_parts(view, spec, &new, state).steps.into_iter().chain(pause).collect()));
+        let mut parts = plan_parts(view, spec, &new, state).steps;
+        // Atlas's defaults for these can be read only once the cluster exists.
+        for step in &mut parts {
+            if matches!(step.effect, Effect::Act(Action::Update(Part::ProcessArgs | Part::BackupSchedule, ..))) {
+                step.intent.reason = "unless the new cluster has these values by default".to_owned();
+            }
+        }
+        steps.extend(foreseen(parts.into_iter().chain(pause).collect()));
     }
     Plan { steps, outcome: creating() }
 }

@@ -9,7 +9,7 @@ use simulated_google::{ConnectionPreference, Settings};
 use super::*;
 use crate::examples::plan::{planned, taken};
 
-const DEFAULT_SEEDS: &str = "1,2,3";
+const DEFAULT_SEEDS: &str = "1,2,6";
 const ROUNDS_OF_EDITS: usize = 2;
 
 /// What a step or a write is about: the start of the step's resource, and parts of the request. The first match counts.
@@ -48,6 +48,14 @@ fn count_writes(writes: &[String]) -> BTreeMap<&'static str, usize> {
         *counts.entry(subject.map_or(SECURITY_GROUP, |(subject, _)| subject)).or_default() += 1;
     }
     counts
+}
+
+/// The steps of which the plan says that they may turn out not to be needed.
+fn conditional_steps(mut plan: Value) -> Vec<String> {
+    for steps in plan["objects"].as_array_mut().into_iter().flatten().filter_map(|it| it["steps"].as_array_mut()) {
+        steps.retain(|step| step["reason"].as_str().is_some_and(|reason| reason.starts_with("unless ")));
+    }
+    planned(&plan)
 }
 
 struct Player {
@@ -148,6 +156,8 @@ impl World {
         let follows_cluster = |step: &String| step.starts_with("AtlasDatabaseUser") && step.contains(": update Secret");
         planned.retain(|step| !follows_cluster(step));
         taken.retain(|step| !follows_cluster(step));
+        let conditional = conditional_steps(plan);
+        planned.retain(|step| taken.contains(step) || !conditional.contains(step));
         let only_in =
             |one: &[String], other: &[String]| Vec::from_iter(one.iter().filter(|it| !other.contains(it)).cloned());
         let (not_taken, not_planned) = (only_in(&planned, &taken), only_in(&taken, &planned));

@@ -117,6 +117,7 @@ fn keep(draft: &mut Draft, name: &str) -> bool {
     let current = existing.and_then(external_name);
     if let Some(target) = target.as_ref().filter(|_| current == target) {
         draft.confirm(Part::Service, "Reconciled", format!("the Service {name} points to {target}"));
+        foresee_new_record(draft, name, target);
         return true;
     }
     let (verb, reason) = match existing {
@@ -138,6 +139,15 @@ fn keep(draft: &mut Draft, name: &str) -> bool {
     });
     draft.add(&mut Chain::of(Part::Service), step, action);
     false
+}
+
+/// Shows that a Service which is in place will follow a record that has yet to be made.
+fn foresee_new_record(draft: &mut Draft, name: &str, current: &DnsName) {
+    let wanted = draft.world.dns().and_then(|dns| dns.sites.first()?.record.as_ref());
+    if let Some(wanted) = wanted.filter(|wanted| *wanted != current) {
+        let change = Change::new("spec.externalName", Shown::of(current), Shown::of(wanted));
+        draft.steps.push(step(Verb::Update, format!("Service {name}"), "it follows the new record").changing([change]));
+    }
 }
 
 fn owner(draft: &Draft) -> Option<OwnerReference> {
