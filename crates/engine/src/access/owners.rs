@@ -45,8 +45,7 @@ impl Reader {
     /// The objects of a kind, which need not be the reader's own, that name a resource and are not being deleted.
     pub async fn live_stakeholders<K: Kind>(&self, spellings: &[String]) -> Result<Vec<Address>, ClusterError> {
         let live = self.contenders::<K>(spellings).await?.into_iter().filter(|it| !it.claimant.deleting);
-        let address =
-            |it: Contender| TypeRef::of::<K::Object>().named(it.claimant.namespace.as_deref(), &it.claimant.name);
+        let address = |it: Contender| it.claimant.address(TypeRef::of::<K::Object>());
         Ok(live.map(address).collect::<BTreeSet<_>>().into_iter().collect())
     }
 

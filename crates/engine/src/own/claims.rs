@@ -10,6 +10,7 @@ use super::follow::Update;
 use super::index::Fill;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
+use crate::{Address, TypeRef};
 
 /// Ordered by age, then namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,10 @@ impl Claimant {
             uid: metadata.uid.as_deref().unwrap_or_default().into(),
             deleting: metadata.deletion_timestamp.is_some(),
         }
+    }
+
+    pub fn address(&self, type_: TypeRef) -> Address {
+        type_.named(self.namespace.as_deref(), &self.name)
     }
 
     pub(crate) fn is_named_like(&self, other: &Self) -> bool {

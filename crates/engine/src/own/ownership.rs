@@ -52,7 +52,7 @@ impl Ownership {
         // One that is going and has made nothing is in nobody's way.
         contenders.retain(|other| other.is_holder || !other.claimant.deleting);
         contenders.sort_by(|one, other| one.rank().cmp(&other.rank()));
-        let address = |it: &Contender| type_.clone().named(it.claimant.namespace.as_deref(), &it.claimant.name);
+        let address = |it: &Contender| it.claimant.address(type_.clone());
         let owner = contenders.first().filter(|first| first.rank() < this.rank()).map(address);
         let mut heirs = Vec::new();
         for heir in contenders.iter().filter(|other| !other.claimant.deleting).map(address) {

@@ -109,7 +109,7 @@ async fn namesakes(
     let mut found = Vec::new();
     let key = namesake_key(&link.region, &link.name);
     for claimant in reader.claimants::<Attachments>(&key).await? {
-        let address = TypeRef::of::<ComputeServiceAttachment>().named(claimant.namespace.as_deref(), &claimant.name);
+        let address = claimant.address(TypeRef::of::<ComputeServiceAttachment>());
         if !address.is(&Address::of(object)) {
             found.extend(reader.get::<ComputeServiceAttachment>(&address).await?.into_option());
         }

@@ -24,7 +24,7 @@ pub async fn live_addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<A
 }
 
 fn address<K: Kind>(claimant: Claimant) -> Address {
-    TypeRef::of::<K::Object>().named(claimant.namespace.as_deref(), &claimant.name)
+    claimant.address(TypeRef::of::<K::Object>())
 }
 
 pub async fn objects<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>, ClusterError> {
