@@ -192,8 +192,10 @@ pub enum Applied {
     /// The write was refused or put off, and the observation now says so. The pass goes on without the step's
     /// notice.
     NotMade,
-    /// Observe again before planning, as after a conflict.
+    /// The write was made, or there was nothing to write. Observe again before planning.
     ObserveAgain,
+    /// The write was refused because somebody else got there first. Observe again before planning.
+    Conflicted,
 }
 
 /// A fault in a spec.

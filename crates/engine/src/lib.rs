@@ -4,6 +4,7 @@
 //! queue, back-off, deadlines, Kubernetes writes, status, events and metrics.
 
 mod access;
+pub mod bounds;
 mod canary;
 mod cluster;
 pub mod confined;

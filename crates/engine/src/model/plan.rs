@@ -37,6 +37,10 @@ pub struct Intent {
     pub verb: Verb,
     /// Like `security group shop-db-sg`.
     pub resource: String,
+    /// Tells the resource from the object's others, in the same words for the step that creates it and the step that
+    /// deletes it. When an object vanishes under a create, only deletions with the key of a create are taken.
+    #[serde(skip)]
+    pub key: String,
     pub reason: String,
     pub changes: Vec<Change>,
     /// One sentence on the data, access or protection that the step loses, the outage that it causes, or why it
@@ -109,7 +113,8 @@ impl<A> Step<A> {
     pub fn new(verb: Verb, resource: impl Into<String>, reason: impl Into<String>) -> Self {
         let resource = resource.into();
         let loss = (verb == Verb::Delete).then(|| format!("{resource} is deleted with all that it holds"));
-        let intent = Intent { verb, resource, reason: reason.into(), changes: Vec::new(), loss, sequel: None };
+        let key = resource.clone();
+        let intent = Intent { verb, resource, key, reason: reason.into(), changes: Vec::new(), loss, sequel: None };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }
 
@@ -128,6 +133,13 @@ impl<A> Step<A> {
     #[must_use]
     pub fn by_if_known(self, action: Option<A>) -> Self {
         Self { effect: action.map_or(Effect::Foreseen, Effect::Act), ..self }
+    }
+
+    /// Sets the step's [key](Intent::key), where the resource's description differs from one step to another.
+    #[must_use]
+    pub fn keyed(mut self, key: impl Into<String>) -> Self {
+        self.intent.key = key.into();
+        self
     }
 
     #[must_use]

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::bounds::shortened;
 use crate::crd::Shape;
 use crate::{Condition, Notice, Outcome, Report};
 
@@ -12,7 +13,6 @@ const CONDITIONS: &str = "conditions";
 const OBSERVED_GENERATION: &str = "observedGeneration";
 const RECONCILING: &str = "Reconciling";
 const STALLED: &str = "Stalled";
-const MESSAGE_BYTES: usize = 4096;
 
 /// A report with its kind's types gone.
 #[derive(Debug, Default)]
@@ -130,14 +130,6 @@ pub fn is_behind(status: &Value, generation: i64) -> bool {
     status.is_null() || status[OBSERVED_GENERATION].as_i64().is_some_and(|observed| observed < generation)
 }
 
-/// A cloud or a proxy can answer with a whole web page.
-pub fn shortened(message: &str) -> String {
-    if message.len() <= MESSAGE_BYTES {
-        return message.to_owned();
-    }
-    format!("{}...", &message[..message.floor_char_boundary(MESSAGE_BYTES)])
-}
-
 #[cfg(test)]
 mod tests {
     use serde::Deserialize;
@@ -233,10 +225,5 @@ mod tests {
         assert_eq!(signals(&[("Synced", false)], Outcome::waiting((), "")), [true, false]);
         assert_eq!(signals(&[("Ready", false)], Outcome::stuck((), "")), [false, true]);
         assert_eq!(signals(&[], Outcome::retry((), "")), [true, true], "a report that says nothing changes nothing");
-    }
-
-    #[test]
-    fn a_long_message_is_cut_between_characters() {
-        assert_eq!(shortened(&"€".repeat(5000)), format!("{}...", "€".repeat(1365)));
     }
 }

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::object::OwnObject;
 use crate::access::FIELD_MANAGER;
-use crate::own::status::shortened;
+use crate::bounds::shortened;
 use crate::{ClusterError, Notice, Severity};
 
 const TIMEOUT: Duration = Duration::from_secs(5);

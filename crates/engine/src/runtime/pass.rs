@@ -278,7 +278,7 @@ impl<K: Kind> Pass<K> {
         if self.role.is_over::<K>(progress.subject.object.meta()) {
             return Err(Interruption::Edited.into());
         }
-        if applied == Applied::ObserveAgain {
+        if matches!(applied, Applied::ObserveAgain | Applied::Conflicted) {
             self.observe(progress).await?;
         }
         Ok(())

@@ -1,0 +1,58 @@
+//! The limits on all that comes from outside. `docs/limits.md` has the same table for users.
+
+mod json;
+mod reply;
+
+use std::time::Duration;
+
+pub use json::Extent;
+pub use reply::{ReplyError, read_reply};
+
+pub const KIB: usize = 1024;
+pub const MIB: usize = 1024 * KIB;
+
+/// One reply or watch event from a cloud, or from the cluster that hawser runs in.
+pub const REPLY_BYTES: usize = 16 * MIB;
+/// One reply or watch event from a cluster that a provider config names. hawser lists nothing there.
+pub const REMOTE_REPLY_BYTES: usize = 4 * MIB;
+/// The time from the first byte of a reply to its last.
+pub const REPLY_TIME: Duration = Duration::from_secs(30);
+/// A manifest that hawser computes, as JSON. The API server takes no larger request.
+pub const MANIFEST_BYTES: usize = 3 * MIB;
+/// How deeply the maps and lists of a resource may nest.
+pub const DEPTH: usize = 100;
+/// How many maps and lists a spec, a manifest or a resource may hold. Each takes up to 700 bytes once it is decoded.
+pub const MAPS_AND_LISTS: usize = 50_000;
+/// A message in a condition, an event or the log.
+pub const MESSAGE_BYTES: usize = 4 * KIB;
+
+/// A bound that was passed. Its text completes a sentence such as "the reply ...".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Exceeded {
+    #[error("is larger than hawser's limit of {} MiB", .0 / MIB)]
+    Bytes(usize),
+    #[error("took longer than hawser's limit of {} s", .0.as_secs())]
+    Time(Duration),
+    #[error("is nested deeper than hawser's limit of {DEPTH} levels")]
+    Depth,
+    #[error("has more than hawser's limit of {MAPS_AND_LISTS} maps and lists")]
+    MapsAndLists,
+}
+
+/// Cuts a message to [`MESSAGE_BYTES`]. A cloud or a proxy can answer with a whole web page.
+pub fn shortened(message: &str) -> String {
+    if message.len() <= MESSAGE_BYTES {
+        return message.to_owned();
+    }
+    format!("{}...", &message[..message.floor_char_boundary(MESSAGE_BYTES)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        assert_eq!(shortened(&"€".repeat(5000)), format!("{}...", "€".repeat(1365)));
+    }
+}
