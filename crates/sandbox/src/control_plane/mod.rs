@@ -12,6 +12,7 @@ use k8s_openapi::api::authentication::v1::TokenRequest;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use kube::api::{Api, PostParams};
 use parking_lot::Mutex;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::Cluster;
@@ -23,6 +24,7 @@ use pki::Authority;
 
 const ADMIN: &str = "admin";
 const MASTERS: &str = "system:masters";
+const ETCD_BACKUP: &str = "etcd-backup";
 const AUDIT_LOG: &str = "audit.log";
 
 /// The CustomResourceDefinitions that a control plane starts with.
@@ -39,7 +41,7 @@ pub enum Crds {
 pub struct ControlPlane {
     controller_manager: Mutex<Process>,
     api_server: Mutex<Option<Process>>,
-    etcd: Process,
+    etcd: Mutex<Option<Process>>,
     api_port: Port,
     etcd_ports: [Port; 2],
     authority: Authority,
@@ -59,7 +61,7 @@ impl ControlPlane {
         let admin = endpoint.with_token(ADMIN, &token)?;
         servers::configure_api_server(&scratch, &authority, &token)?;
 
-        let etcd = servers::etcd(&scratch, &etcd_ports[0], &etcd_ports[1]).await?;
+        let etcd = Mutex::new(Some(servers::etcd(&scratch, &etcd_ports[0], &etcd_ports[1]).await?));
         let api_server = Mutex::new(Some(servers::api_server(&scratch, &api_port, &etcd_ports[0], &admin).await?));
         // The garbage collector looks for new kinds only every 30 s, so it starts after them.
         Cluster::connect(&admin).await?.apply_all(crds).await.context("cannot install the CRDs")?;
@@ -134,15 +136,42 @@ impl ControlPlane {
         Ok(())
     }
 
+    /// Copies etcd's data, for [`Self::restore_etcd`]. etcd is suspended meanwhile.
+    pub async fn back_up_etcd(&self) -> Result<()> {
+        let signal = |signal| self.etcd.lock().as_ref().context("etcd is not running")?.signal(signal);
+        signal(Signal::STOP)?;
+        let copied = self.run("cp", &["-a", servers::ETCD_FOLDER, ETCD_BACKUP]).await;
+        signal(Signal::CONT)?;
+        copied
+    }
+
+    /// Stops the API server and etcd, puts the backup in place with its old revision, and starts them again.
+    pub async fn restore_etcd(&self) -> Result<()> {
+        self.stop_api_server();
+        self.etcd.lock().take();
+        let data = self.folder().join(servers::ETCD_FOLDER);
+        std::fs::remove_dir_all(&data)?;
+        std::fs::rename(self.folder().join(ETCD_BACKUP), data)?;
+        let etcd = servers::etcd(&self.endpoint.scratch, &self.etcd_ports[0], &self.etcd_ports[1]).await?;
+        *self.etcd.lock() = Some(etcd);
+        self.restart_api_server().await
+    }
+
+    async fn run(&self, program: &str, args: &[&str]) -> Result<()> {
+        let scratch = &self.endpoint.scratch;
+        let mut command = clean_command(program, scratch);
+        Process::run(command.args(args).current_dir(scratch.path()), "", scratch).await?.success().map(drop)
+    }
+
     /// Of the servers that are running.
     pub fn process_ids(&self) -> Vec<u32> {
-        let api_server = self.api_server.lock().as_ref().map(Process::id);
-        [self.etcd.id(), self.controller_manager.lock().id()].into_iter().chain(api_server).collect()
+        let [etcd, api_server] = [&self.etcd, &self.api_server].map(|server| server.lock().as_ref().map(Process::id));
+        [etcd, Some(self.controller_manager.lock().id()), api_server].into_iter().flatten().collect()
     }
 
     /// Fails, with the end of its log, if a server has died.
     pub fn check(&self) -> Result<()> {
-        self.etcd.check()?;
+        self.etcd.lock().as_ref().map_or(Ok(()), Process::check)?;
         self.api_server.lock().as_ref().map_or(Ok(()), Process::check)?;
         self.controller_manager.lock().check()
     }

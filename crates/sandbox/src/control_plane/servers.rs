@@ -10,10 +10,12 @@ use super::{ADMIN, AUDIT_LOG, Identity, MASTERS, audit};
 use crate::system::{Port, Process, Scratch, clean_command};
 use crate::tools;
 
+pub(super) const ETCD_FOLDER: &str = "etcd";
+
 pub(super) async fn etcd(scratch: &Scratch, client: &Port, peer: &Port) -> Result<Process> {
     let (client_url, peer_url) = (client.http_url(), peer.http_url());
     let flags = format!(
-        "--data-dir=etcd --unsafe-no-fsync --logger=zap --log-level=warn
+        "--data-dir={ETCD_FOLDER} --unsafe-no-fsync --logger=zap --log-level=warn
          --listen-client-urls={client_url} --advertise-client-urls={client_url}
          --listen-peer-urls={peer_url} --initial-advertise-peer-urls={peer_url} --initial-cluster=default={peer_url}"
     );

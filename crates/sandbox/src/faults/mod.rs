@@ -10,6 +10,8 @@
 //! t.hawser.start()?;
 //! ```
 
+mod blackhole;
+mod hostile;
 mod refusal;
 mod relay;
 mod request;
@@ -27,6 +29,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::Operator;
 use crate::harness::Test;
+pub use blackhole::Blackhole;
+pub use hostile::{HostileServer, Hostility};
 pub use request::{Request, Server, Write};
 use upstream::Upstream;
 pub use watches::Watches;
