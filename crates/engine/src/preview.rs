@@ -2,6 +2,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
 use jiff::Timestamp;
@@ -52,7 +53,8 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
     if let Role::Refused(why) = role {
         return Err(why);
     }
-    let Decoded { mut object, unknown_fields } = stored.decode::<K::Object>()?;
+    reader.trail.is_deleting.store(stored.deleting, Ordering::Relaxed);
+    let Decoded { mut object, unknown_fields } = decode_stored::<K>(&stored)?;
     role.present::<K>(object.meta_mut());
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
     let phase = match role {
@@ -113,7 +115,14 @@ fn add_notes(notes: &mut Vec<Notice>, notices: impl IntoIterator<Item = Notice>)
 }
 
 pub(crate) fn decode<K: Kind>(object: &Value) -> Result<Decoded<K::Object>, String> {
-    Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?.decode()
+    decode_stored::<K>(&Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?)
+}
+
+fn decode_stored<K: Kind>(stored: &Stored) -> Result<Decoded<K::Object>, String> {
+    if !stored.deleting {
+        stored.check_bounds()?;
+    }
+    stored.decode()
 }
 
 fn without_reason<R>(outcome: Outcome<R>) -> Outcome<()> {

@@ -45,7 +45,7 @@ impl FromStr for BindAddress {
     }
 }
 
-/// What keeps this replica from being ready, besides the engine's first lists.
+/// What keeps this replica from being ready, besides the engine's watches.
 #[derive(Clone)]
 pub struct Readiness(watch::Sender<Option<String>>);
 
@@ -70,7 +70,7 @@ impl Flags {
         };
         let ready = async move || {
             let trouble = readiness.0.borrow().clone();
-            let trouble = trouble.or_else(|| (!engine.is_ready()).then(|| "still listing objects".to_owned()));
+            let trouble = trouble.or_else(|| engine.trouble());
             trouble.map_or(Ok("ok"), |trouble| Err((StatusCode::SERVICE_UNAVAILABLE, trouble)))
         };
         let probes = Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(ready));

@@ -12,8 +12,6 @@ use tokio::time::timeout;
 use crate::requests::Requests;
 
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
-/// Longer than any watch lasts. Without it, a list on a dead connection would stall its kind for good.
-const SILENCE: Duration = Duration::from_secs(310);
 
 #[derive(clap::Args)]
 #[group(id = "connection")]
@@ -34,8 +32,7 @@ impl Flags {
     }
 
     pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
-        let mut config = self.config().await?;
-        config.read_timeout = Some(SILENCE);
+        let config = self.config().await?;
         let server = config.cluster_url.clone();
         let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
         match timeout(FIRST_CONTACT, client.list_core_api_versions())

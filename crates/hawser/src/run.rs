@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::ArgMatches;
+use hawser_engine::bounds::raise_descriptor_limit;
 use hawser_engine::metrics::Process;
 use hawser_engine::{Controller, Engine, Settings};
 use jiff::Timestamp;
@@ -44,6 +45,7 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     flags.logging.install();
+    raise_descriptor_limit();
     let process = Process { started: Timestamp::now() };
     let mut stop = pin!(stop_signal()?);
     let lease_name = flags.leader.lease_name(flags.scope.share());

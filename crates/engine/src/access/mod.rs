@@ -5,9 +5,9 @@ mod reader;
 mod shared;
 mod writer;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,8 +16,8 @@ pub use shared::SharedReads;
 pub use writer::Writer;
 pub(crate) use writer::{FIELD_MANAGER, patch_params};
 
-use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic};
-use crate::cluster::{Stamp, WithMetadata};
+use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, digest};
+use crate::cluster::{Excess, Stamp, WithMetadata};
 use crate::{Cluster, Engine, Overlay, Served};
 
 /// How the object's last passes went.
@@ -31,8 +31,11 @@ pub(crate) struct Recent {
 pub(crate) struct Trail {
     pub engine: Arc<Engine>,
     subscriber: Arc<Subscriber>,
-    subscriptions: Mutex<Vec<Subscription>>,
-    already_read: Mutex<HashSet<(String, Option<String>, String)>>,
+    subscriptions: Mutex<HashMap<(usize, u64), Subscription>>,
+    /// A digest of each resource's cluster, kind and name.
+    already_read: Mutex<HashSet<u64>>,
+    /// Set while the object is being deleted, which a resource that is past a bound must not prevent.
+    pub is_deleting: AtomicBool,
     /// How old a shared cloud read may be; `None` when only fresh reads will do.
     pub shared_age: Mutex<Option<Duration>>,
     pub used_shared_read: AtomicBool,
@@ -62,6 +65,7 @@ impl Trail {
             subscriber,
             subscriptions: Mutex::default(),
             already_read: Mutex::default(),
+            is_deleting: AtomicBool::new(false),
             shared_age: Mutex::default(),
             used_shared_read: AtomicBool::new(false),
             recent,
@@ -69,7 +73,7 @@ impl Trail {
     }
 
     pub fn take_subscriptions(&self) -> Vec<Subscription> {
-        std::mem::take(&mut self.subscriptions.lock())
+        std::mem::take(&mut *self.subscriptions.lock()).into_values().collect()
     }
 
     pub async fn subscribe(&self, cluster: &Arc<Cluster>, served: &Served, topic: Topic) {
@@ -79,24 +83,26 @@ impl Trail {
     }
 
     fn hold(&self, subscription: Subscription) {
-        let mut held = self.subscriptions.lock();
-        if !held.iter().any(|other| other.duplicates(&subscription)) {
-            held.push(subscription);
-        }
+        self.subscriptions.lock().entry(subscription.key()).or_insert(subscription);
+    }
+
+    fn excess(&self) -> Excess {
+        if self.is_deleting.load(Ordering::Relaxed) { Excess::Clip } else { Excess::Refuse }
     }
 
     /// Only the first read of a resource counts: a later one may show a change that the first user missed.
-    fn read(&self, served: &Served, topic: (Option<String>, String), reply: Option<&str>) {
-        if self.already_read.lock().insert((served.resource.plural.clone(), topic.0, topic.1))
+    fn read(&self, cluster: &Cluster, served: &Served, name: (Option<String>, String), reply: Option<&str>) {
+        let resource = digest((cluster.id, &served.resource.group, &served.resource.plural, name));
+        if self.already_read.lock().insert(resource)
             && let Some(reply) = reply
         {
-            self.wrote(served, reply);
+            self.wrote(cluster, served, reply);
         }
     }
 
-    fn wrote(&self, served: &Served, reply: &str) {
+    fn wrote(&self, cluster: &Cluster, served: &Served, reply: &str) {
         if let Ok(stamped) = serde_json::from_str::<WithMetadata<Stamp>>(reply) {
-            self.subscriber.saw(Revision::of(served, &stamped.metadata));
+            self.subscriber.saw(Revision::of(cluster.id, served, &stamped.metadata));
         }
     }
 }

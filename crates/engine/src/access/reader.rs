@@ -3,20 +3,20 @@
 use std::sync::{Arc, Weak};
 
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
-use kube::api::{ListParams, ObjectList, Patch, PatchParams, PostParams};
-use kube::{Api, Client, CustomResourceExt};
+use kube::api::{Patch, PatchParams, PostParams};
+use kube::{Client, CustomResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Trail;
-use crate::cluster::decode;
+use crate::cluster::pages::Pages;
 use crate::cluster::subscription::Topic;
+use crate::cluster::{Excess, decode};
 use crate::own::installed::crds;
 use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
 
 /// The service account that stands for a namespace in grants. It need not exist.
 pub const GRANT_ACCOUNT: &str = "hawser-export";
-const PAGE_SIZE: u32 = 500;
 
 /// The answer to a read that worked. A read that failed is an error, never an absence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl<T> Found<T> {
 /// ignore the shard's filters.
 #[derive(Clone)]
 pub struct Reader {
-    pub(super) trail: Arc<Trail>,
+    pub(crate) trail: Arc<Trail>,
     cluster: Arc<Cluster>,
 }
 
@@ -87,7 +87,7 @@ impl Reader {
         if let Some(cluster) = in_use {
             return Ok(cluster);
         }
-        let connected = Cluster::new(connect.await?, Vec::new(), engine.settings.poll_interval());
+        let connected = Cluster::remote(connect.await?, engine.remote_watches.clone(), engine.settings.poll_interval());
         let mut remotes = engine.remotes.lock();
         remotes.retain(|_, cluster| cluster.strong_count() > 0);
         let shared = remotes.entry(credentials_digest.to_owned()).or_insert_with(|| Arc::downgrade(&connected));
@@ -114,11 +114,11 @@ impl Reader {
         }
         let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
         self.trail.subscribe(&self.cluster, &served, topic).await;
-        let reply = match self.cluster.fetch(&served, address).await {
+        let reply = match self.cluster.fetch(&served, address, self.trail.excess()).await {
             Ok(reply) => reply,
             Err(error) => return self.kind_removed_or(error, &address.type_).await,
         };
-        self.trail.read(&served, (namespace, name), reply.as_deref());
+        self.trail.read(&self.cluster, &served, (namespace, name), reply.as_deref());
         reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
     }
 
@@ -167,18 +167,17 @@ impl Reader {
     ) -> Result<Found<Vec<T>>, ClusterError> {
         let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
         let collection = served.collection(namespace)?;
-        let mut params = ListParams::default().limit(PAGE_SIZE);
-        params.label_selector = label_selector.map(str::to_owned);
-        let mut items = Vec::new();
+        let (mut pages, mut items) = (Pages::new(&self.cluster, &collection, label_selector), Vec::new());
         loop {
-            let page: ObjectList<T> = match self.cluster.send(collection.list(&params)?).await {
-                Ok(text) => decode(&text, format_args!("the list of {}", served.resource.plural))?,
+            let page = match pages.next().await {
+                Ok(Some(page)) => page,
+                Ok(None) => return Ok(Found::Present(items)),
                 Err(error) => return self.kind_removed_or(error, type_).await,
             };
-            items.extend(page.items);
-            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-            if params.continue_token.is_none() {
-                return Ok(Found::Present(items));
+            for json in page {
+                // One resource that is past a bound must not hide the others.
+                let json = Excess::Clip.handle(json.into()).await?;
+                items.push(decode(&json, format_args!("an item in the list of {}", served.resource.plural))?);
             }
         }
     }
@@ -207,13 +206,13 @@ impl Reader {
         let dry_run = async || -> Result<Value, ClusterError> {
             let params = PatchParams::apply(manager).force().dry_run();
             let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
-            decode(&self.cluster.send(request).await?, address)
+            decode(&self.cluster.send(request, self.trail.excess()).await?, address)
         };
         let Some(overlaid) = self.overlaid(&served, address) else { return dry_run().await };
 
         // The server does not know the overlay, so what the apply does to the stored resource is carried over.
         let mut result: Value = decode(overlaid, address)?;
-        let Some(stored) = self.cluster.fetch(&served, address).await? else {
+        let Some(stored) = self.cluster.fetch(&served, address, self.trail.excess()).await? else {
             json_patch::merge(&mut result, manifest);
             return Ok(result);
         };
@@ -245,7 +244,8 @@ impl Reader {
             ..Default::default()
         };
         let review = SubjectAccessReview { spec, ..Default::default() };
-        let answer = Api::all(self.cluster.client.clone()).create(&PostParams::default(), &review).await?;
+        let reply = self.cluster.post(None, &PostParams::default(), &review).await?;
+        let answer: SubjectAccessReview = decode(&reply, "an access review")?;
         Ok(answer.status.is_some_and(|status| status.allowed))
     }
 

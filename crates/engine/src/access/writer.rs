@@ -9,7 +9,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::Trail;
-use crate::cluster::{WithMetadata, decode, unless_absent};
+use crate::cluster::subscription::digest;
+use crate::cluster::{Excess, WithMetadata, decode, unless_absent};
 use crate::{Address, Cluster, ClusterError, MetadataEdit};
 
 pub const FIELD_MANAGER: &str = "hawser";
@@ -83,10 +84,12 @@ impl Writer {
         edit: &MetadataEdit,
     ) -> Result<Option<ObjectMeta>, ClusterError> {
         let Some(served) = self.cluster.resolve(&address.type_).await? else { return Ok(None) };
+        let edits = self.cluster.metadata_edits.of(digest(address));
+        let _turn = edits.acquire().await;
         let mut attempts = 0;
         loop {
             let read = served.holding(address)?.get_metadata(&address.name, &Default::default())?;
-            let Some(text) = unless_absent(self.cluster.send(read).await)? else { return Ok(None) };
+            let Some(text) = unless_absent(self.cluster.send(read, Excess::Clip).await)? else { return Ok(None) };
             let metadata = decode::<WithMetadata<ObjectMeta>>(&text, address)?.metadata;
             let Some(needed) = edit.clone().needed_on(&metadata) else { return Ok(Some(metadata)) };
             let patch = Patch::Merge(needed.patch(&metadata));
@@ -105,8 +108,8 @@ impl Writer {
     ) -> Result<T, ClusterError> {
         let served = self.cluster.resolve(&address.type_).await?;
         let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
-        let reply = self.cluster.send(build(served.holding(address)?)?).await?;
-        self.trail.wrote(&served, &reply);
+        let reply = self.cluster.send(build(served.holding(address)?)?, Excess::Clip).await?;
+        self.trail.wrote(&self.cluster, &served, &reply);
         decode(&reply, address)
     }
 }

@@ -1,11 +1,17 @@
 //! The limits on all that comes from outside. `docs/limits.md` has the same table for users.
 
+mod descriptors;
 mod json;
+pub(crate) mod memory;
+pub(crate) mod quota;
 mod reply;
 
 use std::time::Duration;
 
+pub use descriptors::raise_descriptor_limit;
+pub(crate) use descriptors::remote_watch_quota;
 pub use json::Extent;
+pub(crate) use reply::read_up_to;
 pub use reply::{ReplyError, read_reply};
 
 pub const KIB: usize = 1024;
@@ -13,8 +19,12 @@ pub const MIB: usize = 1024 * KIB;
 
 /// One reply or watch event from a cloud, or from the cluster that hawser runs in.
 pub const REPLY_BYTES: usize = 16 * MIB;
-/// One reply or watch event from a cluster that a provider config names. hawser lists nothing there.
+/// One reply from a cluster that a provider config names. hawser lists nothing there.
 pub const REMOTE_REPLY_BYTES: usize = 4 * MIB;
+/// One watch event from such a cluster, which holds only a resource's metadata.
+pub const REMOTE_EVENT_BYTES: usize = 512 * KIB;
+/// A connection to an API server that carries nothing for this long is taken for dead.
+pub const SILENCE: Duration = Duration::from_secs(35);
 /// The time from the first byte of a reply to its last.
 pub const REPLY_TIME: Duration = Duration::from_secs(30);
 /// A manifest that hawser computes, as JSON. The API server takes no larger request.
@@ -29,7 +39,7 @@ pub const MESSAGE_BYTES: usize = 4 * KIB;
 /// A bound that was passed. Its text completes a sentence such as "the reply ...".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Exceeded {
-    #[error("is larger than hawser's limit of {} MiB", .0 / MIB)]
+    #[error("is larger than hawser's limit of {} MiB", *.0 as f64 / MIB as f64)]
     Bytes(usize),
     #[error("took longer than hawser's limit of {} s", .0.as_secs())]
     Time(Duration),

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LAST_PAUSE: Duration = Duration::from_secs(5);
 /// Only a watch that lasts this long was sound. One that opens and fails at once is no reason to hurry.
-const SOUND: Duration = Duration::from_secs(5);
+pub const SOUND: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Backoff {

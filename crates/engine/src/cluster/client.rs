@@ -1,20 +1,25 @@
-//! Builds every Kubernetes client, home and remote: it repeats a request briefly while the server is busy, and runs a
-//! credential plugin again when its credentials stop working.
+//! Builds every Kubernetes client, home and remote: it repeats a request briefly while the server is busy, runs a
+//! credential plugin again when its credentials stop working, and drops its idle connections when one seems dead.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use bytes::Bytes;
 use http::header::RETRY_AFTER;
 use http::{HeaderMap, Request, Response, StatusCode};
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Limited};
 use jiff::Timestamp;
 use kube::client::{Body, ClientBuilder};
 use kube::{Client, Config};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
-use tower::service_fn;
 use tower::util::BoxService;
+use tower::{BoxError, service_fn};
 
 use super::client_keys::accept_any_certificate_version;
+use crate::bounds::{REPLY_BYTES, SILENCE};
 
 const BUSY: [StatusCode; 3] =
     [StatusCode::TOO_MANY_REQUESTS, StatusCode::SERVICE_UNAVAILABLE, StatusCode::GATEWAY_TIMEOUT];
@@ -24,45 +29,67 @@ const RETRY_BUDGET: Duration = Duration::from_secs(3);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// Keeps a plugin whose credentials are always refused from being run for every request.
 const RENEWAL_PAUSE: Duration = Duration::from_secs(5);
+/// A caller that gives up sooner than this had other reasons than a dead connection. The Lease's loop waits for 5 s.
+const SUSPICIOUS_WAIT: Duration = Duration::from_secs(4);
 
-type Transport = BoxService<Request<Body>, Response<Body>, kube::Error>;
+type Reply = Response<UnsyncBoxBody<Bytes, BoxError>>;
+type Transport = BoxService<Request<Body>, Reply, kube::Error>;
+
+/// Marks a request whose sender limits the reply itself, as a watch does for each event.
+#[derive(Clone)]
+pub(super) struct LimitedBySender;
 
 /// Reads the system's certificates and runs the credential plugin, if there is one, so it may block.
 pub fn client_builder(mut config: Config) -> kube::Result<ClientBuilder<Transport>> {
     accept_any_certificate_version();
     // The library's own retries last for minutes.
     config.default_retry = false;
+    (config.read_timeout, config.reset_reader_on_write) = (Some(SILENCE), true);
     let namespace = config.default_namespace.clone();
-    let has_plugin = config.auth_info.exec.is_some() || config.auth_info.auth_provider.is_some();
-    let plugin_config = has_plugin.then(|| config.clone());
-    let session = Session { client: Client::try_from(config)?, last_renewal: Instant::now(), was_refused: false };
-    let sender = Arc::new(Sender { plugin_config, session: Mutex::new(session) });
+    let session = Session::new(Client::try_from(config.clone())?);
+    let sender = Arc::new(Sender { config, session: Mutex::new(session) });
     let service = service_fn(move |request: Request<Body>| sender.clone().send(request));
     Ok(ClientBuilder::new(BoxService::new(service), namespace))
 }
 
 struct Sender {
-    /// The config, if a client that is built from it again may get new credentials.
-    plugin_config: Option<Config>,
+    config: Config,
     session: Mutex<Session>,
 }
 
-/// A client with the credentials that it got when it was built.
+/// A client with the credentials that it got when it was built, and with its idle connections.
+#[derive(Clone)]
 struct Session {
     client: Client,
     last_renewal: Instant,
     was_refused: bool,
+    /// What silenced one connection, such as a firewall that forgot it, has usually silenced the idle ones too.
+    lost_a_connection: Arc<AtomicBool>,
+}
+
+/// Notes a request that is given up, or fails, after a long wait.
+struct Unanswered {
+    since: Instant,
+    lost_a_connection: Option<Arc<AtomicBool>>,
+}
+
+impl Drop for Unanswered {
+    fn drop(&mut self) {
+        if let Some(flag) = self.lost_a_connection.as_ref().filter(|_| self.since.elapsed() >= SUSPICIOUS_WAIT) {
+            flag.store(true, Ordering::Relaxed);
+        }
+    }
 }
 
 impl Sender {
-    async fn send(self: Arc<Self>, request: Request<Body>) -> kube::Result<Response<Body>> {
+    async fn send(self: Arc<Self>, request: Request<Body>) -> kube::Result<Reply> {
         let (head, body) = request.into_parts();
         let body = body.collect_bytes().await?;
-        let client = self.client().await;
+        let limit = if head.extensions.get::<LimitedBySender>().is_some() { usize::MAX } else { REPLY_BYTES };
+        let session = self.session().await;
         let (started, mut backoff) = (Instant::now(), FIRST_PAUSE);
         loop {
-            let attempt = Request::from_parts(head.clone(), Body::from(body.clone()));
-            let response = client.send(attempt).await?;
+            let response = session.send(Request::from_parts(head.clone(), Body::from(body.clone())), limit).await?;
             let status = response.status();
             if status == StatusCode::UNAUTHORIZED {
                 self.session.lock().await.was_refused = true;
@@ -81,28 +108,45 @@ impl Sender {
         }
     }
 
-    /// The client to use, built again first if its plugin's credentials were refused or have expired.
-    async fn client(&self) -> Client {
+    /// The session to use, built again first if it lost a connection, or its plugin's credentials stopped working.
+    async fn session(&self) -> Session {
         let mut session = self.session.lock().await;
-        if let Some(config) = &self.plugin_config
-            && session.is_due_for_renewal()
-        {
+        let user = &self.config.auth_info;
+        let has_plugin = user.exec.is_some() || user.auth_provider.is_some();
+        let is_spent = session.lost_a_connection.load(Ordering::Relaxed) || (has_plugin && session.lacks_credentials());
+        if is_spent && session.last_renewal.elapsed() >= RENEWAL_PAUSE {
             session.last_renewal = Instant::now();
-            let config = config.clone();
+            let config = self.config.clone();
             // The error is dropped, because it can quote what the plugin printed.
             match tokio::task::spawn_blocking(move || Client::try_from(config).ok()).await {
-                Ok(Some(client)) => *session = Session { client, last_renewal: Instant::now(), was_refused: false },
-                Ok(None) | Err(_) => tracing::warn!("a kubeconfig's credential plugin gave no new credentials"),
+                Ok(Some(client)) => *session = Session::new(client),
+                _ if has_plugin => tracing::warn!("a kubeconfig's credential plugin gave no new credentials"),
+                _ => tracing::warn!("a Kubernetes client could not be built again, so the old one is kept"),
             }
         }
-        session.client.clone()
+        session.clone()
     }
 }
 
 impl Session {
-    fn is_due_for_renewal(&self) -> bool {
-        let has_expired = self.client.valid_until().is_some_and(|end| end <= Timestamp::now());
-        (self.was_refused || has_expired) && self.last_renewal.elapsed() >= RENEWAL_PAUSE
+    fn new(client: Client) -> Self {
+        Self { client, last_renewal: Instant::now(), was_refused: false, lost_a_connection: Arc::default() }
+    }
+
+    fn lacks_credentials(&self) -> bool {
+        self.was_refused || self.client.valid_until().is_some_and(|end| end <= Timestamp::now())
+    }
+
+    async fn send(&self, request: Request<Body>, limit: usize) -> kube::Result<Reply> {
+        let mut waiting = Unanswered { since: Instant::now(), lost_a_connection: Some(self.lost_a_connection.clone()) };
+        let response = self.client.send(request).await?;
+        waiting.lost_a_connection = None;
+        let lost_a_connection = self.lost_a_connection.clone();
+        let note_loss = move |error| {
+            lost_a_connection.store(true, Ordering::Relaxed);
+            error
+        };
+        Ok(response.map(|body| Limited::new(body.map_err(note_loss), limit).boxed_unsync()))
     }
 }
 

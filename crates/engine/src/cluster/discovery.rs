@@ -4,14 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResourceList, APIVersions};
 use kube::Resource;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::Request;
 use serde::de::DeserializeOwned;
 
-use super::{Address, Cluster, ClusterError, TypeRef, Version, decode};
+use super::{Address, Cluster, ClusterError, Excess, TypeRef, Version, decode};
 use crate::own::installed::Installed;
+
+/// Each version of a group costs a request, and a server can name any number.
+const MOST_VERSIONS: usize = 64;
 
 /// A kind as a cluster serves it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,7 +88,7 @@ impl Cluster {
             "" => "/api".to_owned(),
             group => format!("/apis/{}", api_name("API group", group)?),
         };
-        for version in self.versions(&root, type_).await? {
+        for version in self.versions(&root, type_).await?.into_iter().take(MOST_VERSIONS) {
             let path = format!("{root}/{}", api_name("API version", &version)?);
             let listed = self.document::<APIResourceList>(&path).await?.map(|list| list.resources).unwrap_or_default();
             if let Some(found) = listed.iter().find(|found| found.kind == type_.kind && !found.name.contains('/')) {
@@ -113,8 +116,7 @@ impl Cluster {
     }
 
     async fn document<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ClusterError> {
-        let request = http::Request::get(path).body(Vec::new()).map_err(kube::core::request::Error::BuildRequest)?;
-        match self.send(request).await {
+        match self.send(get(path)?, Excess::Refuse).await {
             Ok(text) => decode(&text, path).map(Some),
             Err(error) if error.code() == Some(404) => self.confirm_api_server().await.map(|()| None),
             Err(error) if error.code() == Some(503) => Err(ClusterError::GroupUnavailable(path.to_owned())),
@@ -124,9 +126,12 @@ impl Cluster {
 
     /// A server that answers 404 to everything, such as a misrouted proxy, confirms nothing.
     async fn confirm_api_server(&self) -> Result<(), ClusterError> {
-        self.client.list_core_api_versions().await?;
-        Ok(())
+        decode::<APIVersions>(&self.send(get("/api")?, Excess::Refuse).await?, "/api").map(drop)
     }
+}
+
+fn get(path: &str) -> Result<http::Request<Vec<u8>>, ClusterError> {
+    Ok(http::Request::get(path).body(Vec::new()).map_err(kube::core::request::Error::BuildRequest)?)
 }
 
 fn api_name<'a>(what: &str, text: &'a str) -> Result<&'a str, ClusterError> {

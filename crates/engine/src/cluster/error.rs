@@ -5,6 +5,7 @@ use std::error::Error;
 use kube::core::Status;
 
 use crate::TypeRef;
+use crate::bounds::{Exceeded, ReplyError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClusterError {
@@ -13,6 +14,10 @@ pub enum ClusterError {
     Refused(Box<Status>),
     #[error("the API server could not be reached: {0}")]
     Unreachable(String),
+    #[error("the API server's reply {0}")]
+    PastBound(Exceeded),
+    #[error("the cluster's version has gone back, as it does when etcd is restored")]
+    WentBack,
     /// Holds the path of a discovery document.
     #[error("the API server answered 503 for {0}; if an APIService serves that group, check it and its Service")]
     GroupUnavailable(String),
@@ -44,6 +49,12 @@ impl ClusterError {
         self.code() == Some(403)
     }
 
+    /// The resource would be larger than the server takes or etcd stores. For etcd's limits the code is a plain 500.
+    pub fn is_too_large(&self) -> bool {
+        let by_etcd = |message: &str| message.contains("request is too large") || message.contains("larger than max");
+        matches!(self, Self::Refused(status) if status.code == 413 || (status.code == 500 && by_etcd(&status.message)))
+    }
+
     /// The server says that this very resource does not exist. A bare 404 may come from a proxy, or be about
     /// the kind.
     pub fn is_absent(&self) -> bool {
@@ -59,6 +70,15 @@ impl From<kube::Error> for ClusterError {
             kube::Error::BuildRequest(error) => Self::BadAddress(error.to_string()),
             kube::Error::Service(error) => Self::Unreachable(describe(&*error)),
             other => Self::Unreachable(describe(&other)),
+        }
+    }
+}
+
+impl From<ReplyError<kube::Error>> for ClusterError {
+    fn from(error: ReplyError<kube::Error>) -> Self {
+        match error {
+            ReplyError::Exceeded(bound) => Self::PastBound(bound),
+            ReplyError::Broken(error) => error.into(),
         }
     }
 }

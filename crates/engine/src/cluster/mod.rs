@@ -6,12 +6,15 @@ mod client;
 mod client_keys;
 mod discovery;
 mod error;
+pub(crate) mod feed;
+pub(crate) mod pages;
+mod requests;
 pub(crate) mod subscription;
 mod watch;
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -20,14 +23,30 @@ pub use client::client_builder;
 pub use discovery::Served;
 pub use error::{ClusterError, describe};
 use kube::Client;
-use kube::api::GetParams;
 use parking_lot::Mutex;
+pub(crate) use requests::Excess;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use watch::{Watch, WatchKey};
 
+use crate::bounds::quota::{Quota, Semaphores};
+
+/// Tells clusters apart, since two can hold the same name at the same version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ClusterId(u64);
+
+impl ClusterId {
+    /// The cluster that holds hawser's objects, under hawser's own credential.
+    pub const HOME: Self = Self(0);
+}
+
 pub struct Cluster {
-    pub(crate) client: Client,
+    pub(crate) id: ClusterId,
+    client: Client,
+    /// For a remote cluster, the limit on watches that it shares with all others.
+    watch_quota: Option<Arc<Quota>>,
+    /// Makes hawser's edits of one resource's metadata wait for each other, where they would otherwise conflict.
+    pub(crate) metadata_edits: Semaphores,
     /// Names of the CRDs that hawser serves here.
     own_crds: Vec<&'static str>,
     /// The period of passes that stand in for a forbidden watch.
@@ -40,25 +59,34 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(crate) fn new(client: Client, own_crds: Vec<&'static str>, poll_interval: Duration) -> Arc<Self> {
-        Arc::new(Self {
+    pub(crate) fn home(client: Client, own_crds: Vec<&'static str>, poll_interval: Duration) -> Arc<Self> {
+        Arc::new(Self { own_crds, ..Self::new(ClusterId::HOME, client, poll_interval) })
+    }
+
+    /// A cluster that a provider config names. Whoever wrote that config may control the server.
+    pub(crate) fn remote(client: Client, watch_quota: Arc<Quota>, poll_interval: Duration) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let id = ClusterId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
+        Arc::new(Self { watch_quota: Some(watch_quota), ..Self::new(id, client, poll_interval) })
+    }
+
+    fn new(id: ClusterId, client: Client, poll_interval: Duration) -> Self {
+        Self {
+            id,
             client,
-            own_crds,
+            watch_quota: None,
+            metadata_edits: Semaphores::new(1),
+            own_crds: Vec::new(),
             poll_interval,
             kinds: Mutex::default(),
             lacking: Mutex::default(),
             crd_changes: AtomicU64::new(0),
             watches: Mutex::default(),
-        })
+        }
     }
 
-    /// Replies stay text until [`decode`], because the client's own decoding logs a body it cannot read.
-    pub(crate) async fn send(&self, request: http::Request<Vec<u8>>) -> Result<String, ClusterError> {
-        Ok(self.client.request_text(request).await?)
-    }
-
-    pub(crate) async fn fetch(&self, served: &Served, address: &Address) -> Result<Option<String>, ClusterError> {
-        unless_absent(self.send(served.holding(address)?.get(&address.name, &GetParams::default())?).await)
+    fn is_remote(&self) -> bool {
+        self.id != ClusterId::HOME
     }
 }
 

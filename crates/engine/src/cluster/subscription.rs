@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Served, Stamp};
+use super::{ClusterId, Served, Stamp};
+
+/// After this many changes during one pass, the object gets another pass whatever they were.
+const MOST_DEFERRED: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -27,8 +30,8 @@ pub enum Topic {
 pub struct Revision(u64);
 
 impl Revision {
-    pub fn of(served: &Served, stamp: &Stamp) -> Self {
-        let kind = (&served.resource.group, &served.resource.plural);
+    pub fn of(cluster: ClusterId, served: &Served, stamp: &Stamp) -> Self {
+        let kind = (cluster, &served.resource.group, &served.resource.plural);
         Self(digest((kind, &stamp.namespace, &stamp.name, &stamp.resource_version)))
     }
 
@@ -85,6 +88,9 @@ impl Subscriber {
     fn notify(&self, revision: Option<Revision>) {
         let mut inbox = self.state.lock();
         if let Some(deferred) = &mut inbox.during_pass {
+            if deferred.len() == MOST_DEFERRED {
+                *deferred = vec![None];
+            }
             deferred.push(revision);
         } else if !inbox.woken && inbox.is_news(revision) {
             inbox.woken = true;
@@ -142,8 +148,13 @@ pub struct Subscription {
 }
 
 impl Subscription {
+    /// The same for all subscriptions to one topic of one source.
+    pub fn key(&self) -> (usize, u64) {
+        (Arc::as_ptr(&self.topics).addr(), self.seat.topic)
+    }
+
     pub fn duplicates(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.topics, &other.topics) && self.seat.topic == other.seat.topic
+        self.key() == other.key()
     }
 }
 
@@ -209,6 +220,23 @@ mod tests {
         let _held: Vec<_> = (0..30).map(subscribe).collect();
         topics.notify(&topic(4), None);
         assert_eq!(*woken.lock(), [4, 14, 24]);
+    }
+
+    #[test]
+    fn the_same_name_and_version_in_another_cluster_is_another_revision() {
+        let (served, stamp) = (crate::own::installed::crds(), Stamp::default());
+        assert_ne!(Revision::of(ClusterId::HOME, &served, &stamp), Revision::of(ClusterId(1), &served, &stamp));
+    }
+
+    #[test]
+    fn a_flood_of_changes_during_a_pass_is_not_kept_and_still_wakes() {
+        let Fixture { topics, subscriber, subscription: _held, wakes } = subscribed();
+        topics.notify(&TOPIC, Some(Revision(2)));
+        subscriber.saw(Revision(1));
+        (0..5000).for_each(|_| topics.notify(&TOPIC, Some(Revision(1))));
+        assert!(subscriber.state.lock().during_pass.as_ref().unwrap().len() <= MOST_DEFERRED);
+        subscriber.end_pass();
+        assert_eq!(wakes.load(Ordering::SeqCst), 1);
     }
 
     #[test]

@@ -4,28 +4,27 @@
 //! there. A read waits for that start, so no change can fall between the two, and the size of the cluster
 //! costs no memory.
 
+use std::convert::Infallible;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures::StreamExt;
-use futures::stream::BoxStream;
-use kube::api::{ListParams, WatchEvent, WatchParams};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::backoff::Backoff;
+use super::feed::{Event, Feed};
 use super::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
-use super::{Cluster, ClusterError, Served, Stamp, WithMetadata, decode};
+use super::{Cluster, ClusterError, Served, Stamp};
+use crate::bounds::memory::running_tenant;
+use crate::bounds::quota::Tenant;
 use crate::own::installed::crds;
 
-const OPEN_TIMEOUT: Duration = Duration::from_secs(15);
-/// Longer than the server's own limit on a watch, so silence this long means a dead connection.
-const SILENCE: Duration = Duration::from_secs(300);
 /// Discovery learns of a CRD a moment after its watchers do, and on a busy server a long moment.
 const DISCOVERY_LAGS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(5)];
-
-type Events = BoxStream<'static, kube::Result<WatchEvent<WithMetadata<Stamp>>>>;
+/// With this many changes of CRDs waiting for those lags, the watch reads no further.
+const MOST_PENDING_CRDS: usize = 1024;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct WatchKey {
@@ -37,7 +36,8 @@ pub struct WatchKey {
 enum Health {
     Starting,
     Following,
-    Forbidden,
+    /// The watch is forbidden, or past the limit on watches. Its subscribers are woken at intervals instead.
+    Polling,
     Broken,
 }
 
@@ -48,9 +48,9 @@ pub struct Watch {
 }
 
 impl Watch {
-    async fn is_forbidden(&self) -> bool {
+    async fn is_polling(&self) -> bool {
         let mut health = self.health.clone();
-        health.wait_for(|health| *health != Health::Starting).await.is_ok_and(|health| *health == Health::Forbidden)
+        health.wait_for(|health| *health != Health::Starting).await.is_ok_and(|health| *health == Health::Polling)
     }
 }
 
@@ -67,9 +67,9 @@ impl Cluster {
             Topic::Group(_) | Topic::Claim(_) => None,
         };
         let wide = self.watch(WatchKey { served: served.clone(), namespace: None });
-        if wide.is_forbidden().await && namespace.is_some() {
+        if wide.is_polling().await && namespace.is_some() {
             let narrow = self.watch(WatchKey { served: served.clone(), namespace });
-            narrow.is_forbidden().await;
+            narrow.is_polling().await;
             // The wide watch is held too, so that its refusal is remembered.
             return narrow.topics.clone().subscribe(topic, subscriber, Arc::new((wide, narrow)));
         }
@@ -87,6 +87,8 @@ impl Cluster {
         let follower = Follower {
             cluster: self.clone(),
             key: key.clone(),
+            tenant: running_tenant(),
+            pending_crds: JoinSet::new(),
             follows_crds: key.served == crds(),
             topics: topics.clone(),
             health: reporter,
@@ -100,96 +102,78 @@ impl Cluster {
 struct Follower {
     cluster: Arc<Cluster>,
     key: WatchKey,
+    /// Whose quota the watch counts against: the first to have needed it.
+    tenant: Tenant,
     follows_crds: bool,
+    pending_crds: JoinSet<()>,
     topics: Arc<Topics>,
     health: watch::Sender<Health>,
 }
 
 impl Follower {
-    async fn run(self) {
-        let mut position = None;
+    async fn run(mut self) {
         let mut backoff = Backoff::default();
         loop {
-            let resumed = position.is_some();
-            let opened = timeout(OPEN_TIMEOUT, self.open(position.clone())).await;
-            match opened.unwrap_or_else(|_| Err(ClusterError::Unreachable("the watch did not open".to_owned()))) {
-                Ok((version, events)) => {
-                    if !resumed && self.follows_crds {
-                        self.cluster.note_crd_change();
-                    }
-                    let before = self.health.send_replace(Health::Following);
-                    if !resumed && before != Health::Starting {
+            let health = match self.cluster.watch_quota.as_ref().map(|quota| quota.try_take(self.tenant)) {
+                Some(None) => Health::Polling,
+                _permit => {
+                    let Err(error) = self.follow().await;
+                    tracing::debug!(kind = self.key.served.resource.kind, %error, "cannot watch");
+                    let kind_was_removed = error.code() == Some(404) && *self.health.borrow() == Health::Following;
+                    if kind_was_removed {
                         self.topics.notify_all();
                     }
-                    position = self.follow(version, events).await;
+                    if matches!(error.code(), Some(403 | 405)) { Health::Polling } else { Health::Broken }
                 }
-                Err(error) => {
-                    tracing::debug!(kind = self.key.served.resource.kind, %error, "cannot watch");
-                    if matches!(error.code(), Some(403..=405 | 410)) {
-                        position = None;
-                    }
-                    self.fail(&error);
-                }
+            };
+            if self.health.send_replace(health) != Health::Starting && health == Health::Polling {
+                self.topics.notify_all();
             }
-            let polls = *self.health.borrow() == Health::Forbidden;
+            let polls = health == Health::Polling;
             sleep(if polls { self.cluster.poll_interval } else { backoff.pause(Instant::now()) }).await;
         }
     }
 
-    fn fail(&self, error: &ClusterError) {
-        let unwatchable = matches!(error.code(), Some(403 | 405));
-        let before = self.health.send_replace(if unwatchable { Health::Forbidden } else { Health::Broken });
-        let kind_removed = error.code() == Some(404) && before == Health::Following;
-        if kind_removed || (unwatchable && before != Health::Starting) {
+    /// Follows from the current version, until changes may have been missed.
+    async fn follow(&mut self) -> Result<Infallible, ClusterError> {
+        let collection = self.key.served.collection(self.key.namespace.as_deref())?;
+        let mut feed = Feed::<Stamp>::from_now(self.cluster.clone(), collection).await?;
+        if self.follows_crds {
+            self.cluster.note_crd_change();
+        }
+        if self.health.send_replace(Health::Following) != Health::Starting {
             self.topics.notify_all();
         }
-    }
-
-    async fn open(&self, position: Option<String>) -> Result<(String, Events), ClusterError> {
-        let collection = self.key.served.collection(self.key.namespace.as_deref())?;
-        let version = match position {
-            Some(version) => version,
-            None => {
-                let page = self.cluster.send(collection.list_metadata(&ListParams::default().limit(1))?).await?;
-                decode::<WithMetadata<Stamp>>(&page, &collection.url_path)?.metadata.resource_version
-            }
-        };
-        let request = collection.watch_metadata(&WatchParams::default(), &version)?;
-        Ok((version, self.cluster.client.request_events(request).await?.boxed()))
-    }
-
-    /// Returns the version to resume from, or `None` when changes may have been missed.
-    async fn follow(&self, mut version: String, mut events: Events) -> Option<String> {
-        while let Ok(Some(Ok(event))) = timeout(SILENCE, events.next()).await {
-            version = match event {
-                WatchEvent::Added(changed) | WatchEvent::Modified(changed) => {
-                    let revision = Revision::of(&self.key.served, &changed.metadata);
-                    self.announce(changed.metadata, Some(revision))
+        loop {
+            let (stamp, revision) = match feed.next().await? {
+                Event::Changed(stamp) => {
+                    let revision = Revision::of(self.cluster.id, &self.key.served, &stamp);
+                    (stamp, Some(revision))
                 }
-                WatchEvent::Deleted(deleted) => self.announce(deleted.metadata, None),
-                WatchEvent::Bookmark(bookmark) => bookmark.metadata.resource_version,
-                WatchEvent::Error(_) => return None,
+                Event::Deleted(stamp) => (stamp, None),
             };
+            if let Some((_, group)) = stamp.name.split_once('.').filter(|_| self.follows_crds) {
+                self.announce_crd(group).await;
+            }
+            self.announce(stamp, revision);
         }
-        Some(version)
     }
 
-    fn announce(&self, stamp: Stamp, revision: Option<Revision>) -> String {
-        let Stamp { namespace, name, resource_version } = stamp;
-        if let Some((_, group)) = name.split_once('.').filter(|_| self.follows_crds) {
-            self.announce_crd(group);
-        }
+    fn announce(&self, Stamp { namespace, name, .. }: Stamp, revision: Option<Revision>) {
         if namespace.is_some() {
             self.topics.notify(&Topic::Collection(namespace.clone()), revision);
         }
         self.topics.notify(&Topic::Collection(None), revision);
         self.topics.notify(&Topic::Resource { namespace, name }, revision);
-        resource_version
     }
 
-    fn announce_crd(&self, group: &str) {
+    async fn announce_crd(&mut self, group: &str) {
+        while self.pending_crds.try_join_next().is_some() {}
+        if self.pending_crds.len() >= MOST_PENDING_CRDS {
+            self.pending_crds.join_next().await;
+        }
         let (cluster, topics, group) = (self.cluster.clone(), self.topics.clone(), Topic::Group(group.to_owned()));
-        tokio::spawn(async move {
+        self.pending_crds.spawn(async move {
             for lag in DISCOVERY_LAGS {
                 sleep(lag).await;
                 cluster.note_crd_change();

@@ -1,6 +1,6 @@
 //! Edits to finalizers and annotations, and the annotation that carries state across restarts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kube::api::ObjectMeta;
 use serde::Serialize;
@@ -62,8 +62,8 @@ impl MetadataEdit {
     /// The part of this edit that `metadata` lacks, if any. A resource being deleted takes no new finalizer.
     pub fn needed_on(mut self, metadata: &ObjectMeta) -> Option<Self> {
         let deleting = metadata.deletion_timestamp.is_some();
-        let holds = |name: &String| metadata.finalizers.iter().flatten().any(|held| held == name);
-        self.finalizers.retain(|name, wanted| holds(name) != *wanted && !(*wanted && deleting));
+        let held: BTreeSet<_> = metadata.finalizers.iter().flatten().collect();
+        self.finalizers.retain(|name, wanted| held.contains(name) != *wanted && !(*wanted && deleting));
         self.annotations.retain(|key, value| annotation(metadata, key) != value.as_deref());
         self.disowned_by.take_if(|uid| !metadata.owner_references.iter().flatten().any(|owner| owner.uid == *uid));
         (self != Self::default()).then_some(self)

@@ -114,8 +114,8 @@ impl Claims {
         for key in &keys {
             self.by_key.entry(key.clone()).or_default().insert(claimant.clone());
         }
-        let unchanged = |key: &String| same_claimant && old_keys.contains(key) && keys.contains(key);
-        let changed = old_keys.iter().chain(&keys).filter(|key| !unchanged(key)).cloned().collect();
+        let (old, new) = (BTreeSet::from_iter(&old_keys), BTreeSet::from_iter(&keys));
+        let changed = if same_claimant { &old ^ &new } else { &old | &new }.into_iter().cloned().collect();
         if !keys.is_empty() {
             self.by_object.insert(stored.key.clone(), (claimant, keys));
         }

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use super::follow::Update;
 use super::index::Fill;
 use super::stored::{ObjectKey, Stored};
-use crate::cluster::Stamp;
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics, digest};
+use crate::cluster::{ClusterId, Stamp};
 use crate::{Address, Found, Served};
 
 #[derive(Default)]
@@ -80,7 +80,8 @@ impl Mirror {
                 name: stored.key.name.to_string(),
                 resource_version: stored.version.to_string(),
             };
-            self.topics.notify(&topic(&stored.key), copies.served.as_ref().map(|served| Revision::of(served, &stamp)));
+            let revision = copies.served.as_ref().map(|served| Revision::of(ClusterId::HOME, served, &stamp));
+            self.topics.notify(&topic(&stored.key), revision);
         }
     }
 

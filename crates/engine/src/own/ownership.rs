@@ -3,6 +3,8 @@
 //! An object that has acted on a resource *holds* it. The owner is the oldest holder or, with no holder, the oldest
 //! object that names the resource. So a newcomer never displaces the object that made a resource, whatever their ages.
 
+use std::collections::HashSet;
+
 use kube::Resource;
 
 use super::claims::Claimant;
@@ -54,13 +56,9 @@ impl Ownership {
         contenders.sort_by(|one, other| one.rank().cmp(&other.rank()));
         let address = |it: &Contender| it.claimant.address(type_.clone());
         let owner = contenders.first().filter(|first| first.rank() < this.rank()).map(address);
-        let mut heirs = Vec::new();
-        for heir in contenders.iter().filter(|other| !other.claimant.deleting).map(address) {
-            if !heirs.contains(&heir) {
-                heirs.push(heir);
-            }
-        }
-        Self { owner, heirs }
+        let mut listed = HashSet::new();
+        let live = contenders.iter().filter(|other| !other.claimant.deleting).map(address);
+        Self { owner, heirs: live.filter(|heir| listed.insert(heir.clone())).collect() }
     }
 }
 

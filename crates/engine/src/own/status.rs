@@ -76,6 +76,16 @@ impl StatusEdit {
         self.notices.push(Notice::warning("FieldsNotActedOn", note));
     }
 
+    /// The name of the largest field, and its length as JSON.
+    pub fn largest_field(&self) -> Option<(String, usize)> {
+        self.fields.iter().map(|(name, value)| (name.clone(), value.to_string().len())).max_by_key(|(_, bytes)| *bytes)
+    }
+
+    pub fn leave_out(&mut self, field: &str) {
+        self.fields.remove(field);
+        self.cleared.push(field.to_owned());
+    }
+
     /// The status to write, or `None` when the server would end up with what it has.
     pub fn over(&self, stored: &Value, shape: &Shape, generation: i64, now: Timestamp) -> Option<Value> {
         if !self.speaks {

@@ -10,10 +10,14 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::bounds::{Exceeded, Extent, MAPS_AND_LISTS};
 use crate::cluster::subscription::digest;
 use crate::cluster::{WithMetadata, decode};
 use crate::model::change::child;
 use crate::{Address, ClusterError, Served, TypeRef};
+
+/// The spec, the status and `managedFields` may each be at the limit.
+const MOST_MAPS_AND_LISTS: usize = 3 * MAPS_AND_LISTS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectKey {
@@ -41,9 +45,23 @@ pub struct Stored {
     pub deleting: bool,
     /// Covers all that should start a pass: the spec, labels, annotations, finalizers and deletion.
     pub fingerprint: u64,
+    /// About how much memory the object takes once it is decoded.
+    pub decoded_bytes: u32,
+    fit: Fit,
     json: Box<str>,
     /// Where in `json` the value of `metadata.managedFields` is.
     managed_fields: Option<Range<usize>>,
+}
+
+/// How the object stands to the bounds on depth and on the number of maps and lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fit {
+    Within,
+    /// The deepest parts may have been left out. What is held is good for a deletion only.
+    TooDeep,
+    TooMany,
+    /// Even the upper levels hold too much to be decoded.
+    FarTooMany,
 }
 
 /// A typed object, and the paths in its spec that the type has no place for.
@@ -78,6 +96,24 @@ struct Head<'a> {
 
 impl Stored {
     pub fn parse(json: Box<str>) -> Result<Self, ClusterError> {
+        let extent = Extent::of(json.as_bytes());
+        let mut whole = Self::parse_measured(json, extent)?;
+        if extent.maps_and_lists > MOST_MAPS_AND_LISTS {
+            whole.fit = Fit::TooMany;
+        }
+        let Some(clipped) = extent.clip(&whole.json, MOST_MAPS_AND_LISTS) else {
+            return Ok(whole.unless_far_too_many(extent));
+        };
+        let extent = Extent::of(clipped.as_bytes());
+        let clipped = Self::parse_measured(clipped.into(), extent)?;
+        Ok(Self { fingerprint: whole.fingerprint, fit: whole.fit, ..clipped }.unless_far_too_many(extent))
+    }
+
+    fn unless_far_too_many(self, held: Extent) -> Self {
+        if held.maps_and_lists > MOST_MAPS_AND_LISTS { Self { fit: Fit::FarTooMany, ..self } } else { self }
+    }
+
+    fn parse_measured(json: Box<str>, extent: Extent) -> Result<Self, ClusterError> {
         let undecodable =
             |_| ClusterError::Undecodable { resource: "an object".to_owned(), path: "metadata".to_owned() };
         let Parts { metadata: head, spec } = serde_json::from_str(&json).map_err(undecodable)?;
@@ -86,7 +122,14 @@ impl Stored {
             let start = part.get().as_ptr().addr() - json.as_ptr().addr();
             start..start + part.get().len()
         };
+        let suspect_spec = spec.filter(|_| extent.check().is_err());
         Ok(Self {
+            fit: match suspect_spec.and_then(|spec| Extent::of(spec.get().as_bytes()).check().err()) {
+                None => Fit::Within,
+                Some(Exceeded::Depth) => Fit::TooDeep,
+                Some(_) => Fit::TooMany,
+            },
+            decoded_bytes: extent.decoded_bytes().try_into().unwrap_or(u32::MAX),
             managed_fields: head.managed_fields.map(span),
             fingerprint: digest((&head.uid, head.generation, watched.map(|part| part.map(RawValue::get)))),
             key: ObjectKey { namespace: head.namespace, name: head.name },
@@ -97,6 +140,22 @@ impl Stored {
             deleting: head.deletion_timestamp.is_some(),
             json,
         })
+    }
+
+    /// Fails, with the name of the bound, for an object that may only be deleted.
+    pub fn check_bounds(&self) -> Result<(), String> {
+        match self.fit {
+            Fit::Within => Ok(()),
+            Fit::TooDeep => Err(format!("spec: it {}", Exceeded::Depth)),
+            Fit::TooMany | Fit::FarTooMany => Err(format!("spec: it {}", Exceeded::MapsAndLists)),
+        }
+    }
+
+    /// A copy with a change that is made in memory only.
+    pub fn edited(&self, edit: impl FnOnce(&mut Value)) -> Result<Self, ClusterError> {
+        let mut object = decode(&self.json, &self.key)?;
+        edit(&mut object);
+        Self::parse(object.to_string().into())
     }
 
     /// They are bulky, and slow to decode.
@@ -129,7 +188,9 @@ impl Stored {
 
     /// The object without its status, and with only the metadata that identifies it or tells of its deletion.
     pub fn trimmed(&self) -> Arc<str> {
-        let Ok(mut object) = serde_json::from_str::<Value>(&self.json) else { return Arc::from(&*self.json) };
+        let decoded = (self.fit == Fit::Within).then(|| serde_json::from_str::<Value>(&self.json).ok()).flatten();
+        // Readers cannot decode this, so they do not act on what is left of a spec that is past a bound.
+        let Some(mut object) = decoded else { return Arc::from("null") };
         json_patch::merge(&mut object, &json!({"status": null}));
         if let Some(metadata) = object["metadata"].as_object_mut() {
             metadata.retain(|field, _| ["name", "namespace", "uid", "deletionTimestamp"].contains(&field.as_str()));
@@ -139,6 +200,9 @@ impl Stored {
 
     /// The error names the field.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<Decoded<T>, String> {
+        if self.fit == Fit::FarTooMany {
+            self.check_bounds()?;
+        }
         let mut ignored = Vec::new();
         let mut note = |path: serde_ignored::Path<'_>| ignored.push(locate(&path));
         let mut json = serde_json::Deserializer::from_str(&self.json);
@@ -238,6 +302,31 @@ mod tests {
         let metadata = json!({"uid": "u", "labels": {"a": "b"}, "ownerReferences": [{"name": "c"}]});
         let trimmed = stored(json!({"metadata": metadata, "status": {"id": 1}})).trimmed();
         assert_eq!(&*trimmed, r#"{"metadata":{"name":"a","uid":"u"},"spec":{"ports":[1]}}"#);
+    }
+
+    fn parsed(spec: &str, status: &str) -> Stored {
+        Stored::parse(
+            format!(r#"{{"metadata":{{"name":"a"}},"spec":{{"ports":[1],"x":{spec}}},"status":{status}}}"#).into(),
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn an_object_past_a_bound_names_it_and_can_still_be_decoded() {
+        let deep = format!("{}1{}", "[".repeat(200), "]".repeat(200));
+        let many = format!("[[[{}[]]]]", "[1],".repeat(MOST_MAPS_AND_LISTS));
+        for (spec, bound) in [(&deep, "100 levels"), (&many, "50000 maps and lists")] {
+            let stored = parsed(spec, "{}");
+            assert!(stored.check_bounds().unwrap_err().ends_with(bound));
+            assert_eq!(stored.decode::<Widget>().unwrap().object.spec.ports, [1]);
+        }
+        assert_ne!(parsed(&deep, "{}").fingerprint, parsed(&deep.replace('1', "2"), "{}").fingerprint);
+    }
+
+    #[test]
+    fn a_status_that_is_too_deep_to_decode_does_not_stop_its_object() {
+        let stored = parsed("1", &format!("{}1{}", "[".repeat(200), "]".repeat(200)));
+        assert_eq!((stored.check_bounds(), stored.status().is_ok()), (Ok(()), true));
     }
 
     #[test]

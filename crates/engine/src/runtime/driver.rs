@@ -3,49 +3,35 @@
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use kube::{CustomResourceExt, Resource};
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::task::{self, JoinError, JoinSet};
+use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
 use super::Engine;
-use super::history::History;
+use super::entry::{Entry, Farewell};
 use super::object::OwnObject;
 use super::pass::{Pass, Verdict};
-use super::queue::{Due, Lane, Queue, Trigger, WORKERS};
+use super::queue::{Due, Ending, Lane, Trigger, WORKERS};
+use super::schedule::{Schedule, tenant_of};
 use crate::access::Trail;
+use crate::bounds::shortened;
 use crate::canary::Role;
-use crate::cluster::subscription::{Subscriber, Subscription};
-use crate::metrics::{KindMetrics, Standing};
+use crate::cluster::subscription::Subscriber;
+use crate::metrics::KindMetrics;
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::{Filter, Update, Updates};
 use crate::own::installed::Installed;
 use crate::own::ownership::claims_and_stakes;
 use crate::own::status::is_behind;
 use crate::own::stored::{ObjectKey, Stored};
-use crate::{Kind, concerns_canary};
+use crate::{ClusterError, Kind, concerns_canary};
 
 /// How long running passes get at shutdown. Cutting one short is as safe as a crash.
 pub const DRAIN: Duration = Duration::from_millis(1500);
-
-struct Entry {
-    stored: Arc<Stored>,
-    lane: Lane,
-    /// The fingerprint that the last pass acted on.
-    handled: Option<u64>,
-    /// The version that the last pass left.
-    left_at: u64,
-    subscriber: Arc<Subscriber>,
-    subscriptions: Vec<Subscription>,
-    history: History,
-    standing: Option<Standing>,
-    /// A pass has seen the object go. The watch has yet to say so, and its older news starts no pass.
-    gone: bool,
-}
 
 pub struct Driver<K: Kind> {
     kind: Arc<K>,
@@ -54,30 +40,29 @@ pub struct Driver<K: Kind> {
     claims: Option<Arc<ClaimIndex>>,
     installed: Option<Arc<Installed>>,
     started: bool,
-    /// The last failure to watch that was logged.
-    trouble: Option<String>,
     entries: HashMap<ObjectKey, Entry>,
     not_yet_relisted: HashSet<ObjectKey>,
-    queue: Queue<ObjectKey>,
+    schedule: Schedule,
     passes: JoinSet<(Pass<K>, Verdict)>,
+    keys_of_passes: HashMap<task::Id, ObjectKey>,
     wakes: (mpsc::UnboundedSender<ObjectKey>, mpsc::UnboundedReceiver<ObjectKey>),
 }
 
 impl<K: Kind> Driver<K> {
     pub fn new(kind: Arc<K>, engine: Arc<Engine>) -> Self {
-        engine.starting.fetch_add(1, Ordering::Relaxed);
+        engine.note_trouble(K::Object::crd_name(), Some("still listing objects".to_owned()));
         Self {
             kind,
             metrics: Arc::new(engine.metrics.of(K::Object::crd_name(), WORKERS)),
             claims: engine.claims_to_fill::<K>(),
+            schedule: Schedule::join(engine.queue.clone()),
             engine,
             installed: None,
             started: false,
-            trouble: None,
             entries: HashMap::new(),
             not_yet_relisted: HashSet::new(),
-            queue: Queue::new(),
             passes: JoinSet::new(),
+            keys_of_passes: HashMap::new(),
             wakes: mpsc::unbounded_channel(),
         }
     }
@@ -88,17 +73,20 @@ impl<K: Kind> Driver<K> {
             Filter { namespace: settings.watch_namespace.clone(), labels: settings.watch_label_selector.clone() };
         let mut updates = Updates::follow(self.engine.home.clone(), K::Object::crd_name(), filter);
         loop {
-            self.start_due_passes();
-            let timer = self.queue.next_timer();
+            while let Some(due) = self.schedule.pop() {
+                self.start(due);
+            }
+            self.metrics.adds.inc_by(self.schedule.take_arrivals());
+            self.metrics.depth.set(self.schedule.depth() as i64);
             tokio::select! {
                 () = self.engine.stop.cancelled() => break,
                 Some(update) = updates.next() => self.absorb(update),
                 Some(key) = self.wakes.1.recv() => self.wake(key),
-                Some(Ok((pass, verdict))) = self.passes.join_next() => self.finish(pass, verdict),
-                () = sleep_until(timer.unwrap_or_else(Instant::now)), if timer.is_some() => {}
+                Some(ended) = self.passes.join_next_with_id() => self.finish(ended),
+                due = self.schedule.next() => self.start(due),
             }
         }
-        timeout(DRAIN, self.passes.join_all()).await.ok();
+        timeout(DRAIN, async { while self.passes.join_next().await.is_some() {} }).await.ok();
     }
 
     fn absorb(&mut self, update: Update) {
@@ -122,7 +110,7 @@ impl<K: Kind> Driver<K> {
                 self.installed = Some(installed);
                 // The status may now go elsewhere, or keep other fields.
                 for (key, entry) in &self.entries {
-                    self.queue.push(key.clone(), entry.lane.clone(), Trigger::Periodic, Instant::now());
+                    self.schedule.push(key.clone(), entry.lane.clone(), Trigger::Periodic);
                 }
             }
             Update::Crd(None) => {
@@ -137,44 +125,58 @@ impl<K: Kind> Driver<K> {
             }
             Update::ListEnded => self.end_list(),
             Update::Changed(stored) => self.store(stored, lane, false),
-            Update::Deleted(stored) => self.remove(&stored.key),
-            Update::Failed(error) if error.code() == Some(410) => tracing::debug!(crd, "listing again"),
-            Update::Failed(error) => {
-                if self.trouble.replace(error.to_string()) != self.trouble {
-                    tracing::warn!(crd, "cannot watch: {error}");
-                }
-            }
+            Update::Deleted(stored) => self.depart(&stored.key.clone(), Some(slimmed::<K>(stored))),
+            Update::Failed(error) => self.note_failure(&error),
+        }
+    }
+
+    fn note_failure(&self, error: &ClusterError) {
+        let crd = K::Object::crd_name();
+        if error.code() == Some(410) {
+            return tracing::debug!(crd, "listing again");
+        }
+        let error = shortened(&error.to_string());
+        if self.engine.note_trouble(crd, Some(format!("cannot watch {crd}: {error}"))) {
+            tracing::warn!(crd, "cannot watch: {error}");
         }
     }
 
     fn end_list(&mut self) {
-        self.trouble = None;
-        std::mem::take(&mut self.not_yet_relisted).iter().for_each(|gone| self.remove(gone));
-        if !std::mem::replace(&mut self.started, true) {
-            self.engine.starting.fetch_sub(1, Ordering::Relaxed);
+        std::mem::take(&mut self.not_yet_relisted).iter().for_each(|gone| self.depart(gone, None));
+        self.engine.note_trouble(K::Object::crd_name(), None);
+        self.started = true;
+    }
+
+    fn store(&mut self, stored: Arc<Stored>, lane_name: Option<String>, listed: bool) {
+        if self.engine.settings.canary && !stored.metadata().is_ok_and(|metadata| concerns_canary(&metadata)) {
+            return self.depart(&stored.key, None);
         }
+        let lane = self.schedule.lane(&lane_name.unwrap_or_default(), &stored.key);
+        self.store_in_lane(stored, lane, listed);
     }
 
     /// A watch can be behind a pass's own writes. A list is believed regardless, as after a restored backup.
-    fn store(&mut self, stored: Arc<Stored>, lane: Option<Lane>, listed: bool) {
+    fn store_in_lane(&mut self, stored: Arc<Stored>, lane: Lane, listed: bool) {
         let key = stored.key.clone();
-        if self.engine.settings.canary && !stored.metadata().is_ok_and(|metadata| concerns_canary(&metadata)) {
-            return self.remove(&key);
-        }
-        let lane = lane.unwrap_or_default();
         // What is there at start is mostly settled, and must not hold up edits, even those made before the start.
         let is_edit =
             self.started || stored.deleting || stored.status().is_ok_and(|it| is_behind(&it, stored.generation));
-        match self.entries.get_mut(&key).filter(|entry| entry.stored.uid == stored.uid) {
+        match self.entries.get_mut(&key) {
+            Some(entry) if entry.departure.is_some() || entry.stored.uid != stored.uid => {
+                entry.departure.get_or_insert_default().successor = Some((stored, lane));
+                return self.see_off(&key);
+            }
             Some(entry) if !listed && stored.version < entry.stored.version => return,
-            Some(entry) => (entry.stored, entry.lane, entry.gone) = (stored, lane, entry.gone && !listed),
+            Some(entry) => {
+                if stored.version < entry.stored.version {
+                    (entry.handled, entry.went_back) = (None, true);
+                }
+                (entry.stored, entry.lane, entry.gone) = (stored, lane, entry.gone && !listed);
+            }
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
                 let subscriber = Subscriber::new(move || _ = waker.send(woken.clone()));
-                let (handled, left_at, subscriptions, history, standing, gone) = Default::default();
-                let entry =
-                    Entry { stored, lane, handled, left_at, subscriber, subscriptions, history, standing, gone };
-                self.entries.insert(key.clone(), entry);
+                self.entries.insert(key.clone(), Entry::new(stored, lane, subscriber));
             }
         }
         self.queue_if_edited(key, if is_edit { Trigger::Change } else { Trigger::Periodic });
@@ -184,101 +186,133 @@ impl<K: Kind> Driver<K> {
         // A peer may answer each edit of a canary by writing "paused" over hawser's status.
         let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.left_at;
         let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
-        let edited = self.entries.get(&key).filter(|it| !it.gone && is_edited(it));
-        if let Some(entry) = edited.filter(|_| !self.queue.is_running(&key)) {
-            self.queue.push(key, entry.lane.clone(), trigger, Instant::now());
+        let edited = self.entries.get(&key).filter(|it| it.takes_passes() && is_edited(it));
+        if let Some(entry) = edited.filter(|_| !self.schedule.is_running(&key)) {
+            self.schedule.push(key, entry.lane.clone(), trigger);
         }
     }
 
-    fn remove(&mut self, key: &ObjectKey) {
-        if self.entries.remove(key).is_some() {
-            self.kind.forget(key.namespace.as_deref(), &key.name);
+    /// Notes that no object of this kind and shard has the name any more.
+    fn depart(&mut self, key: &ObjectKey, last_state: Option<Arc<Stored>>) {
+        let Some(entry) = self.entries.get_mut(key) else { return };
+        let departure = entry.departure.get_or_insert_default();
+        if departure.successor.take().is_none() {
+            departure.last_state = last_state.or(departure.last_state.take());
         }
-        self.queue.forget(key);
+        self.see_off(key);
+    }
+
+    /// Drops the entry of a departed object, as soon as it has no running pass and nothing to undo.
+    fn see_off(&mut self, key: &ObjectKey) {
+        let Some(entry) = self.entries.get_mut(key).filter(|_| !self.schedule.is_running(key)) else { return };
+        match entry.farewell() {
+            None | Some(Farewell::GoOnUndoing) => return,
+            Some(Farewell::BeginUndo) => return self.schedule.push(key.clone(), entry.lane.clone(), Trigger::Change),
+            Some(Farewell::GiveUpUndo) => tracing::warn!(
+                kind = %K::Object::kind(&()),
+                object = %key,
+                "gave up removing what was created for this vanished object; remove it by hand"
+            ),
+            Some(Farewell::Forget) => {}
+        }
+        let successor = self.entries.remove(key).and_then(|entry| entry.departure?.successor);
+        self.kind.forget(key.namespace.as_deref(), &key.name);
+        self.schedule.forget(key);
+        if let Some((stored, lane)) = successor {
+            self.store_in_lane(stored, lane, false);
+        }
     }
 
     fn wake(&mut self, key: ObjectKey) {
         if let Some(entry) = self.entries.get(&key) {
             let at = entry.history.held_until.unwrap_or_else(Instant::now);
-            self.queue.push_at(key, entry.lane.clone(), Trigger::Change, at);
+            self.schedule.push_at(key, entry.lane.clone(), Trigger::Change, at);
         }
     }
 
-    fn start_due_passes(&mut self) {
-        let now = Instant::now();
-        while let Some(Due { key, trigger, since }) = self.queue.pop(now) {
-            let (Some(entry), Some(installed)) = (self.entries.get(&key).filter(|it| !it.gone), &self.installed) else {
-                self.queue.finish(&key);
-                continue;
-            };
-            entry.subscriber.begin_pass();
-            let settings = &self.engine.settings;
-            let mut pass = Pass {
-                kind: self.kind.clone(),
-                object: OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone()),
-                trail: Trail::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
-                history: entry.history.clone(),
-                metrics: self.metrics.clone(),
-                timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
-                trigger,
-                role: Role::Ordinary,
-            };
-            // At this level it names the object whatever is logged.
-            let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
-            let work = async move {
-                let verdict = pass.run().await;
-                (pass, verdict)
-            };
-            self.passes.spawn(settings.fence.clone().guard(Box::pin(work.instrument(span))));
-            self.metrics.queue_time.observe((now - since).as_secs_f64());
-            self.metrics.running.begin(key);
-        }
-        self.metrics.adds.inc_by(self.queue.take_arrivals());
-        self.metrics.depth.set(self.queue.depth() as i64);
+    fn start(&mut self, Due { key, trigger, since }: Due<ObjectKey>) {
+        let (Some(entry), Some(installed)) =
+            (self.entries.get_mut(&key).filter(|it| it.takes_passes()), &self.installed)
+        else {
+            self.schedule.finish(&key, Ending::Skipped);
+            self.see_off(&key);
+            return self.queue_if_edited(key, Trigger::Change);
+        };
+        entry.subscriber.begin_pass();
+        entry.went_back = false;
+        let (settings, now) = (&self.engine.settings, Instant::now());
+        let object = OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone());
+        let mut pass = Pass {
+            kind: self.kind.clone(),
+            object: OwnObject { is_copy: entry.is_undoing(), ..object },
+            trail: Trail::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
+            history: entry.history.clone(),
+            metrics: self.metrics.clone(),
+            timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
+            trigger,
+            role: Role::Ordinary,
+        };
+        // At this level it names the object whatever is logged.
+        let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
+        let work = async move {
+            let verdict = pass.run().await;
+            (pass, verdict)
+        };
+        let tenant = tenant_of(&key).unwrap_or_else(|| entry.lane.as_tenant());
+        let work = self.engine.memory.clone().account(tenant, work.instrument(span));
+        let task = self.passes.spawn(settings.fence.clone().guard(Box::pin(work)));
+        self.keys_of_passes.insert(task.id(), key.clone());
+        self.metrics.queue_time.observe((now - since).as_secs_f64());
+        self.metrics.running.begin(key);
     }
 
-    fn finish(&mut self, pass: Pass<K>, verdict: Verdict) {
-        let key = pass.object.stored.key.clone();
-        self.queue.finish(&key);
+    fn finish(&mut self, ended: Result<(task::Id, (Pass<K>, Verdict)), JoinError>) {
+        let task = ended.as_ref().map_or_else(JoinError::id, |(task, _)| *task);
+        let Some(key) = self.keys_of_passes.remove(&task) else { return };
         self.metrics.running.end(&key);
-        if !self.entries.contains_key(&key) {
-            // The pass may have been measured after the object went.
-            self.kind.forget(key.namespace.as_deref(), &key.name);
-        }
-        if let Some(entry) = self.entries.get_mut(&key).filter(|entry| entry.stored.uid == pass.object.stored.uid) {
-            entry.left_at = pass.object.stored.version;
-            if pass.object.stored.version > entry.stored.version {
-                entry.stored = slimmed::<K>(pass.object.stored);
+        let hung = matches!(ended, Ok((_, (_, Verdict::Reported { hung: true, .. }))));
+        self.schedule.finish(&key, if hung { Ending::Hung } else { Ending::Answered });
+        let Some(entry) = self.entries.get_mut(&key) else { return };
+        let next = match ended {
+            Ok((_, (pass, verdict))) => take_in(entry, pass, verdict),
+            // A panic in the few lines of a pass that do not catch one. The log has its place.
+            Err(_) => {
+                self.metrics.panics.inc();
+                entry.handled = Some(entry.stored.fingerprint);
+                Some((K::TIMING.last_retry, Trigger::FollowUp))
             }
-            entry.handled = Some(pass.object.handled);
-            entry.history = pass.history;
-            let (next, completed) = match verdict {
-                Verdict::Reported { next, completed, standing } => {
-                    entry.standing = Some(standing);
-                    (next, completed)
-                }
-                Verdict::Overtaken => (Some((Duration::ZERO, Trigger::Change)), false),
-                Verdict::Gone => {
-                    entry.gone = true;
-                    (None, true)
-                }
-            };
-            entry.resubscribe(pass.trail.take_subscriptions(), completed);
-            entry.subscriber.end_pass();
-            if let Some((delay, trigger)) = next {
-                self.queue.push_at(key.clone(), entry.lane.clone(), trigger, Instant::now() + delay);
-            }
+        };
+        entry.subscriber.end_pass();
+        if let Some((delay, trigger)) = next {
+            self.schedule.push_at(key.clone(), entry.lane.clone(), trigger, Instant::now() + delay);
         }
+        self.see_off(&key);
         self.queue_if_edited(key, Trigger::Change);
     }
 }
 
-impl Entry {
-    /// A pass that stopped early did not get to read everything, so it only adds.
-    fn resubscribe(&mut self, new: Vec<Subscription>, completed: bool) {
-        self.subscriptions.retain(|old| !completed && !new.iter().any(|new| new.duplicates(old)));
-        self.subscriptions.extend(new);
-        self.subscriptions.shrink_to_fit();
+/// Keeps what a pass has learnt, and returns when the next is due.
+fn take_in<K: Kind>(entry: &mut Entry, pass: Pass<K>, verdict: Verdict) -> Option<(Duration, Trigger)> {
+    entry.history = pass.history;
+    // A pass that stopped early read less, but is followed by another.
+    entry.subscriptions = pass.trail.take_subscriptions();
+    if entry.went_back {
+        return None;
+    }
+    (entry.left_at, entry.handled) = (pass.object.stored.version, Some(pass.object.handled));
+    if pass.object.is_copy || pass.object.stored.version > entry.stored.version {
+        entry.stored = slimmed::<K>(pass.object.stored);
+    }
+    match verdict {
+        Verdict::Reported { next, standing, .. } => {
+            entry.standing = Some(standing);
+            next
+        }
+        Verdict::Overtaken => Some((Duration::ZERO, Trigger::Change)),
+        Verdict::Gone => {
+            entry.gone = true;
+            None
+        }
     }
 }
 
@@ -286,8 +320,8 @@ fn slimmed<K: Kind>(stored: Arc<Stored>) -> Arc<Stored> {
     if K::READS_MANAGED_FIELDS { stored } else { stored.without_managed_fields() }
 }
 
-/// An object's lane and claims. This runs in the loop itself, which a kind's bug must not take down.
-pub fn describe<K: Kind>(stored: &Stored) -> Option<(Lane, Vec<String>)> {
+/// The name of an object's lane, and its claims. This runs in the loop itself, which a kind's bug must not take down.
+pub fn describe<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
     let object = stored.decode::<K::Object>().ok()?.object;
-    catch_unwind(AssertUnwindSafe(|| (K::lane(&object).into(), claims_and_stakes::<K>(&object)))).ok()
+    catch_unwind(AssertUnwindSafe(|| (K::lane(&object), claims_and_stakes::<K>(&object)))).ok()
 }

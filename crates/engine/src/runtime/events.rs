@@ -5,14 +5,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use kube::Api;
 use kube::api::{ObjectMeta, PostParams};
 use tokio::time::timeout;
 
 use super::object::OwnObject;
 use crate::access::FIELD_MANAGER;
 use crate::bounds::shortened;
-use crate::{ClusterError, Notice, Severity};
+use crate::{Notice, Severity};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -40,9 +39,9 @@ pub async fn publish(object: &OwnObject, source: &str, notice: Notice) {
         count: Some(1),
         ..Default::default()
     };
-    let events = Api::namespaced(object.cluster.client.clone(), stored.key.namespace.as_deref().unwrap_or("default"));
+    let namespace = stored.key.namespace.as_deref().unwrap_or("default");
     let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), dry_run: false };
-    if let Ok(Err(error)) = timeout(TIMEOUT, events.create(&params, &event)).await {
-        tracing::debug!(error = %ClusterError::from(error), "an event was not stored");
+    if let Ok(Err(error)) = timeout(TIMEOUT, object.cluster.post(Some(namespace), &params, &event)).await {
+        tracing::debug!(%error, "an event was not stored");
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::undo::Made;
 use crate::access::Recent;
 use crate::cluster::subscription::digest;
 use crate::{Notice, Outcome, Timing};
@@ -23,6 +24,9 @@ pub struct History {
     /// The notices of the last pass; `None` before the first.
     notices: Option<Vec<u64>>,
     cause: Option<u64>,
+    pub made: Option<Box<Made>>,
+    /// The object's fingerprint and the size of its largest status field, when the server found them too large.
+    pub oversized: Option<Box<(u64, usize)>>,
 }
 
 impl History {

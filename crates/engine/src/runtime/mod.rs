@@ -1,15 +1,18 @@
 //! Runs the kinds.
 
 pub(crate) mod driver;
+mod entry;
 mod events;
 mod fence;
 mod history;
 mod object;
 mod pass;
 mod queue;
+mod reporting;
+mod schedule;
+mod undo;
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -19,10 +22,14 @@ pub use fence::Fence;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
 use prometheus_client::registry::Registry;
+use schedule::SharedQueue;
 use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Trail;
+use crate::bounds::memory::MemoryQuotas;
+use crate::bounds::quota::Quota;
+use crate::bounds::remote_watch_quota;
 use crate::metrics::LoopMetrics;
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
@@ -57,12 +64,15 @@ type Views<V> = Mutex<HashMap<&'static str, Arc<V>>>;
 pub struct Engine {
     pub(crate) home: Arc<Cluster>,
     pub(crate) remotes: Mutex<HashMap<String, Weak<Cluster>>>,
+    pub(crate) remote_watches: Arc<Quota>,
     pub(crate) settings: Settings,
+    queue: Arc<Mutex<SharedQueue>>,
+    memory: Arc<MemoryQuotas>,
     claims: Views<ClaimIndex>,
     mirrors: Views<Mirror>,
     metrics: LoopMetrics,
-    /// Kinds that have not yet finished their first list.
-    starting: AtomicUsize,
+    /// For each CRD whose objects are not being followed, why not.
+    troubles: Mutex<BTreeMap<&'static str, String>>,
     stop: CancellationToken,
 }
 
@@ -71,13 +81,16 @@ impl Engine {
     pub fn new(client: Client, definitions: &[Definition], settings: Settings, registry: &mut Registry) -> Arc<Self> {
         let own_crds = definitions.iter().map(|definition| definition.name).collect();
         Arc::new(Self {
-            home: Cluster::new(client, own_crds, settings.poll_interval()),
+            home: Cluster::home(client, own_crds, settings.poll_interval()),
             remotes: Mutex::default(),
+            remote_watches: Arc::new(remote_watch_quota()),
             settings,
+            queue: Arc::default(),
+            memory: Arc::default(),
             claims: Mutex::default(),
             mirrors: Mutex::default(),
             metrics: LoopMetrics::register(registry),
-            starting: AtomicUsize::new(0),
+            troubles: Mutex::default(),
             stop: CancellationToken::new(),
         })
     }
@@ -102,9 +115,17 @@ impl Engine {
         self.stop.cancel();
     }
 
-    /// Whether every kind has listed its objects, or found that its CRD is not installed.
-    pub fn is_ready(&self) -> bool {
-        self.starting.load(Ordering::Relaxed) == 0
+    /// Why an edit could go unheard. `None` while every kind follows its objects, or has found its CRD missing.
+    pub fn trouble(&self) -> Option<String> {
+        self.troubles.lock().values().next().cloned()
+    }
+
+    /// Returns whether that is news.
+    fn note_trouble(&self, crd_name: &'static str, trouble: Option<String>) -> bool {
+        let mut troubles = self.troubles.lock();
+        let before = troubles.remove(crd_name);
+        troubles.extend(trouble.clone().map(|trouble| (crd_name, trouble)));
+        before != trouble
     }
 
     pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {

@@ -7,6 +7,7 @@ use kube::api::Patch;
 use serde_json::{Value, json};
 
 use crate::access::patch_params;
+use crate::cluster::Excess;
 use crate::own::installed::Installed;
 use crate::own::status::StatusEdit;
 use crate::own::stored::Stored;
@@ -37,11 +38,13 @@ pub struct OwnObject {
     pub handled: u64,
     /// Whether `stored` came from the server during this pass, and not from a watch that may be behind.
     pub is_fresh: bool,
+    /// The object has vanished, and this is the copy on which an undo runs. Writes to it stay in memory.
+    pub is_copy: bool,
 }
 
 impl OwnObject {
     pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>) -> Self {
-        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, stored }
+        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, is_copy: false, stored }
     }
 
     /// Fails unless the server still holds what the pass planned on.
@@ -94,33 +97,51 @@ impl OwnObject {
 
     async fn refresh(&mut self) -> Result<(), Interruption> {
         let served = &self.installed.served;
-        let text = self.cluster.fetch(served, &self.stored.address(served)).await?.ok_or(Interruption::Gone)?;
-        let fresh = Stored::parse(text.into())?;
-        if fresh.uid != self.stored.uid {
-            return Err(Interruption::Gone);
+        let text = self.cluster.fetch(served, &self.stored.address(served), Excess::Keep).await?;
+        let found = text.map(|text| Stored::parse(text.into())).transpose()?;
+        match found.filter(|found| found.uid == self.stored.uid) {
+            Some(fresh) if !self.is_copy => self.stored = Arc::new(fresh),
+            None if self.is_copy => {}
+            // An object that is still there had only left the shard, and there is nothing to undo.
+            Some(_) | None => return Err(Interruption::Gone),
         }
-        (self.stored, self.is_fresh) = (Arc::new(fresh), true);
+        self.is_fresh = true;
         Ok(())
     }
 
     async fn patch(&mut self, subresource: Option<&str>, patch: Patch<Value>) -> Result<(), Interruption> {
+        let written = match self.is_copy {
+            true => self.stored.edited(|object| patch_in_memory(object, &patch))?,
+            false => self.send_patch(subresource, &patch).await?,
+        };
+        if self.stored.fingerprint == self.handled {
+            self.handled = written.fingerprint;
+        }
+        (self.stored, self.is_fresh) = (Arc::new(written), true);
+        Ok(())
+    }
+
+    async fn send_patch(&mut self, subresource: Option<&str>, patch: &Patch<Value>) -> Result<Stored, Interruption> {
         let address = self.stored.address(&self.installed.served);
         let collection = self.installed.served.holding(&address)?;
         let request = match subresource {
-            Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), &patch),
-            None => collection.patch(&address.name, &patch_params(), &patch),
+            Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), patch),
+            None => collection.patch(&address.name, &patch_params(), patch),
         };
-        let reply = self.cluster.send(request.map_err(ClusterError::from)?).await;
+        let reply = self.cluster.send(request.map_err(ClusterError::from)?, Excess::Keep).await;
         if reply.as_ref().is_err_and(ClusterError::is_absent) {
             // A subresource that the CRD has lost is answered in the same words as an object that is gone.
             self.refresh().await?;
         }
-        let written = Arc::new(Stored::parse(reply?.into())?);
-        if self.stored.fingerprint == self.handled {
-            self.handled = written.fingerprint;
-        }
-        (self.stored, self.is_fresh) = (written, true);
-        Ok(())
+        Ok(Stored::parse(reply?.into())?)
+    }
+}
+
+fn patch_in_memory(object: &mut Value, patch: &Patch<Value>) {
+    match patch {
+        Patch::Json(operations) => _ = json_patch::patch(object, operations),
+        Patch::Merge(fields) => json_patch::merge(object, fields),
+        _ => {}
     }
 }
 

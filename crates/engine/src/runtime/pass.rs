@@ -14,12 +14,15 @@ use super::events::publish;
 use super::history::History;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
+use super::undo::Made;
 use crate::access::Trail;
+use crate::bounds::memory::reserve;
+use crate::bounds::shortened;
 use crate::canary::{Role, needs_guard};
 use crate::cluster::subscription::Topic;
 use crate::metrics::{KindMetrics, Standing};
 use crate::own::installed::{Installed, crds};
-use crate::own::status::{StatusEdit, unready_since};
+use crate::own::status::StatusEdit;
 use crate::own::stored::Decoded;
 use crate::{
     Applied, Cause, ClusterError, Effect, Failure, Intent, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report,
@@ -27,6 +30,8 @@ use crate::{
 };
 
 const REPORT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A pass that fails after this long has met something that hangs.
+const HANG: Duration = Duration::from_secs(10);
 const MOST_STEPS: usize = 1000;
 
 pub struct Pass<K: Kind> {
@@ -43,8 +48,7 @@ pub struct Pass<K: Kind> {
 pub enum Verdict {
     Reported {
         next: Option<(Duration, Trigger)>,
-        /// Whether the pass read all that the object depends on.
-        completed: bool,
+        hung: bool,
         standing: Standing,
     },
     /// The object changed under the pass, and needs another.
@@ -53,10 +57,10 @@ pub enum Verdict {
 }
 
 /// What has been learnt so far. It outlives a deadline or a panic, so that it can still be reported.
-struct Progress<K: Kind> {
-    subject: Subject<K::Object>,
-    unhandled: Vec<String>,
-    observed: Option<K::Observed>,
+pub(super) struct Progress<K: Kind> {
+    pub subject: Subject<K::Object>,
+    pub unhandled: Vec<String>,
+    pub observed: Option<K::Observed>,
     taken: Vec<Intent>,
     repaired: bool,
 }
@@ -84,6 +88,7 @@ impl<R: Default> From<Interruption> for Halt<R> {
 
 impl<K: Kind> Pass<K> {
     pub async fn run(&mut self) -> Verdict {
+        reserve(self.object.stored.decoded_bytes as usize).await;
         let started = Instant::now();
         let ended = AssertUnwindSafe(self.attempt()).catch_unwind().await;
         self.metrics.time(started.elapsed());
@@ -103,20 +108,31 @@ impl<K: Kind> Pass<K> {
         if self.history.record(&outcome) {
             log(&outcome);
         }
+        if self.object.is_copy && !matches!(outcome, Outcome::Waiting(_) | Outcome::Retry(_)) {
+            return Verdict::Gone;
+        }
         let trigger = if matches!(outcome, Outcome::Ready) { Trigger::Periodic } else { Trigger::FollowUp };
         Verdict::Reported {
             standing: self.metrics.standing(&outcome),
             next: self.timing.delay(&outcome, self.history.failures, fastrand::f64()).map(|delay| (delay, trigger)),
-            completed: !matches!(outcome, Outcome::Retry(_)),
+            hung: matches!(outcome, Outcome::Retry(_)) && started.elapsed() >= HANG,
         }
     }
 
     async fn attempt(&mut self) -> Result<Outcome<K::Reason>, Interruption> {
+        if self.object.is_copy {
+            within(REPORT_TIMEOUT, self.object.confirm()).await?;
+        } else {
+            // A deletion that has begun takes care of what was made.
+            self.history.made.take_if(|made| made.is_outdated() || self.object.stored.deleting);
+        }
         if let Some(outcome) = within(REPORT_TIMEOUT, self.assume_role()).await? {
             return Ok(outcome);
         }
         let phase = within(REPORT_TIMEOUT, self.phase()).await?;
-        let Decoded { object, unknown_fields } = match self.decode() {
+        self.trail.is_deleting.store(phase != Phase::Live, Ordering::Relaxed);
+        let fits = if phase == Phase::Live { self.object.stored.check_bounds() } else { Ok(()) };
+        let Decoded { object, unknown_fields } = match fits.and_then(|()| self.decode()) {
             Ok(decoded) => decoded,
             Err(problem) => return within(REPORT_TIMEOUT, self.refuse(phase, problem)).await,
         };
@@ -139,9 +155,7 @@ impl<K: Kind> Pass<K> {
             Err(_) => fault(format!("the work did not finish within {}", humantime::format_duration(deadline))).into(),
         };
         self.kind.measure(&progress.subject, progress.observed.as_ref(), &outcome);
-        let edit = self.status_edit(&progress, &outcome)?;
-        within(REPORT_TIMEOUT, self.report(edit)).await?;
-        Ok(outcome)
+        within(REPORT_TIMEOUT, self.report_outcome(&progress, outcome)).await
     }
 
     /// Gives the outcome if the object is the peer's. So is its status then, which is why a refusal is an event.
@@ -154,9 +168,8 @@ impl<K: Kind> Pass<K> {
         match &self.role {
             Role::Peers => return Ok(Some(Outcome::Paused)),
             Role::Refused(why) => {
-                for notice in self.history.new_notices(vec![Notice::warning("CanaryRefused", why)], true) {
-                    publish(&self.object, K::EVENT_SOURCE, notice).await;
-                }
+                let why = why.clone();
+                self.publish_new(vec![Notice::warning("CanaryRefused", &why)], true).await;
                 return Ok(Some(Outcome::stuck(K::Reason::default(), why)));
             }
             Role::Ordinary | Role::Canary | Role::Returning => {}
@@ -203,20 +216,35 @@ impl<K: Kind> Pass<K> {
         let outcome = Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again));
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
         edit.signal(&outcome);
-        self.report(edit).await?;
+        self.report(&edit).await?;
         Ok(outcome)
     }
 
     async fn converge(&mut self, progress: &mut Progress<K>) -> Result<Outcome<K::Reason>, Halt<K::Reason>> {
         self.observe_first(progress).await?;
         while let Some(observed) = &progress.observed {
-            let plan = K::plan(&progress.subject, observed);
+            let mut plan = K::plan(&progress.subject, observed);
+            if self.confine_to_undo(&mut plan.steps) && progress.subject.phase == Phase::Deleting {
+                // What was created is gone, and the deletion waits for what is to stay. A release removes the marks.
+                progress.subject.phase = Phase::Released;
+                self.observe(progress).await?;
+                continue;
+            }
             match plan.steps.into_iter().next() {
                 None | Some(Step { effect: Effect::Foreseen, .. }) => return Ok(plan.outcome),
                 Some(step) => self.take(step, progress).await?,
             }
         }
         Err(fault("nothing was observed").into())
+    }
+
+    /// In an undo, drops the steps that it may not take. Returns whether they are all that the deletion has left.
+    fn confine_to_undo(&self, steps: &mut Vec<Step<K::Action>>) -> bool {
+        let Some(made) = self.history.made.as_ref().filter(|_| self.object.is_copy) else { return false };
+        let planned = steps.len();
+        steps.retain(|step| made.permits(step));
+        let can_go_on = steps.first().is_some_and(|step| !matches!(step.effect, Effect::Foreseen));
+        steps.len() < planned && !can_go_on && !steps.iter().any(|step| made.has_created(&step.intent))
     }
 
     /// A periodic check may use shared cloud reads, but only to find that all is as it was.
@@ -253,13 +281,27 @@ impl<K: Kind> Pass<K> {
             self.object.confirm().await?;
         }
         let fields: Vec<_> = intent.changes.iter().map(|change| change.path.as_str()).collect();
-        tracing::info!(reason = intent.reason, fields = fields.join(" "), loss = intent.loss, "{intent}");
-        progress.taken.push(intent);
+        let (reason, fields) = (shortened(&intent.reason), shortened(&fields.join(" ")));
+        let loss = intent.loss.as_deref().map(shortened);
+        tracing::info!(reason, fields, loss, "{}", shortened(&intent.to_string()));
+        if self.object.is_copy && intent.is_destructive() {
+            let message =
+                format!("the object vanished just after {} was created, which is now undone", intent.resource);
+            tracing::warn!("{}", shortened(&message));
+            publish(&self.object, K::EVENT_SOURCE, Notice::warning("UndoingCreate", message)).await;
+        }
+        progress.taken.push(intent.clone());
         // Planning and logging have taken time since the pass last woke.
         self.trail.engine.settings.fence.opened().await;
         let applied = match (effect, &mut progress.observed) {
             (Effect::Act(action), Some(observed)) => {
-                self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?
+                let applied = self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?;
+                if progress.subject.phase == Phase::Live {
+                    let held = progress.subject.object.meta().finalizers.as_deref().unwrap_or_default();
+                    let ours = K::FINALIZERS.iter().copied().filter(|ours| held.iter().any(|name| name == ours));
+                    Made::note(&mut self.history.made, &intent, applied, ours.collect());
+                }
+                applied
             }
             (Effect::EditMetadata(edit), _) => {
                 self.object.edit_metadata(&self.role.translate::<K>(edit)).await?;
@@ -298,31 +340,6 @@ impl<K: Kind> Pass<K> {
         Ok(())
     }
 
-    fn status_edit(&self, progress: &Progress<K>, outcome: &Outcome<K::Reason>) -> Result<StatusEdit, ClusterError> {
-        let report = K::report(&progress.subject, progress.observed.as_ref(), outcome);
-        let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
-        edit.signal(outcome);
-        edit.name_unhandled(K::READY, &progress.unhandled);
-        Ok(edit)
-    }
-
-    async fn report(&mut self, edit: StatusEdit) -> Result<(), Interruption> {
-        let unready = self.unready_since();
-        let changed = self.object.write_status(&edit).await?;
-        if let Some(since) = unready.filter(|_| changed && self.unready_since().is_none()) {
-            self.metrics.time_to_ready.observe(Timestamp::now().duration_since(since).as_secs_f64().max(0.0));
-        }
-        for notice in self.history.new_notices(edit.notices, changed) {
-            publish(&self.object, K::EVENT_SOURCE, notice).await;
-        }
-        Ok(())
-    }
-
-    fn unready_since(&self) -> Option<Timestamp> {
-        let stored = &self.object.stored;
-        unready_since(&stored.status().ok()?, K::READY, &stored.created)
-    }
-
     fn panicked(&self) -> Failure<K::Reason> {
         self.metrics.panics.inc();
         fault("hawser hit a bug while handling this object; its log says where")
@@ -341,8 +358,8 @@ fn log<R: std::fmt::Debug>(outcome: &Outcome<R>) {
     match outcome {
         Outcome::Ready => tracing::info!("ready"),
         Outcome::Paused => tracing::info!("paused"),
-        Outcome::Waiting(cause) => tracing::info!(reason = ?cause.reason, "waiting: {}", cause.message),
-        Outcome::Retry(cause) => tracing::warn!(reason = ?cause.reason, "will retry: {}", cause.message),
-        Outcome::Stuck(cause) => tracing::warn!(reason = ?cause.reason, "stuck: {}", cause.message),
+        Outcome::Waiting(cause) => tracing::info!(reason = ?cause.reason, "waiting: {}", shortened(&cause.message)),
+        Outcome::Retry(cause) => tracing::warn!(reason = ?cause.reason, "will retry: {}", shortened(&cause.message)),
+        Outcome::Stuck(cause) => tracing::warn!(reason = ?cause.reason, "stuck: {}", shortened(&cause.message)),
     }
 }

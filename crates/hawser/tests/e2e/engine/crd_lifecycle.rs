@@ -10,7 +10,7 @@ async fn a_kind_waits_for_its_crd_and_deleting_the_crd_keeps_what_was_made() -> 
     let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
     let never_polls = Settings { retry_interval: Some(Duration::from_hours(1)), ..Settings::default() };
     let running = Running::start(t.client(), never_polls, Default::default());
-    eventually("it is ready", async || Ok(running.engine.is_ready())).await?;
+    eventually("it is ready", async || Ok(running.engine.trouble().is_none())).await?;
 
     t.apply(&widget::crd(true)).await?;
     for name in ["kept", "deleted", "undecodable", "stranded"] {

@@ -1,0 +1,223 @@
+//! The changes of one collection, in order and without a gap, or else an error.
+//!
+//! An idle watch looks the same as a dead connection. So each watch asks the server to end it after 25 s, and one
+//! that is silent for longer is dead. Before the next begins, the server's current version shows whether etcd has
+//! gone back in time, which a watch from a version in the future would never tell.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use http_body_util::BodyExt;
+use kube::api::{ListParams, WatchParams};
+use kube::core::Request;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+use tokio_util::io::StreamReader;
+
+use super::backoff::{Backoff, SOUND};
+use super::requests::status;
+use super::{Cluster, ClusterError, Stamp, WithMetadata, decode};
+use crate::bounds::{Exceeded, KIB, MIB, REMOTE_EVENT_BYTES, REPLY_BYTES, SILENCE};
+
+const WATCH_SECONDS: u32 = 25;
+const OPEN_TIMEOUT: Duration = Duration::from_secs(15);
+const BUSY_TRIES: usize = 3;
+/// The client's own limit on silence comes first, because that also drops its idle connections. This one is for an
+/// event that arrives byte by byte.
+const EVENT_TIMEOUT: Duration = SILENCE.saturating_add(Duration::from_secs(2));
+/// How fast one watch of a remote cluster is read. An event counts as 1 KiB at least.
+const REMOTE_BYTES_PER_SECOND: usize = 2 * MIB;
+
+/// What is kept of a resource that changed.
+pub trait Watched: Sized {
+    const NEEDS_ONLY_METADATA: bool;
+
+    /// Also returns the resource's version.
+    fn parse(json: &str) -> Result<(Self, String), ClusterError>;
+}
+
+impl Watched for Stamp {
+    const NEEDS_ONLY_METADATA: bool = true;
+
+    fn parse(json: &str) -> Result<(Self, String), ClusterError> {
+        let stamp = decode::<WithMetadata<Self>>(json, "a watch event")?.metadata;
+        let version = stamp.resource_version.clone();
+        Ok((stamp, version))
+    }
+}
+
+pub enum Event<T> {
+    Changed(T),
+    Deleted(T),
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    type_: LineType,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum LineType {
+    Added,
+    Modified,
+    Deleted,
+    Bookmark,
+    Error,
+}
+
+pub struct Feed<T> {
+    source: Source,
+    /// The version up to which all changes have been returned.
+    position: String,
+    lines: Lines,
+    opened: Instant,
+    backoff: Backoff,
+    /// When the events so far would have been read, at the pace for remote clusters.
+    paced_until: Instant,
+    watched: PhantomData<fn() -> T>,
+}
+
+type Lines = BoxStream<'static, Result<String, LinesCodecError>>;
+
+struct Source {
+    cluster: Arc<Cluster>,
+    collection: Request,
+    label_selector: Option<String>,
+}
+
+impl<T: Watched> Feed<T> {
+    pub async fn from_now(cluster: Arc<Cluster>, collection: Request) -> Result<Self, ClusterError> {
+        let source = Source { cluster, collection, label_selector: None };
+        let position = source.current_version().await?;
+        Self::open(source, position).await
+    }
+
+    pub async fn from_version(
+        cluster: Arc<Cluster>,
+        collection: Request,
+        label_selector: Option<String>,
+        version: String,
+    ) -> Result<Self, ClusterError> {
+        Self::open(Source { cluster, collection, label_selector }, version).await
+    }
+
+    async fn open(source: Source, position: String) -> Result<Self, ClusterError> {
+        let (lines, now) = (source.watch::<T>(&position).await?, Instant::now());
+        let backoff = Backoff::default();
+        Ok(Self { source, position, lines, opened: now, backoff, paced_until: now, watched: PhantomData })
+    }
+
+    /// After an error, changes may have been missed, and the feed is of no more use.
+    pub async fn next(&mut self) -> Result<Event<T>, ClusterError> {
+        loop {
+            let asked = Instant::now();
+            match timeout(EVENT_TIMEOUT, self.lines.next()).await {
+                Ok(Some(Ok(line))) => {
+                    self.keep_pace(line.len()).await;
+                    if let Some(event) = self.parse(&line)? {
+                        return Ok(event);
+                    }
+                }
+                Ok(Some(Err(LinesCodecError::MaxLineLengthExceeded))) => {
+                    return Err(ClusterError::PastBound(Exceeded::Bytes(self.source.event_bytes())));
+                }
+                // The server ended the watch, or something closed its connection.
+                Ok(_) if asked.elapsed() < SILENCE - Duration::from_secs(1) => self.resume().await?,
+                _ => return Err(ClusterError::Unreachable(format!("a watch was silent for {} s", SILENCE.as_secs()))),
+            }
+        }
+    }
+
+    fn parse(&mut self, line: &str) -> Result<Option<Event<T>>, ClusterError> {
+        let unexpected = || ClusterError::Undecodable { resource: "a watch event".to_owned(), path: ".".to_owned() };
+        let Line { type_, object } = serde_json::from_str(line).map_err(|_| unexpected())?;
+        let as_event: fn(T) -> Event<T> = match type_ {
+            LineType::Added | LineType::Modified => Event::Changed,
+            LineType::Deleted => Event::Deleted,
+            LineType::Bookmark => {
+                self.position = Stamp::parse(object.get())?.1;
+                return Ok(None);
+            }
+            LineType::Error => return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into())),
+        };
+        let (resource, version) = T::parse(object.get())?;
+        self.position = version;
+        Ok(Some(as_event(resource)))
+    }
+
+    /// A server that cannot be reached may come back with a restored etcd whose version has already passed the
+    /// position, so that failure ends the feed too. One that is only busy is waited for.
+    async fn resume(&mut self) -> Result<(), ClusterError> {
+        if self.opened.elapsed() < SOUND {
+            sleep(self.backoff.pause(Instant::now())).await;
+        }
+        for _ in 0..BUSY_TRIES {
+            match self.reopen().await {
+                Err(error) if error.code() == Some(429) => sleep(self.backoff.pause(Instant::now())).await,
+                reopened => return reopened,
+            }
+        }
+        self.reopen().await
+    }
+
+    async fn reopen(&mut self) -> Result<(), ClusterError> {
+        let current = self.source.current_version().await?;
+        if let (Ok(current), Ok(position)) = (current.parse::<u64>(), self.position.parse())
+            && current < position
+        {
+            return Err(ClusterError::WentBack);
+        }
+        (self.lines, self.opened) = (self.source.watch::<T>(&self.position).await?, Instant::now());
+        Ok(())
+    }
+
+    /// A remote server can send events without end, and all passes share this thread.
+    async fn keep_pace(&mut self, bytes: usize) {
+        if self.source.cluster.is_remote() {
+            let cost = Duration::from_secs_f64(bytes.max(KIB) as f64 / REMOTE_BYTES_PER_SECOND as f64);
+            let (now, burst) = (Instant::now(), Duration::from_secs(1));
+            self.paced_until = self.paced_until.max(now) + cost;
+            if self.paced_until > now + burst {
+                sleep_until(self.paced_until - burst).await;
+            }
+        }
+    }
+}
+
+impl Source {
+    fn event_bytes(&self) -> usize {
+        if self.cluster.is_remote() { REMOTE_EVENT_BYTES } else { REPLY_BYTES }
+    }
+
+    async fn current_version(&self) -> Result<String, ClusterError> {
+        let request = self.collection.list_metadata(&ListParams::default().limit(1))?;
+        let page = in_time(self.cluster.send_within(self.event_bytes(), request)).await?;
+        Ok(decode::<WithMetadata<Stamp>>(&page, &self.collection.url_path)?.metadata.resource_version)
+    }
+
+    async fn watch<T: Watched>(&self, version: &str) -> Result<Lines, ClusterError> {
+        let params = WatchParams { label_selector: self.label_selector.clone(), ..Default::default() };
+        let params = params.timeout(WATCH_SECONDS);
+        let request = match T::NEEDS_ONLY_METADATA {
+            true => self.collection.watch_metadata(&params, version)?,
+            false => self.collection.watch(&params, version)?,
+        };
+        let body = in_time(self.cluster.open(self.event_bytes(), request)).await?;
+        let bytes = StreamReader::new(body.into_data_stream().map_err(std::io::Error::other));
+        Ok(FramedRead::new(bytes, LinesCodec::new_with_max_length(self.event_bytes())).boxed())
+    }
+}
+
+async fn in_time<T>(request: impl Future<Output = Result<T, ClusterError>>) -> Result<T, ClusterError> {
+    let late = |_| Err(ClusterError::Unreachable("the watch did not open".to_owned()));
+    timeout(OPEN_TIMEOUT, request).await.unwrap_or_else(late)
+}
