@@ -50,8 +50,7 @@ async fn a_kind_waits_for_its_crd_and_deleting_the_crd_keeps_what_was_made() -> 
 async fn watches_outlive_a_restart_of_the_api_server() -> Result<()> {
     let t = hawser("").private_with_crds(Crds::None).stopped().start().await?;
     t.apply(&widget::crd(true)).await?;
-    let retries = Settings { retry_interval: Some(Duration::from_secs(1)), ..Settings::default() };
-    let _running = Running::start(t.client(), retries, Default::default());
+    let _running = Running::start(t.client(), retrying(Settings::default()), Default::default());
     apply_value(&t, "source", "before").await?;
     apply_widget(&t, "reader", config_map_source("source")).await?;
     wait_value(&t, "reader", "before").await?;

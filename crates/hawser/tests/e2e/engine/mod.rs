@@ -1,17 +1,31 @@
 //! What the engine promises to every kind.
 
+mod bounds;
 mod crd_lifecycle;
+mod hearing;
 mod isolation;
 mod subscriptions;
+mod vanishing;
 mod widget;
 mod writes;
 
 use std::time::Duration;
 
 use hawser_engine::Settings;
-use widget::Running;
+use widget::{Running, client_of};
 
 use crate::support::*;
+
+/// A kind of the test's own, to be installed while the engine runs.
+const LATE_CRD: &str = "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: lates.$NS.example.com}
+spec:
+  group: $NS.example.com
+  scope: Namespaced
+  names: {kind: Late, plural: lates}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}";
 
 /// A namespace on the shared control plane, with the Widget CRD and no hawser process.
 async fn bench() -> Result<Test> {
@@ -32,6 +46,10 @@ async fn start() -> Result<(Test, Running)> {
 
 fn every(period_ms: u64, settings: Settings) -> Settings {
     Settings { resync_interval: Some(Duration::from_millis(period_ms)), ..settings }
+}
+
+fn retrying(settings: Settings) -> Settings {
+    Settings { retry_interval: Some(Duration::from_secs(1)), ..settings }
 }
 
 async fn apply_widget(t: &Cluster, name: &str, spec: Value) -> Result<()> {

@@ -33,18 +33,7 @@ async fn a_kind_that_is_installed_later_wakes_its_reader() -> Result<()> {
     let api_version = format!("{}.example.com/v1", t.namespace());
     apply_widget(&t, "a", json!({"source": {"apiVersion": api_version, "kind": "Late", "name": "x"}})).await?;
     t.wait_message("Widget", "a", "Ready", "no value yet").await?;
-    t.apply(
-        "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: lates.$NS.example.com}
-spec:
-  group: $NS.example.com
-  scope: Namespaced
-  names: {kind: Late, plural: lates}
-  versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}",
-    )
-    .await?;
+    t.apply(LATE_CRD).await?;
     t.apply("{apiVersion: $NS.example.com/v1, kind: Late, metadata: {name: x}, data: {value: arrived}}").await?;
     wait_value(&t, "a", "arrived").await.map(drop)
 }

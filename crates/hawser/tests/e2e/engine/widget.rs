@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::*;
-use kube::{Client, CustomResource, CustomResourceExt, ResourceExt};
+use kube::config::Kubeconfig;
+use kube::{Client, Config, CustomResource, CustomResourceExt, ResourceExt};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ pub struct WidgetSpec {
     /// The thing in the cloud holds this, or else the key `value` of the source.
     value: Option<String>,
     source: Option<Source>,
+    /// The cluster that holds the source, if it is another.
+    kubeconfig: Option<String>,
     quirk: Option<Quirk>,
     lane: Option<String>,
 }
@@ -42,6 +45,8 @@ enum Quirk {
     SharesReads,
     /// Stops after reading the cloud until the test opens the gate.
     WaitsAtGate,
+    /// A write takes effect, and its reply waits for the gate.
+    WritesWaitAtGate,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -75,7 +80,7 @@ pub struct Seen {
 pub struct Write {
     name: String,
     value: Option<String>,
-    effective: bool,
+    quirk: Option<Quirk>,
 }
 
 impl Widgets {
@@ -111,6 +116,10 @@ impl Kind for Widgets {
 
     async fn observe(&self, subject: &Subject<Widget>, reader: &Reader) -> Result<Seen, Failure<()>> {
         let widget = &subject.object;
+        let reader = &match &widget.spec.kubeconfig {
+            Some(text) => reader.on(&reader.remote(text, async { client_of(text) }).await.unwrap()),
+            None => reader.clone(),
+        };
         let wanted = match &widget.spec.source {
             Some(Source { api_version, kind, name }) => {
                 let address = TypeRef::referent(api_version, kind).named(widget.metadata.namespace.as_deref(), name);
@@ -132,14 +141,14 @@ impl Kind for Widgets {
 
     fn plan(subject: &Subject<Widget>, seen: &Seen) -> Plan<Write, ()> {
         let widget = &subject.object;
-        let effective = widget.spec.quirk != Some(Quirk::WritesHaveNoEffect);
-        let write = |value| Write { name: widget.name_any(), value, effective };
+        let write = |value| Write { name: widget.name_any(), value, quirk: widget.spec.quirk };
         let record =
             |edit: MetadataEdit| edit.needed_on(&widget.metadata).map(|edit| Step::edit_metadata(edit, "finalizer"));
         let destroys = match subject.phase {
             Phase::Live => {
                 let differs = seen.wanted.is_some() && seen.wanted != seen.actual;
-                let store = Step::new(Verb::Update, "thing", "it differs").announcing(Notice::normal("Stored", ""));
+                let verb = if seen.actual.is_some() { Verb::Update } else { Verb::Create };
+                let store = Step::new(verb, "thing", "it differs").announcing(Notice::normal("Stored", ""));
                 let steps = [
                     record(MetadataEdit::default().add_finalizer(FINALIZER)),
                     differs.then(|| store.by(write(seen.wanted.clone()))),
@@ -157,12 +166,15 @@ impl Kind for Widgets {
     }
 
     async fn apply(&self, write: Write, seen: &mut Seen, _: &Writer) -> Result<Applied, Failure<()>> {
-        let mut cloud = self.cloud.lock();
-        cloud.writes += 1;
-        if write.effective {
+        self.cloud.lock().writes += 1;
+        if write.quirk != Some(Quirk::WritesHaveNoEffect) {
+            let mut cloud = self.cloud.lock();
             cloud.things.remove(&write.name);
             cloud.things.extend(write.value.clone().map(|value| (write.name, value)));
             seen.actual = write.value;
+        }
+        if write.quirk == Some(Quirk::WritesWaitAtGate) {
+            self.gate.acquire().await.unwrap().forget();
         }
         Ok(Applied::Recorded)
     }
@@ -208,6 +220,11 @@ pub fn crd(status_subresource: bool) -> String {
 
 pub fn config_map_source(name: &str) -> serde_json::Value {
     json!({"source": {"apiVersion": "v1", "kind": "ConfigMap", "name": name}})
+}
+
+/// A client as hawser builds it.
+pub fn client_of(kubeconfig: &str) -> anyhow::Result<Client> {
+    Ok(client_builder(Config::try_from(Kubeconfig::from_yaml(kubeconfig)?)?)?.build())
 }
 
 /// An engine that serves widgets until it is dropped.

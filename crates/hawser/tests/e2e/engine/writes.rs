@@ -33,7 +33,7 @@ async fn an_object_costs_one_pass_and_then_no_write_even_after_a_restart() -> Re
 async fn a_write_that_has_no_effect_is_not_repeated_in_a_loop() -> Result<()> {
     let (t, running) = start().await?;
     apply_widget(&t, "a", json!({"value": "v", "quirk": "WritesHaveNoEffect"})).await?;
-    t.wait_message("Widget", "a", "Ready", "still needed after it was tried: update thing").await?;
+    t.wait_message("Widget", "a", "Ready", "still needed after it was tried: create thing").await?;
     assert_eq!(running.cloud.lock().writes, 1);
     Ok(())
 }
