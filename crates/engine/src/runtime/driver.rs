@@ -17,6 +17,7 @@ use super::object::OwnObject;
 use super::pass::{Pass, Verdict};
 use super::queue::{Due, Ending, Lane, Trigger, WORKERS};
 use super::schedule::{Schedule, tenant_of};
+use super::undo::UNDO_FAILED;
 use crate::access::Trail;
 use crate::bounds::shortened;
 use crate::canary::Role;
@@ -211,7 +212,7 @@ impl<K: Kind> Driver<K> {
             Some(Farewell::GiveUpUndo) => tracing::warn!(
                 kind = %K::Object::kind(&()),
                 object = %key,
-                "gave up removing what was created for this vanished object; remove it by hand"
+                "{UNDO_FAILED}"
             ),
             Some(Farewell::Forget) => {}
         }

@@ -14,7 +14,7 @@ use super::events::publish;
 use super::history::History;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
-use super::undo::Made;
+use super::undo::{Made, UNDO_FAILED};
 use crate::access::Trail;
 use crate::bounds::memory::reserve;
 use crate::bounds::shortened;
@@ -109,6 +109,9 @@ impl<K: Kind> Pass<K> {
             log(&outcome);
         }
         if self.object.is_copy && !matches!(outcome, Outcome::Waiting(_) | Outcome::Retry(_)) {
+            if matches!(outcome, Outcome::Stuck(_)) {
+                tracing::warn!("{UNDO_FAILED}");
+            }
             return Verdict::Gone;
         }
         let trigger = if matches!(outcome, Outcome::Ready) { Trigger::Periodic } else { Trigger::FollowUp };

@@ -58,7 +58,8 @@ impl Schedule {
 
     /// Asks for a pass as soon as a worker is free and the key's running pass, if any, has ended.
     pub fn push(&mut self, key: ObjectKey, lane: Lane, trigger: Trigger) {
-        if self.shared.lock().queue.push((self.kind, key), lane, trigger, Instant::now()) {
+        let tenant = tenant_of(&key);
+        if self.shared.lock().queue.push((self.kind, key), tenant, lane, trigger, Instant::now()) {
             self.depth += 1;
             self.arrivals += 1;
         }

@@ -20,6 +20,8 @@ const RACE_WINDOW: Duration = Duration::from_secs(60);
 /// Enough for a database cluster to be deleted.
 pub const UNDO_TIME: Duration = Duration::from_mins(30);
 
+pub const UNDO_FAILED: &str = "gave up removing what was created for this vanished object; remove it by hand";
+
 /// What an object's latest passes created or marked.
 #[derive(Clone, Debug)]
 pub struct Made {

@@ -1,6 +1,7 @@
 //! A lane is the cluster or account that some objects' work goes to. Its past decides which limits its passes count
 //! against, so that lanes which hang can never take every worker.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Trigger;
@@ -71,13 +72,25 @@ pub struct LaneState<K> {
     running_timed: usize,
     /// Keys that wait, and have no running pass.
     pub keys: Line<K>,
+    /// For each trigger, the round of the last key that started.
+    current_rounds: [u64; 3],
+    /// The round of each namespace's last key in the line.
+    last_rounds: HashMap<(Trigger, Option<Tenant>), u64>,
     /// The limit that the lane waits for, if any, and its place in that line.
     pub waits_at: Option<(Option<Limit>, Place)>,
 }
 
 impl<K> LaneState<K> {
     pub fn new(tenant: Option<Tenant>) -> Self {
-        Self { tenant, hung_in_a_row: None, running: 0, running_timed: 0, keys: Line::default(), waits_at: None }
+        let (hung_in_a_row, running, running_timed, keys, current_rounds, last_rounds, waits_at) = Default::default();
+        Self { tenant, hung_in_a_row, running, running_timed, keys, current_rounds, last_rounds, waits_at }
+    }
+
+    /// The round for a namespace's next key. So namespaces take turns, however many keys one of them has waiting.
+    pub fn next_round(&mut self, trigger: Trigger, tenant: Option<Tenant>) -> u64 {
+        let last = self.last_rounds.entry((trigger, tenant)).or_default();
+        *last = self.current_rounds[trigger as usize].max(*last) + 1;
+        *last
     }
 
     /// The most urgent trigger among the waiting keys for which the lane has a worker.
@@ -100,7 +113,12 @@ impl<K> LaneState<K> {
 
     pub fn start(&mut self) -> Option<K> {
         let (running, running_timed) = (self.running, self.running_timed);
-        let ((trigger, _), key) = self.keys.pop(|trigger| has_worker(running, running_timed, trigger))?;
+        let ((trigger, ticket), key) = self.keys.pop(|trigger| has_worker(running, running_timed, trigger))?;
+        let current = &mut self.current_rounds[trigger as usize];
+        *current = ticket.round.max(*current);
+        if self.keys.is_empty() {
+            self.last_rounds = HashMap::new();
+        }
         self.running += 1;
         self.running_timed += usize::from(trigger != Trigger::Change);
         Some(key)

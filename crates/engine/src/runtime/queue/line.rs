@@ -8,7 +8,14 @@ use super::Trigger::{self, Change, FollowUp, Periodic};
 const ROTA: [Trigger; 8] = [Change, Change, Change, FollowUp, Change, Change, Change, Periodic];
 
 /// Where an item waits: among those with its trigger, in the order of their tickets.
-pub type Place = (Trigger, u64);
+pub type Place = (Trigger, Ticket);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket {
+    /// Among keys, each namespace has one in each round. Lanes are all in the same round.
+    pub round: u64,
+    pub number: u64,
+}
 
 pub struct Line<T> {
     items: BTreeMap<Place, T>,
@@ -48,8 +55,8 @@ impl<T> Line<T> {
         for _ in ROTA {
             let trigger = ROTA[self.turn];
             self.turn = (self.turn + 1) % ROTA.len();
-            let first = self.items.range((trigger, 0)..=(trigger, u64::MAX)).next();
-            if let Some((&place, _)) = first.filter(|_| may_go(trigger)) {
+            let first = self.items.range((trigger, Ticket::default())..).next();
+            if let Some((&place, _)) = first.filter(|((found, _), _)| *found == trigger && may_go(trigger)) {
                 return self.remove(place).map(|item| (place, item));
             }
         }

@@ -1,6 +1,6 @@
 //! Decides which object gets a pass next, among all kinds. It has no clock and does no I/O.
 //!
-//! Keys wait in their lane, and lanes take turns. A lane that a [`Limit`] holds back moves to that limit's own line,
+//! Keys wait in their lane, where namespaces take turns, and lanes take turns too. A lane that a [`Limit`] holds back moves to that limit's own line,
 //! which is looked at again only when a pass under the limit ends. So no step scans the lanes.
 
 mod lane;
@@ -15,13 +15,13 @@ use std::sync::Arc;
 
 pub use lane::{Ending, Lane, WORKERS};
 use lane::{LaneState, Limit};
-use line::{Line, Place};
+use line::{Line, Place, Ticket};
 use tokio::time::Instant;
 
 use crate::bounds::quota::Tenant;
 
 /// Most urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Trigger {
     /// The object changed, or something it read.
     Change,
@@ -88,11 +88,12 @@ impl<K: Clone + Hash + Ord> Queue<K> {
 
     /// Asks for a pass as soon as a worker is free and the key's running pass, if any, has ended. Returns whether the
     /// key was not waiting already.
-    pub fn push(&mut self, key: K, lane: Lane, trigger: Trigger, now: Instant) -> bool {
+    pub fn push(&mut self, key: K, tenant: Option<Tenant>, lane: Lane, trigger: Trigger, now: Instant) -> bool {
         let earlier = self.take_request(&key);
-        let (place, since) = match &earlier {
-            Some(earlier) if earlier.place.0 <= trigger => (earlier.place, earlier.since),
-            _ => ((trigger, self.ticket()), earlier.as_ref().map_or(now, |earlier| earlier.since)),
+        let (trigger, since) = earlier.as_ref().map_or((trigger, now), |it| (trigger.min(it.place.0), it.since));
+        let place = match &earlier {
+            Some(earlier) if earlier.place.0 == trigger && earlier.lane == lane => earlier.place,
+            _ => (trigger, Ticket { round: self.state(&lane).next_round(trigger, tenant), ..self.ticket() }),
         };
         self.waiting.insert(key.clone(), Request { lane, place, since });
         self.line_up_key(key);
@@ -218,8 +219,8 @@ impl<K: Clone + Hash + Ord> Queue<K> {
         self.lanes.get_mut(lane).expect("a lane is remembered while anything holds it")
     }
 
-    fn ticket(&mut self) -> u64 {
+    fn ticket(&mut self) -> Ticket {
         self.last_ticket += 1;
-        self.last_ticket
+        Ticket { round: 0, number: self.last_ticket }
     }
 }

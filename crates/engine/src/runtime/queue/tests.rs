@@ -20,7 +20,7 @@ impl Bench {
     fn push(&mut self, key: Key, tenant: Option<u64>, trigger: Trigger) {
         let lane = self.queue.lane(key.0, tenant.map(Tenant));
         self.held.push(lane.clone());
-        self.queue.push(key, lane, trigger, Instant::now());
+        self.queue.push(key, tenant.map(Tenant), lane, trigger, Instant::now());
     }
 
     fn fill(&mut self, lanes: std::ops::Range<u64>, keys_each: usize, tenant: impl Fn(u64) -> Option<u64>) {
@@ -111,6 +111,16 @@ fn one_tenant_gets_half_of_the_workers_and_no_claim_on_a_lane_that_others_use() 
 }
 
 #[test]
+fn namespaces_take_turns_in_a_lane_that_they_share() {
+    let mut bench = Bench::default();
+    bench.fill(0..1, 1000, |_| Some(1));
+    let running = bench.drain();
+    bench.push((0, 5000), Some(2), Trigger::Change);
+    running[..2].iter().for_each(|key| bench.queue.finish(key, Ending::Answered));
+    assert_eq!(bench.drain(), [(0, WORKERS), (0, 5000)]);
+}
+
+#[test]
 fn every_lane_gets_its_turn_when_all_workers_are_taken() {
     let (mut bench, tenant) = (Bench::default(), |lane| Some(lane % 3));
     bench.fill(0..1500, 2, tenant);
@@ -147,7 +157,7 @@ proptest! {
                 0..4 => {
                     let lane = queue.lane(lane, Some(Tenant(lane % 2)));
                     let trigger = [Trigger::Change, Trigger::FollowUp, Trigger::Periodic][choice];
-                    prop_assert_eq!(queue.push(key, lane, trigger, Instant::now()), owed.insert(key));
+                    prop_assert_eq!(queue.push(key, Some(Tenant(key as u64 % 3)), lane, trigger, Instant::now()), owed.insert(key));
                 }
                 4 => prop_assert_eq!(queue.forget(&key), owed.remove(&key)),
                 5 | 6 => if running.remove(&key) {
