@@ -9,6 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Trail;
+use crate::bounds::memory::reserve;
+use crate::bounds::{Exceeded, LIST_BYTES};
 use crate::cluster::pages::Pages;
 use crate::cluster::subscription::Topic;
 use crate::cluster::{Excess, decode};
@@ -168,12 +170,19 @@ impl Reader {
         let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
         let collection = served.collection(namespace)?;
         let (mut pages, mut items) = (Pages::new(&self.cluster, &collection, label_selector), Vec::new());
+        let mut total_bytes = 0;
         loop {
             let page = match pages.next().await {
                 Ok(Some(page)) => page,
                 Ok(None) => return Ok(Found::Present(items)),
                 Err(error) => return self.kind_removed_or(error, type_).await,
             };
+            total_bytes += page.iter().map(|json| json.len()).sum::<usize>();
+            if total_bytes > LIST_BYTES && !self.is_preview() {
+                let plural = &served.resource.plural;
+                return Err(ClusterError::Unlisted(format!("the list of {plural} {}", Exceeded::Bytes(LIST_BYTES))));
+            }
+            reserve(total_bytes).await;
             for json in page {
                 // One resource that is past a bound must not hide the others.
                 let json = Excess::Clip.handle(json.into()).await?;

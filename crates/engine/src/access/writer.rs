@@ -94,7 +94,8 @@ impl Writer {
             let Some(needed) = edit.clone().needed_on(&metadata) else { return Ok(Some(metadata)) };
             let patch = Patch::Merge(needed.patch(&metadata));
             attempts += 1;
-            match unless_absent(self.patch::<WithMetadata<ObjectMeta>>(address, &patch).await) {
+            let request = |collection: Request| collection.patch_metadata(&address.name, &patch_params(), &patch);
+            match unless_absent(self.write::<WithMetadata<ObjectMeta>>(address, request).await) {
                 Err(error) if error.is_conflict() && attempts < CONFLICT_RETRIES => {}
                 patched => return Ok(patched?.map(|reply| reply.metadata)),
             }

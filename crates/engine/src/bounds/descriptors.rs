@@ -2,7 +2,7 @@
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::quota::Quota;
+use super::quota::{Quota, Semaphores};
 
 const REMOTE_WATCHES: usize = 4096;
 const REMOTE_WATCHES_OF_A_TENANT: usize = 128;
@@ -13,8 +13,18 @@ pub fn raise_descriptor_limit() {
     setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).ok();
 }
 
-/// Watches of remote clusters take a quarter of the descriptors at most, which leaves the rest for passes.
-pub fn remote_watch_quota() -> Quota {
-    let descriptors = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
-    Quota::new(REMOTE_WATCHES_OF_A_TENANT, descriptors.map_or(REMOTE_WATCHES, |limit| REMOTE_WATCHES.min(limit / 4)))
+/// The limits that all watches of remote clusters share.
+pub struct RemoteWatches {
+    /// A quarter of the descriptors at most, which leaves the rest for passes.
+    pub open: Quota,
+    /// A tenant's watches take turns to rest after reading, so that together they keep the pace of one.
+    pub turns: Semaphores,
+}
+
+impl Default for RemoteWatches {
+    fn default() -> Self {
+        let descriptors = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
+        let in_all = descriptors.map_or(REMOTE_WATCHES, |limit| REMOTE_WATCHES.min(limit / 4));
+        Self { open: Quota::new(REMOTE_WATCHES_OF_A_TENANT, in_all), turns: Semaphores::new(1) }
+    }
 }

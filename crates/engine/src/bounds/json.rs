@@ -1,6 +1,6 @@
 //! Measures JSON text without decoding it, because a decoded value can take a hundred times the room of its text.
 
-use super::{DEPTH, Exceeded, MAPS_AND_LISTS};
+use super::{DEPTH, Exceeded, MAPS_AND_LISTS, VALUES};
 
 /// The decoder itself gives up at 128 levels.
 const DECODABLE_DEPTH: usize = 120;
@@ -33,12 +33,20 @@ impl Extent {
         extent
     }
 
-    /// Fails if the text is past [`DEPTH`] or [`MAPS_AND_LISTS`].
+    /// Fails if the text is past [`DEPTH`], [`MAPS_AND_LISTS`] or [`VALUES`].
     pub fn check(self) -> Result<(), Exceeded> {
         if self.depth > DEPTH {
             return Err(Exceeded::Depth);
         }
-        if self.maps_and_lists > MAPS_AND_LISTS { Err(Exceeded::MapsAndLists) } else { Ok(()) }
+        self.check_counts(1)
+    }
+
+    /// Fails if the text holds more than `resources` resources may hold together.
+    pub(crate) fn check_counts(self, resources: usize) -> Result<(), Exceeded> {
+        if self.maps_and_lists > resources * MAPS_AND_LISTS {
+            return Err(Exceeded::MapsAndLists);
+        }
+        if self.commas >= resources * VALUES { Err(Exceeded::Values) } else { Ok(()) }
     }
 
     /// About how much memory the text takes once it is decoded.
@@ -46,10 +54,10 @@ impl Extent {
         self.bytes + self.maps_and_lists * BYTES_PER_MAP + self.commas * BYTES_PER_VALUE
     }
 
-    /// The text with its deepest parts replaced by `null`, if it could not be decoded otherwise or has more than
-    /// `most` maps and lists. What is left is enough to delete a resource, and must never be applied.
-    pub(crate) fn clip(self, json: &str, most: usize) -> Option<String> {
-        let kept_depth = if self.maps_and_lists > most { IDENTITY_DEPTH } else { DECODABLE_DEPTH };
+    /// The text with its deepest parts replaced by `null`, if it could not be decoded otherwise or holds more than
+    /// `resources` resources may. What is left is enough to delete a resource, and must never be applied.
+    pub(crate) fn clip(self, json: &str, resources: usize) -> Option<String> {
+        let kept_depth = if self.check_counts(resources).is_err() { IDENTITY_DEPTH } else { DECODABLE_DEPTH };
         if self.depth <= kept_depth {
             return None;
         }
@@ -120,9 +128,16 @@ mod tests {
     }
 
     #[test]
+    fn a_long_list_of_tiny_values_is_past_a_bound() {
+        let verdicts =
+            [VALUES, VALUES + 1].map(|count| Extent::of(json!(vec![0; count]).to_string().as_bytes()).check());
+        assert_eq!(verdicts, [Ok(()), Err(Exceeded::Values)]);
+    }
+
+    #[test]
     fn a_text_that_is_too_deep_to_decode_is_clipped_until_it_is_not() {
         let text = format!(r#"{{"deep":{},"name":"a"}}"#, nested(500));
-        let clipped = Extent::of(text.as_bytes()).clip(&text, MAPS_AND_LISTS).unwrap();
+        let clipped = Extent::of(text.as_bytes()).clip(&text, 1).unwrap();
         assert_eq!(serde_json::from_str::<Value>(&clipped).unwrap()["name"], "a");
     }
 
@@ -131,8 +146,8 @@ mod tests {
         let with =
             |labels| json!({"spec": {"forProvider": {"manifest": {"metadata": {"name": "a", "labels": labels}}}}});
         let text = with(json!({"b": "c"})).to_string();
-        assert_eq!(Extent::of(text.as_bytes()).clip(&text, 6), None);
-        assert_eq!(Extent::of(text.as_bytes()).clip(&text, 5), Some(with(Value::Null).to_string()));
+        assert_eq!(Extent::of(text.as_bytes()).clip(&text, 1), None);
+        assert_eq!(Extent::of(text.as_bytes()).clip(&text, 0), Some(with(Value::Null).to_string()));
     }
 
     proptest! {

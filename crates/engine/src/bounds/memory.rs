@@ -1,11 +1,15 @@
 //! Keeps the memory of all running passes bounded: hundreds may run at once, but only a few with a large value.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::Mutex;
 
 use super::quota::{Permit, Quota, Tenant};
 use super::{KIB, MIB};
+
+/// From this size, once decoded, a value counts as large.
+pub const LARGE_BYTES: usize = 128 * KIB;
 
 tokio::task_local! {
     static RUNNING_PASS: Arc<PassMemory>;
@@ -16,35 +20,57 @@ pub struct MemoryQuotas([(usize, Quota); 2]);
 
 impl Default for MemoryQuotas {
     fn default() -> Self {
-        Self([(128 * KIB, Quota::new(32, 96)), (MIB, Quota::new(2, 8))])
+        Self([(LARGE_BYTES, Quota::new(32, 96)), (MIB, Quota::new(2, 8))])
     }
 }
 
 struct PassMemory {
     quotas: Arc<MemoryQuotas>,
     tenant: Tenant,
+    /// Whose part of the quotas the pass uses.
+    payer: Tenant,
+    largest_bytes: AtomicUsize,
     /// Taken in order, so a pass that holds the last waits for no other.
     permits: [Mutex<Option<Permit>>; 2],
 }
 
 impl MemoryQuotas {
-    /// Runs one pass. What [`reserve`] takes for it is given back when it ends.
-    pub fn account<F: Future>(self: Arc<Self>, tenant: Tenant, pass: F) -> impl Future<Output = F::Output> {
-        RUNNING_PASS.scope(Arc::new(PassMemory { quotas: self, tenant, permits: Default::default() }), pass)
+    /// Runs one pass. What [`reserve`] takes for it is given back when it ends. All lanes that hang share the part of
+    /// one tenant, because they hold it for so long.
+    pub fn account<F: Future>(
+        self: Arc<Self>,
+        tenant: Tenant,
+        lane_hangs: bool,
+        pass: F,
+    ) -> impl Future<Output = F::Output> {
+        let payer = if lane_hangs { Tenant::default() } else { tenant };
+        let memory = PassMemory { quotas: self, tenant, payer, largest_bytes: 0.into(), permits: Default::default() };
+        RUNNING_PASS.scope(Arc::new(memory), pass)
     }
 }
 
 /// Waits until the running pass may hold a value of this size. Outside a pass it returns at once.
 pub async fn reserve(bytes: usize) {
+    RUNNING_PASS.try_with(|pass| pass.largest_bytes.fetch_max(bytes, Ordering::Relaxed)).ok();
+    reserve_ahead(bytes).await;
+}
+
+/// As [`reserve`], for a value that the pass is only expected to read.
+pub async fn reserve_ahead(bytes: usize) {
     let Ok(pass) = RUNNING_PASS.try_with(Arc::clone) else { return };
     for ((from, quota), permit) in pass.quotas.0.iter().zip(&pass.permits) {
         if bytes > *from {
             let mut permit = permit.lock().await;
             if permit.is_none() {
-                *permit = quota.take(pass.tenant).await;
+                *permit = quota.take(pass.payer).await;
             }
         }
     }
+}
+
+/// The size of the largest value for which the running pass has asked.
+pub fn largest_reserved() -> usize {
+    RUNNING_PASS.try_with(|pass| pass.largest_bytes.load(Ordering::Relaxed)).unwrap_or_default()
 }
 
 /// The tenant of the running pass.
@@ -55,18 +81,19 @@ pub fn running_tenant() -> Tenant {
 #[cfg(test)]
 mod tests {
     use std::future::pending;
-    use std::sync::atomic::{AtomicUsize, Ordering};
 
     use futures::FutureExt;
 
     use super::*;
+
+    const HANGING: u64 = 100;
 
     #[test]
     fn a_tenants_large_values_wait_for_each_other_and_for_nobody_else() {
         let (quotas, admitted) = (Arc::<MemoryQuotas>::default(), AtomicUsize::new(0));
         let start = |tenant, bytes| {
             let admitted = &admitted;
-            let mut pass = Box::pin(quotas.clone().account(Tenant(tenant), async move {
+            let mut pass = Box::pin(quotas.clone().account(Tenant(tenant), tenant >= HANGING, async move {
                 reserve(bytes).await;
                 admitted.fetch_add(1, Ordering::Relaxed);
                 pending::<()>().await
@@ -81,5 +108,9 @@ mod tests {
         drop(large.remove(0));
         (&mut large[1]).now_or_never();
         assert_eq!(admitted.load(Ordering::Relaxed), 6);
+
+        let _hanging: Vec<_> = (HANGING..HANGING + 10).map(|tenant| start(tenant, 2 * MIB)).collect();
+        let _healthy = start(3, 2 * MIB);
+        assert_eq!(admitted.load(Ordering::Relaxed), 9);
     }
 }

@@ -8,8 +8,8 @@ mod reply;
 
 use std::time::Duration;
 
+pub(crate) use descriptors::RemoteWatches;
 pub use descriptors::raise_descriptor_limit;
-pub(crate) use descriptors::remote_watch_quota;
 pub use json::Extent;
 pub(crate) use reply::read_up_to;
 pub use reply::{ReplyError, read_reply};
@@ -33,6 +33,10 @@ pub const MANIFEST_BYTES: usize = 3 * MIB;
 pub const DEPTH: usize = 100;
 /// How many maps and lists a spec, a manifest or a resource may hold. Each takes up to 700 bytes once it is decoded.
 pub const MAPS_AND_LISTS: usize = 50_000;
+/// How many values of any type it may hold. Each takes 32 bytes once it is decoded, however short its text.
+pub const VALUES: usize = 250_000;
+/// All the items of one Kubernetes list that a pass reads.
+pub const LIST_BYTES: usize = 64 * MIB;
 /// A message in a condition, an event or the log.
 pub const MESSAGE_BYTES: usize = 4 * KIB;
 
@@ -47,6 +51,8 @@ pub enum Exceeded {
     Depth,
     #[error("has more than hawser's limit of {MAPS_AND_LISTS} maps and lists")]
     MapsAndLists,
+    #[error("has more than hawser's limit of {VALUES} values")]
+    Values,
 }
 
 /// Cuts a message to [`MESSAGE_BYTES`]. A cloud or a proxy can answer with a whole web page.

@@ -15,13 +15,14 @@ use kube::api::{ListParams, WatchParams};
 use kube::core::Request;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 
 use super::backoff::{Backoff, SOUND};
 use super::requests::status;
 use super::{Cluster, ClusterError, Stamp, WithMetadata, decode};
+use crate::bounds::quota::Tenant;
 use crate::bounds::{Exceeded, KIB, MIB, REMOTE_EVENT_BYTES, REPLY_BYTES, SILENCE};
 
 const WATCH_SECONDS: u32 = 25;
@@ -30,8 +31,9 @@ const BUSY_TRIES: usize = 3;
 /// The client's own limit on silence comes first, because that also drops its idle connections. This one is for an
 /// event that arrives byte by byte.
 const EVENT_TIMEOUT: Duration = SILENCE.saturating_add(Duration::from_secs(2));
-/// How fast one watch of a remote cluster is read. An event counts as 1 KiB at least.
-const REMOTE_BYTES_PER_SECOND: usize = 2 * MIB;
+/// How fast one tenant's watches of remote clusters are read. An event counts as 1 KiB at least.
+const REMOTE_BYTES_PER_SECOND: usize = 4 * MIB;
+const BYTES_BETWEEN_RESTS: usize = 64 * KIB;
 
 /// What is kept of a resource that changed.
 pub trait Watched: Sized {
@@ -81,8 +83,7 @@ pub struct Feed<T> {
     lines: Lines,
     opened: Instant,
     backoff: Backoff,
-    /// When the events so far would have been read, at the pace for remote clusters.
-    paced_until: Instant,
+    bytes_since_rest: usize,
     watched: PhantomData<fn() -> T>,
 }
 
@@ -92,11 +93,12 @@ struct Source {
     cluster: Arc<Cluster>,
     collection: Request,
     label_selector: Option<String>,
+    tenant: Tenant,
 }
 
 impl<T: Watched> Feed<T> {
-    pub async fn from_now(cluster: Arc<Cluster>, collection: Request) -> Result<Self, ClusterError> {
-        let source = Source { cluster, collection, label_selector: None };
+    pub async fn from_now(cluster: Arc<Cluster>, collection: Request, tenant: Tenant) -> Result<Self, ClusterError> {
+        let source = Source { cluster, collection, label_selector: None, tenant };
         let position = source.current_version().await?;
         Self::open(source, position).await
     }
@@ -107,13 +109,13 @@ impl<T: Watched> Feed<T> {
         label_selector: Option<String>,
         version: String,
     ) -> Result<Self, ClusterError> {
-        Self::open(Source { cluster, collection, label_selector }, version).await
+        Self::open(Source { cluster, collection, label_selector, tenant: Tenant::default() }, version).await
     }
 
     async fn open(source: Source, position: String) -> Result<Self, ClusterError> {
         let (lines, now) = (source.watch::<T>(&position).await?, Instant::now());
         let backoff = Backoff::default();
-        Ok(Self { source, position, lines, opened: now, backoff, paced_until: now, watched: PhantomData })
+        Ok(Self { source, position, lines, opened: now, backoff, bytes_since_rest: 0, watched: PhantomData })
     }
 
     /// After an error, changes may have been missed, and the feed is of no more use.
@@ -155,14 +157,16 @@ impl<T: Watched> Feed<T> {
     }
 
     /// A server that cannot be reached may come back with a restored etcd whose version has already passed the
-    /// position, so that failure ends the feed too. One that is only busy is waited for.
+    /// position, so that failure ends the feed too. One that answers, and is busy, gets a few seconds.
     async fn resume(&mut self) -> Result<(), ClusterError> {
         if self.opened.elapsed() < SOUND {
             sleep(self.backoff.pause(Instant::now())).await;
         }
         for _ in 0..BUSY_TRIES {
             match self.reopen().await {
-                Err(error) if error.code() == Some(429) => sleep(self.backoff.pause(Instant::now())).await,
+                Err(error) if matches!(error.code(), Some(429 | 500..)) => {
+                    sleep(self.backoff.pause(Instant::now())).await
+                }
                 reopened => return reopened,
             }
         }
@@ -182,13 +186,13 @@ impl<T: Watched> Feed<T> {
 
     /// A remote server can send events without end, and all passes share this thread.
     async fn keep_pace(&mut self, bytes: usize) {
-        if self.source.cluster.is_remote() {
-            let cost = Duration::from_secs_f64(bytes.max(KIB) as f64 / REMOTE_BYTES_PER_SECOND as f64);
-            let (now, burst) = (Instant::now(), Duration::from_secs(1));
-            self.paced_until = self.paced_until.max(now) + cost;
-            if self.paced_until > now + burst {
-                sleep_until(self.paced_until - burst).await;
-            }
+        let Some(limits) = &self.source.cluster.watch_limits else { return };
+        self.bytes_since_rest += bytes.max(KIB);
+        if self.bytes_since_rest >= BYTES_BETWEEN_RESTS {
+            let turns = limits.turns.of(self.source.tenant.0);
+            let _turn = turns.acquire().await;
+            let read = std::mem::take(&mut self.bytes_since_rest);
+            sleep(Duration::from_secs_f64(read as f64 / REMOTE_BYTES_PER_SECOND as f64)).await;
         }
     }
 }

@@ -29,7 +29,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use watch::{Watch, WatchKey};
 
-use crate::bounds::quota::{Quota, Semaphores};
+use crate::bounds::RemoteWatches;
+use crate::bounds::quota::Semaphores;
 
 /// Tells clusters apart, since two can hold the same name at the same version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,8 +44,8 @@ impl ClusterId {
 pub struct Cluster {
     pub(crate) id: ClusterId,
     client: Client,
-    /// For a remote cluster, the limit on watches that it shares with all others.
-    watch_quota: Option<Arc<Quota>>,
+    /// For a remote cluster, the limits on watches that it shares with all others.
+    watch_limits: Option<Arc<RemoteWatches>>,
     /// Makes hawser's edits of one resource's metadata wait for each other, where they would otherwise conflict.
     pub(crate) metadata_edits: Semaphores,
     /// Names of the CRDs that hawser serves here.
@@ -64,17 +65,17 @@ impl Cluster {
     }
 
     /// A cluster that a provider config names. Whoever wrote that config may control the server.
-    pub(crate) fn remote(client: Client, watch_quota: Arc<Quota>, poll_interval: Duration) -> Arc<Self> {
+    pub(crate) fn remote(client: Client, watch_limits: Arc<RemoteWatches>, poll_interval: Duration) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = ClusterId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Arc::new(Self { watch_quota: Some(watch_quota), ..Self::new(id, client, poll_interval) })
+        Arc::new(Self { watch_limits: Some(watch_limits), ..Self::new(id, client, poll_interval) })
     }
 
     fn new(id: ClusterId, client: Client, poll_interval: Duration) -> Self {
         Self {
             id,
             client,
-            watch_quota: None,
+            watch_limits: None,
             metadata_edits: Semaphores::new(1),
             own_crds: Vec::new(),
             poll_interval,

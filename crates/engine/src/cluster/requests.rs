@@ -13,11 +13,11 @@ use serde_json::json;
 use super::client::LimitedBySender;
 use super::{Address, Cluster, ClusterError, Served, unless_absent};
 use crate::bounds::memory::reserve;
-use crate::bounds::{Exceeded, Extent, MAPS_AND_LISTS, REMOTE_REPLY_BYTES, REPLY_BYTES, read_up_to};
+use crate::bounds::{Extent, REMOTE_REPLY_BYTES, REPLY_BYTES, read_up_to};
 
 pub type Outgoing = http::Request<Vec<u8>>;
 
-/// What becomes of a resource that is nested too deeply, or has too many maps and lists.
+/// What becomes of a resource that is nested too deeply, or holds too many values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excess {
     Refuse,
@@ -36,13 +36,11 @@ impl Excess {
         if self == Self::Refuse {
             extent.check().map_err(ClusterError::PastBound)?;
         }
-        let (extent, json) = match extent.clip(&json, MAPS_AND_LISTS) {
+        let (extent, json) = match extent.clip(&json, 1) {
             Some(clipped) => (Extent::of(clipped.as_bytes()), clipped),
             None => (extent, json),
         };
-        if extent.maps_and_lists > MAPS_AND_LISTS {
-            return Err(ClusterError::PastBound(Exceeded::MapsAndLists));
-        }
+        extent.check_counts(1).map_err(ClusterError::PastBound)?;
         reserve(extent.decoded_bytes()).await;
         Ok(json)
     }

@@ -36,7 +36,7 @@ pub struct WatchKey {
 enum Health {
     Starting,
     Following,
-    /// The watch is forbidden, or past the limit on watches. Its subscribers are woken at intervals instead.
+    /// The watch is forbidden, or past a bound. Its subscribers are woken at intervals instead.
     Polling,
     Broken,
 }
@@ -114,16 +114,19 @@ impl Follower {
     async fn run(mut self) {
         let mut backoff = Backoff::default();
         loop {
-            let health = match self.cluster.watch_quota.as_ref().map(|quota| quota.try_take(self.tenant)) {
+            let health = match self.cluster.watch_limits.as_ref().map(|limits| limits.open.try_take(self.tenant)) {
                 Some(None) => Health::Polling,
                 _permit => {
                     let Err(error) = self.follow().await;
-                    tracing::debug!(kind = self.key.served.resource.kind, %error, "cannot watch");
+                    // The kind or the namespace may have come from a Secret, and the server's message quotes both.
+                    tracing::debug!(code = error.code(), "a watch ended, and starts again");
                     let kind_was_removed = error.code() == Some(404) && *self.health.borrow() == Health::Following;
                     if kind_was_removed {
                         self.topics.notify_all();
                     }
-                    if matches!(error.code(), Some(403 | 405)) { Health::Polling } else { Health::Broken }
+                    let is_lasting =
+                        matches!(error.code(), Some(403 | 405)) || matches!(error, ClusterError::PastBound(_));
+                    if is_lasting { Health::Polling } else { Health::Broken }
                 }
             };
             if self.health.send_replace(health) != Health::Starting && health == Health::Polling {
@@ -137,7 +140,7 @@ impl Follower {
     /// Follows from the current version, until changes may have been missed.
     async fn follow(&mut self) -> Result<Infallible, ClusterError> {
         let collection = self.key.served.collection(self.key.namespace.as_deref())?;
-        let mut feed = Feed::<Stamp>::from_now(self.cluster.clone(), collection).await?;
+        let mut feed = Feed::<Stamp>::from_now(self.cluster.clone(), collection, self.tenant).await?;
         if self.follows_crds {
             self.cluster.note_crd_change();
         }

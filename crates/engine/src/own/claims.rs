@@ -77,7 +77,7 @@ impl ClaimIndex {
                 claims.begin_list();
                 claims.end_list()
             }
-            Update::Crd(Some(_)) | Update::Failed(_) => Vec::new(),
+            Update::Crd(Some(_)) | Update::Watching | Update::Failed(_) => Vec::new(),
         };
         drop(claims);
         self.fill.note(update);

@@ -35,6 +35,8 @@ pub enum Update {
     Listing,
     Listed(Arc<Stored>),
     ListEnded,
+    /// The watch that follows the list is open.
+    Watching,
     Changed(Arc<Stored>),
     Deleted(Arc<Stored>),
     /// It is being retried.
@@ -105,7 +107,7 @@ impl Follower {
             subscriber.end_pass();
             match read.unwrap_or_else(|_| Err(ClusterError::Unreachable("no answer".to_owned()))) {
                 Ok(None) if has_told_of_failure => {
-                    self.send(Update::ListEnded).await;
+                    self.send(Update::Crd(None)).await;
                     return None;
                 }
                 Ok(installed) => return installed.map(Arc::new),
@@ -142,6 +144,7 @@ impl Follower {
         self.send(Update::ListEnded).await;
         let (labels, version) = (self.filter.labels.clone(), pages.version);
         let mut feed = Feed::from_version(self.cluster.clone(), collection, labels, version).await?;
+        self.send(Update::Watching).await;
         loop {
             match feed.next().await? {
                 Event::Changed(stored) => self.send(Update::Changed(stored)).await,

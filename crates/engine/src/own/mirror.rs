@@ -51,7 +51,7 @@ impl Mirror {
                 std::mem::take(&mut copies.not_yet_relisted).iter().for_each(|key| self.remove(&mut copies, key));
             }
             Update::Deleted(stored) => self.remove(&mut copies, &stored.key),
-            Update::Failed(_) => {}
+            Update::Watching | Update::Failed(_) => {}
         }
         self.fill.note(update);
     }

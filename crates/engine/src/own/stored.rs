@@ -10,14 +10,14 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::bounds::{Exceeded, Extent, MAPS_AND_LISTS};
+use crate::bounds::{Exceeded, Extent};
 use crate::cluster::subscription::digest;
 use crate::cluster::{WithMetadata, decode};
 use crate::model::change::child;
 use crate::{Address, ClusterError, Served, TypeRef};
 
 /// The spec, the status and `managedFields` may each be at the limit.
-const MOST_MAPS_AND_LISTS: usize = 3 * MAPS_AND_LISTS;
+const PARTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectKey {
@@ -47,21 +47,24 @@ pub struct Stored {
     pub fingerprint: u64,
     /// About how much memory the object takes once it is decoded.
     pub decoded_bytes: u32,
-    fit: Fit,
+    past_bound: Option<Box<PastBound>>,
     json: Box<str>,
     /// Where in `json` the value of `metadata.managedFields` is.
     managed_fields: Option<Range<usize>>,
 }
 
-/// How the object stands to the bounds on depth and on the number of maps and lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Fit {
-    Within,
-    /// The deepest parts may have been left out. What is held is good for a deletion only.
-    TooDeep,
-    TooMany,
-    /// Even the upper levels hold too much to be decoded.
-    FarTooMany,
+/// An object that is past a bound. Its deepest parts may have been left out, so it is good for a deletion only.
+#[derive(Clone, Debug)]
+struct PastBound {
+    problem: String,
+    /// False if even its upper levels hold too much.
+    is_decodable: bool,
+}
+
+impl PastBound {
+    fn new(part: &str, bound: Exceeded) -> Box<Self> {
+        Box::new(Self { problem: format!("{part}: it {bound}"), is_decodable: true })
+    }
 }
 
 /// A typed object, and the paths in its spec that the type has no place for.
@@ -97,20 +100,20 @@ struct Head<'a> {
 impl Stored {
     pub fn parse(json: Box<str>) -> Result<Self, ClusterError> {
         let extent = Extent::of(json.as_bytes());
-        let mut whole = Self::parse_measured(json, extent)?;
-        if extent.maps_and_lists > MOST_MAPS_AND_LISTS {
-            whole.fit = Fit::TooMany;
+        let mut stored = Self::parse_measured(json, extent)?;
+        if let Err(bound) = extent.check_counts(PARTS) {
+            stored.past_bound.get_or_insert_with(|| PastBound::new("status", bound));
         }
-        let Some(clipped) = extent.clip(&whole.json, MOST_MAPS_AND_LISTS) else {
-            return Ok(whole.unless_far_too_many(extent));
-        };
-        let extent = Extent::of(clipped.as_bytes());
-        let clipped = Self::parse_measured(clipped.into(), extent)?;
-        Ok(Self { fingerprint: whole.fingerprint, fit: whole.fit, ..clipped }.unless_far_too_many(extent))
-    }
-
-    fn unless_far_too_many(self, held: Extent) -> Self {
-        if held.maps_and_lists > MOST_MAPS_AND_LISTS { Self { fit: Fit::FarTooMany, ..self } } else { self }
+        let mut held = extent;
+        if let Some(clipped) = extent.clip(&stored.json, PARTS) {
+            held = Extent::of(clipped.as_bytes());
+            let Self { fingerprint, past_bound, .. } = stored;
+            stored = Self { fingerprint, past_bound, ..Self::parse_measured(clipped.into(), held)? };
+        }
+        if let Some(past_bound) = &mut stored.past_bound {
+            past_bound.is_decodable = held.check_counts(PARTS).is_ok();
+        }
+        Ok(stored)
     }
 
     fn parse_measured(json: Box<str>, extent: Extent) -> Result<Self, ClusterError> {
@@ -123,12 +126,9 @@ impl Stored {
             start..start + part.get().len()
         };
         let suspect_spec = spec.filter(|_| extent.check().is_err());
+        let passed_by_spec = suspect_spec.and_then(|spec| Extent::of(spec.get().as_bytes()).check().err());
         Ok(Self {
-            fit: match suspect_spec.and_then(|spec| Extent::of(spec.get().as_bytes()).check().err()) {
-                None => Fit::Within,
-                Some(Exceeded::Depth) => Fit::TooDeep,
-                Some(_) => Fit::TooMany,
-            },
+            past_bound: passed_by_spec.map(|bound| PastBound::new("spec", bound)),
             decoded_bytes: extent.decoded_bytes().try_into().unwrap_or(u32::MAX),
             managed_fields: head.managed_fields.map(span),
             fingerprint: digest((&head.uid, head.generation, watched.map(|part| part.map(RawValue::get)))),
@@ -144,11 +144,7 @@ impl Stored {
 
     /// Fails, with the name of the bound, for an object that may only be deleted.
     pub fn check_bounds(&self) -> Result<(), String> {
-        match self.fit {
-            Fit::Within => Ok(()),
-            Fit::TooDeep => Err(format!("spec: it {}", Exceeded::Depth)),
-            Fit::TooMany | Fit::FarTooMany => Err(format!("spec: it {}", Exceeded::MapsAndLists)),
-        }
+        self.past_bound.as_ref().map_or(Ok(()), |past_bound| Err(past_bound.problem.clone()))
     }
 
     /// A copy with a change that is made in memory only.
@@ -188,7 +184,7 @@ impl Stored {
 
     /// The object without its status, and with only the metadata that identifies it or tells of its deletion.
     pub fn trimmed(&self) -> Arc<str> {
-        let decoded = (self.fit == Fit::Within).then(|| serde_json::from_str::<Value>(&self.json).ok()).flatten();
+        let decoded = self.past_bound.is_none().then(|| serde_json::from_str::<Value>(&self.json).ok()).flatten();
         // Readers cannot decode this, so they do not act on what is left of a spec that is past a bound.
         let Some(mut object) = decoded else { return Arc::from("null") };
         json_patch::merge(&mut object, &json!({"status": null}));
@@ -200,7 +196,7 @@ impl Stored {
 
     /// The error names the field.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<Decoded<T>, String> {
-        if self.fit == Fit::FarTooMany {
+        if self.past_bound.as_ref().is_some_and(|past_bound| !past_bound.is_decodable) {
             self.check_bounds()?;
         }
         let mut ignored = Vec::new();
@@ -314,7 +310,7 @@ mod tests {
     #[test]
     fn an_object_past_a_bound_names_it_and_can_still_be_decoded() {
         let deep = format!("{}1{}", "[".repeat(200), "]".repeat(200));
-        let many = format!("[[[{}[]]]]", "[1],".repeat(MOST_MAPS_AND_LISTS));
+        let many = format!("[[[{}[]]]]", "[1],".repeat(PARTS * crate::bounds::MAPS_AND_LISTS));
         for (spec, bound) in [(&deep, "100 levels"), (&many, "50000 maps and lists")] {
             let stored = parsed(spec, "{}");
             assert!(stored.check_bounds().unwrap_err().ends_with(bound));

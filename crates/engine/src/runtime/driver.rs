@@ -110,14 +110,15 @@ impl<K: Kind> Driver<K> {
                 tracing::info!(crd, version = installed.served.resource.version, "serving");
                 self.installed = Some(installed);
                 // The status may now go elsewhere, or keep other fields.
-                for (key, entry) in &self.entries {
-                    self.schedule.push(key.clone(), entry.lane.clone(), Trigger::Periodic);
+                for (key, entry) in &mut self.entries {
+                    self.schedule.push(key.clone(), entry.lane(&self.schedule), Trigger::Periodic);
                 }
             }
             Update::Crd(None) => {
                 tracing::info!(crd, "waiting for the CRD to be installed");
                 self.not_yet_relisted = self.entries.keys().cloned().collect();
                 self.end_list();
+                self.engine.note_trouble(crd, None);
             }
             Update::Listing => self.not_yet_relisted = self.entries.keys().cloned().collect(),
             Update::Listed(stored) => {
@@ -125,6 +126,7 @@ impl<K: Kind> Driver<K> {
                 self.store(stored, lane, true);
             }
             Update::ListEnded => self.end_list(),
+            Update::Watching => _ = self.engine.note_trouble(crd, None),
             Update::Changed(stored) => self.store(stored, lane, false),
             Update::Deleted(stored) => self.depart(&stored.key.clone(), Some(slimmed::<K>(stored))),
             Update::Failed(error) => self.note_failure(&error),
@@ -144,7 +146,6 @@ impl<K: Kind> Driver<K> {
 
     fn end_list(&mut self) {
         std::mem::take(&mut self.not_yet_relisted).iter().for_each(|gone| self.depart(gone, None));
-        self.engine.note_trouble(K::Object::crd_name(), None);
         self.started = true;
     }
 
@@ -172,7 +173,7 @@ impl<K: Kind> Driver<K> {
                 if stored.version < entry.stored.version {
                     (entry.handled, entry.went_back) = (None, true);
                 }
-                (entry.stored, entry.lane, entry.gone) = (stored, lane, entry.gone && !listed);
+                (entry.stored, entry.named_lane, entry.gone) = (stored, lane, entry.gone && !listed);
             }
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
@@ -187,9 +188,9 @@ impl<K: Kind> Driver<K> {
         // A peer may answer each edit of a canary by writing "paused" over hawser's status.
         let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.left_at;
         let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
-        let edited = self.entries.get(&key).filter(|it| it.takes_passes() && is_edited(it));
+        let edited = self.entries.get_mut(&key).filter(|it| it.takes_passes() && is_edited(it));
         if let Some(entry) = edited.filter(|_| !self.schedule.is_running(&key)) {
-            self.schedule.push(key, entry.lane.clone(), trigger);
+            self.schedule.push(key, entry.lane(&self.schedule), trigger);
         }
     }
 
@@ -208,7 +209,9 @@ impl<K: Kind> Driver<K> {
         let Some(entry) = self.entries.get_mut(key).filter(|_| !self.schedule.is_running(key)) else { return };
         match entry.farewell() {
             None | Some(Farewell::GoOnUndoing) => return,
-            Some(Farewell::BeginUndo) => return self.schedule.push(key.clone(), entry.lane.clone(), Trigger::Change),
+            Some(Farewell::BeginUndo) => {
+                return self.schedule.push(key.clone(), entry.lane(&self.schedule), Trigger::Change);
+            }
             Some(Farewell::GiveUpUndo) => tracing::warn!(
                 kind = %K::Object::kind(&()),
                 object = %key,
@@ -225,13 +228,13 @@ impl<K: Kind> Driver<K> {
     }
 
     fn wake(&mut self, key: ObjectKey) {
-        if let Some(entry) = self.entries.get(&key) {
+        if let Some(entry) = self.entries.get_mut(&key) {
             let at = entry.history.held_until.unwrap_or_else(Instant::now);
-            self.schedule.push_at(key, entry.lane.clone(), Trigger::Change, at);
+            self.schedule.push_at(key, entry.lane(&self.schedule), Trigger::Change, at);
         }
     }
 
-    fn start(&mut self, Due { key, trigger, since }: Due<ObjectKey>) {
+    fn start(&mut self, Due { key, trigger, since, lane_hangs }: Due<ObjectKey>) {
         let (Some(entry), Some(installed)) =
             (self.entries.get_mut(&key).filter(|it| it.takes_passes()), &self.installed)
         else {
@@ -259,8 +262,8 @@ impl<K: Kind> Driver<K> {
             let verdict = pass.run().await;
             (pass, verdict)
         };
-        let tenant = tenant_of(&key).unwrap_or_else(|| entry.lane.as_tenant());
-        let work = self.engine.memory.clone().account(tenant, work.instrument(span));
+        let tenant = tenant_of(&key).unwrap_or_else(|| entry.named_lane.as_tenant());
+        let work = self.engine.memory.clone().account(tenant, lane_hangs, work.instrument(span));
         let task = self.passes.spawn(settings.fence.clone().guard(Box::pin(work)));
         self.keys_of_passes.insert(task.id(), key.clone());
         self.metrics.queue_time.observe((now - since).as_secs_f64());
@@ -285,7 +288,7 @@ impl<K: Kind> Driver<K> {
         };
         entry.subscriber.end_pass();
         if let Some((delay, trigger)) = next {
-            self.schedule.push_at(key.clone(), entry.lane.clone(), trigger, Instant::now() + delay);
+            self.schedule.push_at(key.clone(), entry.lane(&self.schedule), trigger, Instant::now() + delay);
         }
         self.see_off(&key);
         self.queue_if_edited(key, Trigger::Change);

@@ -1,22 +1,29 @@
 //! What a kind's loop holds for one object.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::history::History;
 use super::queue::Lane;
+use super::schedule::Schedule;
 use super::undo::UNDO_TIME;
+use crate::bounds::memory::LARGE_BYTES;
 use crate::cluster::subscription::{Subscriber, Subscription};
 use crate::metrics::Standing;
 use crate::own::stored::Stored;
 
-/// A new object of the same name waits for an undo, until that has failed this many times in a row.
+/// A new object of the same name waits for an undo, until that has failed this many times in a row...
 const FAILURES_BEFORE_GIVING_WAY: u32 = 3;
+/// ...or has removed nothing for this long, since it may be waiting for objects that wait for the new one.
+const WAIT_BEFORE_GIVING_WAY: Duration = Duration::from_secs(60);
 
 pub struct Entry {
     pub stored: Arc<Stored>,
-    pub lane: Lane,
+    pub named_lane: Lane,
+    /// Set while the object, or something that it reads, is large.
+    side_lane: Option<Lane>,
     /// The fingerprint that the last pass acted on.
     pub handled: Option<u64>,
     /// The version that the last pass left.
@@ -39,8 +46,7 @@ pub struct Departure {
     pub last_state: Option<Arc<Stored>>,
     /// The object that has the name now.
     pub successor: Option<(Arc<Stored>, Lane)>,
-    /// Set once an undo has begun.
-    undo_until: Option<Instant>,
+    undo_began: Option<Instant>,
 }
 
 /// What is to happen to a departed object that has no running pass.
@@ -53,25 +59,32 @@ pub enum Farewell {
 }
 
 impl Entry {
-    pub fn new(stored: Arc<Stored>, lane: Lane, subscriber: Arc<Subscriber>) -> Self {
-        let (handled, left_at, subscriptions, history, standing, gone, went_back, departure) = Default::default();
+    pub fn new(stored: Arc<Stored>, named_lane: Lane, subscriber: Arc<Subscriber>) -> Self {
         Self {
             stored,
-            lane,
-            handled,
-            left_at,
+            named_lane,
+            side_lane: None,
+            handled: None,
+            left_at: 0,
             subscriber,
-            subscriptions,
-            history,
-            standing,
-            gone,
-            went_back,
-            departure,
+            subscriptions: Vec::new(),
+            history: History::default(),
+            standing: None,
+            gone: false,
+            went_back: false,
+            departure: None,
         }
     }
 
+    /// The lane for the next pass.
+    pub fn lane(&mut self, schedule: &Schedule) -> Lane {
+        let is_large = self.stored.decoded_bytes.max(self.history.largest_read) as usize > LARGE_BYTES;
+        self.side_lane = is_large.then(|| schedule.side_lane(&self.named_lane, &self.stored.key));
+        self.side_lane.as_ref().unwrap_or(&self.named_lane).clone()
+    }
+
     pub fn is_undoing(&self) -> bool {
-        self.departure.as_ref().is_some_and(|departure| departure.undo_until.is_some())
+        self.departure.as_ref().is_some_and(|departure| departure.undo_began.is_some())
     }
 
     pub fn takes_passes(&self) -> bool {
@@ -81,11 +94,14 @@ impl Entry {
     /// `None` while the object has not departed. To begin an undo, the entry takes on the object's deleting copy.
     pub fn farewell(&mut self) -> Option<Farewell> {
         let departure = self.departure.as_mut()?;
-        if let Some(until) = departure.undo_until {
-            let is_in_the_way = departure.successor.is_some() && self.history.failures >= FAILURES_BEFORE_GIVING_WAY;
+        if let Some(began) = departure.undo_began {
+            let is_removing = self.history.made.as_ref().is_some_and(|made| made.is_being_removed);
+            let is_stalled = self.history.failures >= FAILURES_BEFORE_GIVING_WAY
+                || (!is_removing && began.elapsed() > WAIT_BEFORE_GIVING_WAY);
+            let is_in_the_way = departure.successor.is_some() && is_stalled;
             return Some(match self.gone {
                 true => Farewell::Forget,
-                false if is_in_the_way || Instant::now() > until => Farewell::GiveUpUndo,
+                false if is_in_the_way || began.elapsed() > UNDO_TIME => Farewell::GiveUpUndo,
                 false => Farewell::GoOnUndoing,
             });
         }
@@ -95,7 +111,7 @@ impl Entry {
         else {
             return Some(Farewell::Forget);
         };
-        departure.undo_until = Some(Instant::now() + UNDO_TIME);
+        departure.undo_began = Some(Instant::now());
         (self.stored, self.gone, self.history.failures) = (Arc::new(copy), false, 0);
         Some(Farewell::BeginUndo)
     }

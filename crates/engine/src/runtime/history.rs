@@ -24,6 +24,8 @@ pub struct History {
     /// The notices of the last pass; `None` before the first.
     notices: Option<Vec<u64>>,
     cause: Option<u64>,
+    /// The decoded size of the largest value that the last pass read.
+    pub largest_read: u32,
     pub made: Option<Box<Made>>,
     /// The object's fingerprint and the size of its largest status field, when the server found them too large.
     pub oversized: Option<Box<(u64, usize)>>,

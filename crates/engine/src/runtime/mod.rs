@@ -27,9 +27,8 @@ use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Trail;
+use crate::bounds::RemoteWatches;
 use crate::bounds::memory::MemoryQuotas;
-use crate::bounds::quota::Quota;
-use crate::bounds::remote_watch_quota;
 use crate::metrics::LoopMetrics;
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
@@ -64,7 +63,7 @@ type Views<V> = Mutex<HashMap<&'static str, Arc<V>>>;
 pub struct Engine {
     pub(crate) home: Arc<Cluster>,
     pub(crate) remotes: Mutex<HashMap<String, Weak<Cluster>>>,
-    pub(crate) remote_watches: Arc<Quota>,
+    pub(crate) remote_watches: Arc<RemoteWatches>,
     pub(crate) settings: Settings,
     queue: Arc<Mutex<SharedQueue>>,
     memory: Arc<MemoryQuotas>,
@@ -83,7 +82,7 @@ impl Engine {
         Arc::new(Self {
             home: Cluster::home(client, own_crds, settings.poll_interval()),
             remotes: Mutex::default(),
-            remote_watches: Arc::new(remote_watch_quota()),
+            remote_watches: Arc::default(),
             settings,
             queue: Arc::default(),
             memory: Arc::default(),

@@ -16,7 +16,7 @@ use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
 use super::undo::{Made, UNDO_FAILED};
 use crate::access::Trail;
-use crate::bounds::memory::reserve;
+use crate::bounds::memory::{largest_reserved, reserve_ahead};
 use crate::bounds::shortened;
 use crate::canary::{Role, needs_guard};
 use crate::cluster::subscription::Topic;
@@ -88,10 +88,13 @@ impl<R: Default> From<Interruption> for Halt<R> {
 
 impl<K: Kind> Pass<K> {
     pub async fn run(&mut self) -> Verdict {
-        reserve(self.object.stored.decoded_bytes as usize).await;
+        // A large object waits for memory here, before its deadline runs.
+        let expected_bytes = self.object.stored.decoded_bytes.max(self.history.largest_read);
+        reserve_ahead(expected_bytes as usize).await;
         let started = Instant::now();
         let ended = AssertUnwindSafe(self.attempt()).catch_unwind().await;
         self.metrics.time(started.elapsed());
+        self.history.largest_read = largest_reserved().try_into().unwrap_or(u32::MAX);
         let outcome = match ended.unwrap_or_else(|_| Ok(self.panicked().into())) {
             Ok(outcome) => outcome,
             Err(Interruption::Edited) => {
@@ -241,7 +244,7 @@ impl<K: Kind> Pass<K> {
         Err(fault("nothing was observed").into())
     }
 
-    /// In an undo, drops the steps that it may not take. Returns whether they are all that the deletion has left.
+    /// In an undo, drops the steps that it may not take. Returns whether the deletion has only such steps left.
     fn confine_to_undo(&self, steps: &mut Vec<Step<K::Action>>) -> bool {
         let Some(made) = self.history.made.as_ref().filter(|_| self.object.is_copy) else { return false };
         let planned = steps.len();
@@ -287,7 +290,8 @@ impl<K: Kind> Pass<K> {
         let (reason, fields) = (shortened(&intent.reason), shortened(&fields.join(" ")));
         let loss = intent.loss.as_deref().map(shortened);
         tracing::info!(reason, fields, loss, "{}", shortened(&intent.to_string()));
-        if self.object.is_copy && intent.is_destructive() {
+        if let Some(made) = self.history.made.as_mut().filter(|_| self.object.is_copy && intent.is_destructive()) {
+            made.is_being_removed = true;
             let message =
                 format!("the object vanished just after {} was created, which is now undone", intent.resource);
             tracing::warn!("{}", shortened(&message));

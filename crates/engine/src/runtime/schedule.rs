@@ -24,9 +24,9 @@ pub struct SharedQueue {
 impl SharedQueue {
     /// Gives each free worker to the kind whose object is next.
     fn hand_out(&mut self) {
-        while let Some(Due { key: (kind, key), trigger, since }) = self.queue.pop() {
+        while let Some(Due { key: (kind, key), trigger, since, lane_hangs }) = self.queue.pop() {
             // This fails only for a kind that has stopped, when all are stopping.
-            self.kinds[kind].send(Due { key, trigger, since }).ok();
+            self.kinds[kind].send(Due { key, trigger, since, lane_hangs }).ok();
         }
     }
 }
@@ -54,6 +54,12 @@ impl Schedule {
 
     pub fn lane(&self, name: &str, key: &ObjectKey) -> Lane {
         self.shared.lock().queue.lane(digest((self.kind, name)), tenant_of(key))
+    }
+
+    /// A lane beside `lane` that only the object's namespace uses. Large objects wait for memory there, where they
+    /// keep no worker from small ones.
+    pub fn side_lane(&self, lane: &Lane, key: &ObjectKey) -> Lane {
+        self.shared.lock().queue.lane(digest((lane, &key.namespace)), tenant_of(key))
     }
 
     /// Asks for a pass as soon as a worker is free and the key's running pass, if any, has ended.

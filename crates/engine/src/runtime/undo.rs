@@ -17,6 +17,9 @@ use crate::{Applied, Effect, Intent, Step, Verb};
 
 /// A request to delete cannot take longer than this to overtake a finalizer: the API server gives it a minute.
 const RACE_WINDOW: Duration = Duration::from_secs(60);
+/// A create that was never reported is remembered for longer than any pass lasts. After that, whoever removes the
+/// finalizer by hand means to keep the resource.
+const UNREPORTED_WINDOW: Duration = Duration::from_mins(5);
 /// Enough for a database cluster to be deleted.
 pub const UNDO_TIME: Duration = Duration::from_mins(30);
 
@@ -32,6 +35,8 @@ pub struct Made {
     at: Instant,
     /// Whether a pass has since reported on the object, so that its user could know what it made.
     pub is_reported: bool,
+    /// Whether an undo has taken a destructive step.
+    pub is_being_removed: bool,
 }
 
 impl Made {
@@ -41,12 +46,18 @@ impl Made {
         if was_made && matches!(step.verb, Verb::Create | Verb::Record) && !held.is_empty() {
             let mut created = made.take().map(|earlier| earlier.created).unwrap_or_default();
             created.extend((step.verb == Verb::Create).then(|| digest(&step.key)));
-            *made = Some(Box::new(Self { created, finalizers: held, at: Instant::now(), is_reported: false }));
+            *made = Some(Box::new(Self {
+                created,
+                finalizers: held,
+                at: Instant::now(),
+                is_reported: false,
+                is_being_removed: false,
+            }));
         }
     }
 
     pub fn is_outdated(&self) -> bool {
-        self.is_reported && self.at.elapsed() > RACE_WINDOW
+        self.at.elapsed() > if self.is_reported { RACE_WINDOW } else { UNREPORTED_WINDOW }
     }
 
     /// Whether the object vanished under these steps. `last_state` is what a watch showed of it when it went.
@@ -57,7 +68,7 @@ impl Made {
             metadata.finalizers.iter().flatten().any(|name| self.finalizers.contains(&name.as_str()))
         };
         let lost_the_race = last_state.is_some_and(|it| !it.deleting && it.metadata().is_ok_and(still_held));
-        !self.is_reported || (lost_the_race && !self.is_outdated())
+        (!self.is_reported || lost_the_race) && !self.is_outdated()
     }
 
     /// The object as it would be if the API server had waited for our finalizers.
@@ -77,5 +88,25 @@ impl Made {
 
     pub fn has_created(&self, step: &Intent) -> bool {
         self.created.contains(&digest(&step.key))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_orphaned(is_reported: bool, age_seconds: u64, metadata: serde_json::Value) -> bool {
+        let at = Instant::now() - Duration::from_secs(age_seconds);
+        let made = Made { created: Vec::new(), finalizers: vec!["ours"], at, is_reported, is_being_removed: false };
+        made.is_orphaned(Some(&Stored::parse(json!({"metadata": metadata}).to_string().into()).unwrap()))
+    }
+
+    #[test]
+    fn only_an_object_that_went_under_a_recent_create_is_undone() {
+        let (held, released) = (|| json!({"finalizers": ["ours"]}), || json!({}));
+        assert!(is_orphaned(false, 0, released()) && is_orphaned(true, 0, held()));
+        assert!(!is_orphaned(true, 0, released()), "its user took the finalizer off");
+        assert!(!is_orphaned(true, 0, json!({"finalizers": ["ours"], "deletionTimestamp": "2026-01-01T00:00:00Z"})));
+        assert!(!is_orphaned(true, 61, held()) && !is_orphaned(false, 301, released()));
     }
 }

@@ -42,11 +42,11 @@ pub enum Limit {
     /// Passes in lanes that are new, or whose last pass hung.
     Unproven,
     /// Passes that started while their lane had another. The rest of the workers are for each lane's first.
-    Further,
+    BeyondFirst,
     /// Passes in lanes that only this namespace uses.
-    Of(Tenant),
+    Namespace(Tenant),
     Hanging,
-    FurtherUnproven,
+    BeyondFirstUnproven,
 }
 
 impl Limit {
@@ -55,10 +55,10 @@ impl Limit {
     pub fn passes(self) -> usize {
         match self {
             Self::Unproven => 384,
-            Self::Of(_) => 256,
-            Self::Further => 192,
+            Self::Namespace(_) => 256,
+            Self::BeyondFirst => 192,
             Self::Hanging => 128,
-            Self::FurtherUnproven => 32,
+            Self::BeyondFirstUnproven => 32,
         }
     }
 }
@@ -98,15 +98,19 @@ impl<K> LaneState<K> {
         self.keys.most_urgent().filter(|trigger| has_worker(self.running, self.running_timed, *trigger))
     }
 
+    pub fn last_pass_hung(&self) -> bool {
+        self.hung_in_a_row > Some(0)
+    }
+
     /// The limits that the next pass would count against, the widest first.
     pub fn limits(&self) -> Vec<Limit> {
-        let (is_unproven, is_further) = (self.hung_in_a_row != Some(0), self.running > 0);
+        let (is_unproven, is_beyond_first) = (self.hung_in_a_row != Some(0), self.running > 0);
         let limits = [
             is_unproven.then_some(Limit::Unproven),
-            is_further.then_some(Limit::Further),
-            self.tenant.map(Limit::Of),
+            is_beyond_first.then_some(Limit::BeyondFirst),
+            self.tenant.map(Limit::Namespace),
             (self.hung_in_a_row >= Some(HANGING_STREAK)).then_some(Limit::Hanging),
-            (is_further && is_unproven).then_some(Limit::FurtherUnproven),
+            (is_beyond_first && is_unproven).then_some(Limit::BeyondFirstUnproven),
         ];
         limits.into_iter().flatten().collect()
     }

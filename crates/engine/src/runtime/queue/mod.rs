@@ -37,6 +37,8 @@ pub struct Due<K> {
     pub trigger: Trigger,
     /// When it began to wait for a worker.
     pub since: Instant,
+    /// Whether the last pass in its lane hung.
+    pub lane_hangs: bool,
 }
 
 struct Request {
@@ -60,15 +62,15 @@ pub struct Queue<K> {
     /// The lanes that wait for each limit. Under `None` are those that no limit has held back yet.
     lines: HashMap<Option<Limit>, Line<Lane>>,
     /// The lines whose first lane may be able to start, which take turns.
-    hopeful_lines: VecDeque<Option<Limit>>,
+    lines_to_try: VecDeque<Option<Limit>>,
     running_under: HashMap<Limit, usize>,
     last_ticket: u64,
 }
 
 impl<K> Default for Queue<K> {
     fn default() -> Self {
-        let (waiting, running, lanes, lines, hopeful_lines, running_under) = Default::default();
-        Self { waiting, running, lanes, lines, hopeful_lines, running_under, last_ticket: 0 }
+        let (waiting, running, lanes, lines, lines_to_try, running_under) = Default::default();
+        Self { waiting, running, lanes, lines, lines_to_try, running_under, last_ticket: 0 }
     }
 }
 
@@ -111,7 +113,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     /// The next key to run, which counts as running until [`finish`](Self::finish).
     pub fn pop(&mut self) -> Option<Due<K>> {
         while self.running.len() < Limit::ALL_PASSES {
-            let line = self.hopeful_lines.pop_front()?;
+            let line = self.lines_to_try.pop_front()?;
             if line.is_some_and(|limit| self.is_reached(limit)) {
                 continue;
             }
@@ -119,7 +121,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
                 self.lines.remove(&line);
                 continue;
             };
-            self.hopeful_lines.push_back(line);
+            self.lines_to_try.push_back(line);
             let limits = self.lanes[&lane].limits();
             // A lane that has just arrived goes behind those that already wait for one of its limits.
             let has_line = |limit: Limit| self.lines.get(&Some(limit)).is_some_and(|others| !others.is_empty());
@@ -140,7 +142,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
                     passes.remove();
                 }
             }
-            self.hope_for(Some(limit));
+            self.try_again(Some(limit));
         }
         let state = self.state(&lane);
         state.finish(trigger, ending);
@@ -160,12 +162,12 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     fn start(&mut self, lane: Lane, limits: Vec<Limit>) -> Option<Due<K>> {
         let state = self.state(&lane);
         state.waits_at = None;
-        let key = state.start()?;
+        let (key, lane_hangs) = (state.start()?, state.last_pass_hung());
         let Request { place: (trigger, _), since, .. } = self.waiting.remove(&key)?;
         limits.iter().for_each(|limit| *self.running_under.entry(*limit).or_default() += 1);
         self.line_up_lane(&lane);
         self.running.insert(key.clone(), Running { lane, trigger, limits });
-        Some(Due { key, trigger, since })
+        Some(Due { key, trigger, since, lane_hangs })
     }
 
     fn take_request(&mut self, key: &K) -> Option<Request> {
@@ -198,16 +200,16 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     fn wait_at(&mut self, lane: Lane, line: Option<Limit>, place: Place) {
         self.state(&lane).waits_at = Some((line, place));
         self.lines.entry(line).or_default().insert(place, lane);
-        self.hope_for(line);
+        self.try_again(line);
     }
 
     fn leave(&mut self, line: Option<Limit>, place: Place) {
         self.lines.get_mut(&line).and_then(|line| line.remove(place));
     }
 
-    fn hope_for(&mut self, line: Option<Limit>) {
-        if self.lines.contains_key(&line) && !self.hopeful_lines.contains(&line) {
-            self.hopeful_lines.push_back(line);
+    fn try_again(&mut self, line: Option<Limit>) {
+        if self.lines.contains_key(&line) && !self.lines_to_try.contains(&line) {
+            self.lines_to_try.push_back(line);
         }
     }
 
