@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Trail;
-use crate::bounds::memory::reserve;
+use crate::bounds::memory::{account_apart, reserve};
 use crate::bounds::{Exceeded, LIST_BYTES};
 use crate::cluster::pages::Pages;
 use crate::cluster::subscription::Topic;
@@ -168,27 +168,34 @@ impl Reader {
         label_selector: Option<&str>,
     ) -> Result<Found<Vec<T>>, ClusterError> {
         let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
-        let collection = served.collection(namespace)?;
-        let (mut pages, mut items) = (Pages::new(&self.cluster, &collection, label_selector), Vec::new());
-        let mut total_bytes = 0;
-        loop {
-            let page = match pages.next().await {
-                Ok(Some(page)) => page,
-                Ok(None) => return Ok(Found::Present(items)),
-                Err(error) => return self.kind_removed_or(error, type_).await,
-            };
+        match account_apart(self.read_list(&served, namespace, label_selector)).await {
+            Ok(items) => Ok(Found::Present(items)),
+            Err(error) => self.kind_removed_or(error, type_).await,
+        }
+    }
+
+    async fn read_list<T: DeserializeOwned>(
+        &self,
+        served: &Served,
+        namespace: Option<&str>,
+        label_selector: Option<&str>,
+    ) -> Result<Vec<T>, ClusterError> {
+        let (collection, plural) = (served.collection(namespace)?, &served.resource.plural);
+        let mut pages = Pages::new(&self.cluster, &collection, label_selector);
+        let (mut items, mut total_bytes) = (Vec::new(), 0);
+        while let Some(page) = pages.next().await? {
             total_bytes += page.iter().map(|json| json.len()).sum::<usize>();
             if total_bytes > LIST_BYTES && !self.is_preview() {
-                let plural = &served.resource.plural;
                 return Err(ClusterError::Unlisted(format!("the list of {plural} {}", Exceeded::Bytes(LIST_BYTES))));
             }
             reserve(total_bytes).await;
             for json in page {
                 // One resource that is past a bound must not hide the others.
                 let json = Excess::Clip.handle(json.into()).await?;
-                items.push(decode(&json, format_args!("an item in the list of {}", served.resource.plural))?);
+                items.push(decode(&json, format_args!("an item in the list of {plural}"))?);
             }
         }
+        Ok(items)
     }
 
     /// The objects of one of hawser's kinds whose [`Kind::claims`] has `key`, oldest first, in every shard.

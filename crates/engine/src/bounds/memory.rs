@@ -1,7 +1,7 @@
 //! Keeps the memory of all running passes bounded: hundreds may run at once, but only a few with a large value.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use tokio::sync::Mutex;
 
@@ -47,6 +47,13 @@ impl MemoryQuotas {
         let memory = PassMemory { quotas: self, tenant, payer, largest_bytes: 0.into(), permits: Default::default() };
         RUNNING_PASS.scope(Arc::new(memory), pass)
     }
+}
+
+/// Runs a read whose memory is accounted apart, and given back as soon as it ends. Passes share the reads of clouds and
+/// of lists, so one of those must never wait for memory that a pass holds: that pass may be waiting for the read.
+pub async fn account_apart<T>(read: impl Future<Output = T>) -> T {
+    static READS: LazyLock<Arc<MemoryQuotas>> = LazyLock::new(Arc::default);
+    READS.clone().account(running_tenant(), false, read).await
 }
 
 /// Waits until the running pass may hold a value of this size. Outside a pass it returns at once.
@@ -112,5 +119,8 @@ mod tests {
         let _hanging: Vec<_> = (HANGING..HANGING + 10).map(|tenant| start(tenant, 2 * MIB)).collect();
         let _healthy = start(3, 2 * MIB);
         assert_eq!(admitted.load(Ordering::Relaxed), 9);
+
+        let shared_read = quotas.clone().account(Tenant(1), false, account_apart(reserve(2 * MIB)));
+        assert_eq!(shared_read.now_or_never(), Some(()));
     }
 }

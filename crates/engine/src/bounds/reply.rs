@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout};
 
-use super::memory::reserve;
+use super::memory::{account_apart, reserve};
 use super::{Exceeded, REPLY_BYTES, REPLY_TIME};
 
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +20,7 @@ pub enum ReplyError<E> {
 
 /// The whole body, unless it passes [`REPLY_BYTES`] or [`REPLY_TIME`].
 pub async fn read_reply<B: http_body::Body<Data = Bytes>>(body: B) -> Result<Bytes, ReplyError<B::Error>> {
-    read_up_to(REPLY_BYTES, body).await.map(Bytes::from)
+    account_apart(read_up_to(REPLY_BYTES, body)).await.map(Bytes::from)
 }
 
 pub async fn read_up_to<B: http_body::Body<Data = Bytes>>(
