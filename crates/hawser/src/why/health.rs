@@ -105,10 +105,11 @@ impl Health {
             (!matches!(advice, Some(Advice::Act(_))), it.message.is_empty(), advice.is_none(), it.type_ != ready_type)
         };
         match troubles.min_by_key(rank) {
-            Some((trouble, Some(Advice::Wait))) => Self::explained_by(trouble, State::Waiting, Some(Advice::Wait)),
-            Some((trouble, advice)) => {
-                Self::explained_by(trouble, State::Failing, advice.or(Some(Advice::Act(READ_THE_MESSAGE))))
+            Some((trouble, advice @ Some(Advice::Act(_)))) => Self::explained_by(trouble, State::Failing, advice),
+            Some((trouble, advice @ Some(Advice::Wait))) if !is_stalled(object) => {
+                Self::explained_by(trouble, State::Waiting, advice)
             }
+            Some((trouble, _)) => Self::explained_by(trouble, State::Failing, Some(Advice::Act(READ_THE_MESSAGE))),
             None => match conditions.iter().find(|it| it.type_ == ready_type && it.is_true()) {
                 Some(ready) if ready.reason == SETTLING => Self {
                     reason: SETTLING.to_owned(),

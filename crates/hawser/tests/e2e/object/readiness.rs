@@ -46,16 +46,49 @@ async fn readiness_follows_the_targets_status_by_watch() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_query_sees_doubles_and_why_tells_a_mistake_from_a_wait() -> Result<()> {
+    let t = start(by_watch("object")).await?;
+    let service = keeping(local("v1/Service", "s", json!({"spec": {"ports": [{"port": 3, "targetPort": 4}]}})));
+    let asking = |text: &str| merged(service.clone(), query(&format!("object.spec.ports.all(p, {text})")));
+    for (name, text) in [
+        ("equal", "p.port == 3.0"),
+        ("share", "p.port >= p.targetPort * 0.75"),
+        ("ratio", "p.port / p.targetPort >= 0.5"),
+        ("ints", "p.port == 3 && p.port - 1 > 0"),
+        ("negated", "!!has(p.port)"),
+    ] {
+        t.settle(name, asking(text)).await?;
+    }
+    for (name, text, message, is_progress) in [
+        ("unequal", "p.port != 3.0", "it is false", true),
+        ("early", "p.nodePort > 0", "no such key: nodePort", true),
+        ("types", "p.protocol > 1", "type error: `>` cannot take (string, int)", false),
+        ("syntax", "p.port >", "line 1, column", false),
+    ] {
+        t.put(object(name, asking(text))).await?;
+        t.wait_message(OBJECT, &id(name), "Ready", message).await?;
+        let name = format!("object.kubernetes.crossplane.io/{}-{name}", t.namespace());
+        let why = t.hawser.run(&["why", &name], "").await?.stdout;
+        assert!(why.contains(message), "{why}");
+        assert_eq!((why.contains("work in progress"), why.contains("failing")), (is_progress, !is_progress), "{why}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn runaway_queries_stop_while_other_objects_carry_on() -> Result<()> {
     let t = start(hawser("object")).await?;
     let nested =
         |inner: &str, wrap: &dyn Fn(String) -> String, times| (0..times).fold(inner.to_owned(), |it, _| wrap(it));
     let endless = nested("true", &|inner| format!("l.all(x, {inner})"), 7);
     let doubling = nested("['0123456789']", &|inner| format!("{inner}.map(s, s + s + s + s + s + s + s + s)"), 12);
+    let lengthening = nested("[[1]]", &|inner| format!("{inner}.map(l, l + l + l + l + l + l + l + l)"), 12);
     let cases = [
         ("time", format!("[object.data.map(k, k)].all(l, {endless})"), "it ran for more than 1 s"),
         ("memory", format!("size({doubling}) > 0"), "64 MiB"),
-        ("nesting", format!("{}true{}", "(".repeat(2000), ")".repeat(2000)), "readiness.celQuery: "),
+        ("nesting", format!("{}true{}", "(".repeat(2000), ")".repeat(2000)), "nested more than 250 levels"),
+        ("chain", "1+".repeat(2000) + "1 > 0", "nested more than 250 levels"),
+        ("lists", format!("size({lengthening}) > 0"), "64 MiB"),
         ("length", "true && ".repeat(600) + "true", "longer than 4096 bytes"),
         ("syntax", "object.(".to_owned(), "line 1, column"),
     ];
@@ -65,6 +98,7 @@ async fn runaway_queries_stop_while_other_objects_carry_on() -> Result<()> {
         t.put(object(name, spec)).await?;
     }
     t.settle("sound", query("object.data.key == 'value'")).await?;
+    t.settle("deep", query(&nested("true", &|inner| format!("[1].all(x,{inner})"), 240))).await?;
     for (name, _, message) in &cases {
         let stopped = t.wait_message(OBJECT, &id(name), "Ready", message).await?;
         assert_eq!((&*condition(&stopped, "Ready").status, &*condition(&stopped, "Synced").status), ("False", "True"));

@@ -20,7 +20,7 @@ pub fn go_notation(value: &Value) -> String {
     }
 }
 
-fn fraction(number: f64) -> String {
+pub fn fraction(number: f64) -> String {
     let scientific = format!("{number:e}");
     match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
         Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
