@@ -22,7 +22,7 @@ struct Sort {
     compound: &'static str,
 }
 
-const SORTS: [Sort; 23] = [
+const SORTS: [Sort; 24] = [
     Sort {
         letter: 'b',
         simple: "true; false; object.yes; object.no; has(object.three); has(object.absent); has(object.unset);
@@ -77,16 +77,23 @@ const SORTS: [Sort; 23] = [
     Sort { letter: 'y', simple: r"b''; b'a'; b'\xff'; b'\303\251'; b'é'", compound: "$y + $y; bytes($s)" },
     Sort {
         letter: 't',
-        simple: "timestamp(object.time); timestamp('2024-02-29T23:30:00-08:00'); timestamp('1969-12-31T23:59:59.5Z');
-            timestamp('2027-01-01T00:00:00.123456789+05:30'); timestamp('0001-01-02T00:00:00Z');
-            timestamp('9999-12-30T23:59:59Z'); timestamp(object.empty + '2026-02-30T00:00:00Z')",
+        simple: "$n; $n; $n; $n; timestamp('0001-01-02T00:00:00Z'); timestamp('9999-12-30T23:59:59Z');
+            timestamp(object.empty + '2026-02-30T00:00:00Z')",
         compound: "$t + $p; $p + $t; $t - $p; timestamp($i / 1000); timestamp(string($t)); timestamp(dyn($s))",
+    },
+    // Times that lie close together, since hawser has durations that are too long for Go.
+    Sort {
+        letter: 'n',
+        simple: "timestamp(object.time); timestamp('2024-02-29T23:30:00-08:00'); timestamp('1969-12-31T23:59:59.5Z');
+            timestamp('2027-01-01T00:00:00.123456789+05:30')",
+        compound: "",
     },
     Sort {
         letter: 'p',
         simple: "duration(object.period); duration('0'); duration('1s'); duration('-1.5h'); duration('+.25ms');
-            duration('1m1us1ns'); duration('2562047h'); duration('100.000000001s'); duration(object.empty + '1d')",
-        compound: "$p + $p; $p - $p; $t - $t; duration(string($p)); duration(string($i) + 's'); duration(dyn($s))",
+            duration('1m1us1ns'); duration('200000h'); duration('100.000000001s'); duration(object.empty + '1d')",
+        compound: "$p + $p; $p - $p; $n - $n; duration(string($p)); duration(string($i % 9999) + 's');
+            duration(dyn($s))",
     },
     Sort {
         letter: 'D',

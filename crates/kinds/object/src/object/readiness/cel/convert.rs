@@ -21,7 +21,8 @@ pub fn to_bool(value: &Value) -> Applied {
 pub fn to_int(value: &Value) -> Applied {
     let truncated = |double: f64| (double.abs() < i64::MAX as f64).then_some(double as i64);
     let int = match value {
-        Value::Int(int) | Value::Duration(int) => Some(*int),
+        Value::Int(int) => Some(*int),
+        Value::Duration(length) => i64::try_from(*length).ok(),
         Value::Uint(uint) => i64::try_from(*uint).ok(),
         Value::Double(double) => truncated(*double),
         Value::Whole { double, int } => truncated(*double).or(int.filter(|&int| int as f64 == *double)),

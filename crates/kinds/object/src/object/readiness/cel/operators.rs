@@ -121,7 +121,7 @@ impl Arithmetic {
             (Self::Add | Self::Subtract, Duration(left), Duration(right)) => self.exactly(*left, *right).map(Duration),
             (Self::Add | Self::Subtract, Timestamp(time), Duration(length))
             | (Self::Add, Duration(length), Timestamp(time)) => {
-                time.moved_to(self.exactly(time.nanoseconds(), i128::from(*length))?).map(Timestamp)
+                time.moved_to(self.exactly(time.nanoseconds(), *length)?).map(Timestamp)
             }
             (Self::Subtract, Timestamp(left), Timestamp(right)) => {
                 self.exactly(left.nanoseconds(), right.nanoseconds()).map(Duration)

@@ -64,6 +64,7 @@ fn harmless_departures_from_the_standard_are_answered() {
         "['a'].contains('a') && object.status.contains('ok') && b'abc'.contains(b'bc')",
         "startsWith('ab', 'a') && object.three.string() == '3' && [1, 2].existsOne(n, n == 1)",
         "object.status.ok || undeclared",
+        "timestamp('9999-12-31T23:59:59Z') - timestamp('2026-01-01T00:00:00Z') > duration('720h')",
     ]);
 }
 

@@ -155,28 +155,29 @@ impl Part {
     }
 
     /// The whole duration in this unit, if it is a unit of durations.
-    pub fn of_duration(self, nanoseconds: i64) -> Option<i64> {
+    pub fn of_duration(self, nanoseconds: i128) -> Option<i64> {
         match self {
             Self::Hours => Some(in_units(nanoseconds, HOUR) as i64),
             Self::Minutes => Some(in_units(nanoseconds, MINUTE) as i64),
             Self::Seconds => Some(in_units(nanoseconds, SECOND) as i64),
-            Self::Milliseconds => Some(nanoseconds / MILLISECOND),
+            Self::Milliseconds => Some((nanoseconds / i128::from(MILLISECOND)) as i64),
             _ => None,
         }
     }
 }
 
 /// A double, because provider-kubernetes rounds long durations as one.
-fn in_units(nanoseconds: i64, unit: i64) -> f64 {
+fn in_units(nanoseconds: i128, unit: i64) -> f64 {
+    let unit = i128::from(unit);
     (nanoseconds / unit) as f64 + (nanoseconds % unit) as f64 / unit as f64
 }
 
-pub fn duration_text(nanoseconds: i64) -> String {
+pub fn duration_text(nanoseconds: i128) -> String {
     format!("{}s", in_units(nanoseconds, SECOND))
 }
 
 /// The nanoseconds in a text like `-1h2.5m`.
-pub fn parse_duration(text: &str) -> Option<i64> {
+pub fn parse_duration(text: &str) -> Option<i128> {
     let is_numeric = |character: char| character.is_ascii_digit() || character == '.';
     let terms = text.strip_prefix(['-', '+']).unwrap_or(text);
     if terms == "0" {
@@ -188,7 +189,7 @@ pub fn parse_duration(text: &str) -> Option<i64> {
     let numbers = terms.split(|character| !is_numeric(character)).filter(|number| !number.is_empty());
     let units = terms.split(is_numeric).filter(|unit| !unit.is_empty());
     let length: i128 = numbers.zip(units).map(|(number, unit)| term(number, unit)).sum::<Option<_>>()?;
-    (if text.starts_with('-') { -length } else { length }).try_into().ok()
+    i64::try_from(if text.starts_with('-') { -length } else { length }).ok().map(i128::from)
 }
 
 /// The nanoseconds in a number of units.

@@ -26,8 +26,8 @@ pub enum Value {
     List(Rc<[Value]>),
     Map(Rc<Map>),
     Timestamp(Timestamp),
-    /// In nanoseconds.
-    Duration(i64),
+    /// In nanoseconds. It can span any two timestamps, where Go overflows after 292 years.
+    Duration(i128),
     Type(Type),
 }
 
