@@ -25,7 +25,7 @@ fn shortened(text: &str, limit: usize) -> String {
     format!("{}-{hash}", &text[..text.floor_char_boundary(limit - hash.len() - 1)])
 }
 
-fn hash(text: &str) -> String {
+pub fn hash(text: &str) -> String {
     hex::encode(&Sha256::digest(text)[..HASH_BYTES])
 }
 

@@ -1,6 +1,7 @@
 //! Makes a client from a kubeconfig that somebody else wrote. No message here quotes it.
 
 use hawser_engine::client_builder;
+use kube::client::RustlsTlsError;
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
@@ -36,9 +37,10 @@ impl Trust {
 pub async fn client(text: &str, proof: Option<&Proof>, trust: Trust) -> Result<Client, String> {
     let (config, cluster_name) = load(text, proof.is_some(), trust)?;
     let bearer = proof.map(|proof| Bearer::new(proof, &cluster_name, trust)).transpose()?;
+    let uses_system_roots = config.root_cert.is_none();
     // Building a client reads the system's certificates, and runs a plugin if there is one.
     let builder = tokio::task::spawn_blocking(|| client_builder(config).map_err(Box::new)).await;
-    let builder = builder.map_err(|error| error.to_string())?.map_err(|error| unusable(&error))?;
+    let builder = builder.map_err(|error| error.to_string())?.map_err(|error| unusable(&error, uses_system_roots))?;
     Ok(match bearer {
         Some(bearer) => bearer.authorize(builder.build()),
         None => builder.build(),
@@ -90,8 +92,13 @@ fn disarm(user: &mut AuthInfo, has_identity: bool, trust: Trust) -> Result<(), S
     used.try_for_each(|(field, _)| trust.allow(&format!("the kubeconfig uses {field}")))
 }
 
-fn unusable(error: &kube::Error) -> &'static str {
+fn unusable(error: &kube::Error, uses_system_roots: bool) -> &'static str {
     match error {
+        // The library does not pass on why it could read none.
+        kube::Error::RustlsTls(RustlsTlsError::AddRootCertificate(_)) if uses_system_roots => {
+            "hawser could not read the system's certificate authorities: it has run out of file descriptors, \
+             or its image has none"
+        }
         kube::Error::Auth(_) => "the kubeconfig's token is not valid, or its plugin failed",
         kube::Error::RustlsTls(_) => "the kubeconfig's certificates, key or tls-server-name are not valid",
         kube::Error::ProxyProtocolUnsupported { .. } => "the kubeconfig's proxy-url has an unsupported scheme",
@@ -147,6 +154,13 @@ mod tests {
             }
             assert!(json!(load(&text, false, Trust::Plugins).unwrap().0.auth_info).get(field).is_some());
         }
+    }
+
+    #[test]
+    fn a_kubeconfig_without_an_authority_is_not_blamed_for_the_systems() {
+        let error = kube::Error::RustlsTls(RustlsTlsError::AddRootCertificate("none were loaded".into()));
+        assert!(unusable(&error, true).contains("run out of file descriptors"));
+        assert!(unusable(&error, false).starts_with("the kubeconfig's certificates"));
     }
 
     #[test]

@@ -6,12 +6,13 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
+use hawser_engine::bounds::Extent;
 use serde_json::{Map, Value};
 
 /// Writing pads a list up to the index.
 const HIGHEST_WRITABLE_INDEX: usize = 1024;
 /// Writing nests one level for each.
-const MOST_SEGMENTS: usize = 64;
+pub const MOST_SEGMENTS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldPath(Vec<Segment>);
@@ -142,6 +143,38 @@ impl FieldPath {
         }
         *value = new;
         Ok(())
+    }
+
+    /// What [`write`](Self::write) would add to `root` besides the value: maps, lists, keys and nulls.
+    pub fn padding(&self, root: &Value) -> Extent {
+        let mut added = Extent { depth: self.depth(), ..Extent::default() };
+        let mut value = root;
+        for segment in &self.0 {
+            if value.is_null() {
+                added.maps_and_lists += 1;
+                added.bytes += "[]".len();
+            }
+            value = match segment {
+                Segment::Key(key) => {
+                    if value.get(key).is_none() {
+                        added.bytes += key.len() + r#""":,"#.len();
+                    }
+                    &value[key]
+                }
+                Segment::Index(index) if *index > HIGHEST_WRITABLE_INDEX => break,
+                Segment::Index(index) => {
+                    let held = value.as_array().map_or(0, Vec::len);
+                    added.bytes += (index + 1).saturating_sub(held) * "null,".len();
+                    &value[*index]
+                }
+            };
+        }
+        added
+    }
+
+    /// How many maps and lists lie above the value.
+    pub fn depth(&self) -> usize {
+        self.0.len()
     }
 
     pub fn into_segments(self) -> Vec<Segment> {

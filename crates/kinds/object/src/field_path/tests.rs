@@ -88,6 +88,19 @@ proptest! {
     }
 
     #[test]
+    fn a_write_adds_no_more_than_its_padding_and_its_value(first in any_path(), second in any_path()) {
+        let mut document = Value::Null;
+        first.write(&mut document, json!(1)).unwrap();
+        let (before, padding) = (Extent::of(document.to_string().as_bytes()), second.padding(&document));
+        if second.write(&mut document, json!(2)).is_ok() {
+            let after = Extent::of(document.to_string().as_bytes());
+            prop_assert!(after.bytes <= before.bytes + padding.bytes + 1);
+            prop_assert!(after.maps_and_lists <= before.maps_and_lists + padding.maps_and_lists);
+            prop_assert!(after.depth <= before.depth.max(padding.depth));
+        }
+    }
+
+    #[test]
     fn a_write_is_read_back_and_disturbs_no_other_branch(first in any_path(), second in any_path()) {
         let mut document = Value::Null;
         first.write(&mut document, json!("first")).unwrap();

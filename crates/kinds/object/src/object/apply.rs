@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::observe::Observed;
 use super::observe::outlets::Outlet;
+use super::observe::references::pin_state;
 use super::observe::target::Target;
 use super::observe::usage::Usage;
 use super::place::Place;
@@ -87,8 +88,14 @@ async fn write_target(observed: &mut Observed, writer: &Writer, reason: Reason) 
     let stored = writer.apply(&target.place.target(), &target.manifest, &target.managers.own).await;
     let stored = stored.map_err(|error| target.refusal(reason, error))?;
     target.objection = target.test.objection(&stored).await;
+    target.objection = target.objection.take().map(|problem| target.unnamed_in(problem));
+    // An apply does not fail when somebody has made the target since it was read. It adopts it.
+    let is_adopted = reason == Reason::Create && target.managers.is_shared(&stored);
     target.live = Some(stored);
     target.drift = None;
+    if is_adopted {
+        return Ok(Applied::Conflicted);
+    }
     Ok(if observed.has_details { Applied::ObserveAgain } else { Applied::Recorded })
 }
 
@@ -111,7 +118,7 @@ async fn delete_target(target: &Target, propagation: Propagation, writer: &Write
         Propagation::Foreground => PropagationPolicy::Foreground,
     };
     let deleted = writer.delete(&target.place.target(), target.uid().unwrap_or_default(), propagation).await;
-    deleted.map(|()| Applied::ObserveAgain).map_err(failed(Reason::Delete))
+    deleted.map(|()| Applied::ObserveAgain).map_err(|error| target.refusal(Reason::Delete, error))
 }
 
 async fn edit_referent(
@@ -134,7 +141,7 @@ async fn edit_referent(
         return Ok(Applied::Recorded);
     };
     for referent in observed.referents.iter_mut().filter(|it| it.place == *place || it.metadata.uid == stored.uid) {
-        referent.metadata = stored.clone();
+        referent.metadata = pin_state(&stored);
     }
     // A target that is its own referent has just changed.
     let live = observed.target.as_mut().and_then(|target| target.live.as_mut());
@@ -146,10 +153,13 @@ async fn edit_referent(
 
 async fn publish(outlet: &mut Outlet, wanted: Secret, home: &Writer) -> Done {
     let writer = outlet.connection.writer(home);
-    let stored = match &outlet.existing {
+    let stored: Result<Secret, ClusterError> = match &outlet.existing {
         Some(existing) => writer.patch(&outlet.address, &Patch::Merge(patch(existing, &wanted))).await,
         None => writer.create(&outlet.address, &wanted).await,
     };
+    if outlet.existing.is_none() && stored.as_ref().is_err_and(ClusterError::is_conflict) {
+        return Ok(Applied::Conflicted);
+    }
     outlet.existing = Some(stored.map_err(failed(Reason::Publish))?);
     Ok(Applied::Recorded)
 }

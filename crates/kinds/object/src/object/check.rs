@@ -3,8 +3,11 @@
 use hawser_engine::{Address, Invalid};
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::ObjectMeta;
+use serde_json::{Value, json};
 
-use super::manifest::complete;
+use super::budget::Budget;
+use super::identity::SecretParts;
+use super::manifest::{PATH, complete};
 use super::observe::details::Detail;
 use super::observe::outlets::is_published_by;
 use super::place::Place;
@@ -23,7 +26,9 @@ pub fn faults(view: View) -> Vec<Invalid> {
     let is_patched =
         has_patched_identity(view) || patches.any(|it| it.to.starts_with("stringData") || it.to.starts_with("data"));
     let manifest = unpatched_target(view).err().filter(|_| !is_patched);
-    let single = [Allowed::by(view.spec).err(), view.config().err(), manifest, query];
+    let excess = Budget::default().spend_on_copy(&view.spec.for_provider.manifest, 0).err();
+    let excess = excess.map(|excess| Invalid::new(PATH, excess));
+    let single = [Allowed::by(view.spec).err(), view.config().err(), manifest, excess, query];
     let patches = view.links().filter_map(|link| link.patch.err());
     single.into_iter().flatten().chain(patches).chain(Detail::all(view).filter_map(Result::err)).collect()
 }
@@ -43,7 +48,8 @@ pub fn unhandled(view: View) -> Vec<String> {
 
 pub fn dependencies(view: View) -> Vec<Address> {
     let is_here = view.is_held() && !view.memo().remote;
-    let target = known_target(view).ok().flatten().filter(|_| is_here);
+    let may_be_named = SecretParts::of_known_target(view).is_empty();
+    let target = known_target(view).ok().flatten().filter(|_| is_here && may_be_named);
     let others = view.links().map(|link| link.place).filter(|place| place.key() != view.place().key()).chain(target);
     view.named_config().map(|config| config.address()).into_iter().chain(others.map(|place| place.referent())).collect()
 }
@@ -74,11 +80,15 @@ pub fn known_target(view: View) -> Result<Option<Place>, Invalid> {
     if has_patched_identity(view) {
         return Ok(view.memo().target.or_else(|| Place::of(view.last_seen()?)));
     }
-    let manifest = &view.spec.for_provider.manifest;
-    let identity = serde_json::json!({
+    named_by(&view.spec.for_provider.manifest, view).map(Some)
+}
+
+/// The resource that a manifest names, whatever is wrong with the rest of it.
+pub fn named_by(manifest: &Value, view: View) -> Result<Place, Invalid> {
+    let identity = json!({
         "apiVersion": manifest["apiVersion"], "kind": manifest["kind"], "metadata": manifest["metadata"],
     });
-    complete(identity, view.name(), view.tenant).map(|(place, _)| Some(place))
+    complete(identity, view.name(), view.tenant).map(|(place, _)| place)
 }
 
 fn unpatched_target(view: View) -> Result<Place, Invalid> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::place::Place;
 
-const PATH: &str = "spec.forProvider.manifest";
+pub const PATH: &str = "spec.forProvider.manifest";
 
 pub fn is_secret(resource: &Value) -> bool {
     resource["apiVersion"] == "v1" && resource["kind"] == "Secret"

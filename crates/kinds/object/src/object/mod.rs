@@ -1,8 +1,12 @@
 //! The loop of both kinds of Object.
 
 mod apply;
+mod budget;
+mod changes;
 mod check;
+mod doubts;
 mod go_notation;
+mod identity;
 mod manifest;
 mod memo;
 mod observe;
@@ -12,6 +16,7 @@ mod place;
 mod plan;
 mod policy;
 mod readiness;
+mod redaction;
 mod report;
 mod secrets;
 mod stakes;
@@ -19,6 +24,7 @@ mod stakes;
 mod tests;
 mod view;
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,6 +37,7 @@ use hawser_engine::{
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use observe::Observed;
+use observe::sources::MOST_SOURCES;
 pub use outline::{Outline, outline};
 pub use readiness::CEL;
 use readiness::Test;
@@ -114,7 +121,8 @@ impl<O: AnyObject> Kind for Objects<O> {
         let view = object.view();
         let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
         let config = view.named_config().ok().filter(|_| needs_config).map(|config| config.key());
-        view.links().map(|link| link.place.key()).chain(config).collect()
+        let referents: BTreeSet<_> = view.links().map(|link| link.place.key()).collect();
+        referents.into_iter().take(MOST_SOURCES).chain(config).collect()
     }
 
     fn stakes(object: &O) -> Vec<Stake> {
@@ -127,6 +135,10 @@ impl<O: AnyObject> Kind for Objects<O> {
 
     fn check(object: &O) -> Vec<Invalid> {
         check::faults(object.view())
+    }
+
+    fn doubts(object: &O) -> Vec<Invalid> {
+        doubts::doubts(object.view())
     }
 
     fn dependencies(object: &O) -> Vec<Address> {

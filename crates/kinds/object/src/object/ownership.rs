@@ -1,10 +1,13 @@
 //! Reads and rewrites `managedFields`: who owns which field of a target.
 
+use std::collections::HashSet;
+
 use hawser_engine::Change;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry as Entry};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::changes::changes;
 use super::manifest::is_secret;
 use super::view::is_pin;
 
@@ -21,7 +24,7 @@ pub struct Managers {
 impl Managers {
     /// What a real apply would change, given its dry run, or `None` when it is not worth making.
     pub fn difference(&self, live: &Value, dry_run: &Value) -> Option<Vec<Change>> {
-        let changes = Change::between("", &content(live), &content(dry_run));
+        let changes = changes(&content(live), &content(dry_run));
         // A target from the patch mode is left alone for as long as it matches.
         let takes_ownership = self.legacy(live).is_empty() && self.owned(live) != self.owned(dry_run);
         (!changes.is_empty() || takes_ownership).then_some(changes)
@@ -76,11 +79,16 @@ impl Managers {
 
     /// The other managers from which an apply would take a field.
     pub fn rivals(&self, live: &Value, dry_run: &Value) -> Vec<String> {
-        let after = entries(dry_run);
-        let is_intact =
-            |entry: &Entry| after.iter().any(|it| it.manager == entry.manager && fields(it) == fields(entry));
+        let holding = |entry: &Entry| (entry.manager.clone(), fields(entry).to_string());
+        let after: HashSet<_> = entries(dry_run).iter().map(holding).collect();
+        let is_intact = |entry: &Entry| after.contains(&holding(entry));
         let losers = entries(live).into_iter().filter(|entry| !self.is_own(entry) && !is_intact(entry));
         losers.filter_map(|entry| entry.manager).collect()
+    }
+
+    /// Whether anybody else has written the resource. The reply to an apply that created it shows nobody else.
+    pub fn is_shared(&self, resource: &Value) -> bool {
+        entries(resource).iter().any(|entry| !self.is_own(entry))
     }
 
     /// Whether an apply would leave the same fields owned, so that at most their values change.

@@ -1,8 +1,11 @@
 //! Status, conditions and events, in the words of provider-kubernetes.
 
+use hawser_engine::bounds::{DEPTH, Exceeded};
 use hawser_engine::{Advice, Condition, Notice, Outcome, Phase, Report};
 use serde_json::{Value, json};
 
+use super::budget::{LEVELS_ABOVE_COPY, measure};
+use super::identity::SecretParts;
 use super::manifest::is_secret;
 use super::observe::Observed;
 use super::ownership::LAST_APPLIED;
@@ -32,7 +35,7 @@ pub fn report(
     observed: Option<&Observed>,
     outcome: &Outcome<Reason>,
 ) -> Report<ObjectStatus> {
-    let trouble = Trouble::of(observed, outcome);
+    let trouble = Trouble::of(observed, outcome).or_else(|| Trouble::of_copy(observed?));
     let mut report = Report::default();
     if let Some(trouble) = &trouble {
         report.notices.push(Notice::warning(trouble.event(view), &trouble.message));
@@ -79,6 +82,14 @@ impl Trouble {
         Some(Self { reason, message: format!("{prefix}{}", cause.message) })
     }
 
+    fn of_copy(observed: &Observed) -> Option<Self> {
+        is_too_deep_to_copy(observed.target.as_ref()?.live.as_ref()?).then(|| {
+            let (prefix, excess) = (Reason::Observe.prefix(), Exceeded::Depth);
+            let message = format!("{prefix}the status only names the target, since a whole copy there {excess}");
+            Self { reason: Reason::Observe, message }
+        })
+    }
+
     fn event(&self, view: View) -> &'static str {
         match self.reason {
             Reason::InvalidPolicy => "CannotUseInvalidManagementPolicy",
@@ -122,7 +133,8 @@ fn describe(view: View, observed: &Observed, report: &mut Report<ObjectStatus>) 
         let manifest = target.live.clone().map(|live| shown(live, &observed.flags));
         status.at_provider = Some(AtProvider { manifest });
         if let Some(left) = view.last_seen().and_then(Place::of).filter(|last| last.key() != target.place.key()) {
-            let message = format!("the target is now {}; {left} stays as it is", target.place);
+            let left = SecretParts::of_any_target(view).redact(left);
+            let message = format!("the target is now {}; {left} stays as it is", target.shown());
             report.notices.push(Notice::warning(LEFT_BEHIND, message));
         }
     }
@@ -140,8 +152,22 @@ fn describe(view: View, observed: &Observed, report: &mut Report<ObjectStatus>) 
     }
 }
 
+/// Whether hawser would refuse the Object with this in its status.
+fn is_too_deep_to_copy(live: &Value) -> bool {
+    measure(live).depth + LEVELS_ABOVE_COPY > DEPTH
+}
+
 /// The target as the status may show it.
 fn shown(mut live: Value, flags: &ObjectFlags) -> Value {
+    if is_too_deep_to_copy(&live) {
+        if let Some(fields) = live.as_object_mut() {
+            fields.retain(|field, _| ["apiVersion", "kind", "metadata"].contains(&field.as_str()));
+        }
+        if let Some(Value::Object(metadata)) = live.get_mut("metadata") {
+            metadata.retain(|field, _| ["namespace", "name", "uid"].contains(&field.as_str()));
+        }
+        return live;
+    }
     if flags.remove_managed_fields {
         json_patch::merge(&mut live, &json!({"metadata": {"managedFields": null}}));
     }
@@ -164,6 +190,8 @@ pub fn advice(condition: &Condition) -> Option<Advice> {
         "Available" | "ReconcileSuccess" => return None,
         "ReconcilePaused" => "Remove the annotation crossplane.io/paused, or fill in managementPolicies.",
         reason if reason == CYCLE || says("form a cycle") => "Remove one of the references that form the cycle.",
+        _ if says("server-side apply refuses") => "Correct the manifest as the end of the message says.",
+        _ if says("hawser's limit of") => "Bring what the message names within that limit.",
         _ if says("needs a grant") => "Grant the verb that the message names with a Role and a RoleBinding.",
         _ if says(Reason::Connect.prefix()) => "Create or correct the provider config and its credentials.",
         _ if says("does not exist") || says("does not serve") => "Create what is missing, or correct its name.",

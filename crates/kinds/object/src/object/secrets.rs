@@ -1,18 +1,18 @@
 //! Keeps the secret values of a manifest out of messages and plans.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hawser_engine::{Change, Shown};
 use serde_json::Value;
 
+use super::identity::SecretParts;
 use super::manifest::is_secret;
 use super::ownership::LAST_APPLIED;
 use super::place::Place;
-use crate::field_path::FieldPath;
+use super::redaction::redact;
+use crate::field_path::{FieldPath, MOST_SEGMENTS};
 
-const REDACTED: &str = "[redacted]";
 /// Anything shorter turns up in ordinary words, so it is looked for only between quotes.
 const SHORTEST_TELLING: usize = 4;
 
@@ -20,14 +20,20 @@ const SHORTEST_TELLING: usize = 4;
 pub struct Secrets {
     values: BTreeSet<String>,
     /// Parts of the manifest that are secret whatever they hold, such as an earlier value.
-    paths: Vec<String>,
+    paths: BTreeSet<String>,
     /// A reference that was dropped may have left a secret anywhere in the live target.
     hides_earlier_values: bool,
+    pub identity: SecretParts,
 }
 
 /// A Secret, or the manifest of one inside any number of Objects.
 fn wrapped_secret(resource: &Value) -> Option<&Value> {
     std::iter::successors(Some(resource), |outer| outer.pointer("/spec/forProvider/manifest")).find(|it| is_secret(it))
+}
+
+/// Whether the path leads to a part of a Secret that only describes it.
+pub fn is_label(from: &FieldPath) -> bool {
+    from.starts_with("metadata") && !from.covers(&["metadata", "annotations", LAST_APPLIED])
 }
 
 impl Secrets {
@@ -36,9 +42,9 @@ impl Secrets {
     }
 
     pub fn note_patch(&mut self, referent: &Value, from: &FieldPath, to: &FieldPath, value: &Value) {
-        let is_label = from.starts_with("metadata") && !from.covers(&["metadata", "annotations", LAST_APPLIED]);
-        if wrapped_secret(referent).is_some() && !is_label {
-            self.paths.push(to.to_string());
+        if wrapped_secret(referent).is_some() && !is_label(from) {
+            self.paths.insert(to.to_string());
+            self.identity.note_patch(to);
             self.note(value);
         }
     }
@@ -55,6 +61,18 @@ impl Secrets {
         }
     }
 
+    /// Notes the secret parts of the target's identity, in the forms in which messages name them.
+    pub fn note_target(&mut self, place: &Place) {
+        for value in self.identity.values(place.clone()) {
+            if value.len() < SHORTEST_TELLING {
+                self.values.extend([place.to_string(), place.target().type_.to_string()]);
+            }
+            // An API version is also named by its group alone.
+            self.values.extend(value.split('/').filter(|piece| !piece.is_empty()).map(str::to_owned));
+            self.note(&Value::String(value));
+        }
+    }
+
     fn note(&mut self, value: &Value) {
         for text in leaves(value) {
             self.values.extend(BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
@@ -64,32 +82,39 @@ impl Secrets {
     }
 
     /// Servers and webhooks quote what they refuse, each with its own escapes, so the runs between characters
-    /// that might be escaped are removed too.
+    /// that might be escaped are removed too. A long message is cut.
     pub fn scrub(&self, message: &str) -> String {
         let may_be_escaped = |c: char| !(c.is_ascii_graphic() || c == ' ') || "\"'\\<>&".contains(c);
         let runs = self.values.iter().flat_map(|value| value.split(may_be_escaped).chain([value.as_str()]));
-        let mut telling: Vec<_> = runs.filter(|run| run.trim().len() >= SHORTEST_TELLING).collect();
-        telling.sort_by_key(|run| Reverse(run.len()));
+        let telling = runs.filter(|run| run.trim().len() >= SHORTEST_TELLING).map(str::to_owned);
         let quoted = self.values.iter().map(|value| format!("\"{value}\""));
-        let needles = quoted.chain(telling.into_iter().map(str::to_owned));
-        needles.fold(message.to_owned(), |message, needle| message.replace(&needle, REDACTED))
+        redact(message, &quoted.chain(telling).collect())
     }
 
     pub fn mask(&self, change: Change) -> Change {
-        let is_under = |path: &String| {
-            change.path.strip_prefix(path.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
+        let is_under_one = ancestry(&change.path).any(|path| self.paths.contains(path));
         let holds_one = |shown: &Shown| match shown {
             Shown::Known(value) => leaves(value).iter().any(|text| self.values.contains(text)),
             _ => false,
         };
-        let is_secret = self.paths.iter().any(is_under) || holds_one(&change.from) || holds_one(&change.to);
+        let is_secret = is_under_one || holds_one(&change.from) || holds_one(&change.to);
         match is_secret || change.path.contains(LAST_APPLIED) {
             true => change.masked(),
             false if self.hides_earlier_values => Change { to: change.to.clone(), ..change.masked() },
             false => change,
         }
     }
+}
+
+/// A path and the paths above it, as deep as a patch can write.
+fn ancestry(path: &str) -> impl Iterator<Item = &str> {
+    let mut in_brackets = false;
+    let segment_starts = path.char_indices().filter(move |&(_, character)| {
+        let starts_segment = !in_brackets && matches!(character, '.' | '[');
+        in_brackets = character == '[' || (in_brackets && character != ']');
+        starts_segment
+    });
+    segment_starts.take(MOST_SEGMENTS + 1).map(move |(at, _)| &path[..at]).chain([path])
 }
 
 fn leaves(value: &Value) -> Vec<String> {
@@ -107,6 +132,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::object::redaction::REDACTED;
 
     fn secret(data: Value) -> Value {
         json!({"apiVersion": "v1", "kind": "Secret", "data": data})
@@ -130,5 +156,14 @@ mod tests {
         assert_eq!(shown("spec.key", json!("an earlier one")), Shown::Secret);
         assert_eq!(shown("spec.env", json!([{"value": "hunter2"}])), Shown::Secret);
         assert_eq!(shown("spec.keyboard", json!("plain")), Shown::of("plain"));
+        assert_eq!(shown("spec.key[a.b].c", json!("inside it")), Shown::Secret);
+    }
+
+    #[test]
+    fn even_a_short_name_from_a_secret_is_scrubbed() {
+        let mut secrets = Secrets::default();
+        secrets.identity.note_patch(&"metadata.name".parse().unwrap());
+        secrets.note_target(&Place::of_object(Some("shop"), "db"));
+        assert_eq!(secrets.scrub(r#"get Object shop/db: "db" is taken"#), "get [redacted]: [redacted] is taken");
     }
 }

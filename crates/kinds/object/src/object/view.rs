@@ -11,6 +11,7 @@ use kube::{CustomResourceExt, Resource};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::identity::Part;
 use super::memo::Memo;
 use super::place::Place;
 use crate::api::{
@@ -209,8 +210,7 @@ impl Patch {
 
     /// Whether the patch decides which resource the target is.
     pub fn supplies_identity(&self) -> bool {
-        let identity: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
-        identity.iter().any(|field| self.to.covers(field))
+        Part::written_by(&self.to).next().is_some()
     }
 }
 

@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hawser_engine::Invalid;
+use hawser_engine::bounds::Extent;
 use k8s_openapi::ByteString;
 use serde_json::Value;
 
 use super::Scene;
+use super::sources::{Tally, by_source};
 use crate::api::{ConnectionDetail, set};
 use crate::connect::Connection;
 use crate::field_path::FieldPath;
+use crate::object::budget::Budget;
 use crate::object::go_notation::go_notation;
 use crate::object::place::Place;
 use crate::object::view::{View, field_path};
-use crate::problem::{Problem, Reason, present};
+use crate::problem::{Problem, Reason};
 
 pub type Details = BTreeMap<String, Content>;
 
@@ -93,21 +96,32 @@ impl Scene<'_> {
 
     async fn collect(self, connection: &Connection) -> Result<Details, Problem> {
         // Each source is read once, so that its keys belong together.
-        let (mut details, mut sources) = (Details::new(), BTreeMap::<Place, Value>::new());
-        for detail in Detail::all(self.view) {
-            let detail = detail.map_err(|fault| Reason::Observe.stuck(fault))?;
-            let address = detail.source.referent();
-            if !sources.contains_key(&detail.source) {
-                self.guard(connection).admit_read(&address).await?;
-                let source = present(connection.reader(self.home).get(&address).await?, &address)?;
-                sources.insert(detail.source.clone(), source);
+        let (mut tally, mut budget, mut by_index) = (Tally::default(), Budget::default(), BTreeMap::new());
+        for (place, details) in details_by_source(self.view)? {
+            let address = place.referent();
+            let source = self.source(&address, connection, &mut tally).await?;
+            for (index, detail) in details {
+                let content = detail.extract(&source);
+                let content = content.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
+                let spent = budget.spend(Extent { bytes: content.bytes.len(), ..Extent::default() });
+                spent.map_err(|excess| Reason::Observe.stuck(format!("their total {excess}")))?;
+                by_index.insert(index, (detail.key.to_owned(), content));
             }
-            let value = detail.extract(&sources[&detail.source]);
-            let value = value.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
-            details.insert(detail.key.to_owned(), value);
         }
+        // Of two entries with the same key, the later one counts.
+        let mut details = Details::new();
+        details.extend(by_index.into_values());
         Ok(details)
     }
+}
+
+/// A detail with its index in `spec.connectionDetails`.
+type Entry<'a> = (usize, Detail<'a>);
+
+fn details_by_source(view: View<'_>) -> Result<Vec<(Place, Vec<Entry<'_>>)>, Problem> {
+    let details: Result<Vec<_>, Invalid> = Detail::all(view).collect();
+    let details = details.map_err(|fault| Reason::Observe.stuck(fault))?;
+    by_source(details.into_iter().enumerate().map(|(index, detail)| (detail.source.clone(), (index, detail))))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Change, ClusterError, Reader, Shown, TypeRef};
+use hawser_engine::{Address, ClusterError, Reader, Shown, TypeRef};
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,6 +15,7 @@ use crate::api::{ClusterObject, NamespacedObject, ObjectSpec, ObjectStatus};
 use crate::connect::{ConfigName, Connection};
 use crate::naming::field_manager;
 use crate::object::Objects;
+use crate::object::changes::changes;
 use crate::object::check::known_target;
 use crate::object::manifest::complete;
 use crate::object::place::Place;
@@ -86,7 +87,8 @@ impl Scene<'_> {
                     }
                     Ok(false) => {}
                     Err(problem) => {
-                        doubt = Some(problem.within(format!("cannot tell whether {address} keeps {place} too")));
+                        let shown = target.shown();
+                        doubt = Some(problem.within(format!("cannot tell whether {address} keeps {shown} too")));
                     }
                 }
             }
@@ -195,6 +197,6 @@ fn dropped_paths(own: View, heir: View) -> Vec<String> {
     let manifest = |view: View| complete(view.spec.for_provider.manifest.clone(), view.name(), view.tenant);
     let may_update = Allowed::by(heir.spec).is_ok_and(|allowed| allowed.update);
     let (true, Ok((_, ours)), Ok((_, theirs))) = (may_update, manifest(own), manifest(heir)) else { return Vec::new() };
-    let dropped = Change::between("", &ours, &theirs).into_iter().filter(|change| change.to == Shown::Absent);
+    let dropped = changes(&ours, &theirs).into_iter().filter(|change| change.to == Shown::Absent);
     dropped.map(|change| change.path).filter(|path| path != "metadata.namespace").collect()
 }

@@ -6,6 +6,7 @@ mod guard;
 pub mod heirs;
 pub mod outlets;
 pub mod references;
+pub mod sources;
 pub mod target;
 pub mod usage;
 
@@ -19,16 +20,18 @@ use hawser_engine::{Phase, Reader};
 use heirs::Heirs;
 use outlets::Outlet;
 use references::Referent;
+use sources::MOST_SOURCES;
 use target::Target;
 use usage::Usage;
 
-use super::check::known_target;
+use super::check::{has_patched_identity, known_target, named_by};
+use super::identity::digest;
 use super::place::Place;
 use super::policy::Allowed;
 use super::view::{AnyObject, View, is_pin};
 use crate::ObjectFlags;
 use crate::connect::{Connection, connect};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Remedy};
 
 #[derive(Default)]
 pub struct Observed {
@@ -140,6 +143,9 @@ impl Scene<'_> {
                 Err(problem) => observed.problem = Some(problem.blaming(Reason::Delete)),
             }
         }
+        if let Some(target) = &observed.target {
+            observed.problem = observed.problem.take().map(|problem| target.unnamed_in(problem));
+        }
         if observed.heirs.of_owned_secret.is_some() {
             observed.outlets.extend(self.owned_secret().await.transpose());
         }
@@ -153,18 +159,44 @@ impl Scene<'_> {
 
     async fn bookkeeping(self, observed: &mut Observed) -> Result<(), Problem> {
         let listed = self.view.links().map(|link| link.place).filter(|place| place.key() != self.view.place().key());
-        observed.to_unpin = listed.chain(self.view.memo().referents).collect();
+        observed.to_unpin = listed.collect();
+        // A list past the bound gave no finalizers, and would take more steps than a pass has.
+        if observed.to_unpin.len() > MOST_SOURCES {
+            observed.to_unpin.clear();
+        }
+        observed.to_unpin.extend(self.view.memo().referents);
         observed.usage = self.usage().await?;
         Ok(())
     }
 
     async fn doomed_target(self, observed: &mut Observed) -> Result<(), Problem> {
-        let place = known_target(self.view).map_err(|fault| Reason::Observe.stuck(fault))?;
+        let place = match self.view.memo().target_digest {
+            Some(noted) if has_patched_identity(self.view) => self.target_with_digest(&noted).await?,
+            _ => known_target(self.view).map_err(|fault| Reason::Observe.stuck(fault))?,
+        };
         let Some(place) = place else { return Ok(()) };
         observed.connection = self.connect().await?;
         let target = observed.target.insert(self.target_to_delete(place, &observed.connection).await?);
         observed.deadlocked = self.is_deadlocked(target, &observed.to_unpin).await?;
         target.obstacle.take().map_or(Ok(()), Err)
+    }
+
+    /// Finds a target that a Secret named: in the status or, where that lacks it, by making the patches again.
+    async fn target_with_digest(self, noted: &str) -> Result<Option<Place>, Problem> {
+        let recognised = |place: Option<Place>| {
+            let place = place?;
+            // A manifest may have a namespace although its kind has none.
+            let spellings = [Place { namespace: None, ..place.clone() }, place];
+            spellings.into_iter().find(|spelling| digest(self.view, spelling) == noted)
+        };
+        if let Some(place) = recognised(self.view.last_seen().and_then(Place::of)) {
+            return Ok(Some(place));
+        }
+        let draft = self.resolve_references(&mut Observed::default()).await;
+        match (recognised(named_by(&draft.manifest, self.view).ok()), draft.unresolved) {
+            (None, Some(problem)) if problem.remedy == Remedy::Retry => Err(problem),
+            (place, _) => Ok(place),
+        }
     }
 
     async fn connect(self) -> Result<Connection, Problem> {

@@ -1,5 +1,7 @@
 //! Reads the target, and finds out by a dry run whether an apply would change it.
 
+use std::collections::HashSet;
+
 use hawser_engine::{Change, ClusterError, Fate, Reader, Sequel};
 use serde_json::Value;
 
@@ -7,6 +9,9 @@ use super::Scene;
 use super::references::Draft;
 use crate::connect::Connection;
 use crate::naming::field_manager;
+use crate::object::changes::changes;
+use crate::object::doubts::way_out;
+use crate::object::identity::SecretParts;
 use crate::object::manifest::complete;
 use crate::object::ownership::Managers;
 use crate::object::place::Place;
@@ -20,6 +25,7 @@ const COMPARISONS: usize = 3;
 
 #[derive(Default)]
 pub struct Target {
+    /// For requests. Messages and plans take [`shown`](Self::shown).
     pub place: Place,
     /// Whether it is in the cluster that holds the Object.
     pub is_home: bool,
@@ -61,8 +67,14 @@ impl Target {
         self.live.as_ref()?["metadata"]["uid"].as_str()
     }
 
+    /// Its place, without the parts that came from a Secret.
+    pub fn shown(&self) -> Place {
+        self.secrets.identity.redact(self.place.clone())
+    }
+
+    /// `None` where a preview cannot go on to the target, or must not name it.
     pub fn meeting(&self, fate: Fate) -> Option<Sequel> {
-        self.is_home.then(|| Sequel { address: self.place.target(), fate })
+        (self.is_home && self.secrets.identity.is_empty()).then(|| Sequel { address: self.place.target(), fate })
     }
 
     pub fn once_applied(&self) -> Option<Sequel> {
@@ -74,7 +86,16 @@ impl Target {
 
     /// A failed write, in words that hold no secret.
     pub fn refusal(&self, reason: Reason, error: ClusterError) -> Problem {
-        self.scrubbed(Problem::from(error).blaming(reason))
+        let mut problem = self.scrubbed(Problem::from(error).blaming(reason));
+        if let Some(advice) = way_out(&problem.message) {
+            problem.message = format!("{}; {advice}", problem.message);
+        }
+        problem
+    }
+
+    /// For a message of hawser's own, whose only secret can be the target's identity.
+    pub fn unnamed_in(&self, problem: Problem) -> Problem {
+        if self.secrets.identity.is_empty() { problem } else { self.scrubbed(problem) }
     }
 
     fn scrubbed(&self, problem: Problem) -> Problem {
@@ -87,7 +108,7 @@ impl Target {
             let last = complete(last, object_name, self.place.namespace.as_deref()).map(|(_, last)| last);
             let mut manifest = self.manifest.clone();
             json_patch::merge(&mut manifest, &serde_json::json!({"metadata": {"uid": null}}));
-            Change::between("", &last.unwrap_or_default(), &manifest)
+            changes(&last.unwrap_or_default(), &manifest)
         });
         let edited = since_patch_mode.filter(|changes| !changes.is_empty());
         let changes = match (self.managers.difference(live, dry_run), edited) {
@@ -101,7 +122,8 @@ impl Target {
 }
 
 fn merge(mut shown: Vec<Change>, edited: Vec<Change>) -> Vec<Change> {
-    let unseen: Vec<_> = edited.into_iter().filter(|edit| shown.iter().all(|it| it.path != edit.path)).collect();
+    let seen: HashSet<&str> = shown.iter().map(|change| change.path.as_str()).collect();
+    let unseen: Vec<_> = edited.into_iter().filter(|edit| !seen.contains(edit.path.as_str())).collect();
     shown.extend(unseen);
     shown
 }
@@ -121,6 +143,7 @@ impl Scene<'_> {
         let completed = complete(manifest, self.view.name(), self.view.tenant);
         let (place, manifest) = completed.map_err(|fault| Reason::Observe.stuck(fault))?;
         secrets.note_manifest(&manifest);
+        secrets.note_target(&place);
         let managers = Managers {
             own: field_manager(self.view.name()),
             more_legacy: self.flags.legacy_csa_field_managers.clone(),
@@ -137,13 +160,18 @@ impl Scene<'_> {
             Ok(())
         };
         read.await.map_err(|problem| target.scrubbed(problem))?;
+        target.obstacle = target.obstacle.take().map(|problem| target.unnamed_in(problem));
+        target.objection = target.objection.take().map(|problem| target.unnamed_in(problem));
         Ok(Some(target))
     }
 
     pub(super) async fn target_to_delete(self, place: Place, connection: &Connection) -> Result<Target, Problem> {
         let managers = Managers { own: field_manager(self.view.name()), more_legacy: Vec::new() };
         let mut target = Target { place, managers, ..Target::default() };
-        self.locate(&mut target, connection).await?;
+        target.secrets.identity = SecretParts::of_known_target(self.view);
+        target.secrets.note_target(&target.place);
+        let located = self.locate(&mut target, connection).await;
+        located.map_err(|problem| target.unnamed_in(problem))?;
         if target.live.is_some() && !target.is_terminating() {
             let verdict = self.guard(connection).admit_write("delete", &target.place.target()).await;
             target.obstacle = verdict.err().map(|problem| problem.blaming(Reason::Delete));

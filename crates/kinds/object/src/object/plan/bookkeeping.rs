@@ -1,6 +1,8 @@
 //! Finalizers, annotations and the usage.
 
-use hawser_engine::{Change, MetadataEdit, Notice, Step, Verb};
+use std::collections::HashSet;
+
+use hawser_engine::{Change, MEMO_ANNOTATION, MetadataEdit, Notice, Step, Verb};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::json;
 
@@ -9,6 +11,7 @@ use crate::api::ConfigReference;
 use crate::naming::label_value;
 use crate::object::apply::Action;
 use crate::object::check::has_patched_identity;
+use crate::object::identity::{SecretParts, digest};
 use crate::object::memo::Memo;
 use crate::object::observe::Observed;
 use crate::object::observe::usage::Usage;
@@ -25,21 +28,41 @@ pub fn keep_up(view: View, observed: &Observed) -> Steps {
     if view.annotation(EXTERNAL_NAME).is_none_or(str::is_empty) {
         edit = edit.annotate(EXTERNAL_NAME, Some(view.name().to_owned()));
     }
+    let memo = memo(view, observed, has_reached_target);
     if is_engaged {
-        edit = edit.add_finalizer(FINALIZER).remember(&memo(view, observed, has_reached_target));
+        edit = edit.add_finalizer(FINALIZER).remember(&memo);
     }
-    let edit = edit.needed_on(view.metadata).map(|edit| Step::edit_metadata(edit, "so that deletion can clean up"));
+    let edit = edit.needed_on(view.metadata).map(|edit| edit_own_metadata(edit, &memo));
     let pins = if is_engaged { pins(view, observed) } else { Steps::new() };
     unpin(view, observed).into_iter().chain(edit).chain(track_usage(view, observed)).chain(pins).collect()
 }
 
+fn edit_own_metadata(edit: MetadataEdit, memo: &Memo) -> Step<Action> {
+    let mut step = Step::edit_metadata(edit, "so that deletion can clean up");
+    // With the digest, whoever reads a plan could test guesses at the target's name.
+    if memo.target_digest.is_some() {
+        let mask = |change: Change| if change.path.contains(MEMO_ANNOTATION) { change.masked() } else { change };
+        step.intent.changes = step.intent.changes.into_iter().map(mask).collect();
+    }
+    step
+}
+
 fn memo(view: View, observed: &Observed, has_reached_target: bool) -> Memo {
     let mut memo = view.memo();
-    memo.referents.retain(|place| view.links().any(|link| link.place == *place));
+    let listed: HashSet<Place> = view.links().map(|link| link.place).collect();
+    memo.referents.retain(|place| listed.contains(place));
     memo.referents.extend(observed.referents.iter().filter(|it| it.to_pin).map(|referent| referent.place.clone()));
+    let Some(target) = &observed.target else { return memo };
+
+    memo.secret_parts.include(&target.secrets.identity);
+    let is_secret = !target.secrets.identity.is_empty();
+    // An earlier version noted a secret identity in the clear.
+    let is_exposed = is_secret && memo.target.as_ref().is_some_and(|noted| noted.key() == target.place.key());
+    if has_reached_target || is_exposed {
+        memo.target = (has_patched_identity(view) && !is_secret).then(|| target.place.clone());
+        memo.target_digest = is_secret.then(|| digest(view, &target.place));
+    }
     if has_reached_target {
-        let target = observed.target.as_ref().filter(|_| has_patched_identity(view));
-        memo.target = target.map(|target| target.place.clone());
         memo.remote = !observed.connection.is_own();
     }
     memo
@@ -53,7 +76,7 @@ fn pins(view: View, observed: &Observed) -> Steps {
             false => (MetadataEdit::default().remove_finalizer(pin(view.uid())), "this Object must not hold it"),
         };
         let step = edit.needed_on(&referent.metadata).map(|edit| edit_referent(&referent.place, edit, why, true));
-        steps.extend(step.filter(|step| !steps.contains(step)));
+        steps.extend(step);
     }
     steps
 }
@@ -110,6 +133,7 @@ fn track_usage(view: View, observed: &Observed) -> Option<Step<Action>> {
         .by(Action::TrackUsage { address, usage });
     Some(match previous.zip(view.last_seen().and_then(Place::of)) {
         Some((previous, left)) => {
+            let left = SecretParts::of_any_target(view).redact(left);
             let message = format!("the provider config changed; {left} stays in the cluster of {previous}");
             step.announcing(Notice::warning(LEFT_BEHIND, message))
         }

@@ -6,6 +6,7 @@ use kube::ResourceExt;
 
 use super::Steps;
 use super::bookkeeping::{drop_usage, unpin};
+use super::target::key;
 use crate::object::apply::Action;
 use crate::object::observe::Observed;
 use crate::object::observe::heirs::TargetHeir;
@@ -33,12 +34,12 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
         }
         (Some(target), None) if target.is_terminating() => {
             steps.extend(if observed.deadlocked { unpin(view, observed) } else { Steps::new() });
-            Some(Reason::Deleting.waiting(format!("waiting until {} is gone", target.place)))
+            Some(Reason::Deleting.waiting(format!("waiting until {} is gone", target.shown())))
         }
         (Some(target), None) => {
             let obstacle = holders.or(observed.problem.clone());
             let action = Action::Delete(view.spec.for_provider.deletion_propagation_policy);
-            steps.push(delete_target(target).by_if_known(obstacle.is_none().then_some(action)));
+            steps.push(delete_target(view, target).by_if_known(obstacle.is_none().then_some(action)));
             obstacle
         }
         (None, _) => observed.problem.clone(),
@@ -52,7 +53,7 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
             steps.extend(leave_secrets(view, observed).into_iter().chain(let_go(view, observed)));
             // The last step is the one that every hand-over has.
             if let (Some(target), Some(heir), Some(last)) = (target, heir, steps.last_mut()) {
-                last.notice = Some(Notice::handed_over(&target.place.to_string(), &heir.address));
+                last.notice = Some(Notice::handed_over(&target.shown().to_string(), &heir.address));
             }
             Plan { steps, outcome: Outcome::Ready }
         }
@@ -84,11 +85,13 @@ fn waiting_for<'a>(finalizers: impl Iterator<Item = &'a str>) -> Option<Problem>
     (!finalizers.is_empty()).then(|| Reason::Deleting.waiting(message))
 }
 
-fn delete_target(target: &Target) -> Step<Action> {
-    Step::new(Verb::Delete, target.place.to_string(), "its Object is being deleted")
-        .losing(loss(&target.place))
+fn delete_target(view: View, target: &Target) -> Step<Action> {
+    let place = target.shown();
+    Step::new(Verb::Delete, place.to_string(), "its Object is being deleted")
+        .keyed(key(view, target))
+        .losing(loss(&place))
         .leading_to(target.meeting(Fate::Deleted))
-        .announcing(Notice::normal("DeletedExternalResource", format!("deleted {}", target.place)))
+        .announcing(Notice::normal("DeletedExternalResource", format!("deleted {place}")))
 }
 
 fn loss(place: &Place) -> String {
@@ -106,7 +109,7 @@ fn loss(place: &Place) -> String {
 }
 
 fn pass_on_fields(target: &Target, heir: &TargetHeir) -> Option<Step<Action>> {
-    let (manager, place) = (heir.manager.as_deref()?, &target.place);
+    let (manager, place) = (heir.manager.as_deref()?, target.shown());
     let entries = target.managers.passed_to(manager, target.live.as_ref()?)?;
     let loss = (!heir.dropped_paths.is_empty())
         .then(|| format!("{place} loses what {} does not set: {}", heir.address, heir.dropped_paths.join(", ")));

@@ -1,10 +1,14 @@
 //! Creating and updating the target.
 
+use std::collections::HashSet;
+
 use hawser_engine::{Change, Notice, Shown, Step, Verb};
 use serde_json::Value;
 
 use super::Steps;
 use crate::object::apply::Action;
+use crate::object::changes::changes;
+use crate::object::identity::digest;
 use crate::object::observe::Observed;
 use crate::object::observe::target::{Drift, Target};
 use crate::object::policy::Allowed;
@@ -23,7 +27,7 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
         _ if !is_waiting => Steps::new(),
         Some(target) if target.live.is_none() => Vec::from_iter(allowed.create.then(|| create(view, target))),
         Some(target) if allowed.update && !target.pending.is_empty() => {
-            let update = Step::new(Verb::Update, target.place.to_string(), "a patch is yet to come");
+            let update = Step::new(Verb::Update, target.shown().to_string(), "a patch is yet to come");
             vec![update.changing(pending(target)).leading_to(target.once_applied())]
         }
         None if allowed.create && !view.is_held() => {
@@ -34,20 +38,29 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
     }
 }
 
+/// Pairs the target's deletion with its create. The target's description does not tell it from a namesake in another
+/// cluster, nor from an earlier target whose name was secret too.
+pub fn key(view: View, target: &Target) -> String {
+    let config = view.config().map(|config| config.key()).unwrap_or_default();
+    format!("target {} through {config}", digest(view, &target.place))
+}
+
 fn create(view: View, target: &Target) -> Step<Action> {
-    let known = Change::between("", &Value::Null, &target.manifest).into_iter();
-    let known = known.filter(|change| !target.pending.contains(&change.path)).map(|it| target.secrets.mask(it));
-    Step::new(Verb::Create, target.place.to_string(), "it does not exist")
+    let unknown: HashSet<&String> = target.pending.iter().collect();
+    let known = changes(&Value::Null, &target.manifest).into_iter();
+    let known = known.filter(|change| !unknown.contains(&change.path)).map(|it| target.secrets.mask(it));
+    Step::new(Verb::Create, target.shown().to_string(), "it does not exist")
+        .keyed(key(view, target))
         .changing(known.chain(pending(target)))
         .leading_to(target.once_applied())
         .repairing(view.last_seen().is_some() && is_unedited(view))
-        .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.place)))
+        .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.shown())))
 }
 
 fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: bool) -> Steps {
     let hand_over = target.managers.handed_over(live).map(|entries| {
         let why = "fields that provider-kubernetes set can only be removed once they are ours";
-        Step::new(Verb::Record, target.place.to_string(), why)
+        Step::new(Verb::Record, target.shown().to_string(), why)
             .changing([Change::set("metadata.managedFields", &target.managers.own)])
             .by(Action::HandOver(entries))
     });
@@ -55,9 +68,9 @@ fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: b
     let is_repair = drift.is_tampering && is_unedited(view);
     let notice = match is_repair && contested {
         true => fight(target, drift),
-        false => Notice::normal("UpdatedExternalResource", format!("updated {}", target.place)),
+        false => Notice::normal("UpdatedExternalResource", format!("updated {}", target.shown())),
     };
-    let update = Step::new(Verb::Update, target.place.to_string(), why)
+    let update = Step::new(Verb::Update, target.shown().to_string(), why)
         .changing(drift.changes.iter().map(|change| target.secrets.mask(change.clone())))
         .leading_to(target.once_applied())
         .repairing(is_repair)
@@ -71,7 +84,7 @@ fn fight(target: &Target, drift: &Drift) -> Notice {
         [] => "another client".to_owned(),
         rivals => format!("the field manager {}", rivals.join(", ")),
     };
-    Notice::warning("TargetContested", format!("{who} keeps changing {}; repairs are slowed down", target.place))
+    Notice::warning("TargetContested", format!("{who} keeps changing {}; repairs are slowed down", target.shown()))
 }
 
 fn pending(target: &Target) -> impl Iterator<Item = Change> {
