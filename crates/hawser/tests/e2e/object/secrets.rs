@@ -47,3 +47,67 @@ async fn no_refusal_quotes_a_secret() -> Result<()> {
     assert!(!said.contains("hunter2") && !said.contains(&ENCODED[..12]), "{said}");
     Ok(())
 }
+
+/// Valid as base64, as a name and as a namespace.
+const AS_NAME: &str = "hunter22";
+
+#[tokio::test]
+async fn an_identity_from_a_secret_is_never_told_and_its_target_is_still_deleted() -> Result<()> {
+    let t = start(hawser("object").env("HAWSER_LOG_LEVEL", "debug").stopped()).await?;
+    t.put(local("v1/Secret", "source", json!({"data": {"k": AS_NAME}}))).await?;
+    let from_source = |to| patch_from("Secret", "source", "data.k", to);
+    let cases = [
+        ("name", "metadata.name", None),
+        ("namespace", "metadata.namespace", Some("create failed")),
+        ("kind", "kind", Some("does not serve [redacted]")),
+        ("version", "apiVersion", Some("does not serve ConfigMap of [redacted]")),
+    ];
+    for (name, to, _) in cases {
+        t.put(object(name, json!({"references": [from_source(to)]}))).await?;
+    }
+    let printed = async |args: &[&str]| t.hawser.run(args, "").await.map(|it| it.stdout + &it.stderr);
+    let mut said = printed(&["plan"]).await? + &printed(&["plan", "-o", "json"]).await?;
+    assert!(said.contains(&format!("ConfigMap {}/[redacted]", t.namespace())), "{said}");
+
+    t.hawser.start()?;
+    for (name, _, refusal) in cases {
+        let seen = match refusal {
+            Some(text) => t.wait_message(OBJECT, &id(name), "Synced", text).await?,
+            None => t.wait_ready(OBJECT, &id(name)).await?,
+        };
+        eventually("it has an event", async || Ok(!t.events(OBJECT, &id(name)).await?.is_empty())).await?;
+        said += &format!("{} {}", seen["metadata"], seen["status"]["conditions"]);
+        said += &printed(&["why", &format!("object.kubernetes.crossplane.io/{}-{name}", t.namespace())]).await?;
+    }
+    assert!(!t.lacks("ConfigMap", AS_NAME).await?);
+
+    // With no status, as after a crash, the patch is made again to find the target.
+    t.hawser.kill();
+    t.patch_status(OBJECT, "$NS-name", json!({"status": null})).await?;
+    t.delete(OBJECT, "$NS-name").await?;
+    said += &printed(&["plan"]).await?;
+    t.hawser.start()?;
+    t.wait_gone(OBJECT, "$NS-name").await?;
+    assert!(t.lacks("ConfigMap", AS_NAME).await?);
+    for (name, ..) in cases {
+        said += &format!("{:?}", t.events(OBJECT, &id(name)).await?);
+    }
+    said += &t.hawser.log();
+    assert!(!said.contains(AS_NAME), "{said}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_secret_that_changes_before_a_deletion_does_not_redirect_it() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    t.put(config_map("innocent", json!({}))).await?;
+    t.put(local("v1/Secret", "source", json!({"data": {"k": AS_NAME}}))).await?;
+    t.settle("a", json!({"references": [patch_from("Secret", "source", "data.k", "metadata.name")]})).await?;
+    t.hawser.kill();
+    t.patch("Secret", "source", json!({"data": {"k": "innocent"}})).await?;
+    t.delete(OBJECT, "$NS-a").await?;
+    t.hawser.start()?;
+    t.wait_gone(OBJECT, "$NS-a").await?;
+    assert!(t.lacks("ConfigMap", AS_NAME).await? && !t.lacks("ConfigMap", "innocent").await?);
+    Ok(())
+}

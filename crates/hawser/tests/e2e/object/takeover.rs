@@ -190,3 +190,33 @@ async fn a_fight_over_a_field_slows_down_and_names_the_other_manager() -> Result
     assert!(warning.contains(&format!("provider-kubernetes/{}-rival ", t.namespace())), "{warning}");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_manifest_that_only_the_patch_mode_could_write_is_warned_of_and_can_be_corrected() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    let deployment = |values: &[&str]| {
+        let env = Vec::from_iter(values.iter().map(|value| json!({"name": "A", "value": value})));
+        let pod = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "c", "image": "i", "env": env}]}});
+        local(
+            "apps/v1/Deployment",
+            "repeated",
+            json!({"spec": {"selector": {"matchLabels": {"a": "b"}}, "template": pod}}),
+        )
+    };
+    let plain = config_map("stray", json!({"a": "1"}));
+    let stray = merged(plain.clone(), json!({"spec": {"data": {}}}));
+    for (name, written, corrected, warning, advice) in [
+        ("repeated", deployment(&["1", "2"]), deployment(&["2"]), "has the same name", "keep only one of them"),
+        ("stray", stray, plain, "has no such field", "remove it from the manifest"),
+    ] {
+        let create = ["create", "--validate=false", "--field-manager=crossplane-kubernetes-provider", "--filename=-"];
+        t.kubectl(&create, &written.to_string()).await?.success()?;
+        let document = object(name, keeping(written.clone())).to_string().replace("$NS", t.namespace());
+        let verdict = t.hawser.run(&["validate", "-"], &document).await?;
+        assert!(verdict.status.success() && format!("{verdict:?}").contains(warning), "{verdict:?}");
+
+        t.refused(name, keeping(written), advice).await?;
+        t.settle(name, keeping(corrected)).await?;
+    }
+    Ok(())
+}

@@ -24,7 +24,9 @@ pub enum Part {
 impl Part {
     /// The parts that a patch to this path replaces.
     pub fn written_by(to: &FieldPath) -> impl Iterator<Item = Self> {
-        [Self::ApiVersion, Self::Kind, Self::Namespace, Self::Name].into_iter().filter(|part| to.covers(part.keys()))
+        [Self::ApiVersion, Self::Kind, Self::Namespace, Self::Name]
+            .into_iter()
+            .filter(move |part| to.covers(part.keys()))
     }
 
     fn keys(self) -> &'static [&'static str] {

@@ -1,16 +1,19 @@
 //! The kind's pure functions, on states that a real cluster shows only for a moment.
 
-use hawser_engine::{Effect, Phase, TypeRef};
+use hawser_engine::{Effect, Intent, MEMO_ANNOTATION, Phase, TypeRef, Verb};
 use serde_json::{Value, json};
 
+use super::observe::details::Details;
 use super::observe::heirs::TargetHeir;
+use super::observe::outlets::Outlet;
 use super::observe::references::Referent;
 use super::observe::target::Target;
 use super::observe::usage::Usage;
 use super::ownership::Managers;
 use super::place::Place;
 use super::*;
-use crate::api::{ClusterObject, NamespacedObject};
+use crate::api::{ClusterObject, NamespacedObject, PublicationMetadata};
+use crate::connect::Connection;
 
 type Cluster = Objects<ClusterObject>;
 
@@ -119,7 +122,7 @@ fn an_object_supplies_what_it_may_write_in_this_cluster() {
         [None, Some(&ObjectMeta::default())].map(|live| Cluster::supplies(&object(changes.clone()), &address, live))
     };
     let policy = |action| json!({"spec": {"managementPolicies": ["Observe", action]}});
-    let remote = json!({"metadata": {"annotations": {hawser_engine::MEMO_ANNOTATION: r#"{"remote": true}"#}}});
+    let remote = json!({"metadata": {"annotations": {MEMO_ANNOTATION: r#"{"remote": true}"#}}});
     let outlets = json!({"spec": {
         "writeConnectionSecretToRef": {"namespace": "shop", "name": "out"},
         "publishConnectionDetailsTo": {"name": "published"},
@@ -179,4 +182,119 @@ fn a_stake_has_both_spellings_until_the_target_is_seen_in_its_namespace() {
     assert_eq!(stakes(json!({})), ["/ConfigMap/shop/a", "/ConfigMap//a"]);
     assert_eq!(stakes(json!({"status": {"atProvider": {"manifest": config_map("a")}}})), ["/ConfigMap/shop/a"]);
     assert!(stakes(json!({"spec": {"managementPolicies": ["Observe", "Update"]}})).is_empty());
+}
+
+fn intents<T: AnyObject>(phase: Phase, changes: Value, observed: &Observed) -> Vec<Intent> {
+    let subject = Subject { object: object::<T>(changes), phase, now: jiff::Timestamp::UNIX_EPOCH };
+    Objects::<T>::plan(&subject, observed).steps.into_iter().map(|step| step.intent).collect()
+}
+
+fn keys_of(verb: Verb, intents: &[Intent]) -> Vec<&str> {
+    intents.iter().filter(|intent| intent.verb == verb).map(|intent| intent.key.as_str()).collect()
+}
+
+fn held() -> Value {
+    json!({"metadata": {"finalizers": [FINALIZER]}})
+}
+
+#[test]
+fn a_target_is_deleted_under_the_key_of_its_create_and_an_adopted_one_has_none() {
+    fn check<T: AnyObject>() {
+        let creating = intents::<T>(Phase::Live, held(), &seeing(None));
+        let mut observed = seeing(Some(config_map("a")));
+        observed.target.as_mut().unwrap().drift = Some(Default::default());
+        assert!(keys_of(Verb::Create, &intents::<T>(Phase::Live, held(), &observed)).is_empty());
+
+        observed.to_unpin.insert(Place::of(&config_map("source")).unwrap());
+        let deleting = intents::<T>(Phase::Deleting, held(), &observed);
+        assert_eq!(keys_of(Verb::Create, &creating).len(), 1);
+        assert_eq!(keys_of(Verb::Create, &creating), keys_of(Verb::Delete, &deleting));
+        let unpin = deleting.iter().find(|intent| intent.resource == "ConfigMap shop/source").unwrap();
+        assert!(unpin.verb == Verb::Record && !unpin.is_destructive());
+
+        let mut elsewhere = held();
+        elsewhere["spec"] = json!({"providerConfigRef": {"name": "other"}});
+        let of_namesake = intents::<T>(Phase::Deleting, elsewhere, &observed);
+        assert_ne!(keys_of(Verb::Create, &creating), keys_of(Verb::Delete, &of_namesake));
+    }
+    check::<ClusterObject>();
+    check::<NamespacedObject>();
+}
+
+#[test]
+fn a_published_secret_is_deleted_under_the_key_of_its_create() {
+    let outlet = |existing| Outlet {
+        address: TypeRef::exact("v1", "Secret").named(Some("store"), "out"),
+        connection: Connection::Own,
+        publication: Some(PublicationMetadata::default()),
+        existing,
+    };
+    let missing = Observed {
+        outlets: vec![Ok(outlet(None))],
+        details: Some(Ok(Details::new())),
+        ..seeing(Some(config_map("a")))
+    };
+    let present = Observed { outlets: vec![Ok(outlet(Some(Default::default())))], ..seeing(None) };
+    assert_eq!(keys_of(Verb::Create, &intents::<ClusterObject>(Phase::Live, held(), &missing)), ["Secret store/out"]);
+    assert_eq!(
+        keys_of(Verb::Delete, &intents::<ClusterObject>(Phase::Deleting, held(), &present)),
+        ["Secret store/out"]
+    );
+}
+
+#[test]
+fn a_name_from_a_secret_is_in_no_step_and_leaves_the_note_of_an_earlier_version() {
+    let source = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "shop", "name": "s", "fieldPath": "data.k"});
+    let note = json!({"target": Place::of(&config_map("hunter22"))}).to_string();
+    let changes = json!({
+        "metadata": {"finalizers": [FINALIZER], "annotations": {MEMO_ANNOTATION: note}},
+        "spec": {"references": [{"patchesFrom": source, "toFieldPath": "metadata.name"}]},
+    });
+    let named = |name: &str, live| {
+        let manifest = config_map(name);
+        let mut target = Target { place: Place::of(&manifest).unwrap(), manifest, live, ..Target::default() };
+        target.is_home = true;
+        target.secrets.note_patch(&source, &"data.k".parse().unwrap(), &"metadata.name".parse().unwrap(), &json!(name));
+        Observed { target: Some(target), ..Observed::default() }
+    };
+    let plan = |phase, observed: Observed| Cluster::plan(&subject(phase, changes.clone()), &observed).steps;
+    let creating = plan(Phase::Live, named("hunter22", None));
+    let deleting = plan(Phase::Deleting, named("hunter22", Some(config_map("hunter22"))));
+    let said = format!("{creating:?} {deleting:?} {:?}", Cluster::dependencies(&object(changes.clone())));
+    assert!(!said.contains("hunter22") && said.contains("targetDigest"), "{said}");
+    assert_eq!(deleting[0].intent.to_string(), "delete ConfigMap shop/[redacted]");
+
+    let of_another = plan(Phase::Deleting, named("another1", Some(config_map("another1"))));
+    assert_eq!(creating[1].intent.key, deleting[0].intent.key);
+    assert_ne!(creating[1].intent.key, of_another[0].intent.key);
+}
+
+#[test]
+fn a_target_that_is_too_deep_for_the_status_is_only_named_there() {
+    let mut live = config_map("a");
+    live["spec"] = (0..97).fold(json!(1), |inner, _| json!([inner]));
+    let report = Cluster::report(&subject(Phase::Live, held()), Some(&seeing(Some(live))), &Outcome::Ready);
+    assert_eq!(report.status.unwrap().at_provider.unwrap().manifest, Some(config_map("a")));
+    assert!(report.conditions.iter().any(|it| !it.is_true() && it.message.contains("limit of 100 levels")));
+}
+
+#[test]
+fn what_only_server_side_apply_refuses_is_doubted() {
+    let doubts = |manifest: Value, policies: Value| {
+        let mut subject: ClusterObject = object(json!({"spec": {"managementPolicies": policies}}));
+        subject.spec.for_provider.manifest = manifest;
+        let paths = Cluster::doubts(&subject).into_iter().map(|doubt| doubt.path);
+        Vec::from_iter(paths.map(|path| path.replace("spec.forProvider.manifest.", "")))
+    };
+    let container = json!({
+        "env": [{"name": "A"}, {"name": "B"}, {"name": "A"}],
+        "ports": [{"containerPort": 53}, {"containerPort": 53, "protocol": "UDP"}, {"containerPort": 53, "protocol": "TCP"}],
+    });
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [container]}});
+    let repeats = ["spec.containers[0].env[2].name", "spec.containers[0].ports[2].containerPort"];
+    assert_eq!(doubts(pod.clone(), json!(["*"])), repeats);
+    assert!(doubts(pod, json!(["Observe"])).is_empty());
+    let with_spec = |api_version: &str| json!({"apiVersion": api_version, "kind": "ConfigMap", "data": {}, "spec": {}});
+    assert_eq!(doubts(with_spec("v1"), json!(["*"])), ["spec"]);
+    assert!(doubts(with_spec("example.com/v1"), json!(["*"])).is_empty());
 }

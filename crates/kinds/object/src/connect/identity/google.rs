@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use google_cloud_auth::credentials::{
-    AccessTokenCredentials, Builder, external_account, impersonated, service_account, user_account,
+    AccessTokenCredentials, Builder, external_account, impersonated, service_account,
 };
 use google_cloud_auth::signer::Signer;
+use hawser_engine::bounds::read_reply;
 use hawser_engine::describe;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,7 +31,21 @@ pub enum Issuer {
         endpoint: String,
         latest: Option<(Grant, Instant)>,
     },
+    /// The library would read the token server's reply with no bound.
+    User {
+        login: Login,
+        endpoint: String,
+        latest: Option<(Grant, Instant)>,
+    },
     Library(AccessTokenCredentials),
+}
+
+/// What `gcloud auth application-default login` stores.
+#[derive(Deserialize)]
+pub struct Login {
+    client_id: String,
+    client_secret: String,
+    refresh_token: String,
 }
 
 /// The token server's reply.
@@ -70,7 +85,10 @@ impl Issuer {
                     .map(|signer| Self::ServiceAccount { signer, endpoint, latest: None })
                     .map_err(incomplete);
             }
-            Some("authorized_user") => user_account::Builder::new(key).build_access_token_credentials(),
+            Some("authorized_user") => {
+                let login = Login::deserialize(&key).map_err(incomplete)?;
+                return Ok(Self::User { login, endpoint, latest: None });
+            }
             Some("external_account") => {
                 federated()?;
                 external_account::Builder::new(key).with_scopes(SCOPES).build_access_token_credentials()
@@ -90,20 +108,36 @@ impl Issuer {
             Self::Library(credentials) => {
                 credentials.access_token().await.map(|it| it.token).map_err(|error| describe(&error))
             }
+            Self::ServiceAccount { latest: Some((grant, granted)), .. }
+            | Self::User { latest: Some((grant, granted)), .. }
+                if granted.elapsed() + EXPIRY_MARGIN < Duration::from_secs(grant.expires_in) =>
+            {
+                Ok(grant.access_token.clone())
+            }
             Self::ServiceAccount { signer, endpoint, latest } => {
-                if let Some((grant, granted)) = latest.as_ref()
-                    && granted.elapsed() + EXPIRY_MARGIN < Duration::from_secs(grant.expires_in)
-                {
-                    return Ok(grant.access_token.clone());
-                }
                 let assertion = assertion(signer, endpoint).await.ok_or("the identity's private key cannot sign")?;
-                let grant = exchange(&assertion, endpoint).await.map_err(|error| describe(&error.without_url()))?;
-                let token = grant.access_token.clone();
-                *latest = Some((grant, Instant::now()));
-                Ok(token)
+                let form =
+                    [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", assertion.as_str())];
+                exchange(&form, endpoint).await.map(|grant| keep(grant, latest))
+            }
+            Self::User { login, endpoint, latest } => {
+                let form = [
+                    ("grant_type", "refresh_token"),
+                    ("client_id", login.client_id.as_str()),
+                    ("client_secret", login.client_secret.as_str()),
+                    ("refresh_token", login.refresh_token.as_str()),
+                ];
+                exchange(&form, endpoint).await.map(|grant| keep(grant, latest))
             }
         }
     }
+}
+
+/// Keeps a grant for reuse, and returns its token.
+fn keep(grant: Grant, latest: &mut Option<(Grant, Instant)>) -> String {
+    let token = grant.access_token.clone();
+    *latest = Some((grant, Instant::now()));
+    token
 }
 
 fn incomplete<E>(_: E) -> String {
@@ -125,14 +159,20 @@ async fn assertion(signer: &Signer, endpoint: &str) -> Option<String> {
     Some(format!("{unsigned}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
 }
 
-async fn exchange(assertion: &str, endpoint: &str) -> reqwest::Result<Grant> {
-    let form = [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", assertion)];
-    let request = reqwest::Client::builder().timeout(EXCHANGE_TIMEOUT).build()?.post(endpoint).form(&form);
-    request.send().await?.error_for_status()?.json().await
+async fn exchange(form: &[(&str, &str)], endpoint: &str) -> Result<Grant, String> {
+    let failed = |error: reqwest::Error| describe(&error.without_url());
+    let client = reqwest::Client::builder().timeout(EXCHANGE_TIMEOUT).build().map_err(failed)?;
+    let request = client.post(endpoint).form(form);
+    let response = request.send().await.and_then(reqwest::Response::error_for_status).map_err(failed)?;
+    let body = read_reply(reqwest::Body::from(response)).await.map_err(|error| describe(&error))?;
+    serde_json::from_slice(&body).map_err(|_| "the token server's reply holds no access token".to_owned())
 }
 
 #[cfg(test)]
 mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpListener;
+
     use super::*;
 
     #[tokio::test]
@@ -145,6 +185,24 @@ mod tests {
         };
         assert_eq!(token_with(3600).await.unwrap(), "held");
         assert_eq!(token_with(60).await.unwrap_err(), "the identity's private key cannot sign");
+    }
+
+    #[tokio::test]
+    async fn an_endless_reply_of_the_token_server_ends_at_the_bound() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(async move {
+            let (mut client, _) = listener.accept().await.unwrap();
+            client.read_u8().await.unwrap();
+            client.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n").await.unwrap();
+            let spaces = vec![b' '; 1 << 16];
+            while client.write_all(&spaces).await.is_ok() {}
+        });
+        let login = json!({
+            "type": "authorized_user", "client_id": "i", "client_secret": "s", "refresh_token": "r", "token_uri": endpoint,
+        });
+        let problem = Issuer::of(&login.to_string(), Trust::Plugins).unwrap().token().await.unwrap_err();
+        assert_eq!(problem, "the reply is larger than hawser's limit of 16 MiB");
     }
 
     #[test]

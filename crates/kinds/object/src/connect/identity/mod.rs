@@ -6,12 +6,13 @@ mod google;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hawser_engine::bounds::{Exceeded, REPLY_TIME};
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Request, Response, StatusCode};
 use kube::Client;
 use kube::client::Body;
 use tokio::sync::Mutex;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tower::{BoxError, service_fn};
 
 use super::kubeconfig::Trust;
@@ -111,7 +112,8 @@ impl Bearer {
             Some(issuer) => issuer,
             None => Issuer::new(&self.proof, &self.cluster_name, self.trust)?,
         };
-        let token = issuer.token().await?;
+        let token = timeout(REPLY_TIME, issuer.token()).await;
+        let token = token.map_err(|_| format!("the reply {}", Exceeded::Time(REPLY_TIME)))??;
         let mut header = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| "it is not one line of text")?;
         header.set_sensitive(true);
         *state = State { issuer: Some(issuer), latest: Some((header.clone(), Instant::now())) };
