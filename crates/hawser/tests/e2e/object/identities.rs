@@ -87,7 +87,7 @@ async fn a_google_identity_turns_into_a_token_that_the_cluster_accepts() -> Resu
 
 #[tokio::test]
 async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Result<()> {
-    let t = start(hawser("object").flags(&["--allow-credential-plugins"])).await?;
+    let t = start(hawser("object").stopped()).await?;
     let requests = Arc::new(AtomicUsize::new(0));
     // The first token runs out at once, and its renewal is refused.
     let refuse_once = move || {
@@ -103,8 +103,9 @@ async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Re
     tokio::spawn(axum::serve(listener, Router::new().fallback(refuse_once)).into_future());
 
     let user = json!({"type": "authorized_user", "client_id": "i", "client_secret": "s", "refresh_token": "r", "token_uri": endpoint});
-    t.put(secret("identity", json!({"value": user.to_string()}))).await?;
-    let google = identity("GoogleApplicationCredentials", from_secret("identity"));
+    t.hawser.set_env("GOOGLE_APPLICATION_CREDENTIALS", t.hawser.scratch().write("ambient.json", user.to_string())?);
+    t.hawser.start()?;
+    let google = identity("GoogleApplicationCredentials", json!({"source": "InjectedIdentity"}));
     add_config(&t, "gke", &front(&t, |_| async { None }).await?, google).await?;
     t.settle("a", through("gke")).await?;
 

@@ -75,7 +75,7 @@ async fn a_manifest_too_large_to_copy_into_the_status_gets_a_condition() -> Resu
 #[tokio::test]
 async fn a_manifest_that_is_too_deep_gets_a_condition() -> Result<()> {
     let t = start(hawser("object")).await?;
-    let nested = |levels: usize| (0..levels).fold(json!(1), |inner, _| json!({"a": inner}));
+    let nested = |levels: usize| (0..levels).fold(json!(1), |inner, _| json!([inner]));
     // The first is too deep only with what the status adds.
     for (name, levels) in [("deep", 94), ("deeper", 119)] {
         t.settle(name, json!({})).await?;

@@ -77,7 +77,7 @@ async fn an_identity_from_a_secret_is_never_told_and_its_target_is_still_deleted
         };
         eventually("it has an event", async || Ok(!t.events(OBJECT, &id(name)).await?.is_empty())).await?;
         said += &format!("{} {}", seen["metadata"], seen["status"]["conditions"]);
-        said += &printed(&["why", &format!("object.kubernetes.crossplane.io/{}-{name}", t.namespace())]).await?;
+        said += &printed(&["why", &format!("objects.kubernetes.crossplane.io/{}-{name}", t.namespace())]).await?;
     }
     assert!(!t.lacks("ConfigMap", AS_NAME).await?);
 

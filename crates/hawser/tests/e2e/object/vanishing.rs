@@ -18,7 +18,7 @@ async fn vanish_under_write(t: &Test, proxy: &FaultProxy, name: &str, spec: Valu
 
 #[tokio::test]
 async fn what_a_vanished_object_created_is_removed_and_what_it_adopted_stays() -> Result<()> {
-    let t = start(hawser("object").stopped()).await?;
+    let t = start(hawser("object").flags(&["--default-store-namespace=$NS"]).stopped()).await?;
     let proxy = FaultProxy::start(&t).await?;
     t.hawser.start()?;
     t.put(config_map("source", json!({}))).await?;
@@ -30,8 +30,6 @@ async fn what_a_vanished_object_created_is_removed_and_what_it_adopted_stays() -
 
     t.put(config_map("adopted", json!({"key": "theirs"}))).await?;
     let publishing = json!({"publishConnectionDetailsTo": {"name": "published"}});
-    t.hawser.set_flags(&[format!("--default-store-namespace={}", t.namespace())]);
-    t.hawser.restart()?;
     vanish_under_write(&t, &proxy, "adopted", merged(referring, publishing), "/secrets").await?;
     t.wait_gone("Secret", "published").await?;
     t.wait_for("ConfigMap", "source", |source| finalizers(source).is_empty()).await?;
