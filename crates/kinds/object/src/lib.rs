@@ -8,6 +8,7 @@ mod flags;
 mod naming;
 mod object;
 mod problem;
+mod size;
 
 use std::sync::Arc;
 

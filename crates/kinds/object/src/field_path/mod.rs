@@ -6,8 +6,9 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
-use hawser_engine::bounds::Extent;
 use serde_json::{Map, Value};
+
+use crate::size::Size;
 
 /// Writing pads a list up to the index.
 const HIGHEST_WRITABLE_INDEX: usize = 1024;
@@ -146,8 +147,8 @@ impl FieldPath {
     }
 
     /// What [`write`](Self::write) would add to `root` besides the value: maps, lists, keys and nulls.
-    pub fn padding(&self, root: &Value) -> Extent {
-        let mut added = Extent { depth: self.depth(), ..Extent::default() };
+    pub fn padding(&self, root: &Value) -> Size {
+        let mut added = Size { depth: self.depth(), ..Size::default() };
         let mut value = root;
         for segment in &self.0 {
             if value.is_null() {

@@ -1,3 +1,4 @@
+use hawser_engine::bounds::Extent;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;

@@ -4,7 +4,7 @@ use hawser_engine::bounds::{DEPTH, Exceeded};
 use hawser_engine::{Advice, Condition, Notice, Outcome, Phase, Report};
 use serde_json::{Value, json};
 
-use super::budget::{LEVELS_ABOVE_COPY, measure};
+use super::budget::LEVELS_ABOVE_COPY;
 use super::identity::SecretParts;
 use super::manifest::is_secret;
 use super::observe::Observed;
@@ -16,6 +16,7 @@ use super::view::{EXTERNAL_NAME, View};
 use crate::ObjectFlags;
 use crate::api::{AtProvider, ObjectStatus};
 use crate::problem::Reason;
+use crate::size::measure;
 
 const READY: &str = "Ready";
 pub const SYNCED: &str = "Synced";

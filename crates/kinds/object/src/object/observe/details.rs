@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hawser_engine::Invalid;
-use hawser_engine::bounds::Extent;
 use k8s_openapi::ByteString;
 use serde_json::Value;
 
@@ -18,6 +17,7 @@ use crate::object::go_notation::go_notation;
 use crate::object::place::Place;
 use crate::object::view::{View, field_path};
 use crate::problem::{Problem, Reason};
+use crate::size::Size;
 
 pub type Details = BTreeMap<String, Content>;
 
@@ -103,7 +103,7 @@ impl Scene<'_> {
             for (index, detail) in details {
                 let content = detail.extract(&source);
                 let content = content.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
-                let spent = budget.spend(Extent { bytes: content.bytes.len(), ..Extent::default() });
+                let spent = budget.spend(Size { bytes: content.bytes.len(), ..Size::default() });
                 spent.map_err(|excess| Reason::Observe.stuck(format!("their total {excess}")))?;
                 by_index.insert(index, (detail.key.to_owned(), content));
             }

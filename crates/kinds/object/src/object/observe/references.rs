@@ -180,7 +180,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::object::budget::measure;
+    use crate::size::measure;
 
     /// Patches the same value to each path. The values are collected last first, as referents may be.
     fn patched(value: Value, paths: impl IntoIterator<Item = String>) -> Draft {

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::Scene;
 use crate::connect::Connection;
-use crate::object::budget::measure;
 use crate::object::place::Place;
 use crate::problem::{Problem, Reason, present};
+use crate::size::measure;
 
 /// How many different resources one Object's references may name. So may its connection details.
 pub const MOST_SOURCES: usize = 500;
