@@ -89,8 +89,8 @@ impl Cluster {
             return Ok(body);
         }
         let text = read_text(limit, body).await?;
-        // A proxy answers with plain text or a web page.
-        let plain = || Status::failure(text.trim(), "").with_code(head.status.as_u16());
+        // A proxy answers with plain text or a web page. No real reason has a space, so callers can tell it apart.
+        let plain = || Status::failure(text.trim(), "not a Status").with_code(head.status.as_u16());
         Err(ClusterError::Refused(Box::new(status(&text).unwrap_or_else(plain))))
     }
 }
