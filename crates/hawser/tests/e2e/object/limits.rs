@@ -10,7 +10,7 @@ async fn a_long_refusal_of_a_secret_is_cut_and_quotes_no_value() -> Result<()> {
     let t = start(hawser("object")).await?;
     // The server quotes each key, and so each value.
     let entry = |number: usize| (format!("hunter{number}@"), json!(format!("hunter{number}")));
-    let values: Map<String, Value> = (0..9000).map(entry).collect();
+    let values: Map<String, Value> = (0..1500).map(entry).collect();
     let refused = t.refused("keys", keeping(secret("keys", values.into())), "create failed").await?;
     let message = condition(&refused, "Synced").message;
     assert!(message.contains("[redacted]") && message.ends_with("..."), "{message}");

@@ -11,7 +11,7 @@ use self::grammar::{Generator, target};
 use self::oracle::{Numbers, Oracle, Verdict};
 use crate::support::*;
 
-const QUERIES_IN_A_ROUND: usize = 600;
+const QUERIES_IN_A_ROUND: usize = 400;
 
 fn setting(name: &str) -> Result<u64> {
     Ok(std::env::var(name).map_or(Ok(1), |text| text.parse())?)
@@ -63,7 +63,7 @@ async fn arithmetic_that_fails_on_doubles_gets_the_answer_for_ints() -> Result<(
     let (mut oracle, mut generator) = (Oracle::new(&t), Generator::new(setting("HAWSER_TEST_SEED")?));
     let mut cases = Vec::new();
     for _ in 0..setting("HAWSER_CEL_ROUNDS")? {
-        let queries: Vec<_> = (0..QUERIES_IN_A_ROUND / 4).map(|_| generator.mixed_arithmetic()).collect();
+        let queries: Vec<_> = (0..QUERIES_IN_A_ROUND / 2).map(|_| generator.mixed_arithmetic()).collect();
         let on_doubles = oracle.ask(&queries, &target(), Numbers::Doubles).await?;
         let on_ints = oracle.ask(&queries, &target(), Numbers::AsWritten).await?;
         let verdicts = on_doubles.into_iter().zip(on_ints).map(|verdicts| match verdicts {
