@@ -1,3 +1,4 @@
+use hawser_engine::bounds::Extent;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -85,6 +86,19 @@ proptest! {
             regex::Regex::new(r"^([^.\[\]]+|\[[^\[\]]+\])(\.[^.\[\]]+|\[[^\[\]]+\])*$").unwrap()
         });
         prop_assert_eq!(text.parse::<FieldPath>().is_ok(), GRAMMAR.is_match(&text));
+    }
+
+    #[test]
+    fn a_write_adds_no_more_than_its_padding_and_its_value(first in any_path(), second in any_path()) {
+        let mut document = Value::Null;
+        first.write(&mut document, json!(1)).unwrap();
+        let (before, padding) = (Extent::of(document.to_string().as_bytes()), second.padding(&document));
+        if second.write(&mut document, json!(2)).is_ok() {
+            let after = Extent::of(document.to_string().as_bytes());
+            prop_assert!(after.bytes <= before.bytes + padding.bytes + 1);
+            prop_assert!(after.maps_and_lists <= before.maps_and_lists + padding.maps_and_lists);
+            prop_assert!(after.depth <= before.depth.max(padding.depth));
+        }
     }
 
     #[test]
