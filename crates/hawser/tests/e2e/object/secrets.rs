@@ -111,3 +111,28 @@ async fn a_secret_that_changes_before_a_deletion_does_not_redirect_it() -> Resul
     assert!(t.lacks("ConfigMap", AS_NAME).await? && !t.lacks("ConfigMap", "innocent").await?);
     Ok(())
 }
+
+#[tokio::test]
+async fn an_object_with_no_status_still_inherits_a_target_that_a_secret_names_and_says_when_it_loses_it() -> Result<()>
+{
+    let t = start(hawser("object")).await?;
+    t.put(local("v1/Secret", "source", json!({"data": {"k": AS_NAME}}))).await?;
+    t.settle("heir", json!({"references": [patch_from("Secret", "source", "data.k", "metadata.name")]})).await?;
+    // Paused, it does not write its status again.
+    t.patch(OBJECT, "$NS-heir", json!({"metadata": {"annotations": {"crossplane.io/paused": "true"}}})).await?;
+    t.wait_reason(OBJECT, "$NS-heir", "Synced", "ReconcilePaused").await?;
+    t.patch_status(OBJECT, "$NS-heir", json!({"status": {"atProvider": null}})).await?;
+    t.put(object("other", keeping(config_map(AS_NAME, json!({}))))).await?;
+    t.wait_for(OBJECT, "$NS-other", |it| {
+        it["metadata"]["finalizers"].is_array() && it["status"]["conditions"].is_array()
+    })
+    .await?;
+    t.remove("other").await?;
+    assert!(!t.lacks("ConfigMap", AS_NAME).await?);
+
+    t.patch("Secret", "source", json!({"data": {"k": "innocent"}})).await?;
+    t.delete(OBJECT, "$NS-heir").await?;
+    t.patch(OBJECT, "$NS-heir", json!({"metadata": {"annotations": {"crossplane.io/paused": null}}})).await?;
+    t.wait_gone(OBJECT, "$NS-heir").await?;
+    t.wait_event(OBJECT, "$NS-heir", "TargetLeftBehind").await.map(drop)
+}

@@ -96,7 +96,7 @@ impl SecretParts {
     }
 }
 
-/// Lets an Object recognise a target without naming it.
-pub fn digest(view: View, target: &Place) -> String {
-    hash(&format!("{} {}", view.place().key(), target.key()))
+/// Lets Objects recognise a target without naming it.
+pub fn digest(target: &Place) -> String {
+    hash(&target.key())
 }

@@ -64,7 +64,8 @@ impl Managers {
     /// The entries in which another Object's manager owns this Object's fields too, and this one owns nothing. `None`
     /// when there is nothing to pass on. Fields that a deleted Object still owned could never be removed.
     pub fn passed_to(&self, heir: &str, live: &Value) -> Option<Vec<Entry>> {
-        if heir == self.own {
+        // The entries of a target that is past a bound were read only in part, and must not be written back.
+        if heir == self.own || entries(live).iter().any(|entry| has_gaps(&fields(entry))) {
             return None;
         }
         let heir = Self { own: heir.to_owned(), more_legacy: Vec::new() };
@@ -128,6 +129,11 @@ fn fields(entry: &Entry) -> Value {
     entry.fields_v1.clone().map_or_else(|| json!({}), |fields| fields.0)
 }
 
+/// Whether the engine left parts out. The server itself writes only maps here.
+fn has_gaps(fields: &Value) -> bool {
+    fields.as_object().is_none_or(|children| children.values().any(has_gaps))
+}
+
 /// The resource without what any write changes.
 fn content(resource: &Value) -> Value {
     let mut content = resource.clone();
@@ -153,4 +159,20 @@ fn without_pins(mut owned: Value) -> Value {
         json_patch::merge(&mut owned, &json!({"f:metadata": {"f:finalizers": null}}));
     }
     owned
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_that_were_read_only_in_part_are_not_passed_on() {
+        let managers = Managers { own: "old".to_owned(), more_legacy: Vec::new() };
+        let passed = [json!({"f:a": {}}), Value::Null].map(|others_fields| {
+            let own = json!({"manager": "old", "operation": "Apply", "fieldsV1": {"f:data": {}}});
+            let other = json!({"manager": "other", "operation": "Update", "fieldsV1": {"f:spec": others_fields}});
+            managers.passed_to("new", &json!({"metadata": {"managedFields": [own, other]}})).is_some()
+        });
+        assert_eq!(passed, [true, false]);
+    }
 }

@@ -17,6 +17,7 @@ use crate::naming::field_manager;
 use crate::object::Objects;
 use crate::object::changes::changes;
 use crate::object::check::known_target;
+use crate::object::identity::digest;
 use crate::object::manifest::complete;
 use crate::object::place::Place;
 use crate::object::policy::Allowed;
@@ -100,7 +101,7 @@ impl Scene<'_> {
     }
 
     async fn candidates<O: AnyObject>(self, object: &O, place: &Place) -> Result<Vec<Address>, ClusterError> {
-        let spellings = [place.key()];
+        let spellings = [place.key(), digest(place)];
         let mut candidates = self.home.ownership::<Objects<O>>(object, &spellings).await?.heirs;
         let of_other_kind = match self.view.tenant {
             Some(_) => visible_stakeholders::<ClusterObject>(self.home, &spellings).await?,

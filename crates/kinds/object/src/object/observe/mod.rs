@@ -56,6 +56,8 @@ pub struct Observed {
     /// Read once the target is in sync.
     pub details: Option<Result<Details, Problem>>,
     pub outlets: Vec<Result<Outlet, Problem>>,
+    /// A deletion could not find out again which target a Secret had named.
+    pub lost_target: bool,
     /// Looked for only during a deletion.
     pub heirs: Heirs,
     /// Repairs have come so fast that they are being slowed down.
@@ -171,7 +173,11 @@ impl Scene<'_> {
 
     async fn doomed_target(self, observed: &mut Observed) -> Result<(), Problem> {
         let place = match self.view.memo().target_digest {
-            Some(noted) if has_patched_identity(self.view) => self.target_with_digest(&noted).await?,
+            Some(noted) if has_patched_identity(self.view) => {
+                let place = self.target_with_digest(&noted).await?;
+                observed.lost_target = place.is_none();
+                place
+            }
             _ => known_target(self.view).map_err(|fault| Reason::Observe.stuck(fault))?,
         };
         let Some(place) = place else { return Ok(()) };
@@ -187,7 +193,7 @@ impl Scene<'_> {
             let place = place?;
             // A manifest may have a namespace although its kind has none.
             let spellings = [Place { namespace: None, ..place.clone() }, place];
-            spellings.into_iter().find(|spelling| digest(self.view, spelling) == noted)
+            spellings.into_iter().find(|spelling| digest(spelling) == noted)
         };
         if let Some(place) = recognised(self.view.last_seen().and_then(Place::of)) {
             return Ok(Some(place));

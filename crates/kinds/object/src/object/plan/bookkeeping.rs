@@ -60,7 +60,7 @@ fn memo(view: View, observed: &Observed, has_reached_target: bool) -> Memo {
     let is_exposed = is_secret && memo.target.as_ref().is_some_and(|noted| noted.key() == target.place.key());
     if has_reached_target || is_exposed {
         memo.target = (has_patched_identity(view) && !is_secret).then(|| target.place.clone());
-        memo.target_digest = is_secret.then(|| digest(view, &target.place));
+        memo.target_digest = is_secret.then(|| digest(&target.place));
     }
     if has_reached_target {
         memo.remote = !observed.connection.is_own();

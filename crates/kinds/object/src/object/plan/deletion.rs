@@ -13,6 +13,7 @@ use crate::object::observe::heirs::TargetHeir;
 use crate::object::observe::outlets::{OWNER_LABEL, Outlet, is_published_by};
 use crate::object::observe::target::Target;
 use crate::object::place::Place;
+use crate::object::report::LEFT_BEHIND;
 use crate::object::view::{FINALIZER, View, is_pin, pin};
 use crate::problem::{Problem, Reason, Remedy};
 
@@ -54,6 +55,10 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
             // The last step is the one that every hand-over has.
             if let (Some(target), Some(heir), Some(last)) = (target, heir, steps.last_mut()) {
                 last.notice = Some(Notice::handed_over(&target.shown().to_string(), &heir.address));
+            }
+            if let Some(last) = steps.last_mut().filter(|_| observed.lost_target) {
+                let message = "the target stays: the status lacks it, and the Secret that named it has changed or gone";
+                last.notice = Some(Notice::warning(LEFT_BEHIND, message).for_plans());
             }
             Plan { steps, outcome: Outcome::Ready }
         }

@@ -42,7 +42,7 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
 /// cluster, nor from an earlier target whose name was secret too.
 pub fn key(view: View, target: &Target) -> String {
     let config = view.config().map(|config| config.key()).unwrap_or_default();
-    format!("target {} through {config}", digest(view, &target.place))
+    format!("target {} through {config}", digest(&target.place))
 }
 
 fn create(view: View, target: &Target) -> Step<Action> {
