@@ -38,7 +38,7 @@ impl Used for AtlasBackupSchedule {
     type Status = ScheduleStatus;
 
     async fn users(&self, reader: &Reader) -> Result<Vec<String>, ClusterError> {
-        let deployments = claims::objects::<Deployments>(reader, &Address::of(self).to_string()).await?;
+        let deployments = claims::specs::<Deployments>(reader, &Address::of(self).to_string()).await?;
         Ok(deployments.iter().map(|it| deployment::cluster_name(&it.spec).unwrap_or_default().to_owned()).collect())
     }
 

@@ -7,6 +7,8 @@ mod api;
 mod backup_usage;
 mod client;
 mod deployment;
+#[cfg(test)]
+mod fuzzing;
 mod lifecycle;
 mod omitted;
 #[cfg(test)]
@@ -25,7 +27,7 @@ use url::Url;
 
 use api::SecretName;
 use backup_usage::InUse;
-use client::Transport;
+use client::{Pacing, Transport};
 use lifecycle::{Installation, Lifecycle};
 
 type Projects = Lifecycle<project::Project>;
@@ -40,6 +42,10 @@ pub struct AtlasFlags {
     /// Base URL of the Atlas Admin API
     #[arg(long, value_name = "URL", default_value = "https://cloud.mongodb.com/", value_parser = web_address)]
     atlas_domain: Url,
+
+    /// Whether to space calls out so that they stay under Atlas's published rate limits
+    #[arg(long, value_name = "WHEN", value_enum, default_value = "auto")]
+    atlas_pacing: Pacing,
 
     /// Secret in the operator's namespace with the Atlas credentials of objects that name none
     #[arg(long, value_name = "NAME", default_value = "mongodb-atlas-operator-api-key")]
@@ -79,9 +85,11 @@ impl Family for AtlasFlags {
 
     fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
         let installation = Arc::new(Installation {
-            transport: Transport::new(self.atlas_domain, setup.cloud_calls.clone()),
+            transport: Transport::new(self.atlas_domain, self.atlas_pacing, setup.cloud_calls.clone()),
             global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
             deletion_protection: self.object_deletion_protection,
+            project_links: Default::default(),
+            connection_secrets: Default::default(),
         });
         vec![
             Controller::new(Projects::new(&installation)),

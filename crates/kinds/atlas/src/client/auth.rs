@@ -8,7 +8,7 @@ use hawser_engine::SharedReads;
 use http_auth::{ChallengeParser, DigestClient, PasswordParams};
 use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE};
-use reqwest::{Request, Response, StatusCode};
+use reqwest::{Request, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -17,6 +17,7 @@ use url::Position;
 use super::call::below;
 use super::clusters::Cluster;
 use super::overview::RecentOverviews;
+use super::reply::Reply;
 use super::{AtlasError, Result, Transport};
 
 /// Longer than the default period of checks, so that only replaced credentials are forgotten.
@@ -90,21 +91,21 @@ impl Logins {
 
 impl Login {
     /// Sends the request, and once more if Atlas wants fresh proof.
-    pub async fn execute(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+    pub async fn execute(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Reply> {
         match self.credentials.grant {
             Grant::ApiKey => self.with_digest(transport, request).await,
             Grant::ServiceAccount => self.with_token(transport, request).await,
         }
     }
 
-    async fn with_digest(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+    async fn with_digest(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Reply> {
         let mut nonce = self.nonces.lock().pop();
-        let mut response = transport.http()?.execute(self.signed(request()?, nonce.as_mut())?).await?;
-        if let Some(fresh) = challenge(&response) {
-            response = transport.http()?.execute(self.signed(request()?, Some(nonce.insert(fresh)))?).await?;
+        let mut reply = transport.execute(self.signed(request()?, nonce.as_mut())?).await?;
+        if let Some(fresh) = challenge(&reply) {
+            reply = transport.execute(self.signed(request()?, Some(nonce.insert(fresh)))?).await?;
         }
         self.nonces.lock().extend(nonce);
-        Ok(response)
+        Ok(reply)
     }
 
     fn signed(&self, request: Request, nonce: Option<&mut DigestClient>) -> Result<Request> {
@@ -121,18 +122,18 @@ impl Login {
         Ok(authorized(request, header(&answer.map_err(unfit)?)?))
     }
 
-    async fn with_token(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Response> {
+    async fn with_token(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Reply> {
         let token = self.token(transport, None).await?;
-        let response = transport.http()?.execute(authorized(request()?, token.clone())).await?;
-        if response.status() != StatusCode::UNAUTHORIZED {
-            return Ok(response);
+        let reply = transport.execute(authorized(request()?, token.clone())).await?;
+        if reply.status != StatusCode::UNAUTHORIZED {
+            return Ok(reply);
         }
-        let refusal = AtlasError::of(response.status(), &response.bytes().await?);
+        let refusal = reply.refusal();
         if refusal.is(LACKS_RIGHTS) {
             return Err(refusal);
         }
         let token = self.token(transport, Some(&token)).await?;
-        Ok(transport.http()?.execute(authorized(request()?, token)).await?)
+        transport.execute(authorized(request()?, token)).await
     }
 
     /// The token at hand is given up only for a new one, and serves on while it lives if Atlas hands out none.
@@ -157,7 +158,7 @@ impl Login {
             .header(ACCEPT, "application/json")
             .form(&[("grant_type", "client_credentials")]);
         let issued = Instant::now();
-        let body = transport.exchange("getToken", &format!("token {id}"), async { Ok(request.send().await?) }).await?;
+        let body = transport.exchange("getToken", &format!("token {id}"), transport.execute(request.build()?)).await?;
         let answer: TokenAnswer =
             serde_json::from_slice(&body).map_err(|_| AtlasError::Unexpected("it holds no token".to_owned()))?;
         let header = header(&format!("Bearer {}", answer.access_token.expose_secret()))?;
@@ -165,9 +166,9 @@ impl Login {
     }
 }
 
-fn challenge(response: &Response) -> Option<DigestClient> {
-    (response.headers().get_all(WWW_AUTHENTICATE).iter())
-        .filter(|_| response.status() == StatusCode::UNAUTHORIZED)
+fn challenge(reply: &Reply) -> Option<DigestClient> {
+    (reply.headers.get_all(WWW_AUTHENTICATE).iter())
+        .filter(|_| reply.status == StatusCode::UNAUTHORIZED)
         .flat_map(|value| ChallengeParser::new(value.to_str().unwrap_or_default()))
         .find_map(|challenge| DigestClient::try_from(&challenge.ok()?).ok())
 }

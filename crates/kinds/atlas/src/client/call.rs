@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 use url::Url;
 
+use super::pace::EndpointSet;
 use super::{AtlasError, Result};
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -48,6 +49,10 @@ impl Call {
     pub fn query(mut self, name: &'static str, value: &str) -> Self {
         self.query.push((name, value.to_owned()));
         self
+    }
+
+    pub fn endpoint_set(&self) -> EndpointSet {
+        EndpointSet::of(self.path)
     }
 
     pub fn media_type(&self) -> String {

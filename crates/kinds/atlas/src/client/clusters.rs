@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde_json::Value;
 
 use super::call::FIRST_VERSION;
-use super::{Api, Call, Result, unless};
+use super::{Api, Call, Result, unless, unless_there};
 use crate::api::{AutoScaling, BiConnector, ClusterType, ConnectionStrings, Label, List, Tag, documents};
 
 pub(super) const READ_VERSION: &str = "2024-08-05";
@@ -195,12 +195,7 @@ impl Api {
             Tier::Flex => Call::new("createFlexCluster", Method::POST, FLEX_VERSION, FLEX_CLUSTERS, &[]),
             Tier::Free | Tier::Dedicated => Call::new("createCluster", Method::POST, WRITE_VERSION, CLUSTERS, &[]),
         };
-        match self.fetch(call.body(body)).await {
-            Err(error) if error.is(&["DUPLICATE_CLUSTER_NAME"]) => {
-                self.cluster(body["name"].as_str().unwrap_or_default()).await?.map(|_| None).ok_or(error)
-            }
-            result => result.map(Some),
-        }
+        unless_there(self.fetch(call.body(body)).await, self.cluster(body["name"].as_str().unwrap_or_default())).await
     }
 
     pub async fn update_cluster(&self, tier: Tier, name: &str, patch: &Value) -> Result<Cluster> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hawser_engine::bounds::{Exceeded, MESSAGE_BYTES, shortened};
 use reqwest::StatusCode;
 use serde::Deserialize;
 
@@ -14,6 +15,10 @@ pub enum AtlasError {
     Bare(StatusCode),
     #[error("{refusal} (hawser is holding back its calls)")]
     Throttled { refusal: Box<Self>, wait: Duration },
+    #[error("hawser is holding back its calls, to stay under Atlas's rate limit of {refill} a minute")]
+    Paced { refill: u32, wait: Duration },
+    #[error("Atlas's reply {0}")]
+    Exceeded(Exceeded),
     #[error("Atlas could not be reached: {0}")]
     Unreachable(String),
     #[error("Atlas's answer could not be used: {0}")]
@@ -39,7 +44,7 @@ impl AtlasError {
                 Self::Bare(status)
             }
             Ok(Refusal { error_code, detail }) => {
-                Self::Refused { status, code: error_code, detail: detail.unwrap_or_default() }
+                Self::Refused { status, code: shortened(&error_code), detail: shortened(&detail.unwrap_or_default()) }
             }
             Err(_) => Self::Bare(status),
         }
@@ -47,6 +52,19 @@ impl AtlasError {
 
     pub fn is(&self, codes: &[&str]) -> bool {
         matches!(self, Self::Refused { code, .. } if codes.contains(&code.as_str()))
+    }
+
+    /// Whether a create may have been refused because the thing is there.
+    pub(super) fn is_duplicate(&self) -> bool {
+        matches!(self, Self::Refused { status: StatusCode::CONFLICT, .. }) || self.is(&["DUPLICATE_CLUSTER_NAME"])
+    }
+
+    /// How long no call will be made.
+    pub fn wait(&self) -> Option<Duration> {
+        match self {
+            Self::Throttled { wait, .. } | Self::Paced { wait, .. } => Some(*wait),
+            _ => None,
+        }
     }
 
     /// Unlike `NOT_IN_GROUP`, this is not about what the credentials may see.
@@ -68,7 +86,15 @@ impl AtlasError {
     #[must_use]
     pub(super) fn without(mut self, secret: &str) -> Self {
         if let Self::Refused { detail, .. } = &mut self {
-            *detail = detail.replace(secret, "***");
+            // Shortening may have cut a quotation in two, and its first part would not be recognised.
+            let cut = detail.strip_suffix("...").filter(|_| detail.len() >= MESSAGE_BYTES);
+            let masked = cut.unwrap_or(detail).replace(secret, "***");
+            *detail = match cut {
+                Some(_) => {
+                    format!("{}...", &masked[..masked.floor_char_boundary(masked.len().saturating_sub(secret.len()))])
+                }
+                None => masked,
+            };
         }
         self
     }

@@ -4,11 +4,15 @@ mod auth;
 mod call;
 pub mod clusters;
 mod error;
+#[cfg(test)]
+mod oversized;
 pub mod overview;
+mod pace;
 pub mod private_link;
 pub mod projects;
 #[cfg(test)]
 mod recordings;
+mod reply;
 pub mod settings;
 #[cfg(test)]
 mod tests;
@@ -17,10 +21,13 @@ mod transport;
 pub mod users;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub use auth::{Credentials, Grant};
 use call::Call;
 pub use error::AtlasError;
+use hawser_engine::bounds::{Exceeded, Extent, MAPS_AND_LISTS, REPLY_BYTES, shortened};
+pub use pace::Pacing;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use transport::Transport;
@@ -28,7 +35,7 @@ pub use transport::Transport;
 pub type Result<T> = std::result::Result<T, AtlasError>;
 
 const PAGE_SIZE: &str = "500";
-const MOST_PAGES: u32 = 1000;
+const MOST_PAGES: u32 = 100;
 
 /// The API as one set of credentials sees it, within one project.
 #[derive(Clone)]
@@ -37,6 +44,8 @@ pub struct Api {
     login: Arc<auth::Login>,
     /// Empty until the project is known.
     project: String,
+    /// No call waits for its turn beyond this.
+    patient_until: Instant,
 }
 
 #[derive(Deserialize)]
@@ -54,8 +63,10 @@ struct Link {
 }
 
 impl Api {
-    pub fn new(transport: &Arc<Transport>, credentials: Credentials) -> Self {
-        Self { transport: transport.clone(), login: transport.logins.of(credentials), project: String::new() }
+    /// Calls wait for Atlas's rate limits only until `patience` has passed.
+    pub fn new(transport: &Arc<Transport>, credentials: Credentials, patience: Duration) -> Self {
+        let (login, patient_until) = (transport.logins.of(credentials), Instant::now() + patience);
+        Self { transport: transport.clone(), login, project: String::new(), patient_until }
     }
 
     #[must_use]
@@ -73,32 +84,58 @@ impl Api {
     }
 
     async fn send(&self, call: Call) -> Result<()> {
-        self.transport.send(&self.login, &self.project, &call).await.map(drop)
+        self.transport.send(self, &call).await.map(drop)
     }
 
     async fn fetch<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
-        let body = self.transport.send(&self.login, &self.project, &call).await?;
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(&body))
-            .map_err(|error| AtlasError::Unexpected(format!("{} has an odd value at {}", call.operation, error.path())))
+        decode(&call, &self.transport.send(self, &call).await?)
     }
 
-    /// Every page of a list, or an error: callers take what is missing from it to be gone.
+    /// Every page of a list, or an error: callers take what is missing from it to be gone. The pages together
+    /// have the bounds of one reply.
     async fn fetch_all<T: DeserializeOwned>(&self, call: Call) -> Result<Vec<T>> {
         let (mut items, mut first_total) = (Vec::new(), None);
+        let (mut bytes, mut maps_and_lists) = (0, 0);
         for number in 1..=MOST_PAGES {
             let paged = call.clone().query("itemsPerPage", PAGE_SIZE).query("pageNum", &number.to_string());
-            let page: Page<T> = self.fetch(paged).await?;
+            let body = self.transport.send(self, &paged).await?;
+            (bytes, maps_and_lists) = (bytes + body.len(), maps_and_lists + Extent::of(&body).maps_and_lists);
+            if bytes > REPLY_BYTES {
+                return Err(AtlasError::Exceeded(Exceeded::Bytes(REPLY_BYTES)));
+            }
+            if maps_and_lists > MAPS_AND_LISTS {
+                return Err(AtlasError::Exceeded(Exceeded::MapsAndLists));
+            }
+            let page: Page<T> = decode(&call, &body)?;
             let (total, was_empty) = (*first_total.get_or_insert(page.total_count), page.results.is_empty());
             items.extend(page.results);
             let is_short = total.is_some_and(|total| items.len() < total);
             if page.total_count != total || (was_empty && is_short) {
-                break;
+                return Err(AtlasError::Unexpected(format!("the pages of {} do not add up", call.operation)));
             }
             if was_empty || !(is_short || page.links.iter().any(|link| link.rel.as_deref() == Some("next"))) {
                 return Ok(items);
             }
         }
-        Err(AtlasError::Unexpected(format!("the pages of {} do not add up", call.operation)))
+        Err(AtlasError::Unexpected(format!("{} has more than hawser's limit of {MOST_PAGES} pages", call.operation)))
+    }
+}
+
+fn decode<T: DeserializeOwned>(call: &Call, body: &[u8]) -> Result<T> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(|error| {
+        AtlasError::Unexpected(shortened(&format!("{} has an odd value at {}", call.operation, error.path())))
+    })
+}
+
+/// What a create gave, or `None` if Atlas refused it as a duplicate and `lookup` then finds the thing. A clash with
+/// something that cannot be seen stays an error.
+async fn unless_there<T, Found>(
+    created: Result<T>,
+    lookup: impl Future<Output = Result<Option<Found>>>,
+) -> Result<Option<T>> {
+    match created {
+        Err(error) if error.is_duplicate() => lookup.await?.map(|_| None).ok_or(error),
+        created => created.map(Some),
     }
 }
 

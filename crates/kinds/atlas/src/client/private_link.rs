@@ -1,11 +1,13 @@
 //! Private endpoint services and their endpoints. Each cloud has its own names for the same things.
 
+use hawser_engine::bounds::shortened;
 use reqwest::Method;
+use serde::Deserializer;
 use serde_json::json;
 
 use super::call::FIRST_VERSION;
-use super::{Api, Call, Result, unless};
-use crate::api::{Cloud, List, documents};
+use super::{Api, Call, Result, unless, unless_there};
+use crate::api::{Cloud, List, blank_as_unset, documents};
 
 const SERVICES: &str = "groups/{project}/privateEndpoint/{}/endpointService";
 const SERVICE: &str = "groups/{project}/privateEndpoint/{}/endpointService/{}";
@@ -17,13 +19,21 @@ const NO_SERVICE: &[&str] = &["PRIVATE_ENDPOINT_SERVICE_NOT_FOUND"];
 /// An endpoint is gone too when its service is, and MongoDB's own operator expects that code for either.
 const NO_ENDPOINT: &[&str] = &["PRIVATE_ENDPOINT_NOT_FOUND", "PRIVATE_ENDPOINT_SERVICE_NOT_FOUND"];
 
+/// Atlas's words for a failure, which go into a status.
+type Explanation = Option<String>;
+
+fn short_text<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Explanation, D::Error> {
+    Ok(blank_as_unset(deserializer)?.as_deref().map(shortened))
+}
+
 documents! {
     pub struct Service {
         pub id: String,
         pub cloud_provider: Cloud,
         pub region_name: Option<String>,
         pub status: Option<String>,
-        pub error_message: Option<String>,
+        #[serde(default, deserialize_with = "short_text")]
+        pub error_message: Explanation,
         #[serde(alias = "privateLinkServiceName")]
         pub endpoint_service_name: Option<String>,
         pub private_link_service_resource_id: Option<String>,
@@ -46,7 +56,8 @@ documents! {
         pub connection_status: Option<String>,
         pub status: Option<String>,
         pub delete_requested: Option<bool>,
-        pub error_message: Option<String>,
+        #[serde(default, deserialize_with = "short_text")]
+        pub error_message: Explanation,
         pub private_endpoint_connection_name: Option<String>,
         #[serde(rename = "privateEndpointIPAddress")]
         pub ip_address: Option<String>,
@@ -110,9 +121,16 @@ impl Api {
         unless(NO_SERVICE, self.fetch(call).await)
     }
 
-    pub async fn create_service(&self, service: &NewService) -> Result<Service> {
+    /// `None` when the service turns out to be there already, which `is_it` tells.
+    pub async fn create_service(
+        &self,
+        service: &NewService,
+        is_it: impl Fn(&Service) -> bool,
+    ) -> Result<Option<Service>> {
         let path = "groups/{project}/privateEndpoint/endpointService";
-        self.fetch(Call::new("createEndpointService", Method::POST, FIRST_VERSION, path, &[]).body(service)).await
+        let call = Call::new("createEndpointService", Method::POST, FIRST_VERSION, path, &[]);
+        let lookup = async { Ok(self.services(service.provider_name).await?.into_iter().find(is_it)) };
+        unless_there(self.fetch(call.body(service)).await, lookup).await
     }
 
     pub async fn set_remote_regions(&self, service: &Service, regions: &[String]) -> Result<Service> {
@@ -130,8 +148,10 @@ impl Api {
         unless(NO_ENDPOINT, self.fetch(service.call("getEndpoint", Method::GET, ENDPOINT, id)).await)
     }
 
-    pub async fn create_endpoint(&self, service: &Service, endpoint: &NewEndpoint) -> Result<Endpoint> {
-        self.fetch(service.call("createEndpoint", Method::POST, ENDPOINTS, "").body(endpoint)).await
+    /// `None` when the endpoint turns out to be there already.
+    pub async fn create_endpoint(&self, service: &Service, endpoint: &NewEndpoint) -> Result<Option<Endpoint>> {
+        let created = self.fetch(service.call("createEndpoint", Method::POST, ENDPOINTS, "").body(endpoint)).await;
+        unless_there(created, self.endpoint(service, endpoint.name())).await
     }
 
     pub async fn delete_endpoint(&self, service: &Service, id: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::call::FIRST_VERSION;
-use super::{Api, Call, Result, unless};
+use super::{Api, Call, Result, unless, unless_there};
 use crate::api::{AccessEntry, List, Tag, documents};
 
 /// Atlas does not always tell a project that is gone from one that the credentials may not see.
@@ -46,10 +46,12 @@ impl Api {
         unless(NOT_VISIBLE, self.fetch(call("getProjectByName", Method::GET, "groups/byName/{}", &[name])).await)
     }
 
-    pub async fn create_project(&self, group: &NewGroup) -> Result<Group> {
+    /// `None` when the project turns out to be there already.
+    pub async fn create_project(&self, group: &NewGroup) -> Result<Option<Group>> {
         let mut body = json!(group);
         body["orgId"] = json!(self.login.credentials.organization);
-        self.fetch(call("createProject", Method::POST, "groups", &[]).body(body)).await
+        let created = self.fetch(call("createProject", Method::POST, "groups", &[]).body(body)).await;
+        unless_there(created, self.project_named(&group.name)).await
     }
 
     pub async fn tag_project(&self, tags: &[Tag]) -> Result<Group> {

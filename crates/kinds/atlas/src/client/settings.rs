@@ -113,9 +113,10 @@ impl Api {
         self.send(call("deleteZoneMappings", Method::DELETE, ZONE_MAPPINGS, cluster)).await
     }
 
-    pub async fn add_namespace(&self, cluster: &str, namespace: &ManagedNamespace) -> Result<()> {
+    /// `None` when the namespace turns out to be there already.
+    pub async fn add_namespace(&self, cluster: &str, namespace: &ManagedNamespace) -> Result<Option<()>> {
         let sent = self.send(call("createManagedNamespace", Method::POST, NAMESPACES, cluster).body(namespace)).await;
-        unless(&["DUPLICATE_MANAGED_NAMESPACE"], sent).map(drop)
+        unless(&["DUPLICATE_MANAGED_NAMESPACE"], sent)
     }
 
     /// The collection and its data stay.

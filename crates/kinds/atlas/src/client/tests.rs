@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use simulated_atlas::{Atlas, Fault, Options};
 
 use super::clusters::{Cluster, Tier};
+use super::pace::EndpointSet;
+use super::private_link::NewService;
 use super::settings::ProcessArgs;
 use super::users::{Profile, UserId};
 use super::*;
@@ -24,9 +26,12 @@ impl Rig {
             Grant::ApiKey => (key.public_key, key.private_key),
             Grant::ServiceAccount => (account.client_id, account.client_secret),
         };
-        let transport = Transport::new(atlas.url().parse().unwrap(), CloudCalls::default());
+        let transport = Transport::new(atlas.url().parse().unwrap(), Pacing::On, CloudCalls::default());
         let credentials = Credentials { organization: key.org_id, grant, id, secret: secret.into() };
-        Self { api: Api::new(&transport, credentials).in_project(&atlas.seed_project("shop").unwrap()), atlas }
+        Self {
+            api: Api::new(&transport, credentials, Duration::ZERO).in_project(&atlas.seed_project("shop").unwrap()),
+            atlas,
+        }
     }
 
     async fn with_key() -> Self {
@@ -38,7 +43,7 @@ impl Rig {
         let Credentials { organization, grant, id, .. } = &self.api.login.credentials;
         let (organization, id) = (organization.clone(), id.clone());
         let credentials = Credentials { organization, grant: *grant, id, secret: secret.into() };
-        Api::new(&self.api.transport, credentials).in_project(&self.api.project)
+        Api::new(&self.api.transport, credentials, Duration::ZERO).in_project(&self.api.project)
     }
 
     /// Takes the statuses of the answers so far, with `token` for a token that was issued.
@@ -223,12 +228,53 @@ async fn additions_to_an_access_list_wait_their_turn() {
     adding.await.unwrap();
 }
 
+#[tokio::test]
+async fn a_create_that_finds_the_thing_there_says_so_and_a_mere_clash_is_an_error() {
+    let rig = Rig::with_key().await;
+    let api = &rig.api;
+    assert_eq!(api.create_project(&from(json!({"name": "shop"}))).await.unwrap(), None);
+    let (id, password) = (user_id("app"), "long enough".into());
+    let profile: Profile = from(json!({"roles": [{"roleName": "read", "databaseName": "shop"}]}));
+    for expected in [Some(()), None] {
+        assert_eq!(api.put_user(&id, None, &profile, Some(&password)).await.unwrap(), expected);
+    }
+    let new: NewService = from(json!({"providerName": "AWS", "region": "us-east-1"}));
+    let service = api.create_service(&new, |_| true).await.unwrap().unwrap();
+    assert_eq!(api.create_service(&new, |_| true).await.unwrap(), None);
+    rig.atlas.advance().await;
+    let endpoint = from(json!({"id": "vpce-0123456789abcdef0"}));
+    for is_new in [true, false] {
+        assert_eq!(api.create_endpoint(&service, &endpoint).await.unwrap().is_some(), is_new);
+    }
+
+    rig.atlas.inject(Fault::error(409, "GROUP_ALREADY_EXISTS").method("POST"));
+    assert!(api.create_project(&from(json!({"name": "unseen"}))).await.unwrap_err().is(&["GROUP_ALREADY_EXISTS"]));
+}
+
+#[tokio::test]
+async fn a_call_whose_turn_is_far_off_is_not_sent_and_says_when_to_come_back() {
+    let rig = Rig::with_key().await;
+    let (pacer, now) = (rig.api.transport.pacer.as_ref().unwrap(), Instant::now());
+    let later = now + Duration::from_hours(1);
+    while pacer.book(EndpointSet::Project, &rig.api.project, later, later).is_ok() {}
+    let error = rig.api.project().await.unwrap_err();
+    assert!(error.to_string().ends_with("rate limit of 500 a minute") && error.wait().is_some(), "{error}");
+    assert_eq!(rig.answers(), "");
+    rig.api.access_list().await.unwrap();
+    rig.api.in_project(&rig.atlas.seed_project("other").unwrap()).project().await.unwrap();
+}
+
 #[test]
 fn atlas_for_government_is_known_by_its_host() {
     let is_government = |base: &str| {
         let (organization, id) = Default::default();
         let credentials = Credentials { organization, grant: Grant::ApiKey, id, secret: "".into() };
-        Api::new(&Transport::new(base.parse().unwrap(), CloudCalls::default()), credentials).is_government()
+        Api::new(
+            &Transport::new(base.parse().unwrap(), Pacing::Auto, CloudCalls::default()),
+            credentials,
+            Duration::ZERO,
+        )
+        .is_government()
     };
     assert!(is_government("https://cloud.mongodbgov.com/"));
     assert!(!is_government("https://cloud.mongodb.com/mongodbgov.com"));

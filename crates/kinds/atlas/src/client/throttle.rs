@@ -49,7 +49,10 @@ impl Throttle {
 
     /// An answer that arrives during a pause was asked for before it, and does not end it.
     pub fn note_answer(&self, scope: &str, now: Instant) {
-        self.0.lock().retain(|paused, pause| paused != scope || now < pause.until);
+        let mut pauses = self.0.lock();
+        if pauses.get(scope).is_some_and(|pause| pause.until <= now) {
+            pauses.remove(scope);
+        }
     }
 }
 

@@ -7,39 +7,46 @@ use std::time::{Duration, Instant};
 use hawser_engine::metrics::CloudCalls;
 use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER};
-use reqwest::{Client, Response, StatusCode, redirect};
+use reqwest::{Client, Request, StatusCode, redirect};
 use url::Url;
 
-use super::auth::{Login, Logins};
+use super::auth::Logins;
+use super::pace::{EndpointSet, Pacer, Pacing};
+use super::reply::Reply;
 use super::throttle::Throttle;
-use super::{AtlasError, Call, Result};
-
-const TIMEOUT: Duration = Duration::from_secs(30);
+use super::{Api, AtlasError, Call, Result};
 
 pub struct Transport {
     pub(super) base: Url,
     pub(super) logins: Logins,
     http: OnceLock<Result<Client>>,
+    pub(super) pacer: Option<Pacer>,
     throttle: Throttle,
     turns: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
     calls: CloudCalls,
 }
 
 impl Transport {
-    pub fn new(base: Url, calls: CloudCalls) -> Arc<Self> {
+    pub fn new(base: Url, pacing: Pacing, calls: CloudCalls) -> Arc<Self> {
         let (logins, http, throttle, turns) = Default::default();
-        Arc::new(Self { base, logins, http, throttle, turns, calls })
+        let pacer = pacing.applies_to(&base).then(Pacer::default);
+        Arc::new(Self { base, logins, http, pacer, throttle, turns, calls })
     }
 
     pub(super) fn http(&self) -> Result<&Client> {
         let build = || {
             let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
-            Ok(Client::builder().user_agent(agent).timeout(TIMEOUT).redirect(redirect::Policy::none()).build()?)
+            Ok(Client::builder().user_agent(agent).redirect(redirect::Policy::none()).build()?)
         };
         self.http.get_or_init(build).as_ref().map_err(AtlasError::clone)
     }
 
-    pub(super) async fn send(&self, login: &Login, project: &str, call: &Call) -> Result<Vec<u8>> {
+    pub(super) async fn execute(&self, request: Request) -> Result<Reply> {
+        Reply::to(request, self.http()?).await
+    }
+
+    pub(super) async fn send(&self, api: &Api, call: &Call) -> Result<Vec<u8>> {
+        let Api { login, project, patient_until, .. } = api;
         let url = call.url(&self.base, project)?;
         let request = || {
             let request = self.http()?.request(call.method.clone(), url.clone()).header(ACCEPT, call.media_type());
@@ -49,6 +56,16 @@ impl Transport {
             })
         };
         let scope = if project.is_empty() { &login.credentials.organization } else { project };
+        if let Some(pacer) = &self.pacer {
+            // A call that will not be made must not use up a turn.
+            self.throttle.admit(scope, Instant::now())?;
+            let set = call.endpoint_set();
+            let owner = if set == EndpointSet::NewProjects { &login.credentials.id } else { project };
+            let wait = pacer.book(set, owner, Instant::now(), *patient_until)?;
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+        }
         // Boxed, since every call's future would otherwise hold the whole exchange.
         Box::pin(self.exchange(call.operation, scope, login.execute(self, request))).await
     }
@@ -58,24 +75,21 @@ impl Transport {
         &self,
         operation: &'static str,
         scope: &str,
-        sending: impl Future<Output = Result<Response>>,
+        sending: impl Future<Output = Result<Reply>>,
     ) -> Result<Vec<u8>> {
         self.throttle.admit(scope, Instant::now())?;
-        let result = async { self.read(scope, sending.await?).await }.await;
+        let result = sending.await.and_then(|reply| self.judge(scope, reply));
         self.calls.count("atlas", operation, result.is_ok());
         result
     }
 
-    async fn read(&self, scope: &str, response: Response) -> Result<Vec<u8>> {
-        let status = response.status();
-        let wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = response.bytes().await?;
-        if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
-            let refusal = AtlasError::of(status, &body);
-            return Err(self.throttle.pause(scope, wait.map(Duration::from_secs), refusal, Instant::now()));
+    fn judge(&self, scope: &str, reply: Reply) -> Result<Vec<u8>> {
+        if matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
+            let wait = reply.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+            return Err(self.throttle.pause(scope, wait.map(Duration::from_secs), reply.refusal(), Instant::now()));
         }
         self.throttle.note_answer(scope, Instant::now());
-        if status.is_success() { Ok(body.into()) } else { Err(AtlasError::of(status, &body)) }
+        if reply.status.is_success() { Ok(reply.body) } else { Err(reply.refusal()) }
     }
 
     /// Waits until nobody else has a turn in this project.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::call::FIRST_VERSION;
-use super::{Api, Call, Result, unless};
+use super::{Api, Call, Result, unless, unless_there};
 use crate::api::{Label, Role};
 
 const USER: &str = "groups/{project}/databaseUsers/{}/{}";
@@ -55,14 +55,15 @@ impl Api {
         unless(ABSENT, self.fetch(about("getDatabaseUser", Method::GET, id)).await)
     }
 
-    /// Creates the user, or changes it when `before` shows that it exists.
+    /// Creates the user, or changes it when `before` shows that it exists. `None` when a new user turns out to be
+    /// there already.
     pub async fn put_user(
         &self,
         id: &UserId,
         before: Option<&Profile>,
         profile: &Profile,
         password: Option<&SecretString>,
-    ) -> Result<()> {
+    ) -> Result<Option<()>> {
         let password = password.map(ExposeSecret::expose_secret);
         let mut body = json!(profile);
         body["groupId"] = json!(self.project);
@@ -78,7 +79,9 @@ impl Api {
             Some(_) => about("updateDatabaseUser", Method::PATCH, id),
             None => Call::new("createDatabaseUser", Method::POST, FIRST_VERSION, "groups/{project}/databaseUsers", &[]),
         };
-        self.send(call.body(body)).await.map_err(|error| password.into_iter().fold(error, |it, text| it.without(text)))
+        let sent = self.send(call.body(body)).await;
+        let sent = sent.map_err(|error| password.into_iter().fold(error, |it, text| it.without(text)));
+        if before.is_some() { sent.map(Some) } else { unless_there(sent, self.user(id)).await }
     }
 
     pub async fn delete_user(&self, id: &UserId) -> Result<()> {

@@ -72,7 +72,9 @@ impl Mappings {
         let mut wanted = memo.zone_mappings.clone();
         wanted.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
         wanted.extend(present.clone());
-        wanted.retain(|location, _| !history.had(|it| maps(it, location)));
+        for mapping in history.all().flat_map(|earlier| &earlier.custom_zone_mapping) {
+            wanted.remove(&mapping.location);
+        }
         wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
         Self { present, wanted }
     }
@@ -86,7 +88,9 @@ impl Mappings {
     /// The mappings of others that Atlas lacks or is about to lack. Until they are back, only the memo has them.
     pub fn to_remember(&self, spec: &ClusterSpec) -> BTreeMap<String, String> {
         let mut theirs = self.to_add();
-        theirs.retain(|location, _| !maps(spec, location));
+        for mapping in &spec.custom_zone_mapping {
+            theirs.remove(&mapping.location);
+        }
         theirs
     }
 
@@ -114,10 +118,6 @@ impl Mappings {
         }
         steps
     }
-}
-
-fn maps(spec: &ClusterSpec, location: &str) -> bool {
-    spec.custom_zone_mapping.iter().any(|mapping| mapping.location == location)
 }
 
 fn manage_namespaces(

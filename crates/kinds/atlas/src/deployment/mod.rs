@@ -32,7 +32,9 @@ use crate::api::{
 use crate::client::clusters::{Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
-use crate::lifecycle::{Accepted, Because, Failure, Home, Managed, Outcome, Plan, Reason, View, claims, markers};
+use crate::lifecycle::{
+    Accepted, Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, View, claims, markers,
+};
 use crate::private_endpoint::routes::NewEndpoints;
 
 const ZONE_MAPPING_CONDITION: &str = "CustomZoneMappingReady";
@@ -116,7 +118,7 @@ impl Managed for Deployment {
         check::check(view)
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
         observe::observe(view, api, reader).await
     }
 
@@ -200,7 +202,7 @@ async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, 
     match action {
         Action::Create(tier, body) => {
             state.cluster = api.create_cluster(tier, &body).await.because(Reason::DeploymentNotCreatedInAtlas)?;
-            return Ok(if state.cluster.is_some() { Applied::Recorded } else { Applied::ObserveAgain });
+            return Ok(if state.cluster.is_some() { Applied::Recorded } else { Applied::Conflicted });
         }
         Action::Update(part, body, receipt) => {
             let reply = match part {
@@ -222,7 +224,9 @@ async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, 
             api.add_zone_mappings(name, &mappings).await.because(Reason::CustomZoneMappingReady)?;
         }
         Action::AddNamespace(namespace) => {
-            api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
+            if api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?.is_none() {
+                return Ok(Applied::Conflicted);
+            }
         }
         Action::RemoveNamespace(namespace) => {
             api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;

@@ -1,10 +1,14 @@
 //! Finds an object's project and credentials.
 
+use std::time::Duration;
+
 use hawser_engine::{Address, Cause, ClusterError, Invalid, Reader};
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 
-use super::markers::{self, CREDENTIALS_LABEL, IN_USE_FINALIZER};
-use super::{Failure, Installation, Reason, claims};
+use super::markers::{self, CREDENTIALS_LABEL, IN_USE_FINALIZER, is_project_id};
+use super::project_links::{ProjectLink, secret_of};
+use super::{Failure, Installation, Managed, Reason, TIMING, View, claims};
 use crate::api::{AtlasProject, ExternalProject, LocalReference, ONE_PROJECT, OWN_CREDENTIALS, Reference, SecretName};
 use crate::client::{Api, Credentials, Grant};
 
@@ -53,12 +57,11 @@ impl Home {
 
     /// A bare id with the operator's own key would open any project to any tenant.
     pub(super) fn fault(&self) -> Option<Invalid> {
-        let is_id = |id: &str| id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         match (&self.project, self.external_project.as_deref()) {
             _ if self.is_project_itself => None,
             (Some(_), Some(_)) | (None, None) => Some(Invalid::new("spec.projectRef", ONE_PROJECT)),
             (None, Some(_)) if self.secret.is_none() => Some(Invalid::new("spec.connectionSecret", OWN_CREDENTIALS)),
-            (None, Some(id)) if !is_id(id) => {
+            (None, Some(id)) if !is_project_id(id) => {
                 Some(Invalid::new("spec.externalProjectRef.id", "must be 24 hexadecimal digits"))
             }
             _ => None,
@@ -106,56 +109,69 @@ impl Unconnected {
 }
 
 /// A Secret that is named and unusable never gives way to the next.
-pub async fn connect(
+pub async fn connect<M: Managed>(
     installation: &Installation,
-    home: &Home,
+    view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Result<Session, Unconnected>, ClusterError> {
+    let (home, patience) = (view.home(), patience(view.now));
     if let Some(fault) = home.fault() {
         return Ok(Err(Unconnected::lacking(fault.to_string())));
     }
     let Some(address) = &home.project else {
         let id = home.external_project.as_deref().unwrap_or_default();
-        return log_in(installation, home.secret.clone(), id, reader).await;
+        return log_in(installation, home.secret, id, patience, reader).await;
     };
-    let Some(project) = reader.get::<AtlasProject>(address).await?.into_option() else {
-        return Ok(Err(Unconnected::lacking(format!("{address} does not exist"))));
-    };
-    let id = match project_id(installation, &project, reader).await? {
-        Ok(id) => id,
+    let (link, project_is_leaving) = match project_link(installation, address, patience, reader).await? {
+        Ok(found) => found,
         Err(unconnected) => return Ok(Err(unconnected)),
     };
-    let session = log_in(installation, home.secret.clone().or(secret_of(&project)), &id, reader).await?;
-    let project_is_leaving = project.metadata.deletion_timestamp.is_some();
+    let session = log_in(installation, home.secret.or(link.secret), &link.id, patience, reader).await?;
     Ok(session.map(|session| Session { project_is_leaving, ..session }))
 }
 
-/// The operator waits for the id to reach the project's status. A plan cannot, so it asks Atlas as that object will.
-async fn project_id(
-    installation: &Installation,
-    project: &AtlasProject,
-    reader: &Reader,
-) -> Result<Result<String, Unconnected>, ClusterError> {
-    if let Some(id) = project.id() {
-        return Ok(Ok(id.to_owned()));
-    }
-    if reader.is_preview()
-        && let Ok(session) = log_in(installation, secret_of(project), "", reader).await?
-        && let Ok(found) = session.api.project_named(&project.spec.name).await
-    {
-        return Ok(found.map(|group| group.id).ok_or_else(|| Unconnected::awaiting(project, true)));
-    }
-    Ok(Err(Unconnected::awaiting(project, false)))
+/// How much longer a pass may wait for Atlas's rate limits: only in its first half, so that it still ends in time.
+fn patience(pass_began: Timestamp) -> Duration {
+    let spent = Duration::try_from(Timestamp::now().duration_since(pass_began)).unwrap_or_default();
+    (TIMING.deadline / 2).saturating_sub(spent)
 }
 
-fn secret_of(project: &AtlasProject) -> Option<SecretName> {
-    Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata)).secret
+/// Also tells whether the project is being deleted.
+async fn project_link(
+    installation: &Installation,
+    address: &Address,
+    patience: Duration,
+    reader: &Reader,
+) -> Result<Result<(ProjectLink, bool), Unconnected>, ClusterError> {
+    let links = &installation.project_links;
+    if let Some(confirmed) = links.confirmed(address, reader).await? {
+        return Ok(Ok(confirmed));
+    }
+    let Some(project) = reader.get::<AtlasProject>(address).await?.into_option() else {
+        links.forget(address);
+        return Ok(Err(Unconnected::lacking(format!("{address} does not exist"))));
+    };
+    let is_leaving = project.metadata.deletion_timestamp.is_some();
+    if let Some(link) = project.id().map(|id| ProjectLink::of(&project, id)) {
+        links.remember(address.clone(), link.clone());
+        return Ok(Ok((link, is_leaving)));
+    }
+    // The operator waits for the id to reach the project's status. A plan cannot, so it asks Atlas as that object will.
+    if reader.is_preview()
+        && let Ok(session) = log_in(installation, secret_of(&project), "", patience, reader).await?
+        && let Ok(found) = session.api.project_named(&project.spec.name).await
+    {
+        let found = found.map(|group| (ProjectLink::of(&project, &group.id), is_leaving));
+        return Ok(found.ok_or_else(|| Unconnected::awaiting(&project, true)));
+    }
+    Ok(Err(Unconnected::awaiting(&project, false)))
 }
 
 async fn log_in(
     installation: &Installation,
     secret: Option<SecretName>,
     project_id: &str,
+    patience: Duration,
     reader: &Reader,
 ) -> Result<Result<Session, Unconnected>, ClusterError> {
     let name = secret.unwrap_or_else(|| installation.global_secret.clone());
@@ -165,7 +181,7 @@ async fn log_in(
     };
     Ok(match credentials(&stored) {
         Ok(credentials) => Ok(Session {
-            api: Api::new(&installation.transport, credentials).in_project(project_id),
+            api: Api::new(&installation.transport, credentials, patience).in_project(project_id),
             is_held: markers::holds(&stored.metadata, IN_USE_FINALIZER),
             secret: name,
             project_is_leaving: false,

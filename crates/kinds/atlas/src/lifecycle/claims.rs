@@ -35,6 +35,19 @@ pub async fn objects<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Objec
     Ok(objects)
 }
 
+/// As [`objects`], for a reader that uses only their specs. It asks the API server nothing while the watch keeps up,
+/// and is not woken by a status.
+pub async fn specs<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>, ClusterError> {
+    let mut objects = Vec::new();
+    for address in addresses::<K>(reader, key).await? {
+        match reader.held(&address).await?.into_option() {
+            Some(object) => objects.push(object),
+            None => objects.extend(reader.get(&address).await?.into_option()),
+        }
+    }
+    Ok(objects)
+}
+
 /// The claimants among the kinds that live in a project.
 pub async fn members(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
     let deployments = addresses::<Deployments>(reader, key).await?;

@@ -1,6 +1,6 @@
 //! Objects and plans in a form that planner tests can read at a glance.
 
-use hawser_engine::Effect;
+use hawser_engine::{Effect, Verb};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -58,6 +58,11 @@ pub fn told<A>(plan: &Plan<A>) -> Vec<String> {
         _ => step.intent.to_string(),
     });
     steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| format!("{:?}", cause.reason))]).collect()
+}
+
+/// The keys of the steps with this verb. An undo takes only deletions whose key is that of a create.
+pub fn keys<A>(plan: &Plan<A>, verb: Verb) -> Vec<String> {
+    plan.steps.iter().filter(|step| step.intent.verb == verb).map(|step| step.intent.key.clone()).collect()
 }
 
 #[track_caller]

@@ -40,6 +40,10 @@ pub fn holds(metadata: &ObjectMeta, finalizer: &str) -> bool {
     metadata.finalizers.iter().flatten().any(|held| held == finalizer)
 }
 
+pub fn is_project_id(text: &str) -> bool {
+    text.len() == 24 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 pub fn is_skipped(metadata: &ObjectMeta) -> bool {
     annotation(metadata, RECONCILIATION_POLICY) == Some("skip")
 }

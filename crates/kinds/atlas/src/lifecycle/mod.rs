@@ -12,11 +12,13 @@ pub mod markers;
 mod observe;
 pub mod ownership;
 mod plan;
+mod project_links;
 mod reason;
 mod record;
 mod report;
 #[cfg(test)]
 mod tests;
+mod tried;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -25,7 +27,7 @@ use std::time::Duration;
 pub use access::{Home, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, PeerPause, Reader,
-    Stake, Subject, Timing, Writer,
+    Stake, Subject, Timing, TypeRef, Writer,
 };
 use jiff::Timestamp;
 use kube::api::{ObjectMeta, PropagationPolicy};
@@ -34,6 +36,8 @@ use kube::{CustomResourceExt, Resource};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
+pub use project_links::ProjectLink;
+use project_links::ProjectLinks;
 pub use reason::{Because, Reason};
 pub use record::{Accepted, History, Memo, View, fields_in_use};
 pub use report::{READY, is_true_since};
@@ -42,6 +46,7 @@ use serde::de::DeserializeOwned;
 
 use crate::api::SecretName;
 use crate::client::{self, Api, Transport};
+use crate::user::SecretDirectory;
 
 pub type Failure = hawser_engine::Failure<Reason>;
 pub type Outcome = hawser_engine::Outcome<Reason>;
@@ -57,11 +62,13 @@ pub const TIMING: Timing = Timing {
     ..Timing::DEFAULT
 };
 
-/// The operator's settings.
+/// The operator's settings, and what its passes share.
 pub struct Installation {
     pub transport: Arc<Transport>,
     pub global_secret: SecretName,
     pub deletion_protection: bool,
+    pub project_links: ProjectLinks,
+    pub connection_secrets: SecretDirectory,
 }
 
 /// A kind of thing in Atlas.
@@ -108,6 +115,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         view: &View<Self>,
         api: &Api,
         reader: &Reader,
+        installation: &Installation,
     ) -> impl Future<Output = Result<Self::State, Failure>> + Send;
 
     /// Reads only what a deletion needs, whatever the state of the spec.
@@ -126,6 +134,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     ) -> impl Future<Output = Result<Applied, Failure>> + Send;
 
     fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
+
+    /// How the object's members reach the project, if the object is one.
+    fn project_link(_object: &Self::Object, _state: &Self::State) -> Option<ProjectLink> {
+        None
+    }
 
     /// See [`Kind::stakes`].
     fn stakes(view: &View<Self>) -> Vec<Stake> {
@@ -348,6 +361,19 @@ impl<M: Managed> Kind for Lifecycle<M> {
         resource.is(&secret.address())
             && live.is_none_or(is_of_project)
             && M::supplies(object.spec(), &secret.name, live)
+    }
+
+    /// This comes before the status that gives members the project's id, so they find the link at hand.
+    fn measure(&self, subject: &Subject<M::Object>, observed: Option<&Observed<M>>, _: &Outcome) {
+        if let Some(Observed { stage: Stage::Connected(_, state), .. }) = observed
+            && let Some(link) = M::project_link(&subject.object, state)
+        {
+            self.installation.project_links.remember(Address::of(&subject.object), link);
+        }
+    }
+
+    fn forget(&self, namespace: Option<&str>, name: &str) {
+        self.installation.project_links.forget(&TypeRef::of::<M::Object>().named(namespace, name));
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {

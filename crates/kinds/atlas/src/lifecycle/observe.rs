@@ -9,6 +9,9 @@ use super::{Because, Failure, Installation, Lifecycle, Managed, Reason, Successo
 use crate::Projects;
 use crate::api::SecretName;
 
+/// Far more than Atlas takes for one resource, and few enough to compare one list with another.
+const MOST_LIST_ITEMS: usize = 5000;
+
 pub struct Observed<M: Managed> {
     /// Whether deleting the object deletes its Atlas side.
     pub destroys: bool,
@@ -65,6 +68,9 @@ pub async fn observe<M: Managed>(
 }
 
 pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
+    if view.list_items() > MOST_LIST_ITEMS {
+        return vec![Invalid::new("spec", format!("has more than hawser's limit of {MOST_LIST_ITEMS} list items"))];
+    }
     view.home().fault().into_iter().chain(M::check(view)).collect()
 }
 
@@ -81,7 +87,7 @@ async fn live<M: Managed>(
     view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Failure> {
-    Ok(match connect(installation, &view.home(), reader).await? {
+    Ok(match connect(installation, view, reader).await? {
         Err(why) => Stage::Unconnected(why),
         // The project may not have seen this object in time to wait for it.
         Ok(session) if session.project_is_leaving && view.history.is_empty() => {
@@ -91,7 +97,8 @@ async fn live<M: Managed>(
             if let Some(conflict) = conflict(view, &session, reader).await? {
                 return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
             }
-            let state = M::observe(view, &session.api, reader).await.map_err(|failure| session.blame(failure))?;
+            let state = M::observe(view, &session.api, reader, installation).await;
+            let state = state.map_err(|failure| session.blame(failure))?;
             Stage::Connected(session, state)
         }
     })
@@ -116,7 +123,7 @@ async fn deleting<M: Managed>(
     view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Failure> {
-    let session = match connect(installation, &view.home(), reader).await? {
+    let session = match connect(installation, view, reader).await? {
         Ok(session) => session,
         // The object was deleted between taking its finalizer and its first write, so it has made nothing.
         Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),

@@ -134,7 +134,7 @@ pub trait Because<T> {
 impl<T> Because<T> for Result<T, AtlasError> {
     fn because(self, reason: Reason) -> Result<T, Failure> {
         self.map_err(|error| {
-            let after = if let AtlasError::Throttled { wait, .. } = error { Some(wait) } else { None };
+            let after = error.wait();
             let reason = match reason {
                 _ if error.is_about_credentials() => Reason::AtlasAPIAccessNotConfigured,
                 Reason::InternalError if error.project_is_gone() => Reason::ProjectNotFoundInAtlas,

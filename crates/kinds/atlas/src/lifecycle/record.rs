@@ -16,9 +16,6 @@ use super::{Home, Managed};
 use crate::api::SecretName;
 use crate::deployment::BackupMemory;
 
-const MOST_WHOLE_SPECS: usize = 8;
-/// A quarter of what all of an object's annotations may take.
-const MOST_OLDER_BYTES: usize = 64 * 1024;
 const FORGOTTEN: &str = "too many specs were tried without success, so the oldest is forgotten; anything that only it \
     added stays in Atlas, and has to be removed there";
 
@@ -68,37 +65,6 @@ impl Memo {
 
     pub fn edit(&self) -> MetadataEdit {
         MetadataEdit::default().remember(self)
-    }
-
-    /// Every tried spec, oldest first.
-    fn tried_specs(&self) -> Vec<Value> {
-        let mut specs: Vec<_> = self.tried.iter().rev().cloned().collect();
-        for patch in &self.older {
-            let Some(mut spec) = specs.last().cloned() else { break };
-            if json_patch::patch(&mut spec, patch).is_err() {
-                break;
-            }
-            specs.push(spec);
-        }
-        specs.reverse();
-        specs
-    }
-
-    /// Adds a tried spec. Returns false if the oldest had to make room.
-    fn add_tried(&mut self, spec: Value) -> bool {
-        let mut specs = self.tried_specs();
-        // A spec that comes back is listed once, unless it is the first, which tells what the object began as.
-        if let Some(repeated) = specs.iter().rposition(|tried| *tried == spec).filter(|position| *position > 0) {
-            specs.remove(repeated);
-        }
-        specs.push(spec);
-        let first_whole = specs.len().saturating_sub(MOST_WHOLE_SPECS);
-        self.older = specs[..=first_whole].windows(2).rev().map(|pair| json_patch::diff(&pair[1], &pair[0])).collect();
-        self.tried = specs.split_off(first_whole);
-        while json!(self.older).to_string().len() > MOST_OLDER_BYTES {
-            self.older.pop();
-        }
-        self.older.len() == first_whole
     }
 }
 
@@ -172,6 +138,11 @@ impl<'a, M: Managed> View<'a, M> {
         self.history.tried.is_empty() && self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied))
     }
 
+    /// How many items the lists of the spec have together, in the parts that hawser acts on.
+    pub(super) fn list_items(&self) -> usize {
+        list_items(&implemented::<M>(self.spec, None))
+    }
+
     fn is_like(&self, other: &M::Spec) -> bool {
         let (own, other) = (implemented::<M>(self.spec, None), implemented::<M>(other, None));
         !adds_a_field(&own, &other, M::MEANINGFUL_ZEROS) && essence(own) == essence(other)
@@ -217,6 +188,14 @@ fn implemented<M: Managed>(spec: &M::Spec, before: Option<&Value>) -> Value {
     spec
 }
 
+fn list_items(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.len() + items.iter().map(list_items).sum::<usize>(),
+        Value::Object(fields) => fields.values().map(list_items).sum(),
+        _ => 0,
+    }
+}
+
 /// Whether `spec` sets a field of one of these names, at any depth, where `other` has none.
 fn adds_a_field(spec: &Value, other: &Value, names: &[&str]) -> bool {
     match spec {
@@ -250,33 +229,4 @@ pub fn fields_in_use(spec: &impl Serialize, pointers: &[&str]) -> Vec<String> {
     };
     let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(is_set));
     in_use.map(|pointer| format!("spec{}", pointer.replace('/', "."))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn admitting(numbers: std::ops::Range<usize>) -> Value {
-        let entries: Vec<_> = numbers.map(|number| json!({"comment": format!("entry {number}")})).collect();
-        json!({"name": "shop", "projectIpAccessList": entries})
-    }
-
-    #[test]
-    fn hundreds_of_tried_specs_are_all_remembered_and_a_repeated_one_once() {
-        let specs: Vec<_> = (0..200).map(|number| admitting(number..number + 1)).collect();
-        let mut memo: Memo = serde_json::from_value(json!({"tried": specs[..8]})).unwrap();
-        for spec in specs[8..].iter().chain(&specs[198..]) {
-            assert!(memo.add_tried(spec.clone()));
-        }
-        let stored: Memo = serde_json::from_str(&json!(memo).to_string()).unwrap();
-        assert_eq!(stored.tried_specs(), specs);
-    }
-
-    #[test]
-    fn the_memo_is_bounded_and_says_when_it_forgets() {
-        let mut memo = Memo::default();
-        let keeps_all: Vec<_> = (0..30).map(|number| memo.add_tried(admitting(number..number + 100))).collect();
-        assert!(keeps_all[12] && !keeps_all[29], "{keeps_all:?}");
-        assert!(json!(memo).to_string().len() < 2 * MOST_OLDER_BYTES);
-    }
 }

@@ -21,7 +21,7 @@ use crate::api::{
 use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, View, fields_in_use, ownership,
+    Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, Successor, View, fields_in_use, ownership,
 };
 use crate::sharing::Sharer;
 
@@ -114,7 +114,7 @@ impl Managed for PrivateEndpoint {
         faults.into_iter().filter(|fault| fault.0).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
         let mut state = Self::find(view, api).await.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
         state.sharers = sharers(view, &state, api, reader).await?;
         state.leave_dropped_to_sharers(view.spec);
@@ -148,14 +148,15 @@ impl Managed for PrivateEndpoint {
 
     async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
         match (action, &mut state.service) {
-            (Action::CreateService(new), service) => match api.create_service(&new).await {
+            (Action::CreateService(new), service) => match api.create_service(&new, |it| is_like(it, &new)).await {
                 // The two names of a region that hawser does not know can be wholly unlike.
                 Err(error) if error.is(DUPLICATE_SERVICE) && !state.other_regions.is_empty() => {
                     let regions = state.other_regions.join(", ");
                     let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
                     return Err(Failure::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
                 }
-                created => *service = Some(created.because(Reason::PrivateEndpointServiceFailedToCreate)?),
+                Ok(None) => return Ok(Applied::Conflicted),
+                created => *service = created.because(Reason::PrivateEndpointServiceFailedToCreate)?,
             },
             (Action::SetRemoteRegions(regions), Some(service)) => {
                 let updated = api.set_remote_regions(service, &regions).await;
@@ -166,8 +167,9 @@ impl Managed for PrivateEndpoint {
                 service.status = Some("DELETING".to_owned());
             }
             (Action::CreateEndpoint(new), Some(service)) => {
-                let endpoint =
+                let created =
                     api.create_endpoint(service, &new).await.because(Reason::PrivateEndpointFailedToCreate)?;
+                let Some(endpoint) = created else { return Ok(Applied::Conflicted) };
                 state.endpoints.insert(new.name().to_owned(), endpoint);
             }
             (Action::DeleteEndpoint(id), Some(service)) => {
@@ -245,6 +247,11 @@ impl Managed for PrivateEndpoint {
         };
         fields_in_use(spec, for_other_clouds)
     }
+}
+
+fn is_like(service: &Service, new: &NewService) -> bool {
+    service.is_port_mapped() == (new.port_mapping_enabled == Some(true))
+        && service.region_name.as_deref().is_some_and(|name| region::same(new.provider_name, name, &new.region))
 }
 
 /// On GCP a region can have a port-mapped service beside a legacy one.

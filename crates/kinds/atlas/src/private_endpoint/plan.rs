@@ -6,7 +6,7 @@ use std::time::Duration;
 use hawser_engine::{Cause, Change, Notice, Step, Verb};
 use serde_json::{Value, json};
 
-use super::{Action, PrivateEndpoint, State, remote_regions, service_name, spec};
+use super::{Action, PrivateEndpoint, State, placed, remote_regions, resource, service_name, spec};
 use crate::api::{Cloud, PrivateEndpointSpec};
 use crate::client::private_link::{Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
@@ -48,7 +48,9 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
     let why = "its object is being deleted";
     let is_shared = !state.sharers.is_empty() || service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
     let loss = "private access from the region ends, and a later service will have another name";
-    let delete_service = (!is_shared).then(|| Step::new(Verb::Delete, service_name(view.spec), why).losing(loss));
+    let key = resource(placed(view), service.is_port_mapped());
+    let delete_service = Step::new(Verb::Delete, service_name(view.spec), why).keyed(key).losing(loss);
+    let delete_service = (!is_shared).then_some(delete_service);
     if !state.endpoints.is_empty() {
         let staying = state.endpoints.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
         let steps = staying.map(|(id, _)| delete_endpoint(id, why, false)).chain(delete_service).collect();
@@ -140,6 +142,7 @@ fn create_service(spec: &PrivateEndpointSpec) -> Step<Action> {
         port_mapping_enabled: spec.port_mapping_enabled.filter(|_| spec.provider == Cloud::Gcp),
     };
     let step = Step::new(Verb::Create, service_name(spec), "the project has none in that region");
+    let step = step.keyed(resource(spec, spec::is_port_mapped(spec)));
     step.changing(Change::between("", &Value::Null, &json!(service))).by(Action::CreateService(service))
 }
 

@@ -145,9 +145,9 @@ impl<'a> Comparison<'a> {
 
     /// The entries that have just expired and that Atlas has not removed. An expiry is acted on once: what is there
     /// after the status has listed it, or when a project is adopted, is somebody else's.
-    fn overdue(&self) -> Vec<Source> {
+    fn overdue(&self) -> BTreeSet<Source> {
         if self.view.object.id().is_none() {
-            return Vec::new();
+            return BTreeSet::new();
         }
         let reported = by_source(&self.view.status().expired_ip_access_list);
         let mut entries = self.expired_and_present();

@@ -1,9 +1,13 @@
 //! Whether Atlas has put the spec's access-list entries into effect. It answers that for one entry at a time.
 
+use hawser_engine::Condition;
+
 use super::entry::{self, Entries, Source};
 use super::{ACCESS_LIST_CONDITION, Project};
 use crate::client::{self, Api};
 use crate::lifecycle::{Outcome, Reason, View};
+
+const SPOT_CHECKS: usize = 3;
 
 #[derive(Default)]
 pub enum Activation {
@@ -14,15 +18,9 @@ pub enum Activation {
 }
 
 impl Activation {
-    /// Stops at the first entry that is not active, and begins with the one that the last pass stopped at. A long list
-    /// then costs one call for each poll.
+    /// Stops at the first entry that is not active.
     pub async fn read(view: &View<'_, Project>, in_atlas: &Entries, api: &Api) -> client::Result<Self> {
-        let conditions = view.status().conditions;
-        let message = conditions.iter().find(|it| it.type_ == ACCESS_LIST_CONDITION).map_or("", |it| &it.message);
-        let mut sources: Vec<_> = entry::wanted(view.spec, view.now).into_keys().collect();
-        sources.retain(|source| in_atlas.contains_key(source));
-        sources.sort_by_cached_key(|source| !message.contains(&format!("entry {source}")));
-        for source in sources {
+        for source in to_ask_about(view, in_atlas) {
             match api.access_entry_state(&source.to_string()).await?.as_deref() {
                 Some("ACTIVE") => {}
                 Some("FAILED") => return Ok(Self::Failed(source)),
@@ -52,4 +50,32 @@ impl Activation {
             ),
         }
     }
+}
+
+/// The entry that the last pass stopped at comes first, so that a long list costs one call for each poll. Of those that
+/// were active when the spec was last applied, only a few are asked about, and other ones in each pass.
+pub(super) fn to_ask_about(view: &View<Project>, in_atlas: &Entries) -> Vec<Source> {
+    let condition = view.status().conditions.into_iter().find(|it| it.type_ == ACCESS_LIST_CONDITION);
+    let named = condition.as_ref().and_then(|it| Some(it.message.split_once("access list entry ")?.1));
+    // Trouble under an unedited spec means that entries were sent again, and there is no record of which.
+    let is_repairing = view.is_unedited() && !condition.as_ref().is_some_and(Condition::is_true);
+    let applied = view.history.applied.as_ref().filter(|_| !is_repairing);
+    let were_active = entry::by_source(applied.map(entry::listed).unwrap_or_default());
+    let (mut doubtful, mut proven) = (Vec::new(), Vec::new());
+    for (source, entry) in entry::wanted(view.spec, view.now) {
+        if !in_atlas.contains_key(&source) {
+            continue;
+        }
+        if named == Some(&source.to_string()) {
+            doubtful.insert(0, source);
+        } else if were_active.get(&source) == Some(&entry) {
+            proven.push(source);
+        } else {
+            doubtful.push(source);
+        }
+    }
+    let first = usize::try_from(view.now.subsec_microsecond()).unwrap_or_default() % proven.len().max(1);
+    proven.rotate_left(first);
+    doubtful.extend(proven.into_iter().take(SPOT_CHECKS));
+    doubtful
 }

@@ -13,13 +13,15 @@ use hawser_engine::{
     Address, Applied, Change, ClusterError, Invalid, Notice, PeerPause, Reader, Shown, Stake, Step, Verb, Writer,
 };
 use jiff::Timestamp;
+use kube::api::DynamicObject;
 use serde_json::{Value, json};
 
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, foreseen, ownership,
+    Because, Failure, Home, Installation, Managed, Outcome, Plan, ProjectLink, Reason, Successor, Ties, View, claims,
+    foreseen, markers, ownership,
 };
 use crate::sharing::{self, Sharer};
 
@@ -99,7 +101,7 @@ impl Managed for Project {
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
@@ -128,10 +130,16 @@ impl Managed for Project {
     }
 
     async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
-        Ok(Ties {
-            dependents: claims::members(reader, &Address::of(view.object).to_string()).await?,
-            ..Ties::default()
-        })
+        let mut dependents = claims::members(reader, &Address::of(view.object).to_string()).await?;
+        // No member can begin without the id. To wait for those would keep a new project whose object has vanished.
+        if view.object.id().is_none() {
+            for address in std::mem::take(&mut dependents) {
+                let member = reader.get::<DynamicObject>(&address).await?.into_option();
+                dependents
+                    .extend(member.filter(|it| markers::holds(&it.metadata, markers::FINALIZER)).map(|_| address));
+            }
+        }
+        Ok(Ties { dependents, ..Ties::default() })
     }
 
     fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
@@ -172,7 +180,10 @@ impl Managed for Project {
         let api = api.in_project(state.group.as_ref().map_or("", |group| &group.id));
         match action {
             Action::Create(group) => {
-                state.group = Some(api.create_project(&group).await.because(Reason::ProjectNotCreatedInAtlas)?);
+                state.group = api.create_project(&group).await.because(Reason::ProjectNotCreatedInAtlas)?;
+                if state.group.is_none() {
+                    return Ok(Applied::Conflicted);
+                }
             }
             Action::Tag(tags) => {
                 state.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
@@ -202,8 +213,10 @@ impl Managed for Project {
 
     fn status(view: &View<Self>, state: &State, _: &Outcome) -> ProjectStatus {
         let before = view.status();
+        // A project that is going does not begin to offer its id to members.
+        let offered = state.group.as_ref().filter(|_| view.metadata().deletion_timestamp.is_none());
         ProjectStatus {
-            id: state.group.as_ref().map(|group| group.id.clone()).or(before.id),
+            id: offered.map(|group| group.id.clone()).or(before.id),
             expired_ip_access_list: Comparison::of(view, state).expired(),
             ..before
         }
@@ -240,7 +253,12 @@ impl Managed for Project {
     }
 
     fn claims(project: &AtlasProject, _: &Home) -> Vec<String> {
-        project.id().map(claims::stands_for).into_iter().collect()
+        let Some(id) = project.id() else { return Vec::new() };
+        vec![claims::stands_for(id), ProjectLink::of(project, id).claim(&Address::of(project))]
+    }
+
+    fn project_link(project: &AtlasProject, state: &State) -> Option<ProjectLink> {
+        state.group.as_ref().map(|group| ProjectLink::of(project, &group.id))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod connection;
 mod contents;
+mod directory;
 mod explain;
 mod observe;
 mod password;
@@ -13,6 +14,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use directory::SecretDirectory;
 use hawser_engine::{Address, Applied, ClusterError, Invalid, Notice, Reader, Writer};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
@@ -24,7 +26,7 @@ use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, ownership,
+    Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, ownership,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -92,8 +94,13 @@ impl Managed for User {
         name.into_iter().chain(date.map(|problem| Invalid::new("spec.deleteAfterDate", problem))).collect()
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader) -> Result<State, Failure> {
-        observe::observe(view, api, reader).await
+    async fn observe(
+        view: &View<'_, Self>,
+        api: &Api,
+        reader: &Reader,
+        installation: &Installation,
+    ) -> Result<State, Failure> {
+        observe::observe(view, api, reader, &installation.connection_secrets).await
     }
 
     /// A name that an invalid edit brought in was never applied, and may be somebody else's.
@@ -144,7 +151,9 @@ impl Managed for User {
                 let password = if sends_password { state.password.as_ref().map(|it| &it.text) } else { None };
                 let reason =
                     before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
-                api.put_user(&id, before, &profile, password).await.because(reason)?;
+                if api.put_user(&id, before, &profile, password).await.because(reason)?.is_none() {
+                    return Ok(Applied::Conflicted);
+                }
                 state.users.insert(id, *profile);
                 state.sent = true;
             }
@@ -154,7 +163,11 @@ impl Managed for User {
             }
             Action::WriteSecret(secret) => {
                 let address = Address::of(&*secret);
-                let written = secrets::write(writer, &secret, state.secrets.get(&address.name)).await;
+                let present = state.secrets.get(&address.name);
+                let written = secrets::write(writer, &secret, present).await;
+                if present.is_none() && written.as_ref().is_err_and(ClusterError::is_conflict) {
+                    return Ok(Applied::Conflicted);
+                }
                 state.secrets.insert(address.name, written.map_err(unwritten)?);
             }
             Action::DeleteSecret(address, uid) => {

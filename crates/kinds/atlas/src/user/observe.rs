@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Effect, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Effect, Reader};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 
+use super::directory::{self, SecretDirectory};
 use super::{CONDITION, State, User, password, plan, profile, secrets};
 use crate::Deployments;
 use crate::api::{AtlasDatabaseUser, AtlasProject};
@@ -13,20 +14,24 @@ use crate::client::clusters::Activity;
 use crate::client::overview::Overview;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
-use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::{Because, Failure, Outcome, Reason, Ties, View, claims, is_true_since, ownership, secret_text};
 use crate::private_endpoint::routes::NewEndpoints;
 
 /// The other live objects that name each user which this object names or has named.
 pub type Heirs = BTreeMap<UserId, Vec<Address>>;
 
-pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+pub async fn observe(
+    view: &View<'_, User>,
+    api: &Api,
+    reader: &Reader,
+    directory: &SecretDirectory,
+) -> Result<State, Failure> {
     let mut state = read_user(view, api, reader).await?;
     let this = Address::of(view.object);
     // Another user's read can show only that the wait goes on.
     if let Some(recent) = api.recent_overview(this.clone()) {
         (state.project_name, state.clusters) = (recent.project_name.clone(), recent.clusters.clone());
-        read_connections(view, &mut state, api, reader).await?;
+        read_connections(view, &mut state, api, reader, directory).await?;
         if only_waits(view, &state) {
             return Ok(state);
         }
@@ -37,7 +42,7 @@ pub async fn observe(view: &View<'_, User>, api: &Api, reader: &Reader) -> Resul
         Some(shared) => shared.to_vec(),
         None => api.clusters().await.because(Reason::InternalError)?,
     };
-    read_connections(view, &mut state, api, reader).await?;
+    read_connections(view, &mut state, api, reader, directory).await?;
     if shared.is_none() && only_waits(view, &state) {
         api.share_overview(
             this,
@@ -79,23 +84,47 @@ async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<
 }
 
 /// Reads the user's Secrets, and whether the clusters that they lead to know the user.
-async fn read_connections(view: &View<'_, User>, state: &mut State, api: &Api, reader: &Reader) -> Result<(), Failure> {
-    let mut listed = own_secrets(view, &state.project_id, reader).await?;
-    listed.retain(|it| secret_text(it, "username") == Some(&view.spec.username) || !is_needed(view, &state.heirs, it));
-    let mut names: BTreeSet<_> = listed.iter().map(ResourceExt::name_any).collect();
-    state.secrets = listed.into_iter().map(|secret| (secret.name_any(), secret)).collect();
-    let served = secrets::served_clusters(view, state);
-    let proper: Vec<_> =
-        served.iter().map(|it| secrets::name(&state.project_name, &it.name, &view.spec.username)).collect();
-    names.extend(proper);
-    // Each is read by its name, so that a change to it wakes the user.
-    for name in names {
-        match reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option() {
-            Some(secret) => state.secrets.insert(name, secret),
-            None => state.secrets.remove(&name),
-        };
+async fn read_connections(
+    view: &View<'_, User>,
+    state: &mut State,
+    api: &Api,
+    reader: &Reader,
+    directory: &SecretDirectory,
+) -> Result<(), Failure> {
+    let username = &view.spec.username;
+    state.secrets.clear();
+    let mut names =
+        directory.names(view.namespace(), &state.project_id, username, &proper_names(view, state), reader).await?;
+    // An earlier name is forgotten once the rename is done, so a Secret that is missed now would stay for ever.
+    if profile::earlier_ids(view).iter().any(|id| id.name != *username) {
+        let mut listed = own_secrets(view, &state.project_id, reader).await?;
+        listed.retain(|it| secret_text(it, "username") == Some(username) || !is_needed(view, &state.heirs, it));
+        names.extend(listed.iter().map(ResourceExt::name_any));
     }
+    read_secrets(view, state, names.iter().cloned().collect(), reader).await?;
+    // A Secret under an old name can make its cluster one that the user is served.
+    let further = proper_names(view, state).into_iter().filter(|name| !names.contains(name)).collect();
+    read_secrets(view, state, further, reader).await?;
     state.lagging_cluster = lagging_cluster(view, state, api).await.because(Reason::InternalError)?;
+    Ok(())
+}
+
+fn proper_names(view: &View<User>, state: &State) -> Vec<String> {
+    let served = secrets::served_clusters(view, state);
+    served.iter().map(|cluster| secrets::name(&state.project_name, &cluster.name, &view.spec.username)).collect()
+}
+
+/// Each is read by its name, so that a change to it wakes the user.
+async fn read_secrets(
+    view: &View<'_, User>,
+    state: &mut State,
+    names: Vec<String>,
+    reader: &Reader,
+) -> Result<(), ClusterError> {
+    for name in names {
+        let secret = reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option();
+        state.secrets.extend(secret.map(|secret| (name, secret)));
+    }
     Ok(())
 }
 
@@ -166,10 +195,10 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
     Ok(ties)
 }
 
-/// A subscription to this list would turn every change to a Secret in the namespace into calls to Atlas.
 async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
-    let listed = reader.list_once(&TypeRef::of::<Secret>(), Some(view.namespace()), Some(PROJECT_LABEL)).await?;
-    let mut own = listed.into_option().unwrap_or_default();
-    own.retain(|secret| secrets::is_own(view, project_id, secret));
+    let mut usernames: BTreeSet<_> = profile::earlier_ids(view).into_iter().map(|id| id.name).collect();
+    usernames.insert(view.spec.username.clone());
+    let mut own = directory::list(view.namespace(), project_id, reader).await?;
+    own.retain(|secret| secrets::is_of(secret, project_id, |username| usernames.contains(username)));
     Ok(own)
 }

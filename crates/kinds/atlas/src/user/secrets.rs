@@ -54,9 +54,13 @@ pub fn is_for(secret: &Secret, cluster: &Cluster) -> bool {
 pub fn is_own(view: &View<User>, project_id: &str, secret: &Secret) -> bool {
     let is_ours =
         |name: &str| name == view.spec.username || profile::earlier_ids(view).iter().any(|id| id.name == name);
+    is_of(secret, project_id, is_ours)
+}
+
+pub fn is_of(secret: &Secret, project_id: &str, is_user: impl Fn(&str) -> bool) -> bool {
     label(&secret.metadata, PROJECT_LABEL) == Some(project_id)
         && label(&secret.metadata, CLUSTER_LABEL).is_some()
-        && secret_text(secret, "username").is_some_and(is_ours)
+        && secret_text(secret, "username").is_some_and(is_user)
 }
 
 pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> bool {

@@ -106,6 +106,6 @@ async fn a_namespace_that_fails_says_why() {
 async fn a_namespace_that_is_there_already_is_no_failure() {
     let rig = Rig::running(managing(json!({}))).await;
     let namespace = from(managing(json!({}))["deploymentSpec"]["managedNamespaces"][0].take());
-    rig.api.add_namespace("main", &namespace).await.unwrap();
+    assert_eq!(rig.api.add_namespace("main", &namespace).await.unwrap(), None);
     assert_eq!(rig.atlas.writes().pop().unwrap().error_code.unwrap(), "DUPLICATE_MANAGED_NAMESPACE");
 }

@@ -108,7 +108,7 @@ async fn a_cluster_that_appears_meanwhile_is_adopted_and_a_mere_clash_is_reporte
         panic!("no creation is planned");
     };
     rig.atlas.seed_cluster(rig.project(), "main", "M10").unwrap();
-    assert_eq!(apply(create, &mut state, &rig.api).await, Ok(hawser_engine::Applied::ObserveAgain));
+    assert_eq!(apply(create, &mut state, &rig.api).await, Ok(hawser_engine::Applied::Conflicted));
     assert_eq!(rig.apply(replica_set()).await, []);
 }
 
@@ -147,4 +147,17 @@ async fn what_an_unfinished_spec_added_is_undone_after_many_more() {
     }
     rig.atlas.clear_faults();
     assert_eq!(rig.apply(replica_set()).await, [patch(json!({"tags": []}))]);
+}
+
+#[test]
+fn the_deletion_of_a_cluster_that_is_still_being_made_has_the_key_of_its_create() {
+    use hawser_engine::Verb;
+
+    use crate::lifecycle::fixture::keys;
+
+    let creation = plan::plan(&Case::new(replica_set()).view(), &Default::default());
+    let cluster = Some(from(json!({"name": "main", "stateName": "CREATING"})));
+    let deletion = plan::plan_deletion(&crate::deployment::State { cluster, ..Default::default() });
+    assert_eq!(deletion.steps[0].effect, Effect::Act(Action::Delete));
+    assert_eq!(keys(&creation, Verb::Create), keys(&deletion, Verb::Delete));
 }

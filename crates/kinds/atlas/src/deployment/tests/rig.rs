@@ -8,7 +8,7 @@ use simulated_atlas::{Atlas, Options};
 
 use super::*;
 use crate::api::{AtlasDeployment, DeploymentStatus};
-use crate::client::{Api, Credentials, Grant, Transport};
+use crate::client::{Api, Credentials, Grant, Pacing, Transport};
 use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
 use crate::lifecycle::{Because, Failure, Managed, Plan, View};
@@ -69,7 +69,7 @@ pub fn client(atlas: &Atlas, base: &str) -> Api {
         id: key.public_key,
         secret: key.private_key.into(),
     };
-    Api::new(&Transport::new(base.parse().unwrap(), Default::default()), credentials)
+    Api::new(&Transport::new(base.parse().unwrap(), Pacing::Auto, Default::default()), credentials, Default::default())
 }
 
 pub struct Rig {
@@ -166,7 +166,7 @@ impl Rig {
                     self.case.record(self.case.view().record_attempt());
                     self.taken.push(intent);
                     match apply(action, &mut state, &self.api).await {
-                        Ok(Applied::ObserveAgain) => state = self.observe().await?,
+                        Ok(Applied::ObserveAgain | Applied::Conflicted) => state = self.observe().await?,
                         Ok(_) => {}
                         Err(failure) => break failure.into(),
                     }

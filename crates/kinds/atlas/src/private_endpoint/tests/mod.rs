@@ -1,11 +1,11 @@
 mod safety;
 
-use hawser_engine::Address;
+use hawser_engine::{Address, Verb};
 use serde_json::{Value, json};
 
 use super::routes::NewEndpoints;
 use super::*;
-use crate::lifecycle::fixture::{Draft, NOW, first_action, told};
+use crate::lifecycle::fixture::{Draft, NOW, first_action, keys, told};
 use crate::testing::from;
 
 const DELETE_SERVICE: &str = "delete Atlas endpoint service in AWS us-east-1";
@@ -227,4 +227,13 @@ fn a_service_that_atlas_does_not_show_keeps_its_id_and_nothing_else() {
     let known = link(&["a"]).with(json!({"status": {"serviceId": "s", "serviceName": "old"}}));
     let status = known.viewed(|view| PrivateEndpoint::status(view, &State::default(), &Outcome::Ready));
     assert_eq!((status.service_id.as_deref(), status.service_name), (Some("s"), None));
+}
+
+#[test]
+fn deletions_have_the_keys_of_the_creates_however_the_region_is_spelt() {
+    let mut created = keys(&link(&["a"]).plan::<PrivateEndpoint>(&State::default()), Verb::Create);
+    let respelt = link(&["a"]).edited(json!({"region": "US_EAST_1"}));
+    let deletion = respelt.viewed(|view| PrivateEndpoint::plan_deletion(view, &serving(&[("a", "AVAILABLE")], &[])));
+    created.reverse();
+    assert_eq!((created.len(), keys(&deletion, Verb::Delete)), (2, created));
 }

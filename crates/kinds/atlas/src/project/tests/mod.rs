@@ -3,7 +3,7 @@ mod safety;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::lifecycle::fixture::{Draft, first_action, told};
+use crate::lifecycle::fixture::{Draft, first_action, keys, told};
 use crate::passes::{Told, settle};
 use crate::testing::from;
 
@@ -243,4 +243,47 @@ fn a_faulty_entry_is_named_by_its_place() {
             r#"spec.projectIpAccessList[3].deleteAfterDate: "soon" is not a date like 2030-01-31T12:00:00Z"#,
         ]
     );
+}
+
+#[test]
+fn one_deletion_undoes_a_new_project_with_its_entries() {
+    let draft = project(permanent());
+    let deletion = draft.viewed(|view| Project::plan_deletion(view, &holding(permanent())));
+    assert_eq!(told(&deletion), ["delete Atlas project shop", "Ready"]);
+    assert_eq!(keys(&draft.plan::<Project>(&State::default()), Verb::Create), keys(&deletion, Verb::Delete));
+    assert_eq!(keys(&draft.plan::<Project>(&holding(json!([]))), Verb::Create), [""; 0]);
+}
+
+#[test]
+fn atlas_is_asked_about_new_entries_and_only_a_few_that_were_active() {
+    let entries = |count: u8| (1..=count).map(|it| json!({"ipAddress": format!("10.0.0.{it}")})).collect::<Value>();
+    let asked = |draft: Draft, status: &str, message: &str| {
+        let condition = json!({"type": ACCESS_LIST_CONDITION, "status": status, "message": message});
+        let draft = draft.with(json!({"status": {"conditions": [condition]}}));
+        let sources = draft.viewed(|view| activation::to_ask_about(view, &holding(entries(21)).entries));
+        (sources[0].to_string(), sources.len())
+    };
+    assert_eq!(asked(project(entries(20)), "True", "").1, 20);
+    assert_eq!(asked(established(entries(20)), "True", "").1, 3);
+    let extended = established(entries(20)).edited(json!({"projectIpAccessList": entries(21)}));
+    assert_eq!(asked(extended, "True", ""), ("10.0.0.21/32".to_owned(), 4));
+    let repaired = asked(established(entries(20)), "False", "Atlas is applying the access list entry 10.0.0.9/32");
+    assert_eq!(repaired, ("10.0.0.9/32".to_owned(), 20));
+}
+
+#[test]
+fn a_spec_with_too_many_list_items_is_refused_before_they_are_looked_at() {
+    let faults = |count| project(json!(vec![json!({"ipAddress": "10.0.0.1"}); count])).faults::<Project>();
+    assert_eq!(faults(5000), [""; 0]);
+    assert_eq!(faults(5001), ["spec: has more than hawser's limit of 5000 list items"]);
+}
+
+#[test]
+fn fuzz_a_source_has_one_spelling_that_reads_back() {
+    let addresses =
+        "([0-9]{1,2}\\.){3}[0-9]{1,3}(/[0-9]{1,2})?|[0-9a-fA-F]{0,4}::[0-9a-f]{0,4}(/[0-9]{1,3})?|(?s).{0,9}";
+    crate::testing::fuzz(addresses, |text| match Source::of(&from(json!({"cidrBlock": text}))) {
+        Ok(source) => assert_eq!(Source::of(&source.entry(None, None)), Ok(source)),
+        Err(problem) => assert!(text.is_empty() || problem.contains("is no address or network"), "{problem}"),
+    });
 }

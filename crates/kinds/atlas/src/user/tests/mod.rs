@@ -2,11 +2,12 @@ mod connections;
 mod rights;
 mod safety;
 
+use hawser_engine::Verb;
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::lifecycle::fixture::{Draft, first_action, told};
+use crate::lifecycle::fixture::{Draft, first_action, keys, told};
 use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::secret_text;
 use crate::passes::{Told, settle};
@@ -232,4 +233,39 @@ fn a_secret_that_is_somebody_elses_is_neither_overwritten_nor_deleted() {
         assert_eq!(story, ["DatabaseUserConnectionSecretsNotCreated"]);
     }
     assert_eq!(taken(of("p"), "username", x), ["update Secret shop/shop-main-app", "Ready"]);
+}
+
+#[test]
+fn deletions_have_the_keys_of_the_creates() {
+    let made = settled(vec![idle("main")]);
+    let bare = State { users: BTreeMap::new(), secrets: BTreeMap::new(), ..settled(vec![idle("main")]) };
+    let mut deleted = keys(&user().viewed(|view| User::plan_deletion(view, &made)), Verb::Delete);
+    // The lifecycle deletes a Secret under its address.
+    deleted.push(Address::of(&made.secrets[SECRET]).to_string());
+    assert_eq!(keys(&user().plan::<User>(&bare), Verb::Create), deleted);
+}
+
+#[test]
+fn fuzz_a_login_goes_into_a_connection_string_once_and_whole() {
+    let string = "mongodb(\\+srv)?://([a-z]{0,3}:[a-z]{0,3}@)?[a-z.:,]{1,9}(/[a-z]{0,3}(\\?[a-zA-Z=&@]{0,20})?)?";
+    crate::testing::fuzz((string, "(?s).{0,8}", "(?s).{0,8}", "(?s).{0,20}"), |(string, user, password, junk)| {
+        let login = connection::Login { user: &user, password: &password, mechanism: profile::Mechanism::Password };
+        let with_login = login.put_into(&string);
+        assert_eq!(login.put_into(&with_login), with_login);
+        let sent = with_login.split_once("://").unwrap().1.split_once('@').unwrap().0.split(':');
+        let sent: Vec<_> = sent.map(|it| percent_encoding::percent_decode_str(it).decode_utf8().unwrap()).collect();
+        assert_eq!(sent, [user.as_str(), password.as_str()]);
+        let external = connection::Login { mechanism: profile::Mechanism::AwsIam, ..login };
+        assert_eq!(external.put_into(&with_login), external.put_into(&string));
+        assert!(junk.contains("://") || external.put_into(&junk) == junk);
+    });
+}
+
+#[test]
+fn fuzz_a_secrets_name_has_only_the_characters_that_kubernetes_takes() {
+    crate::testing::fuzz(["(?s).{0,12}|[a-zİ.-]{100,300}"; 3], |[project, cluster, user]| {
+        let name = secrets::name(&project, &cluster, &user);
+        assert!(name.len() <= 253 && !name.starts_with(['-', '.']) && !name.ends_with(['-', '.']), "{name}");
+        assert!(name.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it)), "{name}");
+    });
 }
