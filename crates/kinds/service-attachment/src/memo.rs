@@ -29,6 +29,9 @@ pub struct Memo {
     /// The last insert was told that the name is taken, so what appears under it may be somebody else's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub name_taken: bool,
+    /// The last insert made nothing, so an attachment that the object has was adopted. This outlives `name_taken`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub insert_failed: bool,
     pub setback: Option<Setback>,
     /// Digests of consumer lists that Google stores with ids and numbers swapped.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]

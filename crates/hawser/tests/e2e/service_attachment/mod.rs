@@ -13,4 +13,5 @@ mod refusals;
 mod restarts;
 pub mod scene;
 mod status;
+mod undoing;
 mod updating;

@@ -1,7 +1,9 @@
 //! Requests to the Compute Engine API. None of them waits or retries: the engine schedules the next attempt.
 
+use std::fmt::Display;
 use std::time::Duration;
 
+use hawser_engine::bounds::{Exceeded, Extent, REPLY_TIME, ReplyError, read_reply, shortened};
 use hawser_engine::describe;
 use hawser_engine::metrics::CloudCalls;
 use reqwest::header::RETRY_AFTER;
@@ -16,7 +18,9 @@ use super::credentials::DefaultCredentials;
 use super::{Attachment, CallError, Operation, Progress, Refusal, Settings};
 use crate::link::Link;
 
-const CALL_TIMEOUT: Duration = Duration::from_secs(20);
+/// The most values in one reply. Each takes 32 bytes or more once it is decoded, however short its text is.
+const MOST_VALUES: usize = 500_000;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,12 +70,18 @@ impl Compute {
     }
 
     pub async fn get(&self, link: &Link) -> Result<Option<Attachment>, CallError> {
-        self.read("serviceAttachments.get", self.url(link, &["serviceAttachments", &link.name])).await
+        let url = self.url(link, &["serviceAttachments", &link.name]);
+        match self.read::<Attachment>("serviceAttachments.get", url).await? {
+            Some(other) if !other.is_at(link) => Err(unusable("is about another resource")),
+            found => Ok(found),
+        }
     }
 
     pub async fn poll(&self, link: &Link, operation: &str) -> Result<Progress, CallError> {
-        let operation = self.read("regionOperations.get", self.url(link, &["operations", operation])).await?;
-        Ok(operation.map_or(Progress::Forgotten, Operation::progress))
+        match self.read::<Operation>("regionOperations.get", self.url(link, &["operations", operation])).await? {
+            Some(other) if other.name != operation => Err(unusable("is about another operation")),
+            found => Ok(found.map_or(Progress::Forgotten, Operation::progress)),
+        }
     }
 
     /// Returns the name of the operation that carries the write out.
@@ -86,7 +96,8 @@ impl Compute {
         url.query_pairs_mut().append_pair("requestId", &write.request_id);
         let answer = self.call::<Operation>(method, url, write.body()).await;
         self.calls.count("google", label, answer.is_ok());
-        Ok(answer?.name)
+        let operation = answer?;
+        if operation.has_usable_name() { Ok(operation.name) } else { Err(unusable("names no operation")) }
     }
 
     async fn read<T: DeserializeOwned>(&self, label: &'static str, url: Url) -> Result<Option<T>, CallError> {
@@ -122,17 +133,20 @@ impl Compute {
         let response = request.send().await.map_err(unanswered)?;
         let status = response.status();
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = response.bytes().await.map_err(unanswered)?;
+        let body = read_reply(reqwest::Body::from(response)).await.map_err(|error| match error {
+            ReplyError::Exceeded(bound) => unusable(bound),
+            ReplyError::Broken(error) => unanswered(error),
+        })?;
         if status == StatusCode::UNAUTHORIZED {
             self.credentials.discard();
         }
-        interpret(status, retry_after.map(Duration::from_secs), &body)
+        interpret(status, retry_after.map(|seconds| Duration::from_secs(seconds).min(LONGEST_RETRY_AFTER)), &body)
     }
 
     async fn http(&self) -> Result<&Client, CallError> {
         let build = async || {
             let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
-            Client::builder().user_agent(agent).timeout(CALL_TIMEOUT).redirect(redirect::Policy::none()).build()
+            Client::builder().user_agent(agent).timeout(REPLY_TIME).redirect(redirect::Policy::none()).build()
         };
         let built = self.http.get_or_try_init(build).await;
         built.map_err(|error| CallError::Unprepared(format!("no HTTP client for Google: {}", describe(&error))))
@@ -144,14 +158,24 @@ pub fn interpret<T: DeserializeOwned>(
     retry_after: Option<Duration>,
     body: &[u8],
 ) -> Result<T, CallError> {
+    Extent::of(body).check().map_err(unusable)?;
+    if body.iter().filter(|byte| **byte == b',').count() > MOST_VALUES {
+        return Err(unusable(format!("has more than hawser's limit of {MOST_VALUES} values")));
+    }
     if !status.is_success() {
         return Err(CallError::Refused(Refusal::of_response(status, body).retrying_after(retry_after)));
     }
-    serde_json::from_slice(body)
-        .map_err(|error| CallError::Unanswered(format!("Google's answer is unreadable: {error}")))
+    serde_json::from_slice(body).map_err(|error| unusable(format!("is unreadable: {}", shortened(&error.to_string()))))
+}
+
+fn unusable(why: impl Display) -> CallError {
+    CallError::Unanswered(format!("Google's answer {why}"))
 }
 
 /// The URL holds a request id, which would make each attempt's message a new one.
 fn unanswered(error: reqwest::Error) -> CallError {
+    if error.is_timeout() {
+        return unusable(Exceeded::Time(REPLY_TIME));
+    }
     CallError::Unanswered(format!("Google did not answer: {}", describe(&error.without_url())))
 }

@@ -1,9 +1,11 @@
 //! Application Default Credentials, loaded on first use.
 
 use google_cloud_auth::credentials::{Builder, CacheableResource, Credentials};
+use hawser_engine::bounds::{Exceeded, REPLY_TIME, shortened};
 use hawser_engine::describe;
 use http::{Extensions, HeaderMap};
 use parking_lot::Mutex;
+use tokio::time::timeout;
 
 const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 
@@ -12,10 +14,12 @@ pub struct DefaultCredentials(Mutex<Option<Credentials>>);
 
 impl DefaultCredentials {
     pub async fn headers(&self) -> Result<HeaderMap, String> {
-        let problem = match self.loaded()?.headers(Extensions::new()).await {
-            Ok(CacheableResource::New { data, .. }) => return Ok(data),
-            Ok(CacheableResource::NotModified) => "no token was issued".to_owned(),
-            Err(error) => describe(&error),
+        let credentials = self.loaded()?;
+        let problem = match timeout(REPLY_TIME, credentials.headers(Extensions::new())).await {
+            Ok(Ok(CacheableResource::New { data, .. })) => return Ok(data),
+            Ok(Ok(CacheableResource::NotModified)) => "no token was issued".to_owned(),
+            Ok(Err(error)) => shortened(&describe(&error)),
+            Err(_) => format!("getting a token {}", Exceeded::Time(REPLY_TIME)),
         };
         self.discard();
         // The PEM parser's errors quote the key.

@@ -3,8 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+use hawser_engine::bounds::shortened;
 use reqwest::StatusCode;
 use serde::Deserialize;
+
+/// Google gives one or two reasons for a refusal.
+const MOST_REASONS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CallError {
@@ -73,7 +77,8 @@ struct Detail {
 
 impl Refusal {
     pub fn new(status: Option<u16>, reasons: Vec<String>, message: String) -> Self {
-        Self { status, reasons, message, retry_after: None }
+        let reasons = reasons.iter().take(MOST_REASONS).map(String::as_str).map(shortened).collect();
+        Self { status, reasons, message: shortened(&message), retry_after: None }
     }
 
     pub fn of_response(status: StatusCode, body: &[u8]) -> Self {

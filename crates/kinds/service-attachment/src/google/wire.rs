@@ -4,10 +4,13 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::Refusal;
+use crate::link::Link;
 
 pub const AUTOMATIC: &str = "ACCEPT_AUTOMATIC";
 pub const MANUAL: &str = "ACCEPT_MANUAL";
 pub const UNSPECIFIED: &str = "CONNECTION_PREFERENCE_UNSPECIFIED";
+/// An operation's name is stored in an annotation. Google's own have about 60 characters.
+const LONGEST_OPERATION_NAME: usize = 256;
 
 /// The fields that a spec can set. In a request, a missing one is left alone; in an answer, it is empty.
 #[skip_serializing_none]
@@ -91,6 +94,13 @@ pub struct Attachment {
     pub settings: Settings,
 }
 
+impl Attachment {
+    /// The project is not compared, because Google may answer with its id where it was asked by its number.
+    pub fn is_at(&self, link: &Link) -> bool {
+        Link::parse(&self.self_link).is_some_and(|own| own.region == link.region && own.name == link.name)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct WideId {
     pub high: Option<Id>,
@@ -122,12 +132,20 @@ impl TryFrom<String> for Id {
 #[serde(rename_all = "camelCase")]
 pub struct Operation {
     pub name: String,
-    status: String,
+    status: OperationStatus,
     target_id: Option<Id>,
     http_error_status_code: Option<u16>,
     http_error_message: Option<String>,
     #[serde(default)]
     error: OperationErrors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum OperationStatus {
+    Pending,
+    Running,
+    Done,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -155,9 +173,13 @@ pub enum Progress {
 }
 
 impl Operation {
+    pub fn has_usable_name(&self) -> bool {
+        (1..=LONGEST_OPERATION_NAME).contains(&self.name.len())
+    }
+
     pub fn progress(self) -> Progress {
         let errors = self.error.errors;
-        if self.status != "DONE" {
+        if self.status != OperationStatus::Done {
             return Progress::Running;
         }
         if errors.is_empty() && self.http_error_status_code.is_none() {

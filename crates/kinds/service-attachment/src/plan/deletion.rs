@@ -3,7 +3,7 @@
 use hawser_engine::{Effect, MetadataEdit, Notice, Outcome, Step, Subject, Verb};
 
 use super::journal::Journal;
-use super::{Plan, Then, identity, record, resource};
+use super::{Plan, Then, creation_key, identity, record, resource};
 use crate::api::{ComputeServiceAttachment, DEFENDER, FINALIZER, annotations};
 use crate::google::{Call, CallError, Progress, Settings, Write};
 use crate::link::Link;
@@ -56,6 +56,8 @@ fn delete(subject: &Subject<ComputeServiceAttachment>, cloud: &Cloud) -> Plan {
     let journal = Journal::open(subject, cloud, Digest::of(&cloud.link)).with_finalizers(without_defender());
     let step = Step::new(Verb::Delete, resource(&cloud.link), "the object is being deleted")
         .losing("the service is no longer published, and every consumer's connection is closed for good");
+    // Google accepts an insert before it finds the name taken, so the engine may count as made what was adopted.
+    let step = if journal.memo.insert_failed { step } else { step.keyed(creation_key(&cloud.link)) };
     let afterwards = Step { effect: Effect::Foreseen, ..last_step(GONE, report::deleted()) };
     if cloud.is_busy() {
         return undefended(object, journal.in_progress()).then(step).then(afterwards);

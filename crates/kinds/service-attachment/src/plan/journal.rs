@@ -3,6 +3,7 @@
 //! A write is noted, sent, and then polled by later passes. Whichever of those is the last before a crash, the next
 //! pass either finds the operation's name or sends the same request id again.
 
+use hawser_engine::bounds::shortened;
 use hawser_engine::{MetadataEdit, Outcome, Step, Subject};
 
 use super::{Plan, Then, record};
@@ -57,6 +58,7 @@ impl<'a> Journal<'a> {
         };
         if write.call == Call::Insert {
             self.memo.name_taken = refusal.is_some_and(Refusal::is_name_taken);
+            self.memo.insert_failed = refusal.is_some();
             self.memo.creating.take_if(|_| !self.memo.name_taken);
         }
         match refusal {
@@ -75,7 +77,7 @@ impl<'a> Journal<'a> {
     /// Notes that the last operation missed the goal, so that the next one starts only after a back-off.
     pub fn fail(&mut self, message: String, transient: bool) {
         let reported = !transient || self.memo.setback.is_some();
-        self.memo.setback = Some(Setback { goal: self.goal, message, reported });
+        self.memo.setback = Some(Setback { goal: self.goal, message: shortened(&message), reported });
         self.just_failed = true;
     }
 
@@ -135,6 +137,7 @@ impl<'a> Journal<'a> {
         self.memo.write.take_if(|old| *old != PendingWrite { request_id: old.request_id.clone(), ..new.clone() });
         if self.memo.write.is_none() && call == Call::Insert {
             (self.memo.creating, self.memo.name_taken) = (Some(self.subject.now), false);
+            self.memo.insert_failed = false;
         }
         let PendingWrite { fingerprint, request_id, .. } = self.memo.write.get_or_insert(new).clone();
         Write { call, link: self.cloud.link.clone(), settings, fingerprint, request_id }
@@ -148,8 +151,13 @@ impl<'a> Journal<'a> {
             return;
         }
         match self.memo.write.take() {
-            Some(write) if write.call == Call::Insert && name_taken => self.memo.name_taken = true,
-            _ => (self.memo.creating, self.memo.name_taken) = (before.creating, before.name_taken),
+            Some(write) if write.call == Call::Insert && name_taken => {
+                (self.memo.name_taken, self.memo.insert_failed) = (true, true);
+            }
+            _ => {
+                (self.memo.creating, self.memo.name_taken) = (before.creating, before.name_taken);
+                self.memo.insert_failed = before.insert_failed;
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use hawser_engine::{Change, Invalid, MetadataEdit, Outcome, Shown, Step, Subject
 use super::journal::Journal;
 use super::loss::LEFT_ALONE;
 use super::review::{Review, review};
-use super::{Baseline, Plan, Then, diff, identity, record, resource};
+use super::{Baseline, Plan, Then, creation_key, diff, identity, record, resource};
 use crate::api::{ComputeServiceAttachment, DEFENDER, FINALIZER, annotations};
 use crate::check;
 use crate::desired::Desired;
@@ -98,7 +98,9 @@ fn converge(subject: &Subject<ComputeServiceAttachment>, desired: &Desired, clou
     }
     let resending = journal.awaits_answer_to_insert() && desired.unresolved.is_empty();
     let Some(live) = cloud.live.as_ref().filter(|_| !resending) else {
-        let step = creation(&cloud.link.to_string(), desired).repairing(subject.object.was_up_to_date());
+        let step = creation(&cloud.link.to_string(), desired)
+            .keyed(creation_key(&cloud.link))
+            .repairing(subject.object.was_up_to_date());
         if !desired.unresolved.is_empty() {
             return journal.close(blocked(desired)).then(step);
         }

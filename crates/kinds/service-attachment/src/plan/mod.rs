@@ -58,6 +58,12 @@ pub fn resource(link: impl std::fmt::Display) -> String {
     format!("service attachment {link}")
 }
 
+/// The key of the insert, and of the deletion that undoes it. The project is left out, since the spec may have its
+/// number where the status has its id.
+fn creation_key(link: &Link) -> String {
+    format!("new service attachment {} in {}", link.name, link.region)
+}
+
 trait Then {
     fn then(self, step: Step<Write>) -> Self;
 }

@@ -2,10 +2,13 @@
 
 mod checks;
 mod differences;
+mod fuzz;
 mod losses;
 mod owners;
 mod previews;
 mod recordings;
+mod replies;
+mod undoing;
 mod writes;
 
 use hawser_engine::{Effect, MEMO_ANNOTATION, Ownership, Phase, Report, Shown, Subject, Verb};
