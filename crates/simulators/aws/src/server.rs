@@ -41,10 +41,15 @@ async fn serve(cloud: Arc<Cloud>, mut call: Call, credential: Option<Credential>
     let received = Instant::now();
     let admitted = gate::admit(&mut cloud.state(), &mut call, credential.as_ref());
     let reply_lost = matches!(admitted, Ok(Some(Fault::LoseReply)));
+    let injected_body = match &admitted {
+        Ok(Some(Fault::Reply(body))) => Some(body.clone()),
+        _ => None,
+    };
     let outcome = answer(&cloud, &call, admitted).await;
-    let response = match &outcome {
-        Ok(reply) => success(&call, reply),
-        Err(error) => refusal(call.service, error),
+    let response = match (&outcome, injected_body) {
+        (_, Some(body)) => xml_response(StatusCode::OK, body),
+        (Ok(reply), None) => success(&call, reply),
+        (Err(error), None) => refusal(call.service, error),
     };
     cloud.state().log.push(Request {
         service: call.service,
@@ -67,6 +72,7 @@ async fn answer(cloud: &Cloud, call: &Call, admitted: Result<Option<Fault>>) -> 
     match admitted? {
         Some(Fault::Error(error)) => return Err(error),
         Some(Fault::Delay(delay)) => tokio::time::sleep(delay).await,
+        Some(Fault::Reply(_)) => return Ok(call.reply()),
         Some(Fault::LoseReply) | None => {}
     }
     cloud.perform(call).await

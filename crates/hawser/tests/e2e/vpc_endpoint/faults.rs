@@ -193,3 +193,16 @@ async fn a_forged_annotation_deletes_nothing_of_another_cluster() -> Result<()> 
     assert!(s.calls("DescribeVpcEndpoints") > 0 && s.writes().is_empty());
     Ok(())
 }
+
+#[tokio::test]
+async fn an_endpoint_that_is_available_in_the_reply_to_its_create_causes_no_write_once_it_is_ready() -> Result<()> {
+    let s = Scene::start(setup().resync("1s")).await?;
+    // The second attempt is answered with the endpoint that the first made, which is available by then.
+    s.aws().inject("CreateVpcEndpoint", 1, Fault::LoseReply);
+    s.aws().inject("CreateVpcEndpoint", 1, Fault::Delay(Duration::from_millis(200)));
+    s.create("db", json!({})).await?;
+    let ready = s.wait_ready(KIND, "db").await?;
+    s.more_calls("DescribeVpcEndpoints", 2).await?;
+    assert_eq!(s.get(KIND, "db").await?["metadata"], ready["metadata"]);
+    Ok(())
+}

@@ -101,6 +101,24 @@ async fn a_round_over_200_settled_endpoints_shares_its_reads_and_notices_drift()
 }
 
 #[tokio::test]
+async fn a_check_asks_ec2_only_for_what_this_clusters_objects_use() -> Result<()> {
+    let s = Scene::start(setup().resync("200ms")).await?;
+    let theirs = [OPERATOR_TAG, ("kubernetes.io/cluster/other", "owned")];
+    let stranger = s.aws().seed_security_group(&s.network.vpc, "theirs", &theirs, &[]).await?;
+    // The service is not in this subnet's zone, so every check asks for its zones.
+    s.aws().seed_subnet(&s.network.vpc, "us-east-1d", &[CLUSTER_TAG, PRIVATE_TAG]).await?;
+    s.settle("db", discovering()).await?;
+    s.forget_calls();
+    s.more_calls("DescribeVpcEndpointServices", 2).await?;
+    assert!(s.calls("DescribeSecurityGroupRules") > 0 && s.calls("DescribeVpcs") > 0);
+    for request in s.aws().requests() {
+        let is_narrowed = request.parameters.keys().any(|name| name.ends_with(".1"));
+        assert!(is_narrowed && !request.parameters.values().any(|value| *value == stranger), "{request:?}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_go_operators_alerts_find_their_metrics() -> Result<()> {
     let (s, metrics) = measured(setup()).await?;
     let not_ready = format!(r#"aws_vpce_operator_vpce_not_ready_seconds{{name="db",namespace="{}"}}"#, s.namespace());

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use aws_sdk_ec2::operation::describe_vpc_endpoint_services::builders::DescribeVpcEndpointServicesFluentBuilder;
 use aws_sdk_ec2::operation::describe_vpc_endpoints::builders::DescribeVpcEndpointsFluentBuilder;
 use aws_sdk_ec2::types::{DnsOptionsSpecification, ResourceType, UnsuccessfulItem, VpcEndpoint, VpcEndpointType};
+use hawser_engine::bounds::shortened;
 
-use super::{AwsError, Filters, PAGE_SIZE, Result, Session, read_tags, tagged, unless};
+use super::{AwsError, Filters, PAGE_SIZE, Result, Session, complete, read_tags, tagged, unless};
 use crate::model::{Connection, DnsName, Endpoint, Modification, NewEndpoint, state};
 
 /// EC2 spells this differently from call to call.
@@ -25,13 +27,24 @@ impl Session {
     async fn list_endpoints(&self, request: DescribeVpcEndpointsFluentBuilder) -> Result<Vec<Endpoint>> {
         let page = |token| request.clone().set_next_token(token).send();
         let listed = self.list("DescribeVpcEndpoints", page, |page| (page.vpc_endpoints, page.next_token)).await?;
-        Ok(listed.filter_map(endpoint).collect())
+        complete("DescribeVpcEndpoints", listed, endpoint)
     }
 
-    /// The availability zones of one service, or of every service that the account sees.
-    pub async fn service_zones(&self, service: Option<&str>) -> Result<HashMap<String, Vec<String>>> {
-        let names = service.map(|name| vec![name.to_owned()]);
-        let request = self.ec2.describe_vpc_endpoint_services().set_service_names(names);
+    /// The availability zones of a service. Fails if there is no such service.
+    pub async fn service_zones(&self, service: &str) -> Result<Vec<String>> {
+        let zones = self.list_services(self.ec2.describe_vpc_endpoint_services().service_names(service)).await?;
+        Ok(zones.into_values().flatten().collect())
+    }
+
+    /// The availability zones of each service that fits, by its name.
+    pub async fn zones_of_services(&self, filters: &Filters) -> Result<HashMap<String, Vec<String>>> {
+        self.list_services(self.ec2.describe_vpc_endpoint_services().set_filters(filters.to_sdk())).await
+    }
+
+    async fn list_services(
+        &self,
+        request: DescribeVpcEndpointServicesFluentBuilder,
+    ) -> Result<HashMap<String, Vec<String>>> {
         let page = |token| request.clone().set_next_token(token).send();
         let listed = self.list("DescribeVpcEndpointServices", page, |page| (page.service_details, page.next_token));
         // A service is listed once for each type of endpoint that it takes.
@@ -117,12 +130,17 @@ fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
         id,
         vpc: listed.vpc_id?,
         service: listed.service_name.unwrap_or_default(),
-        state: listed.state?.as_str().to_owned(),
+        state: shortened(listed.state?.as_str()),
         subnets: listed.subnet_ids.into_iter().flatten().collect(),
         groups: listed.groups.into_iter().flatten().filter_map(|group| group.group_id).collect(),
         private_dns: listed.private_dns_enabled.unwrap_or_default(),
         private_dns_is_inbound_only: inbound_only.unwrap_or_default(),
-        failure: [listed.failure_reason, last_error].into_iter().flatten().find(|text| !text.is_empty()),
+        failure: [listed.failure_reason, last_error]
+            .into_iter()
+            .flatten()
+            .find(|text| !text.is_empty())
+            .as_deref()
+            .map(shortened),
         tags: read_tags(listed.tags),
     })
 }

@@ -7,7 +7,10 @@ use aws_sdk_ec2::error::{BuildError, ErrorMetadata, ProvideErrorMetadata, SdkErr
 use aws_sdk_ec2::types::UnsuccessfulItem;
 use aws_sdk_sts::operation::assume_role::AssumeRoleError;
 use aws_sdk_sts::operation::assume_role_with_web_identity::AssumeRoleWithWebIdentityError;
+use hawser_engine::bounds::{Exceeded, REPLY_TIME, shortened};
 use hawser_engine::describe;
+
+use super::document::BadReply;
 
 /// EC2 follows a denial with this and a text that differs on every call.
 const ENCODED_DETAILS: &str = " Encoded authorization failure message";
@@ -69,13 +72,18 @@ impl AwsError {
     }
 
     pub(super) fn incomplete(operation: &'static str) -> Self {
-        Self::refusal(operation, None, Some("the reply lacks the resource"))
+        Self::unusable(operation, "the reply lacks the resource")
+    }
+
+    /// AWS did not refuse the call, but what it answered cannot be used.
+    pub(super) fn unusable(operation: &'static str, why: &str) -> Self {
+        Self::refusal(operation, None, Some(why))
     }
 
     fn refusal(operation: &'static str, code: Option<&str>, message: Option<&str>) -> Self {
-        let message = message.unwrap_or("no reason was given");
-        let message = message.split_once(ENCODED_DETAILS).map_or(message, |(plain, _)| plain);
-        Self { operation, code: code.map(str::to_owned), message: message.to_owned() }
+        let message = shortened(message.unwrap_or("no reason was given"));
+        let message = message.split_once(ENCODED_DETAILS).map_or(message.as_str(), |(plain, _)| plain);
+        Self { operation, code: code.map(shortened), message: message.to_owned() }
     }
 }
 
@@ -92,6 +100,13 @@ fn refusal_of_credentials<'a>(cause: &'a (dyn Error + 'static)) -> Option<(&'sta
 }
 
 fn unanswered<E: Error + 'static>(error: &SdkError<E, HttpResponse>) -> String {
+    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+    if let Some(reply) = causes.find_map(|cause| cause.downcast_ref::<BadReply>()) {
+        return reply.to_string();
+    }
+    if matches!(error, SdkError::TimeoutError(_)) {
+        return BadReply::Exceeded(Exceeded::Time(REPLY_TIME)).to_string();
+    }
     match error.raw_response().map(HttpResponse::status).filter(|status| !status.is_success()) {
         Some(status) => format!("the answer was HTTP {status} and not one of AWS's"),
         None => describe(error),
@@ -108,5 +123,11 @@ mod tests {
         let error = AwsError::refusal("CreateTags", Some("UnauthorizedOperation"), Some(message));
         assert_eq!(error.to_string(), "CreateTags failed: UnauthorizedOperation: You are not authorized.");
         assert!(error.is_denial());
+    }
+
+    #[test]
+    fn a_long_message_is_cut_before_it_is_kept() {
+        let error = AwsError::refusal("CreateTags", Some("Blocked"), Some(&"x".repeat(3_000_000)));
+        assert_eq!(error.message.len(), hawser_engine::bounds::MESSAGE_BYTES + "...".len());
     }
 }

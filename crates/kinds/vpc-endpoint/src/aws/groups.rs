@@ -6,7 +6,7 @@ use aws_sdk_ec2::operation::describe_security_groups::builders::DescribeSecurity
 use aws_sdk_ec2::types::{IpPermission, IpRange, ResourceType, SecurityGroupRule, UserIdGroupPair};
 use ipnet::Ipv4Net;
 
-use super::{AwsError, Filters, PAGE_SIZE, Result, Session, read_tags, tagged, unless, write_tags};
+use super::{AwsError, Filters, PAGE_SIZE, Result, Session, complete, read_tags, tagged, unless, write_tags};
 use crate::model::{Direction, Group, Peer, Rule, StoredRule, Tags, Traffic};
 
 const NO_GROUP: &[&str] = &["InvalidGroup.NotFound"];
@@ -25,9 +25,9 @@ impl Session {
     async fn list_groups(&self, request: DescribeSecurityGroupsFluentBuilder) -> Result<Vec<Group>> {
         let page = |token| request.clone().set_next_token(token).send();
         let groups = self.list("DescribeSecurityGroups", page, |page| (page.security_groups, page.next_token)).await?;
-        Ok(groups
-            .filter_map(|it| Some(Group { id: it.group_id?, vpc: it.vpc_id?, tags: read_tags(it.tags) }))
-            .collect())
+        complete("DescribeSecurityGroups", groups, |it| {
+            Some(Group { id: it.group_id?, vpc: it.vpc_id?, tags: read_tags(it.tags) })
+        })
     }
 
     pub async fn create_group(&self, vpc: &str, name: &str, description: &str, tags: &Tags) -> Result<Group> {

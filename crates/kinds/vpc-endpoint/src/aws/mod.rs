@@ -1,13 +1,16 @@
 //! The AWS client. No type of the SDK leaves this module.
 
+mod document;
 mod endpoints;
 mod error;
 mod groups;
 mod network;
+mod paging;
 #[cfg(test)]
 mod recordings;
 mod records;
 mod session;
+mod transport;
 mod zones;
 
 use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
@@ -22,6 +25,8 @@ pub type Result<T, E = AwsError> = std::result::Result<T, E>;
 
 /// The most that EC2 gives in one page.
 const PAGE_SIZE: i32 = 1000;
+/// The most filter values that EC2 takes in one call.
+pub const FILTER_VALUES: usize = 200;
 
 /// EC2 filters: an item must fit every one, and one value of each. `*` and `?` are wildcards to EC2, so a caller
 /// that passes on users' text checks the answer again.
@@ -60,6 +65,15 @@ fn write_tags(tags: &Tags) -> Option<Vec<Tag>> {
 
 fn tagged(type_: ResourceType, tags: &Tags) -> TagSpecification {
     TagSpecification::builder().resource_type(type_).set_tags(write_tags(tags)).build()
+}
+
+/// Converts every entry of a list. To skip one that lacks a field would be to say that it does not exist.
+fn complete<L, T>(
+    operation: &'static str,
+    listed: impl Iterator<Item = L>,
+    convert: impl Fn(L) -> Option<T>,
+) -> Result<Vec<T>> {
+    listed.map(convert).collect::<Option<Vec<T>>>().ok_or_else(|| AwsError::incomplete(operation))
 }
 
 /// Turns these errors, which say that the thing is not there, into `None`.

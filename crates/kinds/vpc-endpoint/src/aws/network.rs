@@ -2,7 +2,7 @@
 
 use aws_sdk_ec2::operation::describe_subnets::builders::DescribeSubnetsFluentBuilder;
 
-use super::{Filters, PAGE_SIZE, Result, Session, read_tags};
+use super::{Filters, PAGE_SIZE, Result, Session, complete, read_tags};
 use crate::model::{Subnet, Vpc};
 
 impl Session {
@@ -10,12 +10,10 @@ impl Session {
         let request = self.ec2.describe_vpcs().set_filters(filters.to_sdk()).max_results(PAGE_SIZE);
         let page = |token| request.clone().set_next_token(token).send();
         let vpcs = self.list("DescribeVpcs", page, |page| (page.vpcs, page.next_token)).await?;
-        Ok(vpcs
-            .filter_map(|vpc| {
-                let cidr = vpc.cidr_block.and_then(|cidr| cidr.parse().ok());
-                Some(Vpc { id: vpc.vpc_id?, cidr, tags: read_tags(vpc.tags) })
-            })
-            .collect())
+        complete("DescribeVpcs", vpcs, |vpc| {
+            let cidr = vpc.cidr_block.and_then(|cidr| cidr.parse().ok());
+            Some(Vpc { id: vpc.vpc_id?, cidr, tags: read_tags(vpc.tags) })
+        })
     }
 
     pub async fn subnets(&self, filters: &Filters) -> Result<Vec<Subnet>> {
@@ -30,15 +28,8 @@ impl Session {
     async fn list_subnets(&self, request: DescribeSubnetsFluentBuilder) -> Result<Vec<Subnet>> {
         let page = |token| request.clone().set_next_token(token).send();
         let subnets = self.list("DescribeSubnets", page, |page| (page.subnets, page.next_token)).await?;
-        Ok(subnets
-            .filter_map(|it| {
-                Some(Subnet {
-                    id: it.subnet_id?,
-                    vpc: it.vpc_id?,
-                    zone: it.availability_zone?,
-                    tags: read_tags(it.tags),
-                })
-            })
-            .collect())
+        complete("DescribeSubnets", subnets, |it| {
+            Some(Subnet { id: it.subnet_id?, vpc: it.vpc_id?, zone: it.availability_zone?, tags: read_tags(it.tags) })
+        })
     }
 }

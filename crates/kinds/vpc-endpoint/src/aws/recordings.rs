@@ -10,6 +10,7 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::transport::checked_client;
 use super::{Filters, RecordChange, Session, Sessions};
 use crate::model::{DnsName, Endpoint, RecordSet, ZoneId};
 
@@ -92,6 +93,7 @@ async fn answering(protocol: Protocol, action: &str, recording: Recording) -> Ar
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let config = SdkConfig::builder()
         .behavior_version(BehaviorVersion::latest())
+        .http_client(checked_client())
         .region(Region::new("us-east-1"))
         .endpoint_url(format!("http://{}", listener.local_addr().unwrap()))
         .credentials_provider(SharedCredentialsProvider::new(Credentials::new("id", "secret", None, None, "test")))
@@ -147,7 +149,7 @@ async fn a_service_that_is_listed_for_each_type_is_one_service_and_a_deletion_su
         let recording =
             custodian(&format!("test_vpc_endpoint_service_details_live/ec2.DescribeVpcEndpointServices_{number}"));
         let session = answering(Protocol::Ec2, "DescribeVpcEndpointServices", recording).await;
-        assert_eq!(session.service_zones(None).await.unwrap().len(), names);
+        assert_eq!(session.zones_of_services(&Filters::default()).await.unwrap().len(), names);
     }
     let recording = custodian("test_vpc_endpoint_delete/ec2.DeleteVpcEndpoints_1");
     answering(Protocol::Ec2, "DeleteVpcEndpoints", recording).await.delete_endpoint("vpce-1").await.unwrap();
@@ -186,7 +188,7 @@ async fn a_zone_is_emptied_and_deleted() {
         )
     };
     let id = ZoneId::new("Z1");
-    let sets = replay("ListResourceRecordSets", 1).await.records(&id).await.unwrap();
+    let sets = replay("ListResourceRecordSets", 1).await.records(&id, 1, |_| true).await.unwrap();
     let shape = |set: &RecordSet| (set.type_.clone(), set.values.len(), set.ttl.is_some(), set.target());
     let expected = [("NS", 4), ("SOA", 1), ("A", 1)].map(|(type_, values)| (type_.to_owned(), values, true, None));
     assert_eq!(Vec::from_iter(sets.iter().map(shape)), expected);

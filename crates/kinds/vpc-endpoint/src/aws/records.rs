@@ -4,6 +4,7 @@ use aws_sdk_route53::types::{
     Change, ChangeAction, ChangeBatch, ChangeInfo, ChangeStatus, ResourceRecord, ResourceRecordSet,
 };
 
+use super::paging::Pages;
 use super::zones::NO_ZONE;
 use super::{Result, Session, unless};
 use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId};
@@ -23,16 +24,21 @@ pub enum RecordChange {
 }
 
 impl Session {
-    /// Every record set of a zone. A zone that is gone has none.
-    pub async fn records(&self, zone: &ZoneId) -> Result<Vec<RecordSet>> {
-        self.list_records(zone, None, FULL_PAGE, |_| false).await
+    /// The record sets that `is_wanted` picks from a zone's first pages. A zone that is gone has none.
+    pub async fn records(
+        &self,
+        zone: &ZoneId,
+        most_pages: usize,
+        is_wanted: impl Fn(&RecordSet) -> bool,
+    ) -> Result<Vec<RecordSet>> {
+        self.list_records(zone, None, FULL_PAGE, is_wanted, |_, pages| pages >= most_pages).await
     }
 
     /// The record sets of one name, of any type.
     pub async fn records_named(&self, key: &RecordKey) -> Result<Vec<RecordSet>> {
         // The name is only where the list starts.
-        let is_past = |sets: &[RecordSet]| sets.last().is_some_and(|set| set.name() != key.name);
-        let mut sets = self.list_records(&key.zone, Some(&key.name), SMALL_PAGE, is_past).await?;
+        let is_past = |sets: &[RecordSet], _: usize| sets.last().is_some_and(|set| set.name() != key.name);
+        let mut sets = self.list_records(&key.zone, Some(&key.name), SMALL_PAGE, |_| true, is_past).await?;
         sets.retain(|set| set.name() == key.name);
         Ok(sets)
     }
@@ -40,32 +46,33 @@ impl Session {
     /// The first few record sets beside the SOA and NS that every zone has.
     pub async fn occupants(&self, zone: &Zone) -> Result<Vec<RecordSet>> {
         let is_occupant = |set: &RecordSet| !(matches!(&*set.type_, "SOA" | "NS") && set.name() == zone.name);
-        let enough = |sets: &[RecordSet]| sets.iter().filter(|set| is_occupant(set)).count() >= ENOUGH_OCCUPANTS;
-        let mut sets = self.list_records(&zone.id, None, SMALL_PAGE, enough).await?;
-        sets.retain(is_occupant);
-        Ok(sets)
+        self.list_records(&zone.id, None, SMALL_PAGE, is_occupant, |sets, _| sets.len() >= ENOUGH_OCCUPANTS).await
     }
 
+    /// `enough` is given the wanted sets so far, and the number of pages read.
     async fn list_records(
         &self,
         zone: &ZoneId,
         start: Option<&DnsName>,
         page_size: i32,
-        enough: impl Fn(&[RecordSet]) -> bool,
+        is_wanted: impl Fn(&RecordSet) -> bool,
+        enough: impl Fn(&[RecordSet], usize) -> bool,
     ) -> Result<Vec<RecordSet>> {
+        const OPERATION: &str = "ListResourceRecordSets";
         let request = self.route53.list_resource_record_sets().hosted_zone_id(zone.to_string()).max_items(page_size);
         let mut request = request.set_start_record_name(start.map(DnsName::escaped));
-        let mut sets = Vec::new();
-        while let Some(page) = unless(NO_ZONE, self.paced("ListResourceRecordSets", || request.clone().send()).await)? {
-            sets.extend(page.resource_record_sets.into_iter().map(record_set));
-            if !page.is_truncated || enough(&sets) {
-                break;
+        let (mut sets, mut pages) = (Vec::new(), Pages::of(OPERATION));
+        loop {
+            let page = pages.read(self.paced(OPERATION, || request.clone().send())).await;
+            let Some(page) = unless(NO_ZONE, page)? else { return Ok(sets) };
+            sets.extend(page.resource_record_sets.into_iter().map(record_set).filter(&is_wanted));
+            if !page.is_truncated || enough(&sets, pages.count) {
+                return Ok(sets);
             }
             request = (request.set_start_record_name(page.next_record_name))
                 .set_start_record_type(page.next_record_type)
                 .set_start_record_identifier(page.next_record_identifier);
         }
-        Ok(sets)
     }
 
     /// Returns the change's id while Route 53's name servers do not all have it yet.

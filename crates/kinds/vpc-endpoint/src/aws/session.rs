@@ -17,14 +17,16 @@ use aws_sdk_ec2::config::{Credentials, SharedCredentialsProvider};
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use hawser_engine::bounds::REPLY_TIME;
 use hawser_engine::metrics::CloudCalls;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
+use super::paging::Pages;
+use super::transport::checked_client;
 use super::{AwsError, Result};
 
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(25);
 const ROUTE53_RETRIES: usize = 3;
 const FIRST_ROUTE53_RETRY: Duration = Duration::from_millis(100);
 /// Route 53's own limit on CreateHostedZone, which is lower than that on all calls.
@@ -123,8 +125,9 @@ impl Sessions {
 async fn configure(identity: &Identity) -> SdkConfig {
     let mut loader = aws_config::from_env()
         .region(Region::new(identity.region.clone()))
-        .identity_cache(IdentityCache::lazy().load_timeout(ATTEMPT_TIMEOUT).build())
-        .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(ATTEMPT_TIMEOUT).build());
+        .http_client(checked_client())
+        .identity_cache(IdentityCache::lazy().load_timeout(REPLY_TIME).build())
+        .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(REPLY_TIME).build());
     if let Source::Keys { id, secret } = &identity.source {
         loader = loader.credentials_provider(Credentials::new(id, secret, None, None, "Secret"));
     }
@@ -181,16 +184,17 @@ impl Session {
     }
 
     /// Reads an EC2 list to its end. `split` takes a page apart into its items and the next page's token.
+    /// EC2 sends an empty list as an empty element, so a page without one is no answer.
     pub(super) async fn list<C: Call, T>(
         &self,
         operation: &'static str,
         page: impl Fn(Option<String>) -> C,
         split: impl Fn(C::Reply) -> (Option<Vec<T>>, Option<String>),
     ) -> Result<impl Iterator<Item = T>> {
-        let (mut all, mut token) = (Vec::new(), None);
+        let (mut all, mut token, mut pages) = (Vec::new(), None, Pages::of(operation));
         loop {
-            let (items, next) = split(self.call(operation, page(token)).await?);
-            all.extend(items.into_iter().flatten());
+            let (items, next) = split(pages.read(self.call(operation, page(token))).await?);
+            all.extend(items.ok_or_else(|| AwsError::unusable(operation, "the reply lacks the list"))?);
             token = next.filter(|token| !token.is_empty());
             if token.is_none() {
                 return Ok(all.into_iter());

@@ -2,6 +2,7 @@
 
 use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, HostedZoneSummary, Tag, TagResourceType, Vpc};
 
+use super::paging::Pages;
 use super::{AwsError, Result, Session, unless};
 use crate::model::{DnsName, ListedZone, Tags, Zone, ZoneId, ZoneVpc};
 
@@ -24,9 +25,9 @@ impl Session {
     /// Route 53 Profile are not listed.
     pub async fn zones_of(&self, vpc: &str) -> Result<Vec<ListedZone>> {
         let mut request = self.route53.list_hosted_zones_by_vpc().vpc_id(vpc).vpc_region(self.region.as_str().into());
-        let mut zones = Vec::new();
+        let (mut zones, mut pages) = (Vec::new(), Pages::of("ListHostedZonesByVPC"));
         loop {
-            let page = self.paced("ListHostedZonesByVPC", || request.clone().send()).await?;
+            let page = pages.read(self.paced("ListHostedZonesByVPC", || request.clone().send())).await?;
             zones.extend(page.hosted_zone_summaries.iter().map(|summary| listed_zone(summary, &self.account)));
             let Some(token) = page.next_token.filter(|token| !token.is_empty()) else { return Ok(zones) };
             request = request.next_token(token);

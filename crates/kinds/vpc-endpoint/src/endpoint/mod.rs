@@ -2,6 +2,8 @@
 
 mod apply;
 pub mod check;
+#[cfg(test)]
+mod fuzz;
 mod memo;
 mod metrics;
 mod naming;

@@ -1,3 +1,4 @@
+use hawser_engine::Verb;
 use jiff::Timestamp;
 
 use super::*;
@@ -117,4 +118,17 @@ fn faults_are_named_by_their_paths() {
         let found = Invalid::summarize(&Templates::check(&template(changes))).unwrap_or_default();
         assert!(found.starts_with(fault), "{found}");
     }
+}
+
+#[test]
+fn a_child_is_deleted_under_the_key_of_its_create() {
+    let first_key = |phase, children| {
+        let subject = Subject { object: template(json!({})), phase, now: Timestamp::UNIX_EPOCH };
+        let fleet = Fleet::new(Some(vec![plane("a", false)]), children);
+        let intent = plan::plan(&subject, &fleet).steps.remove(0).intent;
+        (intent.verb, intent.key)
+    };
+    let (create, delete) = (first_key(Phase::Live, vec![]), first_key(Phase::Deleting, vec![faithful("a", "link")]));
+    assert_eq!((create.0, delete.0), (Verb::Create, Verb::Delete));
+    assert_eq!(create.1, delete.1);
 }

@@ -50,5 +50,5 @@ pub(crate) async fn perform(cloud: &Cloud, call: &Call) -> Result<Xml> {
 }
 
 async fn forward(cloud: &Cloud, call: &Call) -> Result<Xml> {
-    cloud.moto.ec2(&call.scope, &call.action, call.params.clone()).await
+    Ok(call.reply().with_all(cloud.moto.ec2(&call.scope, &call.action, call.params.clone()).await?.children))
 }

@@ -12,6 +12,8 @@ pub enum Fault {
     LoseReply,
     /// The call takes effect after this long, even if the client has given up. Other calls are not held up.
     Delay(Duration),
+    /// Answers with 200 and this body, as a broken proxy might; the call has no effect.
+    Reply(String),
 }
 
 impl Fault {

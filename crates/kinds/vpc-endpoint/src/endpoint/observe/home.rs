@@ -63,7 +63,7 @@ impl Survey<'_> {
 
     async fn look(&self, access: Access, naming: &Naming) -> Result<Located, Problem> {
         let session = self.open(&access).await?;
-        let lookups = self.lookups(&session);
+        let lookups = self.lookups(&session, naming);
         // The endpoint comes first, since a conflict over it says more than one over its group.
         let endpoint = Box::pin(self.own_endpoint(&lookups, naming)).await?;
         let group = Box::pin(self.own_group(&lookups, naming)).await?;

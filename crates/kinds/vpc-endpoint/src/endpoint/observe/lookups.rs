@@ -1,13 +1,15 @@
-//! AWS reads for one object. In a periodic check each is answered from one wide read that all objects share.
+//! AWS reads for one object. In a periodic check each is answered from a read that many objects share.
+//!
+//! A shared read covers only the managed endpoints and groups and what they use, so its size does not follow the
+//! account's. An object for which it has nothing reads for itself.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::Arc;
 
 use hawser_engine::{Reader, SharedReads};
 
-use crate::aws::{Filters, Result, Session};
-use crate::endpoint::naming::OPERATOR_TAG;
+use crate::aws::{FILTER_VALUES, Filters, Result, Session};
 use crate::model::{
     DnsName, Endpoint, Group, ListedZone, RecordKey, RecordSet, StoredRule, Subnet, Tags, Vpc, Zone, ZoneId,
 };
@@ -17,12 +19,12 @@ type Index<K, V> = HashMap<K, Vec<V>>;
 
 #[derive(Default)]
 pub struct Shared {
-    endpoints: PerSession<(), Index<String, Endpoint>>,
-    groups: PerSession<(), Index<String, Group>>,
-    rules: PerSession<(), Index<String, StoredRule>>,
-    vpcs: PerSession<(), Index<String, Vpc>>,
-    service_zones: PerSession<(), Index<String, String>>,
+    endpoints: PerSession<Filters, ManagedEndpoints>,
+    groups: PerSession<Filters, ManagedGroups>,
+    rules: PerSession<Filters, Index<String, StoredRule>>,
+    service_zones: PerSession<Filters, Index<String, String>>,
     group_searches: PerSession<Filters, Vec<Group>>,
+    vpcs: PerSession<String, Vec<Vpc>>,
     subnets: PerSession<String, Vec<Subnet>>,
     vpc_zones: PerSession<String, Vec<ListedZone>>,
     zones: PerSession<ZoneId, Option<Zone>>,
@@ -30,10 +32,37 @@ pub struct Shared {
     records: PerSession<ZoneId, Index<DnsName, RecordSet>>,
 }
 
+struct ManagedEndpoints {
+    by_id: HashMap<String, Endpoint>,
+    services: Batches,
+}
+
+struct ManagedGroups {
+    by_id: HashMap<String, Group>,
+    ids: Batches,
+}
+
+/// Sorted values, of which one call can ask for [`FILTER_VALUES`].
+struct Batches(Vec<String>);
+
+impl Batches {
+    fn of(values: BTreeSet<String>) -> Self {
+        Self(values.into_iter().collect())
+    }
+
+    /// The filter for the batch that has `value`.
+    fn filter(&self, name: &str, value: &str) -> Option<Filters> {
+        let position = self.0.binary_search_by(|listed| listed.as_str().cmp(value)).ok()?;
+        Some(Filters::any_of(name, self.0.chunks(FILTER_VALUES).nth(position / FILTER_VALUES)?))
+    }
+}
+
 pub struct Lookups<'a> {
     pub session: &'a Session,
     pub shared: &'a Shared,
     pub reader: &'a Reader,
+    /// Selects the endpoints and groups that are read together with this object's.
+    pub managed: Filters,
 }
 
 impl Lookups<'_> {
@@ -41,9 +70,8 @@ impl Lookups<'_> {
         if id.is_empty() {
             return Ok(None);
         }
-        let all = async { Ok(index(self.session.endpoints(&managed()).await?, |it| it.id.clone())) };
-        match self.entries(&self.shared.endpoints, (), &id.to_owned(), all).await? {
-            Some(mut found) => Ok(found.pop()),
+        match self.managed_endpoints().await?.and_then(|managed| managed.by_id.get(id).cloned()) {
+            Some(found) => Ok(Some(found)),
             None => self.session.endpoint(id).await,
         }
     }
@@ -52,44 +80,53 @@ impl Lookups<'_> {
         if id.is_empty() {
             return Ok(None);
         }
-        let all = async { Ok(index(self.session.groups(&managed()).await?, |it| it.id.clone())) };
-        match self.entries(&self.shared.groups, (), &id.to_owned(), all).await? {
-            Some(mut found) => Ok(found.pop()),
+        match self.managed_groups().await?.and_then(|managed| managed.by_id.get(id).cloned()) {
+            Some(found) => Ok(Some(found)),
             None => self.session.group(id).await,
         }
     }
 
     pub async fn rules(&self, group: &str) -> Result<Vec<StoredRule>> {
-        let all = async { Ok(index(self.session.rules(&Filters::default()).await?, |it| it.group.clone())) };
-        match self.entries(&self.shared.rules, (), &group.to_owned(), all).await? {
-            Some(found) => Ok(found),
-            None => self.session.rules(&Filters::of("group-id", group)).await,
+        if let Some(batch) = self.managed_groups().await?.and_then(|managed| managed.ids.filter("group-id", group)) {
+            let all = async { Ok(index(self.session.rules(&batch).await?, |it| it.group.clone())) };
+            if let Some(found) = self.entries(&self.shared.rules, batch.clone(), &group.to_owned(), all).await? {
+                return Ok(found);
+            }
         }
+        self.session.rules(&Filters::of("group-id", group)).await
     }
 
     pub async fn vpc(&self, id: &str) -> Result<Option<Vpc>> {
-        let all = async { Ok(index(self.session.vpcs(&Filters::default()).await?, |it| it.id.clone())) };
-        let found = match self.entries(&self.shared.vpcs, (), &id.to_owned(), all).await? {
-            Some(found) => found,
-            None => self.session.vpcs(&Filters::of("vpc-id", id)).await?,
-        };
+        let filters = Filters::of("vpc-id", id);
+        let found = self.same(&self.shared.vpcs, id.to_owned(), || self.session.vpcs(&filters)).await?;
         Ok(found.into_iter().find(|vpc| vpc.id == id))
     }
 
     pub async fn service_zones(&self, service: &str) -> Result<Vec<String>> {
-        let all = self.session.service_zones(None);
-        match self.entries(&self.shared.service_zones, (), &service.to_owned(), all).await? {
-            Some(found) => Ok(found),
-            None => Ok(self.session.service_zones(Some(service)).await?.into_values().flatten().collect()),
+        let managed = self.managed_endpoints().await?;
+        if let Some(batch) = managed.and_then(|managed| managed.services.filter("service-name", service)) {
+            let (reads, all) = (&self.shared.service_zones, self.session.zones_of_services(&batch));
+            if let Some(found) = self.entries(reads, batch.clone(), &service.to_owned(), all).await? {
+                return Ok(found);
+            }
         }
+        self.session.service_zones(service).await
     }
 
+    /// Of a zone, only the plain CNAMEs of endpoints are shared. No other record can have the name of one.
     pub async fn records(&self, key: &RecordKey) -> Result<Vec<RecordSet>> {
-        let all = async { Ok(index(self.session.records(&key.zone).await?, RecordSet::name)) };
-        match self.entries(&self.shared.records, key.zone.clone(), &key.name, all).await? {
-            Some(found) => Ok(found),
-            None => self.session.records_named(key).await,
+        if let Some(managed) = self.managed_endpoints().await? {
+            // With more pages than endpoints, one call for each record is cheaper.
+            let most_pages = managed.by_id.len();
+            let all = async {
+                let sets = self.session.records(&key.zone, most_pages, points_to_endpoint).await?;
+                Ok(index(sets, RecordSet::name))
+            };
+            if let Some(found) = self.entries(&self.shared.records, key.zone.clone(), &key.name, all).await? {
+                return Ok(found);
+            }
         }
+        self.session.records_named(key).await
     }
 
     pub async fn groups(&self, filters: Filters) -> Result<Vec<Group>> {
@@ -111,6 +148,28 @@ impl Lookups<'_> {
 
     pub async fn zone_tags(&self, id: &ZoneId) -> Result<Tags> {
         self.same(&self.shared.zone_tags, id.clone(), || self.session.zone_tags(id)).await
+    }
+
+    /// `None` when the pass may not share.
+    async fn managed_endpoints(&self) -> Result<Option<Arc<ManagedEndpoints>>> {
+        let fetch = async {
+            self.session.endpoints(&self.managed).await.map(|endpoints| ManagedEndpoints {
+                services: Batches::of(endpoints.iter().map(|it| it.service.clone()).collect()),
+                by_id: endpoints.into_iter().map(|it| (it.id.clone(), it)).collect(),
+            })
+        };
+        self.shared.endpoints.get(self.reader, (self.session.serial, self.managed.clone()), Box::pin(fetch)).await
+    }
+
+    /// `None` when the pass may not share.
+    async fn managed_groups(&self) -> Result<Option<Arc<ManagedGroups>>> {
+        let fetch = async {
+            self.session.groups(&self.managed).await.map(|groups| ManagedGroups {
+                ids: Batches::of(groups.iter().map(|it| it.id.clone()).collect()),
+                by_id: groups.into_iter().map(|it| (it.id.clone(), it)).collect(),
+            })
+        };
+        self.shared.groups.get(self.reader, (self.session.serial, self.managed.clone()), Box::pin(fetch)).await
     }
 
     /// One object's part of a wide read. `None` when the pass may not share, or the read has nothing for it.
@@ -139,8 +198,8 @@ impl Lookups<'_> {
     }
 }
 
-fn managed() -> Filters {
-    Filters::of(format!("tag:{}", OPERATOR_TAG.0), OPERATOR_TAG.1)
+fn points_to_endpoint(set: &RecordSet) -> bool {
+    set.target().is_some_and(|target| target.endpoint_id().is_some())
 }
 
 fn index<K: Eq + Hash, V>(items: Vec<V>, key: impl Fn(&V) -> K) -> Index<K, V> {
@@ -149,4 +208,19 @@ fn index<K: Eq + Hash, V>(items: Vec<V>, key: impl Fn(&V) -> K) -> Index<K, V> {
         index.entry(key(&item)).or_default().push(item);
     }
     index
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_value_is_in_one_batch_that_ec2_takes() {
+        let ids: Vec<_> = (0..450).map(|number| format!("sg-{number:03}")).collect();
+        let batches = Batches::of(ids.iter().cloned().collect());
+        for (id, batch) in [("sg-000", 0..200), ("sg-199", 0..200), ("sg-200", 200..400), ("sg-449", 400..450)] {
+            assert_eq!(batches.filter("group-id", id), Some(Filters::any_of("group-id", &ids[batch])));
+        }
+        assert_eq!(batches.filter("group-id", "sg-450"), None);
+    }
 }

@@ -23,11 +23,11 @@ use self::lookups::{Lookups, Shared};
 use self::placement::Placements;
 use super::check::{check, check_deletion_policy};
 use super::memo::{Home, Memo, last_served_by_go};
-use super::naming::Naming;
+use super::naming::{Naming, OPERATOR_TAG};
 use super::world::{Observed, Sessions, World, is_controlled_by};
 use super::{Endpoints, FINALIZER};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus};
-use crate::aws::Session;
+use crate::aws::{Filters, Session};
 use crate::credentials::Gateway;
 use crate::problem::Problem;
 use crate::settings::Settings;
@@ -103,7 +103,7 @@ impl<'a> Survey<'a> {
         };
         let located = self.locate(&facts.region?, &naming).await?;
         let (session, mut world) = self.first_sight(located, naming);
-        let lookups = self.lookups(&session);
+        let lookups = self.lookups(&session, &world.naming);
         self.read_network(&lookups, &mut world).await?;
         if self.deleting {
             if let Some(doubt) = Box::pin(self.read_heir(&lookups, &mut world)).await? {
@@ -195,8 +195,13 @@ impl<'a> Survey<'a> {
         Ok(self.ownership(resource).await?.heirs.into_iter().next())
     }
 
-    fn lookups<'s>(&'s self, session: &'s Session) -> Lookups<'s> {
-        Lookups { session, shared: &self.observer.shared, reader: self.reader }
+    fn lookups<'s>(&'s self, session: &'s Session, naming: &Naming) -> Lookups<'s> {
+        let mut managed = Filters::of(format!("tag:{}", OPERATOR_TAG.0), OPERATOR_TAG.1);
+        // Each hosted control plane has a cluster tag of its own, which would leave its objects nothing to share.
+        if !self.spec.is_for_control_plane() {
+            managed = managed.and("tag-key", &naming.cluster_key());
+        }
+        Lookups { session, shared: &self.observer.shared, reader: self.reader, managed }
     }
 }
 

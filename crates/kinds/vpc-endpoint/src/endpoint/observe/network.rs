@@ -7,7 +7,7 @@ use kube::ResourceExt;
 use super::lookups::Lookups;
 use super::subnets::{Discovery, common_vpc, none_named, one_per_zone};
 use super::{Survey, first_set, note_misfit};
-use crate::aws::Filters;
+use crate::aws::{FILTER_VALUES, Filters};
 use crate::endpoint::naming::{NAME_TAG, Naming};
 use crate::endpoint::world::{NodeGroups, Subnets, World};
 use crate::model::{Subnet, Tags, Vpc, missing_tags};
@@ -85,7 +85,10 @@ impl Survey<'_> {
             let mut vpcs = session.vpcs(&Filters::default()).await?;
             vpcs.retain(|vpc| self.offers(vpc));
             let candidates: Vec<_> = vpcs.into_iter().map(|vpc| vpc.id).collect();
-            let endpoints = session.endpoints(&Filters::default()).await?;
+            let mut endpoints = Vec::new();
+            for batch in candidates.chunks(FILTER_VALUES) {
+                endpoints.extend(session.endpoints(&Filters::any_of("vpc-id", batch)).await?);
+            }
             let object = (self.namespace.clone(), self.object.name_any());
             let chosen = self.observer.placements.choose(object, naming.endpoint_name(), &candidates, &endpoints);
             let none = || format!("no VPC in {} fits spec.vpc.ids or spec.vpc.tags", session.region);

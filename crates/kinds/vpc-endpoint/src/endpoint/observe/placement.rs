@@ -1,6 +1,6 @@
 //! Spreads new endpoints over the VPCs on offer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -33,14 +33,13 @@ impl Placements {
         let endpoints = || endpoints.iter().filter(|endpoint| !endpoint.is(state::DELETED));
         let mut placements = self.0.lock();
         placements.retain(|other, placement| *other != object && placement.made.elapsed() < HOLD);
-        let is_listed = |placement: &Placement| {
-            endpoints().any(|it| it.vpc == placement.vpc && it.tags.get(NAME_TAG) == Some(&placement.endpoint_name))
-        };
-        let load = |vpc: &String| {
-            let in_flight = placements.values().filter(|placement| placement.vpc == *vpc && !is_listed(placement));
-            endpoints().filter(|endpoint| endpoint.vpc == *vpc).count() + in_flight.count()
-        };
-        let vpc = candidates.iter().min_by_key(|vpc| (load(vpc), *vpc))?.clone();
+        let listed: HashSet<_> = endpoints().filter_map(|it| Some((&it.vpc, it.tags.get(NAME_TAG)?))).collect();
+        let in_flight = placements.values().filter(|it| !listed.contains(&(&it.vpc, &it.endpoint_name)));
+        let mut loads = HashMap::<String, usize>::new();
+        for vpc in endpoints().map(|it| &it.vpc).chain(in_flight.map(|it| &it.vpc)) {
+            *loads.entry(vpc.clone()).or_default() += 1;
+        }
+        let vpc = candidates.iter().min_by_key(|vpc| (loads.get(*vpc).copied().unwrap_or(0), *vpc))?.clone();
         placements.insert(object, Placement { vpc: vpc.clone(), endpoint_name, made: Instant::now() });
         Some(vpc)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hawser_engine::{Change, Notice, Shown, Step, Verb};
 
+use super::dns::zone_resource;
 use super::draft::{Chain, Draft, Part, step};
 use super::{Action, DnsAction, omitted};
 use crate::api::{SecretRef, VpcEndpointSpec};
@@ -33,6 +34,15 @@ fn action(call: crate::aws::Association, association: &Association) -> Action {
     DnsAction::ChangeAssociation { call, association: association.clone() }.into()
 }
 
+/// The zone goes by its id, because a deletion may not know its name.
+fn association_key(association: &Association) -> String {
+    format!("association of {} with {}", association.vpc.id, association.zone)
+}
+
+fn authorization_key(association: &Association) -> String {
+    format!("authorisation for {} in {}", association.vpc.id, association.zone)
+}
+
 pub fn add(draft: &mut Draft, dns: &Dns) {
     let Some(site) = dns.sites.first() else { return };
     let is_there =
@@ -47,13 +57,16 @@ pub fn add(draft: &mut Draft, dns: &Dns) {
         }
         draft.memo.associations.extend(association.clone());
         draft.memo.authorizations.extend(association.clone());
-        let resource = format!("hosted zone {}", site.zone_name);
+        let (resource, id) = (zone_resource(&site.zone_name), &vpc.id);
         if association.as_ref().is_none_or(|association| !dns.authorized.contains(association)) {
-            let step = Step::new(Verb::Update, &resource, format!("let the owner of {} associate it", vpc.id));
+            let reason = format!("let the owner of {id} associate it");
+            let step = Step::new(Verb::Create, format!("authorisation for {id} in {resource}"), reason)
+                .keyed(association.as_ref().map(authorization_key).unwrap_or_default());
             draft.add(&mut chain, step, association.as_ref().map(|it| action(Authorize, it)));
         }
-        let step =
-            step(Verb::Update, resource.clone(), format!("associate {}", vpc.id)).changing([Change::set("vpcs", &vpc)]);
+        let step = step(Verb::Create, format!("association of {id} with {resource}"), "the spec lists the VPC")
+            .keyed(association.as_ref().map(association_key).unwrap_or_default())
+            .changing([Change::set("vpcs", &vpc)]);
         draft.add(&mut chain, step, association.as_ref().map(|it| action(Associate, it)));
         draft.add(&mut chain, deauthorizing(resource, &vpc), None::<Action>);
     }
@@ -67,7 +80,7 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
     let zone = dns.sites.first().and_then(|site| site.zone.as_ref());
     let is_under_way = |it: &Association| wanted.contains(it) && zone.is_some_and(|zone| !zone.vpcs.contains(&it.vpc));
     let resource = |it: &Association| match zone.filter(|zone| zone.id == it.zone) {
-        Some(zone) => format!("hosted zone {}", zone.name),
+        Some(zone) => zone_resource(&zone.name),
         None => format!("hosted zone {}", it.zone),
     };
     let waived = waive(draft, dns, leaving);
@@ -76,7 +89,8 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
         if dns.deauthorized.contains(spent) || waived.contains(&action) {
             draft.memo.authorizations.remove(spent);
         } else {
-            draft.add(&mut Chain::of(Part::Record), deauthorizing(resource(spent), &spent.vpc), Some(action));
+            let step = deauthorizing(resource(spent), &spent.vpc).keyed(authorization_key(spent));
+            draft.add(&mut Chain::of(Part::Record), step, Some(action));
         }
     }
     for old in draft.memo.associations.clone().difference(&wanted) {
@@ -90,6 +104,7 @@ pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
             draft.flag(Part::Record, problem.clone());
         } else {
             let step = step(Verb::Update, resource(old), format!("disassociate {}", old.vpc.id))
+                .keyed(association_key(old))
                 .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)]);
             draft.add(
                 &mut Chain::of(Part::Record).open_if(may_remove),

@@ -19,6 +19,10 @@ pub fn named_records(status: &VpcEndpointStatus) -> impl Iterator<Item = Option<
     [first, (&*status.addtl_hosted_zone_id, &*status.addtl_resource_record_set)].into_iter().map(key)
 }
 
+pub fn zone_resource(name: &DnsName) -> String {
+    format!("hosted zone {name}")
+}
+
 impl Draft<'_> {
     fn is_named(&self, key: &RecordKey) -> bool {
         named_records(&self.status).any(|named| named.as_ref() == Some(key))
@@ -91,7 +95,7 @@ fn plan_zone(draft: &mut Draft, chain: &mut Chain, site: &Site, vpc: &Vpc) {
         return;
     }
     draft.memo.zones.insert(name.clone());
-    let resource = format!("hosted zone {name}");
+    let resource = zone_resource(name);
     let tagging =
         |tags: &Tags, reason| step(Verb::Update, resource.clone(), reason).changing([Change::set("tags", tags)]);
     let Some(zone) = &site.zone else {

@@ -139,6 +139,11 @@ impl<'a> Draft<'a> {
         self.main_problem().is_none()
     }
 
+    /// Whether nothing is amiss, and every step so far can be taken now.
+    pub fn is_unhindered(&self) -> bool {
+        self.problems.is_empty() && self.steps.iter().all(|step| !matches!(step.effect, Effect::Foreseen))
+    }
+
     pub fn problem_of(&self, part: Part) -> Option<&Problem> {
         self.problems.get(&part).or(self.pending.get(&part))
     }

@@ -79,7 +79,8 @@ fn wanted_rules(draft: &Draft, vpc: &Vpc) -> BTreeSet<Rule> {
 fn authorize(draft: &mut Draft, chain: &mut Chain, wanted: &BTreeSet<Rule>) {
     let world = draft.world;
     let unknown_to_go = |rule: &&Rule| matches!((&rule.peer, &world.node_groups), (Peer::Group(id), Ok(nodes)) if !nodes.of_openshift.contains(id));
-    let missing = wanted.iter().filter(|rule| world.rules.iter().all(|stored| stored.rule != **rule));
+    let present: BTreeSet<&Rule> = world.rules.iter().map(|stored| &stored.rule).collect();
+    let missing = wanted.iter().filter(|rule| !present.contains(*rule));
     let (deferred, missing): (Vec<_>, Vec<_>) = missing.partition(|rule| world.inherited && unknown_to_go(rule));
     draft.deferred.extend(deferred.iter().map(|rule| format!("the rule for {rule} is not added")));
     for direction in Direction::BOTH {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use hawser_engine::{Change, Notice, Shown, Verb};
 use kube::ResourceExt;
 
+use super::dns::zone_resource;
 use super::draft::{Chain, Draft, Part, step};
 use super::{DnsAction, associations, omitted};
 use crate::aws::RecordChange;
@@ -59,7 +60,7 @@ pub fn remove(draft: &mut Draft, chain: &mut Chain, dns: &Dns, reason: &str) {
                 let step = step(Verb::Delete, format!("hosted zone {name} ({id})"), reason).losing(format!(
                     "the zone holds no record, but its id {id} and its links to VPCs are gone for good"
                 ));
-                draft.add(chain, step, Some(DnsAction::DeleteZone { id: id.clone() }));
+                draft.add(chain, step.keyed(zone_resource(name)), Some(DnsAction::DeleteZone { id: id.clone() }));
             }
         }
     }

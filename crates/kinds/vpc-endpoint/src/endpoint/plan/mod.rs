@@ -70,8 +70,17 @@ pub fn plan(subject: &Subject<VpcEndpoint>, observed: &Observed) -> Plan<Action,
 
 fn plan_in(subject: &Subject<VpcEndpoint>, world: &World) -> Plan<Action, Reason> {
     let mut draft = draft(subject, world);
-    let outcome = draft.main_problem().cloned().map_or(Outcome::Ready, Outcome::from);
-    match Course::of(subject, world) {
+    let course = Course::of(subject, world);
+    let outcome = match draft.main_problem() {
+        Some(problem) => Outcome::from(problem.clone()),
+        // The memo's note of a create goes once a read shows the resource. That write must come before Ready.
+        None if course == Course::Converge && (draft.memo.new_group.is_some() || draft.memo.new_endpoint.is_some()) => {
+            let message = "waiting for EC2 to show what it has just created";
+            Outcome::Waiting(Cause::new(Reason::Pending, message).after(Duration::ZERO))
+        }
+        None => Outcome::Ready,
+    };
+    match course {
         Course::TearDown => Plan { steps: teardown::finish(draft), outcome },
         Course::Vacate if draft.is_done() => {
             let afresh = Cause::new(Reason::Pending, "starting afresh where the spec now points").after(Duration::ZERO);

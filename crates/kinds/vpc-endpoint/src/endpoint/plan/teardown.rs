@@ -23,10 +23,11 @@ pub fn plan(draft: &mut Draft, reason: &str) {
     if let Some(notice) = hand_over(draft) {
         return draft.notices.push(notice);
     }
-    // Only the endpoint shows that a record is this object's, so it goes after them.
-    let mut chain = Chain { part: Part::Endpoint, open: draft.is_done() };
+    // Only the endpoint shows that a record is this object's, so it goes after them. Its place in the plan sees to
+    // that, and lets the undoing of a create pass over a record or a zone that was adopted.
+    let mut chain = Chain { part: Part::Endpoint, open: draft.is_unhindered() };
     // Once the endpoint has gone, nothing else tells in which account the Go operator's group is.
-    if chain.open && draft.world.group.get().is_some() {
+    if draft.is_done() && draft.world.group.get().is_some() {
         draft.memo.home.get_or_insert_with(|| draft.world.home.clone());
     }
     remove_endpoint(draft, &mut chain, reason);
@@ -47,6 +48,7 @@ fn remove_endpoint(draft: &mut Draft, chain: &mut Chain, reason: &str) {
             let step = step(Verb::Delete, format!("{} ({})", endpoint::resource(draft), endpoint.id), reason).losing(
                 "every connection through the endpoint is cut, and a new one gets another id and other addresses",
             );
+            let step = step.keyed(endpoint::resource(draft));
             draft.add(chain, step, Some(EndpointAction::Delete { id: endpoint.id.clone() }));
         }
         Some(endpoint) => {
@@ -65,6 +67,7 @@ fn remove_group(draft: &mut Draft, chain: &mut Chain, reason: &str) {
     match world.group.get() {
         Some(group) => {
             let step = step(Verb::Delete, format!("{} ({})", group::resource(draft), group.id), reason)
+                .keyed(group::resource(draft))
                 .losing("the group's rules go with it, those added by hand too");
             draft.add(chain, step, Some(GroupAction::Delete { id: group.id.clone() }));
         }

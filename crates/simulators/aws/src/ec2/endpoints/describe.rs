@@ -8,8 +8,8 @@ use crate::wire::{Call, Params, Result, Xml};
 
 pub(super) const ENDPOINTS: Listing = Listing { set: "vpcEndpointSet", id: "vpcEndpointId", unpaged_ids: None };
 
-/// moto fails on the first, and does not know the true state.
-const NOT_FOR_MOTO: [&str; 2] = ["vpc-endpoint-id", "vpc-endpoint-state"];
+/// The filters that only the proxy applies. moto fails on the first, and does not know the true state.
+const NOT_FOR_MOTO: [&str; 3] = ["vpc-endpoint-id", "vpc-endpoint-state", "vpc-id"];
 
 pub(crate) async fn describe(cloud: &Cloud, call: &Call) -> Result<Xml> {
     let ids = BTreeSet::from_iter(call.params.list("VpcEndpointId"));

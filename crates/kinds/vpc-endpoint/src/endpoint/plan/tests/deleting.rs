@@ -2,11 +2,12 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::*;
 use crate::endpoint::world::{OldZone, Successor};
+use crate::problem::{Problem, Reason};
 
 const DELETE_RECORD: &str = "delete record db.zone";
 const DELETE_ZONE: &str = "delete hosted zone zone (Z1)";
 
-fn deleting() -> Case {
+pub fn deleting() -> Case {
     let mut case = Case::settled();
     case.subject.phase = Phase::Deleting;
     let site = case.dns().sites.remove(0);
@@ -23,7 +24,7 @@ fn lets_go(case: &Case) -> bool {
 #[test]
 fn the_order_is_record_zone_endpoint_group_and_finalizer() {
     let mut case = deleting();
-    let rest = ["[delete VPC endpoint c-db-vpce (vpce-1)]", "[delete security group c-db-sg (sg-1)]"];
+    let rest = ["delete VPC endpoint c-db-vpce (vpce-1)", "delete security group c-db-sg (sg-1)"];
     assert_eq!(case.steps(), [[DELETE_RECORD, DELETE_ZONE], rest].concat());
     (*case.dns(), case.endpoint().state) = (Dns::default(), "deleting".to_owned());
     assert_eq!((case.first_action(), lets_go(&case)), (None, false));
@@ -98,4 +99,12 @@ fn a_group_that_a_lost_reply_may_have_made_is_waited_for() {
     assert_eq!((case.outcome(), lets_go(&case)), ("Waiting Deleting".to_owned(), false));
     case.wait(180);
     assert!(lets_go(&case));
+}
+
+#[test]
+fn the_endpoint_waits_while_its_record_cannot_be_deleted() {
+    let mut case = deleting();
+    let refusal = (case.first_action().unwrap(), Problem::retry(Reason::AwsError, "refused"));
+    case.world.setbacks.push(refusal);
+    assert_eq!((case.first_action(), case.outcome()), (None, "Retry AWSError".to_owned()));
 }

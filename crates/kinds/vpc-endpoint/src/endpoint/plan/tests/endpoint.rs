@@ -131,3 +131,16 @@ fn a_spent_token_is_replaced_only_once_a_search_would_show_what_it_made() {
     case.wait(180);
     assert!(token(&case).is_some() && token(&case) != first);
 }
+
+#[test]
+fn an_object_is_ready_only_once_its_memo_needs_no_further_write() {
+    let (mut case, endpoint) = creating();
+    case.world.endpoint = Presence::Created(endpoint.clone());
+    case.store_memo();
+    assert_eq!((case.steps(), case.outcome()), (vec![], "Waiting Pending".to_owned()));
+    assert!(case.memo().new_endpoint.is_some(), "a read may still miss the endpoint");
+
+    case.world.endpoint = Presence::Seen(endpoint);
+    case.store_memo();
+    assert_eq!((case.memo().new_endpoint, case.bookkeeping(), case.outcome()), (None, json!({}), "Ready".to_owned()));
+}

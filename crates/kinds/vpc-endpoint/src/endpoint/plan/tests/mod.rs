@@ -5,6 +5,7 @@ mod endpoint;
 mod omissions;
 mod records;
 mod rules;
+mod undoing;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
