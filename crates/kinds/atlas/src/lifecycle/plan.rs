@@ -128,13 +128,10 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell
         step.changing(edit.changes()).by(Action::Bequeath(heir.clone(), edit.clone()))
     };
     let mut steps: Vec<_> = ties.bequests.iter().map(bequeath).chain(ties.secrets.iter().map(delete)).collect();
-    let has_work = !own.steps.is_empty();
-    if !has_work && own.outcome != Outcome::Ready {
+    if !own.steps.is_empty() || own.outcome != Outcome::Ready {
+        steps.extend(own.steps.into_iter().map(wrap));
         return Plan { steps, outcome: own.outcome };
     }
-    // The undo for a vanished object skips the deletion of what was adopted, and must still come to the last step,
-    // which lets go of the credentials.
-    steps.extend(own.steps.into_iter().map(wrap));
     let edit = match view.memo.credentials.clone() {
         Some(secret) => Memo { releasing: Some(secret), finished: true, ..Memo::default() }.edit(),
         None => MetadataEdit::default().remove_finalizer(FINALIZER),
@@ -145,7 +142,7 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell
         let notice = M::protection(view.spec).filter(|_| view.metadata().deletion_timestamp.is_some());
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
-    Plan { steps, outcome: if has_work { own.outcome } else { Outcome::Paused } }
+    Plan { steps, outcome: Outcome::Paused }
 }
 
 fn release<M: Managed>(view: &View<M>, phase: Phase, secret: &SecretName, holders: &Holders) -> Planned<M> {
