@@ -81,6 +81,12 @@ impl Aliases {
         self.0.get(project).map_or(project, String::as_str)
     }
 
+    /// All that has this [canonical](Self::canonical) form, numbers first.
+    pub fn spellings<'a>(&'a self, canonical: &'a str) -> impl Iterator<Item = &'a str> {
+        let numbers = self.0.iter().filter(move |(_, id)| *id == canonical).map(|(number, _)| number.as_str());
+        numbers.chain((!self.0.contains_key(canonical)).then_some(canonical))
+    }
+
     pub fn is_same(&self, one: &str, other: &str) -> bool {
         self.canonical(one) == self.canonical(other)
     }

@@ -44,10 +44,12 @@ async fn what_a_vanished_object_made_is_deleted_unless_it_is_kept_or_adopted() -
         .post(&t.path("privateEndpoint/endpointService"), json!({"providerName": "AWS", "region": "us-east-1"}))?;
     let before = t.atlas().leftovers().await;
     assert_eq!(before.len(), 3, "{before:?}");
-    vanish(&t, &proxy, LINK, link(&[ENDPOINT]), "/endpoint").await?;
 
-    // Now only the vanished object holds the credentials, and it lets go although it deletes no service.
+    // Only the next object holds the credentials, and it lets go of them although it deletes no service.
+    let released = async || t.wait_for("v1/Secret", ATLAS_SECRET, |it| it["metadata"]["finalizers"].is_null()).await;
     t.annotate(PROJECT, "shop", POLICY, Some("keep")).await?;
-    t.wait_for("v1/Secret", ATLAS_SECRET, |it| it["metadata"]["finalizers"].is_null()).await?;
+    released().await?;
+    vanish(&t, &proxy, LINK, link(&[ENDPOINT]), "/endpoint").await?;
+    released().await?;
     only(&before.iter().map(String::as_str).collect::<Vec<_>>()).await
 }

@@ -121,7 +121,8 @@ async fn a_read_that_is_forbidden_is_not_taken_for_absence() -> Result<()> {
 #[tokio::test]
 async fn an_answer_past_the_bound_is_named_and_the_object_recovers() -> Result<()> {
     let t = calm().await?;
-    t.google().inject(Matching::call(Call::Get).always(), Fault::http(400, "invalid", &"x".repeat(17 << 20)));
+    // Google's errors give the message twice.
+    t.google().inject(Matching::call(Call::Get).always(), Fault::http(400, "invalid", &"x".repeat(8 << 20)));
     t.declare("a", json!({})).await?;
     t.wait_told("a", "UpdateFailed", "Google's answer is larger than hawser's limit of 16 MiB").await?;
     t.google().clear_faults();

@@ -84,6 +84,6 @@ impl Baseline {
 impl Listed {
     /// The consumer's limit, if the consumer is listed.
     fn entry(&self, consumer: &str, aliases: &Aliases) -> Option<Option<u32>> {
-        self.0.iter().find(|(listed, _)| aliases.canonical(listed) == consumer).map(|(_, limit)| *limit)
+        aliases.spellings(consumer).find_map(|spelling| self.0.get(spelling).copied())
     }
 }

@@ -49,7 +49,8 @@ proptest! {
     fn fuzz_any_text_is_one_link_or_none(text in LINK_LIKE, other in LINK_LIKE) {
         prop_assert_eq!(Link::parse(&as_beta(&text)), Link::parse(&text));
         let same = |one: &str, other: &str| Aliases::default().same_resource(one, other, "shop");
-        prop_assert!(same(&text, &as_beta(&text)));
+        let in_project = format!("projects/shop/{text}");
+        prop_assert!(same(&in_project, &as_beta(&in_project)));
         prop_assert_eq!(same(&text, &other), same(&other, &text));
     }
 

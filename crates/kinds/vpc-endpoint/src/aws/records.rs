@@ -58,12 +58,11 @@ impl Session {
         is_wanted: impl Fn(&RecordSet) -> bool,
         enough: impl Fn(&[RecordSet], usize) -> bool,
     ) -> Result<Vec<RecordSet>> {
-        const OPERATION: &str = "ListResourceRecordSets";
         let request = self.route53.list_resource_record_sets().hosted_zone_id(zone.to_string()).max_items(page_size);
         let mut request = request.set_start_record_name(start.map(DnsName::escaped));
-        let (mut sets, mut pages) = (Vec::new(), Pages::of(OPERATION));
+        let (mut sets, mut pages) = (Vec::new(), Pages::of("ListResourceRecordSets"));
         loop {
-            let page = pages.read(self.paced(OPERATION, || request.clone().send())).await;
+            let page = pages.read(self.paced("ListResourceRecordSets", || request.clone().send())).await;
             let Some(page) = unless(NO_ZONE, page)? else { return Ok(sets) };
             sets.extend(page.resource_record_sets.into_iter().map(record_set).filter(&is_wanted));
             if !page.is_truncated || enough(&sets, pages.count) {
