@@ -11,12 +11,13 @@ use parking_lot::Mutex;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::Identity;
 use crate::system::{Output, Port, Process, Scratch, clean_command};
 use crate::wait::patience;
+use crate::{Identity, Metrics};
 
 pub const CLUSTER_NAME: &str = "sandbox";
 pub const AWS_REGION: &str = "us-east-1";
+const METRICS_ADDRESS: &str = "HAWSER_METRICS_BIND_ADDRESS";
 
 /// One hawser installation: its environment, its log, and at most one `hawser run`, which is killed on drop.
 pub struct Operator {
@@ -24,6 +25,7 @@ pub struct Operator {
     running: Mutex<Option<Arc<Process>>>,
     scratch: Scratch,
     nowhere: Arc<Port>,
+    metrics: Port,
 }
 
 #[derive(Clone)]
@@ -55,7 +57,7 @@ impl Operator {
             ("HAWSER_GCP_ENDPOINT", &url),
             ("HAWSER_CLUSTER_NAME", CLUSTER_NAME),
             ("HAWSER_HEALTH_PROBE_BIND_ADDRESS", "0"),
-            ("HAWSER_METRICS_BIND_ADDRESS", "0"),
+            (METRICS_ADDRESS, "0"),
             ("HAWSER_RETRY_INTERVAL", "200ms"),
             ("NO_COLOR", "1"),
         ];
@@ -64,13 +66,31 @@ impl Operator {
         env.extend(std::env::var_os("HAWSER_LOG_LEVEL").map(|level| ("HAWSER_LOG_LEVEL".to_owned(), level)));
         let settings =
             Mutex::new(Settings { binary: binary.to_owned(), identity: identity.clone(), flags: Vec::new(), env });
-        Ok(Self { settings, running: Mutex::default(), scratch, nowhere })
+        Ok(Self { settings, running: Mutex::default(), scratch, nowhere, metrics: Port::reserve()? })
     }
 
-    /// A second installation with the same settings, acting as `identity`. Not started yet.
+    /// A second installation with the same settings, acting as `identity`. It serves no metrics, and is not started yet.
     pub fn replica(&self, identity: &Identity) -> Result<Self> {
-        let settings = Mutex::new(Settings { identity: identity.clone(), ..self.settings.lock().clone() });
-        Ok(Self { settings, running: Mutex::default(), scratch: Scratch::new()?, nowhere: self.nowhere.clone() })
+        let mut settings = Settings { identity: identity.clone(), ..self.settings.lock().clone() };
+        settings.env.insert(METRICS_ADDRESS.to_owned(), "0".into());
+        Ok(Self {
+            settings: Mutex::new(settings),
+            running: Mutex::default(),
+            scratch: Scratch::new()?,
+            nowhere: self.nowhere.clone(),
+            metrics: Port::reserve()?,
+        })
+    }
+
+    /// Has hawser serve [`Self::metrics`] from its next start.
+    pub fn serve_metrics(&self) {
+        self.set_env(METRICS_ADDRESS, self.metrics.address().to_string());
+    }
+
+    /// Scrapes the address in hawser's environment. Fails while hawser is down or starting.
+    pub async fn metrics(&self) -> Result<Metrics> {
+        let address = self.settings.lock().env.get(METRICS_ADDRESS).cloned().filter(|address| address != "0");
+        Metrics::scrape(&address.context("hawser's environment has no address for metrics")?.to_string_lossy()).await
     }
 
     /// Takes effect at the next start.

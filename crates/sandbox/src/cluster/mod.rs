@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use kube::Client;
 use kube::api::{Api, DeleteParams, DynamicObject, ListParams, Patch, PatchParams};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{ControlPlane, Identity, Operator, Output};
 use kinds::Kinds;
@@ -157,6 +157,12 @@ impl Cluster {
     pub async fn patch(&self, kind: &str, name: &str, patch: Value) -> Result<Value> {
         let (api, name) = self.locate(kind, name).await?;
         to_json(api.patch(&name, &PatchParams::default(), &self.merge(&patch)?).await, "patch", kind, &name)
+    }
+
+    /// Changes an annotation that means nothing, which starts a pass over one of hawser's objects.
+    pub async fn touch(&self, kind: &str, name: &str) -> Result<()> {
+        let annotations = json!({"sandbox.hawser.dev/touched": uuid::Uuid::new_v4().to_string()});
+        self.patch(kind, name, json!({"metadata": {"annotations": annotations}})).await.map(drop)
     }
 
     /// Sends a merge patch, like `{"status": {...}}`, to the status subresource.

@@ -55,13 +55,14 @@
 //! dies, and otherwise after a minute, or `HAWSER_SANDBOX_PATIENCE` seconds. A test also fails if a simulator saw
 //! traffic that its API description forbids, which is checked when `HAWSER_REFERENCE_DIR` is set.
 
+mod quiet;
 mod setup;
 
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use simulated_atlas::Atlas;
 use simulated_aws::Aws;
 use simulated_google::Google;
@@ -69,10 +70,6 @@ use simulated_google::Google;
 use crate::control_plane::audit::Audit;
 use crate::{Clouds, Cluster, ControlPlane, Operator, Output};
 pub use setup::{Setup, shared_moto};
-
-const QUIET_RESYNCS: u32 = 5;
-const SHORTEST_QUIET: Duration = Duration::from_millis(1500);
-const QUIET_ATTEMPTS: usize = 3;
 
 /// One test's part of the sandbox. Dropping it kills hawser.
 pub struct Test {
@@ -107,26 +104,6 @@ impl Test {
     /// The Kubernetes requests that this test's hawser makes from now on.
     pub fn audit(&self) -> Result<Audit> {
         self.plane.audit(&self.hawser.user())
-    }
-
-    /// Fails unless several resyncs go by without a Kubernetes write by hawser. Needs [`Setup::resync`].
-    ///
-    /// The last pass may still be sending its status or event, so a spell with writes is followed by another try. To
-    /// forbid every write after some moment, take an [`Self::audit`] then and look at it after this.
-    pub async fn stays_quiet(&self) -> Result<()> {
-        let resync = self.resync.context("stays_quiet needs a short resync interval, like .resync(\"200ms\")")?;
-        let mut writes = Vec::new();
-        for _ in 0..QUIET_ATTEMPTS {
-            let audit = self.audit()?;
-            tokio::time::sleep(SHORTEST_QUIET.max(resync * QUIET_RESYNCS)).await;
-            self.hawser.process_id()?;
-            self.hawser.check()?;
-            writes = audit.writes()?.iter().map(ToString::to_string).collect();
-            if writes.is_empty() {
-                return Ok(());
-            }
-        }
-        bail!("hawser keeps writing:\n{}", writes.join("\n"))
     }
 }
 

@@ -171,6 +171,8 @@ impl Setup {
         }
         if let Some(interval) = &self.resync {
             hawser.set_env("HAWSER_RESYNC_INTERVAL", interval);
+            // `stays_quiet` counts passes.
+            hawser.serve_metrics();
         }
         for (name, value) in &self.env {
             hawser.set_env(name, cluster.expand(value));

@@ -1,7 +1,11 @@
 use std::collections::BTreeMap;
+use std::future::ready;
 use std::io::ErrorKind;
 use std::net::{TcpListener, TcpStream};
-use std::time::Duration;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use hawser_sandbox::eventually;
@@ -61,9 +65,41 @@ async fn the_log_goes_on_across_restarts() -> Result<()> {
     t.hawser.check()
 }
 
+/// Serves the stand-in's metrics: two ready projects, one pass that is running, and `passes()` that have ended.
+async fn serve_metrics(t: &Test, passes: impl Fn() -> usize + Clone + Send + Sync + 'static) -> Result<()> {
+    let listener = tokio::net::TcpListener::bind(&environment(t).await?["HAWSER_METRICS_BIND_ADDRESS"]).await?;
+    let metrics = move || {
+        ready(format!(
+            r#"controller_runtime_reconcile_total{{controller="projects",result="success"}} {}
+controller_runtime_active_workers{{controller="projects"}} 1.0
+hawser_objects{{controller="projects",state="ready"}} 2"#,
+            passes()
+        ))
+    };
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(metrics)).into_future());
+    Ok(())
+}
+
+#[tokio::test]
+async fn it_is_not_quiet_until_each_ready_object_can_have_had_a_whole_pass() -> Result<()> {
+    let (t, passes) = (stand_in("atlas").resync("100ms").start().await?, Arc::new(AtomicUsize::new(7)));
+    let shown = passes.clone();
+    serve_metrics(&t, move || shown.load(Ordering::Relaxed)).await?;
+    let run = |count| _ = passes.fetch_add(count, Ordering::Relaxed);
+    let mut quiet = pin!(t.stays_quiet_despite(async || {
+        run(2);
+        Ok(())
+    }));
+    // One of the two had begun before.
+    assert!(tokio::time::timeout(Duration::from_secs(3), &mut quiet).await.is_err());
+    run(3);
+    quiet.await
+}
+
 #[tokio::test]
 async fn only_the_writes_of_this_hawser_break_the_quiet() -> Result<()> {
-    let t = stand_in("atlas").resync("100ms").start().await?;
+    let (t, start) = (stand_in("atlas").resync("100ms").start().await?, Instant::now());
+    serve_metrics(&t, move || start.elapsed().as_millis() as usize).await?;
     let as_hawser = t.acting_as(&t.plane.superuser(&t.hawser.user())?).await?;
     let audit = t.audit()?;
     t.apply(&config_map("by-admin")).await?;

@@ -106,9 +106,9 @@ async fn a_skipped_object_is_left_alone_until_the_annotation_goes() -> Result<()
         t.patch(PROJECT, "shop", json!({"metadata": {"annotations": {SKIP: "skip"}}, "spec": spec})).await
     };
     let skipped = skip_and_tag("a").await?;
-    t.stays_quiet().await?;
+    t.stays_quiet_despite(async || t.touch(PROJECT, "shop").await).await?;
     t.atlas().clear_requests();
-    t.stays_quiet().await?;
+    t.stays_quiet_despite(async || t.touch(PROJECT, "shop").await).await?;
     assert_eq!((&t.get(PROJECT, "shop").await?["status"], t.atlas().requests()), (&skipped["status"], vec![]));
 
     t.annotate(PROJECT, "shop", SKIP, None).await?;

@@ -12,7 +12,7 @@ async fn assert_paused(t: &Scene, name: &str) -> Result<()> {
     t.google().clear_requests();
     t.declare(name, json!({})).await?;
     t.wait_for(KIND, name, |object| object["metadata"]["finalizers"] == json!(FINALIZERS)).await?;
-    t.stays_quiet().await?;
+    t.stays_quiet_despite(async || t.touch(KIND, name).await).await?;
     assert_eq!(t.get(KIND, name).await?["status"]["conditions"], Value::Null);
     assert!(t.google().requests().iter().all(|request| request.attachment.as_deref() != Some(name)));
     Ok(())
