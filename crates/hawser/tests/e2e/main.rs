@@ -3,6 +3,7 @@
 mod atlas;
 mod aws_proxy;
 mod canary;
+mod chaos;
 mod chart;
 mod command_line;
 mod crds;

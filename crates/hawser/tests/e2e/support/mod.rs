@@ -1,6 +1,7 @@
 //! What every end-to-end test imports. [`hawser_sandbox::harness`] explains how to write one.
 
 pub mod front;
+pub mod team;
 pub mod tenant;
 
 pub use anyhow::Result;

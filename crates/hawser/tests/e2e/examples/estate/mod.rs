@@ -4,59 +4,14 @@ mod renames;
 mod true_plan;
 mod upgrade;
 
-use std::collections::BTreeMap;
-
 use hawser_sandbox::is_ready;
 use simulated_aws::NewService;
 
 use super::*;
+use crate::support::team::{CHOICES, GOOGLE_REGION, Team};
 use crate::vpc_endpoint::openshift::crd;
 
 const COMMON: &str = include_str!("common.yaml");
-const TEAM: &str = include_str!("team.yaml");
-const GOOGLE_REGION: &str = "us-central1";
-
-/// Each variable of `team.yaml` with the values that it may take. The first is the default.
-const CHOICES: [(&str, &[&str]); 14] = [
-    ("$NETWORKS", &["[{cidrBlock: 10.1.0.0/16}]", "[{cidrBlock: 10.1.0.0/16}, {cidrBlock: 10.2.0.0/16}]", "[]"]),
-    ("$DAYS", &["7", "14", "3"]),
-    ("$JAVASCRIPT", &["false", "true"]),
-    ("$CLUSTER_OPTION", &["", "pitEnabled: true", "diskSizeGB: 40", "tags: [{key: owner, value: shop}]"]),
-    ("$TIER", &["M20", "M30", "M40"]),
-    ("$NODES", &["3", "5"]),
-    ("$ROLES", &["[{roleName: read, databaseName: shop}]", "[{roleName: readWrite, databaseName: shop}]"]),
-    ("$ENDPOINT", &["first", "second"]),
-    ("$PORT", &["443", "5432"]),
-    ("$HOSTNAME", &["pay", "payments"]),
-    ("$PARTNER", &["first-partner", "second-partner"]),
-    ("$LIMIT", &["5", "2", "9"]),
-    ("$COLOUR", &["red", "green"]),
-    ("$KEY", &["ENDPOINT", "ENDPOINT_ID"]),
-];
-
-/// The objects of `team.yaml`, and what they stand for.
-#[derive(Clone)]
-struct Team {
-    /// Of the Atlas and Google projects, the VpcEndpoint and its zone.
-    name: String,
-    namespace: String,
-    /// Ends the name of each object that can be renamed.
-    suffix: &'static str,
-    values: BTreeMap<&'static str, &'static str>,
-}
-
-impl Team {
-    fn named(name: &str) -> Self {
-        let values = CHOICES.iter().map(|(variable, values)| (*variable, values[0])).collect();
-        Self { name: name.to_owned(), namespace: name.to_owned(), suffix: "", values }
-    }
-
-    fn manifests(&self) -> String {
-        let placed =
-            TEAM.replace("$TEAM", &self.name).replace("$HOME", &self.namespace).replace("$SUFFIX", self.suffix);
-        self.values.iter().fold(placed, |text, (variable, value)| text.replace(variable, value))
-    }
-}
 
 impl World {
     /// Makes what `common.yaml` needs: a hosted control plane, and a consumer that waits to be accepted.

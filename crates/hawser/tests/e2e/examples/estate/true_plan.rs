@@ -3,6 +3,8 @@
 //! Each seed is one team. It finds some things in the clouds already, and goes through rounds of random edits and
 //! drift. `HAWSER_PLAN_SEEDS=4,5,6` tries other seeds.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use simulated_google::{ConnectionPreference, Settings};
 

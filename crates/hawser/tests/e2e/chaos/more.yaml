@@ -1,0 +1,19 @@
+# What each team has beside team.yaml: an Object that handles a secret, and an export that needs a child process.
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: Object
+metadata: {name: copy$SUFFIX, namespace: $HOME}
+spec:
+  providerConfigRef: {kind: ClusterProviderConfig, name: default}
+  references:
+  - patchesFrom: {apiVersion: v1, kind: Secret, name: password, fieldPath: data.password}
+  forProvider:
+    manifest: {apiVersion: v1, kind: Secret, metadata: {name: copy}}
+---
+apiVersion: services.k8s.aws/v1alpha1
+kind: FieldExport
+metadata: {name: consumer$SUFFIX, namespace: $HOME}
+spec:
+  from:
+    resource: {group: compute.cnrm.cloud.google.com, kind: ComputeServiceAttachment, name: orders$SUFFIX}
+    path: '.spec.consumerAcceptLists[0] | "\(.projectRef.external)/\(.connectionLimit)"'
+  to: {kind: configmap, name: exports, key: CONSUMER}
