@@ -1,17 +1,20 @@
 //! Runs users' programs in a child process with limits, because a thread can be neither stopped nor kept from
 //! exhausting the stack or the heap.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Output, Stdio};
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, Signal, setrlimit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
-use tokio::sync::Semaphore;
+use tokio::sync::{AcquireError, Semaphore, SemaphorePermit};
 
 /// The first argument with which the binary must call [`serve`]. The second is the evaluator's name.
 pub const SUBCOMMAND: &str = "__evaluate";
@@ -19,10 +22,12 @@ pub const SUBCOMMAND: &str = "__evaluate";
 const CPU_SECONDS: u64 = 1;
 const MEMORY_BYTES: u64 = 64 << 20;
 const STACK_BYTES: u64 = 8 << 20;
+/// Room for the largest value that an export can write, in base64.
+const REPLY_BYTES: u64 = 2 << 20;
 /// The limit is on CPU time, so that a busy node does not condemn a sound program. This is the backstop.
 const WALL_TIME: Duration = Duration::from_secs(20);
 
-static CHILDREN: Semaphore = Semaphore::const_new(4);
+static CHILDREN: Places = Places::new(4);
 
 /// A function from a JSON request to a JSON reply that is only ever called in the child.
 #[derive(Clone, Copy)]
@@ -37,27 +42,40 @@ pub enum ConfinedError {
     TooSlow,
     #[error("it nested too deeply or needed more than {} MiB of memory", MEMORY_BYTES >> 20)]
     TooLarge,
+    #[error("its answer is larger than hawser's limit of {} MiB", REPLY_BYTES >> 20)]
+    ReplyTooLarge,
     /// No fault of the program's, and worth retrying.
     #[error("the evaluator could not run: {0}")]
     Unavailable(#[from] io::Error),
 }
 
 impl Evaluator {
-    /// Evaluates in a child process that has an empty environment.
+    /// As [`run_for`](Self::run_for), for a program that belongs to no namespace.
     pub async fn run<Reply: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Reply, ConfinedError> {
+        self.run_for("", request).await
+    }
+
+    /// Evaluates in a child process that has an empty environment. Namespaces that wait for a child take turns.
+    pub async fn run_for<Reply: DeserializeOwned>(
+        &self,
+        namespace: &str,
+        request: &impl Serialize,
+    ) -> Result<Reply, ConfinedError> {
+        let _place = CHILDREN.take(namespace).await;
         let request = serde_json::to_vec(request).map_err(io::Error::from)?;
-        let _permit = CHILDREN.acquire().await;
-        let output = tokio::time::timeout(WALL_TIME, self.exchange(&request)).await.map_err(io::Error::from)??;
-        match output.status.signal().and_then(Signal::from_named_raw) {
+        let (status, reply) =
+            tokio::time::timeout(WALL_TIME, self.exchange(&request)).await.map_err(io::Error::from)??;
+        match status.signal().and_then(Signal::from_named_raw) {
             Some(Signal::XCPU) => Err(ConfinedError::TooSlow),
             Some(Signal::ABORT | Signal::SEGV) => Err(ConfinedError::TooLarge),
-            _ if output.status.success() => serde_json::from_slice(&output.stdout)
-                .map_err(|_| io::Error::other("its reply could not be decoded").into()),
-            _ => Err(io::Error::other(output.status.to_string()).into()),
+            _ if status.success() => {
+                serde_json::from_slice(&reply).map_err(|_| io::Error::other("its reply could not be decoded").into())
+            }
+            _ => Err(io::Error::other(status.to_string()).into()),
         }
     }
 
-    async fn exchange(&self, request: &[u8]) -> io::Result<Output> {
+    async fn exchange(&self, request: &[u8]) -> Result<(ExitStatus, Vec<u8>), ConfinedError> {
         let mut child = Command::new(std::env::current_exe()?)
             .args([SUBCOMMAND, self.name])
             .env_clear()
@@ -71,7 +89,45 @@ impl Evaluator {
             // A child that died early says why in its exit status.
             stdin.write_all(request).await.ok();
         }
-        child.wait_with_output().await
+        let stdout = child.stdout.take().ok_or_else(|| io::Error::other("it has no standard output"))?;
+        let reply = read_reply(stdout).await?;
+        Ok((child.wait().await?, reply))
+    }
+}
+
+async fn read_reply(stdout: impl AsyncRead + Unpin) -> Result<Vec<u8>, ConfinedError> {
+    let (mut limited, mut reply) = (AsyncReadExt::take(stdout, REPLY_BYTES + 1), Vec::new());
+    AsyncReadExt::read_to_end(&mut limited, &mut reply).await?;
+    if reply.len() as u64 > REPLY_BYTES { Err(ConfinedError::ReplyTooLarge) } else { Ok(reply) }
+}
+
+/// The places for children that run at once.
+struct Places {
+    free: Semaphore,
+    /// Each namespace that is waiting has its own line, and only the first in a line waits for a free place.
+    lines: Mutex<BTreeMap<String, Weak<Semaphore>>>,
+}
+
+impl Places {
+    const fn new(count: usize) -> Self {
+        Self { free: Semaphore::const_new(count), lines: Mutex::new(BTreeMap::new()) }
+    }
+
+    async fn take(&self, namespace: &str) -> Result<SemaphorePermit<'_>, AcquireError> {
+        let line = self.line(namespace);
+        let _first = line.acquire().await?;
+        self.free.acquire().await
+    }
+
+    fn line(&self, namespace: &str) -> Arc<Semaphore> {
+        let mut lines = self.lines.lock();
+        if let Some(line) = lines.get(namespace).and_then(Weak::upgrade) {
+            return line;
+        }
+        lines.retain(|_, line| line.strong_count() > 0);
+        let line = Arc::new(Semaphore::new(1));
+        lines.insert(namespace.to_owned(), Arc::downgrade(&line));
+        line
     }
 }
 
@@ -90,4 +146,29 @@ pub fn serve(evaluator: &Evaluator) -> io::Result<()> {
     let mut stdout = io::stdout();
     stdout.write_all(&reply)?;
     stdout.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_namespace_does_not_wait_for_all_the_programs_of_another() {
+        let (places, order) = (Places::new(1), Mutex::new(Vec::new()));
+        let (places, order) = (&places, &order);
+        let run = move |namespace: &'static str| async move {
+            let _place = places.take(namespace).await.unwrap();
+            order.lock().push(namespace);
+            tokio::task::yield_now().await;
+        };
+        futures::future::join_all(["busy", "busy", "busy", "busy", "busy", "other"].map(run)).await;
+        assert_eq!(*order.lock(), ["busy", "busy", "other", "busy", "busy", "busy"]);
+    }
+
+    #[tokio::test]
+    async fn an_endless_reply_is_refused() {
+        assert!(matches!(read_reply(tokio::io::repeat(b' ')).await, Err(ConfinedError::ReplyTooLarge)));
+        let largest = vec![b' '; REPLY_BYTES as usize];
+        assert_eq!(read_reply(largest.as_slice()).await.unwrap().len(), largest.len());
+    }
 }

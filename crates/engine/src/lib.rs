@@ -18,7 +18,7 @@ mod own;
 mod preview;
 mod runtime;
 
-pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Writer};
+pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer};
 pub use canary::{PeerPause, concerns_canary};
 pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, client_builder, describe};
 pub use family::{Controller, Definition, Family, Inspection, Logic, Setup};

@@ -3,6 +3,7 @@
 mod owners;
 mod reader;
 mod shared;
+mod tripwire;
 mod writer;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 pub use reader::{Found, GRANT_ACCOUNT, Reader};
 pub use shared::SharedReads;
+pub use tripwire::Tripwire;
 pub use writer::Writer;
 pub(crate) use writer::{FIELD_MANAGER, patch_params};
 

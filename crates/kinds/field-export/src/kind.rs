@@ -11,6 +11,7 @@ use kube::CustomResourceExt;
 use kube::api::ObjectMeta;
 
 use crate::api::{FieldExport, FieldExportStatus};
+use crate::last_read::LastReads;
 use crate::observe::{self, Finding, Observed};
 use crate::report::{self, Reason};
 use crate::target::Write;
@@ -21,6 +22,7 @@ const LONGEST_GRANT_WAIT: Duration = Duration::from_mins(1);
 
 pub struct Exporter {
     pub flags: FieldExportFlags,
+    pub last_reads: LastReads,
 }
 
 impl Kind for Exporter {
@@ -33,15 +35,15 @@ impl Kind for Exporter {
     const READY: &'static str = report::SYNCED;
     const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
     const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
-    /// Both ends are watched, so a periodic check would find nothing.
-    const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
+    /// Both ends are watched. The periodic check finds a withdrawn grant, and a change that a watch has missed.
+    const TIMING: Timing = Timing::DEFAULT;
 
     async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        observe::observe(subject, &self.flags, reader).await
+        observe::observe(subject, self, reader).await
     }
 
     fn plan(subject: &Subject<FieldExport>, observed: &Observed) -> Plan<Write, Reason> {
-        plan::plan(subject, &observed.finding)
+        plan::plan(subject, &observed.finding, observed.resync_interval)
     }
 
     async fn apply(&self, write: Write, observed: &mut Observed, writer: &Writer) -> Result<Applied, Failure<Reason>> {
@@ -104,6 +106,10 @@ impl Kind for Exporter {
         matches!(reason, Reason::TargetNotFound)
     }
 
+    fn forget(&self, namespace: Option<&str>, name: &str) {
+        self.last_reads.forget(namespace.unwrap_or_default(), name);
+    }
+
     fn advice(condition: &Condition) -> Option<Advice> {
         report::advice(condition)
     }
@@ -115,6 +121,11 @@ mod tests {
 
     use super::*;
     use crate::api::tests::export;
+
+    #[test]
+    fn a_settled_export_is_checked_without_a_flag() {
+        assert_eq!(Exporter::timing(&export(json!({})), Exporter::TIMING).resync, Some(Duration::from_mins(10)));
+    }
 
     #[test]
     fn a_long_retry_interval_does_not_delay_a_grant() {

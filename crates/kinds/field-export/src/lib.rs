@@ -4,6 +4,7 @@ mod api;
 mod check;
 mod grants;
 mod kind;
+mod last_read;
 mod observe;
 mod plan;
 mod query;
@@ -28,6 +29,6 @@ impl Family for FieldExportFlags {
     }
 
     fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        vec![Controller::new(Exporter { flags: self })]
+        vec![Controller::new(Exporter { flags: self, last_reads: Default::default() })]
     }
 }

@@ -1,20 +1,24 @@
 //! Finds out, in the order that reveals least, all that stands between an export and its key.
 
+use std::time::Duration;
+
 use hawser_engine::{Failure, Invalid, Phase, Reader, Subject};
 
 use crate::api::FieldExport;
 use crate::grants::{self, Clearance, Refusal};
+use crate::last_read::LastRead;
 use crate::query::Query;
 use crate::report::Reason;
 use crate::rivals::{self, Rival};
 use crate::source::{self, Reading};
 use crate::target::{self, Target};
-use crate::{FieldExportFlags, check};
+use crate::{Exporter, FieldExportFlags, check};
 
 #[derive(Clone, Debug)]
 pub struct Observed {
     pub finding: Finding,
     pub cross_namespace_enabled: bool,
+    pub resync_interval: Option<Duration>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,20 +43,51 @@ pub struct Ends {
 
 pub async fn observe(
     subject: &Subject<FieldExport>,
-    flags: &FieldExportFlags,
+    exporter: &Exporter,
     reader: &Reader,
 ) -> Result<Observed, Failure<Reason>> {
-    let export = &subject.object;
-    let served = subject.phase == Phase::Live && (flags.export_from_ack || !export.spec.from.resource.is_ack());
-    let finding = match if served { examine(export, flags, reader).await } else { Ok(Finding::NotServed) } {
-        Ok(finding) => finding,
-        Err(stuck @ Failure::Stuck(_)) => Finding::Failed(stuck),
-        Err(failed_read) => return Err(failed_read),
-    };
-    Ok(Observed { finding, cross_namespace_enabled: flags.enable_cross_namespace })
+    let (export, flags) = (&subject.object, &exporter.flags);
+    let resync_interval = reader.resync_interval::<Exporter>();
+    let observed =
+        |finding| Observed { finding, cross_namespace_enabled: flags.enable_cross_namespace, resync_interval };
+    let last = exporter.last_reads.take(export);
+    if subject.phase != Phase::Live || (export.spec.from.resource.is_ack() && !flags.export_from_ack) {
+        return Ok(observed(Finding::NotServed));
+    }
+    if let Some(last) = last
+        && let Some(ends) = unaffected(export, &last, flags, reader).await?
+    {
+        exporter.last_reads.keep(export, last);
+        return Ok(observed(Finding::Read(Box::new(ends))));
+    }
+    match examine(export, exporter, reader).await {
+        Ok(finding) => Ok(observed(finding)),
+        Err(stuck @ Failure::Stuck(_)) => Ok(observed(Finding::Failed(stuck))),
+        Err(failed_read) => Err(failed_read),
+    }
 }
 
-async fn examine(export: &FieldExport, flags: &FieldExportFlags, reader: &Reader) -> Result<Finding, Failure<Reason>> {
+/// The ends of an export whose source, grants, rivals and key leave it nothing new to do. It reads only the target.
+async fn unaffected(
+    export: &FieldExport,
+    last: &LastRead,
+    flags: &FieldExportFlags,
+    reader: &Reader,
+) -> Result<Option<Ends>, Failure<Reason>> {
+    if !reader.is_unchanged::<Exporter>(&export.source(), &last.tripwire).await? {
+        return Ok(None);
+    }
+    let Ok(clearance) = grants::review(export, flags, reader).await? else { return Ok(None) };
+    if rivals::find(export, flags, reader).await?.is_some() {
+        return Ok(None);
+    }
+    let target = target::read(export, &clearance, reader).await?;
+    let reading = last.reading_beside(target.as_ref());
+    Ok(reading.map(|reading| Ends { clearance, reading, target }))
+}
+
+async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> Result<Finding, Failure<Reason>> {
+    let flags = &exporter.flags;
     let faults = check::references(export);
     if !faults.is_empty() {
         return Ok(Finding::Invalid(faults));
@@ -65,6 +100,7 @@ async fn examine(export: &FieldExport, flags: &FieldExportFlags, reader: &Reader
     if let Some(rival) = rivals::find(export, flags, reader).await? {
         return Ok(Finding::Taken(rival));
     }
+    let tripwire = reader.set_tripwire(clearance.source()).await?;
     let reading = source::read(export, &query, &clearance, reader).await?;
     // The wait for a child process can be long enough for a grant to be withdrawn.
     if !query.is_plain()
@@ -73,5 +109,8 @@ async fn examine(export: &FieldExport, flags: &FieldExportFlags, reader: &Reader
         return Ok(Finding::Refused(refusal));
     }
     let target = target::read(export, &clearance, reader).await?;
+    if let Some(last) = tripwire.and_then(|tripwire| LastRead::new(export, tripwire, &reading)) {
+        exporter.last_reads.keep(export, last);
+    }
     Ok(Finding::Read(Box::new(Ends { clearance, reading, target })))
 }

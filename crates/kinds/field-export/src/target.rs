@@ -29,7 +29,7 @@ pub struct Target {
 }
 
 /// The text under a key of `data`. Debug output omits it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Entry(String);
 
 impl std::fmt::Debug for Entry {

@@ -1,3 +1,5 @@
+use hawser_sandbox::faults::FaultProxy;
+
 use super::scene::*;
 
 #[tokio::test]
@@ -40,6 +42,50 @@ async fn a_key_that_is_edited_or_removed_is_put_back() -> Result<()> {
     t.apply(TARGETS).await?;
     t.wait_value("ConfigMap", "app", "port", "5432").await?;
     Ok(())
+}
+
+#[tokio::test]
+async fn a_change_to_one_key_makes_no_other_export_read_its_source() -> Result<()> {
+    let t = start(by_watch().stopped()).await?;
+    t.apply(&widget("busy", json!({"port": 1}))).await?;
+    t.hawser.start()?;
+    export("plain", ".spec.host").succeeds(&t).await?;
+    export("program", ".spec.port + 1").succeeds(&t).await?;
+    export("waiting", ".spec.absent | .").fails(&t, RECOVERABLE, "PathNotFound").await?;
+    export("busy", ".spec.port").from("exports.example.com", "Widget", "busy").succeeds(&t).await?;
+
+    let audit = t.audit()?;
+    let reads = |resource: &str, name: &str| {
+        let requests = audit.requests()?;
+        let gets = requests.iter().filter(|it| it.verb == "get" && it.target.resource == resource);
+        anyhow::Ok(gets.filter(|it| it.target.name == name).count())
+    };
+    t.patch("Widget", "busy", json!({"spec": {"port": 2}})).await?;
+    t.wait_value("ConfigMap", "app", "busy", "2").await?;
+    eventually("every export has looked at its key", async || Ok(reads("configmaps", "app")? >= 4)).await?;
+    assert_eq!(reads("widgets", "db")?, 0);
+
+    // An export that has skipped its source still hears of both ends.
+    t.patch("ConfigMap", "app", json!({"data": {"plain": "edited"}})).await?;
+    t.wait_value("ConfigMap", "app", "plain", "db.example.com").await?;
+    t.patch("Widget", "db", json!({"spec": {"port": 1, "absent": "here"}})).await?;
+    t.wait_value("ConfigMap", "app", "program", "2").await?;
+    t.wait_value("ConfigMap", "app", "waiting", "here").await?;
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_periodic_check_finds_a_change_that_no_watch_reported() -> Result<()> {
+    let t = start(by_watch().resync("200ms").stopped()).await?;
+    let proxy = FaultProxy::start(&t).await?;
+    t.hawser.start()?;
+    export("port", ".spec.port").succeeds(&t).await?;
+    export("waiting", ".spec.late").fails(&t, RECOVERABLE, "PathNotFound").await?;
+    proxy.watches().hide_events();
+    t.patch("Widget", "db", json!({"spec": {"port": 1, "late": "here"}})).await?;
+    t.wait_value("ConfigMap", "app", "port", "1").await?;
+    t.wait_value("ConfigMap", "app", "waiting", "here").await?;
+    t.stays_quiet().await
 }
 
 #[tokio::test]

@@ -17,12 +17,9 @@ use crate::target::{self, Target, Write};
 
 pub const FINALIZER: &str = "finalizers.services.k8s.aws/FieldExport";
 
-/// For waits that a watch will end. Those on RBAC have no watch, and look again every retry interval.
-const BACKSTOP: Duration = Duration::from_mins(10);
-
 type Plan = hawser_engine::Plan<Write, Reason>;
 
-pub fn plan(subject: &Subject<FieldExport>, finding: &Finding) -> Plan {
+pub fn plan(subject: &Subject<FieldExport>, finding: &Finding, resync: Option<Duration>) -> Plan {
     let export = &subject.object;
     let mut plan = match finding {
         Finding::NotServed if subject.phase == Phase::Live => return Outcome::Paused.into(),
@@ -33,11 +30,11 @@ pub fn plan(subject: &Subject<FieldExport>, finding: &Finding) -> Plan {
         Finding::Refused(refusal) => {
             // Neither end was read.
             let steps = vec![set_key(export, Shown::NotYetKnown, Shown::NotYetKnown)];
-            Plan { steps, outcome: refused(export, refusal) }
+            Plan { steps, outcome: refused(export, refusal, resync) }
         }
-        Finding::Taken(rival) => taken(export, rival).into(),
+        Finding::Taken(rival) => taken(export, rival, resync).into(),
         Finding::Failed(failure) => Outcome::from(failure.clone()).into(),
-        Finding::Read(ends) => copy(export, ends),
+        Finding::Read(ends) => copy(export, ends, resync),
     };
     plan.steps.splice(..0, finalizer(subject));
     plan
@@ -58,13 +55,14 @@ fn finalizer(subject: &Subject<FieldExport>) -> Option<Step<Write>> {
     edit.needed_on(&subject.object.metadata).map(|edit| Step::edit_metadata(edit, reason))
 }
 
-fn refused(export: &FieldExport, refusal: &Refusal) -> Outcome<Reason> {
+fn refused(export: &FieldExport, refusal: &Refusal, resync: Option<Duration>) -> Outcome<Reason> {
     let account = format!("system:serviceaccount:{}:{GRANT_ACCOUNT}", export.home());
     let (mut source, target) = (export.source(), export.target());
     match *refusal {
         Refusal::KindNotServed => watching(
             Reason::SourceKindNotServed,
             format!("the cluster does not serve {}; check the spelling and case, or install its CRD", source.type_),
+            resync,
         ),
         Refusal::Source { cluster_scoped } => {
             source.namespace.take_if(|_| cluster_scoped);
@@ -83,17 +81,17 @@ fn refused(export: &FieldExport, refusal: &Refusal) -> Outcome<Reason> {
     }
 }
 
-fn taken(export: &FieldExport, Rival { namespace, name }: &Rival) -> Outcome<Reason> {
+fn taken(export: &FieldExport, Rival { namespace, name }: &Rival, resync: Option<Duration>) -> Outcome<Reason> {
     let (key, target) = (export.key(), export.target());
     let message = format!("conflict: the older FieldExport {namespace}/{name} writes key {key} of {target}");
     match namespace == export.target_namespace() {
-        true => watching(Reason::KeyConflict, message),
+        true => watching(Reason::KeyConflict, message, resync),
         // It loses the key when it loses the target's consent.
         false => Outcome::waiting(Reason::KeyConflict, message),
     }
 }
 
-fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Plan {
+fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends, resync: Option<Duration>) -> Plan {
     if target.as_ref().is_some_and(|target| target.is_account_token) {
         let message = format!("{} holds a service account's token, and is never written", clearance.target());
         return Outcome::stuck(Reason::TargetNotAllowed, message).into();
@@ -102,10 +100,11 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends) -> Pla
     let step = |to| set_key(export, held.map_or(Shown::Absent, |_| Shown::Secret), to);
     let pending = |reason, message: String| Plan {
         steps: held.is_none().then(|| step(Shown::NotYetKnown)).into_iter().collect(),
-        outcome: watching(reason, message),
+        outcome: watching(reason, message, resync),
     };
     let value = match reading {
         Reading::Value(value) => value,
+        Reading::InPlace => return Outcome::Ready.into(),
         Reading::NoSource => return pending(Reason::SourceNotFound, format!("{} does not exist", clearance.source())),
         Reading::NotSynced => return pending(Reason::SourceNotSynced, "the source resource is not synced yet".into()),
         Reading::NoValue => return pending(Reason::PathNotFound, no_value_yet(export, clearance.source())),
@@ -145,8 +144,10 @@ fn has_drifted(export: &FieldExport, target: &Target) -> bool {
     target.touched_by_others && conditions.any(|condition| condition.type_ == SYNCED && condition.is_true())
 }
 
-fn watching(reason: Reason, message: String) -> Outcome<Reason> {
-    Outcome::Waiting(Cause::new(reason, message).after(BACKSTOP))
+/// A wait that a watch will end needs only the periodic check. One on RBAC has no watch, and looks again every retry
+/// interval.
+fn watching(reason: Reason, message: String, resync: Option<Duration>) -> Outcome<Reason> {
+    Outcome::Waiting(Cause { after: resync, ..Cause::new(reason, message) })
 }
 
 #[cfg(test)]

@@ -8,6 +8,12 @@ use crate::api::tests::export;
 use crate::grants::Clearance;
 use crate::query::Payload;
 
+const RESYNC: Duration = Duration::from_mins(3);
+
+fn plan(subject: &Subject<FieldExport>, finding: &Finding) -> Plan {
+    super::plan(subject, finding, Some(RESYNC))
+}
+
 fn subject(changes: Value, phase: Phase) -> Subject<FieldExport> {
     Subject { object: export(changes), phase, now: Timestamp::UNIX_EPOCH }
 }
@@ -68,6 +74,19 @@ fn a_value_yet_to_come_is_foreseen_unless_the_key_has_one() {
         let plan = plan_copy(json!({}), reading, Some(holding(Some("earlier"))));
         assert_eq!((plan.steps.len(), reason(&plan)), (0, Some(why)));
     }
+}
+
+#[test]
+fn a_wait_for_a_value_looks_again_at_the_periodic_check() {
+    let plan = plan_copy(json!({}), Reading::NoValue, Some(holding(None)));
+    assert_eq!(plan.outcome.cause().and_then(|cause| cause.after), Some(RESYNC));
+}
+
+#[test]
+fn an_export_creates_nothing_and_its_deletion_leaves_the_key() {
+    let plan_to_write = plan_copy(json!({}), value("5432"), Some(holding(None)));
+    assert!(matches!(&plan_to_write.steps[..], [step] if step.intent.verb == Verb::Update));
+    assert!(plan(&subject(json!({}), Phase::Deleting), &Finding::NotServed).steps.is_empty());
 }
 
 #[test]

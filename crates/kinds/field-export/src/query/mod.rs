@@ -1,6 +1,8 @@
 //! `from.path`: a jq program. A plain path is followed in this process; anything else runs in a confined child.
 
 mod functions;
+#[cfg(test)]
+mod fuzz;
 mod jq;
 mod payload;
 mod plain;
@@ -81,13 +83,16 @@ impl<'a> Query<'a> {
         matches!(self.0, Form::Plain(_))
     }
 
-    pub async fn run(&self, source: &Value) -> Result<Option<Payload>, QueryError> {
+    /// `namespace` is the export's.
+    pub async fn run(&self, source: &Value, namespace: &str) -> Result<Option<Payload>, QueryError> {
         let answer = match &self.0 {
             Form::Plain(path) => path.follow(source),
-            Form::Program(program) => jq::run_confined(program, source).await.map_err(|error| match error {
-                ConfinedError::Unavailable(error) => QueryError::Unavailable(error),
-                limit => QueryError::Stopped(limit),
-            })?,
+            Form::Program(program) => {
+                jq::run_confined(program, source, namespace).await.map_err(|error| match error {
+                    ConfinedError::Unavailable(error) => QueryError::Unavailable(error),
+                    limit => QueryError::Stopped(limit),
+                })?
+            }
         };
         Ok(answer?)
     }

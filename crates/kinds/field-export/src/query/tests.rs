@@ -127,6 +127,13 @@ fn a_failure_on_the_source_is_known_by_its_sort() {
 }
 
 #[test]
+fn a_plain_path_gives_no_more_than_a_target_can_hold() {
+    let follow = |value: Value| PlainPath::parse(".a").unwrap().follow(&json!({ "a": value }));
+    assert!(follow(json!("x".repeat(1 << 20))).is_ok());
+    assert_eq!(follow(json!(["x".repeat(1 << 20)])), Err(Fault::ResultTooLarge));
+}
+
+#[test]
 fn a_syntax_error_has_a_position() {
     for (program, problem) in [
         ("", "expected term at line 1, column 1"),
