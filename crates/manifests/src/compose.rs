@@ -16,8 +16,22 @@ const MERGE_KEY: &str = "<<";
 /// What the documents of one file add up to.
 #[derive(Default)]
 pub struct Tally {
-    pub alias_bytes: usize,
+    alias_bytes: usize,
+    values: usize,
+    maps: usize,
     pub flaws: Vec<Flaw>,
+}
+
+impl Tally {
+    /// Fails if what has been read up to `span` is past a limit.
+    pub fn check(&self, span: &Span) -> Result<(), Flaw> {
+        if self.alias_bytes > limits::ALIAS_BYTES {
+            return Err(Flaw::too_many_aliases(span));
+        }
+        Flaw::check_count(self.values, limits::VALUES, "values in this file", span)?;
+        Flaw::check_count(self.maps, limits::MAPS, "maps in this file", span)?;
+        Flaw::check_count(self.flaws.len(), limits::FAULTS, "syntax errors in this file", span)
+    }
 }
 
 pub struct Composed {
@@ -79,6 +93,8 @@ impl<'a> Composer<'a> {
     }
 
     fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Arc<Node>, Flaw> {
+        self.tally.values += 1;
+        self.tally.check(&span)?;
         let node = self.node(event, span, depth)?;
         match node.content {
             Content::Scalar(Scalar::Float(number)) if !number.is_finite() => {
@@ -126,9 +142,7 @@ impl<'a> Composer<'a> {
     fn alias(&mut self, id: usize, span: &Span, depth: usize) -> Result<Arc<Node>, Flaw> {
         let node = self.anchors.get(&id).ok_or_else(|| Flaw::new(span, "this alias is inside its own anchor"))?;
         self.tally.alias_bytes += node.weight;
-        if self.tally.alias_bytes > limits::ALIAS_BYTES {
-            return Err(Flaw::too_many_aliases(span));
-        }
+        self.tally.check(span)?;
         if depth + node.height > limits::NESTING {
             return Err(Flaw::too_deep(span));
         }
@@ -140,16 +154,23 @@ impl<'a> Composer<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd, end) => return Ok(Node::new(Content::List(items), start..end.end)),
-                (event, span) => items.push(self.value(event, span, depth)?),
+                (event, span) => {
+                    Flaw::check_count(items.len() + 1, limits::LIST_ITEMS, "items in this list", &span)?;
+                    items.push(self.value(event, span, depth)?);
+                }
             }
         }
     }
 
     fn map(&mut self, start: usize, depth: usize) -> Result<Arc<Node>, Flaw> {
-        let mut entries = BTreeMap::new();
+        let mut entries = Entries::new();
         loop {
             match self.next()? {
-                (Event::MappingEnd, end) => return Ok(Node::new(Content::Map(entries), start..end.end)),
+                (Event::MappingEnd, end) => {
+                    self.tally.maps += usize::from(!entries.is_empty());
+                    self.tally.check(&end)?;
+                    return Ok(Node::new(Content::Map(entries.into_iter().collect()), start..end.end));
+                }
                 (Event::Scalar(key, ScalarStyle::Plain, _, None), span) if key == MERGE_KEY => {
                     self.merge(&mut entries, &span, depth)?;
                 }
@@ -184,10 +205,16 @@ impl<'a> Composer<'a> {
             _ => std::slice::from_ref(&node),
         };
         for source in sources.iter().rev() {
+            let is_written_in_place = source.span.start >= key.end;
             let Content::Map(source) = &source.content else {
                 return Err(Flaw::new(key, "`<<` takes a map, or a list of maps written in place"));
             };
             for (name, entry) in source {
+                // Each merge around a merge copies the keys again, with no alias to count them.
+                if is_written_in_place && entry.merged {
+                    self.tally.alias_bytes += name.len() + limits::BYTES_PER_VALUE;
+                    self.tally.check(key)?;
+                }
                 self.put(entries, name.clone(), Entry { merged: true, ..entry.clone() });
             }
         }
@@ -200,3 +227,24 @@ impl<'a> Composer<'a> {
 }
 
 type Entries = BTreeMap<String, Entry>;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn problem(text: &str, mut tally: Tally) -> Option<String> {
+        let document = Document { span: 0..text.len(), syntax: Syntax::Yaml };
+        compose(text, &document, &mut tally).err().filter(|flaw| flaw.past_limit).map(|flaw| flaw.problem)
+    }
+
+    #[test]
+    fn values_and_maps_are_refused_just_past_their_limits() {
+        let text = "{a: [1, {}], b: {c: 2}}";
+        let with_values = |room: usize| problem(text, Tally { values: limits::VALUES - room, ..Tally::default() });
+        assert_eq!(with_values(6), None);
+        assert_eq!(with_values(5).unwrap(), "there are more values in this file than the limit of 6000000");
+        let with_maps = |room: usize| problem(text, Tally { maps: limits::MAPS - room, ..Tally::default() });
+        assert_eq!(with_maps(2), None);
+        assert_eq!(with_maps(1).unwrap(), "there are more maps in this file than the limit of 2000000");
+    }
+}

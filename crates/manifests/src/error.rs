@@ -54,6 +54,14 @@ impl Flaw {
         Self { past_limit: true, ..Self::new(span, problem) }
     }
 
+    /// Fails if there are more than `limit` of `what`.
+    pub fn check_count(count: usize, limit: usize, what: &str, span: &Span) -> Result<(), Self> {
+        if count <= limit {
+            return Ok(());
+        }
+        Err(Self { past_limit: true, ..Self::new(span, format!("there are more {what} than the limit of {limit}")) })
+    }
+
     pub fn too_many_aliases(span: &Span) -> Self {
         let problem = format!("aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20);
         Self { past_limit: true, ..Self::new(span, problem) }

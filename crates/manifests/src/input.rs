@@ -10,9 +10,11 @@ use crate::error::{Flaw, Span};
 use crate::node::{Content, Node};
 use crate::source::Source;
 use crate::split::{self, Document};
-use crate::{Fault, Manifest, ReadError, files, secrets};
+use crate::{Fault, Manifest, ReadError, files, limits, secrets};
 
 const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
+/// Kubernetes allows a group 253 bytes, and a version and a kind 63 each.
+const LONGEST_TYPE: usize = 400;
 const KUSTOMIZE_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const PIPE_KUSTOMIZE: &str = "this file is for Kustomize, which hawser does not run: \
     pipe in `kubectl kustomize FOLDER`, and give `-` as the path";
@@ -55,7 +57,9 @@ impl Input {
         // The text that a flaw of the cutting points at is in no document, and is never parsed.
         file.hidden
             .extend(file.tally.flaws.iter().map(|flaw| unparsed(&text, flaw)).filter(|span| holds_secret(&text, span)));
-        let refusal = documents.iter().find_map(|document| file.document(&text, document).err());
+        let refusal = file.documents(&text, &documents).err();
+        // What was not read may hold a Secret.
+        file.hidden.extend(refusal.is_some().then_some(0..text.len()));
 
         self.files.push(name.clone());
         let source = Arc::new(Source::new(name, text, file.hidden));
@@ -89,6 +93,22 @@ struct File {
 
 impl File {
     /// Fails only past a limit.
+    fn documents(&mut self, text: &str, documents: &[Document]) -> Result<(), Flaw> {
+        if let Some(last) = documents.last() {
+            Flaw::check_count(documents.len(), limits::DOCUMENTS, "documents in this file", &last.span)?;
+        }
+        for document in documents {
+            self.document(text, document)?;
+            self.check_limits(&document.span)?;
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, span: &Span) -> Result<(), Flaw> {
+        self.tally.check(span)?;
+        Flaw::check_count(self.objects.len(), limits::DOCUMENTS, "manifests in this file", span)
+    }
+
     fn document(&mut self, text: &str, document: &Document) -> Result<(), Flaw> {
         let holds_secret = holds_secret(text, &document.span);
         match compose(text, document, &mut self.tally) {
@@ -97,7 +117,7 @@ impl File {
                     secrets::find(&root, &mut self.hidden);
                     self.hidden.extend(replaced.into_iter().chain(secrets::comments(text, &document.span)));
                 }
-                self.object_or_list(&root);
+                self.object_or_list(&root)?;
             }
             Ok(_) => {}
             Err(flaw) => {
@@ -112,16 +132,28 @@ impl File {
     }
 
     /// To kubectl, whatever has `items` is a list.
-    fn object_or_list(&mut self, root: &Arc<Node>) {
-        let Some(items) = root.entry("items") else { return self.object(root, root.to_value()) };
-        let Some(list_kind) = root.entry("kind").and_then(|kind| kind.value.text()) else {
-            return self.flaw(&root.head(), "kind is missing");
+    fn object_or_list(&mut self, root: &Arc<Node>) -> Result<(), Flaw> {
+        let Some(items) = root.entry("items") else {
+            self.object(root, root.to_value());
+            return Ok(());
         };
-        match &items.value.content {
-            Content::List(items) => items.iter().for_each(|item| self.item(item, root, list_kind)),
+        let [version, kind] = TYPE_FIELDS.map(|field| root.entry(field).and_then(|entry| entry.value.text()));
+        match (kind, &items.value.content) {
+            (None, _) => self.flaw(&root.head(), "kind is missing"),
+            // Each item may get a copy of both.
+            (Some(kind), _) if kind.len() + version.map_or(0, str::len) > LONGEST_TYPE => {
+                self.flaw(&root.head(), "the apiVersion or kind of this list is longer than Kubernetes allows");
+            }
+            (Some(kind), Content::List(items)) => {
+                for item in items {
+                    self.item(item, root, kind);
+                    self.check_limits(&item.span)?;
+                }
+            }
             _ if items.value.is_null() => {}
             _ => self.flaw(&items.key, "items must be a list"),
         }
+        Ok(())
     }
 
     /// The API server leaves the type off the items of a `ConfigMapList`.

@@ -1,6 +1,5 @@
 //! A parsed document that remembers its places in the text. An alias shares its anchor's node.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -23,7 +22,8 @@ pub struct Node {
 pub enum Content {
     Scalar(Scalar),
     List(Vec<Arc<Node>>),
-    Map(BTreeMap<String, Entry>),
+    /// Sorted by key. For the few keys of most maps, a tree would take several times the memory.
+    Map(Box<[(String, Entry)]>),
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +51,10 @@ impl Node {
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         match &self.content {
-            Content::Map(entries) => entries.get(key),
+            Content::Map(entries) => {
+                let position = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+                Some(&entries[position].1)
+            }
             _ => None,
         }
     }
@@ -80,7 +83,7 @@ impl Node {
             Content::Scalar(_) => None,
             Content::List(items) => items.first().map(|item| item.head()),
             Content::Map(entries) => {
-                let own = entries.values().filter(|entry| !entry.merged);
+                let own = entries.iter().map(|(_, entry)| entry).filter(|entry| !entry.merged);
                 own.map(|entry| &entry.key).min_by_key(|key| key.start).cloned()
             }
         }

@@ -45,6 +45,6 @@ fn hide(node: &Node, places: &mut Vec<Span>) {
         Content::Scalar(_) if node.is_null() => {}
         Content::Scalar(_) => places.push(node.span.clone()),
         Content::List(items) => items.iter().for_each(|item| hide(item, places)),
-        Content::Map(entries) => entries.values().for_each(|entry| hide(&entry.value, places)),
+        Content::Map(entries) => entries.iter().for_each(|(_, entry)| hide(&entry.value, places)),
     }
 }

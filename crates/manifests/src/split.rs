@@ -3,6 +3,7 @@
 use serde::de::IgnoredAny;
 
 use crate::error::{Flaw, Span};
+use crate::limits;
 
 const SEPARATOR: &str = "---";
 
@@ -18,12 +19,14 @@ pub struct Document {
 }
 
 /// Text that opens with `{` is JSON values in a row. If the first or second is not JSON, the rest is YAML.
+///
+/// It stops once it has more than [`limits::DOCUMENTS`].
 pub fn documents(text: &str, flaws: &mut Vec<Flaw>) -> Vec<Document> {
     let mut documents = Vec::new();
     let mut end = 0;
     if text.trim_start().starts_with('{') {
         let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-        while let Some(Ok(_)) = values.next() {
+        while documents.len() <= limits::DOCUMENTS && matches!(values.next(), Some(Ok(_))) {
             documents.push(Document { span: after_space(text, end)..values.byte_offset(), syntax: Syntax::Json });
             end = values.byte_offset();
         }
@@ -52,6 +55,9 @@ fn yaml_documents(text: &str, from: usize, documents: &mut Vec<Document>, flaws:
         }
         documents.push(Document { span: start..line_span.start, syntax: Syntax::Yaml });
         start = line_span.end;
+        if documents.len() > limits::DOCUMENTS {
+            return;
+        }
     }
     documents.push(Document { span: start..text.len(), syntax: Syntax::Yaml });
 }

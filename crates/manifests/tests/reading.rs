@@ -131,6 +131,41 @@ fn an_explosion_of_aliases_is_refused() {
 }
 
 #[test]
+fn a_list_of_tiny_scalars_is_refused_at_the_first_item_past_the_limit() {
+    let text = format!("{HEAD}a: [{}]", "1,".repeat(limits::LIST_ITEMS + 10));
+    assert_eq!(refusal(&text), "a.yaml:3:2000005: there are more items in this list than the limit of 1000000");
+}
+
+#[test]
+fn endless_documents_and_endless_faults_are_refused() {
+    for document in ["---\n", "{}"] {
+        let text = document.repeat(limits::DOCUMENTS + 1);
+        assert!(refusal(&text).ends_with("more documents in this file than the limit of 1000000"));
+    }
+    let duplicate_keys = format!("{HEAD}{}", "a: 1\n".repeat(limits::FAULTS + 2));
+    let bad_items = format!("{HEAD}items: [{}]", "1,".repeat(limits::FAULTS + 1));
+    for text in [duplicate_keys, bad_items] {
+        assert!(refusal(&text).ends_with("more syntax errors in this file than the limit of 100000"));
+    }
+}
+
+#[test]
+fn merges_inside_merges_count_as_aliases() {
+    let key = "k".repeat(1 << 19);
+    let merged = |depth: usize| format!("{HEAD}a: {}{{? {key} : 1}}{}", "{<<: &m ".repeat(depth), "}".repeat(depth));
+    assert_eq!(parse(&merged(3)).manifests[0].value["a"][key.as_str()], 1);
+    assert!(refusal(&merged(90)).ends_with("aliases expand to more than the limit of 32 MiB"));
+}
+
+#[test]
+fn a_list_gives_its_items_no_endless_kind() {
+    let list = |kind: &str| format!("apiVersion: v1\nkind: {kind}List\nitems: [{{}}, {{}}]");
+    assert_eq!(parse(&list(&"K".repeat(63))).manifests.len(), 2);
+    let too_long = "a.yaml:1:1: the apiVersion or kind of this list is longer than Kubernetes allows";
+    assert_eq!(faults(&list(&"K".repeat(1000))), [too_long]);
+}
+
+#[test]
 fn a_file_past_the_size_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(limits::FILE_BYTES as u64 + 1).unwrap();

@@ -1,6 +1,8 @@
 //! Paths like `spec.ports[0].port` and `data[tls.crt]`.
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod tests;
 
 use std::fmt;
