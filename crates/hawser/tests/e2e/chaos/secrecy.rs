@@ -36,7 +36,7 @@ impl Secrets {
         let mut values = vec![SECRET.to_owned(), "-----BEGIN PRIVATE KEY-----".to_owned()];
         values.extend(clouds.atlas.iter().map(|atlas| atlas.api_key().private_key));
         values.extend(clouds.aws.iter().map(|aws| aws.access_key().secret.clone()));
-        for google in &clouds.google {
+        if let Some(google) = &clouds.google {
             let key: Value = serde_json::from_str(&google.service_account_key())?;
             values.push(key["private_key"].as_str().and_then(|pem| pem.lines().nth(2)).context("no key")?.to_owned());
         }
