@@ -1,5 +1,6 @@
 //! Objects and their provider configs.
 
+mod cel;
 mod chains;
 mod clients;
 mod configs;
@@ -8,6 +9,7 @@ mod examples;
 mod heirs;
 mod identities;
 mod lifecycle;
+mod limits;
 mod policies;
 mod readiness;
 mod references;
@@ -17,3 +19,4 @@ mod secrets;
 mod takeover;
 mod tenants;
 mod upgrades;
+mod vanishing;
