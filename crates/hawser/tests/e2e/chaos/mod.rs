@@ -70,9 +70,12 @@ async fn play(stage: &Stage, mut dice: Dice, length: Duration) -> Result<()> {
         Ok(())
     })
     .await?;
-    let at_end = Usage::lowest_during(stage, length / 15).await?;
-    stage.journal.conclude(format!("At rest, after it: {at_end}"));
-    stage.wait_until("memory and descriptors are back", async || Ok(Usage::of(stage)?.growth_since(&at_start))).await?;
+    sleep(length / 15).await;
+    let back = stage
+        .wait_until("memory and descriptors are back", async || Ok(Usage::of(stage)?.growth_since(&at_start)))
+        .await;
+    stage.journal.conclude(format!("At rest, after it: {}", Usage::of(stage)?));
+    back?;
     cast.disband().await
 }
 
