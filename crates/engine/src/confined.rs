@@ -1,20 +1,21 @@
 //! Runs users' programs in a child process with limits, because a thread can be neither stopped nor kept from
 //! exhausting the stack or the heap.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Weak};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, Signal, setrlimit};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::sync::{AcquireError, Semaphore, SemaphorePermit};
+
+use crate::bounds::memory::running_tenant;
+use crate::bounds::quota::{Semaphores, Tenant};
 
 /// The first argument with which the binary must call [`serve`]. The second is the evaluator's name.
 pub const SUBCOMMAND: &str = "__evaluate";
@@ -27,7 +28,7 @@ const REPLY_BYTES: u64 = 2 << 20;
 /// The limit is on CPU time, so that a busy node does not condemn a sound program. This is the backstop.
 const WALL_TIME: Duration = Duration::from_secs(20);
 
-static CHILDREN: Places = Places::new(4);
+static CHILDREN: LazyLock<Places> = LazyLock::new(|| Places::new(4));
 
 /// A function from a JSON request to a JSON reply that is only ever called in the child.
 #[derive(Clone, Copy)]
@@ -50,18 +51,9 @@ pub enum ConfinedError {
 }
 
 impl Evaluator {
-    /// As [`run_for`](Self::run_for), for a program that belongs to no namespace.
-    pub async fn run<Reply: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Reply, ConfinedError> {
-        self.run_for("", request).await
-    }
-
     /// Evaluates in a child process that has an empty environment. Namespaces that wait for a child take turns.
-    pub async fn run_for<Reply: DeserializeOwned>(
-        &self,
-        namespace: &str,
-        request: &impl Serialize,
-    ) -> Result<Reply, ConfinedError> {
-        let _place = CHILDREN.take(namespace).await;
+    pub async fn run<Reply: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Reply, ConfinedError> {
+        let _place = CHILDREN.take(running_tenant()).await;
         let request = serde_json::to_vec(request).map_err(io::Error::from)?;
         let (status, reply) =
             tokio::time::timeout(WALL_TIME, self.exchange(&request)).await.map_err(io::Error::from)??;
@@ -104,30 +96,19 @@ async fn read_reply(stdout: impl AsyncRead + Unpin) -> Result<Vec<u8>, ConfinedE
 /// The places for children that run at once.
 struct Places {
     free: Semaphore,
-    /// Each namespace that is waiting has its own line, and only the first in a line waits for a free place.
-    lines: Mutex<BTreeMap<String, Weak<Semaphore>>>,
+    /// Each tenant that is waiting has its own line, and only the first in a line waits for a free place.
+    lines: Semaphores,
 }
 
 impl Places {
-    const fn new(count: usize) -> Self {
-        Self { free: Semaphore::const_new(count), lines: Mutex::new(BTreeMap::new()) }
+    fn new(count: usize) -> Self {
+        Self { free: Semaphore::new(count), lines: Semaphores::new(1) }
     }
 
-    async fn take(&self, namespace: &str) -> Result<SemaphorePermit<'_>, AcquireError> {
-        let line = self.line(namespace);
+    async fn take(&self, tenant: Tenant) -> Result<SemaphorePermit<'_>, AcquireError> {
+        let line = self.lines.of(tenant.0);
         let _first = line.acquire().await?;
         self.free.acquire().await
-    }
-
-    fn line(&self, namespace: &str) -> Arc<Semaphore> {
-        let mut lines = self.lines.lock();
-        if let Some(line) = lines.get(namespace).and_then(Weak::upgrade) {
-            return line;
-        }
-        lines.retain(|_, line| line.strong_count() > 0);
-        let line = Arc::new(Semaphore::new(1));
-        lines.insert(namespace.to_owned(), Arc::downgrade(&line));
-        line
     }
 }
 
@@ -150,14 +131,17 @@ pub fn serve(evaluator: &Evaluator) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use parking_lot::Mutex;
+
     use super::*;
+    use crate::cluster::subscription::digest;
 
     #[tokio::test]
     async fn a_namespace_does_not_wait_for_all_the_programs_of_another() {
         let (places, order) = (Places::new(1), Mutex::new(Vec::new()));
         let (places, order) = (&places, &order);
         let run = move |namespace: &'static str| async move {
-            let _place = places.take(namespace).await.unwrap();
+            let _place = places.take(Tenant(digest(namespace))).await.unwrap();
             order.lock().push(namespace);
             tokio::task::yield_now().await;
         };

@@ -33,7 +33,7 @@ pub async fn read(
     if export.spec.from.resource.is_ack() && !is_synced(&source) {
         return Ok(Reading::NotSynced);
     }
-    Ok(query.run(&source, export.home()).await?.map_or(Reading::NoValue, Reading::Value))
+    Ok(query.run(&source).await?.map_or(Reading::NoValue, Reading::Value))
 }
 
 fn is_synced(source: &Value) -> bool {

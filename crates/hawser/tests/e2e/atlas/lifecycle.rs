@@ -32,6 +32,21 @@ async fn a_project_and_a_cluster_come_and_go() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_project_that_lost_its_status_is_deleted_with_its_members() -> Result<()> {
+    let t = Scene::start().await?;
+    t.establish(DEPLOYMENT, "main", replica_set("main")).await?;
+    t.hawser.kill();
+    for (kind, name) in [(PROJECT, "shop"), (DEPLOYMENT, "main")] {
+        t.patch_status(kind, name, json!({"status": null})).await?;
+        t.delete(kind, name).await?;
+    }
+    t.hawser.start()?;
+    t.wait_gone(PROJECT, "shop").await?;
+    assert_eq!(t.atlas().leftovers().await, [""; 0]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_finalizer_comes_before_the_first_write_and_no_failed_read_takes_it_off() -> Result<()> {
     let t = Scene::start().await?;
     t.atlas().inject(Fault::error(402, "NO_PAYMENT_INFORMATION_FOUND").method("POST").always());

@@ -211,10 +211,12 @@ impl Managed for Project {
         Ok(Applied::Recorded)
     }
 
-    fn status(view: &View<Self>, state: &State, _: &Outcome) -> ProjectStatus {
+    fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> ProjectStatus {
         let before = view.status();
-        // A project that is going does not begin to offer its id to members.
-        let offered = state.group.as_ref().filter(|_| view.metadata().deletion_timestamp.is_none());
+        // A project that is going begins to offer its id only to members that it waits for, which need it to go.
+        let is_going = view.metadata().deletion_timestamp.is_some();
+        let waits_for_members = outcome.cause().is_some_and(|it| it.reason == Reason::ProjectBeingConfiguredInAtlas);
+        let offered = state.group.as_ref().filter(|_| !is_going || waits_for_members);
         ProjectStatus {
             id: offered.map(|group| group.id.clone()).or(before.id),
             expired_ip_access_list: Comparison::of(view, state).expired(),

@@ -13,8 +13,8 @@ type Filter = jaq_core::Filter<JustLut<Val>>;
 
 pub const JQ: Evaluator = Evaluator { name: "jq", evaluate: serve };
 
-pub async fn run_confined(program: &str, source: &Value, namespace: &str) -> Result<Answer, ConfinedError> {
-    JQ.run_for(namespace, &(program, source)).await
+pub async fn run_confined(program: &str, source: &Value) -> Result<Answer, ConfinedError> {
+    JQ.run(&(program, source)).await
 }
 
 fn serve(request: &[u8]) -> serde_json::Result<Vec<u8>> {

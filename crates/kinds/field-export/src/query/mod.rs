@@ -83,16 +83,13 @@ impl<'a> Query<'a> {
         matches!(self.0, Form::Plain(_))
     }
 
-    /// `namespace` is the export's.
-    pub async fn run(&self, source: &Value, namespace: &str) -> Result<Option<Payload>, QueryError> {
+    pub async fn run(&self, source: &Value) -> Result<Option<Payload>, QueryError> {
         let answer = match &self.0 {
             Form::Plain(path) => path.follow(source),
-            Form::Program(program) => {
-                jq::run_confined(program, source, namespace).await.map_err(|error| match error {
-                    ConfinedError::Unavailable(error) => QueryError::Unavailable(error),
-                    limit => QueryError::Stopped(limit),
-                })?
-            }
+            Form::Program(program) => jq::run_confined(program, source).await.map_err(|error| match error {
+                ConfinedError::Unavailable(error) => QueryError::Unavailable(error),
+                limit => QueryError::Stopped(limit),
+            })?,
         };
         Ok(answer?)
     }

@@ -18,8 +18,6 @@ use super::credentials::DefaultCredentials;
 use super::{Attachment, CallError, Operation, Progress, Refusal, Settings};
 use crate::link::Link;
 
-/// The most values in one reply. Each takes 32 bytes or more once it is decoded, however short its text is.
-const MOST_VALUES: usize = 500_000;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,9 +157,6 @@ pub fn interpret<T: DeserializeOwned>(
     body: &[u8],
 ) -> Result<T, CallError> {
     Extent::of(body).check().map_err(unusable)?;
-    if body.iter().filter(|byte| **byte == b',').count() > MOST_VALUES {
-        return Err(unusable(format!("has more than hawser's limit of {MOST_VALUES} values")));
-    }
     if !status.is_success() {
         return Err(CallError::Refused(Refusal::of_response(status, body).retrying_after(retry_after)));
     }

@@ -32,7 +32,7 @@ fn another_resource_does_not_pass_for_the_attachment() {
 
 #[test]
 fn a_short_answer_that_would_take_much_memory_names_the_bound() {
-    for (values, bound) in [("0,".repeat(500_001), "500000 values"), ("{},".repeat(50_001), "50000 maps and lists")] {
+    for (values, bound) in [("0,".repeat(250_001), "250000 values"), ("{},".repeat(50_001), "50000 maps and lists")] {
         let error = attachment(StatusCode::OK, &format!(r#"{{"selfLink": "", "x": [{values}0]}}"#)).unwrap_err();
         assert_eq!(error.to_string(), format!("Google's answer has more than hawser's limit of {bound}"));
     }
