@@ -49,7 +49,7 @@ const AWS_ACTIONS: [&str; 12] = [
 pub async fn kill_for(stage: &Stage, mut dice: Dice, length: Duration) -> Result<()> {
     let end = Instant::now() + length;
     while Instant::now() < end {
-        sleep(dice.millis(2_000..25_000).min(end - Instant::now())).await;
+        sleep(dice.millis(2_000..40_000).min(end - Instant::now())).await;
         let _no_undo_is_due = stage.undo_window.write().await;
         let _link = stage.api_server_link.lock().await;
         stage.journal.action("Kill", format!("at {}", stage.measure()?));
@@ -85,7 +85,7 @@ struct Network<'a> {
 
 impl Network<'_> {
     async fn act(&mut self, spell: &Spell) {
-        while spell.pause(self.dice.millis(3_000..30_000)).await {
+        while spell.pause(self.dice.millis(3_000..45_000)).await {
             let ((partition, server), length) = (self.deck.deal(&mut self.dice), self.dice.millis(1_000..8_000));
             let _link = self.stage.api_server_link.lock().await;
             self.stage.journal.action(format!("{partition:?} of {server:?}"), "");

@@ -43,6 +43,13 @@ enum Action {
     Abandon,
 }
 
+impl Action {
+    /// An heir leaves alone what its predecessor had yet to change. An object with no finalizer yet may vanish.
+    fn needs_a_settled_team(self) -> bool {
+        matches!(self, Self::Rename | Self::Move | Self::Replace | Self::Abandon)
+    }
+}
+
 const ACTIONS: [Action; 10] = {
     use Action::*;
     [Edit, Edit, Edit, ChangePassword, Rename, Move, Fleeting, Fleeting, Replace, Abandon]
@@ -75,8 +82,11 @@ impl<'a> Owner<'a> {
 
     pub async fn act(&mut self, spell: &Spell) -> Result<()> {
         loop {
-            self.settle().await?;
             let action = self.deck.deal(&mut self.dice);
+            let is_patient = self.dice.pick(&[true, false, false]);
+            if is_patient || action.needs_a_settled_team() {
+                self.settle().await?;
+            }
             self.take(action).await.with_context(|| format!("{action:?} of {}", self.team.name))?;
             if !spell.pause(self.dice.millis(0..4_000)).await {
                 return Ok(());
@@ -153,7 +163,7 @@ impl<'a> Owner<'a> {
         self.stage.apply(&Vec::from_iter(self.manifests()?.into_iter().filter(|it| !before.contains(it)))).await
     }
 
-    /// Applies the new objects and then prunes the old, as a GitOps tool does.
+    /// Applies the new objects and then prunes the old, as a GitOps tool does, and waits for the takeover.
     async fn hand_over(&mut self, sort: &str, heir: Team) -> Result<()> {
         let mut old = self.manifests()?;
         self.team = heir;
@@ -164,7 +174,8 @@ impl<'a> Owner<'a> {
         self.stage.apply(&new).await?;
         sleep(self.dice.millis(0..2_000)).await;
         self.stage.delete(&old).await?;
-        self.stage.wait_gone(&old).await
+        self.stage.wait_gone(&old).await?;
+        self.settle().await
     }
 
     async fn make_fleeting_objects(&mut self) -> Result<()> {

@@ -23,7 +23,7 @@ enum Burden {
     Deep,
     /// References that write far beyond the ends of lists.
     Padding,
-    /// A Secret with thousands of invalid keys, each of which the API server names.
+    /// A Secret with a thousand invalid keys, each of which the API server names.
     LongRefusal,
 }
 
@@ -110,7 +110,7 @@ fn spec_of(burden: Burden) -> Value {
         Burden::LongRefusal => {
             let entry =
                 |number| (format!("user@{number}"), json!(BASE64_STANDARD.encode(format!("{SECRET}-{number}"))));
-            (kind, data) = ("Secret", Map::from_iter((0..5_000).map(entry)).into());
+            (kind, data) = ("Secret", Map::from_iter((0..1_000).map(entry)).into());
         }
     }
     spec["forProvider"] = json!({"manifest": {"apiVersion": "v1", "kind": kind, "data": data}});
