@@ -80,10 +80,12 @@ impl<'a> Hostile<'a> {
         stage.journal.action(format!("Hostile: {burden:?}"), format!("{}/{name}", self.namespace));
         stage.apply(&config).await?;
         stage.apply(&objects).await?;
-        // Only a timeout gives these two a condition, and the end of a spell need not wait for it.
+        // Only a timeout gives these two a condition. A kill starts it again, and the end of a spell need not wait for it.
         let is_slow = matches!(burden, Burden::Server(Hostility::Dripping | Hostility::Hanging));
+        let process = stage.hawser().process_id()?;
+        let is_cut_short = || spell.is_over() || stage.hawser().process_id().ok() != Some(process);
         let has_condition = |it: Option<&Value>| it.is_some_and(|it| !condition(it, "Synced").status.is_empty());
-        stage.wait_for_each(&objects, "reported on", |it| has_condition(it) || is_slow && spell.is_over()).await?;
+        stage.wait_for_each(&objects, "reported on", |it| has_condition(it) || is_slow && is_cut_short()).await?;
         spell.pause(self.dice.millis(0..6_000)).await;
         for manifests in [objects, config] {
             stage.delete(&manifests).await?;
