@@ -7,6 +7,7 @@ mod holdings;
 mod journal;
 mod manifests;
 mod secrecy;
+mod slow_deletes;
 mod stage;
 mod teams;
 mod tenants;

@@ -17,6 +17,7 @@ use tokio::time::{Instant, sleep};
 
 use super::journal::Journal;
 use super::secrecy::Secrets;
+use super::slow_deletes;
 use super::usage::Usage;
 use crate::support::*;
 
@@ -60,6 +61,7 @@ impl Stage {
         let demo = Demo::start(HAWSER.as_ref()).await?;
         demo.hawser.kill();
         demo.cluster.apply(CONFIGS).await?;
+        slow_deletes::install(&demo.cluster).await?;
         let mut stage = Self {
             secrets: Secrets::of(&demo.clouds)?,
             demo,
@@ -198,6 +200,8 @@ impl Stage {
         let (peak, limit, descriptors) = (self.peak_mib.get(), self.memory_limit_mib, self.most_descriptors.get());
         self.journal
             .conclude(format!("At most: {peak} MiB resident, of {limit} allowed, and {descriptors} descriptors"));
+        let undone = self.hawser().log().matches("which is now undone").count();
+        self.journal.conclude(format!("Steps that undid a create for a vanished object: {undone}"));
         let (seed, seconds) = (self.seed, self.began.elapsed().as_secs());
         let verdict = if result.is_ok() { "passed" } else { "FAILED" };
         self.tell(&format!("chaos: seed {seed} {verdict} after {seconds} s\n{}", self.journal.summary()));

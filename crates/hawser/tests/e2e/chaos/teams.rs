@@ -8,6 +8,7 @@ use super::dice::{Deck, Dice};
 use super::holdings::Holdings;
 use super::manifests::{address, parse};
 use super::secrecy::SECRET;
+use super::slow_deletes::delay_deletion;
 use super::stage::Stage;
 use super::{Spell, expected};
 use crate::support::team::{CHOICES, GOOGLE_REGION, Team};
@@ -180,7 +181,10 @@ impl<'a> Owner<'a> {
 
     async fn make_fleeting_objects(&mut self) -> Result<()> {
         let (stage, name) = (self.stage, self.new_name());
-        let manifests = parse(&self.team.fill_in(FLEETING).replace("$NAME", &name))?;
+        let mut manifests = parse(&self.team.fill_in(FLEETING).replace("$NAME", &name))?;
+        for manifest in &mut manifests {
+            delay_deletion(manifest, self.dice.millis(0..1_500));
+        }
         let metadata = json!({"name": format!("{name}-referent"), "labels": {"given": "true"}});
         let referent = [json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})];
         self.prepare_google(&name);
@@ -188,7 +192,7 @@ impl<'a> Owner<'a> {
 
         let _no_kill = stage.undo_window.read().await;
         let lives = manifests.chunks(1).map(|manifest| {
-            let life = self.dice.pick(&[0..10, 0..40, 0..150, 0..1_000]);
+            let life = self.dice.pick(&[0..1, 0..1, 0..150, 0..1_000]);
             let (life, (kind, name)) = (self.dice.millis(life), address(&manifest[0]));
             async move {
                 stage.journal.action("Delete just after creation", format!("{kind} {name}, after {life:?}"));
