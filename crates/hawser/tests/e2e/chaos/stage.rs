@@ -54,6 +54,7 @@ pub struct Stage {
     seed: u64,
     is_by_hand: bool,
     began: Instant,
+    last_start: Cell<Instant>,
 }
 
 impl Stage {
@@ -75,6 +76,7 @@ impl Stage {
             seed,
             is_by_hand,
             began: Instant::now(),
+            last_start: Cell::new(Instant::now()),
         };
         stage.put_relays_in_front().await?;
         // The periodic checks keep their long defaults, so they cannot cover for a lost retry or wake-up.
@@ -128,6 +130,7 @@ impl Stage {
     /// Kills hawser if it runs. Returns when the new process has reached the API server and started its controllers.
     pub async fn start_hawser(&self) -> Result<()> {
         self.hawser().restart()?;
+        self.last_start.set(Instant::now());
         self.wait_until("hawser has started", async || {
             let metrics = self.hawser().metrics().await;
             let has_controllers = metrics.is_ok_and(|it| !it.by_controller("workqueue_depth", "").is_empty());
@@ -136,11 +139,11 @@ impl Stage {
         .await
     }
 
-    /// Waits until `flaws` finds none. `what` completes "timed out waiting until ...".
+    /// Waits until `flaws` finds none. A kill gives hawser its time anew. `what` completes "timed out waiting until ...".
     pub async fn wait_until(&self, what: &str, flaws: impl AsyncFn() -> Result<Vec<String>>) -> Result<()> {
         let start = Instant::now();
         loop {
-            let is_late = start.elapsed() > patience() * PATIENCE_FACTOR;
+            let is_late = start.max(self.last_start.get()).elapsed() > patience() * PATIENCE_FACTOR;
             let flaws = flaws().await?;
             if flaws.is_empty() {
                 return Ok(());
