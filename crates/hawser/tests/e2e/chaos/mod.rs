@@ -73,7 +73,7 @@ async fn play(stage: &Stage, mut dice: Dice, length: Duration) -> Result<()> {
     .await?;
     sleep(length / 15).await;
     let back = stage
-        .wait_until("memory and descriptors are back", async || Ok(Usage::of(stage)?.growth_since(&at_start, length)))
+        .wait_until("memory and descriptors are back", async || Ok(Usage::of(stage)?.growth_since(&at_start)))
         .await;
     stage.journal.conclude(format!("At rest, after it: {}", Usage::of(stage)?));
     back?;

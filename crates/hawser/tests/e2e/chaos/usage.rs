@@ -9,10 +9,8 @@ use tokio::time::{Instant, sleep};
 use super::stage::Stage;
 use crate::support::*;
 
-/// The allocator keeps some of what a large object or reply once took.
-const SPARE_HEAP_MIB: u64 = 32;
-/// A shorter run may meet its largest object only after the first measurement, and gets twice that.
-const LONG_RUN: Duration = Duration::from_mins(20);
+/// The allocator may keep what hostile Objects once took, so the heap at rest swings by tens of MiB.
+const SPARE_HEAP_MIB: u64 = 48;
 /// Pools keep idle connections for a while.
 const SPARE_DESCRIPTORS: usize = 8;
 
@@ -57,10 +55,9 @@ impl Usage {
         Ok(lowest)
     }
 
-    /// What has grown by more than it may, in a run of this length.
-    pub fn growth_since(&self, start: &Self, length: Duration) -> Vec<String> {
-        let spare_heap_mib = if length < LONG_RUN { 2 * SPARE_HEAP_MIB } else { SPARE_HEAP_MIB };
-        let heap = (self.heap_mib > start.heap_mib + spare_heap_mib)
+    /// What has grown by more than it may.
+    pub fn growth_since(&self, start: &Self) -> Vec<String> {
+        let heap = (self.heap_mib > start.heap_mib + SPARE_HEAP_MIB)
             .then(|| format!("the heap has grown from {} to {} MiB", start.heap_mib, self.heap_mib));
         let descriptors = (self.descriptors > start.descriptors + SPARE_DESCRIPTORS)
             .then(|| format!("descriptors have grown from {} to {}", start.descriptors, self.descriptors));
