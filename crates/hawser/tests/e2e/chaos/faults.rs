@@ -111,21 +111,16 @@ struct CloudErrors<'a> {
 
 impl CloudErrors<'_> {
     async fn act(&mut self, spell: &Spell) {
-        for round in 1usize.. {
+        // Without calm between the errors, one would lie in wait for each retry of an object that has backed off.
+        while spell.pause(self.dice.millis(0..10_000)).await {
             let times = self.dice.number(1..4);
             self.arm_atlas(times);
             self.arm_aws(times);
             self.arm_google(times);
-            let goes_on = spell.pause(self.dice.millis(2_000..10_000)).await;
-            // Errors that wait for a rare call would otherwise pile up.
-            if !goes_on || round.is_multiple_of(3) {
-                self.stage.atlas().clear_faults();
-                self.stage.aws().clear_faults();
-                self.stage.google().clear_faults();
-            }
-            if !goes_on {
-                break;
-            }
+            spell.pause(self.dice.millis(2_000..8_000)).await;
+            self.stage.atlas().clear_faults();
+            self.stage.aws().clear_faults();
+            self.stage.google().clear_faults();
         }
     }
 
