@@ -49,7 +49,7 @@ const AWS_ACTIONS: [&str; 12] = [
 pub async fn kill_for(stage: &Stage, mut dice: Dice, length: Duration) -> Result<()> {
     let end = Instant::now() + length;
     while Instant::now() < end {
-        sleep(dice.millis(2_000..25_000).min(end - Instant::now())).await;
+        sleep(dice.millis(2_000..40_000).min(end - Instant::now())).await;
         let _no_undo_is_due = stage.undo_window.write().await;
         let _link = stage.api_server_link.lock().await;
         stage.journal.action("Kill", format!("at {}", stage.measure()?));
@@ -85,7 +85,7 @@ struct Network<'a> {
 
 impl Network<'_> {
     async fn act(&mut self, spell: &Spell) {
-        while spell.pause(self.dice.millis(3_000..30_000)).await {
+        while spell.pause(self.dice.millis(3_000..45_000)).await {
             let ((partition, server), length) = (self.deck.deal(&mut self.dice), self.dice.millis(1_000..8_000));
             let _link = self.stage.api_server_link.lock().await;
             self.stage.journal.action(format!("{partition:?} of {server:?}"), "");
@@ -111,21 +111,16 @@ struct CloudErrors<'a> {
 
 impl CloudErrors<'_> {
     async fn act(&mut self, spell: &Spell) {
-        for round in 1usize.. {
+        // Without calm between the errors, one would lie in wait for each retry of an object that has backed off.
+        while spell.pause(self.dice.millis(0..10_000)).await {
             let times = self.dice.number(1..4);
             self.arm_atlas(times);
             self.arm_aws(times);
             self.arm_google(times);
-            let goes_on = spell.pause(self.dice.millis(2_000..10_000)).await;
-            // Errors that wait for a rare call would otherwise pile up.
-            if !goes_on || round.is_multiple_of(3) {
-                self.stage.atlas().clear_faults();
-                self.stage.aws().clear_faults();
-                self.stage.google().clear_faults();
-            }
-            if !goes_on {
-                break;
-            }
+            spell.pause(self.dice.millis(2_000..8_000)).await;
+            self.stage.atlas().clear_faults();
+            self.stage.aws().clear_faults();
+            self.stage.google().clear_faults();
         }
     }
 

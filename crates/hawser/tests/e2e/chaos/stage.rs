@@ -17,6 +17,7 @@ use tokio::time::{Instant, sleep};
 
 use super::journal::Journal;
 use super::secrecy::Secrets;
+use super::slow_deletes;
 use super::usage::Usage;
 use crate::support::*;
 
@@ -53,6 +54,7 @@ pub struct Stage {
     seed: u64,
     is_by_hand: bool,
     began: Instant,
+    last_start: Cell<Instant>,
 }
 
 impl Stage {
@@ -60,6 +62,7 @@ impl Stage {
         let demo = Demo::start(HAWSER.as_ref()).await?;
         demo.hawser.kill();
         demo.cluster.apply(CONFIGS).await?;
+        slow_deletes::install(&demo.cluster).await?;
         let mut stage = Self {
             secrets: Secrets::of(&demo.clouds)?,
             demo,
@@ -73,6 +76,7 @@ impl Stage {
             seed,
             is_by_hand,
             began: Instant::now(),
+            last_start: Cell::new(Instant::now()),
         };
         stage.put_relays_in_front().await?;
         // The periodic checks keep their long defaults, so they cannot cover for a lost retry or wake-up.
@@ -126,6 +130,7 @@ impl Stage {
     /// Kills hawser if it runs. Returns when the new process has reached the API server and started its controllers.
     pub async fn start_hawser(&self) -> Result<()> {
         self.hawser().restart()?;
+        self.last_start.set(Instant::now());
         self.wait_until("hawser has started", async || {
             let metrics = self.hawser().metrics().await;
             let has_controllers = metrics.is_ok_and(|it| !it.by_controller("workqueue_depth", "").is_empty());
@@ -134,11 +139,11 @@ impl Stage {
         .await
     }
 
-    /// Waits until `flaws` finds none. `what` completes "timed out waiting until ...".
+    /// Waits until `flaws` finds none. A kill gives hawser its time anew. `what` completes "timed out waiting until ...".
     pub async fn wait_until(&self, what: &str, flaws: impl AsyncFn() -> Result<Vec<String>>) -> Result<()> {
         let start = Instant::now();
         loop {
-            let is_late = start.elapsed() > patience() * PATIENCE_FACTOR;
+            let is_late = start.max(self.last_start.get()).elapsed() > patience() * PATIENCE_FACTOR;
             let flaws = flaws().await?;
             if flaws.is_empty() {
                 return Ok(());
@@ -198,6 +203,8 @@ impl Stage {
         let (peak, limit, descriptors) = (self.peak_mib.get(), self.memory_limit_mib, self.most_descriptors.get());
         self.journal
             .conclude(format!("At most: {peak} MiB resident, of {limit} allowed, and {descriptors} descriptors"));
+        let undone = self.hawser().log().matches("which is now undone").count();
+        self.journal.conclude(format!("Steps that undid a create for a vanished object: {undone}"));
         let (seed, seconds) = (self.seed, self.began.elapsed().as_secs());
         let verdict = if result.is_ok() { "passed" } else { "FAILED" };
         self.tell(&format!("chaos: seed {seed} {verdict} after {seconds} s\n{}", self.journal.summary()));

@@ -8,6 +8,7 @@ use super::dice::{Deck, Dice};
 use super::holdings::Holdings;
 use super::manifests::{address, parse};
 use super::secrecy::SECRET;
+use super::slow_deletes::delay_deletion;
 use super::stage::Stage;
 use super::{Spell, expected};
 use crate::support::team::{CHOICES, GOOGLE_REGION, Team};
@@ -43,6 +44,13 @@ enum Action {
     Abandon,
 }
 
+impl Action {
+    /// An heir leaves alone what its predecessor had yet to change. An object with no finalizer yet may vanish.
+    fn needs_a_settled_team(self) -> bool {
+        matches!(self, Self::Rename | Self::Move | Self::Replace | Self::Abandon)
+    }
+}
+
 const ACTIONS: [Action; 10] = {
     use Action::*;
     [Edit, Edit, Edit, ChangePassword, Rename, Move, Fleeting, Fleeting, Replace, Abandon]
@@ -75,8 +83,11 @@ impl<'a> Owner<'a> {
 
     pub async fn act(&mut self, spell: &Spell) -> Result<()> {
         loop {
-            self.settle().await?;
             let action = self.deck.deal(&mut self.dice);
+            let is_patient = self.dice.pick(&[true, false, false]);
+            if is_patient || action.needs_a_settled_team() {
+                self.settle().await?;
+            }
             self.take(action).await.with_context(|| format!("{action:?} of {}", self.team.name))?;
             if !spell.pause(self.dice.millis(0..4_000)).await {
                 return Ok(());
@@ -153,7 +164,7 @@ impl<'a> Owner<'a> {
         self.stage.apply(&Vec::from_iter(self.manifests()?.into_iter().filter(|it| !before.contains(it)))).await
     }
 
-    /// Applies the new objects and then prunes the old, as a GitOps tool does.
+    /// Applies the new objects and then prunes the old, as a GitOps tool does, and waits for the takeover.
     async fn hand_over(&mut self, sort: &str, heir: Team) -> Result<()> {
         let mut old = self.manifests()?;
         self.team = heir;
@@ -164,12 +175,16 @@ impl<'a> Owner<'a> {
         self.stage.apply(&new).await?;
         sleep(self.dice.millis(0..2_000)).await;
         self.stage.delete(&old).await?;
-        self.stage.wait_gone(&old).await
+        self.stage.wait_gone(&old).await?;
+        self.settle().await
     }
 
     async fn make_fleeting_objects(&mut self) -> Result<()> {
         let (stage, name) = (self.stage, self.new_name());
-        let manifests = parse(&self.team.fill_in(FLEETING).replace("$NAME", &name))?;
+        let mut manifests = parse(&self.team.fill_in(FLEETING).replace("$NAME", &name))?;
+        for manifest in &mut manifests {
+            delay_deletion(manifest, self.dice.millis(0..1_500));
+        }
         let metadata = json!({"name": format!("{name}-referent"), "labels": {"given": "true"}});
         let referent = [json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})];
         self.prepare_google(&name);
@@ -177,7 +192,7 @@ impl<'a> Owner<'a> {
 
         let _no_kill = stage.undo_window.read().await;
         let lives = manifests.chunks(1).map(|manifest| {
-            let life = self.dice.pick(&[0..10, 0..40, 0..150, 0..1_000]);
+            let life = self.dice.pick(&[0..1, 0..1, 0..150, 0..1_000]);
             let (life, (kind, name)) = (self.dice.millis(life), address(&manifest[0]));
             async move {
                 stage.journal.action("Delete just after creation", format!("{kind} {name}, after {life:?}"));

@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep};
 use super::stage::Stage;
 use crate::support::*;
 
-/// The allocator keeps some of what a large object or reply once took.
-const SPARE_HEAP_MIB: u64 = 32;
+/// The allocator may keep what hostile Objects once took, so the heap at rest swings by tens of MiB.
+const SPARE_HEAP_MIB: u64 = 48;
 /// Pools keep idle connections for a while.
 const SPARE_DESCRIPTORS: usize = 8;
 
