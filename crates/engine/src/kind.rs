@@ -192,6 +192,8 @@ pub enum Applied {
     /// The write was refused or put off, and the observation now says so. The pass goes on without the step's
     /// notice.
     NotMade,
+    /// As [`NotMade`](Self::NotMade), for a write that may have taken effect, as when its reply was lost.
+    Unconfirmed,
     /// The write was made, or there was nothing to write. Observe again before planning.
     ObserveAgain,
     /// The write was refused because somebody else got there first. Observe again before planning.

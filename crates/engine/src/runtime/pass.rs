@@ -302,11 +302,16 @@ impl<K: Kind> Pass<K> {
         self.trail.engine.settings.fence.opened().await;
         let applied = match (effect, &mut progress.observed) {
             (Effect::Act(action), Some(observed)) => {
-                let applied = self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?;
+                // A write that fails or runs out of time may have taken effect, so it counts until it is known not to have.
+                let made_before = self.history.made.clone();
                 if progress.subject.phase == Phase::Live {
                     let held = progress.subject.object.meta().finalizers.as_deref().unwrap_or_default();
                     let ours = K::FINALIZERS.iter().copied().filter(|ours| held.iter().any(|name| name == ours));
-                    Made::note(&mut self.history.made, &intent, applied, ours.collect());
+                    Made::note(&mut self.history.made, &intent, ours.collect());
+                }
+                let applied = self.kind.apply(action, observed, &Writer::new(self.trail.clone())).await?;
+                if matches!(applied, Applied::NotMade | Applied::Conflicted) {
+                    self.history.made = made_before;
                 }
                 applied
             }
@@ -317,8 +322,9 @@ impl<K: Kind> Pass<K> {
             }
             (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,
         };
-        progress.repaired |= repair && applied != Applied::NotMade;
-        if let Some(notice) = notice.filter(|_| applied != Applied::NotMade) {
+        let has_failed = matches!(applied, Applied::NotMade | Applied::Unconfirmed);
+        progress.repaired |= repair && !has_failed;
+        if let Some(notice) = notice.filter(|_| !has_failed) {
             publish(&self.object, K::EVENT_SOURCE, notice).await;
         }
         if self.object.is_let_go() {

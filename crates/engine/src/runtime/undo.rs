@@ -4,6 +4,7 @@
 //! first. Reading the object again cannot rule that out. So the kind's ordinary deletion is run on a copy in memory,
 //! and only the steps that remove what was just created are taken. What the object adopted stays.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -13,7 +14,7 @@ use tokio::time::Instant;
 
 use crate::cluster::subscription::digest;
 use crate::own::stored::Stored;
-use crate::{Applied, Effect, Intent, Step, Verb};
+use crate::{Effect, Intent, Step, Verb};
 
 /// A request to delete cannot take longer than this to overtake a finalizer: the API server gives it a minute.
 const RACE_WINDOW: Duration = Duration::from_secs(60);
@@ -29,7 +30,7 @@ pub const UNDO_FAILED: &str = "gave up removing what was created for this vanish
 #[derive(Clone, Debug)]
 pub struct Made {
     /// A digest of the key of each create.
-    created: Vec<u64>,
+    created: BTreeSet<u64>,
     /// The kind's finalizers that the object held then.
     finalizers: Vec<&'static str>,
     at: Instant,
@@ -40,10 +41,9 @@ pub struct Made {
 }
 
 impl Made {
-    /// Adds a step that was just taken, if it left something that a deletion would remove.
-    pub fn note(made: &mut Option<Box<Self>>, step: &Intent, applied: Applied, held: Vec<&'static str>) {
-        let was_made = matches!(applied, Applied::Recorded | Applied::ObserveAgain);
-        if was_made && matches!(step.verb, Verb::Create | Verb::Record) && !held.is_empty() {
+    /// Adds a step that is about to be taken, if it leaves something that a deletion would remove.
+    pub fn note(made: &mut Option<Box<Self>>, step: &Intent, held: Vec<&'static str>) {
+        if matches!(step.verb, Verb::Create | Verb::Record) && !held.is_empty() {
             let mut created = made.take().map(|earlier| earlier.created).unwrap_or_default();
             created.extend((step.verb == Verb::Create).then(|| digest(&step.key)));
             *made = Some(Box::new(Self {
@@ -97,7 +97,8 @@ mod tests {
 
     fn is_orphaned(is_reported: bool, age_seconds: u64, metadata: serde_json::Value) -> bool {
         let at = Instant::now() - Duration::from_secs(age_seconds);
-        let made = Made { created: Vec::new(), finalizers: vec!["ours"], at, is_reported, is_being_removed: false };
+        let made =
+            Made { created: BTreeSet::new(), finalizers: vec!["ours"], at, is_reported, is_being_removed: false };
         made.is_orphaned(Some(&Stored::parse(json!({"metadata": metadata}).to_string().into()).unwrap()))
     }
 

@@ -47,7 +47,11 @@ impl Kind for Attachments {
     /// A refusal is a reply like any other, since the planner has to note it.
     async fn apply(&self, write: Write, observed: &mut Observed, _: &Writer) -> Result<Applied, Failure<Reason>> {
         let reply = self.0.send(&write).await;
-        let applied = if reply.is_ok() { Applied::Recorded } else { Applied::NotMade };
+        let applied = match &reply {
+            Ok(_) => Applied::Recorded,
+            Err(error) if error.is_transient() => Applied::Unconfirmed,
+            Err(_) => Applied::NotMade,
+        };
         if let Some(cloud) = &mut observed.cloud {
             cloud.reply = Some(reply);
         }

@@ -38,6 +38,10 @@ async fn what_a_vanished_object_made_is_deleted_unless_it_is_kept_or_adopted() -
         only(&["project shop"]).await?;
     }
 
+    // Like any deletion that is still under way, the undo would take a new service in that region for its own.
+    let is_last_step = |line: &str| line.contains(LINK) && line.contains("nothing is left to do in Atlas");
+    eventually("the last undo has ended", async || Ok(t.hawser.log().lines().any(is_last_step))).await?;
+
     let protected = with(replica_set("protected"), json!({"deploymentSpec": {"terminationProtectionEnabled": true}}));
     vanish(&t, &proxy, DEPLOYMENT, protected, "/clusters").await?;
     t.atlas()

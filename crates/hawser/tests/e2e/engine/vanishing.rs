@@ -44,6 +44,16 @@ async fn what_was_created_is_removed_unless_the_policy_keeps_it_and_what_was_ado
 }
 
 #[tokio::test]
+async fn a_create_whose_reply_is_lost_is_undone_too() -> Result<()> {
+    let (t, running) = start().await?;
+    apply_widget(&t, "a", json!({"value": "v", "quirk": "LosesReplyAtGate"})).await?;
+    eventually("it is written", async || Ok(running.thing("a").is_some())).await?;
+    make_vanish(&t, "a").await?;
+    running.gate.add_permits(100);
+    eventually("it is removed", async || Ok(running.thing("a").is_none())).await
+}
+
+#[tokio::test]
 async fn a_new_object_of_the_same_name_keeps_what_it_makes() -> Result<()> {
     let (t, running) = start().await?;
     start_writing(&t, &running, "a", "first").await?;

@@ -47,6 +47,8 @@ enum Quirk {
     WaitsAtGate,
     /// A write takes effect, and its reply waits for the gate.
     WritesWaitAtGate,
+    /// The same, and then the reply to a create is lost.
+    LosesReplyAtGate,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -173,8 +175,11 @@ impl Kind for Widgets {
             cloud.things.extend(write.value.clone().map(|value| (write.name, value)));
             seen.actual = write.value;
         }
-        if write.quirk == Some(Quirk::WritesWaitAtGate) {
+        if matches!(write.quirk, Some(Quirk::WritesWaitAtGate | Quirk::LosesReplyAtGate)) {
             self.gate.acquire().await.unwrap().forget();
+        }
+        if write.quirk == Some(Quirk::LosesReplyAtGate) && seen.actual.is_some() {
+            return Err(Failure::retry((), "no reply"));
         }
         Ok(Applied::Recorded)
     }

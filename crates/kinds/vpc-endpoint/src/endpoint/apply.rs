@@ -47,7 +47,8 @@ pub async fn apply(action: Action, observed: &mut Observed, writer: &Writer) -> 
     };
     Ok(result.unwrap_or_else(|problem| {
         world.setbacks.push((action, problem));
-        Applied::NotMade
+        // The SDK repeats a call whose reply is lost, so even a refusal can follow a write that took effect.
+        Applied::Unconfirmed
     }))
 }
 

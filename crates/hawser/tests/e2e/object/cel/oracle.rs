@@ -50,7 +50,7 @@ impl<'a> Oracle<'a> {
             Some(_) => self.verdict(&name, number).await,
             None => Ok(Verdict::Refused),
         };
-        let verdicts = stream::iter(0..queries.len()).map(|number| verdict(number)).buffered(4).try_collect().await?;
+        let verdicts = stream::iter(0..queries.len()).map(verdict).buffered(4).try_collect().await?;
         self.cluster.delete(BINDING, &name).await?;
         self.cluster.delete(POLICY, &name).await?;
         Ok(verdicts)
