@@ -139,7 +139,8 @@ impl<K: Kind> Driver<K> {
             return tracing::debug!(crd, "listing again");
         }
         let error = shortened(&error.to_string());
-        if self.engine.note_trouble(crd, Some(format!("cannot watch {crd}: {error}"))) {
+        let stage = if self.started { "" } else { "still listing objects: " };
+        if self.engine.note_trouble(crd, Some(format!("{stage}cannot watch {crd}: {error}"))) {
             tracing::warn!(crd, "cannot watch: {error}");
         }
     }
