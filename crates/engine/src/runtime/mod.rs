@@ -1,5 +1,6 @@
 //! Runs the kinds.
 
+mod converge;
 pub(crate) mod driver;
 mod entry;
 mod events;

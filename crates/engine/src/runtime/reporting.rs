@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 
+use super::converge::Progress;
 use super::events::publish;
 use super::object::Interruption;
-use super::pass::{Pass, Progress};
+use super::pass::Pass;
 use crate::bounds::KIB;
 use crate::own::status::{StatusEdit, unready_since};
 use crate::{Cause, ClusterError, Kind, Notice, Outcome};
