@@ -16,6 +16,7 @@ mod leader;
 mod object;
 mod observability;
 mod service_attachment;
+mod slow_clouds;
 pub mod support;
 mod sweep;
 mod validate;
