@@ -62,10 +62,13 @@ async fn the_engine_is_not_ready_while_it_cannot_watch_its_objects() -> Result<(
         std::future::ready((watches_widgets && flag.load(Ordering::Relaxed)).then_some(StatusCode::BAD_GATEWAY))
     });
     let running = Running::start(client_of(&kubeconfig.await?)?, confined_to(&t), Default::default());
-    let is_deaf = || running.engine.trouble().is_some_and(|why| why.starts_with("cannot watch widgets.example.com"));
+    let is_deaf = || running.engine.trouble().is_some_and(|why| why.contains("cannot watch widgets.example.com"));
     eventually("it says that it is deaf", async || Ok(is_deaf())).await?;
     is_down.store(false, Ordering::Relaxed);
-    eventually("it is ready", async || Ok(running.engine.trouble().is_none())).await
+    eventually("it is ready", async || Ok(running.engine.trouble().is_none())).await?;
+    // The open watch is left alone, so this shows when it is renewed.
+    is_down.store(true, Ordering::Relaxed);
+    eventually("it says that it is deaf again", async || Ok(is_deaf())).await
 }
 
 #[tokio::test]
