@@ -2,9 +2,10 @@
 
 use hawser_engine::{Address, Cause};
 
+use crate::aliases::Aliases;
 use crate::api::{ComputeServiceAttachment, Reference};
 use crate::google::{Accepted, Settings};
-use crate::link::{Aliases, Link, V1, is_project};
+use crate::link::{Link, V1, is_project};
 use crate::references::{Referent, Referents, Sort, Target};
 use crate::report::Reason;
 

@@ -1,5 +1,6 @@
 //! ComputeServiceAttachment: publishes a service through Google's Private Service Connect.
 
+mod aliases;
 mod api;
 mod check;
 mod desired;

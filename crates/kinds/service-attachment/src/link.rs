@@ -1,9 +1,10 @@
-//! Names and links of Compute Engine resources, and when two of them mean the same thing.
+//! Names and links of Compute Engine resources.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use crate::aliases::Aliases;
 
 pub const V1: &str = "https://www.googleapis.com/compute/v1/";
 const BETA: &str = "https://www.googleapis.com/compute/beta/";
@@ -62,56 +63,12 @@ impl TryFrom<String> for Link {
     }
 }
 
-/// The project numbers whose id is known.
-#[derive(Clone, Debug, Default)]
-pub struct Aliases(BTreeMap<String, String>);
-
-impl Aliases {
-    /// Notes that both spell one project.
-    pub fn tie(&mut self, one: &str, other: &str) {
-        match (is_number(one), is_number(other)) {
-            (true, false) => self.0.insert(one.to_owned(), other.to_owned()),
-            (false, true) => self.0.insert(other.to_owned(), one.to_owned()),
-            _ => None,
-        };
-    }
-
-    /// The project's id if that is known, and otherwise what was given.
-    pub fn canonical<'a>(&'a self, project: &'a str) -> &'a str {
-        self.0.get(project).map_or(project, String::as_str)
-    }
-
-    /// All that has this [canonical](Self::canonical) form, numbers first.
-    pub fn spellings<'a>(&'a self, canonical: &'a str) -> impl Iterator<Item = &'a str> {
-        let numbers = self.0.iter().filter(move |(_, id)| *id == canonical).map(|(number, _)| number.as_str());
-        numbers.chain((!self.0.contains_key(canonical)).then_some(canonical))
-    }
-
-    pub fn is_same(&self, one: &str, other: &str) -> bool {
-        self.canonical(one) == self.canonical(other)
-    }
-
-    /// Equal, or a number and an id that nothing shows to be different projects.
-    pub fn may_be_same(&self, one: &str, other: &str) -> bool {
-        let (one, other) = (self.canonical(one), self.canonical(other));
-        let has_number = |project: &str| self.0.values().any(|id| id == project);
-        one == other || (is_number(one) != is_number(other) && !has_number(one) && !has_number(other))
-    }
-
-    /// Compares links whatever their host and API version. One that names no project is in `home`.
-    pub fn same_resource(&self, one: &str, other: &str, home: &str) -> bool {
-        let [one, other] =
-            [one, other].map(|link| after_projects(link).and_then(|path| path.split_once('/')).unwrap_or((home, link)));
-        one.1 == other.1 && self.may_be_same(one.0, other.0)
-    }
-}
-
 /// Config Connector publishes beta links, and some of its kinds understand no others.
 pub fn as_beta(url: &str) -> String {
     after_projects(url).map_or_else(|| url.to_owned(), |path| format!("{BETA}projects/{path}"))
 }
 
-fn after_projects(url: &str) -> Option<&str> {
+pub fn after_projects(url: &str) -> Option<&str> {
     url.strip_prefix("projects/").or_else(|| Some(url.split_once("/projects/")?.1))
 }
 
@@ -154,14 +111,5 @@ mod tests {
             let links = [Link::new(text, "r", "n"), Link::new("p", text, "n"), Link::new("p", "r", text)];
             assert_eq!(links, [None, None, None], "{text:?}");
         }
-    }
-
-    #[test]
-    fn a_number_matches_any_id_until_either_is_known_better() {
-        let mut aliases = Aliases::default();
-        assert!(aliases.may_be_same("shop", "1") && !aliases.may_be_same("2", "1"));
-        aliases.tie("shop", "2");
-        assert!(aliases.may_be_same("2", "shop") && aliases.may_be_same("bank", "1"));
-        assert!(!aliases.may_be_same("shop", "1") && !aliases.may_be_same("bank", "2"));
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hawser_engine::{Address, ClusterError, Condition, Reader, TypeRef};
 use serde::Deserialize;
 
+use crate::aliases::Aliases;
 use crate::api::{ComputeServiceAttachment, READY, Reference, given};
-use crate::link::Aliases;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {

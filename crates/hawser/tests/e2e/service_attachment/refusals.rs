@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use simulated_google::Delivery;
+use simulated_google::{ConnectionPreference, Delivery};
 
 use super::scene::*;
 
@@ -127,4 +127,23 @@ async fn an_answer_past_the_bound_is_named_and_the_object_recovers() -> Result<(
     t.wait_told("a", "UpdateFailed", "Google's answer is larger than hawser's limit of 16 MiB").await?;
     t.google().clear_faults();
     t.wait_ready(KIND, "a").await.map(drop)
+}
+
+#[tokio::test]
+async fn consumers_that_no_annotation_can_hold_are_reported_and_kept() -> Result<()> {
+    let t = calm().await?;
+    let consumers =
+        (0..5000).map(|index| AcceptedConsumer::project(&format!("a-project-with-a-long-id-{index:05}"), 1));
+    t.seed("a", |settings| {
+        settings.connection_preference = ConnectionPreference::AcceptManual;
+        settings.consumer_accept_lists = consumers.collect();
+    })?;
+    let fields = json!({"connectionPreference": "ACCEPT_MANUAL", "consumerAcceptLists": accepting(&[("ant", 1)])});
+    t.declare("a", spec(fields)).await?;
+    t.wait_told("a", "UpdateFailed", "metadata.annotations: Too long").await?;
+    assert_eq!(t.writes(), []);
+
+    t.change("a", json!({"consumerAcceptLists": null})).await?;
+    assert_eq!(t.live("a")?.settings.consumer_accept_lists.len(), 5000);
+    Ok(())
 }

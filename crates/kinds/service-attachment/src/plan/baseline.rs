@@ -7,8 +7,8 @@ use serde_with::skip_serializing_none;
 
 use super::diff::{Diff, items};
 use super::loss::Loss;
+use crate::aliases::{Aliases, Projects};
 use crate::google::Settings;
-use crate::link::Aliases;
 
 /// The fields of a spec that can lose something, and what was decided about each loss that it still implies.
 #[skip_serializing_none]
@@ -49,34 +49,63 @@ impl Baseline {
             ..Self::default()
         }
     }
+}
 
-    /// Whether the change from this spec to the `new` one asks for the loss.
-    pub fn edit_asks_for(&self, loss: &Loss, new: &Self, diff: &Diff<'_>) -> bool {
-        let aliases = diff.aliases;
+/// The change from one spec to the next.
+pub struct Edit<'a> {
+    old: &'a Baseline,
+    new: &'a Baseline,
+    diff: &'a Diff<'a>,
+    accept_list: Removals<'a>,
+    reject_list: Removals<'a>,
+}
+
+/// Which of the live consumers that a new list lacks its edit asks to remove.
+enum Removals<'a> {
+    None,
+    All,
+    /// Those that the old list had.
+    Among(Projects<'a>),
+}
+
+impl<'a> Edit<'a> {
+    pub fn between(old: &'a Baseline, new: &'a Baseline, diff: &'a Diff<'a>) -> Self {
+        let removals = |old: &'a Option<Listed>, new: &Option<Listed>| match (old, new) {
+            (_, None) => Removals::None,
+            (Some(old), Some(new)) if old == new => Removals::None,
+            (Some(old), Some(new)) if !new.0.is_empty() => {
+                Removals::Among(Projects::of(old.0.keys().map(String::as_str), diff.aliases))
+            }
+            _ => Removals::All,
+        };
+        let accept_list = removals(&old.accepted, &new.accepted);
+        let reject_list = removals(&old.rejected, &new.rejected);
+        Self { old, new, diff, accept_list, reject_list }
+    }
+
+    pub fn asks_for(&self, loss: &Loss) -> bool {
+        let Self { old, new, diff, .. } = self;
         // An entry that Google spells differently counts as the spec's own, unless it is known to be an extra one.
-        let is_removed = |consumer: &str, old: &Option<Listed>, new: &Option<Listed>| match (old, new) {
-            (_, None) => false,
-            (None, Some(_)) => true,
-            (Some(old), Some(new)) if old == new => false,
-            (Some(old), Some(new)) => {
-                let may_be_respelled =
-                    !self.left_alone.contains(loss) && old.0.keys().any(|listed| aliases.may_be_same(listed, consumer));
-                new.0.is_empty() || old.entry(consumer, aliases).is_some() || may_be_respelled
+        let is_removed = |consumer: &str, removals: &Removals<'_>| match removals {
+            Removals::None => false,
+            Removals::All => true,
+            Removals::Among(listed) => {
+                listed.contains(consumer) || (!old.left_alone.contains(loss) && listed.lookalike(consumer).is_some())
             }
         };
-        let entry = |list: &Option<Listed>, consumer: &str| list.as_ref()?.entry(consumer, aliases);
+        let entry = |list: &Option<Listed>, consumer: &str| list.as_ref()?.entry(consumer, diff.aliases);
         match loss {
-            Loss::MovedTarget => match (&self.target, &new.target) {
-                (Some(old), Some(new)) => !aliases.same_resource(old, new, diff.home),
+            Loss::MovedTarget => match (&old.target, &new.target) {
+                (Some(old), Some(new)) => !diff.aliases.same_resource(old, new, diff.home),
                 _ => false,
             },
-            Loss::SwitchedProxyProtocol => self.proxy_protocol != new.proxy_protocol,
-            Loss::Opening | Loss::Closing => self.preference != new.preference,
-            Loss::RemovedSubnet(subnet) => diff.has_link(&self.subnets, subnet),
-            Loss::RemovedConsumer(consumer) => is_removed(consumer, &self.accepted, &new.accepted),
-            Loss::LoweredLimit(consumer) => entry(&self.accepted, consumer) != entry(&new.accepted, consumer),
-            Loss::NewRejection(consumer) => entry(&self.rejected, consumer).is_none(),
-            Loss::LiftedRejection(consumer) => is_removed(consumer, &self.rejected, &new.rejected),
+            Loss::SwitchedProxyProtocol => old.proxy_protocol != new.proxy_protocol,
+            Loss::Opening | Loss::Closing => old.preference != new.preference,
+            Loss::RemovedSubnet(subnet) => diff.has_link(&old.subnets, subnet),
+            Loss::RemovedConsumer(consumer) => is_removed(consumer, &self.accept_list),
+            Loss::LoweredLimit(consumer) => entry(&old.accepted, consumer) != entry(&new.accepted, consumer),
+            Loss::NewRejection(consumer) => entry(&old.rejected, consumer).is_none(),
+            Loss::LiftedRejection(consumer) => is_removed(consumer, &self.reject_list),
         }
     }
 }

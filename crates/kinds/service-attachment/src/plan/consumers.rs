@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::aliases::Aliases;
 use crate::google::Accepted;
-use crate::link::{Aliases, is_number};
+use crate::link::is_number;
 
 /// The consumers of one list with their connection limits.
 #[derive(Serialize)]

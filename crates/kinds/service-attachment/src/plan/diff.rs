@@ -6,8 +6,8 @@ use hawser_engine::{Change, Shown};
 use serde_json::{Value, json};
 
 use super::consumers::{Consumers, Likeness};
+use crate::aliases::Aliases;
 use crate::google::{AUTOMATIC, Accepted, Settings, UNSPECIFIED};
-use crate::link::Aliases;
 use crate::memo::Digest;
 
 pub struct Diff<'a> {

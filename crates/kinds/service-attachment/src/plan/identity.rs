@@ -4,10 +4,11 @@ use hawser_engine::{Cause, Subject};
 use jiff::SignedDuration;
 
 use super::resource;
+use crate::aliases::Aliases;
 use crate::api::ComputeServiceAttachment;
 use crate::desired::Desired;
 use crate::google::{Attachment, Progress};
-use crate::link::{Aliases, Link};
+use crate::link::Link;
 use crate::observe::{Cloud, Observed};
 use crate::references::Referents;
 use crate::report::{CONFLICT, Reason};

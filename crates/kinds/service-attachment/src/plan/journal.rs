@@ -7,9 +7,9 @@ use hawser_engine::bounds::shortened;
 use hawser_engine::{MetadataEdit, Outcome, Step, Subject};
 
 use super::{Plan, Then, record};
+use crate::aliases::Aliases;
 use crate::api::ComputeServiceAttachment;
 use crate::google::{Call, CallError, Progress, Refusal, Settings, Write};
-use crate::link::Aliases;
 use crate::memo::{Digest, Memo, PendingWrite, Setback};
 use crate::observe::Cloud;
 use crate::report::Reason;

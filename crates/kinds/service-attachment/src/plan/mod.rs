@@ -9,6 +9,7 @@ mod journal;
 mod live;
 mod loss;
 mod review;
+mod sparing;
 
 pub use baseline::Baseline;
 use hawser_engine::{MetadataEdit, Outcome, Phase, Step, Subject};

@@ -4,15 +4,15 @@
 
 use std::collections::BTreeSet;
 
-use super::baseline::Baseline;
-use super::diff::{Diff, Patch, items};
+use super::baseline::{Baseline, Edit};
+use super::diff::{Diff, Patch};
 use super::identity::{self, IMMUTABLE};
 use super::journal::Journal;
 use super::loss::{LEFT_ALONE, Loss};
+use super::sparing::sparing;
 use crate::api::ComputeServiceAttachment;
 use crate::desired::Desired;
 use crate::google::{Attachment, Settings};
-use crate::link::Aliases;
 use crate::observe::Cloud;
 
 /// A list can have thousands of entries, and a message cannot.
@@ -110,8 +110,9 @@ fn to_leave_alone(
     is_drift: bool,
     diff: &Diff<'_>,
 ) -> BTreeSet<Loss> {
+    let edit = Edit::between(old, new, diff);
     let mut unasked = losses.clone();
-    unasked.retain(|loss| !old.permitted.contains(loss) && !old.edit_asks_for(loss, new, diff));
+    unasked.retain(|loss| !old.permitted.contains(loss) && !edit.asks_for(loss));
     let is_repair = |loss: &Loss| is_drift && loss.restores_protection() && !old.left_alone.contains(loss);
     // The lists belong to the preference: they stay with it, or go with it.
     if unasked.contains(&Loss::Opening) {
@@ -122,64 +123,6 @@ fn to_leave_alone(
     }
     unasked.retain(|loss| !is_repair(loss));
     unasked
-}
-
-/// The wanted settings with each of the losses taken out, and the remarks that say so.
-fn sparing(wanted: &Settings, live: &Settings, losses: &BTreeSet<Loss>, aliases: &Aliases) -> (Settings, Vec<String>) {
-    let keeps_preference = losses.contains(&Loss::Opening) || losses.contains(&Loss::Closing);
-    let (mut goal, mut remarks) = (wanted.clone(), Vec::new());
-    for loss in losses.iter().filter(|loss| !(keeps_preference && loss.is_in_a_consumer_list())) {
-        remarks.push(loss.remark(live));
-        match loss {
-            Loss::MovedTarget => goal.target_service = None,
-            Loss::SwitchedProxyProtocol => goal.enable_proxy_protocol = None,
-            Loss::Opening | Loss::Closing => {
-                (goal.connection_preference, goal.consumer_accept_lists, goal.consumer_reject_lists) =
-                    (None, None, None);
-            }
-            Loss::RemovedSubnet(subnet) => goal.nat_subnets.get_or_insert_default().push(subnet.clone()),
-            Loss::RemovedConsumer(consumer) => {
-                let (entries, listed) =
-                    (goal.consumer_accept_lists.get_or_insert_default(), &live.consumer_accept_lists);
-                entries.retain(|entry| {
-                    let is_listed = items(listed).iter().any(|it| aliases.is_same(it.consumer(), entry.consumer()));
-                    is_listed || is_distinct(entry.consumer(), consumer, aliases, &mut remarks)
-                });
-                entries.extend(items(listed).iter().filter(|it| aliases.is_same(it.consumer(), consumer)).cloned());
-            }
-            Loss::LoweredLimit(consumer) => {
-                for entry in goal.consumer_accept_lists.iter_mut().flatten() {
-                    if aliases.is_same(entry.consumer(), consumer) {
-                        entry.connection_limit = None;
-                    }
-                }
-            }
-            Loss::NewRejection(consumer) => {
-                goal.consumer_reject_lists.get_or_insert_default().retain(|entry| !aliases.is_same(entry, consumer));
-            }
-            Loss::LiftedRejection(consumer) => {
-                let entries = goal.consumer_reject_lists.get_or_insert_default();
-                entries.retain(|entry| {
-                    let is_listed = items(&live.consumer_reject_lists).iter().any(|it| aliases.is_same(it, entry));
-                    is_listed || is_distinct(entry, consumer, aliases, &mut remarks)
-                });
-                entries.push(consumer.clone());
-            }
-        }
-    }
-    (goal, remarks)
-}
-
-/// Whether a new entry is certainly another project than one that is kept. If not, a remark says so.
-fn is_distinct(added: &str, kept: &str, aliases: &Aliases, remarks: &mut Vec<String>) -> bool {
-    let may_be_same = aliases.may_be_same(added, kept);
-    if may_be_same {
-        remarks.push(format!(
-            "{added} is {LEFT_ALONE} and not listed, because it may be the same project as {kept} \
-             (name it by a Project object, or give both as ids or both as numbers)"
-        ));
-    }
-    !may_be_same
 }
 
 /// Whether the patch would put the spec's consumers beside live ones of another type, which Google refuses.

@@ -5,7 +5,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::link::{Aliases, Link, as_beta};
+use crate::aliases::Aliases;
+use crate::link::{Link, as_beta};
 use crate::memo::Memo;
 use crate::{check, stakes};
 

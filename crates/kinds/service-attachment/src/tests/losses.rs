@@ -232,3 +232,13 @@ fn an_id_is_not_listed_beside_a_kept_number_that_may_be_the_same_project() {
     assert_eq!(case.write(), None);
     assert!(case.report().conditions[0].message.contains("may be the same project as 101"));
 }
+
+/// The planner runs on the operator's only thread, and this takes minutes if it compares each entry with each other.
+#[test]
+fn an_adoption_keeps_thousands_of_consumers_that_the_spec_does_not_list() {
+    let live: Value = (0..3000).map(|index| accepted(&format!("old-{index}"), 1)).collect();
+    let spec: Value = (0..2000).map(|index| accepting(&format!("new-{index}"), 1)).collect();
+    let case = first_sight(json!({"consumerAcceptLists": spec}), json!({"consumerAcceptLists": live}), true);
+    assert_eq!(loss(&case), None);
+    assert_eq!(case.write().unwrap().settings.consumer_accept_lists.unwrap().len(), 5000);
+}
