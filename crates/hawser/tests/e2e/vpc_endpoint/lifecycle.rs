@@ -128,7 +128,10 @@ async fn nonsense_is_named_causes_no_aws_call_and_can_be_deleted() -> Result<()>
     let rule = |rule| json!({"securityGroup": {"ingressRules": [rule]}});
     let both =
         json!({"autoDiscoverSubnets": true, "subnetIds": null, "ids": ["a"], "tags": [{"key": "a", "value": ""}]});
+    let vpc = json!({"vpcId": "vpc-1", "region": "us-east-1", "credentialsSecretRef": {"name": "owner"}});
+    let many_vpcs = zone_spec(json!({"domainName": "db.internal", "associatedVpcs": vec![vpc; 1001]}));
     let cases = [
+        ("many-vpcs", many_vpcs, "associatedVpcs: has more than hawser's limit of 1000 items"),
         ("no-service", json!({"serviceName": ""}), "spec.serviceName"),
         ("no-zone", zone_spec(json!({"record": {"hostname": "db"}})), "name the zone"),
         ("no-field", zone_spec(json!({"domainNameRef": {"valueFrom": {"hostedControlPlaneRef": {}}}})), "FieldRef"),

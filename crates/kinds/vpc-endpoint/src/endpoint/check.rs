@@ -8,6 +8,8 @@ use crate::api::{RuleSpec, VpcEndpoint, VpcEndpointSpec};
 use crate::model::{Direction, DnsName, Traffic, ZoneId, is_region, is_role_arn};
 
 const ZONE: &str = "spec.customDns.route53PrivateHostedZone";
+/// No less than AWS takes in any of a spec's lists, and few enough to compare one list with another.
+const MOST_LIST_ITEMS: usize = 1000;
 pub const SERVICE_TARGET_RULE: &str = "a Service can point only to a name of letters, digits, dots and inner hyphens; \
                                        change the name, or remove externalNameService";
 
@@ -41,6 +43,7 @@ pub fn check_role(arn: &str) -> Option<Invalid> {
 
 pub fn check_spec(spec: &VpcEndpointSpec, vpc_is_chosen: bool) -> Vec<Invalid> {
     let mut faults = Faults::default();
+    check_lengths(&mut faults, spec);
     let has_service = spec.literal_service_name().is_some() || spec.service_name_source("").is_some();
     faults.when(!has_service, "spec.serviceName", "name the service here or in serviceNameRef");
     faults.0.extend(check_region("spec.region", &spec.region).filter(|_| !spec.region.is_empty()));
@@ -62,6 +65,22 @@ pub fn check_spec(spec: &VpcEndpointSpec, vpc_is_chosen: bool) -> Vec<Invalid> {
     check_zone(&mut faults, spec);
     check_names(&mut faults, spec);
     faults.0
+}
+
+fn check_lengths(faults: &mut Faults, spec: &VpcEndpointSpec) {
+    let rules = |direction| spec.rules(direction).unwrap_or_default().len();
+    let problem = format!("has more than hawser's limit of {MOST_LIST_ITEMS} items");
+    for (path, length) in [
+        ("spec.vpc.ids", spec.vpc.ids.len()),
+        ("spec.vpc.tags", spec.vpc.tags.len()),
+        ("spec.vpc.subnetIds", spec.vpc.subnet_ids.len()),
+        ("spec.vpc.subnetTags", spec.vpc.subnet_tags.len()),
+        ("spec.securityGroup.ingressRules", rules(Direction::Ingress)),
+        ("spec.securityGroup.egressRules", rules(Direction::Egress)),
+        (&format!("{ZONE}.associatedVpcs"), spec.associated_vpcs().len()),
+    ] {
+        faults.when(length > MOST_LIST_ITEMS, path, &problem);
+    }
 }
 
 fn check_rule(faults: &mut Faults, path: &str, rule: &RuleSpec) {
