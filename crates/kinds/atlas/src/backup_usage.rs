@@ -25,9 +25,7 @@ pub trait Used: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwne
 
     fn status(users: Vec<String>) -> Self::Status;
 
-    fn check(&self) -> Vec<Invalid> {
-        Vec::new()
-    }
+    fn check(&self) -> Vec<Invalid>;
 
     fn needs(&self) -> Option<Address> {
         None
@@ -65,6 +63,10 @@ impl Used for AtlasBackupPolicy {
 
     fn status(schedules: Vec<String>) -> PolicyStatus {
         PolicyStatus { schedules, ..PolicyStatus::default() }
+    }
+
+    fn check(&self) -> Vec<Invalid> {
+        Vec::from_iter(deployment::check_policy(&self.spec))
     }
 }
 

@@ -11,6 +11,8 @@ use crate::lifecycle::View;
 
 /// Far more than Atlas allows, and few enough to plan.
 const MOST_SHARDS: i64 = 200;
+/// A shard has at most 50 nodes.
+const MOST_REGIONS: usize = 50;
 
 #[derive(Default)]
 struct Faults(Vec<Invalid>);
@@ -80,6 +82,11 @@ fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
             shard.num_shards.is_some_and(i64::is_negative),
             format!("{shard_path}.numShards"),
             "must not be negative",
+        );
+        faults.when(
+            shard.region_configs.len() > MOST_REGIONS,
+            format!("{shard_path}.regionConfigs"),
+            format!("has more than hawser's limit of {MOST_REGIONS} regions"),
         );
         faults.unique(format!("{shard_path}.regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
         for (index, region) in shard.region_configs.iter().enumerate() {

@@ -20,7 +20,7 @@ mod topology;
 mod update;
 mod upgrade;
 
-pub use backup::{BackupMemory, check_schedule};
+pub use backup::{BackupMemory, check_policy, check_schedule};
 use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
 use serde_json::Value;
 use target::Target;

@@ -59,9 +59,12 @@ async fn read_backup(
     let Some(policy) = policy.filter(|_| faults.is_none()) else {
         return Ok(Some(Err(format!("{address}: {}", faults.unwrap_or_default()))));
     };
-    Ok(Some(match reader.get::<AtlasBackupPolicy>(&policy).await?.into_option() {
-        Some(policy) => Ok(backup::Wanted { schedule: schedule.spec, items: policy.spec.items }),
-        None => Err(format!("{policy} does not exist")),
+    let Some(AtlasBackupPolicy { spec, .. }) = reader.get(&policy).await?.into_option() else {
+        return Ok(Some(Err(format!("{policy} does not exist"))));
+    };
+    Ok(Some(match backup::check_policy(&spec) {
+        Some(fault) => Err(format!("{policy}: {fault}")),
+        None => Ok(backup::Wanted { schedule: schedule.spec, items: spec.items }),
     }))
 }
 

@@ -70,9 +70,11 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
 
 fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let wanted = spec::endpoints(view.spec, state.is_port_mapped(view.spec)).unwrap_or_default();
-    let dropped: Vec<_> = state.endpoints.iter().filter(|(id, _)| was_dropped(view, state, id)).collect();
+    let dropped_names = dropped_names(view, state);
+    let dropped: Vec<_> = state.endpoints.iter().filter(|(id, _)| dropped_names.contains(*id)).collect();
+    let is_repair = view.is_unedited();
     let missing = wanted.iter().filter(|endpoint| !state.endpoints.contains_key(endpoint.name()));
-    let mut steps: Vec<_> = missing.map(|endpoint| create_endpoint(endpoint).repairing(view.is_unedited())).collect();
+    let mut steps: Vec<_> = missing.map(|endpoint| create_endpoint(endpoint).repairing(is_repair)).collect();
     let staying = dropped.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
     let is_emptied = wanted.is_empty() && state.service.iter().flat_map(Service::endpoint_ids).count() == dropped.len();
     steps.extend(staying.map(|(id, _)| delete_endpoint(id, "it was removed from the spec", is_emptied)));
@@ -94,19 +96,22 @@ fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     Plan { steps, outcome }
 }
 
-/// Whether the endpoint has left a list that is still in the spec.
-fn was_dropped(view: &View<PrivateEndpoint>, state: &State, id: &String) -> bool {
-    spec::endpoints(view.spec, false).is_some()
-        && !state.names_in(view.spec).contains(id)
-        && view.history.had(|earlier| state.names_in(earlier).contains(id))
+/// The endpoints that have left a list that is still in the spec.
+fn dropped_names(view: &View<PrivateEndpoint>, state: &State) -> BTreeSet<String> {
+    if spec::endpoints(view.spec, false).is_none() {
+        return BTreeSet::new();
+    }
+    let listed = BTreeSet::from_iter(state.names_in(view.spec));
+    view.history.all().flat_map(|earlier| state.names_in(earlier)).filter(|name| !listed.contains(name)).collect()
 }
 
 /// Names the service's endpoints that no object lists. Atlas offers a connection string through one even after its
 /// other end has been deleted, but hawser cannot tell that from an endpoint that another cluster uses.
 pub fn strays(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
-    let (own, theirs) = (state.names_in(view.spec), state.listed_by_others());
-    let is_stray = |id: &&String| !own.contains(id) && !theirs.contains(*id) && !was_dropped(view, state, id);
-    let strays: Vec<_> = service.endpoint_ids().filter(is_stray).map(String::as_str).collect();
+    let mut known = state.listed_by_others();
+    known.extend(state.names_in(view.spec));
+    known.extend(dropped_names(view, state));
+    let strays: Vec<_> = service.endpoint_ids().filter(|id| !known.contains(*id)).map(String::as_str).collect();
     let message = format!(
         "Atlas also has the endpoints {}, which no AtlasPrivateEndpoint lists and connection strings may lead through; \
          to remove a dead one, add it to {} and then remove it",

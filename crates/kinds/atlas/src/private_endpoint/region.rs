@@ -2,6 +2,9 @@
 //!
 //! The lists go stale as regions open, so a name that is not in them is only a doubt.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use crate::api::Cloud;
 
 /// Atlas's names. Where the cloud's name differs by more than case and punctuation, it follows a slash.
@@ -49,14 +52,26 @@ pub fn same(cloud: Cloud, one: &str, other: &str) -> bool {
 }
 
 fn known(cloud: Cloud, name: &str) -> Option<&'static str> {
+    static TABLES: LazyLock<[BTreeMap<String, &str>; 3]> = LazyLock::new(|| [AWS, AZURE, GCP].map(by_spelling));
+    let [aws, azure, gcp] = &*TABLES;
     let regions = match cloud {
-        Cloud::Aws => AWS,
-        Cloud::Azure => AZURE,
-        Cloud::Gcp => GCP,
+        Cloud::Aws => aws,
+        Cloud::Azure => azure,
+        Cloud::Gcp => gcp,
     };
-    let name = letters_and_digits(name);
-    let is_it = |region: &&str| region.split('/').any(|spelling| letters_and_digits(spelling) == name);
-    regions.split_whitespace().find(is_it)?.split('/').next()
+    regions.get(&letters_and_digits(name)).copied()
+}
+
+/// Atlas's name for each spelling in one of the lists above.
+fn by_spelling(regions: &'static str) -> BTreeMap<String, &'static str> {
+    let mut names = BTreeMap::new();
+    for region in regions.split_whitespace() {
+        let in_atlas = region.split_once('/').map_or(region, |(first, _)| first);
+        for spelling in region.split('/') {
+            names.entry(letters_and_digits(spelling)).or_insert(in_atlas);
+        }
+    }
+    names
 }
 
 fn letters_and_digits(name: &str) -> String {

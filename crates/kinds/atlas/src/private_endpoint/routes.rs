@@ -3,14 +3,14 @@
 //! Atlas adds such a string some time after the endpoint becomes available, and says nothing when it does. So
 //! deployments and users keep looking for a while.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{ClusterError, Reader};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{ENDPOINT_CONDITION, region, spec};
 use crate::PrivateEndpoints;
-use crate::api::{AtlasPrivateEndpoint, EndpointStatus, PrivateEndpointSpec, PrivateRoute, RouteEndpoint};
+use crate::api::{AtlasPrivateEndpoint, Cloud, EndpointStatus, PrivateEndpointSpec, PrivateRoute, RouteEndpoint};
 use crate::client::clusters::{Cluster, Region};
 use crate::lifecycle::{claims, is_true_since};
 
@@ -21,6 +21,8 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(15);
 #[derive(Default)]
 pub struct NewEndpoints {
     objects: Vec<AtlasPrivateEndpoint>,
+    /// The names of their endpoints in lower case, by cloud and [region](region::key).
+    listed: BTreeMap<(&'static str, String), BTreeSet<String>>,
     now: Timestamp,
 }
 
@@ -35,7 +37,12 @@ impl NewEndpoints {
     }
 
     pub fn among(objects: Vec<AtlasPrivateEndpoint>, now: Timestamp) -> Self {
-        Self { objects, now }
+        let mut listed = BTreeMap::<_, BTreeSet<_>>::new();
+        for object in &objects {
+            let names = names_of(object).into_iter().map(|name| name.to_ascii_lowercase());
+            listed.entry(place(object.spec.provider, &object.spec.region)).or_default().extend(names);
+        }
+        Self { objects, listed, now }
     }
 
     pub fn have_yet_to_reach(&self, cluster: &Cluster) -> bool {
@@ -62,9 +69,10 @@ impl NewEndpoints {
     pub fn stray_on<'a>(&self, route: &'a PrivateRoute) -> Option<&'a str> {
         route.endpoints.iter().find_map(|hop| {
             let id = hop.endpoint_id.as_deref()?;
-            let there = self.objects.iter().filter(|object| is_at(hop, &object.spec));
-            let listed: Vec<_> = there.flat_map(names_of).collect();
-            (!listed.is_empty() && !listed.iter().any(|name| name.eq_ignore_ascii_case(id))).then_some(id)
+            let is_named = |cloud: &Cloud| hop.provider_name.as_deref() == Some(cloud.as_str());
+            let cloud = [Cloud::Aws, Cloud::Azure, Cloud::Gcp].into_iter().find(is_named)?;
+            let listed = self.listed.get(&place(cloud, hop.region.as_deref()?))?;
+            (!listed.is_empty() && !listed.contains(&id.to_ascii_lowercase())).then_some(id)
         })
     }
 
@@ -83,6 +91,10 @@ fn names_of(object: &AtlasPrivateEndpoint) -> Vec<String> {
         .chain(rules.map(|it| it.name.clone()))
         .chain(in_status)
         .collect()
+}
+
+fn place(cloud: Cloud, region: &str) -> (&'static str, String) {
+    (cloud.as_str(), region::key(cloud, region))
 }
 
 fn goes_through(hop: &RouteEndpoint, endpoint: &EndpointStatus) -> bool {

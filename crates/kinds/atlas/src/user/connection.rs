@@ -90,7 +90,7 @@ pub fn routes<'a>(
     let is_stray = |route: &PrivateRoute| endpoints.stray_on(route).is_some();
     let gains_a_listed_route = strings.private_endpoint.iter().any(|route| place(route).is_none() && !is_stray(route));
     let mut routes: Vec<_> = strings.private_endpoint.iter().collect();
-    routes.sort_by_key(|route| (gains_a_listed_route && is_stray(route), place(route).unwrap_or(usize::MAX)));
+    routes.sort_by_cached_key(|route| (gains_a_listed_route && is_stray(route), place(route).unwrap_or(usize::MAX)));
     routes
 }
 

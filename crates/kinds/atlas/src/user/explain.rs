@@ -1,5 +1,7 @@
 //! Puts into words what a change to a user loses, what is left alone, and what Atlas will probably refuse.
 
+use std::collections::BTreeSet;
+
 use hawser_engine::Invalid;
 
 use super::profile::{self, Mechanism};
@@ -111,7 +113,8 @@ pub fn doubts(spec: &UserSpec) -> Vec<Invalid> {
     doubts
 }
 
-fn only_in<T: Clone + PartialEq>(these: &[T], others: &[T]) -> Vec<T> {
+fn only_in<T: Clone + Ord>(these: &[T], others: &[T]) -> Vec<T> {
+    let others = BTreeSet::from_iter(others);
     these.iter().filter(|item| !others.contains(item)).cloned().collect()
 }
 

@@ -2,7 +2,6 @@
 
 use hawser_engine::{Change, Shown, Step, Verb};
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::Secret;
 use serde_json::json;
 
 use super::password::{self, Standing};
@@ -23,7 +22,7 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         return Outcome::retry(Reason::DatabaseUserInvalidSpec, problem).into();
     }
     let served = secrets::served_clusters(view, state);
-    let cluster_of = |secret: &Secret| state.clusters.iter().find(|cluster| secrets::is_for(secret, cluster));
+    let cluster_of = secrets::cluster_finder(&state.clusters);
     let mut steps = secrets::deletions(view, state, "its cluster is gone", |secret| cluster_of(secret).is_none());
     // These come after the user, so that a scope which is mistyped or refused costs no Secret.
     let out_of_scope = secrets::deletions(view, state, "its cluster is out of scope", |secret| {

@@ -149,7 +149,8 @@ fn is_replaced_by_an_edit(view: &View<User>) -> bool {
 /// `present`, less the items that have left the list and with those that have joined it. It is never left empty.
 fn with_edits<'a, T: Clone + Ord + 'a>(present: &[T], listed: &[T], earlier: impl Iterator<Item = &'a [T]>) -> Vec<T> {
     let earlier: Vec<BTreeSet<&T>> = earlier.map(BTreeSet::from_iter).collect();
-    let has_left = |item: &T| !listed.contains(item) && earlier.iter().any(|list| list.contains(item));
+    let now_listed = BTreeSet::from_iter(listed);
+    let has_left = |item: &T| !now_listed.contains(item) && earlier.iter().any(|list| list.contains(item));
     let has_joined = |item: &T| earlier.iter().any(|list| !list.contains(item));
     let kept = present.iter().filter(|item| !has_left(item));
     let items: Vec<_> = kept.chain(listed.iter().filter(|item| has_joined(item))).cloned().collect();

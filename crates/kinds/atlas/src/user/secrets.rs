@@ -1,6 +1,6 @@
 //! Connection Secrets: one for each cluster that a user may use, named and labelled as the Go operator does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer};
 use k8s_openapi::api::core::v1::Secret;
@@ -46,8 +46,31 @@ fn label_value(cluster: &str) -> String {
     if is_valid { cluster.to_owned() } else { normalized(cluster, LONGEST_LABEL) }
 }
 
-pub fn is_for(secret: &Secret, cluster: &Cluster) -> bool {
+fn is_for(secret: &Secret, cluster: &Cluster) -> bool {
     label(&secret.metadata, CLUSTER_LABEL) == Some(&label_value(&cluster.name))
+}
+
+/// Finds the cluster that a Secret is for, without going through all of them each time.
+pub fn cluster_finder<'a>(clusters: &'a [Cluster]) -> impl Fn(&Secret) -> Option<&'a Cluster> {
+    let by_label: BTreeMap<_, _> = clusters.iter().rev().map(|cluster| (label_value(&cluster.name), cluster)).collect();
+    move |secret| by_label.get(label(&secret.metadata, CLUSTER_LABEL)?).copied()
+}
+
+/// Secrets, grouped by the cluster that they are for.
+struct ByCluster<'a>(BTreeMap<&'a str, Vec<&'a Secret>>);
+
+impl<'a> ByCluster<'a> {
+    fn new(secrets: impl Iterator<Item = &'a Secret>) -> Self {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for secret in secrets {
+            groups.entry(label(&secret.metadata, CLUSTER_LABEL).unwrap_or_default()).or_default().push(secret);
+        }
+        Self(groups)
+    }
+
+    fn of(&self, cluster: &Cluster) -> impl Iterator<Item = &'a Secret> {
+        self.0.get(label_value(&cluster.name).as_str()).into_iter().flatten().copied()
+    }
 }
 
 /// Labels name the project and cluster, and only the data names the user.
@@ -85,9 +108,10 @@ pub fn password_in_use<'a>(view: &'a View<User>, state: &'a State) -> Option<&'a
 pub fn served_clusters<'a>(view: &View<User>, state: &'a State) -> Vec<&'a Cluster> {
     let (in_spec, in_atlas) = (profile::described(view.spec).scopes, profile::wanted(view, state).scopes);
     let names_no_cluster = profile::scoped_clusters(view.spec).next().is_none();
+    let secrets = ByCluster::new(current(view, state));
     let is_served = |cluster: &&Cluster| {
         let [by_spec, by_atlas] = [&in_spec, &in_atlas].map(|scopes| profile::reaches(scopes, &cluster.name));
-        let has_secret = current(view, state).any(|secret| is_for(secret, cluster));
+        let has_secret = secrets.of(cluster).next().is_some();
         (by_spec && by_atlas) || (has_secret && (by_spec || by_atlas || names_no_cluster))
     };
     state.clusters.iter().filter(is_served).collect()
@@ -120,19 +144,24 @@ pub fn deletions(
         .secrets
         .values()
         .filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, &state.project_id, it));
-    let delete = |secret: &Secret| {
-        let address = Address::of(secret);
-        Step::new(Verb::Delete, address.to_string(), why)
-            .losing(SECRET_LOSS)
-            .by(Action::DeleteSecret(address, secret.uid().unwrap_or_default()))
-    };
-    own.filter(|secret| is_unwanted(secret)).map(delete).collect()
+    own.filter(|secret| is_unwanted(secret)).map(|secret| deletion(secret, why)).collect()
+}
+
+fn deletion(secret: &Secret, why: &str) -> Step<Action> {
+    let address = Address::of(secret);
+    Step::new(Verb::Delete, address.to_string(), why)
+        .losing(SECRET_LOSS)
+        .by(Action::DeleteSecret(address, secret.uid().unwrap_or_default()))
 }
 
 /// Writes the Secrets of `clusters`, then deletes those that they replace after a rename of the user.
 pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Action> {
     let mut plan = Plan::from(Outcome::Ready);
     let login = login(view, state);
+    let is_unedited = view.is_unedited();
+    let of_present_name = ByCluster::new(current(view, state));
+    let staying = state.secrets.values().filter(|secret| secret.metadata.deletion_timestamp.is_none());
+    let of_earlier_names = ByCluster::new(staying.filter(|secret| is_of_earlier_name(view, state, secret)));
     for cluster in clusters {
         let name = name(&state.project_name, &cluster.name, &view.spec.username);
         if state.secrets.get(&name).is_some_and(|secret| is_somebody_elses(view, state, secret, cluster)) {
@@ -144,16 +173,15 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
             let present = state.secrets.get(name);
             let data = Contents::of(state, &login, cluster, present)?.into_wanted(present);
             let step = write_step(secret(view, state, cluster, name, data), present);
-            Some(step.map(|step| step.repairing(present.is_some() && view.is_unedited())))
+            Some(step.map(|step| step.repairing(present.is_some() && is_unedited)))
         };
         let Some(step) = step_for(&name) else { continue };
         plan.steps.extend(step);
         // A project that is renamed in Atlas gives its Secrets new names, and applications still read the old ones.
-        let aliases = current(view, state).filter(|secret| is_for(secret, cluster) && secret.name_any() != name);
+        let aliases = of_present_name.of(cluster).filter(|secret| secret.name_any() != name);
         plan.steps.extend(aliases.filter_map(|alias| step_for(&alias.name_any())?));
-        plan.steps.extend(deletions(view, state, "a Secret of another name replaces it", |secret| {
-            is_for(secret, cluster) && secret.name_any() != name && is_of_earlier_name(view, state, secret)
-        }));
+        let replaced = of_earlier_names.of(cluster).filter(|secret| secret.name_any() != name);
+        plan.steps.extend(replaced.map(|secret| deletion(secret, "a Secret of another name replaces it")));
     }
     let to_come = profile::scoped_clusters(view.spec).filter(|name| !state.clusters.iter().any(|it| it.name == *name));
     plan.steps.extend(to_come.map(|cluster| {
@@ -172,9 +200,10 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
                 .to_owned(),
         );
     }
+    let secrets = ByCluster::new(current(view, state));
     for cluster in served_clusters(view, state) {
         let proper_name = name(&state.project_name, &cluster.name, &view.spec.username);
-        for secret in current(view, state).filter(|secret| is_for(secret, cluster)) {
+        for secret in secrets.of(cluster) {
             let name = secret.name_any();
             if name != proper_name {
                 remarks.push(format!("Secret {name} is kept beside {proper_name}; delete it once nothing reads it"));

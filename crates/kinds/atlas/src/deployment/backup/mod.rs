@@ -15,7 +15,7 @@ use super::cluster::{Difference, differing_fields};
 use super::findings::Findings;
 use super::plan::{has_changed_project, has_cluster_elsewhere};
 use super::{Deployment, State, Target, schedule_address};
-use crate::api::{ClusterSpec, PolicyItem, ScheduleSpec};
+use crate::api::{ClusterSpec, PolicyItem, PolicySpec, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule};
 use crate::lifecycle::View;
@@ -60,7 +60,18 @@ pub fn check_schedule(spec: &ScheduleSpec) -> Vec<Invalid> {
     let nameless = spec.copy_settings.iter().flatten().enumerate().filter(|(_, copy)| copy.region_name.is_none());
     let copies =
         nameless.map(|(index, _)| Invalid::new(format!("spec.copySettings[{index}].regionName"), "must be set"));
-    policy.into_iter().chain(export).chain(copies).collect()
+    let too_many = check_length("spec.copySettings", spec.copy_settings.iter().flatten().count());
+    policy.into_iter().chain(export).chain(too_many).chain(copies).collect()
+}
+
+pub fn check_policy(spec: &PolicySpec) -> Option<Invalid> {
+    check_length("spec.items", spec.items.len())
+}
+
+fn check_length(path: &str, length: usize) -> Option<Invalid> {
+    /// Far more series and copies than a cluster has, and few enough to compare one list with another.
+    const MOST_ITEMS: usize = 100;
+    (length > MOST_ITEMS).then(|| Invalid::new(path, format!("has more than hawser's limit of {MOST_ITEMS} items")))
 }
 
 /// What the memo should hold, given what was read.

@@ -57,12 +57,11 @@ fn successors(old: &[PolicyItem], new: &[PolicyItem]) -> Vec<Option<usize>> {
     let closest_first: [fn(&PolicyItem, &PolicyItem) -> bool; 4] =
         [|new, old| new == old, |new, old| new.frequency_interval == old.frequency_interval, covers, |_, _| true];
     let mut successors = vec![None; old.len()];
+    let mut free = Vec::from_iter(0..new.len());
     for is_match in closest_first {
-        for (position, old) in old.iter().enumerate() {
-            let mut free = (0..new.len()).filter(|index| !successors.contains(&Some(*index)));
-            let found =
-                free.find(|index| new[*index].frequency_type == old.frequency_type && is_match(&new[*index], old));
-            successors[position] = successors[position].or(found);
+        for (old, successor) in old.iter().zip(&mut successors).filter(|(_, successor)| successor.is_none()) {
+            let fits = |index: &usize| new[*index].frequency_type == old.frequency_type && is_match(&new[*index], old);
+            *successor = free.iter().position(fits).map(|found| free.remove(found));
         }
     }
     successors

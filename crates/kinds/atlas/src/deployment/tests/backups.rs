@@ -1,7 +1,7 @@
 //! Backup schedules.
 
 use super::*;
-use crate::deployment::backup::{Wanted, check_schedule};
+use crate::deployment::backup::{Wanted, check_policy, check_schedule};
 
 pub fn daily(days: u32) -> Value {
     json!({"frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": days})
@@ -135,6 +135,20 @@ fn a_schedule_is_checked() {
         check_schedule(&from(json!({"policy": {"name": ""}, "autoExportEnabled": true, "copySettings": [{}]})));
     let paths: Vec<_> = faults.iter().map(|fault| fault.path.as_str()).collect();
     assert_eq!(paths, ["spec.policy.name", "spec.export", "spec.copySettings[0].regionName"]);
+}
+
+#[test]
+fn the_lists_of_a_schedule_and_a_policy_are_bounded() {
+    let faults = |length: usize| {
+        let copies = vec![json!({"regionName": "US_WEST_1"}); length];
+        let item =
+            json!({"frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": 7});
+        let of_schedule = check_schedule(&from(json!({"policy": {"name": "daily"}, "copySettings": copies})));
+        let of_policy = check_policy(&from(json!({"items": vec![item; length]})));
+        Vec::from_iter(of_schedule.into_iter().chain(of_policy).map(|fault| fault.path))
+    };
+    assert_eq!(faults(100), [""; 0]);
+    assert_eq!(faults(101), ["spec.copySettings", "spec.items"]);
 }
 
 #[tokio::test]

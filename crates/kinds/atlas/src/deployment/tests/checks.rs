@@ -36,6 +36,10 @@ fn a_faulty_spec_is_refused_by_its_field() {
             "[1].autoScaling: must be the same",
         ),
         (sharded(u32::MAX), "more than 200 shards"),
+        (
+            in_regions(&Vec::from_iter((0..51).map(|number| region(json!({"regionName": format!("R{number}")}))))),
+            "regionConfigs: has more than hawser's limit of 50 regions",
+        ),
         (place(json!({"providerName": "AWS"})), "providerName: must be SERVERLESS"),
         (place(json!({"backingProviderName": null})), "backingProviderName: must be set"),
         (merged(replica_set(), json!({"processArgs": {"oplogMinRetentionHours": "NaN"}})), "is not a number of hours"),

@@ -179,10 +179,8 @@ impl<'a> Topology<'a> {
         let (derived, mut changes): (Vec<_>, Vec<_>) =
             changes.into_iter().partition(|change| change.to == Shown::Absent && is_derived(&change.path));
         // Atlas chooses the speed of a disk anew with its size.
-        let is_resized = |speed: &Change| {
-            let size = speed.path.replace(".diskIOPS", ".diskSizeGB");
-            changes.iter().any(|change| change.path == size && change.to != Shown::Absent)
-        };
+        let set: BTreeSet<_> = changes.iter().filter(|it| it.to != Shown::Absent).map(|it| it.path.as_str()).collect();
+        let is_resized = |speed: &Change| set.contains(speed.path.replace(".diskIOPS", ".diskSizeGB").as_str());
         let chosen_anew: Vec<_> = derived.into_iter().filter(is_resized).collect();
         changes.extend(chosen_anew.into_iter().map(|change| Change { to: Shown::NotYetKnown, ..change }));
         changes

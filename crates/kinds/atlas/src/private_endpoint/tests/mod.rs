@@ -237,3 +237,15 @@ fn deletions_have_the_keys_of_the_creates_however_the_region_is_spelt() {
     created.reverse();
     assert_eq!((created.len(), keys(&deletion, Verb::Delete)), (2, created));
 }
+
+/// The planner runs on the operator's only thread, and this takes minutes if it reads the specs anew for each endpoint.
+#[test]
+fn thousands_of_endpoints_are_replaced_in_one_plan() {
+    let names: Vec<_> = (0..4000).map(|number| format!("vpce-{number}")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let (old, new) = names.split_at(2000);
+    let state = serving(&Vec::from_iter(old.iter().map(|name| (*name, "AVAILABLE"))), &[]);
+    let story = story(&link(old).applied().edited(listing(new)), &state);
+    let count = |verb: &str| story.iter().filter(|step| step.starts_with(verb)).count();
+    assert_eq!((count("create"), count("delete")), (2000, 2000));
+}
