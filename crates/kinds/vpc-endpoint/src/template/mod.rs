@@ -6,7 +6,7 @@ mod rivals;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hawser_engine::{
     Address, Advice, Applied, ClusterError, Condition, Failure, Invalid, Kind, Outcome, Phase, Plan, Reader, Report,
@@ -57,6 +57,8 @@ pub struct Fleet {
     rivals: BTreeMap<String, Rival>,
     /// Where a write was refused in this pass.
     setbacks: BTreeMap<String, Problem>,
+    /// From the template's memo, which is parsed only once in a pass.
+    adopted_names: OnceLock<BTreeSet<String>>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -113,7 +115,7 @@ impl Fleet {
             self.leaving.contains(namespace) || self.hosting.as_ref().is_some_and(|all| all.contains(namespace));
         let named = children.iter().find(|child| child.metadata.name == template.metadata.name);
         let adopted = || {
-            let names = recall::<Memo>(&template.metadata).adopted_names;
+            let names = self.adopted_names.get_or_init(|| recall::<Memo>(&template.metadata).adopted_names);
             children.iter().find(|child| names.contains(&child.address().name))
         };
         named.or_else(adopted).or(children.first().filter(|_| hosted && children.len() == 1))

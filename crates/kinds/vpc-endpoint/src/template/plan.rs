@@ -1,5 +1,6 @@
 //! Which VpcEndpoints a template makes, changes and deletes.
 
+use hawser_engine::bounds::{Exceeded, MIB};
 use hawser_engine::{
     Address, Change, Fate, Kind, MetadataEdit, Notice, Outcome, Ownership, Phase, Plan, Sequel, Step, Subject, Verb,
     recall,
@@ -14,6 +15,9 @@ use super::{Action, Child, FINALIZER, Fleet, Memo, TYPE, Templates};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate};
 use crate::endpoint::is_inherited;
 use crate::problem::{Problem, Reason};
+
+/// The template as JSON, times the number of control planes. A plan holds several copies of it for each of them.
+const FLEET_BYTES: usize = 4 * MIB;
 
 pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Action, Reason> {
     let template = &subject.object;
@@ -34,6 +38,10 @@ pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Actio
         let message = format!("the cluster has no kind {TYPE} of hypershift.openshift.io/v1beta1");
         return Outcome::from(Problem::stuck(Reason::MissingClusterInfo, message)).into();
     };
+    if json!(template.spec.template).to_string().len() * hosting.len() > FLEET_BYTES {
+        let message = format!("spec.template, counted once for each control plane, {}", Exceeded::Bytes(FLEET_BYTES));
+        return Outcome::from(Problem::stuck(Reason::InvalidSpec, message)).into();
+    }
     let is_own = |namespace: &str| owner(fleet, namespace).is_none();
     let unrefused = hosting.iter().filter(|namespace| is_own(namespace) && !fleet.setbacks.contains_key(*namespace));
     let is_unhosted = |namespace: &str| is_own(namespace) && !hosting.contains(namespace);

@@ -132,3 +132,16 @@ fn a_child_is_deleted_under_the_key_of_its_create() {
     assert_eq!((create.0, delete.0), (Verb::Create, Verb::Delete));
     assert_eq!(create.1, delete.1);
 }
+
+#[test]
+fn a_template_whose_copies_would_fill_the_memory_is_refused_and_can_be_deleted() {
+    let planes = (0..100).map(|number| plane(&format!("plane-{number}"), false)).collect();
+    let fleet = Fleet::new(Some(planes), Vec::new());
+    let plan_in = |phase| {
+        let object = template(json!({"template": {"spec": {"serviceName": "x".repeat(50_000)}}}));
+        plan::plan(&Subject { object, phase, now: Timestamp::UNIX_EPOCH }, &fleet)
+    };
+    let refusal = plan_in(Phase::Live);
+    assert!(refusal.steps.is_empty() && refusal.outcome.cause().unwrap().message.ends_with("limit of 4 MiB"));
+    assert_eq!(plan_in(Phase::Deleting).outcome, Outcome::Ready);
+}

@@ -1,5 +1,7 @@
 //! The wanted zones and records.
 
+use std::collections::BTreeSet;
+
 use hawser_engine::{Change, Shown, Verb};
 
 use super::draft::{Chain, Draft, Part, step};
@@ -35,9 +37,10 @@ impl Draft<'_> {
         let is_current = endpoint.get().is_some_and(|endpoint| {
             endpoint.regional_name.as_ref() == Some(&target) || target.is_of_endpoint(&endpoint.id)
         });
-        let former = self.memo.former_endpoints.iter().filter(|_| self.is_named(key));
-        let mut known = former.chain([&self.status.vpc_endpoint_id]);
-        is_current || !matches!(endpoint, Presence::Foreign(_)) && known.any(|id| target.is_of_endpoint(id))
+        let is_known = |id: &str| {
+            id == self.status.vpc_endpoint_id || (self.memo.former_endpoints.contains(id) && self.is_named(key))
+        };
+        is_current || !matches!(endpoint, Presence::Foreign(_)) && target.endpoint_id().is_some_and(is_known)
     }
 
     /// The site's record, if it exists and is this object's to change.
@@ -79,9 +82,12 @@ pub fn plan(draft: &mut Draft, vpc: &Vpc) -> bool {
 
 fn remember_former_endpoints(draft: &mut Draft) {
     let world = draft.world;
-    let is_pointed_at = |id: &String| match world.dns() {
-        Some(dns) => (dns.sites.iter().flat_map(|site| &site.sets).chain(dns.old_records.values()))
-            .any(|set| set.target().is_some_and(|target| target.is_of_endpoint(id))),
+    let targets: Option<BTreeSet<String>> = world.dns().map(|dns| {
+        let sets = dns.sites.iter().flat_map(|site| &site.sets).chain(dns.old_records.values());
+        sets.filter_map(|set| Some(set.target()?.endpoint_id()?.to_owned())).collect()
+    });
+    let is_pointed_at = |id: &String| match &targets {
+        Some(targets) => targets.contains(id),
         None => !id.is_empty() && !draft.status.resource_record_set.is_empty(),
     };
     let is_current = |id: &String| world.endpoint.get().is_some_and(|endpoint| endpoint.id == *id);
