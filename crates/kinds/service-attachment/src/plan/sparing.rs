@@ -34,9 +34,10 @@ pub fn sparing(
             Loss::LiftedRejection(consumer) => still_rejected.push(consumer.as_str()),
         }
     }
+    let mut withheld = Vec::new();
     if let Some(entries) = &mut goal.consumer_accept_lists {
         let live_entries = items(&live.consumer_accept_lists);
-        remarks.extend(keep_listed(entries, live_entries, Accepted::consumer, still_accepted, aliases));
+        withheld.extend(keep_listed(entries, live_entries, Accepted::consumer, still_accepted, aliases));
         let same_limit = Projects::of(same_limit, aliases);
         for entry in entries.iter_mut().filter(|entry| same_limit.contains(entry.consumer())) {
             entry.connection_limit = None;
@@ -46,9 +47,10 @@ pub fn sparing(
         let not_rejected = Projects::of(not_rejected, aliases);
         entries.retain(|entry| !not_rejected.contains(entry));
         let live_entries = items(&live.consumer_reject_lists);
-        remarks.extend(keep_listed(entries, live_entries, String::as_str, still_rejected, aliases));
+        withheld.extend(keep_listed(entries, live_entries, String::as_str, still_rejected, aliases));
     }
-    (goal, remarks)
+    // A message names only the first few, and that an entry of the spec is not sent matters most.
+    (goal, [withheld, remarks].concat())
 }
 
 /// Adds the live entries of the `kept` consumers to `entries`. A new entry that may be one of those in another

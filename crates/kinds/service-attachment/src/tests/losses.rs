@@ -228,7 +228,8 @@ fn projects_are_not_put_beside_networks_that_the_spec_leaves_out() {
 #[test]
 fn an_id_is_not_listed_beside_a_kept_number_that_may_be_the_same_project() {
     let spec = json!({"consumerAcceptLists": [accepting("ant", 1)]});
-    let case = first_sight(spec, json!({"consumerAcceptLists": [accepted("101", 1)]}), true);
+    let numbers: Value = (101..120).map(|number| accepted(&number.to_string(), 1)).collect();
+    let case = first_sight(spec, json!({"consumerAcceptLists": numbers}), true);
     assert_eq!(case.write(), None);
     assert!(case.report().conditions[0].message.contains("may be the same project as 101"));
 }
