@@ -67,6 +67,8 @@ impl<K: Kind> Pass<K> {
                 None | Some(Step { effect: Effect::Foreseen, .. }) => return Ok(plan.outcome),
                 Some(step) => self.take(step, progress).await?,
             }
+            // A step can end without waiting for anything, and all passes share this thread.
+            tokio::task::yield_now().await;
         }
         Err(fault("nothing was observed").into())
     }

@@ -62,6 +62,21 @@ async fn an_object_with_more_referents_than_the_bound_can_be_deleted() -> Result
 }
 
 #[tokio::test]
+async fn a_thousand_steps_that_wait_for_nothing_hold_up_no_other_object() -> Result<()> {
+    let t = start(hawser("object")).await?;
+    t.settle("a", json!({})).await?;
+    // No request can be made for such a referent.
+    let referents = (0..5000).map(|number| json!({"apiVersion": "", "kind": "", "name": number.to_string()}));
+    let memo = json!({"referents": Vec::from_iter(referents)}).to_string();
+    t.patch(OBJECT, &id("a"), json!({"metadata": {"annotations": {"hawser.dev/state": memo}}})).await?;
+    let steps_taken = || t.hawser.log().matches("this Object no longer needs it").count();
+    eventually("the steps have begun", async || Ok(steps_taken() > 0)).await?;
+    t.settle("other", json!({})).await?;
+    assert!(steps_taken() < 1000);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_manifest_too_large_to_copy_into_the_status_gets_a_condition() -> Result<()> {
     let t = start(hawser("object")).await?;
     t.put(object("a", keeping(config_map("a", json!({"key": "x".repeat(800_000)}))))).await?;

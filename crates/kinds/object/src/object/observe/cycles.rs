@@ -2,6 +2,7 @@
 //! a request.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use hawser_engine::Claimant;
 use serde_json::Value;
@@ -32,13 +33,13 @@ struct Graph {
 #[derive(Default)]
 struct Node {
     uid: String,
-    /// The first is on the shortest way to the Object in question.
-    referents: Vec<Place>,
+    /// The first is on the shortest way to the Object in question. Each is shared with its other referrers.
+    referents: Vec<Arc<Place>>,
 }
 
 impl Graph {
     /// Returns whether the referrer is new.
-    fn link(&mut self, referrer: Place, uid: &str, referent: &Place) -> bool {
+    fn link(&mut self, referrer: Place, uid: &str, referent: &Arc<Place>) -> bool {
         let node = self.objects.entry(referrer).or_default();
         uid.clone_into(&mut node.uid);
         node.referents.push(referent.clone());
@@ -46,7 +47,7 @@ impl Graph {
     }
 
     fn cycle_through(&self, start: &Place) -> Option<Cycle> {
-        let next = |place: &Place| self.objects.get(place)?.referents.first();
+        let next = |place: &Place| self.objects.get(place)?.referents.first().map(Arc::as_ref);
         let onward = std::iter::successors(Some(next(start)?), |place| next(place).filter(|_| *place != start));
         let name = |place: &Place| place.namespace.iter().chain([&place.name]).cloned().collect::<Vec<_>>().join("/");
         let route: Vec<_> = [start].into_iter().chain(onward).map(name).collect();
@@ -55,7 +56,7 @@ impl Graph {
         while let Some(place) = to_visit.pop() {
             let node = self.objects.get(place)?;
             if members.insert(place.key(), node.uid.clone()).is_none() {
-                to_visit.extend(&node.referents);
+                to_visit.extend(node.referents.iter().map(Arc::as_ref));
             }
         }
         Some(Cycle { members, route: route.join(" -> ") })
@@ -69,10 +70,11 @@ impl Scene<'_> {
         }
         let start = self.view.place();
         let (mut graph, mut to_visit) = (Graph::default(), VecDeque::from([start.clone()]));
-        while let Some(referent) = to_visit.pop_front() {
+        while let Some(referent) = to_visit.pop_front().map(Arc::new) {
             for claimant in self.referrers(&referent).await? {
                 let referrer = place_of(&claimant);
-                if referrer != referent && graph.link(referrer.clone(), &claimant.uid, &referent) && referrer != start {
+                if referrer != *referent && graph.link(referrer.clone(), &claimant.uid, &referent) && referrer != start
+                {
                     to_visit.push_back(referrer);
                 }
             }
@@ -125,7 +127,7 @@ mod tests {
     fn cycle_through_a(links: &[(&str, &str)]) -> Option<Cycle> {
         let mut graph = Graph::default();
         for (referrer, referent) in links {
-            graph.link(Place::of_object(None, referrer), referrer, &Place::of_object(None, referent));
+            graph.link(Place::of_object(None, referrer), referrer, &Arc::new(Place::of_object(None, referent)));
         }
         graph.cycle_through(&Place::of_object(None, "a"))
     }
