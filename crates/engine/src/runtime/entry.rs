@@ -106,7 +106,7 @@ impl Entry {
             });
         }
         let last_state = departure.last_state.take();
-        let orphaned = self.history.made.as_ref().filter(|made| made.is_orphaned(last_state.as_deref()));
+        let orphaned = self.history.made.as_ref().filter(|made| made.is_orphaned(last_state.as_deref(), &self.stored));
         let Some(copy) = orphaned.and_then(|made| made.deleting_copy(last_state.as_ref().unwrap_or(&self.stored)))
         else {
             return Some(Farewell::Forget);

@@ -16,8 +16,9 @@ use crate::cluster::subscription::digest;
 use crate::own::stored::Stored;
 use crate::{Effect, Intent, Step, Verb};
 
-/// A request to delete cannot take longer than this to overtake a finalizer: the API server gives it a minute.
-const RACE_WINDOW: Duration = Duration::from_secs(60);
+/// How long after a create hawser can learn that a request to delete overtook the finalizer. The API server gives that
+/// request a minute, and a dead connection can hide the result for most of another.
+const RACE_WINDOW: Duration = Duration::from_mins(2);
 /// A create that was never reported is remembered for longer than any pass lasts. After that, whoever removes the
 /// finalizer by hand means to keep the resource.
 const UNREPORTED_WINDOW: Duration = Duration::from_mins(5);
@@ -33,7 +34,8 @@ pub struct Made {
     created: BTreeSet<u64>,
     /// The kind's finalizers that the object held then.
     finalizers: Vec<&'static str>,
-    at: Instant,
+    first_step: Instant,
+    last_step: Instant,
     /// Whether a pass has since reported on the object, so that its user could know what it made.
     pub is_reported: bool,
     /// Whether an undo has taken a destructive step.
@@ -44,12 +46,15 @@ impl Made {
     /// Adds a step that is about to be taken, if it leaves something that a deletion would remove.
     pub fn note(made: &mut Option<Box<Self>>, step: &Intent, held: Vec<&'static str>) {
         if matches!(step.verb, Verb::Create | Verb::Record) && !held.is_empty() {
-            let mut created = made.take().map(|earlier| earlier.created).unwrap_or_default();
+            let now = Instant::now();
+            let (mut created, first_step) =
+                made.take().map_or((BTreeSet::new(), now), |it| (it.created, it.first_step));
             created.extend((step.verb == Verb::Create).then(|| digest(&step.key)));
             *made = Some(Box::new(Self {
                 created,
                 finalizers: held,
-                at: Instant::now(),
+                first_step,
+                last_step: now,
                 is_reported: false,
                 is_being_removed: false,
             }));
@@ -57,17 +62,23 @@ impl Made {
     }
 
     pub fn is_outdated(&self) -> bool {
-        self.at.elapsed() > if self.is_reported { RACE_WINDOW } else { UNREPORTED_WINDOW }
+        self.last_step.elapsed() > if self.is_reported { RACE_WINDOW } else { UNREPORTED_WINDOW }
     }
 
-    /// Whether the object vanished under these steps. `last_state` is what a watch showed of it when it went.
+    /// Whether the object vanished under these steps. `last_state` is what a watch showed of it when it went, and
+    /// `last_known` what hawser had seen of it before.
     ///
     /// A user who takes the finalizer off a settled object wants its resources kept, and that shows in the last state.
-    pub fn is_orphaned(&self, last_state: Option<&Stored>) -> bool {
-        let still_held = |metadata: ObjectMeta| {
+    /// If the watch was down, nothing tells that from a lost race, so only what is still very new is undone.
+    pub fn is_orphaned(&self, last_state: Option<&Stored>, last_known: &Stored) -> bool {
+        let has_our_finalizer = |metadata: ObjectMeta| {
             metadata.finalizers.iter().flatten().any(|name| self.finalizers.contains(&name.as_str()))
         };
-        let lost_the_race = last_state.is_some_and(|it| !it.deleting && it.metadata().is_ok_and(still_held));
+        let was_held = |object: &Stored| !object.deleting && object.metadata().is_ok_and(has_our_finalizer);
+        let lost_the_race = match last_state {
+            Some(last_state) => was_held(last_state),
+            None => was_held(last_known) && self.first_step.elapsed() <= RACE_WINDOW,
+        };
         (!self.is_reported || lost_the_race) && !self.is_outdated()
     }
 
@@ -95,19 +106,34 @@ impl Made {
 mod tests {
     use super::*;
 
-    fn is_orphaned(is_reported: bool, age_seconds: u64, metadata: serde_json::Value) -> bool {
+    fn made(is_reported: bool, age_seconds: u64) -> Made {
         let at = Instant::now() - Duration::from_secs(age_seconds);
-        let made =
-            Made { created: BTreeSet::new(), finalizers: vec!["ours"], at, is_reported, is_being_removed: false };
-        made.is_orphaned(Some(&Stored::parse(json!({"metadata": metadata}).to_string().into()).unwrap()))
+        let (created, finalizers) = (BTreeSet::new(), vec!["ours"]);
+        Made { created, finalizers, first_step: at, last_step: at, is_reported, is_being_removed: false }
+    }
+
+    /// An object that has our finalizer, one that has lost it, and one that is being deleted.
+    fn states() -> [Stored; 3] {
+        let deleting = json!({"finalizers": ["ours"], "deletionTimestamp": "2026-01-01T00:00:00Z"});
+        [json!({"finalizers": ["ours"]}), json!({}), deleting]
+            .map(|metadata| Stored::parse(json!({"metadata": metadata}).to_string().into()).unwrap())
     }
 
     #[test]
     fn only_an_object_that_went_under_a_recent_create_is_undone() {
-        let (held, released) = (|| json!({"finalizers": ["ours"]}), || json!({}));
-        assert!(is_orphaned(false, 0, released()) && is_orphaned(true, 0, held()));
-        assert!(!is_orphaned(true, 0, released()), "its user took the finalizer off");
-        assert!(!is_orphaned(true, 0, json!({"finalizers": ["ours"], "deletionTimestamp": "2026-01-01T00:00:00Z"})));
-        assert!(!is_orphaned(true, 61, held()) && !is_orphaned(false, 301, released()));
+        let [held, released, deleting] = &states();
+        let is_orphaned = |is_reported, age, last_state| made(is_reported, age).is_orphaned(Some(last_state), held);
+        assert!(is_orphaned(false, 0, released) && is_orphaned(true, 0, held));
+        assert!(!is_orphaned(true, 0, released), "its user took the finalizer off");
+        assert!(!is_orphaned(true, 0, deleting));
+        assert!(!is_orphaned(true, 121, held) && !is_orphaned(false, 301, released));
+    }
+
+    #[test]
+    fn an_object_that_went_unseen_is_undone_only_while_all_that_it_made_is_new() {
+        let [held, released, deleting] = &states();
+        assert!(made(true, 0).is_orphaned(None, held));
+        assert!(!made(true, 0).is_orphaned(None, released) && !made(true, 0).is_orphaned(None, deleting));
+        assert!(!Made { last_step: Instant::now(), ..made(true, 121) }.is_orphaned(None, held));
     }
 }

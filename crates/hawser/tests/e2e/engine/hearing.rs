@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use hawser_sandbox::faults::Blackhole;
-
 use super::widget::config_map_source;
 use super::*;
-use crate::support::front::{Method, StatusCode, front, kubeconfig};
+use crate::support::front::{Method, StatusCode, front};
 
 async fn start_with_reader(t: &Test, client: kube::Client, settings: Settings) -> Result<Running> {
     let running = Running::start(client, settings, Default::default());
@@ -20,10 +18,8 @@ async fn start_with_reader(t: &Test, client: kube::Client, settings: Settings) -
 #[tokio::test]
 async fn changes_arrive_after_every_open_connection_was_dropped_in_silence() -> Result<()> {
     let t = bench().await?;
-    let blackhole = Blackhole::start(t.plane.url().trim_start_matches("https://").parse()?).await?;
-    let admin: Value = serde_json::from_str(t.plane.admin().kubeconfig())?;
-    let relayed = kubeconfig(&t.plane, &format!("https://{}", blackhole.address()), admin["users"][0]["user"].clone());
-    let _running = start_with_reader(&t, client_of(&relayed)?, confined_to(&t)).await?;
+    let (blackhole, client) = client_behind_blackhole(&t).await?;
+    let _running = start_with_reader(&t, client, confined_to(&t)).await?;
 
     blackhole.silence_open_connections();
     apply_value(&t, "source", "after").await?;

@@ -12,8 +12,10 @@ mod writes;
 use std::time::Duration;
 
 use hawser_engine::Settings;
+use hawser_sandbox::faults::Blackhole;
 use widget::{Running, client_of};
 
+use crate::support::front::kubeconfig;
 use crate::support::*;
 
 /// A kind of the test's own, to be installed while the engine runs.
@@ -42,6 +44,14 @@ async fn start() -> Result<(Test, Running)> {
     let t = bench().await?;
     let running = Running::start(t.client(), confined_to(&t), Default::default());
     Ok((t, running))
+}
+
+/// An admin's client whose connections the test can silence or cut.
+async fn client_behind_blackhole(t: &Test) -> Result<(Blackhole, kube::Client)> {
+    let blackhole = Blackhole::start(t.plane.url().trim_start_matches("https://").parse()?).await?;
+    let admin: Value = serde_json::from_str(t.plane.admin().kubeconfig())?;
+    let relayed = kubeconfig(&t.plane, &format!("https://{}", blackhole.address()), admin["users"][0]["user"].clone());
+    Ok((blackhole, client_of(&relayed)?))
 }
 
 fn every(period_ms: u64, settings: Settings) -> Settings {

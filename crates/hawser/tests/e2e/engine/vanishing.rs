@@ -54,6 +54,21 @@ async fn a_create_whose_reply_is_lost_is_undone_too() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_create_is_undone_when_its_object_vanishes_while_the_watch_is_down() -> Result<()> {
+    let t = bench().await?;
+    let (blackhole, client) = client_behind_blackhole(&t).await?;
+    let running = Running::start(client, confined_to(&t), Default::default());
+    apply_widget(&t, "a", json!({"value": "v"})).await?;
+    t.wait_ready("Widget", "a").await?;
+
+    blackhole.cut();
+    eventually("the watch is down", async || Ok(running.engine.trouble().is_some())).await?;
+    make_vanish(&t, "a").await?;
+    blackhole.reconnect();
+    eventually("it is removed", async || Ok(running.thing("a").is_none())).await
+}
+
+#[tokio::test]
 async fn a_new_object_of_the_same_name_keeps_what_it_makes() -> Result<()> {
     let (t, running) = start().await?;
     start_writing(&t, &running, "a", "first").await?;
