@@ -106,7 +106,9 @@ impl Entry {
             });
         }
         let last_state = departure.last_state.take();
-        let orphaned = self.history.made.as_ref().filter(|made| made.is_orphaned(last_state.as_deref(), &self.stored));
+        // A new object of the same name adopts what was made, so then there is no need to guess what a watch missed.
+        let last_known = departure.successor.is_none().then_some(&*self.stored);
+        let orphaned = self.history.made.as_ref().filter(|made| made.is_orphaned(last_state.as_deref(), last_known));
         let Some(copy) = orphaned.and_then(|made| made.deleting_copy(last_state.as_ref().unwrap_or(&self.stored)))
         else {
             return Some(Farewell::Forget);

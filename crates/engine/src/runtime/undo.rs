@@ -66,18 +66,18 @@ impl Made {
     }
 
     /// Whether the object vanished under these steps. `last_state` is what a watch showed of it when it went, and
-    /// `last_known` what hawser had seen of it before.
+    /// `last_known` what hawser had seen of it before, if that may stand in for it.
     ///
     /// A user who takes the finalizer off a settled object wants its resources kept, and that shows in the last state.
     /// If the watch was down, nothing tells that from a lost race, so only what is still very new is undone.
-    pub fn is_orphaned(&self, last_state: Option<&Stored>, last_known: &Stored) -> bool {
+    pub fn is_orphaned(&self, last_state: Option<&Stored>, last_known: Option<&Stored>) -> bool {
         let has_our_finalizer = |metadata: ObjectMeta| {
             metadata.finalizers.iter().flatten().any(|name| self.finalizers.contains(&name.as_str()))
         };
         let was_held = |object: &Stored| !object.deleting && object.metadata().is_ok_and(has_our_finalizer);
         let lost_the_race = match last_state {
             Some(last_state) => was_held(last_state),
-            None => was_held(last_known) && self.first_step.elapsed() <= RACE_WINDOW,
+            None => last_known.is_some_and(was_held) && self.first_step.elapsed() <= RACE_WINDOW,
         };
         (!self.is_reported || lost_the_race) && !self.is_outdated()
     }
@@ -122,7 +122,8 @@ mod tests {
     #[test]
     fn only_an_object_that_went_under_a_recent_create_is_undone() {
         let [held, released, deleting] = &states();
-        let is_orphaned = |is_reported, age, last_state| made(is_reported, age).is_orphaned(Some(last_state), held);
+        let is_orphaned =
+            |is_reported, age, last_state| made(is_reported, age).is_orphaned(Some(last_state), Some(held));
         assert!(is_orphaned(false, 0, released) && is_orphaned(true, 0, held));
         assert!(!is_orphaned(true, 0, released), "its user took the finalizer off");
         assert!(!is_orphaned(true, 0, deleting));
@@ -132,8 +133,8 @@ mod tests {
     #[test]
     fn an_object_that_went_unseen_is_undone_only_while_all_that_it_made_is_new() {
         let [held, released, deleting] = &states();
-        assert!(made(true, 0).is_orphaned(None, held));
-        assert!(!made(true, 0).is_orphaned(None, released) && !made(true, 0).is_orphaned(None, deleting));
-        assert!(!Made { last_step: Instant::now(), ..made(true, 121) }.is_orphaned(None, held));
+        assert!(made(true, 0).is_orphaned(None, Some(held)) && !made(true, 0).is_orphaned(None, None));
+        assert!(!made(true, 0).is_orphaned(None, Some(released)) && !made(true, 0).is_orphaned(None, Some(deleting)));
+        assert!(!Made { last_step: Instant::now(), ..made(true, 121) }.is_orphaned(None, Some(held)));
     }
 }

@@ -54,18 +54,25 @@ async fn a_create_whose_reply_is_lost_is_undone_too() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_create_is_undone_when_its_object_vanishes_while_the_watch_is_down() -> Result<()> {
+async fn a_create_is_undone_when_its_object_vanishes_while_the_watch_is_down_unless_it_is_made_again() -> Result<()> {
     let t = bench().await?;
     let (blackhole, client) = client_behind_blackhole(&t).await?;
     let running = Running::start(client, confined_to(&t), Default::default());
-    apply_widget(&t, "a", json!({"value": "v"})).await?;
-    t.wait_ready("Widget", "a").await?;
+    for name in ["gone", "replaced"] {
+        apply_widget(&t, name, json!({"value": "v"})).await?;
+        t.wait_ready("Widget", name).await?;
+    }
 
     blackhole.cut();
     eventually("the watch is down", async || Ok(running.engine.trouble().is_some())).await?;
-    make_vanish(&t, "a").await?;
+    make_vanish(&t, "gone").await?;
+    make_vanish(&t, "replaced").await?;
+    apply_widget(&t, "replaced", json!({"value": "v"})).await?;
     blackhole.reconnect();
-    eventually("it is removed", async || Ok(running.thing("a").is_none())).await
+    eventually("it is removed", async || Ok(running.thing("gone").is_none())).await?;
+    t.wait_ready("Widget", "replaced").await?;
+    assert_eq!(running.cloud.lock().writes, 3, "two creates and one removal");
+    Ok(())
 }
 
 #[tokio::test]
