@@ -68,7 +68,7 @@ async fn run(args: Args) -> Result<ExitCode> {
     }
     let hawser = match &args.hawser {
         Some(path) => std::path::absolute(path)?,
-        None => build::hawser(&["--release"]).await?,
+        None => build::hawser(&["--profile=dist"]).await?,
     };
     ensure!(hawser.is_file(), "{} is not a file", hawser.display());
     if !isolation::is_isolated() {

@@ -6,33 +6,71 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
-use kube::api::ObjectMeta;
 use prometheus_client::registry::Registry;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::confined::Evaluator;
-use crate::crd::{in_our_category, unobserved_at_first};
 use crate::metrics::CloudCalls;
-use crate::own::stored::Decoded;
-use crate::preview::{decode, preview};
+use crate::preview::preview;
 use crate::runtime::driver::Driver;
-use crate::{Address, Advice, Condition, Engine, Invalid, Kind, Overlay, Preview, Stake};
+use crate::{Definition, Engine, Kind, Overlay, Preview};
 
-/// The kinds that replace one operator. It is implemented by their command-line flags.
+/// The kinds that replace one Go operator. It is implemented by their command-line flags.
 pub trait Family: clap::Args {
+    /// What the family's kinds are built from: its settings, clients and caches.
+    type Shared: 'static;
+
     /// The name under `--controllers`.
     const NAME: &'static str;
-    /// Whether the operator that this family replaces is gone afterwards, leaving its other kinds to nobody.
-    const RETIRES_PEER: bool = true;
+    /// Whether the Go operator is gone after a takeover, leaving its other kinds to nobody.
+    const RETIRES_OPERATOR: bool = true;
     /// Languages that this family runs in a child process.
     const EVALUATORS: &'static [Evaluator] = &[];
 
-    /// Every CRD of the family, with or without a controller.
-    fn definitions() -> Vec<Definition>;
+    /// The family's registry: every kind that it has. CRDs and controllers both come from this list.
+    fn kinds() -> Vec<Registration<Self::Shared>>;
 
-    /// Builds the kinds. This does no I/O: clients and credentials are built on first use.
-    fn controllers(self, setup: &mut Setup) -> Vec<Controller>;
+    /// This does no I/O: clients and credentials are built on first use.
+    fn into_shared(self, setup: &mut Setup) -> Self::Shared;
+
+    fn definitions() -> Vec<Definition> {
+        Self::kinds().into_iter().map(|kind| kind.definition).collect()
+    }
+
+    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
+        let shared = self.into_shared(setup);
+        let controller = |Registration { definition, build }: Registration<Self::Shared>| {
+            Some(Controller { inner: build?(&shared), definition })
+        };
+        Self::kinds().into_iter().filter_map(controller).collect()
+    }
+}
+
+/// One entry of a family's registry.
+pub struct Registration<S> {
+    definition: Definition,
+    build: Option<Build<S>>,
+}
+
+type Build<S> = Box<dyn Fn(&S) -> Arc<dyn AnyKind>>;
+
+impl<S: 'static> Registration<S> {
+    /// A kind with a loop, which `build` makes from what the family shares.
+    pub fn served<K: Kind>(build: fn(&S) -> K) -> Self {
+        Self { definition: Definition::of::<K>(), build: Some(Box::new(move |shared| Arc::new(build(shared)))) }
+    }
+
+    /// A kind that others read or write, and that has no loop of its own.
+    pub fn passive<T: CustomResourceExt>(crd: fn() -> CustomResourceDefinition) -> Self {
+        Self { definition: Definition::passive::<T>(crd), build: None }
+    }
+
+    /// Leaves the kind out of every command, unless `--controllers` names the kind itself.
+    #[must_use]
+    pub fn off_by_default(mut self) -> Self {
+        self.definition.is_on_by_default = false;
+        self
+    }
 }
 
 /// What all families are given at start.
@@ -51,84 +89,15 @@ impl Setup {
     }
 }
 
-/// What is known of a kind with no cluster and no flags.
-pub struct Definition {
-    /// The CRD's name, `plural.group`.
-    pub name: &'static str,
-    pub crd: fn() -> CustomResourceDefinition,
-    pub group: String,
-    pub kind: String,
-    /// `None` for a kind that has no loop.
-    pub logic: Option<Logic>,
-}
-
-/// A kind's pure functions.
-#[derive(Clone, Copy)]
-pub struct Logic {
-    /// The condition that sums up the others, if the kind has one.
-    pub ready: Option<&'static str>,
-    /// Takes a whole object with its defaults filled in. The error is `path: problem`.
-    pub inspect: fn(&Value) -> Result<Inspection, String>,
-    pub supplies: fn(&Value, &Address, Option<&ObjectMeta>) -> bool,
-    pub advice: fn(&Condition) -> Option<Advice>,
-}
-
-/// What an object alone shows.
-#[derive(Clone, Debug, Default)]
-pub struct Inspection {
-    pub faults: Vec<Invalid>,
-    pub doubts: Vec<Invalid>,
-    pub stakes: Vec<Stake>,
-    pub dependencies: Vec<Address>,
-    pub unhandled: Vec<String>,
-}
-
-fn supplies<K: Kind>(object: &Value, resource: &Address, live: Option<&ObjectMeta>) -> bool {
-    K::Object::deserialize(object).is_ok_and(|object| K::supplies(&object, resource, live))
-}
-
-fn inspect<K: Kind>(object: &Value) -> Result<Inspection, String> {
-    let Decoded { object, unknown_fields } = decode::<K>(object)?;
-    let unhandled = [K::unhandled(&object), unknown_fields].concat();
-    Ok(Inspection {
-        faults: K::check(&object),
-        doubts: K::doubts(&object),
-        stakes: K::stakes(&object),
-        dependencies: K::dependencies(&object),
-        unhandled,
-    })
-}
-
-impl Definition {
-    pub fn of<K: Kind>() -> Self {
-        let logic = Logic {
-            ready: K::REPORTS_READINESS.then_some(K::READY),
-            supplies: supplies::<K>,
-            inspect: inspect::<K>,
-            advice: K::advice,
-        };
-        Self { logic: Some(logic), ..Self::passive::<K::Object>(|| in_our_category(unobserved_at_first(K::crd()))) }
-    }
-
-    /// A kind that others read or write and that has no loop of its own.
-    pub fn passive<T: CustomResourceExt>(crd: fn() -> CustomResourceDefinition) -> Self {
-        let resource = T::api_resource();
-        Self { name: T::crd_name(), crd, group: resource.group, kind: resource.kind, logic: None }
-    }
-}
-
 /// A kind with its types erased, ready to run.
 pub struct Controller {
-    /// The kind's name, such as `AtlasProject`.
-    pub kind: String,
-    pub group: String,
+    pub definition: Definition,
     pub(crate) inner: Arc<dyn AnyKind>,
 }
 
 impl Controller {
     pub fn new<K: Kind>(kind: K) -> Self {
-        let resource = K::Object::api_resource();
-        Self { kind: resource.kind, group: resource.group, inner: Arc::new(kind) }
+        Self { definition: Definition::of::<K>(), inner: Arc::new(kind) }
     }
 
     /// What a pass over `object` would do. Nothing is persisted. The error says why it could not be observed.

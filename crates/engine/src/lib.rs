@@ -1,14 +1,17 @@
 //! The observe, plan and apply loop that every kind runs on. It knows no kind and no cloud.
 //!
-//! A kind implements [`Kind`]; a crate of kinds implements [`Family`]. The engine supplies the watches, the
-//! queue, back-off, deadlines, Kubernetes writes, status, events and metrics.
+//! A kind implements [`Describe`] and [`Kind`]; a crate of kinds implements [`Family`]. The engine supplies the
+//! watches, the queue, back-off, deadlines, Kubernetes writes, status, events and metrics.
 
 mod access;
+mod backoff;
 pub mod bounds;
 mod canary;
 mod cluster;
 pub mod confined;
 pub mod crd;
+mod definition;
+mod describe;
 mod family;
 mod kind;
 pub mod metrics;
@@ -17,17 +20,23 @@ mod overlay;
 mod own;
 mod preview;
 mod runtime;
+pub mod stepping;
 
-pub use access::{Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer};
-pub use canary::{PeerPause, concerns_canary};
+pub use access::{Child, Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer};
+pub use backoff::Backoff;
+pub use canary::{CANARY_FINALIZER, Canary, concerns_canary};
 pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, client_builder, describe};
-pub use family::{Controller, Definition, Family, Inspection, Logic, Setup};
-pub use kind::{Advice, Applied, Invalid, Kind, Phase, Subject};
+pub use definition::{Definition, Inspection, Logic};
+pub use describe::{Advice, Describe, Invalid};
+pub use family::{Controller, Family, Registration, Setup};
+pub use kind::{Applied, Kind, Phase, Subject};
 pub use model::change::{Change, Shown};
-pub use model::metadata::{MEMO_ANNOTATION, MetadataEdit, recall};
-pub use model::outcome::{Cause, Failure, Outcome};
-pub use model::plan::{Effect, Fate, Intent, Plan, Sequel, Step, Verb};
-pub use model::report::{Condition, Notice, Report, Severity};
+pub use model::metadata::{MEMO_ANNOTATION, MetadataEdit, annotation, has_finalizer, label, recall};
+pub use model::outcome::{Cause, Outcome};
+pub use model::parts::{Chain, Parts};
+pub use model::plan::{Effect, Intent, Plan, ResourceWrite, Step, Verb, WriteEffect};
+pub use model::problem::{KindReason, Problem, Urgency};
+pub use model::report::{Condition, Notice, Report};
 pub use model::timing::Timing;
 pub use overlay::Overlay;
 pub use own::claims::Claimant;

@@ -10,10 +10,13 @@ use kube::Resource;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use crate::access::Trail;
-use crate::canary::{Role, is_held};
+use crate::access::PassContext;
+use crate::kind::is_held;
 use crate::own::stored::{Decoded, Stored};
-use crate::{Cause, Effect, Engine, Intent, Kind, Notice, Outcome, Overlay, Phase, Reader, Subject, Verb};
+use crate::{
+    Canary, Cause, Describe, Effect, Engine, Intent, Kind, KindReason, Notice, Outcome, Overlay, Phase, Reader,
+    Subject, Verb,
+};
 
 /// What a pass would do.
 #[derive(Clone, Debug)]
@@ -21,7 +24,7 @@ pub struct Preview {
     pub steps: Vec<Intent>,
     /// Where the object stands if no step can be taken.
     pub outcome: Outcome<()>,
-    /// See [`Kind::lacks_something`].
+    /// See [`KindReason::lacks_something`].
     pub lacks_something: bool,
     /// The next step cannot be taken yet, for the outcome's reason.
     pub held_back: bool,
@@ -38,7 +41,7 @@ pub(crate) async fn preview<K: Kind>(
     overlay: &Arc<Overlay>,
     object: Value,
 ) -> Result<Preview, String> {
-    let reader = Reader::new(Trail::for_preview(engine.clone(), overlay.clone()));
+    let reader = Reader::new(PassContext::for_preview(engine.clone(), overlay.clone()));
     let work = AssertUnwindSafe(observe_and_plan(kind, &reader, object)).catch_unwind();
     match timeout(K::TIMING.deadline, work).await {
         Ok(Ok(result)) => result,
@@ -49,21 +52,20 @@ pub(crate) async fn preview<K: Kind>(
 
 async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -> Result<Preview, String> {
     let stored = Stored::parse(json.to_string().into()).map_err(|error| error.to_string())?;
-    let role = Role::of::<K>(&stored, reader).await.map_err(|error| error.to_string())?;
-    if let Role::Refused(why) = role {
-        return Err(why);
+    let mut phase = if stored.deleting { Phase::Deleting } else { Phase::Live };
+    if reader.is_canary() {
+        let metadata = stored.metadata().map_err(|error| error.to_string())?;
+        match K::canary(&metadata, reader).await.map_err(|error| error.to_string())? {
+            Canary::Refuse(why) => return Err(why),
+            Canary::HandBack => phase = Phase::Released,
+            Canary::Serve | Canary::Leave => {}
+        }
     }
-    reader.trail.is_deleting.store(stored.deleting, Ordering::Relaxed);
-    let Decoded { mut object, unknown_fields } = decode_stored::<K>(&stored)?;
-    role.present::<K>(object.meta_mut());
+    reader.context.is_deleting.store(stored.deleting, Ordering::Relaxed);
+    let Decoded { object, unknown_fields } = decode_stored::<K>(&stored)?;
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
-    let phase = match role {
-        Role::Returning => Phase::Released,
-        _ if stored.deleting => Phase::Deleting,
-        _ => Phase::Live,
-    };
     let mut subject = Subject { object, phase, now: Timestamp::now() };
-    let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.into_cause().message)?;
+    let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.message)?;
 
     // The engine's own steps need nobody's reply, so they are played out here: a planner may wait for one.
     let (mut steps, mut notes) = (Vec::new(), Vec::new());
@@ -71,12 +73,11 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
         let plan = K::plan(&subject, &observed);
         add_notes(&mut notes, plan.steps.iter().filter_map(|step| step.notice.clone()));
         match plan.steps.first().map(|step| (&step.intent, &step.effect)) {
-            Some((intent, Effect::EditMetadata(edit))) if !steps.contains(intent) => {
+            Some((intent, Effect::EditMetadata(edit))) if !steps.iter().any(|it| intent.is_same_step(it)) => {
                 steps.push(intent.clone());
-                let patch = role.translate::<K>(edit.clone()).patch(subject.object.meta());
+                let patch = edit.patch(subject.object.meta());
                 json_patch::merge(&mut json, &patch);
                 subject.object = decode::<K>(&json)?.object;
-                role.present::<K>(subject.object.meta_mut());
                 if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
                     return Ok(Preview {
                         steps,
@@ -90,8 +91,8 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
             }
             _ => {
                 let next = plan.steps.iter().find(|step| step.intent.verb != Verb::Record);
-                let held_back = next.is_some_and(|step| matches!(step.effect, Effect::Foreseen));
-                let lacks_something = plan.outcome.cause().is_some_and(|cause| K::lacks_something(&cause.reason));
+                let held_back = next.is_some_and(|step| !step.can_be_taken());
+                let lacks_something = plan.outcome.cause().is_some_and(|cause| cause.reason.lacks_something());
                 add_notes(&mut notes, K::report(&subject, Some(&observed), &plan.outcome).notices);
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
                 let outcome = match without_reason(plan.outcome) {
@@ -114,11 +115,11 @@ fn add_notes(notes: &mut Vec<Notice>, notices: impl IntoIterator<Item = Notice>)
     }
 }
 
-pub(crate) fn decode<K: Kind>(object: &Value) -> Result<Decoded<K::Object>, String> {
+pub(crate) fn decode<K: Describe>(object: &Value) -> Result<Decoded<K::Object>, String> {
     decode_stored::<K>(&Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?)
 }
 
-fn decode_stored<K: Kind>(stored: &Stored) -> Result<Decoded<K::Object>, String> {
+fn decode_stored<K: Describe>(stored: &Stored) -> Result<Decoded<K::Object>, String> {
     if !stored.deleting {
         stored.check_bounds()?;
     }

@@ -1,14 +1,10 @@
 //! The command line.
 
-use std::error::Error;
-use std::fmt;
-use std::io::IsTerminal;
-use std::time::Duration;
-
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
+use crate::arguments::Usage;
 use crate::{crds, families, plan, run, validate, why};
 
 /// Ties a Kubernetes cluster to private cloud services.
@@ -33,29 +29,6 @@ pub enum Cli {
     #[command(after_help = "Example:\n  source <(hawser completions bash)")]
     Completions { shell: Shell },
 }
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Output {
-    Text,
-    Json,
-}
-
-/// Whether standard output should be coloured.
-pub fn colour() -> bool {
-    std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// A mistake on the command line or in what it names, which exits with 2.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl fmt::Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for Usage {}
 
 fn command() -> clap::Command {
     Cli::command()
@@ -98,23 +71,6 @@ fn usage(error: clap::Error) -> Usage {
     let lines: Vec<_> = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more")).collect();
     // A line that ends in a colon leads into the next one.
     Usage(lines.join("; ").replace(":; ", ": "))
-}
-
-pub fn period(text: &str) -> Result<Duration, String> {
-    match humantime::parse_duration(text) {
-        Ok(Duration::ZERO) => Err("a period must be longer than zero".to_owned()),
-        Ok(period) if period > Duration::from_hours(24 * 366) => Err("a period must be at most a year".to_owned()),
-        Ok(period) => Ok(period),
-        Err(error) => Err(format!("{error}; write it like 200ms or 10m")),
-    }
-}
-
-/// A name that goes into a URL.
-pub fn object_name(text: &str) -> Result<String, &'static str> {
-    let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
-    let is_label = |it: &str| it.starts_with(plain) && it.ends_with(plain) && it.chars().all(|c| plain(c) || c == '-');
-    let valid = text.len() <= 253 && text.split('.').all(is_label);
-    valid.then(|| text.to_owned()).ok_or("use lower-case letters and digits, with dashes between them")
 }
 
 #[cfg(test)]

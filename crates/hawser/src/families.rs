@@ -1,21 +1,29 @@
 //! The kinds that this binary serves.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{ArgMatches, Command};
 use hawser_engine::confined::Evaluator;
 use hawser_engine::{Controller, Definition, Family, Setup};
 
+use crate::arguments::Usage;
+
 const FAMILIES: &[Wiring] = &[
+    #[cfg(feature = "atlas")]
     Wiring::of::<hawser_atlas::AtlasFlags>(),
+    #[cfg(feature = "field-export")]
     Wiring::of::<hawser_field_export::FieldExportFlags>(),
+    #[cfg(feature = "object")]
     Wiring::of::<hawser_object::ObjectFlags>(),
+    #[cfg(feature = "service-attachment")]
     Wiring::of::<hawser_service_attachment::ServiceAttachmentFlags>(),
+    #[cfg(feature = "vpc-endpoint")]
     Wiring::of::<hawser_vpc_endpoint::VpcEndpointFlags>(),
 ];
 
+/// A [`Family`] with its types erased.
 struct Wiring {
     name: &'static str,
-    retires_peer: bool,
+    retires_operator: bool,
     evaluators: &'static [Evaluator],
     definitions: fn() -> Vec<Definition>,
     add_flags: fn(Command) -> Command,
@@ -26,7 +34,7 @@ impl Wiring {
     const fn of<F: Family>() -> Self {
         Self {
             name: F::NAME,
-            retires_peer: F::RETIRES_PEER,
+            retires_operator: F::RETIRES_OPERATOR,
             evaluators: F::EVALUATORS,
             definitions: F::definitions,
             add_flags: F::augment_args,
@@ -35,13 +43,24 @@ impl Wiring {
     }
 }
 
-pub fn definitions() -> Vec<Definition> {
-    FAMILIES.iter().flat_map(|family| (family.definitions)()).collect()
+/// The kinds that are on by default, and the others that `wanted` names.
+pub fn definitions(wanted: &[String]) -> Vec<Definition> {
+    let all = FAMILIES.iter().flat_map(|family| (family.definitions)());
+    all.filter(|kind| kind.is_on_by_default || is_named(kind, wanted)).collect()
+}
+
+/// The families' names, as in a sentence.
+pub fn listed() -> String {
+    let names: Vec<_> = FAMILIES.iter().map(|family| family.name).collect();
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
 }
 
 /// The API groups in which, after a takeover, no other operator is left.
 pub fn retired_groups() -> Vec<String> {
-    let retiring = FAMILIES.iter().filter(|family| family.retires_peer);
+    let retiring = FAMILIES.iter().filter(|family| family.retires_operator);
     retiring.flat_map(|family| (family.definitions)()).map(|definition| definition.group).collect()
 }
 
@@ -60,30 +79,40 @@ pub fn add_flags(command: Command) -> Command {
     long_about.into_iter().fold(command.long_about(None), Command::long_about)
 }
 
-/// The controllers named by family or by kind in `wanted`, or all when it is empty.
+/// The controllers of the [chosen kinds](chosen_definitions).
 pub fn controllers(wanted: &[String], flags: &ArgMatches, setup: &mut Setup) -> Result<Vec<Controller>> {
-    let mut all = Vec::new();
+    let mut controllers = Vec::new();
     for family in FAMILIES {
-        all.extend((family.controllers)(flags, setup)?.into_iter().map(|controller| (family.name, controller)));
+        controllers.extend((family.controllers)(flags, setup)?);
     }
-    choose(wanted, all, |controller| &controller.kind)
+    let chosen = choose(wanted, |kind| kind.logic.is_some())?;
+    controllers.retain(|controller| chosen.iter().any(|kind| kind.name == controller.definition.name));
+    Ok(controllers)
 }
 
-/// The CRDs named by family or by kind in `wanted`, or all when it is empty.
-pub fn chosen_definitions(wanted: &[String]) -> Result<Vec<Definition>> {
-    let all = FAMILIES.iter().flat_map(|family| (family.definitions)().into_iter().map(|it| (family.name, it)));
-    choose(wanted, all.collect(), |definition| &definition.kind)
+/// The kinds that `wanted` names, by themselves or by their family. An empty list names every family.
+pub fn chosen_definitions(wanted: &[String]) -> Result<Vec<Definition>, Usage> {
+    choose(wanted, |_| true)
 }
 
-fn choose<T>(wanted: &[String], mut all: Vec<(&str, T)>, kind: fn(&T) -> &str) -> Result<Vec<T>> {
-    let names = |name: &String, (family, member): &(&str, T)| name == family || name.eq_ignore_ascii_case(kind(member));
-    if let Some(unknown) = wanted.iter().find(|name| !all.iter().any(|member| names(name, member))) {
-        let families: Vec<_> = FAMILIES.iter().map(|family| family.name).collect();
-        bail!(crate::cli::Usage(format!(
+fn choose(wanted: &[String], is_candidate: fn(&Definition) -> bool) -> Result<Vec<Definition>, Usage> {
+    let mut chosen = Vec::new();
+    for family in FAMILIES {
+        let whole_family = wanted.is_empty() || wanted.iter().any(|name| name == family.name);
+        let candidates = (family.definitions)().into_iter().filter(is_candidate);
+        chosen.extend(candidates.filter(|kind| (whole_family && kind.is_on_by_default) || is_named(kind, wanted)));
+    }
+    let families: Vec<_> = FAMILIES.iter().map(|family| family.name).collect();
+    let is_known = |name: &str| families.contains(&name) || chosen.iter().any(|it| it.kind.eq_ignore_ascii_case(name));
+    match wanted.iter().find(|name| !is_known(name)) {
+        Some(unknown) => Err(Usage(format!(
             "invalid value '{unknown}' for '--controllers': use {}, or the name of a kind",
             families.join(", ")
-        )));
+        ))),
+        None => Ok(chosen),
     }
-    all.retain(|member| wanted.is_empty() || wanted.iter().any(|name| names(name, member)));
-    Ok(all.into_iter().map(|(_, member)| member).collect())
+}
+
+fn is_named(kind: &Definition, wanted: &[String]) -> bool {
+    wanted.iter().any(|name| name.eq_ignore_ascii_case(&kind.kind))
 }

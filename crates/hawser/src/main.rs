@@ -1,12 +1,14 @@
 //! The hawser binary: flags and wiring.
 
 mod admin;
+mod arguments;
 mod cli;
 mod connection;
 mod crds;
 mod families;
 mod leader;
 mod logging;
+mod outline;
 mod plan;
 mod requests;
 mod resource;
@@ -19,8 +21,9 @@ mod why;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use arguments::Usage;
 use clap::ArgMatches;
-use cli::{Cli, Usage};
+use cli::Cli;
 use hawser_engine::confined;
 
 fn main() -> ExitCode {

@@ -14,10 +14,10 @@ use kube::Api;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::admin::{self, Readiness};
-use crate::cli::period;
+use crate::arguments::period;
 use crate::leader::{self, Election};
+use crate::logging;
 use crate::scope::{self, Scope};
-use crate::{families, logging};
 
 #[derive(clap::Args)]
 #[group(id = "run")]
@@ -49,7 +49,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     let process = Process { started: Timestamp::now() };
     let mut stop = pin!(stop_signal()?);
     let lease_name = flags.leader.lease_name(flags.scope.share());
-    let Scope { client, controllers, settings, mut setup } = tokio::select! {
+    let Scope { client, controllers, definitions, settings, mut setup } = tokio::select! {
         scope = flags.scope.open(family_flags) => scope?,
         () = &mut stop => return Ok(()),
     };
@@ -63,7 +63,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
         fence: election.as_ref().map(Election::fence).unwrap_or_default(),
         ..settings
     };
-    let engine = Engine::new(client, &families::definitions(), settings, &mut setup.registry);
+    let engine = Engine::new(client, &definitions, settings, &mut setup.registry);
     flags.admin.serve(engine.clone(), readiness.clone(), setup.registry).await?;
 
     let Some(election) = election else {

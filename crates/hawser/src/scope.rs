@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use clap::{ArgAction, ArgMatches};
-use hawser_engine::{ClusterError, Controller, Settings, Setup};
+use hawser_engine::{ClusterError, Controller, Definition, Settings, Setup};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ListParams;
 use kube::{Api, Client};
 
-use crate::cli::{Usage, object_name};
+use crate::arguments::{Usage, object_name};
 use crate::leader::Share;
 use crate::requests::Requests;
 use crate::{connection, families};
@@ -18,8 +18,10 @@ pub struct Flags {
     #[command(flatten)]
     connection: connection::Flags,
 
-    /// What to serve: any of atlas, field-export, object, service-attachment and vpc-endpoint, or single kinds
-    /// such as AtlasProject [default: all]
+    #[arg(help = format!(
+        "What to serve: any of {}, or single kinds such as AtlasProject [default: all]",
+        families::listed()
+    ))]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     controllers: Vec<String>,
 
@@ -46,6 +48,8 @@ pub struct Flags {
 pub struct Scope {
     pub client: Client,
     pub controllers: Vec<Controller>,
+    /// Every kind that is switched on, whether or not this process serves it.
+    pub definitions: Vec<Definition>,
     pub settings: Settings,
     pub setup: Setup,
 }
@@ -67,9 +71,13 @@ impl Flags {
         let mut setup = Setup::new(self.operator_namespace.unwrap_or_else(|| client.default_namespace().to_owned()));
         requests.register(&mut setup.registry);
         let controllers = families::controllers(&self.controllers, family_flags, &mut setup)?;
-        let (watch_namespace, watch_label_selector) = (self.watch_namespace, self.watch_label_selector);
-        let settings = Settings { watch_namespace, watch_label_selector, canary: self.canary, ..Settings::default() };
-        Ok(Scope { client, controllers, settings, setup })
+        let settings = Settings {
+            watch_namespace: self.watch_namespace,
+            watch_label_selector: self.watch_label_selector,
+            canary: self.canary,
+            ..Settings::default()
+        };
+        Ok(Scope { client, controllers, definitions: families::definitions(&self.controllers), settings, setup })
     }
 }
 

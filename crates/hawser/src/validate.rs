@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use hawser_engine::describe;
-use hawser_manifests::{FieldPath, Input, Segment};
-use hawser_validate::{Catalog, Link, Outline, Patch, Report};
-use serde_json::Value;
+use hawser_manifests::Input;
+use hawser_validate::{Catalog, Report};
 
-use crate::cli::{Output, Usage, colour};
+use crate::arguments::{Output, Usage};
 use crate::families;
+use crate::outline::outline;
+use crate::terminal::colour;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +41,7 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
     let input = Input::read(&flags.paths).map_err(|error| Usage(describe(&error)))?;
-    let catalog = Catalog::new(families::definitions()).retiring(families::retired_groups());
+    let catalog = Catalog::new(families::definitions(&[])).retiring(families::retired_groups());
     let report = Report { strict: flags.strict, ..hawser_validate::validate(input, &catalog, outline) };
     match print(&report, flags.output) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -57,25 +58,4 @@ fn print(report: &Report, output: Output) -> io::Result<()> {
         Output::Json => report.write_json(&mut out)?,
     }
     out.flush()
-}
-
-/// What an Object holds and refers to. `None` for another kind.
-pub fn outline(object: &Value) -> Option<Outline> {
-    let hawser_object::Outline { manifest, may_create, patches, referents } = hawser_object::outline(object)?;
-    let reference = |index| FieldPath::parse("spec.references").index(index);
-    let segment = |segment| match segment {
-        hawser_object::Segment::Key(key) => Segment::Key(key),
-        hawser_object::Segment::Index(index) => Segment::Index(index),
-    };
-    let patch = |(index, target): (usize, Vec<_>)| Patch {
-        target: FieldPath(target.into_iter().map(segment).collect()),
-        declared_at: reference(index).key("toFieldPath"),
-    };
-    Some(Outline {
-        manifest,
-        manifest_at: FieldPath::parse("spec.forProvider.manifest"),
-        partial: !may_create,
-        patches: patches.into_iter().map(patch).collect(),
-        links: referents.into_iter().map(|(index, to)| Link { to, declared_at: reference(index) }).collect(),
-    })
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+pub use owners::Child;
 use parking_lot::Mutex;
 pub use reader::{Found, GRANT_ACCOUNT, Reader};
 pub use shared::SharedReads;
@@ -30,7 +31,7 @@ pub(crate) struct Recent {
 }
 
 /// What one pass has read and written.
-pub(crate) struct Trail {
+pub(crate) struct PassContext {
     pub engine: Arc<Engine>,
     subscriber: Arc<Subscriber>,
     subscriptions: Mutex<HashMap<(usize, u64), Subscription>>,
@@ -46,7 +47,7 @@ pub(crate) struct Trail {
     overlay: Option<Arc<Overlay>>,
 }
 
-impl Trail {
+impl PassContext {
     pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: Recent) -> Arc<Self> {
         Self::build(engine, subscriber, recent, None)
     }

@@ -1,4 +1,4 @@
-//! Looks up who has a stake in a resource.
+//! Looks up the objects that have a stake in a resource, or that belong to another object.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -12,8 +12,23 @@ use crate::{Address, Claimant, ClusterError, Kind, Ownership, Reader, Stake, Typ
 const CATCH_UP_TRIES: u32 = 100;
 const CATCH_UP_PAUSE: Duration = Duration::from_millis(50);
 
+/// An object whose kind has a [parent](crate::Describe::PARENT).
+pub struct Child {
+    pub address: Address,
+    pub deleting: bool,
+}
+
 impl Reader {
-    /// Who else among the objects of this kind, in every namespace and shard, has a [stake](Kind::stakes) in one
+    /// The [claimants](Self::claimants) of `key` among all kinds that have this parent and are switched on.
+    pub async fn children(&self, parent_kind: &str, key: &str) -> Result<Vec<Child>, ClusterError> {
+        let mut children = Vec::new();
+        for kind in self.context.engine.kinds.iter().filter(|kind| kind.parent == Some(parent_kind)) {
+            children.extend((kind.as_children)(self, key).await?);
+        }
+        Ok(children)
+    }
+
+    /// Who else among the objects of this kind, in every namespace and shard, has a [stake](crate::Describe::stakes) in one
     /// resource. `spellings` are all the ways in which a stake can name it. The object is woken when the answer changes.
     pub async fn ownership<K: Kind>(
         &self,
@@ -25,7 +40,7 @@ impl Reader {
         // Its own stake changes with each attempt to create the resource. To be woken by that would defeat the back-off.
         for resource in spellings {
             for is_held in [false, true] {
-                self.trail
+                self.context
                     .subscriber
                     .saw(Revision::of_claim(&this.claimant.uid, &Stake::new(resource, is_held).claim()));
             }

@@ -8,7 +8,7 @@ use kube::{Client, CustomResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Trail;
+use super::PassContext;
 use crate::bounds::memory::{account_apart, reserve};
 use crate::bounds::{Exceeded, LIST_BYTES};
 use crate::cluster::pages::Pages;
@@ -42,39 +42,35 @@ impl<T> Found<T> {
 /// ignore the shard's filters.
 #[derive(Clone)]
 pub struct Reader {
-    pub(crate) trail: Arc<Trail>,
-    cluster: Arc<Cluster>,
+    pub(crate) context: Arc<PassContext>,
+    /// The cluster that is read: at first, the one that holds the object.
+    pub(super) cluster: Arc<Cluster>,
 }
 
 impl Reader {
-    pub(crate) fn new(trail: Arc<Trail>) -> Self {
-        Self { cluster: trail.engine.home.clone(), trail }
+    pub(crate) fn new(context: Arc<PassContext>) -> Self {
+        Self { cluster: context.engine.home.clone(), context }
     }
 
     /// Whether this process serves only canaries.
     pub fn is_canary(&self) -> bool {
-        self.trail.engine.settings.canary
+        self.context.engine.settings.canary
     }
 
     /// Whether this reads for `hawser plan`, where other objects have yet to do their work.
     pub fn is_preview(&self) -> bool {
-        self.trail.overlay.is_some()
+        self.context.overlay.is_some()
     }
 
     /// The namespace and the label selector that confine this process, if any.
     pub fn shard(&self) -> (Option<&str>, Option<&str>) {
-        let settings = &self.trail.engine.settings;
+        let settings = &self.context.engine.settings;
         (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref())
-    }
-
-    /// The cluster that this reader reads: at first, the one that holds the object.
-    pub fn cluster(&self) -> &Arc<Cluster> {
-        &self.cluster
     }
 
     #[must_use]
     pub fn on(&self, cluster: &Arc<Cluster>) -> Self {
-        Self { trail: self.trail.clone(), cluster: cluster.clone() }
+        Self { context: self.context.clone(), cluster: cluster.clone() }
     }
 
     /// Another cluster. All objects that give the same digest of their credentials share one client, its
@@ -84,7 +80,7 @@ impl Reader {
         credentials_digest: &str,
         connect: impl Future<Output = Result<Client, E>>,
     ) -> Result<Arc<Cluster>, E> {
-        let engine = &self.trail.engine;
+        let engine = &self.context.engine;
         let in_use = engine.remotes.lock().get(credentials_digest).and_then(Weak::upgrade);
         if let Some(cluster) = in_use {
             return Ok(cluster);
@@ -103,7 +99,7 @@ impl Reader {
         {
             return Ok(Some(served));
         }
-        self.trail.subscribe(&self.cluster, &crds(), Topic::Group(type_.group.clone())).await;
+        self.context.subscribe(&self.cluster, &crds(), Topic::Group(type_.group.clone())).await;
         if self.cluster.recently_lacked(type_) { Ok(None) } else { self.cluster.resolve(type_).await }
     }
 
@@ -115,12 +111,12 @@ impl Reader {
             return decode(text, address).map(Found::Present);
         }
         let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
-        self.trail.subscribe(&self.cluster, &served, topic).await;
-        let reply = match self.cluster.fetch(&served, address, self.trail.excess()).await {
+        self.context.subscribe(&self.cluster, &served, topic).await;
+        let reply = match self.cluster.fetch(&served, address, self.context.excess()).await {
             Ok(reply) => reply,
             Err(error) => return self.kind_removed_or(error, &address.type_).await,
         };
-        self.trail.read(&self.cluster, &served, (namespace, name), reply.as_deref());
+        self.context.read(&self.cluster, &served, (namespace, name), reply.as_deref());
         reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
     }
 
@@ -130,13 +126,13 @@ impl Reader {
         &self,
         address: &Address,
     ) -> Result<Found<T>, ClusterError> {
-        if self.trail.overlay.is_some() {
+        if self.context.overlay.is_some() {
             return self.get(address).await;
         }
-        let mirror = self.trail.engine.mirror(T::crd_name());
+        let mirror = self.context.engine.mirror(T::crd_name());
         mirror.fill.wait().await?;
-        let (found, subscription) = mirror.read(address, &self.trail.subscriber);
-        self.trail.hold(subscription);
+        let (found, subscription) = mirror.read(address, &self.context.subscriber);
+        self.context.hold(subscription);
         match found {
             Found::Present(json) => decode(&json, address).map(Found::Present),
             Found::Absent => Ok(Found::Absent),
@@ -155,7 +151,7 @@ impl Reader {
         if let Some(served) = self.resolve(type_).await? {
             served.collection(namespace)?;
             let topic = Topic::Collection(namespace.filter(|_| served.namespaced).map(str::to_owned));
-            self.trail.subscribe(&self.cluster, &served, topic).await;
+            self.context.subscribe(&self.cluster, &served, topic).await;
         }
         self.list_once(type_, namespace, label_selector).await
     }
@@ -198,14 +194,14 @@ impl Reader {
         Ok(items)
     }
 
-    /// The objects of one of hawser's kinds whose [`Kind::claims`] has `key`, oldest first, in every shard.
+    /// The objects of one of hawser's kinds whose [`claims`](crate::Describe::claims) has `key`, oldest first, in every shard.
     /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
     pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
-        let index = self.trail.engine.claims::<K>();
+        let index = self.context.engine.claims::<K>();
         index.fill.wait().await?;
-        self.trail.hold(index.subscribe(key, &self.trail.subscriber));
+        self.context.hold(index.subscribe(key, &self.context.subscriber));
         let live = index.claimants(key);
-        Ok(match &self.trail.overlay {
+        Ok(match &self.context.overlay {
             Some(overlay) => overlay.claimants::<K>(key, live),
             None => live,
         })
@@ -222,13 +218,13 @@ impl Reader {
         let dry_run = async || -> Result<Value, ClusterError> {
             let params = PatchParams::apply(manager).force().dry_run();
             let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
-            decode(&self.cluster.send(request, self.trail.excess()).await?, address)
+            decode(&self.cluster.send(request, self.context.excess()).await?, address)
         };
         let Some(overlaid) = self.overlaid(&served, address) else { return dry_run().await };
 
         // The server does not know the overlay, so what the apply does to the stored resource is carried over.
         let mut result: Value = decode(overlaid, address)?;
-        let Some(stored) = self.cluster.fetch(&served, address, self.trail.excess()).await? else {
+        let Some(stored) = self.cluster.fetch(&served, address, self.context.excess()).await? else {
             json_patch::merge(&mut result, manifest);
             return Ok(result);
         };
@@ -243,7 +239,7 @@ impl Reader {
     }
 
     /// Whether RBAC lets a user, with no groups, use `verb` on that very resource. No watch covers the answer.
-    pub async fn permits(&self, user: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
+    async fn permits(&self, user: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
         let served = self.served(&address.type_).await?;
         served.holding(address)?;
         let attributes = ResourceAttributes {
@@ -267,16 +263,17 @@ impl Reader {
 
     /// Whether this object's repairs have come so fast that they are being slowed down.
     pub fn is_contested(&self) -> bool {
-        self.trail.recent.contested
+        self.context.recent.contested
     }
 
     /// How many passes in a row have failed before this one. A restart forgets them.
     pub fn failed_passes(&self) -> u32 {
-        self.trail.recent.failures
+        self.context.recent.failures
     }
 
     fn overlaid(&self, served: &Served, address: &Address) -> Option<&String> {
-        let overlay = self.trail.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.trail.engine.home))?;
+        let overlay =
+            self.context.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.context.engine.home))?;
         overlay.get(served, address.namespace.clone().filter(|_| served.namespaced), address.name.clone())
     }
 

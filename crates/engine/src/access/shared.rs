@@ -40,8 +40,8 @@ impl<K: Eq + Hash, V> SharedReads<K, V> {
         key: K,
         fetch: impl Future<Output = Result<V, E>>,
     ) -> Result<Option<Arc<V>>, E> {
-        let Some(max_age) = *reader.trail.shared_age.lock() else { return Ok(None) };
-        reader.trail.used_shared_read.store(true, Ordering::Relaxed);
+        let Some(max_age) = *reader.context.shared_age.lock() else { return Ok(None) };
+        reader.context.used_shared_read.store(true, Ordering::Relaxed);
         let value = {
             let now = Instant::now();
             let mut reads = self.reads.lock();

@@ -32,17 +32,19 @@ impl Reader {
     ///
     /// A tripwire expires after half of the kind's resync interval, so that a periodic check reads the resource again.
     pub async fn is_unchanged<K: Kind>(&self, address: &Address, tripwire: &Tripwire) -> Result<bool, ClusterError> {
-        let Some(subscription) = self.subscription_to(address, &self.trail.subscriber).await? else { return Ok(false) };
+        let Some(subscription) = self.subscription_to(address, &self.context.subscriber).await? else {
+            return Ok(false);
+        };
         // On another watch, a change could wake the object before it reaches the tripwire.
         let is_on_the_same_watch = subscription.duplicates(&tripwire.subscription);
-        self.trail.hold(subscription);
+        self.context.hold(subscription);
         let has_expired = self.resync_interval::<K>().is_some_and(|period| tripwire.set_at.elapsed() >= period / 2);
         Ok(is_on_the_same_watch && !has_expired && !tripwire.tripped.load(Ordering::Relaxed))
     }
 
     /// The period of checks on a kind: the flag's, or else the kind's own.
     pub fn resync_interval<K: Kind>(&self) -> Option<Duration> {
-        self.trail.engine.settings.resync_interval.or(K::TIMING.resync)
+        self.context.engine.settings.resync_interval.or(K::TIMING.resync)
     }
 
     async fn subscription_to(
@@ -56,6 +58,6 @@ impl Reader {
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(None) };
         let namespace = address.namespace.clone().filter(|_| served.namespaced);
         let topic = Topic::Resource { namespace, name: address.name.clone() };
-        Ok(Some(self.cluster().subscribe(&served, topic, subscriber).await))
+        Ok(Some(self.cluster.subscribe(&served, topic, subscriber).await))
     }
 }

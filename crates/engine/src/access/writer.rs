@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use super::Trail;
+use super::PassContext;
 use crate::cluster::subscription::digest;
 use crate::cluster::{Excess, WithMetadata, decode, unless_absent};
 use crate::{Address, Cluster, ClusterError, MetadataEdit};
@@ -25,18 +25,18 @@ pub fn patch_params() -> PatchParams {
 /// Each write returns the resource as the server stored it.
 #[derive(Clone)]
 pub struct Writer {
-    trail: Arc<Trail>,
+    context: Arc<PassContext>,
     cluster: Arc<Cluster>,
 }
 
 impl Writer {
-    pub(crate) fn new(trail: Arc<Trail>) -> Self {
-        Self { cluster: trail.engine.home.clone(), trail }
+    pub(crate) fn new(context: Arc<PassContext>) -> Self {
+        Self { cluster: context.engine.home.clone(), context }
     }
 
     #[must_use]
     pub fn on(&self, cluster: &Arc<Cluster>) -> Self {
-        Self { trail: self.trail.clone(), cluster: cluster.clone() }
+        Self { context: self.context.clone(), cluster: cluster.clone() }
     }
 
     pub async fn create<T: Serialize + DeserializeOwned>(
@@ -110,7 +110,7 @@ impl Writer {
         let served = self.cluster.resolve(&address.type_).await?;
         let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
         let reply = self.cluster.send(build(served.holding(address)?)?, Excess::Clip).await?;
-        self.trail.wrote(&self.cluster, &served, &reply);
+        self.context.wrote(&self.cluster, &served, &reply);
         decode(&reply, address)
     }
 }

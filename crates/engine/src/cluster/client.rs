@@ -19,6 +19,7 @@ use tower::util::BoxService;
 use tower::{BoxError, service_fn};
 
 use super::client_keys::accept_any_certificate_version;
+use crate::Backoff;
 use crate::bounds::{REPLY_BYTES, SILENCE};
 
 const BUSY: [StatusCode; 3] =
@@ -26,7 +27,7 @@ const BUSY: [StatusCode; 3] =
 /// No request is repeated later than this after its first try. The caller then gets the server's answer, and its
 /// worker is free for other objects.
 const RETRY_BUDGET: Duration = Duration::from_secs(3);
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const PAUSES: Backoff = Backoff { first: Duration::from_millis(100), longest: RETRY_BUDGET };
 /// Keeps a plugin whose credentials are always refused from being run for every request.
 const RENEWAL_PAUSE: Duration = Duration::from_secs(5);
 /// A caller that gives up sooner than this had other reasons than a dead connection. The Lease's loop waits for 5 s.
@@ -87,7 +88,8 @@ impl Sender {
         let body = body.collect_bytes().await?;
         let limit = if head.extensions.get::<LimitedBySender>().is_some() { usize::MAX } else { REPLY_BYTES };
         let session = self.session().await;
-        let (started, mut backoff) = (Instant::now(), FIRST_PAUSE);
+        let started = Instant::now();
+        let mut refusals = 0;
         loop {
             let response = session.send(Request::from_parts(head.clone(), Body::from(body.clone())), limit).await?;
             let status = response.status();
@@ -97,14 +99,14 @@ impl Sender {
             if !BUSY.contains(&status) {
                 return Ok(response);
             }
-            let jittered = backoff.mul_f64(1.0 + fastrand::f64() / 2.0);
+            refusals += 1;
+            let jittered = PAUSES.after(refusals).mul_f64(1.0 + fastrand::f64() / 2.0);
             let pause = jittered.max(requested_pause(response.headers()).unwrap_or_default());
             if pause > RETRY_BUDGET.saturating_sub(started.elapsed()) {
                 return Ok(response);
             }
             drop(response);
             sleep(pause).await;
-            backoff *= 2;
         }
     }
 

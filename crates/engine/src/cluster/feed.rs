@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 
-use super::backoff::{Backoff, SOUND};
+use super::pauses::{SOUND, WatchPauses};
 use super::requests::status;
 use super::{Cluster, ClusterError, Stamp, WithMetadata, decode};
 use crate::bounds::quota::Tenant;
@@ -82,7 +82,7 @@ pub struct Feed<T> {
     position: String,
     lines: Lines,
     opened: Instant,
-    backoff: Backoff,
+    pauses: WatchPauses,
     bytes_since_rest: usize,
     watched: PhantomData<fn() -> T>,
 }
@@ -114,8 +114,8 @@ impl<T: Watched> Feed<T> {
 
     async fn open(source: Source, position: String) -> Result<Self, ClusterError> {
         let (lines, now) = (source.watch::<T>(&position).await?, Instant::now());
-        let backoff = Backoff::default();
-        Ok(Self { source, position, lines, opened: now, backoff, bytes_since_rest: 0, watched: PhantomData })
+        let pauses = WatchPauses::default();
+        Ok(Self { source, position, lines, opened: now, pauses, bytes_since_rest: 0, watched: PhantomData })
     }
 
     /// After an error, changes may have been missed, and the feed is of no more use.
@@ -160,12 +160,12 @@ impl<T: Watched> Feed<T> {
     /// position, so that failure ends the feed too. One that answers, and is busy, gets a few seconds.
     async fn resume(&mut self) -> Result<(), ClusterError> {
         if self.opened.elapsed() < SOUND {
-            sleep(self.backoff.pause(Instant::now())).await;
+            sleep(self.pauses.pause(Instant::now())).await;
         }
         for _ in 0..BUSY_TRIES {
             match self.reopen().await {
                 Err(error) if matches!(error.code(), Some(429 | 500..)) => {
-                    sleep(self.backoff.pause(Instant::now())).await
+                    sleep(self.pauses.pause(Instant::now())).await
                 }
                 reopened => return reopened,
             }

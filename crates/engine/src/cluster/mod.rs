@@ -1,13 +1,13 @@
 //! One Kubernetes cluster under one credential: its client, what it serves, and its shared watches.
 
 mod address;
-pub(crate) mod backoff;
 mod client;
 mod client_keys;
 mod discovery;
 mod error;
 pub(crate) mod feed;
 pub(crate) mod pages;
+pub(crate) mod pauses;
 mod requests;
 pub(crate) mod subscription;
 mod watch;

@@ -13,8 +13,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::backoff::Backoff;
 use super::feed::{Event, Feed};
+use super::pauses::WatchPauses;
 use super::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 use super::{Cluster, ClusterError, Served, Stamp};
 use crate::bounds::memory::running_tenant;
@@ -112,7 +112,7 @@ struct Follower {
 
 impl Follower {
     async fn run(mut self) {
-        let mut backoff = Backoff::default();
+        let mut pauses = WatchPauses::default();
         loop {
             let health = match self.cluster.watch_limits.as_ref().map(|limits| limits.open.try_take(self.tenant)) {
                 Some(None) => Health::Polling,
@@ -133,7 +133,7 @@ impl Follower {
                 self.topics.notify_all();
             }
             let polls = health == Health::Polling;
-            sleep(if polls { self.cluster.poll_interval } else { backoff.pause(Instant::now()) }).await;
+            sleep(if polls { self.cluster.poll_interval } else { pauses.pause(Instant::now()) }).await;
         }
     }
 

@@ -14,9 +14,11 @@ pub fn opaque_object(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
 }
 
-/// The schema of a list of objects that are kept whole.
-pub fn opaque_list(generator: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "type": "array", "items": opaque_object(generator) })
+/// Admits an object that has no spec, as some of the Go operators' schemas do.
+pub fn with_optional_spec(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    let roots = crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut());
+    roots.for_each(|root| root.required = None);
+    crd
 }
 
 /// Serves an older version, listed first, with the stored version's schema: no write through either loses a

@@ -33,7 +33,7 @@ enum Additional {
 
 /// What becomes of a field or an item.
 #[derive(Clone, Copy)]
-enum Fate<'a> {
+enum Treatment<'a> {
     Pruned,
     KeptWhole,
     Shaped(&'a Shape),
@@ -57,9 +57,9 @@ impl Shape {
             }
             Value::Object(fields) => {
                 fields.retain(|name, field| match self.field(name) {
-                    Fate::Pruned => false,
-                    Fate::KeptWhole => true,
-                    Fate::Shaped(shape) => {
+                    Treatment::Pruned => false,
+                    Treatment::KeptWhole => true,
+                    Treatment::Shaped(shape) => {
                         shape.conform(field);
                         shape.nullable || !field.is_null()
                     }
@@ -76,7 +76,7 @@ impl Shape {
 
     /// The paths of the fields of `value` that would be lost.
     pub fn pruned(&self, value: &Value) -> Vec<String> {
-        Fate::Shaped(self).losses("", value)
+        Treatment::Shaped(self).losses("", value)
     }
 
     /// Whether this keeps everything that `other` could have let through.
@@ -88,32 +88,32 @@ impl Shape {
             && self.item().covers(other.item())
     }
 
-    fn field(&self, name: &str) -> Fate<'_> {
+    fn field(&self, name: &str) -> Treatment<'_> {
         if self.resource && RESOURCE_FIELDS.contains(&name) {
-            return Fate::KeptWhole;
+            return Treatment::KeptWhole;
         }
-        self.properties.get(name).map_or_else(|| self.other_fields(), Fate::Shaped)
+        self.properties.get(name).map_or_else(|| self.other_fields(), Treatment::Shaped)
     }
 
-    fn other_fields(&self) -> Fate<'_> {
+    fn other_fields(&self) -> Treatment<'_> {
         match &self.additional_properties {
-            Some(Additional::Shaped(shape)) => Fate::Shaped(shape),
-            Some(Additional::Any(true)) => Fate::KeptWhole,
-            None if self.open => Fate::KeptWhole,
-            Some(Additional::Any(false)) | None => Fate::Pruned,
+            Some(Additional::Shaped(shape)) => Treatment::Shaped(shape),
+            Some(Additional::Any(true)) => Treatment::KeptWhole,
+            None if self.open => Treatment::KeptWhole,
+            Some(Additional::Any(false)) | None => Treatment::Pruned,
         }
     }
 
-    fn item(&self) -> Fate<'_> {
+    fn item(&self) -> Treatment<'_> {
         match &self.items {
-            Some(shape) => Fate::Shaped(shape),
-            None if self.open => Fate::KeptWhole,
-            None => Fate::Pruned,
+            Some(shape) => Treatment::Shaped(shape),
+            None if self.open => Treatment::KeptWhole,
+            None => Treatment::Pruned,
         }
     }
 }
 
-impl Fate<'_> {
+impl Treatment<'_> {
     fn covers(self, other: Self) -> bool {
         match (self, other) {
             (Self::KeptWhole, _) | (_, Self::Pruned) => true,

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::change::child;
 use crate::{Change, Shown};
 
-/// Holds, as JSON, what must survive a restart and has no status field. Users can edit it, so it is trusted no
-/// more than the spec.
+/// Holds the object's *memo*: as JSON, what must survive a restart and has no status field. Users can edit it, so it
+/// is trusted no more than the spec.
 pub const MEMO_ANNOTATION: &str = "hawser.dev/state";
 
 /// Reads the memo. One that is missing or damaged is the default.
@@ -22,7 +22,7 @@ pub fn recall<T: DeserializeOwned + Default>(metadata: &ObjectMeta) -> T {
 /// One patch to a resource's metadata.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MetadataEdit {
-    pub(crate) finalizers: BTreeMap<String, bool>,
+    finalizers: BTreeMap<String, bool>,
     annotations: BTreeMap<String, Option<String>>,
     disowned_by: Option<String>,
 }
@@ -70,7 +70,7 @@ impl MetadataEdit {
     }
 
     /// A merge patch that holds only at the version it was computed from, since it replaces whole lists.
-    pub(crate) fn patch(&self, metadata: &ObjectMeta) -> Value {
+    pub fn patch(&self, metadata: &ObjectMeta) -> Value {
         let mut patch = json!({ "resourceVersion": metadata.resource_version });
         if !self.finalizers.is_empty() {
             let kept = metadata.finalizers.iter().flatten().filter(|name| !self.finalizers.contains_key(*name));
@@ -100,8 +100,16 @@ impl MetadataEdit {
     }
 }
 
-fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
     metadata.annotations.as_ref()?.get(key).map(String::as_str)
+}
+
+pub fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.labels.as_ref()?.get(key).map(String::as_str)
+}
+
+pub fn has_finalizer(metadata: &ObjectMeta, name: &str) -> bool {
+    metadata.finalizers.iter().flatten().any(|held| held == name)
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 pub mod change;
 pub mod metadata;
 pub mod outcome;
+pub mod parts;
 pub mod plan;
+pub mod problem;
 pub mod report;
 pub mod timing;

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::ClusterError;
-
 /// Whatever the outcome, an edit of the object or a change to something it read starts a new pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome<R> {
@@ -57,42 +55,5 @@ impl<R> Outcome<R> {
             Self::Ready | Self::Paused => None,
             Self::Waiting(cause) | Self::Retry(cause) | Self::Stuck(cause) => Some(cause),
         }
-    }
-}
-
-/// A read or write that did not work.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure<R> {
-    Retry(Cause<R>),
-    Stuck(Cause<R>),
-}
-
-impl<R> Failure<R> {
-    pub fn retry(reason: R, message: impl Into<String>) -> Self {
-        Self::Retry(Cause::new(reason, message))
-    }
-
-    pub fn stuck(reason: R, message: impl Into<String>) -> Self {
-        Self::Stuck(Cause::new(reason, message))
-    }
-
-    pub fn into_cause(self) -> Cause<R> {
-        let (Self::Retry(cause) | Self::Stuck(cause)) = self;
-        cause
-    }
-}
-
-impl<R> From<Failure<R>> for Outcome<R> {
-    fn from(failure: Failure<R>) -> Self {
-        match failure {
-            Failure::Retry(cause) => Self::Retry(cause),
-            Failure::Stuck(cause) => Self::Stuck(cause),
-        }
-    }
-}
-
-impl<R: Default> From<ClusterError> for Failure<R> {
-    fn from(error: ClusterError) -> Self {
-        Self::retry(R::default(), error.to_string())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use kube::api::ObjectMeta;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -30,15 +31,14 @@ pub struct Step<A> {
     pub repair: bool,
 }
 
-/// A step as people see it. Two steps of one pass must differ here: the engine takes a repeat to mean that
-/// the write had no effect, and stops.
+/// What a step does, without the means to do it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Intent {
     pub verb: Verb,
     /// Like `security group shop-db-sg`.
     pub resource: String,
-    /// Tells the resource from the object's others, in the same words for the step that creates it and the step that
-    /// deletes it. When an object vanishes under a create, only deletions with the key of a create are taken.
+    /// Tells the resource from the object's others, and is never shown. The steps that create and delete one resource
+    /// have the same key: when an object vanishes under a create, only deletions with the key of a create are taken.
     #[serde(skip)]
     pub key: String,
     pub reason: String,
@@ -48,12 +48,17 @@ pub struct Intent {
     #[serde(flatten, serialize_with = "destructive_and_loss")]
     pub loss: Option<String>,
     #[serde(skip)]
-    pub sequel: Option<Box<Sequel>>,
+    pub resource_write: Option<Box<ResourceWrite>>,
 }
 
 impl Intent {
     pub fn is_destructive(&self) -> bool {
         self.loss.is_some()
+    }
+
+    /// Whether both make the same write, however it is worded. A pass takes no step twice.
+    pub(crate) fn is_same_step(&self, other: &Self) -> bool {
+        self.verb == other.verb && self.key == other.key && self.changes == other.changes
     }
 }
 
@@ -69,13 +74,13 @@ fn destructive_and_loss<S: Serializer>(loss: &Option<String>, serializer: S) -> 
 
 /// What a step does to a resource of the home cluster. If that is one of hawser's own objects, a preview goes on to it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sequel {
+pub struct ResourceWrite {
     pub address: Address,
-    pub fate: Fate,
+    pub effect: WriteEffect,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub enum WriteEffect {
     /// By a forced server-side apply.
     Applied {
         manifest: Value,
@@ -85,7 +90,7 @@ pub enum Fate {
     Replaced(Value),
     Deleted,
     /// It is written with a value that is secret or not yet known.
-    Untold,
+    UnknownValue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -114,14 +119,41 @@ impl<A> Step<A> {
         let resource = resource.into();
         let loss = (verb == Verb::Delete).then(|| format!("{resource} is deleted with all that it holds"));
         let key = resource.clone();
-        let intent = Intent { verb, resource, key, reason: reason.into(), changes: Vec::new(), loss, sequel: None };
+        let intent =
+            Intent { verb, resource, key, reason: reason.into(), changes: Vec::new(), loss, resource_write: None };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }
 
-    /// Changes the finalizers and annotations of the object itself.
-    pub fn edit_metadata(edit: MetadataEdit, reason: impl Into<String>) -> Self {
-        let step = Self::new(Verb::Record, "this object", reason).changing(edit.changes());
+    /// Changes the finalizers and annotations of the object itself. The purpose is the step's reason and its key, so
+    /// that one pass can return to an earlier memo for another purpose.
+    pub fn edit_metadata(edit: MetadataEdit, purpose: impl Into<String>) -> Self {
+        let purpose = purpose.into();
+        let step = Self::new(Verb::Record, "this object", &purpose).keyed(purpose).changing(edit.changes());
         Self { effect: Effect::EditMetadata(edit), ..step }
+    }
+
+    /// As [`edit_metadata`](Self::edit_metadata), for the part of the edit that `metadata` lacks, if any.
+    pub fn edit_if_needed(edit: MetadataEdit, metadata: &ObjectMeta, purpose: impl Into<String>) -> Option<Self> {
+        Some(Self::edit_metadata(edit.needed_on(metadata)?, purpose))
+    }
+
+    pub fn can_be_taken(&self) -> bool {
+        !matches!(self.effect, Effect::Foreseen)
+    }
+
+    /// The same step, to be shown and not yet taken.
+    pub fn foreseen<B>(self) -> Step<B> {
+        Step { intent: self.intent, effect: Effect::Foreseen, notice: self.notice, repair: self.repair }
+    }
+
+    /// The same step, with its action wrapped in another type.
+    pub fn map<B>(self, wrap: impl FnOnce(A) -> B) -> Step<B> {
+        let effect = match self.effect {
+            Effect::Act(action) => Effect::Act(wrap(action)),
+            Effect::EditMetadata(edit) => Effect::EditMetadata(edit),
+            Effect::Foreseen => Effect::Foreseen,
+        };
+        Step { intent: self.intent, effect, notice: self.notice, repair: self.repair }
     }
 
     #[must_use]
@@ -135,7 +167,8 @@ impl<A> Step<A> {
         Self { effect: action.map_or(Effect::Foreseen, Effect::Act), ..self }
     }
 
-    /// Sets the step's [key](Intent::key), where the resource's description differs from one step to another.
+    /// Sets the step's [key](Intent::key), which is otherwise the resource's description. Two different writes of one
+    /// pass must differ in their verb, key or changes.
     #[must_use]
     pub fn keyed(mut self, key: impl Into<String>) -> Self {
         self.intent.key = key.into();
@@ -163,8 +196,8 @@ impl<A> Step<A> {
     }
 
     #[must_use]
-    pub fn leading_to(mut self, sequel: Option<Sequel>) -> Self {
-        self.intent.sequel = sequel.map(Box::new);
+    pub fn writing(mut self, resource_write: Option<ResourceWrite>) -> Self {
+        self.intent.resource_write = resource_write.map(Box::new);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Outcome;
+use crate::{Backoff, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
@@ -45,7 +45,7 @@ impl Timing {
 
     /// The delay after so many failures in a row, counted from one.
     pub(crate) fn backoff(&self, failures: u32) -> Duration {
-        self.first_retry.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(self.last_retry)
+        Backoff { first: self.first_retry, longest: self.last_retry }.after(failures)
     }
 
     /// The time until the next timed pass. `chance` lies between 0 and 1.

@@ -12,9 +12,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::installed::{Installed, crds};
 use super::stored::Stored;
-use crate::cluster::backoff::Backoff;
 use crate::cluster::feed::{Event, Feed, Watched};
 use crate::cluster::pages::Pages;
+use crate::cluster::pauses::WatchPauses;
 use crate::cluster::subscription::{Subscriber, Topic};
 use crate::{Cluster, ClusterError};
 
@@ -123,13 +123,13 @@ impl Follower {
     }
 
     async fn follow_objects(&self, installed: &Installed) -> Infallible {
-        let mut backoff = Backoff::default();
+        let mut pauses = WatchPauses::default();
         self.send(Update::Listing).await;
         loop {
             let Err(error) = self.list_and_watch(installed).await;
             self.send(Update::Failed(error)).await;
             self.send(Update::Listing).await;
-            sleep(backoff.pause(Instant::now())).await;
+            sleep(pauses.pause(Instant::now())).await;
         }
     }
 

@@ -78,7 +78,7 @@ impl Contender {
 /// somebody else's finalizer keeps it.
 pub(crate) fn claims_and_stakes<K: Kind>(object: &K::Object) -> Vec<String> {
     let (mut claims, metadata) = (K::claims(object), object.meta());
-    if metadata.deletion_timestamp.is_none() || crate::canary::is_held::<K>(metadata) {
+    if metadata.deletion_timestamp.is_none() || crate::kind::is_held::<K>(metadata) {
         claims.extend(K::stakes(object).iter().map(Stake::claim));
     }
     claims

@@ -18,9 +18,8 @@ use super::pass::{Pass, Verdict};
 use super::queue::{Due, Ending, Lane, Trigger, WORKERS};
 use super::schedule::{Schedule, tenant_of};
 use super::undo::UNDO_FAILED;
-use crate::access::Trail;
+use crate::access::PassContext;
 use crate::bounds::shortened;
-use crate::canary::Role;
 use crate::cluster::subscription::Subscriber;
 use crate::metrics::KindMetrics;
 use crate::own::claims::ClaimIndex;
@@ -186,7 +185,7 @@ impl<K: Kind> Driver<K> {
     }
 
     fn queue_if_edited(&mut self, key: ObjectKey, trigger: Trigger) {
-        // A peer may answer each edit of a canary by writing "paused" over hawser's status.
+        // The Go operator may answer each edit of a canary by writing "paused" over hawser's status.
         let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.left_at;
         let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
         let edited = self.entries.get_mut(&key).filter(|it| it.takes_passes() && is_edited(it));
@@ -250,12 +249,11 @@ impl<K: Kind> Driver<K> {
         let mut pass = Pass {
             kind: self.kind.clone(),
             object: OwnObject { is_copy: entry.is_undoing(), ..object },
-            trail: Trail::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
+            context: PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
             history: entry.history.clone(),
             metrics: self.metrics.clone(),
             timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),
             trigger,
-            role: Role::Ordinary,
         };
         // At this level it names the object whatever is logged.
         let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
@@ -300,7 +298,7 @@ impl<K: Kind> Driver<K> {
 fn take_in<K: Kind>(entry: &mut Entry, pass: Pass<K>, verdict: Verdict) -> Option<(Duration, Trigger)> {
     entry.history = pass.history;
     // A pass that stopped early read less, but is followed by another.
-    entry.subscriptions = pass.trail.take_subscriptions();
+    entry.subscriptions = pass.context.take_subscriptions();
     if entry.went_back {
         return None;
     }

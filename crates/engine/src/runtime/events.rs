@@ -9,9 +9,10 @@ use kube::api::{ObjectMeta, PostParams};
 use tokio::time::timeout;
 
 use super::object::OwnObject;
+use crate::Notice;
 use crate::access::FIELD_MANAGER;
 use crate::bounds::shortened;
-use crate::{Notice, Severity};
+use crate::model::report::Severity;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 

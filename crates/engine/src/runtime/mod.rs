@@ -27,7 +27,7 @@ use schedule::SharedQueue;
 use tokio::task::{JoinError, JoinSet};
 use tokio_util::sync::CancellationToken;
 
-use crate::access::Trail;
+use crate::access::PassContext;
 use crate::bounds::RemoteWatches;
 use crate::bounds::memory::MemoryQuotas;
 use crate::metrics::LoopMetrics;
@@ -35,7 +35,7 @@ use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
 use crate::own::index::feed;
 use crate::own::mirror::Mirror;
-use crate::{Cluster, Controller, Definition, Kind, Reader};
+use crate::{Cluster, Controller, Definition, Kind, Logic, Reader};
 
 /// What all kinds share.
 #[derive(Clone, Debug, Default)]
@@ -59,17 +59,20 @@ impl Settings {
     }
 }
 
-type Views<V> = Mutex<HashMap<&'static str, Arc<V>>>;
+/// Indexes over the objects of a kind, by the name of its CRD.
+type Indexes<V> = Mutex<HashMap<&'static str, Arc<V>>>;
 
 pub struct Engine {
     pub(crate) home: Arc<Cluster>,
     pub(crate) remotes: Mutex<HashMap<String, Weak<Cluster>>>,
     pub(crate) remote_watches: Arc<RemoteWatches>,
     pub(crate) settings: Settings,
+    /// Every kind that has a loop and is switched on, in this process or another shard.
+    pub(crate) kinds: Vec<Logic>,
     queue: Arc<Mutex<SharedQueue>>,
     memory: Arc<MemoryQuotas>,
-    claims: Views<ClaimIndex>,
-    mirrors: Views<Mirror>,
+    claims: Indexes<ClaimIndex>,
+    mirrors: Indexes<Mirror>,
     metrics: LoopMetrics,
     /// For each CRD whose objects are not being followed, why not.
     troubles: Mutex<BTreeMap<&'static str, String>>,
@@ -77,7 +80,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// `definitions` are all of hawser's kinds, running or not.
+    /// `definitions` are all of hawser's kinds that are switched on, whether or not this process runs them.
     pub fn new(client: Client, definitions: &[Definition], settings: Settings, registry: &mut Registry) -> Arc<Self> {
         let own_crds = definitions.iter().map(|definition| definition.name).collect();
         Arc::new(Self {
@@ -85,6 +88,7 @@ impl Engine {
             remotes: Mutex::default(),
             remote_watches: Arc::default(),
             settings,
+            kinds: definitions.iter().filter_map(|definition| definition.logic).collect(),
             queue: Arc::default(),
             memory: Arc::default(),
             claims: Mutex::default(),
@@ -107,7 +111,7 @@ impl Engine {
 
     /// A reader for commands that look and do not run: it subscribes to nothing.
     pub fn reader(self: &Arc<Self>) -> Reader {
-        Reader::new(Trail::for_preview(self.clone(), Arc::default()))
+        Reader::new(PassContext::for_preview(self.clone(), Arc::default()))
     }
 
     /// Starts no more passes, and gives those that are running a moment to end.
@@ -129,27 +133,28 @@ impl Engine {
     }
 
     pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {
-        self.view(&self.claims, K::Object::crd_name(), |index, update| {
+        self.index(&self.claims, K::Object::crd_name(), |index, update| {
             index.absorb(update, |stored| describe::<K>(stored).map(|(_, claims)| claims));
         })
     }
 
     pub(crate) fn mirror(&self, crd_name: &'static str) -> Arc<Mirror> {
-        self.view(&self.mirrors, crd_name, Mirror::absorb)
+        self.index(&self.mirrors, crd_name, Mirror::absorb)
     }
 
-    /// A view is started when it is first asked for.
-    fn view<V>(&self, views: &Views<V>, crd_name: &'static str, absorb: fn(&V, &Update)) -> Arc<V>
+    /// Finds an index. One that is asked for the first time starts a watch, which fills it.
+    fn index<V>(&self, indexes: &Indexes<V>, crd_name: &'static str, absorb: fn(&V, &Update)) -> Arc<V>
     where
         V: Default + Send + Sync + 'static,
     {
         let start = || {
-            let view = Arc::<V>::default();
-            let (fed, fallback) = (view.clone(), self.settings.watch_namespace.clone());
+            let index = Arc::<V>::default();
+            let fed = index.clone();
+            let fallback = self.settings.watch_namespace.clone();
             tokio::spawn(feed(self.home.clone(), crd_name, fallback, move |update| absorb(&fed, update)));
-            view
+            index
         };
-        views.lock().entry(crd_name).or_insert_with(start).clone()
+        indexes.lock().entry(crd_name).or_insert_with(start).clone()
     }
 
     /// A loop that sees every object of its kind fills the index itself, which saves a second watch.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use kube::{CustomResourceExt, Resource};
+use kube::CustomResourceExt;
 use tokio::time::{Instant, timeout};
 
 use super::converge::{Halt, Progress};
@@ -15,17 +15,17 @@ use super::history::History;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
 use super::undo::UNDO_FAILED;
-use crate::access::Trail;
+use crate::access::PassContext;
 use crate::bounds::memory::{largest_reserved, reserve_ahead};
 use crate::bounds::shortened;
-use crate::canary::{Role, needs_guard};
 use crate::cluster::subscription::Topic;
 use crate::metrics::{KindMetrics, Standing};
 use crate::own::installed::{Installed, crds};
 use crate::own::status::StatusEdit;
 use crate::own::stored::Decoded;
 use crate::{
-    Cause, ClusterError, Failure, Kind, MetadataEdit, Notice, Outcome, Phase, Reader, Report, Subject, Timing,
+    CANARY_FINALIZER, Canary, Cause, ClusterError, Kind, MetadataEdit, Notice, Outcome, Phase, Problem, Reader, Report,
+    Subject, Timing,
 };
 
 const REPORT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,12 +35,11 @@ const HANG: Duration = Duration::from_secs(10);
 pub struct Pass<K: Kind> {
     pub kind: Arc<K>,
     pub object: OwnObject,
-    pub trail: Arc<Trail>,
+    pub context: Arc<PassContext>,
     pub history: History,
     pub metrics: Arc<KindMetrics>,
     pub timing: Timing,
     pub trigger: Trigger,
-    pub role: Role,
 }
 
 pub enum Verdict {
@@ -73,7 +72,7 @@ impl<K: Kind> Pass<K> {
                 self.metrics.count(&Outcome::<()>::Ready);
                 return Verdict::Gone;
             }
-            Err(Interruption::Failed(error)) => Failure::from(error).into(),
+            Err(Interruption::Failed(error)) => fault(error).into(),
         };
         self.metrics.count(&outcome);
         if self.history.record(&outcome) {
@@ -100,15 +99,27 @@ impl<K: Kind> Pass<K> {
             // A deletion that has begun takes care of what was made.
             self.history.made.take_if(|made| made.is_outdated() || self.object.stored.deleting);
         }
-        if let Some(outcome) = within(REPORT_TIMEOUT, self.assume_role()).await? {
-            return Ok(outcome);
-        }
-        let phase = within(REPORT_TIMEOUT, self.phase()).await?;
-        self.trail.is_deleting.store(phase != Phase::Live, Ordering::Relaxed);
+        let canary = within(REPORT_TIMEOUT, self.canary()).await?;
+        let phase = match &canary {
+            Canary::Serve => within(REPORT_TIMEOUT, self.phase()).await?,
+            Canary::HandBack => Phase::Released,
+            Canary::Leave => return Ok(Outcome::Paused),
+            // The status is the other operator's, so the refusal is an event.
+            Canary::Refuse(why) => {
+                self.publish_new(vec![Notice::warning("CanaryRefused", why)], true).await;
+                return Ok(Outcome::stuck(K::Reason::default(), why));
+            }
+        };
+        self.context.is_deleting.store(phase != Phase::Live, Ordering::Relaxed);
         let fits = if phase == Phase::Live { self.object.stored.check_bounds() } else { Ok(()) };
-        let Decoded { object, unknown_fields } = match fits.and_then(|()| self.decode()) {
+        let Decoded { object, unknown_fields } = match fits.and_then(|()| self.object.stored.decode()) {
             Ok(decoded) => decoded,
-            Err(problem) => return within(REPORT_TIMEOUT, self.refuse(phase, problem)).await,
+            Err(_) if phase == Phase::Released => {
+                let finalizers = if canary == Canary::HandBack { &[CANARY_FINALIZER] } else { K::FINALIZERS };
+                within(REPORT_TIMEOUT, self.remove_finalizers(finalizers)).await?;
+                return Err(Interruption::Gone);
+            }
+            Err(problem) => return within(REPORT_TIMEOUT, self.report_undecodable(problem)).await,
         };
         self.timing = K::timing(&object, self.timing);
         let unhandled = [K::unhandled(&object), unknown_fields].concat();
@@ -128,65 +139,43 @@ impl<K: Kind> Pass<K> {
             Ok(Err(_)) => self.panicked().into(),
             Err(_) => fault(format!("the work did not finish within {}", humantime::format_duration(deadline))).into(),
         };
-        self.kind.measure(&progress.subject, progress.observed.as_ref(), &outcome);
+        self.kind.after_pass(&progress.subject, progress.observed.as_ref(), &outcome);
         within(REPORT_TIMEOUT, self.report_outcome(&progress, outcome)).await
     }
 
-    /// Gives the outcome if the object is the peer's. So is its status then, which is why a refusal is an event.
-    async fn assume_role(&mut self) -> Result<Option<Outcome<K::Reason>>, Interruption> {
-        let reader = Reader::new(self.trail.clone());
-        if !reader.is_canary() && !needs_guard::<K>() {
-            return Ok(None);
+    async fn canary(&self) -> Result<Canary, Interruption> {
+        let reader = Reader::new(self.context.clone());
+        if !reader.is_canary() {
+            return Ok(Canary::Serve);
         }
-        self.role = Role::of::<K>(&self.object.stored, &reader).await?;
-        match &self.role {
-            Role::Peers => return Ok(Some(Outcome::Paused)),
-            Role::Refused(why) => {
-                let why = why.clone();
-                self.publish_new(vec![Notice::warning("CanaryRefused", &why)], true).await;
-                return Ok(Some(Outcome::stuck(K::Reason::default(), why)));
-            }
-            Role::Ordinary | Role::Canary | Role::Returning => {}
-        }
-        if let Some(edit) = self.role.upkeep::<K>(&self.object.stored.metadata()?) {
-            self.object.edit_metadata(&edit).await?;
-        }
-        Ok(None)
-    }
-
-    pub(super) fn decode(&self) -> Result<Decoded<K::Object>, String> {
-        let mut decoded = self.object.stored.decode::<K::Object>()?;
-        self.role.present::<K>(decoded.object.meta_mut());
-        Ok(decoded)
+        Ok(K::canary(&self.object.stored.metadata()?, &reader).await?)
     }
 
     async fn phase(&self) -> Result<Phase, Interruption> {
-        if self.role == Role::Returning {
-            return Ok(Phase::Released);
-        }
         if !self.object.stored.deleting {
             return Ok(Phase::Live);
         }
         // An object that is already being deleted does not change when its CRD is.
         let crd = Topic::Resource { namespace: None, name: K::Object::crd_name().to_owned() };
-        self.trail.subscribe(&self.object.cluster, &crds(), crd).await;
+        self.context.subscribe(&self.object.cluster, &crds(), crd).await;
         let released = Installed::is_being_deleted(&self.object.cluster, K::Object::crd_name()).await?;
         Ok(if released { Phase::Released } else { Phase::Deleting })
     }
 
-    /// An object that cannot be decoded is left as it is, finalizers included, unless its CRD is going.
-    async fn refuse(&mut self, phase: Phase, problem: String) -> Result<Outcome<K::Reason>, Interruption> {
-        if phase == Phase::Released {
-            let release = K::FINALIZERS.iter().fold(MetadataEdit::default(), |edit, name| edit.remove_finalizer(*name));
-            if let Some(release) = self.role.translate::<K>(release).needed_on(&self.object.stored.metadata()?) {
-                self.object.edit_metadata(&release).await?;
-            }
-            return Err(Interruption::Gone);
+    async fn remove_finalizers(&mut self, names: &[&str]) -> Result<(), Interruption> {
+        let edit = names.iter().fold(MetadataEdit::default(), |edit, name| edit.remove_finalizer(*name));
+        match edit.needed_on(&self.object.stored.metadata()?) {
+            Some(edit) => self.object.edit_metadata(&edit).await,
+            None => Ok(()),
         }
+    }
+
+    /// Names the fault in a condition, and otherwise leaves the object as it is, finalizers included.
+    async fn report_undecodable(&mut self, problem: String) -> Result<Outcome<K::Reason>, Interruption> {
         let notices = vec![Notice::warning("Undecodable", &problem)];
         let report = Report::<K::Status> { conditions: K::undecodable(&problem), notices, ..Report::default() };
         // The fault may be in the status, whose repair starts no pass.
-        let look_again = self.trail.engine.settings.poll_interval();
+        let look_again = self.context.engine.settings.poll_interval();
         let outcome = Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again));
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
         edit.signal(&outcome);
@@ -194,14 +183,15 @@ impl<K: Kind> Pass<K> {
         Ok(outcome)
     }
 
-    fn panicked(&self) -> Failure<K::Reason> {
+    fn panicked(&self) -> Problem<K::Reason> {
         self.metrics.panics.inc();
         fault("hawser hit a bug while handling this object; its log says where")
     }
 }
 
-pub fn fault<R: Default>(message: impl Into<String>) -> Failure<R> {
-    Failure::retry(R::default(), message)
+/// A failure that the engine found.
+pub fn fault<R: Default>(message: impl std::fmt::Display) -> Problem<R> {
+    Problem::retry(R::default(), message)
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = Result<T, Interruption>>) -> Result<T, Interruption> {

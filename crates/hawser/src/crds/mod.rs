@@ -20,8 +20,7 @@ pub struct Flags {
     #[arg(long)]
     apply: bool,
 
-    /// Whose CRDs: any of atlas, field-export, object, service-attachment and vpc-endpoint, or single kinds
-    /// [default: all]
+    #[arg(help = format!("Whose CRDs: any of {}, or single kinds [default: all]", families::listed()))]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     controllers: Vec<String>,
 

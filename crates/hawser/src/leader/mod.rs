@@ -6,7 +6,7 @@ use clap::ArgAction;
 pub use election::Election;
 use uuid::Uuid;
 
-use crate::cli::object_name;
+use crate::arguments::object_name;
 
 #[derive(clap::Args)]
 #[group(id = "leader")]

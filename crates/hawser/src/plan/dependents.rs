@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use hawser_engine::Definition;
 
-use super::intended::{Intended, Version};
+use super::intended::{Content, Intended};
 use crate::resource::Resource;
 
 /// Each with the resource through which the change reaches it.
 pub fn find(manifests: &[Intended], live: Vec<Intended>, definitions: &[Definition]) -> Vec<(Resource, Intended)> {
     let named: HashSet<_> = manifests.iter().map(|it| Resource::from(&it.address)).collect();
-    let changed = manifests.iter().filter(|it| matches!(it.version, Version::Changed(_)));
+    let changed = manifests.iter().filter(|it| matches!(it.content, Content::Changed(_)));
     let mut reached: HashSet<_> = changed.map(|it| Resource::from(&it.address)).collect();
     // An unchanged manifest is planned already, but a change can pass through it.
     let mut rest: Vec<_> = live.into_iter().map(|it| (dependencies(&it, definitions), it)).collect();
@@ -30,8 +30,8 @@ pub fn find(manifests: &[Intended], live: Vec<Intended>, definitions: &[Definiti
     }
 }
 
-fn dependencies(Intended { address, version }: &Intended, definitions: &[Definition]) -> Vec<Resource> {
-    let definition = definitions.iter().find(|it| it.group == address.type_.group && it.kind == address.type_.kind);
-    let inspection = definition.and_then(|it| (it.logic?.inspect)(version.object()?).ok());
+fn dependencies(Intended { address, content }: &Intended, definitions: &[Definition]) -> Vec<Resource> {
+    let definition = definitions.iter().find(|it| it.is(&address.type_.group, &address.type_.kind));
+    let inspection = definition.and_then(|it| (it.logic?.inspect)(content.object()?).ok());
     inspection.unwrap_or_default().dependencies.iter().map(Resource::from).collect()
 }

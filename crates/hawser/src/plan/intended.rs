@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, ClusterError, Fate, Intent, Preview, Reader, Sequel, TypeRef, Verb};
+use hawser_engine::{
+    Address, ClusterError, Definition, Intent, Preview, Reader, ResourceWrite, TypeRef, Verb, WriteEffect,
+};
 use hawser_manifests::Manifest;
 use hawser_validate::{Catalog, wrapped_refusals};
 use jiff::Timestamp;
@@ -14,9 +16,8 @@ use serde_json::{Value, json};
 
 use super::OBJECTS_AT_ONCE;
 use super::merge::{applied_locally, three_way_patch};
-use crate::families;
+use crate::outline::outline;
 use crate::resource::{Resource, address_of};
-use crate::validate::outline;
 
 /// The API server's status for a manifest that breaks its kind's rules.
 const INVALID: u16 = 422;
@@ -29,26 +30,26 @@ pub enum Mode {
 
 pub struct Intended {
     pub address: Address,
-    pub version: Version,
+    pub content: Content,
 }
 
 impl Intended {
     pub fn is_refused(&self) -> bool {
-        matches!(self.version, Version::Refused(_))
+        matches!(self.content, Content::Refused(_))
     }
 }
 
-pub enum Version {
+pub enum Content {
     Live(Value),
     Changed(Value),
     /// There is nothing to plan on, as for the removal of what does not exist.
     Absent,
     /// It will hold a value that is secret or not yet known.
-    Untold,
+    UnknownValue,
     Refused(String),
 }
 
-impl Version {
+impl Content {
     fn of(object: Value, live: Option<&Value>) -> Self {
         let parts = ["/spec", "/data", "/metadata/labels", "/metadata/annotations"];
         let is_same = live.is_some_and(|live| parts.iter().all(|part| live.pointer(part) == object.pointer(part)));
@@ -73,8 +74,12 @@ pub struct Applier<'a> {
 }
 
 impl<'a> Applier<'a> {
-    pub fn new(default_namespace: &'a str, reader: &'a Reader, client: &'a Client) -> Self {
-        let definitions = families::definitions();
+    pub fn new(
+        default_namespace: &'a str,
+        reader: &'a Reader,
+        client: &'a Client,
+        definitions: Vec<Definition>,
+    ) -> Self {
         let own_kinds = definitions.iter().map(|it| (it.group.clone(), it.kind.clone())).collect();
         Self { default_namespace, reader, client, catalog: Catalog::new(definitions), own_kinds }
     }
@@ -85,20 +90,22 @@ impl<'a> Applier<'a> {
         let mut seen = HashSet::new();
         for intended in all.iter_mut().filter(|it| self.is_own(&it.address)) {
             if !seen.insert(Resource::from(&intended.address)) {
-                intended.version = Version::Refused("the manifests hold it more than once".to_owned());
+                intended.content = Content::Refused("the manifests hold it more than once".to_owned());
             }
         }
         all
     }
 
-    pub async fn sequel(&self, Sequel { address, fate }: Sequel) -> Intended {
-        let version = match fate {
-            Fate::Applied { manifest, manager } => self.own(&manifest, &address, &Mode::ServerSide { manager }).await,
-            Fate::Replaced(manifest) => self.replaced(manifest, &address).await,
-            Fate::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await,
-            Fate::Untold => Ok(Version::Untold),
+    pub async fn resource_write(&self, ResourceWrite { address, effect }: ResourceWrite) -> Intended {
+        let content = match effect {
+            WriteEffect::Applied { manifest, manager } => {
+                self.own(&manifest, &address, &Mode::ServerSide { manager }).await
+            }
+            WriteEffect::Replaced(manifest) => self.replaced(manifest, &address).await,
+            WriteEffect::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await,
+            WriteEffect::UnknownValue => Ok(Content::UnknownValue),
         };
-        Intended { address, version: version.unwrap_or_else(Version::refused) }
+        Intended { address, content: content.unwrap_or_else(Content::refused) }
     }
 
     /// Why the cluster would refuse the manifest that this Object is about to write. `None` for other kinds.
@@ -109,7 +116,9 @@ impl<'a> Applier<'a> {
         let write = preview.steps.iter().filter(is_untried).find(|step| step.resource.contains(kind))?;
         let refused = |why: String| format!("the cluster would refuse its {kind}: {why}");
 
-        if let Some(Sequel { address, fate: Fate::Applied { manifest, manager } }) = write.sequel.as_deref() {
+        if let Some(ResourceWrite { address, effect: WriteEffect::Applied { manifest, manager } }) =
+            write.resource_write.as_deref()
+        {
             let (sent, mode) = (placed(manifest, address), Mode::ServerSide { manager: manager.clone() });
             match self.dry_run(&sent, None, address, &mode).await {
                 Ok(_) => return None,
@@ -129,24 +138,24 @@ impl<'a> Applier<'a> {
     async fn intend(&self, manifest: &Manifest, mode: &Mode) -> Intended {
         let mut address = address_of(&manifest.value);
         let findings = self.catalog.schema_findings(manifest);
-        let version = match self.place(&mut address).await {
+        let content = match self.place(&mut address).await {
             _ if !findings.is_empty() && !matches!(mode, Mode::Delete) => {
-                Version::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+                Content::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
             }
             Ok(true) if self.is_own(&address) => {
-                self.own(&manifest.value, &address, mode).await.unwrap_or_else(Version::refused)
+                self.own(&manifest.value, &address, mode).await.unwrap_or_else(Content::refused)
             }
             Ok(false) if self.is_own(&address) => {
-                Version::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
+                Content::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
             }
-            Err(error) if self.is_own(&address) => Version::refused(error),
+            Err(error) if self.is_own(&address) => Content::refused(error),
             // Where another kind cannot be read, whatever depends on it meets the same error and reports it.
             Ok(true) if !matches!(mode, Mode::Delete) => {
-                self.foreign(&manifest.value, &address).await.unwrap_or(Version::Absent)
+                self.foreign(&manifest.value, &address).await.unwrap_or(Content::Absent)
             }
-            Ok(_) | Err(_) => Version::Absent,
+            Ok(_) | Err(_) => Content::Absent,
         };
-        Intended { address, version }
+        Intended { address, content }
     }
 
     /// Settles the namespace. False when the cluster does not serve the kind.
@@ -157,24 +166,24 @@ impl<'a> Applier<'a> {
         Ok(true)
     }
 
-    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Version, ClusterError> {
+    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Content, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
-        Ok(Version::of(applied_locally(&placed(manifest, address), live.as_ref()), live.as_ref()))
+        Ok(Content::of(applied_locally(&placed(manifest, address), live.as_ref()), live.as_ref()))
     }
 
-    async fn replaced(&self, manifest: Value, address: &Address) -> Result<Version, ClusterError> {
+    async fn replaced(&self, manifest: Value, address: &Address) -> Result<Content, ClusterError> {
         let Some(mut live) = self.reader.get::<Value>(address).await?.into_option() else {
             return self.own(&manifest, address, &Mode::Apply).await;
         };
         live["spec"] = manifest["spec"].clone();
-        Ok(Version::Changed(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
+        Ok(Content::Changed(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
     }
 
-    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Version, ClusterError> {
+    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Content, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
         if matches!(mode, Mode::Delete) {
             let deleting = json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())});
-            return Ok(live.map_or(Version::Absent, |live| Version::Changed(with_metadata(live, deleting))));
+            return Ok(live.map_or(Content::Absent, |live| Content::Changed(with_metadata(live, deleting))));
         }
         let mut sent = placed(manifest, address);
         match self.dry_run(&sent, live.as_ref(), address, mode).await {
@@ -182,12 +191,12 @@ impl<'a> Applier<'a> {
             Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
                 self.catalog.fill_defaults(&mut sent);
                 let now = format!("{:.0}", Timestamp::now());
-                Ok(Version::Changed(with_metadata(
+                Ok(Content::Changed(with_metadata(
                     sent,
                     json!({"uid": uuid::Uuid::new_v4().to_string(), "generation": 1, "creationTimestamp": now}),
                 )))
             }
-            answer => Ok(Version::of(answer?, live.as_ref())),
+            answer => Ok(Content::of(answer?, live.as_ref())),
         }
     }
 

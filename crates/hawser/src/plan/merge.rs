@@ -31,7 +31,7 @@ pub fn applied_locally(manifest: &Value, live: Option<&Value>) -> Value {
         fold_string_data(&mut merged);
     }
     if Some(&merged) != live {
-        // A password counts as changed when its Secret's version does.
+        // A password counts as changed when its Secret's content does.
         merged["metadata"]["resourceVersion"] = json!("0");
     }
     merged

@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use hawser_engine::{Address, Controller, Engine, Fate, Reader, Sequel, TypeRef, concerns_canary};
-use intended::{Applier, Intended, Mode, Version};
+use hawser_engine::{Address, Controller, Engine, Reader, ResourceWrite, TypeRef, WriteEffect, concerns_canary};
+use intended::{Applier, Content, Intended, Mode};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ObjectMeta;
 use previews::{Consequence, Previews};
@@ -23,10 +23,10 @@ use report::Report;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cli::Output;
+use crate::arguments::Output;
 use crate::resource::address_of;
 use crate::scope::{self, Scope};
-use crate::{families, terminal};
+use crate::terminal;
 
 const OBJECTS_AT_ONCE: usize = 8;
 
@@ -76,12 +76,11 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let manifests = (!flags.paths.is_empty()).then(|| hawser_manifests::read(&flags.paths)).transpose()?;
-    let Scope { client, controllers, settings, mut setup } = flags.scope.open(family_flags).await?;
-    let definitions = families::definitions();
+    let Scope { client, controllers, definitions, settings, mut setup } = flags.scope.open(family_flags).await?;
     let engine = Engine::new(client.clone(), &definitions, settings.clone(), &mut setup.registry);
     let reader = engine.reader();
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-    let applier = Applier::new(&namespace, &reader, &client);
+    let applier = Applier::new(&namespace, &reader, &client, definitions.clone());
 
     let live_in_shard = || {
         let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
@@ -107,7 +106,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         }
     };
     let mut dependents = Vec::new();
-    if !flags.delete && intended.iter().any(|it| matches!(it.version, Version::Changed(_))) {
+    if !flags.delete && intended.iter().any(|it| matches!(it.content, Content::Changed(_))) {
         dependents = dependents::find(&intended, live_in_shard().await?, &definitions);
     }
     let total = intended.len();
@@ -138,13 +137,13 @@ async fn live_objects(
 ) -> Result<Vec<Intended>> {
     let mut all = Vec::new();
     for controller in controllers {
-        let type_ = TypeRef::preferred(&controller.group, &controller.kind);
+        let type_ = TypeRef::preferred(&controller.definition.group, &controller.definition.kind);
         let listed = reader
             .list_once::<Value>(&type_, namespace, labels)
             .await
             .with_context(|| format!("cannot list {type_}"))?;
         let objects = listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_the_peers(reader, it));
-        all.extend(objects.map(|it| Intended { address: address_of(&it), version: Version::Live(it) }));
+        all.extend(objects.map(|it| Intended { address: address_of(&it), content: Content::Live(it) }));
     }
     Ok(all)
 }
@@ -161,7 +160,7 @@ async fn in_namespaces(reader: &Reader, controllers: &[Controller], deleted: &[I
     for namespace in deleted.iter().map(|it| &it.address).filter(is_namespace) {
         let listed = live_objects(reader, controllers, Some(&namespace.name), None).await?;
         let inside = listed.into_iter().map(|it| it.address).filter(|address| address.namespace.is_some());
-        all.extend(inside.map(|address| (namespace.into(), Sequel { address, fate: Fate::Deleted })));
+        all.extend(inside.map(|address| (namespace.into(), ResourceWrite { address, effect: WriteEffect::Deleted })));
     }
     Ok(all)
 }

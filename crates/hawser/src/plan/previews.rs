@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, Controller, Engine, Fate, Overlay, Preview, Sequel};
+use hawser_engine::{Address, Controller, Engine, Overlay, Preview, ResourceWrite, WriteEffect};
 use serde_json::Value;
 
-use super::intended::{Applier, Intended, Version};
+use super::intended::{Applier, Content, Intended};
 use super::report::{ObjectPlan, State};
 use super::{OBJECTS_AT_ONCE, is_the_peers};
 use crate::resource::Resource;
@@ -19,8 +19,8 @@ pub struct Previews<'a> {
     overlay: Arc<Overlay>,
 }
 
-/// A sequel, and what leads to it.
-pub type Consequence = (Resource, Sequel);
+/// A resource_write, and what leads to it.
+pub type Consequence = (Resource, ResourceWrite);
 
 impl<'a> Previews<'a> {
     pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller], applier: &'a Applier<'a>) -> Self {
@@ -29,20 +29,20 @@ impl<'a> Previews<'a> {
 
     /// Leaves out sound manifests that no chosen controller serves. The others see them all the same.
     pub async fn of(&mut self, intended: Vec<Intended>) -> Vec<ObjectPlan> {
-        for Intended { address, version } in &intended {
-            if let Version::Changed(object) = version {
+        for Intended { address, content } in &intended {
+            if let Content::Changed(object) = content {
                 Arc::make_mut(&mut self.overlay).insert(address.clone(), object);
             }
         }
         let reader = self.engine.reader();
-        let preview = async |Intended { address, version }| {
-            Some(match (version, self.serving(&address)) {
-                (Version::Refused(problem), _) => ObjectPlan::new(&address, Err(problem)),
+        let preview = async |Intended { address, content }| {
+            Some(match (content, self.serving(&address)) {
+                (Content::Refused(problem), _) => ObjectPlan::new(&address, Err(problem)),
                 (_, None) => return None,
-                (Version::Live(it) | Version::Changed(it), _) if is_the_peers(&reader, &it) => return None,
-                (Version::Absent, Some(_)) => ObjectPlan::absent(&address),
-                (Version::Untold, Some(_)) => ObjectPlan::untold(&address),
-                (Version::Live(object) | Version::Changed(object), Some(controller)) => {
+                (Content::Live(it) | Content::Changed(it), _) if is_the_peers(&reader, &it) => return None,
+                (Content::Absent, Some(_)) => ObjectPlan::absent(&address),
+                (Content::UnknownValue, Some(_)) => ObjectPlan::untold(&address),
+                (Content::Live(object) | Content::Changed(object), Some(controller)) => {
                     ObjectPlan::new(&address, self.preview(controller, object).await)
                 }
             })
@@ -69,11 +69,17 @@ impl<'a> Previews<'a> {
         let mut next = [consequences(plans), more].concat();
         while !next.is_empty() {
             let planned: HashSet<_> = plans.iter().map(|plan| plan.resource.clone()).collect();
-            next.retain(|(_, it)| it.fate != Fate::Untold || !planned.contains(&Resource::from(&it.address)));
+            next.retain(|(_, it)| {
+                it.effect != WriteEffect::UnknownValue || !planned.contains(&Resource::from(&it.address))
+            });
             next.retain(|(_, it)| self.serving(&it.address).is_some() && settled.insert(Resource::from(&it.address)));
-            let mut causes: HashMap<_, _> =
-                next.iter().map(|(cause, sequel)| (Resource::from(&sequel.address), cause.clone())).collect();
-            let intended = stream::iter(next).map(|(_, sequel)| applier.sequel(sequel)).buffered(OBJECTS_AT_ONCE);
+            let mut causes: HashMap<_, _> = next
+                .iter()
+                .map(|(cause, resource_write)| (Resource::from(&resource_write.address), cause.clone()))
+                .collect();
+            let intended = stream::iter(next)
+                .map(|(_, resource_write)| applier.resource_write(resource_write))
+                .buffered(OBJECTS_AT_ONCE);
             let followed = self.of(intended.collect().await).await;
             next = consequences(&followed);
             plans.retain(|plan| !causes.contains_key(&plan.resource));
@@ -92,11 +98,11 @@ impl<'a> Previews<'a> {
     }
 
     fn serving(&self, address: &Address) -> Option<&'a Controller> {
-        self.controllers.iter().find(|it| it.group == address.type_.group && it.kind == address.type_.kind)
+        self.controllers.iter().find(|it| it.definition.is(&address.type_.group, &address.type_.kind))
     }
 }
 
 fn consequences(plans: &[ObjectPlan]) -> Vec<Consequence> {
     let steps = plans.iter().flat_map(|plan| plan.steps.iter().map(move |step| (plan, step)));
-    steps.filter_map(|(plan, step)| Some((plan.resource.clone(), *step.sequel.clone()?))).collect()
+    steps.filter_map(|(plan, step)| Some((plan.resource.clone(), *step.resource_write.clone()?))).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use hawser_engine::{Address, ClusterError, Controller, Definition, Fate, Reader, Settings, TypeRef};
+use hawser_engine::{Address, ClusterError, Controller, Definition, Reader, Settings, TypeRef, WriteEffect};
 use kube::Client;
 use kube::api::PartialObjectMeta;
 use kube::discovery::verbs;
@@ -21,8 +21,8 @@ pub async fn find(
     settings: &Settings,
 ) -> Result<Vec<Resource>> {
     let is_served = |group: &str, kind: &str| {
-        controllers.iter().any(|it| it.group == group && it.kind == kind)
-            || definitions.iter().any(|it| it.group == group && it.kind == kind && it.logic.is_none())
+        controllers.iter().any(|it| it.definition.is(group, kind))
+            || definitions.iter().any(|it| it.is(group, kind) && it.logic.is_none())
     };
     let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
     let mut unserved = Vec::new();
@@ -48,10 +48,12 @@ pub fn add_written(
     definitions: &[Definition],
 ) {
     let groups = retired_groups(controllers);
-    let sequels = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.sequel.as_deref());
-    let targets = sequels.filter(|sequel| sequel.fate != Fate::Deleted).map(|sequel| &sequel.address);
+    let resource_writes = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.resource_write.as_deref());
+    let targets = resource_writes
+        .filter(|resource_write| resource_write.effect != WriteEffect::Deleted)
+        .map(|resource_write| &resource_write.address);
     for resource in manifests.iter().chain(targets).map(Resource::from) {
-        let is_known = definitions.iter().any(|it| it.group == resource.group && it.kind == resource.kind);
+        let is_known = definitions.iter().any(|it| it.is(&resource.group, &resource.kind));
         if groups.contains(&resource.group) && !is_known && !unserved.contains(&resource) {
             unserved.push(resource);
         }
@@ -61,7 +63,7 @@ pub fn add_written(
 /// The API groups of the operators that the chosen controllers retire.
 fn retired_groups(controllers: &[Controller]) -> BTreeSet<&String> {
     let retired = families::retired_groups();
-    controllers.iter().map(|it| &it.group).filter(|group| retired.contains(*group)).collect()
+    controllers.iter().map(|it| &it.definition.group).filter(|group| retired.contains(*group)).collect()
 }
 
 async fn kinds_of(client: &Client, group: &str) -> Result<BTreeSet<String>> {

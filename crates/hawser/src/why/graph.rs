@@ -155,11 +155,7 @@ impl Explorer {
     }
 
     fn logic(&self, address: &Address) -> Option<&Logic> {
-        self.definitions
-            .iter()
-            .find(|it| it.group == address.type_.group && it.kind == address.type_.kind)?
-            .logic
-            .as_ref()
+        self.definitions.iter().find(|it| it.is(&address.type_.group, &address.type_.kind))?.logic.as_ref()
     }
 }
 

@@ -17,7 +17,7 @@ use hawser_engine::{Engine, Settings};
 use health::State;
 use tokio::time::{Instant, sleep};
 
-use crate::cli::period;
+use crate::arguments::period;
 use crate::{connection, families, terminal};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -65,7 +65,7 @@ enum Format {
 }
 
 pub async fn run(flags: Flags) -> Result<ExitCode> {
-    let definitions = families::definitions();
+    let definitions = families::definitions(&[]);
     let (types, name) = name::parse(&flags.object, &definitions)?;
     let client = flags.connection.connect().await?;
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());

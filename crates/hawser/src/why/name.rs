@@ -2,7 +2,7 @@
 
 use hawser_engine::{Definition, TypeRef};
 
-use crate::cli::Usage;
+use crate::arguments::Usage;
 
 /// The kinds that the text may mean, since two API groups have an Object, and the name.
 pub fn parse<'a>(text: &'a str, definitions: &[Definition]) -> Result<(Vec<TypeRef>, &'a str), Usage> {

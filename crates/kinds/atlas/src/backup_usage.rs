@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, Invalid, Kind, MetadataEdit, Phase, Reader, Report, Step,
-    Subject, Timing, Writer,
+    Address, Advice, Applied, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit, Phase, Reader, Report,
+    Step, Subject, Timing, Writer, has_finalizer,
 };
 use kube::{CustomResourceExt, Resource};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, PolicyStatus, ScheduleStatus};
 use crate::lifecycle::markers::{self, FINALIZER};
-use crate::lifecycle::{self, Failure, Outcome, Plan, READY, Reason, claims};
+use crate::lifecycle::{self, Outcome, Plan, Problem, READY, Reason, claims};
 use crate::{Deployments, Schedules, deployment};
 
 pub trait Used: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
@@ -78,8 +78,33 @@ impl<T> Default for InUse<T> {
     }
 }
 
-impl<T: Used> Kind for InUse<T> {
+impl<T: Used> Describe for InUse<T> {
     type Object = T;
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![Condition::new(READY, false, Reason::InvalidSpec.name(), problem)]
+    }
+
+    /// A schedule that nothing uses does not hold its policy.
+    fn claims(object: &T) -> Vec<String> {
+        let is_in_use = has_finalizer(object.meta(), FINALIZER);
+        object.needs().filter(|_| is_in_use).iter().map(Address::to_string).collect()
+    }
+
+    fn check(object: &T) -> Vec<Invalid> {
+        object.check()
+    }
+
+    fn dependencies(object: &T) -> Vec<Address> {
+        object.needs().into_iter().collect()
+    }
+
+    fn advice(_: &Condition) -> Option<Advice> {
+        Some(Advice::Act("Correct the field that the message names."))
+    }
+}
+
+impl<T: Used> Kind for InUse<T> {
     type Status = T::Status;
     type Observed = Vec<String>;
     type Action = Infallible;
@@ -88,7 +113,7 @@ impl<T: Used> Kind for InUse<T> {
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
     const TIMING: Timing = lifecycle::TIMING;
 
-    async fn observe(&self, subject: &Subject<T>, reader: &Reader) -> Result<Vec<String>, Failure> {
+    async fn observe(&self, subject: &Subject<T>, reader: &Reader) -> Result<Vec<String>, Problem> {
         if subject.phase == Phase::Released || markers::is_skipped(subject.object.meta()) {
             return Ok(Vec::new());
         }
@@ -117,7 +142,7 @@ impl<T: Used> Kind for InUse<T> {
         }
     }
 
-    async fn apply(&self, action: Infallible, _: &mut Vec<String>, _: &Writer) -> Result<Applied, Failure> {
+    async fn apply(&self, action: Infallible, _: &mut Vec<String>, _: &Writer) -> Result<Applied, Problem> {
         match action {}
     }
 
@@ -128,27 +153,5 @@ impl<T: Used> Kind for InUse<T> {
             None => Condition::new(READY, true, "", ""),
         };
         Report { status: users.cloned().map(T::status), conditions: vec![ready], ..Report::default() }
-    }
-
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        vec![Condition::new(READY, false, Reason::InvalidSpec.name(), problem)]
-    }
-
-    /// A schedule that nothing uses does not hold its policy.
-    fn claims(object: &T) -> Vec<String> {
-        let is_in_use = markers::holds(object.meta(), FINALIZER);
-        object.needs().filter(|_| is_in_use).iter().map(Address::to_string).collect()
-    }
-
-    fn check(object: &T) -> Vec<Invalid> {
-        object.check()
-    }
-
-    fn dependencies(object: &T) -> Vec<Address> {
-        object.needs().into_iter().collect()
-    }
-
-    fn advice(_: &Condition) -> Option<Advice> {
-        Some(Advice::Act("Correct the field that the message names."))
     }
 }

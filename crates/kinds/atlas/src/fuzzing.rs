@@ -1,6 +1,6 @@
 //! Objects whose annotations and spec have been damaged at random. Any tenant can write those.
 
-use hawser_engine::{Kind, MEMO_ANNOTATION};
+use hawser_engine::{Describe, Kind, MEMO_ANNOTATION};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -22,7 +22,8 @@ mod user;
 
 use std::sync::Arc;
 
-use hawser_engine::{Controller, Definition, Family, Setup};
+use hawser_cloud::web_address;
+use hawser_engine::{Family, Registration, Setup};
 use url::Url;
 
 use api::SecretName;
@@ -64,40 +65,29 @@ pub struct AtlasFlags {
     object_deletion_protection: bool,
 }
 
-fn web_address(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text).map_err(|error| error.to_string())?;
-    matches!(url.scheme(), "http" | "https").then_some(url).ok_or_else(|| "expected an http or https URL".to_owned())
-}
-
 impl Family for AtlasFlags {
+    type Shared = Arc<Installation>;
+
     const NAME: &'static str = "atlas";
 
-    fn definitions() -> Vec<Definition> {
+    fn kinds() -> Vec<Registration<Arc<Installation>>> {
         vec![
-            Definition::of::<Projects>(),
-            Definition::of::<Deployments>(),
-            Definition::of::<Users>(),
-            Definition::of::<PrivateEndpoints>(),
-            Definition::of::<Schedules>(),
-            Definition::of::<Policies>(),
+            Registration::served(Projects::new),
+            Registration::served(Deployments::new),
+            Registration::served(Users::new),
+            Registration::served(PrivateEndpoints::new),
+            Registration::served(|_| Schedules::default()),
+            Registration::served(|_| Policies::default()),
         ]
     }
 
-    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
-        let installation = Arc::new(Installation {
+    fn into_shared(self, setup: &mut Setup) -> Arc<Installation> {
+        Arc::new(Installation {
             transport: Transport::new(self.atlas_domain, self.atlas_pacing, setup.cloud_calls.clone()),
             global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
             deletion_protection: self.object_deletion_protection,
             project_links: Default::default(),
             connection_secrets: Default::default(),
-        });
-        vec![
-            Controller::new(Projects::new(&installation)),
-            Controller::new(Deployments::new(&installation)),
-            Controller::new(Users::new(&installation)),
-            Controller::new(PrivateEndpoints::new(&installation)),
-            Controller::new(Schedules::default()),
-            Controller::new(Policies::default()),
-        ]
+        })
     }
 }

@@ -6,14 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{MetadataEdit, Step};
+use hawser_engine::{MetadataEdit, Step, annotation};
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-
-use crate::lifecycle::markers;
 
 const ANNOTATION: &str = "hawser.dev/omitted";
 const DATES_ANNOTATION: &str = "hawser.dev/omitted-dates";
@@ -22,7 +20,7 @@ const DATES_ANNOTATION: &str = "hawser.dev/omitted-dates";
 pub type Dates = BTreeMap<String, Timestamp>;
 
 pub fn recall<T: DeserializeOwned + Ord>(metadata: &ObjectMeta) -> BTreeSet<T> {
-    markers::annotation(metadata, ANNOTATION).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    annotation(metadata, ANNOTATION).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
 /// The step that makes the note hold exactly `items`, unless it does.
@@ -35,7 +33,7 @@ pub fn remember<T: Serialize, A>(metadata: &ObjectMeta, items: &[T]) -> Option<S
 }
 
 pub fn recall_dates(metadata: &ObjectMeta) -> Dates {
-    markers::annotation(metadata, DATES_ANNOTATION).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    annotation(metadata, DATES_ANNOTATION).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
 /// The step that makes the note of dates hold exactly `dates`, unless it does.

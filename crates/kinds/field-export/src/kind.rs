@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Subject,
-    Timing, Writer,
+    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan, Problem, Reader,
+    Report, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -25,42 +25,10 @@ pub struct Exporter {
     pub last_reads: LastReads,
 }
 
-impl Kind for Exporter {
+impl Describe for Exporter {
     type Object = FieldExport;
-    type Status = FieldExportStatus;
-    type Observed = Observed;
-    type Action = Write;
-    type Reason = Reason;
 
     const READY: &'static str = report::SYNCED;
-    const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
-    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
-    /// Both ends are watched. The periodic check finds a withdrawn grant, and a change that a watch has missed.
-    const TIMING: Timing = Timing::DEFAULT;
-
-    async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        observe::observe(subject, self, reader).await
-    }
-
-    fn plan(subject: &Subject<FieldExport>, observed: &Observed) -> Plan<Write, Reason> {
-        plan::plan(subject, &observed.finding, observed.resync_interval)
-    }
-
-    async fn apply(&self, write: Write, observed: &mut Observed, writer: &Writer) -> Result<Applied, Failure<Reason>> {
-        let written = write.send(writer).await?;
-        if let Finding::Read(ends) = &mut observed.finding {
-            ends.target = Some(written);
-        }
-        Ok(Applied::Recorded)
-    }
-
-    fn report(
-        subject: &Subject<FieldExport>,
-        observed: Option<&Observed>,
-        outcome: &Outcome<Reason>,
-    ) -> Report<FieldExportStatus> {
-        report::report(&subject.object, observed, outcome)
-    }
 
     fn undecodable(problem: &str) -> Vec<Condition> {
         report::undecodable(problem)
@@ -68,22 +36,7 @@ impl Kind for Exporter {
 
     /// ACK's schema admits an object with no spec.
     fn crd() -> CustomResourceDefinition {
-        let mut crd = FieldExport::crd();
-        let schemas = crd.spec.versions.iter_mut().filter_map(|it| it.schema.as_mut()?.open_api_v3_schema.as_mut());
-        schemas.for_each(|schema| schema.required = None);
-        crd
-    }
-
-    fn timing(_export: &FieldExport, configured: Timing) -> Timing {
-        Timing { progress: configured.progress.min(LONGEST_GRANT_WAIT), ..configured }
-    }
-
-    /// Runaway programs queue only behind those of their own namespace, and a slow API group behind itself.
-    fn lane(export: &FieldExport) -> String {
-        match query::is_plain(&export.spec.from.path) {
-            true => export.spec.from.resource.group.clone(),
-            false => format!("jq/{}", export.home()),
-        }
+        hawser_engine::crd::with_optional_spec(FieldExport::crd())
     }
 
     fn claims(export: &FieldExport) -> Vec<String> {
@@ -102,16 +55,63 @@ impl Kind for Exporter {
         export.target().is(resource)
     }
 
-    fn lacks_something(reason: &Reason) -> bool {
-        matches!(reason, Reason::TargetNotFound)
+    fn advice(condition: &Condition) -> Option<Advice> {
+        report::advice(condition)
+    }
+}
+
+impl Kind for Exporter {
+    type Status = FieldExportStatus;
+    type Observed = Observed;
+    type Action = Write;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
+    /// Both ends are watched. The periodic check finds a withdrawn grant, and a change that a watch has missed.
+    const TIMING: Timing = Timing::DEFAULT;
+
+    async fn observe(&self, subject: &Subject<FieldExport>, reader: &Reader) -> Result<Observed, Problem<Reason>> {
+        observe::observe(subject, self, reader).await
+    }
+
+    fn plan(subject: &Subject<FieldExport>, observed: &Observed) -> Plan<Write, Reason> {
+        plan::plan(subject, &observed.finding, observed.resync_interval)
+    }
+
+    async fn apply(&self, write: Write, observed: &mut Observed, writer: &Writer) -> Result<Applied, Problem<Reason>> {
+        let written = write.send(writer).await?;
+        if let Finding::Read(ends) = &mut observed.finding {
+            ends.target = Some(written);
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn report(
+        subject: &Subject<FieldExport>,
+        observed: Option<&Observed>,
+        outcome: &Outcome<Reason>,
+    ) -> Report<FieldExportStatus> {
+        report::report(&subject.object, observed, outcome)
+    }
+
+    fn timing(_export: &FieldExport, configured: Timing) -> Timing {
+        Timing { progress: configured.progress.min(LONGEST_GRANT_WAIT), ..configured }
+    }
+
+    /// Runaway programs queue only behind those of their own namespace, and a slow API group behind itself.
+    fn lane(export: &FieldExport) -> String {
+        match query::is_plain(&export.spec.from.path) {
+            true => export.spec.from.resource.group.clone(),
+            false => format!("jq/{}", export.home()),
+        }
+    }
+
+    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
+        Ok(Canary::if_annotated(metadata))
     }
 
     fn forget(&self, namespace: Option<&str>, name: &str) {
         self.last_reads.forget(namespace.unwrap_or_default(), name);
-    }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        report::advice(condition)
     }
 }
 

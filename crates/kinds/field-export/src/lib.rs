@@ -15,20 +15,22 @@ mod source;
 mod target;
 
 use hawser_engine::confined::Evaluator;
-use hawser_engine::{Controller, Definition, Family, Setup};
+use hawser_engine::{Family, Registration, Setup};
 use kind::Exporter;
 pub use settings::FieldExportFlags;
 
 impl Family for FieldExportFlags {
+    type Shared = Self;
+
     const NAME: &'static str = "field-export";
-    const RETIRES_PEER: bool = false;
+    const RETIRES_OPERATOR: bool = false;
     const EVALUATORS: &'static [Evaluator] = &[query::JQ];
 
-    fn definitions() -> Vec<Definition> {
-        vec![Definition::of::<Exporter>()]
+    fn kinds() -> Vec<Registration<Self>> {
+        vec![Registration::served(|flags: &Self| Exporter { flags: flags.clone(), last_reads: Default::default() })]
     }
 
-    fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        vec![Controller::new(Exporter { flags: self, last_reads: Default::default() })]
+    fn into_shared(self, _: &mut Setup) -> Self {
+        self
     }
 }

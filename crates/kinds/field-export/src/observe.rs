@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Failure, Invalid, Phase, Reader, Subject};
+use hawser_engine::{Invalid, Phase, Problem, Reader, Subject, Urgency};
 
 use crate::api::FieldExport;
 use crate::grants::{self, Clearance, Refusal};
@@ -29,7 +29,7 @@ pub enum Finding {
     Refused(Refusal),
     Taken(Rival),
     /// The program is faulty, or fails on this source.
-    Failed(Failure<Reason>),
+    Failed(Problem<Reason>),
     Read(Box<Ends>),
 }
 
@@ -45,7 +45,7 @@ pub async fn observe(
     subject: &Subject<FieldExport>,
     exporter: &Exporter,
     reader: &Reader,
-) -> Result<Observed, Failure<Reason>> {
+) -> Result<Observed, Problem<Reason>> {
     let (export, flags) = (&subject.object, &exporter.flags);
     let resync_interval = reader.resync_interval::<Exporter>();
     let observed =
@@ -62,7 +62,7 @@ pub async fn observe(
     }
     match examine(export, exporter, reader).await {
         Ok(finding) => Ok(observed(finding)),
-        Err(stuck @ Failure::Stuck(_)) => Ok(observed(Finding::Failed(stuck))),
+        Err(stuck) if stuck.urgency == Urgency::Stuck => Ok(observed(Finding::Failed(stuck))),
         Err(failed_read) => Err(failed_read),
     }
 }
@@ -73,7 +73,7 @@ async fn unaffected(
     last: &LastRead,
     flags: &FieldExportFlags,
     reader: &Reader,
-) -> Result<Option<Ends>, Failure<Reason>> {
+) -> Result<Option<Ends>, Problem<Reason>> {
     if !reader.is_unchanged::<Exporter>(&export.source(), &last.tripwire).await? {
         return Ok(None);
     }
@@ -86,7 +86,7 @@ async fn unaffected(
     Ok(reading.map(|reading| Ends { clearance, reading, target }))
 }
 
-async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> Result<Finding, Failure<Reason>> {
+async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> Result<Finding, Problem<Reason>> {
     let flags = &exporter.flags;
     let faults = check::references(export);
     if !faults.is_empty() {

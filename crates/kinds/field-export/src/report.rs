@@ -1,6 +1,6 @@
 //! ACK's conditions.
 
-use hawser_engine::{Advice, Condition, Failure, Outcome, Report};
+use hawser_engine::{Advice, Condition, KindReason, Outcome, Problem, Report};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -36,7 +36,13 @@ pub enum Reason {
     WriteFailed,
 }
 
-impl From<QueryError> for Failure<Reason> {
+impl KindReason for Reason {
+    fn lacks_something(&self) -> bool {
+        matches!(self, Self::TargetNotFound)
+    }
+}
+
+impl From<QueryError> for Problem<Reason> {
     fn from(error: QueryError) -> Self {
         let message = error.to_string();
         match error {

@@ -18,7 +18,7 @@ const OWN_OPEN_KINDS: &[(&str, &str)] = &[
     ("compute.cnrm.cloud.google.com", "ComputeServiceAttachment"),
 ];
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct FieldExportFlags {
     /// More kinds that a FieldExport may read in its namespace without a grant, like Service,Certificate.cert-manager.io
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]

@@ -1,6 +1,6 @@
 //! Takes the value from the source.
 
-use hawser_engine::{Failure, Reader};
+use hawser_engine::{Problem, Reader};
 use serde_json::Value;
 
 use crate::api::FieldExport;
@@ -24,9 +24,9 @@ pub async fn read(
     query: &Query<'_>,
     clearance: &Clearance,
     reader: &Reader,
-) -> Result<Reading, Failure<Reason>> {
+) -> Result<Reading, Problem<Reason>> {
     let address = clearance.source();
-    let unreadable = |error| Failure::retry(Reason::SourceUnreadable, format!("cannot read {address}: {error}"));
+    let unreadable = |error| Problem::retry(Reason::SourceUnreadable, format!("cannot read {address}: {error}"));
     let Some(source) = reader.get::<Value>(address).await.map_err(unreadable)?.into_option() else {
         return Ok(Reading::NoSource);
     };

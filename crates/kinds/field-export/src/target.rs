@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hawser_engine::{ClusterError, Failure, Reader, Writer};
+use hawser_engine::{ClusterError, Problem, Reader, Writer};
 use kube::api::{ObjectMeta, Patch};
 use serde::Deserialize;
 use serde_json::json;
@@ -72,8 +72,8 @@ pub async fn read(
     export: &FieldExport,
     clearance: &Clearance,
     reader: &Reader,
-) -> Result<Option<Target>, Failure<Reason>> {
-    let unreadable = |error| Failure::retry(Reason::TargetUnreadable, unavailable(export, error));
+) -> Result<Option<Target>, Problem<Reason>> {
+    let unreadable = |error| Problem::retry(Reason::TargetUnreadable, unavailable(export, error));
     let stored = reader.get::<Stored>(clearance.target()).await.map_err(unreadable)?.into_option();
     Ok(stored.map(|stored| stored.at(&export.key())))
 }
@@ -101,12 +101,12 @@ pub struct Write {
 }
 
 impl Write {
-    pub async fn send(&self, writer: &Writer) -> Result<Target, Failure<Reason>> {
+    pub async fn send(&self, writer: &Writer) -> Result<Target, Problem<Reason>> {
         let target = self.clearance.target();
         let patch = Patch::Merge(json!({ "metadata": { "uid": self.uid }, "data": { &self.key: self.entry.0 } }));
         let refused = |error: ClusterError| {
             let why = redact(&error.to_string(), &self.value);
-            Failure::retry(Reason::WriteFailed, format!("unable to write to {target}: {why}"))
+            Problem::retry(Reason::WriteFailed, format!("unable to write to {target}: {why}"))
         };
         Ok(writer.patch::<Stored>(target, &patch).await.map_err(refused)?.at(&self.key))
     }

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Reader,
-    Report, Step, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase, Plan,
+    Problem as Failure, Reader, Report, Step, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResourceExt, Resource, ResourceExt};
@@ -75,15 +75,43 @@ impl<C> Configs<C> {
 /// the config.
 pub struct Users(usize);
 
-impl<C: AnyConfig> Kind for Configs<C> {
+impl<C: AnyConfig> Describe for Configs<C> {
     type Object = C;
+
+    // provider-kubernetes gives a config no Ready condition, so its absence says nothing.
+    const REPORTS_READINESS: bool = false;
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![Condition::new("Ready", false, "Unavailable", problem)]
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        crds::config::<C>()
+    }
+
+    fn check(config: &C) -> Vec<Invalid> {
+        Route::of(config.config()).err().into_iter().collect()
+    }
+
+    fn dependencies(config: &C) -> Vec<Address> {
+        Route::of(config.config()).map(|route| route.secrets()).unwrap_or_default()
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        match condition.reason.as_str() {
+            "InUse" => Some(Advice::Act("Delete the Objects that use this config, or point them at another.")),
+            "Unavailable" => Some(Advice::Act("Correct the field that the message names.")),
+            _ => None,
+        }
+    }
+}
+
+impl<C: AnyConfig> Kind for Configs<C> {
     type Status = ConfigStatus;
     type Observed = Users;
     type Action = std::convert::Infallible;
     type Reason = ();
 
-    // provider-kubernetes gives a config no Ready condition, so its absence says nothing.
-    const REPORTS_READINESS: bool = false;
     const FINALIZERS: &'static [&'static str] = &[IN_USE];
     const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
 
@@ -123,30 +151,6 @@ impl<C: AnyConfig> Kind for Configs<C> {
             _ => {}
         }
         report
-    }
-
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        vec![Condition::new("Ready", false, "Unavailable", problem)]
-    }
-
-    fn crd() -> CustomResourceDefinition {
-        crds::config::<C>()
-    }
-
-    fn check(config: &C) -> Vec<Invalid> {
-        Route::of(config.config()).err().into_iter().collect()
-    }
-
-    fn dependencies(config: &C) -> Vec<Address> {
-        Route::of(config.config()).map(|route| route.secrets()).unwrap_or_default()
-    }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        match condition.reason.as_str() {
-            "InUse" => Some(Advice::Act("Delete the Objects that use this config, or point them at another.")),
-            "Unavailable" => Some(Advice::Act("Correct the field that the message names.")),
-            _ => None,
-        }
     }
 }
 

@@ -20,34 +20,29 @@ use config::Configs;
 pub use field_path::Segment;
 pub use flags::ObjectFlags;
 use hawser_engine::confined::Evaluator;
-use hawser_engine::{Controller, Definition, Family, Setup};
+use hawser_engine::{Family, Registration, Setup};
 use object::Objects;
 pub use object::{Outline, outline};
 
 impl Family for ObjectFlags {
+    type Shared = Arc<Self>;
+
     const NAME: &'static str = "object";
     const EVALUATORS: &'static [Evaluator] = &[object::CEL];
 
-    fn definitions() -> Vec<Definition> {
+    fn kinds() -> Vec<Registration<Arc<Self>>> {
         vec![
-            Definition::of::<Objects<ClusterObject>>(),
-            Definition::of::<Configs<ProviderConfig>>(),
-            Definition::passive::<ClusterUsage>(crds::cluster_usage),
-            Definition::of::<Objects<NamespacedObject>>(),
-            Definition::of::<Configs<NamespacedProviderConfig>>(),
-            Definition::of::<Configs<ClusterProviderConfig>>(),
-            Definition::passive::<NamespacedUsage>(crds::namespaced_usage),
+            Registration::served(Objects::<ClusterObject>::new),
+            Registration::served(|_| Configs::<ProviderConfig>::new()),
+            Registration::passive::<ClusterUsage>(crds::cluster_usage),
+            Registration::served(Objects::<NamespacedObject>::new),
+            Registration::served(|_| Configs::<NamespacedProviderConfig>::new()),
+            Registration::served(|_| Configs::<ClusterProviderConfig>::new()),
+            Registration::passive::<NamespacedUsage>(crds::namespaced_usage),
         ]
     }
 
-    fn controllers(self, _setup: &mut Setup) -> Vec<Controller> {
-        let flags = Arc::new(self);
-        vec![
-            Controller::new(Objects::<ClusterObject>::new(flags.clone())),
-            Controller::new(Objects::<NamespacedObject>::new(flags)),
-            Controller::new(Configs::<ProviderConfig>::new()),
-            Controller::new(Configs::<NamespacedProviderConfig>::new()),
-            Controller::new(Configs::<ClusterProviderConfig>::new()),
-        ]
+    fn into_shared(self, _: &mut Setup) -> Arc<Self> {
+        Arc::new(self)
     }
 }

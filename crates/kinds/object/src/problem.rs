@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use hawser_engine::{Address, Cause, ClusterError, Failure, Found, Outcome};
+use hawser_engine::{Address, Cause, ClusterError, Found, KindReason, Outcome, Problem as Failure};
 
 /// The part of the work that is held up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub enum Reason {
     /// In sync, and waiting for others to go.
     Deleting,
 }
+
+impl KindReason for Reason {}
 
 impl Reason {
     /// How the message starts. Alerts written for provider-kubernetes match on these.
@@ -97,8 +99,8 @@ impl Problem {
 impl From<Problem> for Failure<Reason> {
     fn from(problem: Problem) -> Self {
         match problem.remedy {
-            Remedy::Edit => Self::Stuck(problem.cause()),
-            Remedy::Wait | Remedy::Retry => Self::Retry(problem.cause()),
+            Remedy::Edit => Self::stuck(problem.reason, problem.cause().message),
+            Remedy::Wait | Remedy::Retry => Self::retry(problem.reason, problem.cause().message),
         }
     }
 }

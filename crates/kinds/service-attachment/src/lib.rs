@@ -17,7 +17,10 @@ mod stakes;
 #[cfg(test)]
 mod tests;
 
-use hawser_engine::{Controller, Definition, Family, Setup};
+use std::sync::Arc;
+
+use hawser_cloud::web_address;
+use hawser_engine::{Family, Registration, Setup};
 use url::Url;
 
 use crate::google::Compute;
@@ -26,23 +29,21 @@ use crate::kind::Attachments;
 #[derive(clap::Args)]
 pub struct ServiceAttachmentFlags {
     /// The base URL of Google's Compute Engine API, without /compute/v1
-    #[arg(long, value_name = "URL", default_value = "https://compute.googleapis.com/", value_parser = endpoint)]
+    #[arg(long, value_name = "URL", default_value = "https://compute.googleapis.com/", value_parser = web_address)]
     gcp_endpoint: Url,
 }
 
 impl Family for ServiceAttachmentFlags {
+    type Shared = Arc<Compute>;
+
     const NAME: &'static str = "service-attachment";
-    const RETIRES_PEER: bool = false;
+    const RETIRES_OPERATOR: bool = false;
 
-    fn definitions() -> Vec<Definition> {
-        vec![Definition::of::<Attachments>()]
+    fn kinds() -> Vec<Registration<Arc<Compute>>> {
+        vec![Registration::served(|compute: &Arc<Compute>| Attachments(compute.clone()))]
     }
 
-    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
-        vec![Controller::new(Attachments(Compute::new(self.gcp_endpoint, setup.cloud_calls.clone())))]
+    fn into_shared(self, setup: &mut Setup) -> Arc<Compute> {
+        Arc::new(Compute::new(self.gcp_endpoint, setup.cloud_calls.clone()))
     }
-}
-
-fn endpoint(text: &str) -> Result<Url, &'static str> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("expected an http or https URL")
 }

@@ -1,6 +1,6 @@
 //! Reads the referents, the operation in flight, the attachment and who else names it.
 
-use hawser_engine::{Failure, Ownership, Phase, Reader, Subject};
+use hawser_engine::{Ownership, Phase, Problem, Reader, Subject};
 use uuid::Uuid;
 
 use crate::api::{ComputeServiceAttachment, FINALIZER};
@@ -44,7 +44,7 @@ pub async fn observe(
     subject: &Subject<ComputeServiceAttachment>,
     reader: &Reader,
     compute: &Compute,
-) -> Result<Observed, Failure<Reason>> {
+) -> Result<Observed, Problem<Reason>> {
     let object = &subject.object;
     let addresses: Vec<_> = match subject.phase {
         Phase::Live => references::named(object).into_iter().collect(),
@@ -65,7 +65,8 @@ pub async fn observe(
     };
     let mut cloud = Cloud::unread(link, object, reader.failed_passes() < QUIET_FAILURES);
     if let Err(error) = cloud.read(object, compute).await {
-        return Err(Failure::Retry(Reason::of_call(&error, cloud.patient)));
+        let cause = Reason::of_call(&error, cloud.patient);
+        return Err(Problem { after: cause.after, ..Problem::retry(cause.reason, cause.message) });
     }
     cloud.ownership = stakes::ownership(subject, &referents, &cloud, reader, compute).await?;
     Ok(Observed { paused: false, referents, cloud: Some(cloud) })

@@ -1,6 +1,6 @@
 //! The status, the Ready condition and the events, in Config Connector's words.
 
-use hawser_engine::{Advice, Cause, Condition, Notice, Outcome, Phase, Report, Subject};
+use hawser_engine::{Advice, Cause, Condition, KindReason, Notice, Outcome, Phase, Report, Subject};
 use kube::ResourceExt;
 
 use crate::api::{AttachmentStatus, ComputeServiceAttachment, ConnectedEndpoint, PscId, READY, UP_TO_DATE};
@@ -34,6 +34,8 @@ pub enum Reason {
     /// Another object owns the attachment.
     Conflict,
 }
+
+impl KindReason for Reason {}
 
 impl Reason {
     pub fn of_call(error: &CallError, patient: bool) -> Cause<Self> {

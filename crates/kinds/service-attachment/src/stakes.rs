@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hawser_engine::{Address, Failure, Ownership, Phase, Reader, Stake, Subject, TypeRef};
+use hawser_engine::{Address, Ownership, Phase, Problem, Reader, Stake, Subject, TypeRef};
 
 use crate::api::ComputeServiceAttachment;
 use crate::google::Compute;
@@ -49,7 +49,7 @@ pub async fn ownership(
     cloud: &Cloud,
     reader: &Reader,
     compute: &Compute,
-) -> Result<Ownership, Failure<Reason>> {
+) -> Result<Ownership, Problem<Reason>> {
     let (object, link) = (&subject.object, &cloud.link);
     let projects = project_spellings(object, referents, cloud);
     let in_project = |project: &str| Link { project: project.to_owned(), ..link.clone() };
@@ -70,7 +70,7 @@ pub async fn ownership(
         {
             let theirs = compute.get(&their_link).await.map_err(|error| {
                 let message = format!("cannot tell whether {} names it too: {error}", Address::of(&namesake));
-                Failure::retry(Reason::Failed, message)
+                Problem::retry(Reason::Failed, message)
             })?;
             is_same = theirs.is_some_and(|theirs| theirs.id == live.id);
         }
@@ -105,7 +105,7 @@ async fn namesakes(
     object: &ComputeServiceAttachment,
     link: &Link,
     reader: &Reader,
-) -> Result<Vec<ComputeServiceAttachment>, Failure<Reason>> {
+) -> Result<Vec<ComputeServiceAttachment>, Problem<Reason>> {
     let mut found = Vec::new();
     let key = namesake_key(&link.region, &link.name);
     for claimant in reader.claimants::<Attachments>(&key).await? {
@@ -121,7 +121,7 @@ async fn namesakes(
 async fn project_of(
     object: &ComputeServiceAttachment,
     reader: &Reader,
-) -> Result<Option<(String, Option<String>)>, Failure<Reason>> {
+) -> Result<Option<(String, Option<String>)>, Problem<Reason>> {
     let address = match object.spec.project_ref.target(Sort::Project, object) {
         Ok(Target::Named(address)) => address,
         Ok(Target::External(project)) => return Ok(Some((project.to_owned(), None))),

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Advice, Applied, Change, Condition, Failure, Invalid, Kind, Notice, Outcome, PeerPause, Phase, Plan, Reader,
-    Report, Shown, Step, Subject, Timing, Verb, Writer,
+    Advice, Applied, Canary, Change, ClusterError, Condition, Describe, Invalid, Kind, Notice, Outcome, Phase, Plan,
+    Problem as Failure, Reader, Report, Shown, Step, Subject, Timing, Verb, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
 
 use crate::api::{PlainStatus, SecretRef, VpcEndpointAcceptance, without_blank_defaults};
@@ -53,17 +54,47 @@ impl Acceptances {
     }
 }
 
-impl Kind for Acceptances {
+impl Describe for Acceptances {
     type Object = VpcEndpointAcceptance;
+
+    // The Go operator's CRD keeps no status.
+    const REPORTS_READINESS: bool = false;
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        problem::undecodable(problem)
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        without_blank_defaults(VpcEndpointAcceptance::crd())
+    }
+
+    fn check(object: &Self::Object) -> Vec<Invalid> {
+        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
+        let is_id = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|c| c.is_ascii_alphanumeric());
+        let mut faults = Vec::new();
+        if !spec.id.strip_prefix("vpce-svc-").is_some_and(is_id) {
+            faults.push(Invalid::new("spec.id", "must be a service's id, like vpce-svc-0123456789abcdef0"));
+        }
+        if !criteria.always_accept && criteria.aws_account_operator_account.namespace.is_empty() {
+            faults.push(Invalid::new("spec.acceptanceCriteria", "set alwaysAccept or awsAccountOperatorAccount"));
+        }
+        faults.extend(check_region("spec.region", &spec.region));
+        faults.extend(check_role(&spec.assume_role_arn));
+        faults
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        problem::advice(condition)
+    }
+}
+
+impl Kind for Acceptances {
     type Status = PlainStatus;
     type Observed = Queue;
     type Action = Accept;
     type Reason = Reason;
 
-    // The Go operator's CRD keeps no status.
-    const REPORTS_READINESS: bool = false;
     const FINALIZERS: &'static [&'static str] = &[];
-    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Queue, Failure<Reason>> {
@@ -99,34 +130,11 @@ impl Kind for Acceptances {
         Report { conditions: vec![ready_condition(outcome, &well)], ..Report::default() }
     }
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        problem::undecodable(problem)
-    }
-
-    fn crd() -> CustomResourceDefinition {
-        without_blank_defaults(VpcEndpointAcceptance::crd())
-    }
-
     fn lane(object: &Self::Object) -> String {
         format!("{} {}", object.spec.region, object.spec.assume_role_arn)
     }
 
-    fn check(object: &Self::Object) -> Vec<Invalid> {
-        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
-        let is_id = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|c| c.is_ascii_alphanumeric());
-        let mut faults = Vec::new();
-        if !spec.id.strip_prefix("vpce-svc-").is_some_and(is_id) {
-            faults.push(Invalid::new("spec.id", "must be a service's id, like vpce-svc-0123456789abcdef0"));
-        }
-        if !criteria.always_accept && criteria.aws_account_operator_account.namespace.is_empty() {
-            faults.push(Invalid::new("spec.acceptanceCriteria", "set alwaysAccept or awsAccountOperatorAccount"));
-        }
-        faults.extend(check_region("spec.region", &spec.region));
-        faults.extend(check_role(&spec.assume_role_arn));
-        faults
-    }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        problem::advice(condition)
+    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
+        Ok(Canary::if_annotated(metadata))
     }
 }

@@ -17,28 +17,40 @@ mod template;
 
 use std::sync::Arc;
 
-use hawser_engine::{Controller, Definition, Family, Setup};
+use hawser_engine::{Family, Registration, Setup};
 pub use settings::VpcEndpointFlags;
 
 use crate::acceptance::Acceptances;
 use crate::credentials::Gateway;
-use crate::endpoint::Endpoints;
+use crate::endpoint::{Endpoints, Metrics};
+use crate::settings::Settings;
 use crate::template::Templates;
 
+/// What the AWS kinds are built from.
+pub struct Shared {
+    settings: Arc<Settings>,
+    gateway: Arc<Gateway>,
+    metrics: Arc<Metrics>,
+}
+
 impl Family for VpcEndpointFlags {
+    type Shared = Shared;
+
     const NAME: &'static str = "vpc-endpoint";
 
-    fn definitions() -> Vec<Definition> {
-        vec![Definition::of::<Endpoints>(), Definition::of::<Acceptances>(), Definition::of::<Templates>()]
+    fn kinds() -> Vec<Registration<Shared>> {
+        vec![
+            Registration::served(|it: &Shared| {
+                Endpoints::new(it.settings.clone(), it.gateway.clone(), it.metrics.clone())
+            }),
+            Registration::served(|it: &Shared| Acceptances { gateway: it.gateway.clone() }),
+            Registration::served(|it: &Shared| Templates { settings: it.settings.clone() }),
+        ]
     }
 
-    fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
+    fn into_shared(self, setup: &mut Setup) -> Shared {
         let settings = Arc::new(self.completed(&setup.namespace));
         let gateway = Arc::new(Gateway::new(settings.clone(), setup.cloud_calls.clone()));
-        vec![
-            Controller::new(Endpoints::new(settings.clone(), gateway.clone(), &mut setup.registry)),
-            Controller::new(Acceptances { gateway }),
-            Controller::new(Templates { settings }),
-        ]
+        Shared { settings, gateway, metrics: Arc::new(Metrics::register(&mut setup.registry)) }
     }
 }

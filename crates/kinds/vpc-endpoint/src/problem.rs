@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use hawser_engine::{Advice, Cause, ClusterError, Condition, Failure, Invalid, Outcome};
+use hawser_engine::{Advice, Cause, ClusterError, Condition, Invalid, KindReason, Outcome, Problem as Failure};
 
 use crate::aws::AwsError;
 
@@ -30,6 +30,8 @@ pub enum Reason {
     /// The endpoint's state as AWS spells it.
     State(String),
 }
+
+impl KindReason for Reason {}
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -91,8 +93,8 @@ impl From<Problem> for Outcome<Reason> {
 impl From<Problem> for Failure<Reason> {
     fn from(problem: Problem) -> Self {
         match problem.urgency {
-            Urgency::Stuck => Self::Stuck(problem.into_cause()),
-            Urgency::Waiting | Urgency::Retry => Self::Retry(problem.into_cause()),
+            Urgency::Stuck => Self { after: Some(STUCK_RECHECK), ..Self::stuck(problem.reason, problem.message) },
+            Urgency::Waiting | Urgency::Retry => Self::retry(problem.reason, problem.message),
         }
     }
 }

@@ -86,8 +86,8 @@ pub struct Write {
 }
 
 impl Widgets {
-    async fn read_cloud(&self, widget: &Widget, reader: &Reader) -> Result<Option<String>, Failure<()>> {
-        let list = async { Ok::<_, Failure<()>>(self.cloud.lock().things.clone()) };
+    async fn read_cloud(&self, widget: &Widget, reader: &Reader) -> Result<Option<String>, Problem<()>> {
+        let list = async { Ok::<_, Problem<()>>(self.cloud.lock().things.clone()) };
         if widget.spec.quirk == Some(Quirk::SharesReads)
             && let Some(things) = self.shared.get(reader, (), list).await?
         {
@@ -99,8 +99,15 @@ impl Widgets {
     }
 }
 
-impl Kind for Widgets {
+impl Describe for Widgets {
     type Object = Widget;
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![Condition::new("Ready", false, "Undecodable", problem)]
+    }
+}
+
+impl Kind for Widgets {
     type Status = WidgetStatus;
     type Observed = Seen;
     type Action = Write;
@@ -116,7 +123,7 @@ impl Kind for Widgets {
         ..Timing::DEFAULT
     };
 
-    async fn observe(&self, subject: &Subject<Widget>, reader: &Reader) -> Result<Seen, Failure<()>> {
+    async fn observe(&self, subject: &Subject<Widget>, reader: &Reader) -> Result<Seen, Problem<()>> {
         let widget = &subject.object;
         let reader = &match &widget.spec.kubeconfig {
             Some(text) => reader.on(&reader.remote(text, async { client_of(text) }).await.unwrap()),
@@ -167,7 +174,7 @@ impl Kind for Widgets {
         Plan { steps: steps.into_iter().flatten().collect(), outcome: Outcome::Ready }
     }
 
-    async fn apply(&self, write: Write, seen: &mut Seen, _: &Writer) -> Result<Applied, Failure<()>> {
+    async fn apply(&self, write: Write, seen: &mut Seen, _: &Writer) -> Result<Applied, Problem<()>> {
         self.cloud.lock().writes += 1;
         if write.quirk != Some(Quirk::WritesHaveNoEffect) {
             let mut cloud = self.cloud.lock();
@@ -179,7 +186,7 @@ impl Kind for Widgets {
             self.gate.acquire().await.unwrap().forget();
         }
         if write.quirk == Some(Quirk::LosesReplyAtGate) && seen.actual.is_some() {
-            return Err(Failure::retry((), "no reply"));
+            return Err(Problem::retry((), "no reply"));
         }
         Ok(Applied::Recorded)
     }
@@ -191,10 +198,6 @@ impl Kind for Widgets {
             conditions: vec![Condition::new("Ready", *outcome == Outcome::Ready, "", message)],
             ..Report::default()
         }
-    }
-
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        vec![Condition::new("Ready", false, "Undecodable", problem)]
     }
 
     fn timing(widget: &Widget, configured: Timing) -> Timing {

@@ -1,9 +1,9 @@
 //! API keys, which answer Digest challenges, and service accounts, which buy tokens.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use hawser_cloud::{CredentialCache, Reply};
 use hawser_engine::SharedReads;
 use http_auth::{ChallengeParser, DigestClient, PasswordParams};
 use parking_lot::Mutex;
@@ -17,11 +17,8 @@ use url::Position;
 use super::call::below;
 use super::clusters::Cluster;
 use super::overview::RecentOverviews;
-use super::reply::Reply;
 use super::{AtlasError, Result, Transport};
 
-/// Longer than the default period of checks, so that only replaced credentials are forgotten.
-const IDLE_LIMIT: Duration = Duration::from_hours(6);
 /// With these codes a 401 is about what the account may see or do, and a new token would get the same answer.
 const LACKS_RIGHTS: &[&str] = &["NOT_IN_GROUP", "USER_UNAUTHORIZED"];
 
@@ -69,27 +66,24 @@ struct TokenAnswer {
     expires_in: u64,
 }
 
-#[derive(Default)]
-pub struct Logins(Mutex<HashMap<Vec<u8>, LastUsed>>);
-
-type LastUsed = (Arc<Login>, Instant);
-
-impl Logins {
-    pub fn of(&self, credentials: Credentials) -> Arc<Login> {
-        let Credentials { organization, grant, id, secret } = &credentials;
-        let key = Sha256::digest(format!("{:?}", (organization, grant, id, secret.expose_secret()))).to_vec();
-        let (mut logins, now) = (self.0.lock(), Instant::now());
-        logins.retain(|_, (_, used)| now.duration_since(*used) < IDLE_LIMIT);
-        let (login, used) = logins.entry(key).or_insert_with(|| {
-            let (cluster_lists, overviews, nonces, token) = Default::default();
-            (Arc::new(Login { credentials, cluster_lists, overviews, nonces, token }), now)
-        });
-        *used = now;
-        login.clone()
-    }
-}
+/// By a digest of the credentials.
+pub type Logins = CredentialCache<Vec<u8>, Arc<Login>>;
 
 impl Login {
+    pub fn of(credentials: Credentials, logins: &Logins) -> Arc<Self> {
+        let Credentials { organization, grant, id, secret } = &credentials;
+        let key = Sha256::digest(format!("{:?}", (organization, grant, id, secret.expose_secret()))).to_vec();
+        logins.get_or_build(key, || {
+            Arc::new(Self {
+                credentials,
+                cluster_lists: SharedReads::default(),
+                overviews: RecentOverviews::default(),
+                nonces: Mutex::default(),
+                token: tokio::sync::Mutex::default(),
+            })
+        })
+    }
+
     /// Sends the request, and once more if Atlas wants fresh proof.
     pub async fn execute(&self, transport: &Transport, request: impl Fn() -> Result<Request>) -> Result<Reply> {
         match self.credentials.grant {
@@ -128,7 +122,7 @@ impl Login {
         if reply.status != StatusCode::UNAUTHORIZED {
             return Ok(reply);
         }
-        let refusal = reply.refusal();
+        let refusal = AtlasError::of(reply.status, &reply.body);
         if refusal.is(LACKS_RIGHTS) {
             return Err(refusal);
         }
@@ -153,7 +147,7 @@ impl Login {
 
     async fn buy_token(&self, transport: &Transport) -> Result<Token> {
         let Credentials { id, secret, .. } = &self.credentials;
-        let request = (transport.http()?.post(below(&transport.base, "api/oauth/token")))
+        let request = (transport.http.client()?.post(below(&transport.base, "api/oauth/token")))
             .basic_auth(id, Some(secret.expose_secret()))
             .header(ACCEPT, "application/json")
             .form(&[("grant_type", "client_credentials")]);

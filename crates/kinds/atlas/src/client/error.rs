@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hawser_cloud::HttpError;
 use hawser_engine::bounds::{Exceeded, MESSAGE_BYTES, shortened};
 use reqwest::StatusCode;
 use serde::Deserialize;
@@ -102,6 +103,15 @@ impl AtlasError {
 
 impl From<reqwest::Error> for AtlasError {
     fn from(error: reqwest::Error) -> Self {
-        Self::Unreachable(hawser_engine::describe(&error.without_url()))
+        HttpError::from(error).into()
+    }
+}
+
+impl From<HttpError> for AtlasError {
+    fn from(error: HttpError) -> Self {
+        match error {
+            HttpError::NotSent(why) | HttpError::Unreachable(why) => Self::Unreachable(why),
+            HttpError::Exceeded(bound) => Self::Exceeded(bound),
+        }
     }
 }

@@ -12,7 +12,6 @@ pub mod private_link;
 pub mod projects;
 #[cfg(test)]
 mod recordings;
-mod reply;
 pub mod settings;
 #[cfg(test)]
 mod tests;
@@ -23,6 +22,7 @@ pub mod users;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use auth::Login;
 pub use auth::{Credentials, Grant};
 use call::Call;
 pub use error::AtlasError;
@@ -41,7 +41,7 @@ const MOST_PAGES: u32 = 100;
 #[derive(Clone)]
 pub struct Api {
     transport: Arc<Transport>,
-    login: Arc<auth::Login>,
+    login: Arc<Login>,
     /// Empty until the project is known.
     project: String,
     /// No call waits for its turn beyond this.
@@ -65,7 +65,7 @@ struct Link {
 impl Api {
     /// Calls wait for Atlas's rate limits only until `patience` has passed.
     pub fn new(transport: &Arc<Transport>, credentials: Credentials, patience: Duration) -> Self {
-        let (login, patient_until) = (transport.logins.of(credentials), Instant::now() + patience);
+        let (login, patient_until) = (Login::of(credentials, &transport.logins), Instant::now() + patience);
         Self { transport: transport.clone(), login, project: String::new(), patient_until }
     }
 

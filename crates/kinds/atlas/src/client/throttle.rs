@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use hawser_engine::Backoff;
 use parking_lot::Mutex;
 
 use super::{AtlasError, Result};
 
-const FIRST_PAUSE: Duration = Duration::from_secs(10);
-const LONGEST_GUESS: Duration = Duration::from_mins(10);
+/// The pauses for which Atlas names no length.
+const GUESSES: Backoff = Backoff { first: Duration::from_secs(10), longest: Duration::from_mins(10) };
 const LONGEST_PAUSE: Duration = Duration::from_hours(24);
 
 #[derive(Default)]
@@ -16,8 +17,8 @@ pub struct Throttle(Mutex<HashMap<String, Pause>>);
 
 struct Pause {
     until: Instant,
-    /// The length of the next pause for which Atlas names none.
-    next_guess: Duration,
+    /// For how many pauses in a row Atlas has named no length.
+    guesses: u32,
     refusal: AtlasError,
 }
 
@@ -34,14 +35,17 @@ impl Throttle {
 
     pub fn pause(&self, scope: &str, asked: Option<Duration>, refusal: AtlasError, now: Instant) -> AtlasError {
         let mut pauses = self.0.lock();
-        pauses.retain(|_, pause| now < pause.until + LONGEST_GUESS);
-        let first = Pause { until: now, next_guess: FIRST_PAUSE, refusal: refusal.clone() };
+        pauses.retain(|_, pause| now < pause.until + GUESSES.longest);
+        let first = Pause { until: now, guesses: 0, refusal: refusal.clone() };
         let pause = pauses.entry(scope.to_owned()).or_insert(first);
         match asked {
             Some(wait) => pause.until = pause.until.max(now + wait.min(LONGEST_PAUSE)),
             // Calls that were under way together count as one refusal.
             None if now < pause.until => {}
-            None => (pause.until, pause.next_guess) = (now + pause.next_guess, LONGEST_GUESS.min(pause.next_guess * 2)),
+            None => {
+                pause.guesses = pause.guesses.saturating_add(1);
+                pause.until = now + GUESSES.after(pause.guesses);
+            }
         }
         pause.refusal = refusal;
         pause.error(now)

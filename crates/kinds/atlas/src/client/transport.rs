@@ -1,25 +1,28 @@
 //! What all calls share: connections, logins, rate limits and metrics.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use hawser_cloud::{Http, Reply};
 use hawser_engine::metrics::CloudCalls;
 use parking_lot::Mutex;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER};
-use reqwest::{Client, Request, StatusCode, redirect};
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::{Request, StatusCode};
 use url::Url;
 
 use super::auth::Logins;
 use super::pace::{EndpointSet, Pacer, Pacing};
-use super::reply::Reply;
 use super::throttle::Throttle;
 use super::{Api, AtlasError, Call, Result};
+
+/// Longer than the default period of checks, so that only replaced credentials are forgotten.
+const IDLE_LIMIT: Duration = Duration::from_hours(6);
 
 pub struct Transport {
     pub(super) base: Url,
     pub(super) logins: Logins,
-    http: OnceLock<Result<Client>>,
+    pub(super) http: Http,
     pub(super) pacer: Option<Pacer>,
     throttle: Throttle,
     turns: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
@@ -28,28 +31,27 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(base: Url, pacing: Pacing, calls: CloudCalls) -> Arc<Self> {
-        let (logins, http, throttle, turns) = Default::default();
-        let pacer = pacing.applies_to(&base).then(Pacer::default);
-        Arc::new(Self { base, logins, http, pacer, throttle, turns, calls })
-    }
-
-    pub(super) fn http(&self) -> Result<&Client> {
-        let build = || {
-            let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
-            Ok(Client::builder().user_agent(agent).redirect(redirect::Policy::none()).build()?)
-        };
-        self.http.get_or_init(build).as_ref().map_err(AtlasError::clone)
+        Arc::new(Self {
+            pacer: pacing.applies_to(&base).then(Pacer::default),
+            base,
+            logins: Logins::new(IDLE_LIMIT),
+            http: Http::default(),
+            throttle: Throttle::default(),
+            turns: Mutex::default(),
+            calls,
+        })
     }
 
     pub(super) async fn execute(&self, request: Request) -> Result<Reply> {
-        Reply::to(request, self.http()?).await
+        Ok(self.http.send(request).await?)
     }
 
     pub(super) async fn send(&self, api: &Api, call: &Call) -> Result<Vec<u8>> {
         let Api { login, project, patient_until, .. } = api;
         let url = call.url(&self.base, project)?;
         let request = || {
-            let request = self.http()?.request(call.method.clone(), url.clone()).header(ACCEPT, call.media_type());
+            let request =
+                self.http.client()?.request(call.method.clone(), url.clone()).header(ACCEPT, call.media_type());
             Ok(match &call.body {
                 Some(body) => request.header(CONTENT_TYPE, call.media_type()).body(body.clone()).build()?,
                 None => request.build()?,
@@ -85,11 +87,15 @@ impl Transport {
 
     fn judge(&self, scope: &str, reply: Reply) -> Result<Vec<u8>> {
         if matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
-            let wait = reply.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-            return Err(self.throttle.pause(scope, wait.map(Duration::from_secs), reply.refusal(), Instant::now()));
+            return Err(self.throttle.pause(
+                scope,
+                reply.retry_after(),
+                AtlasError::of(reply.status, &reply.body),
+                Instant::now(),
+            ));
         }
         self.throttle.note_answer(scope, Instant::now());
-        if reply.status.is_success() { Ok(reply.body) } else { Err(reply.refusal()) }
+        if reply.status.is_success() { Ok(reply.body) } else { Err(AtlasError::of(reply.status, &reply.body)) }
     }
 
     /// Waits until nobody else has a turn in this project.

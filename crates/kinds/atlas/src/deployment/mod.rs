@@ -33,7 +33,7 @@ use crate::client::clusters::{Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Accepted, Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, View, claims, markers,
+    Accepted, Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, View, claims, markers,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -118,7 +118,7 @@ impl Managed for Deployment {
         check::check(view)
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         observe::observe(view, api, reader).await
     }
 
@@ -135,7 +135,7 @@ impl Managed for Deployment {
         plan::plan_deletion(state)
     }
 
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
         apply(action, state, api).await
     }
 
@@ -197,7 +197,7 @@ fn schedule_address(spec: &DeploymentSpec, namespace: &str) -> Option<Address> {
     spec.backup_ref.as_ref()?.address::<AtlasBackupSchedule>(namespace)
 }
 
-async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, Failure> {
+async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, Problem> {
     let (name, tier) = state.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
     match action {
         Action::Create(tier, body) => {

@@ -1,6 +1,8 @@
 //! Updates, and the receipts by which hawser notices one that Atlas accepts and does not make.
 
-use hawser_engine::{Change, Effect, Shown, Step, Verb};
+use std::time::Duration;
+
+use hawser_engine::{Backoff, Change, Effect, Shown, Step, Verb};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -10,9 +12,8 @@ use super::plan::{resource, updating, upgrading};
 use super::{Action, Deployment, Part, target};
 use crate::lifecycle::{Accepted, Memo, Outcome, Plan, Reason, View};
 
-/// A change that Atlas accepted and did not make is sent again after this long, and then after twice as long.
-const FIRST_RESEND: SignedDuration = SignedDuration::from_mins(1);
-const MOST_DOUBLINGS: u32 = 8;
+/// A change that Atlas accepted and did not make is sent again after these waits.
+const RESENDS: Backoff = Backoff { first: Duration::from_mins(1), longest: Duration::from_mins(256) };
 
 pub fn set_paused(view: &View<Deployment>, paused: bool) -> Step<Action> {
     let change = Change::new("paused", Shown::of(!paused), Shown::of(paused));
@@ -60,7 +61,7 @@ pub fn ignored_change(view: &View<Deployment>, plan: &Plan<Action>) -> Option<Ou
         let problem = "Atlas accepted the upgrade and did not make it; edit the spec to try again";
         return Some(Outcome::retry(Reason::DedicatedMigrationFailed, problem));
     }
-    let wait = FIRST_RESEND * 2_i32.pow(last.times.saturating_sub(1).min(MOST_DOUBLINGS));
+    let wait = SignedDuration::try_from(RESENDS.after(last.times)).unwrap_or(SignedDuration::MAX);
     let problem = format!("Atlas accepted a change to {} and did not make it", paths(&plan.steps[..1]));
     (view.now.duration_since(last.at) < wait).then(|| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem))
 }

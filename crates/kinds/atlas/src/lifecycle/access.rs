@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Cause, ClusterError, Invalid, Reader};
+use hawser_engine::{Address, Cause, ClusterError, Invalid, Reader, has_finalizer, label};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 
-use super::markers::{self, CREDENTIALS_LABEL, IN_USE_FINALIZER, is_project_id};
+use super::markers::{CREDENTIALS_LABEL, IN_USE_FINALIZER, is_project_id};
 use super::project_links::{ProjectLink, secret_of};
-use super::{Failure, Installation, Managed, Reason, TIMING, View, claims};
+use super::{Installation, Managed, Problem, Reason, TIMING, View, claims};
 use crate::api::{AtlasProject, ExternalProject, LocalReference, ONE_PROJECT, OWN_CREDENTIALS, Reference, SecretName};
 use crate::client::{Api, Credentials, Grant};
 
@@ -79,14 +79,11 @@ pub struct Session {
 
 impl Session {
     /// Adds the name of the Secret to a refusal of its credentials.
-    pub fn blame(&self, failure: Failure) -> Failure {
-        match failure {
-            Failure::Retry(cause) if cause.reason == Reason::AtlasAPIAccessNotConfigured => {
-                let message = format!("Atlas refuses the credentials in {}: {}", self.secret, cause.message);
-                Failure::Retry(Cause { message, ..cause })
-            }
-            other => other,
+    pub fn blame(&self, failure: Problem) -> Problem {
+        if failure.reason == Reason::AtlasAPIAccessNotConfigured {
+            return failure.within(format_args!("Atlas refuses the credentials in {}", self.secret));
         }
+        failure
     }
 }
 
@@ -182,7 +179,7 @@ async fn log_in(
     Ok(match credentials(&stored) {
         Ok(credentials) => Ok(Session {
             api: Api::new(&installation.transport, credentials, patience).in_project(project_id),
-            is_held: markers::holds(&stored.metadata, IN_USE_FINALIZER),
+            is_held: has_finalizer(&stored.metadata, IN_USE_FINALIZER),
             secret: name,
             project_is_leaving: false,
         }),
@@ -195,7 +192,7 @@ pub async fn read_secret(reader: &Reader, name: &SecretName) -> Result<Result<Se
     let (key, value) = CREDENTIALS_LABEL;
     Ok(match reader.get::<Secret>(&name.address()).await?.into_option() {
         None => Err(format!("{name} does not exist")),
-        Some(secret) if markers::label(&secret.metadata, key) == Some(value) => Ok(secret),
+        Some(secret) if label(&secret.metadata, key) == Some(value) => Ok(secret),
         Some(_) => Err(format!("{name} lacks the label {key}={value}")),
     })
 }

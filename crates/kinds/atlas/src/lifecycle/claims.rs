@@ -2,7 +2,9 @@
 
 use hawser_engine::{Address, Claimant, ClusterError, Kind, Reader, TypeRef};
 
-use crate::{Deployments, PrivateEndpoints, Projects, Users};
+use crate::Projects;
+
+pub const PROJECT_KIND: &str = "AtlasProject";
 
 /// Claimed by objects that give this id as their project.
 pub fn project_id(id: &str) -> String {
@@ -16,11 +18,6 @@ pub fn idle_in(project_key: &str) -> String {
 
 pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
     Ok(reader.claimants::<K>(key).await?.into_iter().map(address::<K>).collect())
-}
-
-/// As [`addresses`], without the objects that are being deleted.
-pub async fn live_addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
-    Ok(reader.claimants::<K>(key).await?.into_iter().filter(|it| !it.deleting).map(address::<K>).collect())
 }
 
 fn address<K: Kind>(claimant: Claimant) -> Address {
@@ -50,9 +47,7 @@ pub async fn specs<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>
 
 /// The claimants among the kinds that live in a project.
 pub async fn members(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
-    let deployments = addresses::<Deployments>(reader, key).await?;
-    let users = addresses::<Users>(reader, key).await?;
-    Ok([deployments, users, addresses::<PrivateEndpoints>(reader, key).await?].concat())
+    Ok(reader.children(PROJECT_KIND, key).await?.into_iter().map(|member| member.address).collect())
 }
 
 /// Every key under which objects may claim this project: its id, and each AtlasProject that stands for it.

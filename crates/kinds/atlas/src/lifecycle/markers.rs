@@ -1,6 +1,6 @@
 //! The labels, annotations and finalizers that steer an object.
 
-use hawser_engine::Notice;
+use hawser_engine::{Notice, annotation, label};
 use kube::api::ObjectMeta;
 use semver::Version;
 
@@ -26,18 +26,6 @@ pub enum VersionFault {
 
 pub fn namespace(metadata: &ObjectMeta) -> &str {
     metadata.namespace.as_deref().unwrap_or("default")
-}
-
-pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    metadata.annotations.as_ref()?.get(key).map(String::as_str)
-}
-
-pub fn label<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    metadata.labels.as_ref()?.get(key).map(String::as_str)
-}
-
-pub fn holds(metadata: &ObjectMeta, finalizer: &str) -> bool {
-    metadata.finalizers.iter().flatten().any(|held| held == finalizer)
 }
 
 pub fn is_project_id(text: &str) -> bool {

@@ -5,6 +5,7 @@
 //! conditions.
 
 mod access;
+mod canary;
 pub mod claims;
 #[cfg(test)]
 pub mod fixture;
@@ -26,8 +27,8 @@ use std::time::Duration;
 
 pub use access::{Home, read_secret, secret_text};
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, Effect, Invalid, Kind, MetadataEdit, Notice, PeerPause, Reader,
-    Stake, Subject, Timing, TypeRef, Writer,
+    Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
+    Notice, Reader, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
 };
 use jiff::Timestamp;
 use kube::api::{ObjectMeta, PropagationPolicy};
@@ -48,7 +49,7 @@ use crate::api::SecretName;
 use crate::client::{self, Api, Transport};
 use crate::user::SecretDirectory;
 
-pub type Failure = hawser_engine::Failure<Reason>;
+pub type Problem = hawser_engine::Problem<Reason>;
 pub type Outcome = hawser_engine::Outcome<Reason>;
 pub type Plan<A> = hawser_engine::Plan<A, Reason>;
 
@@ -92,8 +93,10 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const NOT_IMPLEMENTED: &'static [&'static str] = &[];
     /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
     const MEANINGFUL_ZEROS: &'static [&'static str] = &[];
-    const PEER_PAUSE: PeerPause =
-        PeerPause::Mark { key: markers::RECONCILIATION_POLICY, value: "skip", peer_drops_finalizers: true };
+    /// Whether the Atlas Kubernetes Operator can be kept away from one object of this kind.
+    const CAN_BE_CANARY: bool = true;
+    /// A project waits for the deletion of the objects in it. Only the project itself has no parent.
+    const PARENT: Option<&'static str> = Some(claims::PROJECT_KIND);
 
     /// Whether several objects may stand for one resource. The last of them to go deletes it.
     const IS_SHARED: bool = false;
@@ -116,7 +119,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         api: &Api,
         reader: &Reader,
         installation: &Installation,
-    ) -> impl Future<Output = Result<Self::State, Failure>> + Send;
+    ) -> impl Future<Output = Result<Self::State, Problem>> + Send;
 
     /// Reads only what a deletion needs, whatever the state of the spec.
     fn find(view: &View<Self>, api: &Api) -> impl Future<Output = client::Result<Self::State>> + Send;
@@ -131,7 +134,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         state: &mut Self::State,
         api: &Api,
         writer: &Writer,
-    ) -> impl Future<Output = Result<Applied, Failure>> + Send;
+    ) -> impl Future<Output = Result<Applied, Problem>> + Send;
 
     fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
 
@@ -140,7 +143,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         None
     }
 
-    /// See [`Kind::stakes`].
+    /// See [`Describe::stakes`].
     fn stakes(view: &View<Self>) -> Vec<Stake> {
         ownership::stakes(view)
     }
@@ -152,7 +155,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         _state: &mut Self::State,
         api: &Api,
         reader: &Reader,
-    ) -> impl Future<Output = Result<Option<Successor>, Failure>> + Send {
+    ) -> impl Future<Output = Result<Option<Successor>, Problem>> + Send {
         ownership::successor(view, api, reader)
     }
 
@@ -181,7 +184,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
-    /// See [`Kind::doubts`].
+    /// See [`Describe::doubts`].
     fn doubts(_spec: &Self::Spec) -> Vec<Invalid> {
         Vec::new()
     }
@@ -238,90 +241,13 @@ impl<M> Lifecycle<M> {
     }
 }
 
-impl<M: Managed> Kind for Lifecycle<M> {
+impl<M: Managed> Describe for Lifecycle<M> {
     type Object = M::Object;
-    type Status = M::Status;
-    type Observed = Observed<M>;
-    type Action = Action<M::Action>;
-    type Reason = Reason;
 
-    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
-    const PEER_PAUSE: PeerPause = M::PEER_PAUSE;
-    const TIMING: Timing = TIMING;
-
-    async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Failure> {
-        observe::observe(&self.installation, &View::of(&subject.object, subject.now), subject.phase, reader).await
-    }
-
-    fn plan(subject: &Subject<M::Object>, observed: &Observed<M>) -> Plan<Self::Action> {
-        plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
-    }
-
-    async fn apply(
-        &self,
-        action: Self::Action,
-        observed: &mut Observed<M>,
-        writer: &Writer,
-    ) -> Result<Applied, Failure> {
-        match (action, &mut observed.stage) {
-            (Action::Own(action), Stage::Connected(session, state)) => {
-                return M::apply(action, state, &session.api, writer).await.map_err(|failure| session.blame(failure));
-            }
-            (Action::HoldCredentials(secret), Stage::Connected(session, _)) => {
-                let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
-                let held = writer.edit_metadata(&secret.address(), &hold).await?;
-                if !held.is_some_and(|metadata| markers::holds(&metadata, IN_USE_FINALIZER)) {
-                    return Err(Failure::retry(
-                        Reason::AtlasAPIAccessNotConfigured,
-                        format!("{secret} is being deleted"),
-                    ));
-                }
-                session.is_held = true;
-            }
-            (Action::ReleaseCredentials(secret), Stage::Releasing(holders)) => {
-                let release = MetadataEdit::default().remove_finalizer(IN_USE_FINALIZER);
-                writer.edit_metadata(&secret.address(), &release).await?;
-                holders.is_held = false;
-            }
-            (Action::DeleteSecret(address, uid), _) => {
-                writer.delete(&address, &uid, PropagationPolicy::Background).await?;
-                observed.ties.secrets.retain(|(other, _)| *other != address);
-            }
-            (Action::Bequeath(heir, edit), _) => {
-                writer.edit_metadata(&heir, &edit).await?;
-                observed.ties.bequests.retain(|(other, _)| *other != heir);
-            }
-            _ => return Ok(Applied::ObserveAgain),
-        }
-        Ok(Applied::Recorded)
-    }
-
-    fn report(
-        subject: &Subject<M::Object>,
-        observed: Option<&Observed<M>>,
-        outcome: &Outcome,
-    ) -> hawser_engine::Report<M::Status> {
-        report::report(&View::of(&subject.object, subject.now), subject.phase, observed, outcome)
-    }
+    const PARENT: Option<&'static str> = M::PARENT;
 
     fn undecodable(problem: &str) -> Vec<Condition> {
         report::undecodable(problem)
-    }
-
-    fn timing(object: &M::Object, configured: Timing) -> Timing {
-        let is_default = configured.resync == Some(RESYNC);
-        let is_external = home_of::<M>(object).external_project.is_some();
-        let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
-        let now = Timestamp::now();
-        let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
-        let next_expiry = M::expiries(object.spec()).into_iter().filter_map(until).min();
-        // Jitter may bring the pass early, but never later than the second after the expiry.
-        let next_expiry = next_expiry.map(|wait| wait.div_f64(1.0 + configured.jitter) + Duration::from_secs(1));
-        Timing { resync: period.into_iter().chain(next_expiry).min(), ..configured }
-    }
-
-    fn lane(object: &M::Object) -> String {
-        home_of::<M>(object).project_key().unwrap_or_else(|| Address::of(object).to_string())
     }
 
     fn claims(object: &M::Object) -> Vec<String> {
@@ -357,14 +283,103 @@ impl<M: Managed> Kind for Lifecycle<M> {
             SecretName { namespace: markers::namespace(object.meta()).to_owned(), name: resource.name.clone() };
         let external = home_of::<M>(object).external_project;
         let is_of_project =
-            |live| markers::label(live, PROJECT_LABEL).is_some_and(|id| external.is_none_or(|external| external == id));
+            |live| label(live, PROJECT_LABEL).is_some_and(|id| external.is_none_or(|external| external == id));
         resource.is(&secret.address())
             && live.is_none_or(is_of_project)
             && M::supplies(object.spec(), &secret.name, live)
     }
 
+    fn advice(condition: &Condition) -> Option<Advice> {
+        reason::advice(condition)
+    }
+}
+
+impl<M: Managed> Kind for Lifecycle<M> {
+    type Status = M::Status;
+    type Observed = Observed<M>;
+    type Action = Action<M::Action>;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER, CANARY_FINALIZER];
+    const TIMING: Timing = TIMING;
+
+    async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Problem> {
+        observe::observe(&self.installation, &View::of(&subject.object, subject.now), subject.phase, reader).await
+    }
+
+    fn plan(subject: &Subject<M::Object>, observed: &Observed<M>) -> Plan<Self::Action> {
+        plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
+    }
+
+    async fn apply(
+        &self,
+        action: Self::Action,
+        observed: &mut Observed<M>,
+        writer: &Writer,
+    ) -> Result<Applied, Problem> {
+        match (action, &mut observed.stage) {
+            (Action::Own(action), Stage::Connected(session, state)) => {
+                return M::apply(action, state, &session.api, writer).await.map_err(|failure| session.blame(failure));
+            }
+            (Action::HoldCredentials(secret), Stage::Connected(session, _)) => {
+                let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
+                let held = writer.edit_metadata(&secret.address(), &hold).await?;
+                if !held.is_some_and(|metadata| has_finalizer(&metadata, IN_USE_FINALIZER)) {
+                    return Err(Problem::retry(
+                        Reason::AtlasAPIAccessNotConfigured,
+                        format!("{secret} is being deleted"),
+                    ));
+                }
+                session.is_held = true;
+            }
+            (Action::ReleaseCredentials(secret), Stage::Releasing(holders)) => {
+                let release = MetadataEdit::default().remove_finalizer(IN_USE_FINALIZER);
+                writer.edit_metadata(&secret.address(), &release).await?;
+                holders.is_held = false;
+            }
+            (Action::DeleteSecret(address, uid), _) => {
+                writer.delete(&address, &uid, PropagationPolicy::Background).await?;
+                observed.ties.secrets.retain(|(other, _)| *other != address);
+            }
+            (Action::Bequeath(heir, edit), _) => {
+                writer.edit_metadata(&heir, &edit).await?;
+                observed.ties.bequests.retain(|(other, _)| *other != heir);
+            }
+            _ => return Ok(Applied::ObserveAgain),
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn report(
+        subject: &Subject<M::Object>,
+        observed: Option<&Observed<M>>,
+        outcome: &Outcome,
+    ) -> hawser_engine::Report<M::Status> {
+        report::report(&View::of(&subject.object, subject.now), subject.phase, observed, outcome)
+    }
+
+    fn timing(object: &M::Object, configured: Timing) -> Timing {
+        let is_default = configured.resync == Some(RESYNC);
+        let is_external = home_of::<M>(object).external_project.is_some();
+        let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
+        let now = Timestamp::now();
+        let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
+        let next_expiry = M::expiries(object.spec()).into_iter().filter_map(until).min();
+        // Jitter may bring the pass early, but never later than the second after the expiry.
+        let next_expiry = next_expiry.map(|wait| wait.div_f64(1.0 + configured.jitter) + Duration::from_secs(1));
+        Timing { resync: period.into_iter().chain(next_expiry).min(), ..configured }
+    }
+
+    fn lane(object: &M::Object) -> String {
+        home_of::<M>(object).project_key().unwrap_or_else(|| Address::of(object).to_string())
+    }
+
+    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
+        Ok(if M::CAN_BE_CANARY { canary::decide(metadata) } else { Canary::never(metadata, &M::Object::kind(&())) })
+    }
+
     /// This comes before the status that gives members the project's id, so they find the link at hand.
-    fn measure(&self, subject: &Subject<M::Object>, observed: Option<&Observed<M>>, _: &Outcome) {
+    fn after_pass(&self, subject: &Subject<M::Object>, observed: Option<&Observed<M>>, _: &Outcome) {
         if let Some(Observed { stage: Stage::Connected(_, state), .. }) = observed
             && let Some(link) = M::project_link(&subject.object, state)
         {
@@ -375,10 +390,6 @@ impl<M: Managed> Kind for Lifecycle<M> {
     fn forget(&self, namespace: Option<&str>, name: &str) {
         self.installation.project_links.forget(&TypeRef::of::<M::Object>().named(namespace, name));
     }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        reason::advice(condition)
-    }
 }
 
 fn home_of<M: Managed>(object: &M::Object) -> Home {
@@ -387,11 +398,5 @@ fn home_of<M: Managed>(object: &M::Object) -> Home {
 
 /// The same steps, to be shown and not yet taken.
 pub fn foreseen<A, B>(steps: Vec<hawser_engine::Step<A>>) -> Vec<hawser_engine::Step<B>> {
-    let foresee = |hawser_engine::Step { intent, notice, repair, .. }| hawser_engine::Step {
-        intent,
-        effect: Effect::Foreseen,
-        notice,
-        repair,
-    };
-    steps.into_iter().map(foresee).collect()
+    steps.into_iter().map(hawser_engine::Step::foreseen).collect()
 }

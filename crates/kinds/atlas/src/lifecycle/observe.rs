@@ -1,11 +1,12 @@
 //! Decides how far a pass must look, and looks.
 
-use hawser_engine::{Address, Cause, ClusterError, Invalid, Phase, Reader};
+use hawser_engine::{Address, Cause, ClusterError, Invalid, Phase, Reader, has_finalizer};
 use k8s_openapi::api::core::v1::Secret;
 
 use super::access::{Session, Unconnected, connect};
-use super::markers::{self, FINALIZER, IN_USE_FINALIZER, VersionFault};
-use super::{Because, Failure, Installation, Lifecycle, Managed, Reason, Successor, Ties, View, claims, ownership};
+use super::canary::{self, Role};
+use super::markers::{self, IN_USE_FINALIZER, VersionFault};
+use super::{Because, Installation, Lifecycle, Managed, Problem, Reason, Successor, Ties, View, claims, ownership};
 use crate::Projects;
 use crate::api::SecretName;
 
@@ -15,11 +16,14 @@ const MOST_LIST_ITEMS: usize = 5000;
 pub struct Observed<M: Managed> {
     /// Whether deleting the object deletes its Atlas side.
     pub destroys: bool,
+    pub role: Role,
     pub ties: Ties,
     pub stage: Stage<M>,
 }
 
 pub enum Stage<M: Managed> {
+    /// A canary's guard is to be put on or taken off, which must not wait for Atlas to answer.
+    Guarding,
     Skipped,
     /// The spec is invalid, or names a resource that another object owns.
     Unfit(Cause<Reason>),
@@ -45,31 +49,33 @@ pub async fn observe<M: Managed>(
     view: &View<'_, M>,
     phase: Phase,
     reader: &Reader,
-) -> Result<Observed<M>, Failure> {
+) -> Result<Observed<M>, Problem> {
     let metadata = view.metadata();
     let destroys =
         markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
-    let skipped = markers::is_skipped(metadata);
+    let role = Role::of(metadata, reader);
+    let skipped = role.skips(metadata);
     let mut ties = Ties::default();
     let stage = match (phase, &view.memo.releasing) {
+        (Phase::Live, _) if role.guard_edit(metadata).is_some() && !reader.is_preview() => Stage::Guarding,
         (Phase::Live, _) if skipped => Stage::Skipped,
         (_, Some(secret)) => Stage::Releasing(holders(view, secret, reader).await?),
         (Phase::Live, None) => match unfit(view) {
             Some(cause) => Stage::Unfit(cause),
             None => live(installation, view, reader).await?,
         },
-        (Phase::Deleting, None) if !skipped && markers::holds(metadata, FINALIZER) => {
+        (Phase::Deleting, None) if !skipped && canary::is_held(metadata) => {
             ties = M::ties(view, reader).await?;
             if destroys { deleting(installation, view, reader).await? } else { Stage::Leaving }
         }
         (Phase::Deleting | Phase::Released, None) => Stage::Leaving,
     };
-    Ok(Observed { destroys, ties, stage })
+    Ok(Observed { destroys, role, ties, stage })
 }
 
 pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
-    if view.list_items() > MOST_LIST_ITEMS {
-        return vec![Invalid::new("spec", format!("has more than hawser's limit of {MOST_LIST_ITEMS} list items"))];
+    if let Some(fault) = Invalid::too_long("spec", view.list_items(), MOST_LIST_ITEMS, "list items") {
+        return vec![fault];
     }
     view.home().fault().into_iter().chain(M::check(view)).collect()
 }
@@ -86,7 +92,7 @@ async fn live<M: Managed>(
     installation: &Installation,
     view: &View<'_, M>,
     reader: &Reader,
-) -> Result<Stage<M>, Failure> {
+) -> Result<Stage<M>, Problem> {
     Ok(match connect(installation, view, reader).await? {
         Err(why) => Stage::Unconnected(why),
         // The project may not have seen this object in time to wait for it.
@@ -122,7 +128,7 @@ async fn deleting<M: Managed>(
     installation: &Installation,
     view: &View<'_, M>,
     reader: &Reader,
-) -> Result<Stage<M>, Failure> {
+) -> Result<Stage<M>, Problem> {
     let session = match connect(installation, view, reader).await? {
         Ok(session) => session,
         // The object was deleted between taking its finalizer and its first write, so it has made nothing.
@@ -151,7 +157,7 @@ async fn holders<M: Managed>(
     let all = [claims::addresses::<Projects>(reader, &key).await?, claims::members(reader, &key).await?].concat();
     let stored = reader.get::<Secret>(&secret.address()).await?.into_option();
     Ok(Holders {
-        is_held: stored.is_some_and(|stored| markers::holds(&stored.metadata, IN_USE_FINALIZER)),
+        is_held: stored.is_some_and(|stored| has_finalizer(&stored.metadata, IN_USE_FINALIZER)),
         by_this,
         by_others: all.iter().any(|holder| *holder != this),
     })

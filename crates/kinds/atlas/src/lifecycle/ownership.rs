@@ -5,10 +5,10 @@
 
 use hawser_engine::{Address, ClusterError, Ownership, Reader, Stake};
 
-use super::{Because, Failure, Lifecycle, Managed, Reason, View, claims};
+use super::{Because, Lifecycle, Managed, Problem, Reason, View, claims};
+use crate::Projects;
 use crate::client::Api;
 use crate::project::Project;
-use crate::{Deployments, PrivateEndpoints, Projects, Users};
 
 /// Why a deletion may not destroy what is in Atlas.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +63,7 @@ pub async fn successor<M: Managed>(
     view: &View<'_, M>,
     api: &Api,
     reader: &Reader,
-) -> Result<Option<Successor>, Failure> {
+) -> Result<Option<Successor>, Problem> {
     let project = api.project().await.because(Reason::InternalError)?;
     let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&project.name)]).await?;
     let mut resources: Vec<_> = view.history.all().filter_map(M::resource).collect();
@@ -91,14 +91,10 @@ pub async fn project_successor(
     reader: &Reader,
 ) -> Result<Option<Successor>, ClusterError> {
     let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&view.spec.name)]).await?;
-    let by_id = claims::project_id(id);
-    let heirs = [
-        of_project(view, id, reader).await?.heirs,
-        claims::live_addresses::<Deployments>(reader, &by_id).await?,
-        claims::live_addresses::<Users>(reader, &by_id).await?,
-        claims::live_addresses::<PrivateEndpoints>(reader, &by_id).await?,
-    ];
-    let heir = heirs.into_iter().flatten().next().map(Successor::Heir);
+    let other_projects = of_project(view, id, reader).await?.heirs;
+    let members = reader.children(claims::PROJECT_KIND, &claims::project_id(id)).await?;
+    let live_members = members.into_iter().filter(|member| !member.deleting).map(|member| member.address);
+    let heir = other_projects.into_iter().chain(live_members).next().map(Successor::Heir);
     Ok(heir.or(namesakes.into_iter().next().map(Successor::Unresolved)))
 }
 

@@ -5,35 +5,42 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb};
+use hawser_engine::{Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb, has_finalizer};
 
 use super::access::{Session, Unconnected};
-use super::markers::{FINALIZER, IN_USE_FINALIZER, holds};
+use super::canary::Role;
+use super::markers::{FINALIZER, IN_USE_FINALIZER};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, Managed, Memo, Outcome, Plan, Reason, Successor, Ties, View, foreseen};
+use super::{Action, Managed, Memo, Outcome, Plan, Reason, Successor, View, foreseen};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
+const RELEASING: &str = "hawser is taking its finalizer off a credentials Secret";
 
 type Planned<M> = Plan<Action<<M as Managed>::Action>>;
 
 pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
     match (&observed.stage, &view.memo.releasing) {
+        (Stage::Guarding, _) => guard(view, observed.role),
         (Stage::Skipped, _) => Outcome::Paused.into(),
-        (Stage::Releasing(holders), Some(secret)) => release(view, phase, secret, holders),
-        (Stage::Releasing(_), None) => look_again(Duration::ZERO).into(),
+        (Stage::Releasing(holders), Some(secret)) => release(view, phase, observed.role, secret, holders),
+        (Stage::Releasing(_), None) => look_again(Duration::ZERO, RELEASING).into(),
         (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => after_release::<M>(M::plan(view, state)),
         (_, Some(_)) => after_release::<M>(Outcome::Ready.into()),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
         (Stage::Unconnected(why), None) if phase == Phase::Live => foresee(view, why),
         (Stage::Unconnected(why), None) => Outcome::Retry(why.cause.clone()).into(),
-        (Stage::Connected(session, state), None) if phase == Phase::Live => {
-            converge(view, session, observed.destroys, state)
-        }
-        (Stage::Connected(_, state), None) => leave(view, &observed.ties, M::plan_deletion(view, state), None),
-        (Stage::Leaving, None) => leave(view, &observed.ties, Outcome::Ready.into(), None),
-        (Stage::Succeeded(successor), None) => hand_over(view, &observed.ties, successor),
+        (Stage::Connected(session, state), None) if phase == Phase::Live => converge(view, observed, session, state),
+        (Stage::Connected(_, state), None) => leave(view, observed, M::plan_deletion(view, state), None),
+        (Stage::Leaving, None) => leave(view, observed, Outcome::Ready.into(), None),
+        (Stage::Succeeded(successor), None) => hand_over(view, observed, successor),
     }
+}
+
+fn guard<M: Managed>(view: &View<M>, role: Role) -> Planned<M> {
+    let edit = role.guard_edit(view.metadata()).map(|edit| Step::edit_metadata(edit, "only a canary needs a guard"));
+    let look = Step::new(Verb::Record, "this object", "Atlas has not been read yet").keyed("after the guard");
+    Plan { steps: edit.into_iter().chain([look.by(Action::ObserveAgain)]).collect(), outcome: Outcome::Paused }
 }
 
 /// What an object would create once it can reach Atlas. One that has done something already may need nothing.
@@ -54,10 +61,12 @@ fn after_release<M: Managed>(own: Plan<M::Action>) -> Planned<M> {
     Plan { steps, outcome: own.outcome }
 }
 
-fn hand_over<M: Managed>(view: &View<M>, ties: &Ties, successor: &Successor) -> Planned<M> {
+fn hand_over<M: Managed>(view: &View<M>, observed: &Observed<M>, successor: &Successor) -> Planned<M> {
     let resource = M::resource(view.spec).unwrap_or_default();
     match successor {
-        Successor::Heir(heir) => leave(view, ties, Outcome::Ready.into(), Some(Notice::handed_over(&resource, heir))),
+        Successor::Heir(heir) => {
+            leave(view, observed, Outcome::Ready.into(), Some(Notice::handed_over(&resource, heir)))
+        }
         Successor::Unresolved(project) => {
             let message = format!(
                 "{resource} is not deleted until {project} is ready or gone, because that may be the same project"
@@ -67,14 +76,14 @@ fn hand_over<M: Managed>(view: &View<M>, ties: &Ties, successor: &Successor) -> 
     }
 }
 
-fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, state: &M::State) -> Planned<M> {
-    let own = M::plan(view, state);
+fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Session, state: &M::State) -> Planned<M> {
+    let destroys = observed.destroys;
     let credentials = destroys.then(|| session.secret.clone());
     // `kubectl replace` takes the memo together with the finalizer, so such an object may be why the Secret is held.
-    let forgotten = (session.is_held && !holds(view.metadata(), FINALIZER)).then(|| session.secret.clone());
+    let forgotten = (session.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| session.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
-    let edit = memo.edit().add_finalizer(FINALIZER).needed_on(view.metadata());
+    let edit = observed.role.holding(memo.edit()).needed_on(view.metadata());
     let mut steps = Vec::new();
     if let Some(edit) = edit {
         steps.push(Step {
@@ -87,13 +96,20 @@ fn converge<M: Managed>(view: &View<M>, session: &Session, destroys: bool, state
         let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
         steps.push(hold.by(Action::HoldCredentials(session.secret.clone())));
     }
-    match own.steps.first() {
-        Some(Step { effect: Effect::Act(_), .. }) => steps.extend(view.record_attempt()),
-        None if is_applied(&own.outcome) => steps.extend(view.record_success()),
-        _ => {}
-    }
+    let own = with_records(view, M::plan(view, state));
     steps.extend(own.steps.into_iter().map(wrap));
     Plan { steps, outcome: own.outcome }
+}
+
+/// Puts the step that records the spec before a kind's own: as tried before a write, and as applied after the last.
+pub fn with_records<M: Managed>(view: &View<M>, mut own: Plan<M::Action>) -> Plan<M::Action> {
+    let record = match own.steps.first() {
+        Some(Step { effect: Effect::Act(_), .. }) => view.record_attempt(),
+        None if is_applied(&own.outcome) => view.record_success(),
+        _ => None,
+    };
+    own.steps.splice(..0, record);
+    own
 }
 
 /// Says so when an object that has done nothing yet finds its resource in Atlas.
@@ -109,7 +125,13 @@ fn is_applied(outcome: &Outcome) -> bool {
     outcome.cause().is_none_or(is_idle)
 }
 
-fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell: Option<Notice>) -> Planned<M> {
+fn leave<M: Managed>(
+    view: &View<M>,
+    observed: &Observed<M>,
+    own: Plan<M::Action>,
+    farewell: Option<Notice>,
+) -> Planned<M> {
+    let Observed { ties, role, .. } = observed;
     if !ties.dependents.is_empty() {
         let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
         let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
@@ -134,7 +156,7 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell
     }
     let edit = match view.memo.credentials.clone() {
         Some(secret) => Memo { releasing: Some(secret), finished: true, ..Memo::default() }.edit(),
-        None => MetadataEdit::default().remove_finalizer(FINALIZER),
+        None => role.releasing(MetadataEdit::default()),
     };
     if let Some(edit) = edit.needed_on(view.metadata()) {
         let step = Step::edit_metadata(edit, "nothing is left to do in Atlas");
@@ -142,10 +164,14 @@ fn leave<M: Managed>(view: &View<M>, ties: &Ties, own: Plan<M::Action>, farewell
         let notice = M::protection(view.spec).filter(|_| view.metadata().deletion_timestamp.is_some());
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
+    if *role == Role::HandingBack {
+        // Without its guard, the object is to be judged anew.
+        return Plan { steps, outcome: look_again(Duration::ZERO, "the object goes back to the other operator") };
+    }
     Plan { steps, outcome: Outcome::Paused }
 }
 
-fn release<M: Managed>(view: &View<M>, phase: Phase, secret: &SecretName, holders: &Holders) -> Planned<M> {
+fn release<M: Managed>(view: &View<M>, phase: Phase, role: Role, secret: &SecretName, holders: &Holders) -> Planned<M> {
     let mut steps = Vec::new();
     match holders {
         Holders { is_held: true, by_others: false, .. } => {
@@ -154,28 +180,21 @@ fn release<M: Managed>(view: &View<M>, phase: Phase, secret: &SecretName, holder
             steps.push(step.changing([change]).by(Action::ReleaseCredentials(secret.clone())));
         }
         // Until the others can see that this object has let go, each might leave the Secret to the other.
-        Holders { is_held: true, by_this: true, .. } => return look_again(Duration::from_secs(1)).into(),
+        Holders { is_held: true, by_this: true, .. } => return look_again(Duration::from_secs(1), RELEASING).into(),
         Holders { .. } => {}
     }
     let mut edit = Memo { releasing: None, finished: false, ..view.memo.clone() }.edit();
     if view.memo.finished && phase != Phase::Live {
-        edit = edit.remove_finalizer(FINALIZER);
+        edit = role.releasing(edit);
     }
     steps.push(Step::edit_metadata(edit, "the credentials have been released"));
     Plan { steps, outcome: Outcome::Paused }
 }
 
-fn look_again(after: Duration) -> Outcome {
-    Outcome::Waiting(
-        Cause::new(Reason::LookAgain, "hawser is taking its finalizer off a credentials Secret").after(after),
-    )
+fn look_again(after: Duration, why: &str) -> Outcome {
+    Outcome::Waiting(Cause::new(Reason::LookAgain, why).after(after))
 }
 
-fn wrap<A>(Step { intent, effect, notice, repair }: Step<A>) -> Step<Action<A>> {
-    let effect = match effect {
-        Effect::Act(action) => Effect::Act(Action::Own(action)),
-        Effect::EditMetadata(edit) => Effect::EditMetadata(edit),
-        Effect::Foreseen => Effect::Foreseen,
-    };
-    Step { intent, effect, notice, repair }
+fn wrap<A>(step: Step<A>) -> Step<Action<A>> {
+    step.map(Action::Own)
 }

@@ -1,10 +1,10 @@
 //! Why an object is not ready, in the words that existing dashboards and health checks look for.
 
-use hawser_engine::{Advice, Cause, Condition};
+use hawser_engine::{Advice, Condition, KindReason};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::Failure;
+use super::Problem;
 use crate::client::AtlasError;
 
 pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
@@ -70,6 +70,8 @@ pub enum Reason {
     PrivateEndpointFailedToDelete,
 }
 
+impl KindReason for Reason {}
+
 impl Reason {
     pub fn name(self) -> String {
         format!("{self:?}")
@@ -128,11 +130,11 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
 
 /// Files a failed Atlas call under a reason.
 pub trait Because<T> {
-    fn because(self, reason: Reason) -> Result<T, Failure>;
+    fn because(self, reason: Reason) -> Result<T, Problem>;
 }
 
 impl<T> Because<T> for Result<T, AtlasError> {
-    fn because(self, reason: Reason) -> Result<T, Failure> {
+    fn because(self, reason: Reason) -> Result<T, Problem> {
         self.map_err(|error| {
             let after = error.wait();
             let reason = match reason {
@@ -140,7 +142,7 @@ impl<T> Because<T> for Result<T, AtlasError> {
                 Reason::InternalError if error.project_is_gone() => Reason::ProjectNotFoundInAtlas,
                 reason => reason,
             };
-            Failure::Retry(Cause { reason, message: error.to_string(), after })
+            Problem { after, ..Problem::retry(reason, error) }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{MetadataEdit, Notice, Step, recall};
+use hawser_engine::{MetadataEdit, Notice, Step, annotation, recall};
 use jiff::Timestamp;
 use json_patch::Patch;
 use kube::Resource;
@@ -171,7 +171,7 @@ impl<'a, M: Managed> View<'a, M> {
 }
 
 fn last_applied(metadata: &ObjectMeta) -> Option<Value> {
-    serde_json::from_str(markers::annotation(metadata, LAST_APPLIED)?).ok()
+    serde_json::from_str(annotation(metadata, LAST_APPLIED)?).ok()
 }
 
 /// The spec as far as hawser applies it. The other parts stay as `before` has them, for the operator that did.

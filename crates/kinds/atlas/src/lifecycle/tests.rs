@@ -70,7 +70,7 @@ fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
 #[test]
 fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
     let stage = Stage::Unconnected(access::Unconnected::lacking(""));
-    let observed = Observed::<Project> { destroys: false, ties: Ties::default(), stage };
+    let observed = Observed::<Project> { destroys: false, role: Default::default(), ties: Ties::default(), stage };
     let story = |draft: Draft| draft.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
     let new = Draft::of(json!({"name": "shop"}));
     assert_eq!(story(new.clone()), ["(create Atlas project shop)", "AtlasAPIAccessNotConfigured"]);

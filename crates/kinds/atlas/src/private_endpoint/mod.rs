@@ -21,7 +21,7 @@ use crate::api::{
 use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, Successor, View, fields_in_use, ownership,
+    Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, Successor, View, fields_in_use, ownership,
 };
 use crate::sharing::Sharer;
 
@@ -114,7 +114,7 @@ impl Managed for PrivateEndpoint {
         faults.into_iter().filter(|fault| fault.0).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         let mut state = Self::find(view, api).await.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
         state.sharers = sharers(view, &state, api, reader).await?;
         state.leave_dropped_to_sharers(view.spec);
@@ -146,14 +146,14 @@ impl Managed for PrivateEndpoint {
         plan::plan_deletion(view, state)
     }
 
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
         match (action, &mut state.service) {
             (Action::CreateService(new), service) => match api.create_service(&new, |it| is_like(it, &new)).await {
                 // The two names of a region that hawser does not know can be wholly unlike.
                 Err(error) if error.is(DUPLICATE_SERVICE) && !state.other_regions.is_empty() => {
                     let regions = state.other_regions.join(", ");
                     let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
-                    return Err(Failure::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
+                    return Err(Problem::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
                 }
                 Ok(None) => return Ok(Applied::Conflicted),
                 created => *service = created.because(Reason::PrivateEndpointServiceFailedToCreate)?,
@@ -217,7 +217,7 @@ impl Managed for PrivateEndpoint {
         state: &mut State,
         api: &Api,
         reader: &Reader,
-    ) -> Result<Option<Successor>, Failure> {
+    ) -> Result<Option<Successor>, Problem> {
         let successor = ownership::successor(view, api, reader).await?;
         state.sharers = sharers(view, state, api, reader).await?;
         let Some(first) = state.sharers.first().map(|sharer| sharer.address.clone()) else { return Ok(successor) };

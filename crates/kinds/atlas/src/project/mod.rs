@@ -10,7 +10,7 @@ use access_list::Comparison;
 use activation::Activation;
 use entry::{Entries, Source};
 use hawser_engine::{
-    Address, Applied, Change, ClusterError, Invalid, Notice, PeerPause, Reader, Shown, Stake, Step, Verb, Writer,
+    Address, Applied, Change, ClusterError, Invalid, Notice, Reader, Shown, Stake, Step, Verb, Writer, has_finalizer,
 };
 use jiff::Timestamp;
 use kube::api::DynamicObject;
@@ -20,7 +20,7 @@ use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sor
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Installation, Managed, Outcome, Plan, ProjectLink, Reason, Successor, Ties, View, claims,
+    Because, Home, Installation, Managed, Outcome, Plan, Problem, ProjectLink, Reason, Successor, Ties, View, claims,
     foreseen, markers, ownership,
 };
 use crate::sharing::{self, Sharer};
@@ -58,7 +58,8 @@ impl Managed for Project {
     const CONDITIONS: &'static [&'static str] = &["ProjectReady", ACCESS_LIST_CONDITION];
     /// The Go operator keeps erasing a skipped project's access list from the last-applied annotation, by which
     /// hawser knows the entries to remove.
-    const PEER_PAUSE: PeerPause = PeerPause::Impossible;
+    const CAN_BE_CANARY: bool = false;
+    const PARENT: Option<&'static str> = None;
     const IS_SHARED: bool = true;
     const NOT_IMPLEMENTED: &'static [&'static str] = &[
         "/alertConfigurationSyncEnabled",
@@ -101,7 +102,7 @@ impl Managed for Project {
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Failure> {
+    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
@@ -135,8 +136,7 @@ impl Managed for Project {
         if view.object.id().is_none() {
             for address in std::mem::take(&mut dependents) {
                 let member = reader.get::<DynamicObject>(&address).await?.into_option();
-                dependents
-                    .extend(member.filter(|it| markers::holds(&it.metadata, markers::FINALIZER)).map(|_| address));
+                dependents.extend(member.filter(|it| has_finalizer(&it.metadata, markers::FINALIZER)).map(|_| address));
             }
         }
         Ok(Ties { dependents, ..Ties::default() })
@@ -176,7 +176,7 @@ impl Managed for Project {
         Plan { steps: state.group.iter().map(delete).collect(), outcome: Outcome::Ready }
     }
 
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Failure> {
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
         let api = api.in_project(state.group.as_ref().map_or("", |group| &group.id));
         match action {
             Action::Create(group) => {
@@ -249,7 +249,7 @@ impl Managed for Project {
         state: &mut State,
         _: &Api,
         reader: &Reader,
-    ) -> Result<Option<Successor>, Failure> {
+    ) -> Result<Option<Successor>, Problem> {
         let Some(group) = &state.group else { return Ok(None) };
         Ok(ownership::project_successor(view, &group.id, reader).await?)
     }

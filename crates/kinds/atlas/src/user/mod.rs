@@ -26,7 +26,7 @@ use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Failure, Home, Installation, Managed, Outcome, Plan, Reason, Successor, Ties, View, claims, ownership,
+    Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, Successor, Ties, View, claims, ownership,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -99,7 +99,7 @@ impl Managed for User {
         api: &Api,
         reader: &Reader,
         installation: &Installation,
-    ) -> Result<State, Failure> {
+    ) -> Result<State, Problem> {
         observe::observe(view, api, reader, &installation.connection_secrets).await
     }
 
@@ -118,7 +118,7 @@ impl Managed for User {
         state: &mut State,
         api: &Api,
         reader: &Reader,
-    ) -> Result<Option<Successor>, Failure> {
+    ) -> Result<Option<Successor>, Problem> {
         let successor = ownership::successor(view, api, reader).await?;
         let heirs = observe::heirs(view, api.project_id(), reader).await?;
         let project_keys = claims::project_keys(reader, api.project_id()).await?;
@@ -142,9 +142,9 @@ impl Managed for User {
         Plan { steps, outcome: Outcome::Ready }
     }
 
-    async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Failure> {
+    async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Problem> {
         let unwritten =
-            |error: ClusterError| Failure::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
+            |error: ClusterError| Problem::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
         match action {
             Action::Put { id, profile, sends_password } => {
                 let before = state.users.get(&id);

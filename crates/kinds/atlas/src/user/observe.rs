@@ -14,7 +14,7 @@ use crate::client::clusters::Activity;
 use crate::client::overview::Overview;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Failure, Outcome, Reason, Ties, View, claims, is_true_since, ownership, secret_text};
+use crate::lifecycle::{Because, Outcome, Problem, Reason, Ties, View, claims, is_true_since, ownership, secret_text};
 use crate::private_endpoint::routes::NewEndpoints;
 
 /// The other live objects that name each user which this object names or has named.
@@ -25,7 +25,7 @@ pub async fn observe(
     api: &Api,
     reader: &Reader,
     directory: &SecretDirectory,
-) -> Result<State, Failure> {
+) -> Result<State, Problem> {
     let mut state = read_user(view, api, reader).await?;
     let this = Address::of(view.object);
     // Another user's read can show only that the wait goes on.
@@ -58,7 +58,7 @@ fn only_waits(view: &View<User>, state: &State) -> bool {
 }
 
 /// Reads all that does not depend on the project's clusters.
-async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Failure> {
+async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Problem> {
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     for key in &project_keys {
         // Only to be woken: clusters are read from Atlas, where some have no AtlasDeployment.
@@ -90,7 +90,7 @@ async fn read_connections(
     api: &Api,
     reader: &Reader,
     directory: &SecretDirectory,
-) -> Result<(), Failure> {
+) -> Result<(), Problem> {
     let username = &view.spec.username;
     state.secrets.clear();
     let mut names =

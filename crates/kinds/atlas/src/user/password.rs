@@ -1,6 +1,6 @@
 //! Whether Atlas has a user's password. It never shows one, so hawser goes by what it knows to have been sent.
 
-use hawser_engine::{ClusterError, Condition, MetadataEdit, Reader};
+use hawser_engine::{ClusterError, Condition, MetadataEdit, Reader, annotation};
 use kube::ResourceExt;
 use secrecy::{ExposeSecret, SecretString};
 
@@ -59,7 +59,7 @@ pub fn standing(view: &View<User>, state: &State) -> Standing {
 
 /// A connection Secret gets a password only once Atlas has it, so one that an earlier object left is proof too.
 fn is_inherited(view: &View<User>, state: &State, password: &Password) -> bool {
-    let noted = markers::annotation(view.metadata(), INHERITED_VERSION);
+    let noted = annotation(view.metadata(), INHERITED_VERSION);
     let is_noted = noted.is_some() && noted == password.version.as_deref();
     state.users.contains_key(&profile::id(view.spec))
         && (is_noted || secrets::password_in_use(view, state) == Some(password.text.expose_secret()))

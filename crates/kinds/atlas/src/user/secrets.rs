@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer};
+use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer, label};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::{ObjectMeta, Patch};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::contents::{Contents, Data, login};
 use super::{Action, SECRET_LOSS, State, User, connection, profile};
 use crate::client::clusters::Cluster;
-use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL, label};
+use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL};
 use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
 
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";

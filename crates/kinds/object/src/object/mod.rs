@@ -31,8 +31,8 @@ use std::time::Duration;
 
 use apply::Action;
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Stake,
-    Subject, Timing, Writer,
+    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan,
+    Problem as Failure, Reader, Report, Stake, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
@@ -53,43 +53,13 @@ pub struct Objects<O> {
 }
 
 impl<O> Objects<O> {
-    pub fn new(flags: Arc<ObjectFlags>) -> Self {
-        Self { flags, scope: PhantomData }
+    pub fn new(flags: &Arc<ObjectFlags>) -> Self {
+        Self { flags: flags.clone(), scope: PhantomData }
     }
 }
 
-impl<O: AnyObject> Kind for Objects<O> {
+impl<O: AnyObject> Describe for Objects<O> {
     type Object = O;
-    type Status = ObjectStatus;
-    type Observed = Observed;
-    type Action = Action;
-    type Reason = Reason;
-
-    const EVENT_SOURCE: &'static str = O::EVENT_SOURCE;
-    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
-    const PEER_PAUSE: PeerPause = PeerPause::Mark { key: PAUSED, value: "true", peer_drops_finalizers: false };
-    const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
-
-    async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        Ok(observe::observe(&subject.object, subject.phase, reader, &self.flags).await?)
-    }
-
-    fn plan(subject: &Subject<O>, observed: &Observed) -> Plan<Action, Reason> {
-        plan::plan(subject.object.view(), subject.phase, observed)
-    }
-
-    async fn apply(
-        &self,
-        action: Action,
-        observed: &mut Observed,
-        writer: &Writer,
-    ) -> Result<Applied, Failure<Reason>> {
-        Ok(apply::apply(action, observed, writer).await?)
-    }
-
-    fn report(subject: &Subject<O>, observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Report<ObjectStatus> {
-        report::report(subject.object.view(), subject.phase, observed, outcome)
-    }
 
     fn undecodable(problem: &str) -> Vec<Condition> {
         report::undecodable(problem)
@@ -97,24 +67,6 @@ impl<O: AnyObject> Kind for Objects<O> {
 
     fn crd() -> CustomResourceDefinition {
         O::definition()
-    }
-
-    fn timing(object: &O, configured: Timing) -> Timing {
-        object.view().poll_interval().map_or(configured, |period| Timing {
-            resync: Some(period),
-            progress: configured.progress.min(period),
-            ..configured
-        })
-    }
-
-    /// A slow cluster holds up only its own Objects, and a runaway query only the queries of its namespace.
-    fn lane(object: &O) -> String {
-        let view = object.view();
-        let config = view.config().map(|config| config.key()).unwrap_or_default();
-        match Test::of(view.spec) {
-            Test::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
-            _ => config,
-        }
     }
 
     fn claims(object: &O) -> Vec<String> {
@@ -151,5 +103,59 @@ impl<O: AnyObject> Kind for Objects<O> {
 
     fn advice(condition: &Condition) -> Option<Advice> {
         report::advice(condition)
+    }
+}
+
+impl<O: AnyObject> Kind for Objects<O> {
+    type Status = ObjectStatus;
+    type Observed = Observed;
+    type Action = Action;
+    type Reason = Reason;
+
+    const EVENT_SOURCE: &'static str = O::EVENT_SOURCE;
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
+
+    async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
+        Ok(observe::observe(&subject.object, subject.phase, reader, &self.flags).await?)
+    }
+
+    fn plan(subject: &Subject<O>, observed: &Observed) -> Plan<Action, Reason> {
+        plan::plan(subject.object.view(), subject.phase, observed)
+    }
+
+    async fn apply(
+        &self,
+        action: Action,
+        observed: &mut Observed,
+        writer: &Writer,
+    ) -> Result<Applied, Failure<Reason>> {
+        Ok(apply::apply(action, observed, writer).await?)
+    }
+
+    fn report(subject: &Subject<O>, observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Report<ObjectStatus> {
+        report::report(subject.object.view(), subject.phase, observed, outcome)
+    }
+
+    fn timing(object: &O, configured: Timing) -> Timing {
+        object.view().poll_interval().map_or(configured, |period| Timing {
+            resync: Some(period),
+            progress: configured.progress.min(period),
+            ..configured
+        })
+    }
+
+    /// A slow cluster holds up only its own Objects, and a runaway query only the queries of its namespace.
+    fn lane(object: &O) -> String {
+        let view = object.view();
+        let config = view.config().map(|config| config.key()).unwrap_or_default();
+        match Test::of(view.spec) {
+            Test::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
+            _ => config,
+        }
+    }
+
+    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
+        Ok(Canary::if_paused_by(metadata, PAUSED, "true"))
     }
 }

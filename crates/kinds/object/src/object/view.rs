@@ -141,8 +141,10 @@ impl<'a> View<'a> {
         self.status?.at_provider.as_ref()?.manifest.as_ref()
     }
 
-    pub fn is_paused(self) -> bool {
-        self.annotation(PAUSED) == Some("true") || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
+    /// On a canary, the annotation is meant for provider-kubernetes alone.
+    pub fn is_paused(self, is_canary: bool) -> bool {
+        let by_annotation = !is_canary && self.annotation(PAUSED) == Some("true");
+        by_annotation || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
     }
 
     pub fn poll_interval(self) -> Option<Duration> {

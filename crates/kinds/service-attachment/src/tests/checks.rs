@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use hawser_engine::Kind;
+use hawser_engine::{Describe, Kind};
 
 use super::*;
 use crate::kind::Attachments;

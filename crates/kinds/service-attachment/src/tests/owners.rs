@@ -1,4 +1,4 @@
-use hawser_engine::{Address, Kind, Outcome, Stake};
+use hawser_engine::{Address, Describe, Outcome, Stake};
 
 use super::*;
 use crate::kind::Attachments;

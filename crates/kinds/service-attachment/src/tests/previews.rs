@@ -1,4 +1,4 @@
-use hawser_engine::{Change, Intent, Kind};
+use hawser_engine::{Change, Describe, Intent};
 
 use super::*;
 use crate::kind::Attachments;

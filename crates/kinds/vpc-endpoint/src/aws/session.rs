@@ -15,20 +15,21 @@ use aws_config::{Region, SdkConfig};
 use aws_sdk_ec2::config::http::HttpResponse;
 use aws_sdk_ec2::config::{Credentials, SharedCredentialsProvider};
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
-use backon::{BackoffBuilder, ExponentialBuilder};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use hawser_cloud::CredentialCache;
+use hawser_engine::Backoff;
 use hawser_engine::bounds::REPLY_TIME;
 use hawser_engine::metrics::CloudCalls;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
-use tokio::time::{Instant, Interval, MissedTickBehavior};
+use tokio::time::{Interval, MissedTickBehavior};
 
 use super::paging::Pages;
 use super::transport::checked_client;
 use super::{AwsError, Result};
 
-const ROUTE53_RETRIES: usize = 3;
-const FIRST_ROUTE53_RETRY: Duration = Duration::from_millis(100);
+const ROUTE53_RETRIES: u32 = 3;
+const ROUTE53_BACKOFF: Backoff = Backoff { first: Duration::from_millis(100), longest: Duration::from_secs(1) };
 /// Route 53's own limit on CreateHostedZone, which is lower than that on all calls.
 const NEW_ZONES: Quota = Quota::per_second(NonZeroU32::new(2).unwrap()).allow_burst(NonZeroU32::new(40).unwrap());
 /// Longer than the period of checks, so only the sessions of rotated keys and deleted objects go.
@@ -55,7 +56,7 @@ pub struct Identity {
 type Slot = Arc<OnceCell<Arc<Session>>>;
 
 pub struct Sessions {
-    slots: Mutex<HashMap<Identity, (Instant, Slot)>>,
+    slots: CredentialCache<Identity, Slot>,
     paces: Mutex<HashMap<String, Arc<Pace>>>,
     opened: AtomicU64,
     route53_period: Duration,
@@ -83,18 +84,13 @@ pub struct Session {
 
 impl Sessions {
     pub fn new(route53_period: Duration, calls: CloudCalls) -> Self {
-        Self { slots: Mutex::default(), paces: Mutex::default(), opened: AtomicU64::new(0), route53_period, calls }
+        let slots = CredentialCache::new(IDLE_LIMIT);
+        Self { slots, paces: Mutex::default(), opened: AtomicU64::new(0), route53_period, calls }
     }
 
     /// All objects with the same identity share one session, and so its cached role credentials.
     pub async fn get(&self, identity: Identity) -> Result<Arc<Session>> {
-        let slot = {
-            let (mut slots, now) = (self.slots.lock(), Instant::now());
-            slots.retain(|_, (used, _)| now < *used + IDLE_LIMIT);
-            let (used, slot) = slots.entry(identity.clone()).or_insert_with(|| (now, Slot::default()));
-            *used = now;
-            slot.clone()
-        };
+        let slot = self.slots.get_or_build(identity.clone(), Slot::default);
         slot.get_or_try_init(|| Box::pin(self.open(identity))).await.cloned()
     }
 
@@ -204,15 +200,14 @@ impl Session {
 
     /// A Route 53 call. Each attempt waits for the account's next turn, and each retry longer than the last.
     pub(super) async fn paced<C: Call>(&self, operation: &'static str, attempt: impl Fn() -> C) -> Result<C::Reply> {
-        let backoff = ExponentialBuilder::new().with_min_delay(FIRST_ROUTE53_RETRY).with_max_times(ROUTE53_RETRIES);
-        let mut delays = backoff.with_jitter().build();
+        let mut failures = 0;
         loop {
             self.pace.turns.lock().await.tick().await;
-            let delay = match (self.call(operation, attempt()).await, delays.next()) {
-                (Err(error), Some(delay)) if error.is_passing() => delay,
-                (reply, _) => return reply,
-            };
-            tokio::time::sleep(delay).await;
+            match self.call(operation, attempt()).await {
+                Err(error) if error.is_passing() && failures < ROUTE53_RETRIES => failures += 1,
+                reply => return reply,
+            }
+            tokio::time::sleep(ROUTE53_BACKOFF.after(failures).mul_f64(1.0 + fastrand::f64())).await;
         }
     }
 }

@@ -18,17 +18,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Failure, Invalid, Kind, Outcome, PeerPause, Plan, Reader, Report, Stake,
-    Subject, Timing, Writer, crd,
+    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan,
+    Problem as Failure, Reader, Report, Stake, Subject, Timing, Writer, crd,
 };
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
-use prometheus_client::registry::Registry;
 
 use self::memo::Memo;
-use self::metrics::Metrics;
+pub use self::metrics::Metrics;
 use self::observe::Observer;
 use self::plan::Action;
 use self::world::Observed;
@@ -47,24 +46,59 @@ pub fn is_inherited(metadata: &ObjectMeta) -> bool {
 
 pub struct Endpoints {
     observer: Observer,
-    metrics: Metrics,
+    metrics: Arc<Metrics>,
 }
 
 impl Endpoints {
-    pub fn new(settings: Arc<Settings>, gateway: Arc<Gateway>, registry: &mut Registry) -> Self {
-        Self { observer: Observer::new(settings, gateway), metrics: Metrics::register(registry) }
+    pub fn new(settings: Arc<Settings>, gateway: Arc<Gateway>, metrics: Arc<Metrics>) -> Self {
+        Self { observer: Observer::new(settings, gateway), metrics }
+    }
+}
+
+impl Describe for Endpoints {
+    type Object = VpcEndpoint;
+
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        problem::undecodable(problem)
+    }
+
+    fn crd() -> CustomResourceDefinition {
+        crd::also_serving(without_blank_defaults(VpcEndpoint::crd()), "v1alpha1", false)
+    }
+
+    fn stakes(object: &VpcEndpoint) -> Vec<Stake> {
+        stakes::of(object)
+    }
+
+    fn unhandled(object: &VpcEndpoint) -> Vec<String> {
+        wishes::unhandled(object)
+    }
+
+    fn check(object: &VpcEndpoint) -> Vec<Invalid> {
+        check::check(object).into_iter().chain(check::check_service_target(&object.spec)).collect()
+    }
+
+    fn dependencies(object: &VpcEndpoint) -> Vec<Address> {
+        wishes::dependencies(&object.spec, &object.namespace().unwrap_or_default())
+    }
+
+    fn supplies(object: &VpcEndpoint, resource: &Address, _: Option<&ObjectMeta>) -> bool {
+        let service = |name| Address::namespaced::<Service>(&object.namespace().unwrap_or_default(), name);
+        object.spec.kubernetes_service().is_some_and(|name| resource.is(&service(name)))
+    }
+
+    fn advice(condition: &Condition) -> Option<Advice> {
+        problem::advice(condition)
     }
 }
 
 impl Kind for Endpoints {
-    type Object = VpcEndpoint;
     type Status = VpcEndpointStatus;
     type Observed = Observed;
     type Action = Action;
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
-    const PEER_PAUSE: PeerPause = PeerPause::Elsewhere;
     const TIMING: Timing = Timing {
         resync: Some(Duration::from_mins(15)),
         // One part may be failing while the endpoint waits for acceptance.
@@ -99,50 +133,21 @@ impl Kind for Endpoints {
         report::report(subject, observed, outcome)
     }
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        problem::undecodable(problem)
-    }
-
-    fn crd() -> CustomResourceDefinition {
-        crd::also_serving(without_blank_defaults(VpcEndpoint::crd()), "v1alpha1", false)
-    }
-
     fn lane(object: &VpcEndpoint) -> String {
         let (spec, secret) = (&object.spec, &object.spec.aws_credential_override_ref);
         format!("{} {} {}/{}", spec.region, spec.assume_role_arn, secret.namespace, secret.name)
     }
 
-    fn stakes(object: &VpcEndpoint) -> Vec<Stake> {
-        stakes::of(object)
+    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
+        Ok(Canary::if_annotated(metadata))
     }
 
-    fn unhandled(object: &VpcEndpoint) -> Vec<String> {
-        wishes::unhandled(object)
-    }
-
-    fn check(object: &VpcEndpoint) -> Vec<Invalid> {
-        check::check(object).into_iter().chain(check::check_service_target(&object.spec)).collect()
-    }
-
-    fn dependencies(object: &VpcEndpoint) -> Vec<Address> {
-        wishes::dependencies(&object.spec, &object.namespace().unwrap_or_default())
-    }
-
-    fn supplies(object: &VpcEndpoint, resource: &Address, _: Option<&ObjectMeta>) -> bool {
-        let service = |name| Address::namespaced::<Service>(&object.namespace().unwrap_or_default(), name);
-        object.spec.kubernetes_service().is_some_and(|name| resource.is(&service(name)))
-    }
-
-    fn measure(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
+    fn after_pass(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
         self.metrics.measure(subject, &report::report(subject, observed, outcome));
     }
 
     fn forget(&self, namespace: Option<&str>, name: &str) {
         self.metrics.forget(namespace.unwrap_or_default(), name);
         self.observer.forget(namespace.unwrap_or_default(), name);
-    }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        problem::advice(condition)
     }
 }

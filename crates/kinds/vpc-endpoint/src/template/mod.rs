@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, Failure, Invalid, Kind, Outcome, Phase, Plan, Reader, Report,
-    Stake, Subject, Timing, TypeRef, Writer, recall,
+    Address, Advice, Applied, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Phase, Plan,
+    Problem as Failure, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, recall,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ObjectMeta, Patch, PropagationPolicy};
@@ -165,51 +165,8 @@ fn selector(template: &VpcEndpointTemplate) -> Result<Selector, Invalid> {
     }
 }
 
-impl Kind for Templates {
+impl Describe for Templates {
     type Object = VpcEndpointTemplate;
-    type Status = PlainStatus;
-    type Observed = Fleet;
-    type Action = Action;
-    type Reason = Reason;
-
-    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
-    const TIMING: Timing = Timing::DEFAULT;
-
-    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Fleet, Failure<Reason>> {
-        let namespace = subject.object.namespace().unwrap_or_default();
-        if !self.settings.vpc_endpoint_template_namespaces.contains(&namespace) {
-            let message = format!("--vpc-endpoint-template-namespaces does not list the namespace {namespace}");
-            return Ok(Fleet { barred: Some(Problem::stuck(Reason::NotAllowed, message)), ..Fleet::default() });
-        }
-        let (Ok(selector), Phase::Live | Phase::Deleting) = (selector(&subject.object), subject.phase) else {
-            return Ok(Fleet::default());
-        };
-        let planes = openshift::control_planes(reader, None).await?;
-        let mut fleet = Fleet::read(reader, planes.clone(), &selector).await?;
-        fleet.rivals = rivals::read(&self.settings, reader, &subject.object, &fleet, planes).await?;
-        Ok(fleet)
-    }
-
-    fn plan(subject: &Subject<Self::Object>, fleet: &Fleet) -> Plan<Action, Reason> {
-        plan::plan(subject, fleet)
-    }
-
-    async fn apply(&self, action: Action, fleet: &mut Fleet, writer: &Writer) -> Result<Applied, Failure<Reason>> {
-        let (Action::Create(child) | Action::Update(child) | Action::Delete(child)) = &action;
-        let (address, creating) = (child.address(), matches!(action, Action::Create(_)));
-        let Err(error) = fleet.write(action, writer).await else { return Ok(Applied::Recorded) };
-        let setback = match creating && error.is_conflict() {
-            true => Problem::retry(Reason::Conflict, format!("{address} exists and does not match the selector")),
-            false => Problem::retry(Reason::UnknownError, format!("{address}: {error}")),
-        };
-        fleet.setbacks.insert(address.namespace.unwrap_or_default(), setback);
-        Ok(Applied::NotMade)
-    }
-
-    fn report(_: &Subject<Self::Object>, _: Option<&Fleet>, outcome: &Outcome<Reason>) -> Report<PlainStatus> {
-        let ready = ready_condition(outcome, "each hosted control plane has its VpcEndpoint");
-        Report { conditions: vec![ready], ..Report::default() }
-    }
 
     fn undecodable(problem: &str) -> Vec<Condition> {
         problem::undecodable(problem)
@@ -263,5 +220,51 @@ impl Kind for Templates {
 
     fn advice(condition: &Condition) -> Option<Advice> {
         problem::advice(condition)
+    }
+}
+
+impl Kind for Templates {
+    type Status = PlainStatus;
+    type Observed = Fleet;
+    type Action = Action;
+    type Reason = Reason;
+
+    const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const TIMING: Timing = Timing::DEFAULT;
+
+    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Fleet, Failure<Reason>> {
+        let namespace = subject.object.namespace().unwrap_or_default();
+        if !self.settings.vpc_endpoint_template_namespaces.contains(&namespace) {
+            let message = format!("--vpc-endpoint-template-namespaces does not list the namespace {namespace}");
+            return Ok(Fleet { barred: Some(Problem::stuck(Reason::NotAllowed, message)), ..Fleet::default() });
+        }
+        let (Ok(selector), Phase::Live | Phase::Deleting) = (selector(&subject.object), subject.phase) else {
+            return Ok(Fleet::default());
+        };
+        let planes = openshift::control_planes(reader, None).await?;
+        let mut fleet = Fleet::read(reader, planes.clone(), &selector).await?;
+        fleet.rivals = rivals::read(&self.settings, reader, &subject.object, &fleet, planes).await?;
+        Ok(fleet)
+    }
+
+    fn plan(subject: &Subject<Self::Object>, fleet: &Fleet) -> Plan<Action, Reason> {
+        plan::plan(subject, fleet)
+    }
+
+    async fn apply(&self, action: Action, fleet: &mut Fleet, writer: &Writer) -> Result<Applied, Failure<Reason>> {
+        let (Action::Create(child) | Action::Update(child) | Action::Delete(child)) = &action;
+        let (address, creating) = (child.address(), matches!(action, Action::Create(_)));
+        let Err(error) = fleet.write(action, writer).await else { return Ok(Applied::Recorded) };
+        let setback = match creating && error.is_conflict() {
+            true => Problem::retry(Reason::Conflict, format!("{address} exists and does not match the selector")),
+            false => Problem::retry(Reason::UnknownError, format!("{address}: {error}")),
+        };
+        fleet.setbacks.insert(address.namespace.unwrap_or_default(), setback);
+        Ok(Applied::NotMade)
+    }
+
+    fn report(_: &Subject<Self::Object>, _: Option<&Fleet>, outcome: &Outcome<Reason>) -> Report<PlainStatus> {
+        let ready = ready_condition(outcome, "each hosted control plane has its VpcEndpoint");
+        Report { conditions: vec![ready], ..Report::default() }
     }
 }

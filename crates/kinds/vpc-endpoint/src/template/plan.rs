@@ -2,8 +2,8 @@
 
 use hawser_engine::bounds::{Exceeded, MIB};
 use hawser_engine::{
-    Address, Change, Fate, Kind, MetadataEdit, Notice, Outcome, Ownership, Phase, Plan, Sequel, Step, Subject, Verb,
-    recall,
+    Address, Change, Describe, MetadataEdit, Notice, Outcome, Ownership, Phase, Plan, ResourceWrite, Step, Subject,
+    Verb, WriteEffect, recall,
 };
 use kube::Resource;
 use kube::api::ObjectMeta;
@@ -155,8 +155,8 @@ fn without_added_blanks(spec: &Value, template: &Value) -> Value {
 
 fn step(verb: Verb, done: &str, child: &Child, reason: &str) -> Step<Action> {
     let address = child.address();
-    let fate = if verb == Verb::Delete { Fate::Deleted } else { Fate::Replaced(json!(child)) };
+    let effect = if verb == Verb::Delete { WriteEffect::Deleted } else { WriteEffect::Replaced(json!(child)) };
     Step::new(verb, address.to_string(), reason)
         .announcing(Notice::normal(done, format!("{done} {address}")))
-        .leading_to(Some(Sequel { address, fate }))
+        .writing(Some(ResourceWrite { address, effect }))
 }

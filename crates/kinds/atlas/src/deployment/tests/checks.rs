@@ -72,7 +72,7 @@ fn fields_without_effect_are_named() {
         (with(sharded(2), json!({"clusterType": "REPLICASET"})), &["numShards"]),
         (with_regions(replica_set(), on_azure), &["ebsVolumeType"]),
     ] {
-        let paths = <Deployments as hawser_engine::Kind>::unhandled(&Case::new(spec).object);
+        let paths = <Deployments as hawser_engine::Describe>::unhandled(&Case::new(spec).object);
         assert_eq!(paths.iter().map(|path| path.rsplit('.').next().unwrap()).collect::<Vec<_>>(), expected);
     }
 }

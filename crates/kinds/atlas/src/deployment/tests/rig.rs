@@ -11,7 +11,7 @@ use crate::api::{AtlasDeployment, DeploymentStatus};
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
 use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Because, Failure, Managed, Plan, View};
+use crate::lifecycle::{Because, Managed, Plan, Problem, View};
 
 const MOST_PASSES: usize = 20;
 
@@ -149,14 +149,14 @@ impl Rig {
         outcome
     }
 
-    pub async fn observe(&self) -> Result<State, Failure> {
+    pub async fn observe(&self) -> Result<State, Problem> {
         let view = self.case.view();
         let backup = schedule_address(view.spec, view.namespace()).map(|_| self.backup.clone());
         let cluster = self.api.cluster("main").await.because(Reason::InternalError)?;
         observe::read_parts(&view, &self.api, State { cluster, backup, ..State::default() }).await
     }
 
-    async fn converge(&mut self) -> Result<Outcome, Failure> {
+    async fn converge(&mut self) -> Result<Outcome, Problem> {
         let mut state = self.observe().await?;
         let outcome = loop {
             let Plan { steps, outcome } = plan::plan(&self.case.view(), &state);

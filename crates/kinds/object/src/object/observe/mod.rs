@@ -16,7 +16,7 @@ use std::sync::Arc;
 use cycles::Cycle;
 use details::Details;
 use guard::Guard;
-use hawser_engine::{Phase, Reader};
+use hawser_engine::{Canary, Phase, Reader};
 use heirs::Heirs;
 use outlets::Outlet;
 use references::Referent;
@@ -62,6 +62,7 @@ pub struct Observed {
     pub heirs: Heirs,
     /// Repairs have come so fast that they are being slowed down.
     pub contested: bool,
+    pub is_canary: bool,
 }
 
 /// What the reads of one pass share.
@@ -81,10 +82,11 @@ pub async fn observe<O: AnyObject>(
     let view = object.view();
     let scene = Scene { view, home, flags };
     let mut observed = Observed { flags: flags.clone(), contested: home.is_contested(), ..Observed::default() };
+    observed.is_canary = home.is_canary() && Canary::if_annotated(view.metadata) == Canary::Serve;
     match (phase, Allowed::by(view.spec)) {
         (Phase::Released, _) => scene.released(&mut observed).await?,
         (_, Err(_)) => {}
-        _ if view.is_paused() => {}
+        _ if view.is_paused(observed.is_canary) => {}
         (Phase::Deleting, Ok(allowed)) => scene.deleting(object, allowed, &mut observed).await?,
         (Phase::Live, Ok(_)) if view.config().is_err() => {}
         (Phase::Live, Ok(allowed)) => scene.live(allowed, &mut observed).await?,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hawser_engine::{Change, ClusterError, Fate, Reader, Sequel};
+use hawser_engine::{Change, ClusterError, Reader, ResourceWrite, WriteEffect};
 use serde_json::Value;
 
 use super::Scene;
@@ -73,14 +73,15 @@ impl Target {
     }
 
     /// `None` where a preview cannot go on to the target, or must not name it.
-    pub fn meeting(&self, fate: Fate) -> Option<Sequel> {
-        (self.is_home && self.secrets.identity.is_empty()).then(|| Sequel { address: self.place.target(), fate })
+    pub fn meeting(&self, effect: WriteEffect) -> Option<ResourceWrite> {
+        (self.is_home && self.secrets.identity.is_empty())
+            .then(|| ResourceWrite { address: self.place.target(), effect })
     }
 
-    pub fn once_applied(&self) -> Option<Sequel> {
+    pub fn once_applied(&self) -> Option<ResourceWrite> {
         self.meeting(match self.pending.is_empty() && self.secrets.is_empty() {
-            true => Fate::Applied { manifest: self.manifest.clone(), manager: self.managers.own.clone() },
-            false => Fate::Untold,
+            true => WriteEffect::Applied { manifest: self.manifest.clone(), manager: self.managers.own.clone() },
+            false => WriteEffect::UnknownValue,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Deletion: dependants first, then the target, then the referents' finalizers, and last the Object's own.
 //! What another Object inherits is handed over and not deleted.
 
-use hawser_engine::{Change, Fate, MetadataEdit, Notice, Outcome, Plan, Step, Verb};
+use hawser_engine::{Change, MetadataEdit, Notice, Outcome, Plan, Step, Verb, WriteEffect};
 use kube::ResourceExt;
 
 use super::Steps;
@@ -95,7 +95,7 @@ fn delete_target(view: View, target: &Target) -> Step<Action> {
     Step::new(Verb::Delete, place.to_string(), "its Object is being deleted")
         .keyed(key(view, target))
         .losing(loss(&place))
-        .leading_to(target.meeting(Fate::Deleted))
+        .writing(target.meeting(WriteEffect::Deleted))
         .announcing(Notice::normal("DeletedExternalResource", format!("deleted {place}")))
 }
 

@@ -18,7 +18,7 @@ type Steps = Vec<Step<Action>>;
 pub fn plan(view: View, phase: Phase, observed: &Observed) -> Plan<Action, Reason> {
     match (phase, Allowed::by(view.spec)) {
         (Phase::Released, _) => deletion::release(view, observed),
-        _ if view.is_paused() => Outcome::Paused.into(),
+        _ if view.is_paused(observed.is_canary) => Outcome::Paused.into(),
         (_, Err(fault)) => Reason::InvalidPolicy.stuck(fault).outcome().into(),
         (Phase::Deleting, Ok(_)) => deletion::delete(view, observed),
         (Phase::Live, Ok(allowed)) => match view.config() {

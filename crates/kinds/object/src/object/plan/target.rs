@@ -28,7 +28,7 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
         Some(target) if target.live.is_none() => Vec::from_iter(allowed.create.then(|| create(view, target))),
         Some(target) if allowed.update && !target.pending.is_empty() => {
             let update = Step::new(Verb::Update, target.shown().to_string(), "a patch is yet to come");
-            vec![update.changing(pending(target)).leading_to(target.once_applied())]
+            vec![update.changing(pending(target)).writing(target.once_applied())]
         }
         None if allowed.create && !view.is_held() => {
             let kind = view.spec.for_provider.manifest["kind"].as_str().unwrap_or_default();
@@ -52,7 +52,7 @@ fn create(view: View, target: &Target) -> Step<Action> {
     Step::new(Verb::Create, target.shown().to_string(), "it does not exist")
         .keyed(key(view, target))
         .changing(known.chain(pending(target)))
-        .leading_to(target.once_applied())
+        .writing(target.once_applied())
         .repairing(view.last_seen().is_some() && is_unedited(view))
         .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.shown())))
 }
@@ -72,7 +72,7 @@ fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: b
     };
     let update = Step::new(Verb::Update, target.shown().to_string(), why)
         .changing(drift.changes.iter().map(|change| target.secrets.mask(change.clone())))
-        .leading_to(target.once_applied())
+        .writing(target.once_applied())
         .repairing(is_repair)
         .announcing(notice)
         .by(Action::Update);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use hawser_engine::{Change, Shown, Step, Subject, Verb};
+use hawser_engine::{Backoff, Change, Shown, Step, Subject, Verb};
 
 use super::draft::{Chain, Draft, Part, step};
 use super::{Action, EndpointAction, retagging, subnets};
@@ -13,8 +13,7 @@ use crate::endpoint::world::{Presence, Subnets, World};
 use crate::model::{Endpoint, Modification, NewEndpoint, Vpc, state};
 use crate::problem::{Problem, Reason};
 
-const FIRST_REPLACEMENT: Duration = Duration::from_secs(5);
-const LAST_REPLACEMENT: Duration = Duration::from_mins(10);
+const REPLACEMENTS: Backoff = Backoff { first: Duration::from_secs(5), longest: Duration::from_mins(10) };
 
 pub fn plan(draft: &mut Draft, vpc: &Vpc) {
     let world = draft.world;
@@ -120,7 +119,7 @@ fn replace(draft: &mut Draft, endpoint: &Endpoint) {
         Some(known) if known.endpoint == endpoint.id => known,
         earlier => {
             let before = earlier.map_or(0, |earlier| earlier.count);
-            let wait = FIRST_REPLACEMENT.saturating_mul(2u32.saturating_pow(before)).min(LAST_REPLACEMENT);
+            let wait = REPLACEMENTS.after(before.saturating_add(1));
             let replace_at = later(draft.now, wait);
             Rejection { endpoint: endpoint.id.clone(), count: before.saturating_add(1), replace_at }
         }

@@ -4,22 +4,24 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LAST_PAUSE: Duration = Duration::from_secs(5);
+use crate::Backoff;
+
+const PAUSES: Backoff = Backoff { first: Duration::from_millis(250), longest: Duration::from_secs(5) };
 /// Only a watch that lasts this long was sound. One that opens and fails at once is no reason to hurry.
 pub const SOUND: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub struct Backoff {
-    /// The last pause, and its end.
-    last: Option<(Duration, Instant)>,
+pub struct WatchPauses {
+    /// How many pauses there have been in a row, and when the last one ended.
+    last: Option<(u32, Instant)>,
 }
 
-impl Backoff {
+impl WatchPauses {
     pub fn pause(&mut self, now: Instant) -> Duration {
         let recent = self.last.filter(|(_, ended)| now < *ended + SOUND);
-        let pause = recent.map_or(FIRST_PAUSE, |(pause, _)| (pause * 2).min(LAST_PAUSE));
-        self.last = Some((pause, now + pause));
+        let in_a_row = recent.map_or(1, |(count, _)| count.saturating_add(1));
+        let pause = PAUSES.after(in_a_row);
+        self.last = Some((in_a_row, now + pause));
         pause
     }
 }
@@ -30,7 +32,7 @@ mod tests {
 
     #[test]
     fn pauses_grow_until_a_watch_lasts() {
-        let (mut backoff, mut now) = (Backoff::default(), Instant::now());
+        let (mut backoff, mut now) = (WatchPauses::default(), Instant::now());
         let pauses = [0, 0, 1, 0, 0, 0, 0, 60].map(|lasted| {
             now += Duration::from_secs(lasted);
             let pause = backoff.pause(now);

@@ -1,0 +1,90 @@
+//! Something that keeps an object, or one part of it, from being ready.
+
+use std::fmt::{Debug, Display};
+use std::time::Duration;
+
+use crate::{Cause, ClusterError, Outcome};
+
+/// A kind's reasons for not being ready. The default stands for a failure that the engine found.
+pub trait KindReason: Clone + Debug + Default + Send + Sync {
+    /// What a failed Kubernetes request of the kind's own means.
+    fn of_cluster_error(error: ClusterError) -> Problem<Self> {
+        Problem::retry(Self::default(), error)
+    }
+
+    /// Whether a retry for this reason is for want of something that another object may make, and not a failure.
+    fn lacks_something(&self) -> bool {
+        false
+    }
+}
+
+impl KindReason for () {}
+
+/// Which [`Outcome`] a problem leads to. Of several problems, the last in this order decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    Stuck,
+    Waiting,
+    Retry,
+}
+
+/// Its fields, besides the urgency, are those of a [`Cause`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem<R> {
+    pub urgency: Urgency,
+    pub reason: R,
+    pub message: String,
+    pub after: Option<Duration>,
+}
+
+impl<R> Problem<R> {
+    pub fn waiting(reason: R, message: impl Display) -> Self {
+        Self { urgency: Urgency::Waiting, reason, message: message.to_string(), after: None }
+    }
+
+    pub fn retry(reason: R, message: impl Display) -> Self {
+        Self { urgency: Urgency::Retry, ..Self::waiting(reason, message) }
+    }
+
+    pub fn stuck(reason: R, message: impl Display) -> Self {
+        Self { urgency: Urgency::Stuck, ..Self::waiting(reason, message) }
+    }
+
+    /// Puts `context` and a colon before the message.
+    #[must_use]
+    pub fn within(self, context: impl Display) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+
+    pub fn into_cause(self) -> Cause<R> {
+        Cause { reason: self.reason, message: self.message, after: self.after }
+    }
+}
+
+impl<R> Outcome<R> {
+    pub fn into_problem(self) -> Option<Problem<R>> {
+        let (urgency, Cause { reason, message, after }) = match self {
+            Self::Ready | Self::Paused => return None,
+            Self::Waiting(cause) => (Urgency::Waiting, cause),
+            Self::Retry(cause) => (Urgency::Retry, cause),
+            Self::Stuck(cause) => (Urgency::Stuck, cause),
+        };
+        Some(Problem { urgency, reason, message, after })
+    }
+}
+
+impl<R> From<Problem<R>> for Outcome<R> {
+    fn from(problem: Problem<R>) -> Self {
+        match problem.urgency {
+            Urgency::Stuck => Self::Stuck(problem.into_cause()),
+            Urgency::Waiting => Self::Waiting(problem.into_cause()),
+            Urgency::Retry => Self::Retry(problem.into_cause()),
+        }
+    }
+}
+
+impl<R: KindReason> From<ClusterError> for Problem<R> {
+    fn from(error: ClusterError) -> Self {
+        R::of_cluster_error(error)
+    }
+}
