@@ -1,8 +1,10 @@
 //! MongoDB Atlas projects, clusters and what goes with them.
 //!
 //! `api` holds the custom resources and `client` the Admin API. `lifecycle` is what the kinds that live in Atlas
-//! have in common: credentials, finalizers, deletion policy and conditions. Each other module is one kind.
+//! have in common: credentials, finalizers, deletion policy and conditions. `parts` has what they are made of, and
+//! `access_list` is one such part. Most other modules are one kind each.
 
+mod access_list;
 mod api;
 mod backup_usage;
 mod client;
@@ -11,6 +13,7 @@ mod deployment;
 mod fuzzing;
 mod lifecycle;
 mod omitted;
+mod parts;
 #[cfg(test)]
 mod passes;
 mod private_endpoint;
@@ -29,9 +32,9 @@ use url::Url;
 use api::SecretName;
 use backup_usage::InUse;
 use client::{Pacing, Transport};
+use lifecycle::claims::Projects;
 use lifecycle::{Installation, Lifecycle};
 
-type Projects = Lifecycle<project::Project>;
 type Deployments = Lifecycle<deployment::Deployment>;
 type Users = Lifecycle<user::User>;
 type PrivateEndpoints = Lifecycle<private_endpoint::PrivateEndpoint>;

@@ -2,15 +2,15 @@
 
 use std::fmt::Debug;
 
-use hawser_engine::{Effect, Shown, Step};
+use hawser_engine::{Applied, Intent};
+use hawser_test_kit::Rig;
+use kube::api::ObjectMeta;
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::lifecycle::fixture::Draft;
-use crate::lifecycle::{Managed, Reason, View};
-
-const MOST_STEPS: usize = 30;
+use crate::lifecycle::{Managed, Outcome, Plan, Problem, Reason, with_records};
 
 /// What the passes had to say.
 pub struct Told {
@@ -28,40 +28,47 @@ pub fn for_each_case<T: Debug>(cases: impl Strategy<Value = T>, check: impl Fn(T
     result.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-/// Takes steps, and keeps the records that the lifecycle keeps, until none can be taken. `act` stands for Atlas.
+/// Plays one pass, with the records that the lifecycle keeps. `act` stands for Atlas.
 pub fn settle<M: Managed>(
     draft: &mut Draft,
     state: &mut M::State,
-    mut act: impl FnMut(M::Action, &mut M::State),
+    act: impl FnMut(M::Action, &mut M::State) + Send,
 ) -> Told {
-    let mut has_marked_a_loss = false;
-    for _ in 0..MOST_STEPS {
-        let plan = draft.plan::<M>(state);
-        match plan.steps.into_iter().next() {
-            Some(Step { effect: Effect::Act(action), intent, .. }) => {
-                annotate(draft, draft.viewed(|view: &View<M>| view.record_attempt::<()>()));
-                has_marked_a_loss |= intent.is_destructive();
-                act(action, state);
-            }
-            Some(step @ Step { effect: Effect::EditMetadata(_), .. }) => annotate(draft, Some(step)),
-            Some(_) | None => {
-                if plan.outcome.cause().is_none_or(|it| it.reason == Reason::PrivateEndpointConfigurationPending) {
-                    annotate(draft, draft.viewed(|view: &View<M>| view.record_success::<()>()));
-                }
-                let status = json!(draft.viewed(|view| M::status(view, state, &plan.outcome)));
-                *draft = draft.clone().with(json!({"status": null})).with(json!({"status": status}));
-                let remarks = draft.viewed(|view| M::remarks(view, state));
-                return Told { has_marked_a_loss, remarks: remarks.into_iter().map(|it| it.message).collect() };
-            }
-        }
+    let mut rig = Planner::<M, _> { draft, state, act };
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let played = runtime.block_on(hawser_test_kit::pass(&mut rig));
+    assert!(played.outcome.cause().is_none_or(|cause| cause.reason != Reason::InternalError), "{played:#?}");
+    let remarks = draft.viewed(|view| M::remarks(view, state));
+    Told {
+        has_marked_a_loss: played.steps.iter().any(Intent::is_destructive),
+        remarks: remarks.into_iter().map(|it| it.message).collect(),
     }
-    panic!("the planner never settles");
 }
 
-fn annotate<A>(draft: &mut Draft, step: Option<Step<A>>) {
-    for change in step.into_iter().flat_map(|step| step.intent.changes) {
-        let key = change.path.trim_start_matches("metadata.annotations[").trim_end_matches(']');
-        let value = if let Shown::Known(value) = change.to { value } else { Value::Null };
-        *draft = draft.clone().with(json!({"metadata": {"annotations": {key: value}}}));
+struct Planner<'a, M: Managed, F> {
+    draft: &'a mut Draft,
+    state: &'a mut M::State,
+    act: F,
+}
+
+impl<M: Managed, F: FnMut(M::Action, &mut M::State) + Send> Rig for Planner<'_, M, F> {
+    type Action = M::Action;
+    type Reason = Reason;
+
+    fn metadata(&mut self) -> &mut ObjectMeta {
+        &mut self.draft.metadata
+    }
+
+    fn plan(&self) -> Plan<M::Action> {
+        self.draft.viewed(|view| with_records(view, M::plan(view, self.state)))
+    }
+
+    async fn apply(&mut self, action: M::Action) -> Result<Applied, Problem> {
+        (self.act)(action, self.state);
+        Ok(Applied::Recorded)
+    }
+
+    fn report(&mut self, outcome: &Outcome) {
+        self.draft.set_status(json!(self.draft.viewed(|view| M::status(view, self.state, outcome))));
     }
 }

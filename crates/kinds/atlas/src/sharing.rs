@@ -19,6 +19,13 @@ pub struct Sharer<O> {
     pub has_precedence: bool,
 }
 
+impl<O> Sharer<O> {
+    /// The same sharer with only one part of its object.
+    pub fn narrowed<P>(&self, part: impl FnOnce(&O) -> P) -> Sharer<P> {
+        Sharer { address: self.address.clone(), object: part(&self.object), has_precedence: self.has_precedence }
+    }
+}
+
 pub async fn read<M: Managed>(
     view: &View<'_, M>,
     ownership: Ownership,

@@ -7,6 +7,25 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use simulated_atlas::{Atlas, Options};
+
+use crate::client::{Api, Credentials, Grant, Pacing, Transport};
+
+/// A simulator whose time moves only when it is told to, and a client for an empty project in it.
+pub async fn simulated_project() -> (Atlas, Api) {
+    let atlas = Atlas::start(Options::default()).await.unwrap();
+    atlas.hold();
+    let key = atlas.api_key();
+    let credentials = Credentials {
+        organization: key.org_id,
+        grant: Grant::ApiKey,
+        id: key.public_key,
+        secret: key.private_key.into(),
+    };
+    let transport = Transport::new(atlas.url().parse().unwrap(), Pacing::Auto, Default::default());
+    let api = Api::new(&transport, credentials, Default::default()).in_project(&atlas.seed_project("shop").unwrap());
+    (atlas, api)
+}
 
 #[track_caller]
 pub fn from<T: DeserializeOwned>(value: Value) -> T {

@@ -2,7 +2,8 @@
 
 use hawser_engine::{Address, Claimant, ClusterError, Kind, Reader, TypeRef};
 
-use crate::Projects;
+/// The kind that the others live in. The engine finds claims by the type of their kind, so this one has to be named.
+pub type Projects = super::Lifecycle<crate::project::Project>;
 
 pub const PROJECT_KIND: &str = "AtlasProject";
 
@@ -57,7 +58,7 @@ pub async fn project_keys(reader: &Reader, id: &str) -> Result<Vec<String>, Clus
     Ok(projects.iter().map(Address::to_string).chain([by_id]).collect())
 }
 
-/// Claimed by an AtlasProject once it has this id.
+/// Claimed by an AtlasProject once it has this id. Unlike its stake, this also finds one that is being deleted.
 pub fn stands_for(id: &str) -> String {
     format!("stands for {id}")
 }

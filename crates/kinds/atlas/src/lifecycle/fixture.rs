@@ -1,27 +1,32 @@
 //! Objects and plans in a form that planner tests can read at a glance.
 
-use hawser_engine::{Effect, Verb};
+use hawser_engine::{Effect, Phase, Report, Verb};
 use jiff::Timestamp;
+use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::markers::LAST_APPLIED;
-use super::{Managed, Plan, View};
+use super::{Managed, Outcome, Plan, View};
 use crate::testing::from;
 
 pub const NOW: &str = "2030-01-01T00:00:00Z";
 
-/// An object `shop/it` in generation 1, as JSON.
+/// An object `shop/it` in generation 1.
 #[derive(Clone)]
-pub struct Draft(Value);
+pub struct Draft {
+    pub metadata: ObjectMeta,
+    spec: Value,
+    status: Value,
+}
 
 impl Draft {
     pub fn of(spec: Value) -> Self {
-        Self(json!({"metadata": {"namespace": "shop", "name": "it", "generation": 1}, "spec": spec}))
+        Self { metadata: from(json!({"namespace": "shop", "name": "it", "generation": 1})), spec, status: Value::Null }
     }
 
     /// The same object once its spec has been applied in full.
     pub fn applied(self) -> Self {
-        let spec = self.0["spec"].to_string();
+        let spec = self.spec.to_string();
         self.with(json!({"metadata": {"annotations": {LAST_APPLIED: spec}}}))
     }
 
@@ -29,13 +34,22 @@ impl Draft {
         self.with(json!({"spec": spec}))
     }
 
-    pub fn with(mut self, patch: Value) -> Self {
-        json_patch::merge(&mut self.0, &patch);
-        self
+    pub fn with(self, patch: Value) -> Self {
+        let mut object = self.json();
+        json_patch::merge(&mut object, &patch);
+        Self { metadata: from(object["metadata"].take()), spec: object["spec"].take(), status: object["status"].take() }
+    }
+
+    pub fn set_status(&mut self, status: Value) {
+        self.status = status;
+    }
+
+    fn json(&self) -> Value {
+        json!({"metadata": self.metadata, "spec": self.spec, "status": self.status})
     }
 
     pub fn object<M: Managed>(&self) -> M::Object {
-        from(self.0.clone())
+        from(self.json())
     }
 
     pub fn viewed<M: Managed, T>(&self, look: impl FnOnce(&View<M>) -> T) -> T {
@@ -44,6 +58,10 @@ impl Draft {
 
     pub fn plan<M: Managed>(&self, state: &M::State) -> Plan<M::Action> {
         self.viewed(|view| M::plan(view, state))
+    }
+
+    pub fn report<M: Managed>(&self, state: &M::State, outcome: &Outcome) -> Report<M::Status> {
+        self.viewed(|view: &View<M>| super::report::report(view, Phase::Live, Some(state), outcome))
     }
 
     pub fn faults<M: Managed>(&self) -> Vec<String> {
@@ -57,7 +75,7 @@ pub fn told<A>(plan: &Plan<A>) -> Vec<String> {
         Effect::Foreseen => format!("({})", step.intent),
         _ => step.intent.to_string(),
     });
-    steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| format!("{:?}", cause.reason))]).collect()
+    steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| cause.reason.name())]).collect()
 }
 
 /// The keys of the steps with this verb. An undo takes only deletions whose key is that of a create.

@@ -28,7 +28,7 @@ use std::time::Duration;
 pub use access::{Home, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
-    Notice, Reader, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
+    Notice, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
 };
 use jiff::Timestamp;
 use kube::api::{ObjectMeta, PropagationPolicy};
@@ -37,10 +37,13 @@ use kube::{CustomResourceExt, Resource};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
+pub use plan::is_applied;
+#[cfg(test)]
+pub use plan::with_records;
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
-pub use reason::{Because, Reason};
-pub use record::{Accepted, History, Memo, View, fields_in_use};
+pub use reason::{Because, CORRECT, Reason};
+pub use record::{Accepted, Creating, History, Journal, Memo, View, fields_in_use};
 pub use report::{READY, is_true_since};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -89,6 +92,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
 
     /// The kind's own conditions, in the order of the work. A failure that belongs to none goes to the first.
     const CONDITIONS: &'static [&'static str];
+    /// The reasons that the kind and its parts [declare](Reason::Declared), so that `hawser why` finds their advice.
+    const REASONS: &'static [Reason] = &[];
     /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
     const NOT_IMPLEMENTED: &'static [&'static str] = &[];
     /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
@@ -172,6 +177,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     /// Whether one of [`CONDITIONS`](Self::CONDITIONS) applies to this spec.
     fn has_condition(_spec: &Self::Spec, _type: &str) -> bool {
         true
+    }
+
+    /// The conditions and remarks of the object's independent parts.
+    fn report_parts(_view: &View<Self>, _state: &Self::State) -> Report<()> {
+        Report::default()
     }
 
     /// Warnings that do not stand in the way of being ready.
@@ -290,7 +300,7 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {
-        reason::advice(condition)
+        reason::advice(condition, M::REASONS)
     }
 }
 
@@ -350,12 +360,13 @@ impl<M: Managed> Kind for Lifecycle<M> {
         Ok(Applied::Recorded)
     }
 
-    fn report(
-        subject: &Subject<M::Object>,
-        observed: Option<&Observed<M>>,
-        outcome: &Outcome,
-    ) -> hawser_engine::Report<M::Status> {
-        report::report(&View::of(&subject.object, subject.now), subject.phase, observed, outcome)
+    fn report(subject: &Subject<M::Object>, observed: Option<&Observed<M>>, outcome: &Outcome) -> Report<M::Status> {
+        report::report(
+            &View::<M>::of(&subject.object, subject.now),
+            subject.phase,
+            observed.and_then(Observed::state),
+            outcome,
+        )
     }
 
     fn timing(object: &M::Object, configured: Timing) -> Timing {
@@ -380,7 +391,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
 
     /// This comes before the status that gives members the project's id, so they find the link at hand.
     fn after_pass(&self, subject: &Subject<M::Object>, observed: Option<&Observed<M>>, _: &Outcome) {
-        if let Some(Observed { stage: Stage::Connected(_, state), .. }) = observed
+        if let Some(state) = observed.and_then(Observed::state)
             && let Some(link) = M::project_link(&subject.object, state)
         {
             self.installation.project_links.remember(Address::of(&subject.object), link);

@@ -5,9 +5,9 @@ use k8s_openapi::api::core::v1::Secret;
 
 use super::access::{Session, Unconnected, connect};
 use super::canary::{self, Role};
+use super::claims::{self, Projects};
 use super::markers::{self, IN_USE_FINALIZER, VersionFault};
-use super::{Because, Installation, Lifecycle, Managed, Problem, Reason, Successor, Ties, View, claims, ownership};
-use crate::Projects;
+use super::{Because, Installation, Lifecycle, Managed, Problem, Reason, Successor, Ties, View, ownership};
 use crate::api::SecretName;
 
 /// Far more than Atlas takes for one resource, and few enough to compare one list with another.
@@ -19,6 +19,12 @@ pub struct Observed<M: Managed> {
     pub role: Role,
     pub ties: Ties,
     pub stage: Stage<M>,
+}
+
+impl<M: Managed> Observed<M> {
+    pub fn state(&self) -> Option<&M::State> {
+        if let Stage::Connected(_, state) = &self.stage { Some(state) } else { None }
+    }
 }
 
 pub enum Stage<M: Managed> {
@@ -146,13 +152,15 @@ async fn deleting<M: Managed>(
     Ok(Stage::Connected(session, state))
 }
 
-/// The object's own claim is looked up first. Of two that let go together, the later then sees both gone.
+/// Finds the objects that claim a credentials Secret. This object's own claim is looked up before the others', so
+/// that of two objects which give up the Secret together, the later one sees that both have.
 async fn holders<M: Managed>(
     view: &View<'_, M>,
     secret: &SecretName,
     reader: &Reader,
 ) -> Result<Holders, ClusterError> {
-    let (this, key) = (Address::of(view.object), secret.to_string());
+    let this = Address::of(view.object);
+    let key = secret.to_string();
     let by_this = claims::addresses::<Lifecycle<M>>(reader, &key).await?.contains(&this);
     let all = [claims::addresses::<Projects>(reader, &key).await?, claims::members(reader, &key).await?].concat();
     let stored = reader.get::<Secret>(&secret.address()).await?.into_option();

@@ -5,10 +5,9 @@
 
 use hawser_engine::{Address, ClusterError, Ownership, Reader, Stake};
 
-use super::{Because, Lifecycle, Managed, Problem, Reason, View, claims};
-use crate::Projects;
+use super::claims::{self, Projects};
+use super::{Because, Lifecycle, Managed, Problem, Reason, View};
 use crate::client::Api;
-use crate::project::Project;
 
 /// Why a deletion may not destroy what is in Atlas.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,14 +30,6 @@ pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
     stakes
 }
 
-/// A project's name is unique only in its organization, so it serves only until the id is known.
-pub fn project_stake(view: &View<Project>) -> Stake {
-    match view.object.id() {
-        Some(id) => Stake::new(project_with_id(id), true),
-        None => Stake::new(project_named(&view.spec.name), false),
-    }
-}
-
 /// Which other objects of the kind stand for `resource`, as [`Managed::resource`] spells it, in that project.
 pub async fn of<M: Managed>(
     view: &View<'_, M>,
@@ -50,11 +41,6 @@ pub async fn of<M: Managed>(
     projects.extend(view.home().project_key());
     let spellings: Vec<_> = projects.iter().map(|project| within(resource, project)).collect();
     reader.ownership::<Lifecycle<M>>(view.object, &spellings).await
-}
-
-/// Which other AtlasProjects stand for the project with this id.
-pub async fn of_project(view: &View<'_, Project>, id: &str, reader: &Reader) -> Result<Ownership, ClusterError> {
-    reader.ownership::<Projects>(view.object, &[project_with_id(id)]).await
 }
 
 /// Who is to have what an object in a project leaves behind. Projects with no id are looked up first, so that one
@@ -84,28 +70,11 @@ pub async fn successor<M: Managed>(
     Ok(None)
 }
 
-/// As [`successor`], for a project. An object that names the project by its id keeps it too.
-pub async fn project_successor(
-    view: &View<'_, Project>,
-    id: &str,
-    reader: &Reader,
-) -> Result<Option<Successor>, ClusterError> {
-    let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&view.spec.name)]).await?;
-    let other_projects = of_project(view, id, reader).await?.heirs;
-    let members = reader.children(claims::PROJECT_KIND, &claims::project_id(id)).await?;
-    let live_members = members.into_iter().filter(|member| !member.deleting).map(|member| member.address);
-    let heir = other_projects.into_iter().chain(live_members).next().map(Successor::Heir);
-    Ok(heir.or(namesakes.into_iter().next().map(Successor::Unresolved)))
-}
-
 fn within(resource: &str, project_key: &str) -> String {
     format!("{resource} of {project_key}")
 }
 
-fn project_with_id(id: &str) -> String {
-    format!("Atlas project with the id {id}")
-}
-
-fn project_named(name: &str) -> String {
+/// The stake of an AtlasProject that has no id yet.
+pub fn project_named(name: &str) -> String {
     format!("Atlas project named {name}")
 }

@@ -102,7 +102,7 @@ fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Sessio
 }
 
 /// Puts the step that records the spec before a kind's own: as tried before a write, and as applied after the last.
-pub fn with_records<M: Managed>(view: &View<M>, mut own: Plan<M::Action>) -> Plan<M::Action> {
+pub fn with_records<M: Managed, A>(view: &View<M>, mut own: Plan<A>) -> Plan<A> {
     let record = match own.steps.first() {
         Some(Step { effect: Effect::Act(_), .. }) => view.record_attempt(),
         None if is_applied(&own.outcome) => view.record_success(),
@@ -119,7 +119,7 @@ fn adoption<M: Managed>(view: &View<M>, state: &M::State) -> Option<Notice> {
 }
 
 /// Whether Atlas has all that the spec asks for.
-fn is_applied(outcome: &Outcome) -> bool {
+pub fn is_applied(outcome: &Outcome) -> bool {
     let is_idle =
         |cause: &Cause<Reason>| matches!(cause.reason, Reason::Settling | Reason::PrivateEndpointConfigurationPending);
     outcome.cause().is_none_or(is_idle)

@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use hawser_engine::{Address, ClusterError, Reader};
 use parking_lot::Mutex;
 
+use super::claims::Projects;
 use super::{Home, markers};
-use crate::Projects;
 use crate::api::{AtlasProject, SecretName};
 
 /// How to reach a project in Atlas.

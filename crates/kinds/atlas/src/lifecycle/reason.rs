@@ -2,7 +2,7 @@
 
 use hawser_engine::{Advice, Condition, KindReason};
 use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
+use serde_json::json;
 
 use super::Problem;
 use crate::client::AtlasError;
@@ -10,9 +10,21 @@ use crate::client::AtlasError;
 pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
 pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 
-/// A variant's name is its reason in a condition, except for `LookAgain`.
+/// The advice for a failure whose message says all that hawser knows.
+pub const CORRECT: Advice = Advice::Act("Correct what the message names, in the spec or in Atlas.");
+
+/// A variant's name is its reason in a condition, except for `Declared` and `LookAgain`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Reason {
+    /// A reason that a kind or part declares as a constant, and lists in [`Managed::REASONS`](super::Managed::REASONS).
+    #[serde(skip)]
+    Declared {
+        name: &'static str,
+        condition: &'static str,
+        advice: Advice,
+    },
+    /// A part has a step still to take.
+    Pending,
     /// Shown as ready. Atlas has yet to publish something, so the object keeps looking.
     Settling,
     /// Not shown. Bookkeeping needs a fresh pass.
@@ -35,8 +47,6 @@ pub enum Reason {
     ProjectNotCreatedInAtlas,
     ProjectNotUpdatedInAtlas,
     ProjectBeingConfiguredInAtlas,
-    ProjectIPAccessListNotActive,
-    ProjectIPAccessListNotCreatedInAtlas,
 
     DeploymentCreating,
     DeploymentUpdating,
@@ -74,7 +84,7 @@ impl KindReason for Reason {}
 
 impl Reason {
     pub fn name(self) -> String {
-        format!("{self:?}")
+        if let Self::Declared { name, .. } = self { name.to_owned() } else { format!("{self:?}") }
     }
 
     /// `None` for the kind's main condition.
@@ -83,7 +93,7 @@ impl Reason {
         Some(match self {
             AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => VERSION_CONDITION,
             InvalidSpec => VALIDATION_CONDITION,
-            ProjectIPAccessListNotActive | ProjectIPAccessListNotCreatedInAtlas => "IPAccessListReady",
+            Declared { condition, .. } => condition,
             CustomZoneMappingReady => "CustomZoneMappingReady",
             ManagedNamespacesReady => "ManagedNamespacesReady",
             PrivateEndpointConfigurationPending
@@ -96,13 +106,15 @@ impl Reason {
     }
 }
 
-pub(super) fn advice(condition: &Condition) -> Option<Advice> {
+pub(super) fn advice(condition: &Condition, declared: &[Reason]) -> Option<Advice> {
     use Reason::*;
-    Some(Advice::Act(match Reason::deserialize(StrDeserializer::<Error>::new(&condition.reason)).ok()? {
+    let declared = declared.iter().copied().find(|reason| reason.name() == condition.reason);
+    Some(Advice::Act(match declared.or_else(|| Reason::deserialize(json!(condition.reason)).ok())? {
+        Declared { advice, .. } => return Some(advice),
         Settling
         | LookAgain
         | ProjectNotReady
-        | ProjectIPAccessListNotActive
+        | Pending
         | DeploymentCreating
         | DeploymentUpdating
         | DedicatedMigrationProgressing
@@ -124,7 +136,7 @@ pub(super) fn advice(condition: &Condition) -> Option<Advice> {
         PrivateEndpointConfigurationPending => {
             "Create an endpoint to the service in the status and add it to the spec."
         }
-        _ => "Correct what the message names, in the spec or in Atlas.",
+        _ => return Some(CORRECT),
     }))
 }
 

@@ -45,6 +45,24 @@ pub struct Memo {
     /// Other people's zone mappings, from before hawser clears all mappings until they are back.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub zone_mappings: BTreeMap<String, String>,
+    /// By the name of a collection whose ids Atlas assigns.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub journals: BTreeMap<String, Journal>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Journal {
+    /// The id of each item that the object has made, by its label.
+    pub ids: BTreeMap<String, String>,
+    pub creating: Option<Creating>,
+}
+
+/// A create that is about to be sent, or may have been.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Creating {
+    pub label: String,
+    /// The ids of the items that had this label before.
+    pub existing: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -160,13 +178,26 @@ impl<'a, M: Managed> View<'a, M> {
     }
 
     pub fn record_success<A>(&self) -> Option<Step<A>> {
-        let Memo { credentials, unapplied, backups, zone_mappings, .. } = self.memo.clone();
-        let mut edit = Memo { credentials, unapplied, backups, zone_mappings, ..Memo::default() }.edit();
+        let lasting = Memo { releasing: None, finished: false, accepted: None, ..self.memo.clone() };
+        let mut edit = Memo { tried: Vec::new(), older: Vec::new(), ..lasting }.edit();
         if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
             let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());
             edit = edit.annotate(LAST_APPLIED, Some(spec.to_string()));
         }
-        Some(Step::edit_metadata(edit.needed_on(self.metadata())?, "Atlas matches this spec"))
+        Step::edit_if_needed(edit, self.metadata(), "Atlas matches this spec")
+    }
+
+    /// Records only the fields at these pointers as applied, by giving every earlier spec their present values.
+    pub fn record_success_of<A>(&self, pointers: &[&str]) -> Option<Step<A>> {
+        let spec = json!(self.spec);
+        let advanced = |earlier| with_fields_of(earlier, Some(&spec), pointers);
+        let mut tried: Vec<_> = self.memo.tried_specs().into_iter().map(advanced).collect();
+        tried.dedup();
+        let mut memo = self.memo.clone();
+        memo.set_tried(tried);
+        let applied = last_applied(self.metadata()).map(|applied| advanced(applied).to_string());
+        let edit = memo.edit().annotate(LAST_APPLIED, applied);
+        Step::edit_if_needed(edit, self.metadata(), "Atlas matches some parts of this spec")
     }
 }
 
@@ -176,11 +207,15 @@ fn last_applied(metadata: &ObjectMeta) -> Option<Value> {
 
 /// The spec as far as hawser applies it. The other parts stay as `before` has them, for the operator that did.
 fn implemented<M: Managed>(spec: &M::Spec, before: Option<&Value>) -> Value {
-    let mut spec = json!(spec);
-    for pointer in M::NOT_IMPLEMENTED {
+    with_fields_of(json!(spec), before, M::NOT_IMPLEMENTED)
+}
+
+/// `spec` with the fields at these pointers as `other` has them, or without those that it lacks.
+fn with_fields_of(mut spec: Value, other: Option<&Value>, pointers: &[&str]) -> Value {
+    for pointer in pointers {
         let Some((parent, field)) = pointer.rsplit_once('/') else { continue };
         let Some(Value::Object(parent)) = spec.pointer_mut(parent) else { continue };
-        match before.and_then(|before| before.pointer(pointer)) {
+        match other.and_then(|other| other.pointer(pointer)) {
             Some(kept) => parent.insert(field.to_owned(), kept.clone()),
             None => parent.remove(field),
         };

@@ -3,37 +3,44 @@
 use hawser_engine::{Condition, Notice, Phase, Report};
 use jiff::Timestamp;
 
-use super::observe::{Observed, Stage};
 use super::reason::{VALIDATION_CONDITION, VERSION_CONDITION};
 use super::{Managed, Outcome, Reason, View, markers};
 
 pub const READY: &str = "Ready";
 const CHECKS: [&str; 2] = [VERSION_CONDITION, VALIDATION_CONDITION];
 
+/// `state` is absent when Atlas was not read.
 pub fn report<M: Managed>(
     view: &View<M>,
     phase: Phase,
-    observed: Option<&Observed<M>>,
+    state: Option<&M::State>,
     outcome: &Outcome,
 ) -> Report<M::Status> {
     let cause = outcome.cause().filter(|cause| cause.reason != Reason::Settling);
     if *outcome == Outcome::Paused || cause.is_some_and(|cause| cause.reason == Reason::LookAgain) {
         return Report::default();
     }
-    let state = match observed.map(|observed| &observed.stage) {
-        Some(Stage::Connected(_, state)) => Some(state),
-        _ => None,
-    };
     let mut notices = Vec::from_iter(markers::odd_policy(view.metadata()));
-    notices.extend(state.filter(|_| phase == Phase::Live).into_iter().flat_map(|state| M::remarks(view, state)));
+    let mut parts = Report::default();
+    if let (Phase::Live, Some(state)) = (phase, state) {
+        parts = M::report_parts(view, state);
+        notices.extend(M::remarks(view, state).into_iter().chain(parts.notices));
+    }
 
-    let (own, retired): (Vec<_>, Vec<_>) = M::CONDITIONS.iter().partition(|type_| M::has_condition(view.spec, type_));
-    let failing = cause.and_then(|cause| cause.reason.condition().or(M::CONDITIONS.first().copied()));
+    let (own, mut retired): (Vec<_>, Vec<_>) =
+        M::CONDITIONS.iter().partition(|type_| M::has_condition(view.spec, type_));
+    retired.extend(parts.retired);
+    let own_cause = cause.filter(|cause| parts.conditions.iter().all(|part| part.message != cause.message));
+    let failing = own_cause.and_then(|cause| cause.reason.condition().or(M::CONDITIONS.first().copied()));
     // A deletion skips the checks, and a pass that saw nothing can vouch for nothing in Atlas.
-    let reached =
-        CHECKS.into_iter().chain(own.into_iter().filter(|_| state.is_some())).filter(|_| phase == Phase::Live);
-    let passed = reached.take_while(|type_| Some(*type_) != failing);
-    let mut conditions: Vec<_> = passed.map(|type_| Condition::new(type_, true, "", "")).collect();
+    let reached = match (phase, state) {
+        (Phase::Live, Some(_)) => [&CHECKS[..], &own].concat(),
+        (Phase::Live, None) => CHECKS.to_vec(),
+        _ => Vec::new(),
+    };
+    let passed = reached.into_iter().take_while(|type_| Some(*type_) != failing);
+    let mut conditions: Vec<_> =
+        passed.map(|type_| Condition::new(type_, true, "", "")).chain(parts.conditions).collect();
     match cause {
         Some(cause) => {
             let fails = |type_| Condition::new(type_, false, cause.reason.name(), &cause.message);

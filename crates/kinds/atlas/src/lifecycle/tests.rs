@@ -133,5 +133,5 @@ fn an_object_that_waits_for_new_addresses_is_ready_and_says_that_it_waits() {
     let (draft, outcome) = (Draft::of(json!({"name": "shop"})), Outcome::waiting(Reason::Settling, "why"));
     let report = draft.viewed(|view: &View<Project>| report::report(view, Phase::Live, None, &outcome));
     let ready = report.conditions.last().unwrap();
-    assert_eq!((ready, reason::advice(ready)), (&Condition::new(READY, true, "Settling", ""), Some(Advice::Wait)));
+    assert_eq!((ready, Projects::advice(ready)), (&Condition::new(READY, true, "Settling", ""), Some(Advice::Wait)));
 }

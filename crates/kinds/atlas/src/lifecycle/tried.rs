@@ -43,8 +43,13 @@ impl Memo {
             specs.remove(repeated);
         }
         specs.push(spec);
+        self.set_tried(specs)
+    }
+
+    /// Stores these specs, given oldest first. Returns false if not all of them fit.
+    pub(super) fn set_tried(&mut self, mut specs: Vec<Value>) -> bool {
         let first_whole = specs.len().saturating_sub(MOST_WHOLE_SPECS);
-        let patches = specs[..=first_whole].windows(2).rev().map(|pair| json_patch::diff(&pair[1], &pair[0]));
+        let patches = specs.windows(2).take(first_whole).rev().map(|pair| json_patch::diff(&pair[1], &pair[0]));
         let mut bytes = 0;
         let fits = |patch: &Patch| {
             bytes += json!(patch).to_string().len() + 1;

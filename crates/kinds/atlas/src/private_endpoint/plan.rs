@@ -10,6 +10,7 @@ use super::{Action, PrivateEndpoint, State, placed, remote_regions, resource, se
 use crate::api::{Cloud, PrivateEndpointSpec};
 use crate::client::private_link::{Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
+use crate::parts::keyed::Keyed;
 use crate::sharing;
 
 /// A service that waits for a person needs no close watch.
@@ -70,21 +71,25 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
 
 fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let wanted = spec::endpoints(view.spec, state.is_port_mapped(view.spec)).unwrap_or_default();
-    let dropped_names = dropped_names(view, state);
-    let dropped: Vec<_> = state.endpoints.iter().filter(|(id, _)| dropped_names.contains(*id)).collect();
+    let owned = removable_names(view, state);
+    let endpoints = Keyed::compare(
+        wanted.iter().map(|new| (new.name(), new)),
+        state.endpoints.iter().map(|(id, endpoint)| (id.as_str(), (id.as_str(), endpoint))),
+        owned.iter().map(String::as_str),
+    );
     let is_repair = view.is_unedited();
-    let missing = wanted.iter().filter(|endpoint| !state.endpoints.contains_key(endpoint.name()));
-    let mut steps: Vec<_> = missing.map(|endpoint| create_endpoint(endpoint).repairing(is_repair)).collect();
-    let staying = dropped.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
-    let is_emptied = wanted.is_empty() && state.service.iter().flat_map(Service::endpoint_ids).count() == dropped.len();
-    steps.extend(staying.map(|(id, _)| delete_endpoint(id, "it was removed from the spec", is_emptied)));
+    let in_service = state.service.iter().flat_map(Service::endpoint_ids).count();
+    let is_emptied = wanted.is_empty() && in_service == endpoints.dropped.len();
+    let steps = endpoints.steps(
+        |new, present| present.is_none().then(|| create_endpoint(new).repairing(is_repair)),
+        |(id, it)| (!it.is_leaving()).then(|| delete_endpoint(id, "it was removed from the spec", is_emptied)),
+    );
 
-    let present = || wanted.iter().map(|new| (new, state.endpoints.get(new.name())));
-    let is_available = |endpoint: &Endpoint| endpoint.state() == Some("AVAILABLE") && !endpoint.is_leaving();
-    let pending = present().find(|(_, endpoint)| !endpoint.is_some_and(is_available)).map(|(new, _)| new.name());
-    let outcome = if let Some(problem) = present().find_map(|(new, endpoint)| trouble(new, endpoint?)) {
+    let is_available = |(_, it): (&str, &Endpoint)| it.state() == Some("AVAILABLE") && !it.is_leaving();
+    let pending = endpoints.wanted.iter().find(|(_, it)| !it.is_some_and(is_available)).map(|(new, _)| new.name());
+    let outcome = if let Some(problem) = endpoints.wanted.iter().find_map(|&(new, present)| trouble(new, present?.1)) {
         Outcome::retry(Reason::PrivateEndpointFailedToConfigure, problem)
-    } else if let Some(id) = pending.or(dropped.first().map(|(id, _)| id.as_str())) {
+    } else if let Some(id) = pending.or(endpoints.dropped.first().map(|(id, _)| *id)) {
         Outcome::waiting(Reason::PrivateEndpointUpdating, format!("Atlas is working on endpoint {id}"))
     } else if wanted.is_empty() {
         let cause =
@@ -96,13 +101,12 @@ fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     Plan { steps, outcome }
 }
 
-/// The endpoints that have left a list that is still in the spec.
-fn dropped_names(view: &View<PrivateEndpoint>, state: &State) -> BTreeSet<String> {
+/// The endpoints of earlier specs, unless the list has been left out, which removes nothing.
+fn removable_names(view: &View<PrivateEndpoint>, state: &State) -> Vec<String> {
     if spec::endpoints(view.spec, false).is_none() {
-        return BTreeSet::new();
+        return Vec::new();
     }
-    let listed = BTreeSet::from_iter(state.names_in(view.spec));
-    view.history.all().flat_map(|earlier| state.names_in(earlier)).filter(|name| !listed.contains(name)).collect()
+    view.history.all().flat_map(|earlier| state.names_in(earlier)).collect()
 }
 
 /// Names the service's endpoints that no object lists. Atlas offers a connection string through one even after its
@@ -110,7 +114,7 @@ fn dropped_names(view: &View<PrivateEndpoint>, state: &State) -> BTreeSet<String
 pub fn strays(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
     let mut known = state.listed_by_others();
     known.extend(state.names_in(view.spec));
-    known.extend(dropped_names(view, state));
+    known.extend(removable_names(view, state));
     let strays: Vec<_> = service.endpoint_ids().filter(|id| !known.contains(*id)).map(String::as_str).collect();
     let message = format!(
         "Atlas also has the endpoints {}, which no AtlasPrivateEndpoint lists and connection strings may lead through; \

@@ -1,31 +1,28 @@
 //! AtlasProject.
 
-mod access_list;
-mod activation;
-mod entry;
+mod ownership;
 #[cfg(test)]
 mod tests;
 
-use access_list::Comparison;
-use activation::Activation;
-use entry::{Entries, Source};
 use hawser_engine::{
-    Address, Applied, Change, ClusterError, Invalid, Notice, Reader, Shown, Stake, Step, Verb, Writer, has_finalizer,
+    Address, Advice, Applied, Change, ClusterError, Condition, Invalid, Notice, Reader, Shown, Stake, Step, Verb,
+    Writer, has_finalizer,
 };
 use jiff::Timestamp;
 use kube::api::DynamicObject;
 use serde_json::{Value, json};
 
+use crate::access_list::entry::{self, Entries};
+use crate::access_list::{self, AccessList, CONDITION as ACCESS_LIST_CONDITION, Comparison, HasAccessList};
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Home, Installation, Managed, Outcome, Plan, Problem, ProjectLink, Reason, Successor, Ties, View, claims,
-    foreseen, markers, ownership,
+    Because, CORRECT, Home, Installation, Managed, Outcome, Plan, Problem, ProjectLink, Reason, Successor, Ties, View,
+    claims, foreseen, markers,
 };
+use crate::parts::Part;
 use crate::sharing::{self, Sharer};
-
-const ACCESS_LIST_CONDITION: &str = "IPAccessListReady";
 
 pub struct Project;
 
@@ -34,8 +31,7 @@ pub struct State {
     group: Option<Group>,
     /// Whether Atlas says only that the credentials are not in the project, which may well exist.
     is_hidden: bool,
-    entries: Entries,
-    activation: Activation,
+    access_list: AccessList,
     sharers: Vec<Sharer<AtlasProject>>,
 }
 
@@ -43,8 +39,7 @@ pub struct State {
 pub enum Action {
     Create(NewGroup),
     Tag(Vec<Tag>),
-    AddEntries(Vec<AccessEntry>),
-    RemoveEntry(Source),
+    AccessList(access_list::Action),
     Delete,
 }
 
@@ -56,6 +51,7 @@ impl Managed for Project {
     type Action = Action;
 
     const CONDITIONS: &'static [&'static str] = &["ProjectReady", ACCESS_LIST_CONDITION];
+    const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED];
     /// The Go operator keeps erasing a skipped project's access list from the last-applied annotation, by which
     /// hawser knows the entries to remove.
     const CAN_BE_CANARY: bool = false;
@@ -98,7 +94,7 @@ impl Managed for Project {
 
     fn check(view: &View<Self>) -> Vec<Invalid> {
         let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
-        name.into_iter().chain(entry::check(view.spec)).collect()
+        name.into_iter().chain(entry::check(Self::FIELD, Self::listed(view.spec))).collect()
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
@@ -111,11 +107,10 @@ impl Managed for Project {
             None => api.project_named(&view.spec.name).await,
         };
         let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
-        let sharers = sharing::read(view, ownership::of_project(view, &group.id, reader).await?, reader).await?;
-        let (api, unread) = (api.in_project(&group.id), Reason::ProjectIPAccessListNotCreatedInAtlas);
-        let entries = access_list::read(view, &api).await.because(unread)?;
-        let activation = Activation::read(view, &entries, &api).await.because(unread)?;
-        Ok(State { group: Some(group), is_hidden: false, entries, activation, sharers })
+        let sharers = sharing::read(view, ownership::of(view, &group.id, reader).await?, reader).await?;
+        let mut access_list = AccessList::read(view, &api.in_project(&group.id)).await.because(Self::FAILED)?;
+        access_list.sharers = sharers.iter().map(|it| it.narrowed(|it| Self::listed(&it.spec).to_vec())).collect();
+        Ok(State { group: Some(group), is_hidden: false, access_list, sharers })
     }
 
     async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
@@ -136,14 +131,17 @@ impl Managed for Project {
         if view.object.id().is_none() {
             for address in std::mem::take(&mut dependents) {
                 let member = reader.get::<DynamicObject>(&address).await?.into_option();
-                dependents.extend(member.filter(|it| has_finalizer(&it.metadata, markers::FINALIZER)).map(|_| address));
+                if member.is_some_and(|it| has_finalizer(&it.metadata, markers::FINALIZER)) {
+                    dependents.push(address);
+                }
             }
         }
         Ok(Ties { dependents, ..Ties::default() })
     }
 
     fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        let mut plan = Comparison::of(view, state).plan();
+        let Plan { steps, outcome } = state.access_list.plan(view);
+        let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
         let Some(group) = &state.group else {
             return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
         };
@@ -188,17 +186,7 @@ impl Managed for Project {
             Action::Tag(tags) => {
                 state.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
             }
-            Action::AddEntries(entries) => {
-                api.add_access_entries(&entries).await.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
-                let added = entry::by_source(&entries);
-                state.activation.restart(&added);
-                state.entries.extend(added);
-            }
-            Action::RemoveEntry(source) => {
-                let removed = api.remove_access_entry(&source.to_string()).await;
-                removed.because(Reason::ProjectIPAccessListNotCreatedInAtlas)?;
-                state.entries.remove(&source);
-            }
+            Action::AccessList(action) => Part::<Self>::apply(&mut state.access_list, action, &api).await?,
             Action::Delete => {
                 api.delete_project().await.because(Reason::InternalError)?;
                 // Credentials that were made for the project go with it, so only now does unseen mean gone.
@@ -216,32 +204,32 @@ impl Managed for Project {
         // A project that is going begins to offer its id only to members that it waits for, which need it to go.
         let is_going = view.metadata().deletion_timestamp.is_some();
         let waits_for_members = outcome.cause().is_some_and(|it| it.reason == Reason::ProjectBeingConfiguredInAtlas);
-        let offered = state.group.as_ref().filter(|_| !is_going || waits_for_members);
+        let offered = if is_going && !waits_for_members { None } else { state.group.as_ref() };
         ProjectStatus {
             id: offered.map(|group| group.id.clone()).or(before.id),
-            expired_ip_access_list: Comparison::of(view, state).expired(),
+            expired_ip_access_list: Comparison::of(view, &state.access_list).expired(),
             ..before
         }
     }
 
     fn has_condition(spec: &ProjectSpec, type_: &str) -> bool {
-        type_ != ACCESS_LIST_CONDITION || !entry::listed(spec).is_empty()
+        type_ != ACCESS_LIST_CONDITION || !Self::listed(spec).is_empty()
     }
 
     fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        Comparison::of(view, state).remarks()
+        state.access_list.remarks(view)
     }
 
     fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
-        entry::doubts(spec)
+        entry::doubts(Self::FIELD, Self::listed(spec))
     }
 
     fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
-        entry::listed(spec).iter().filter_map(entry::expiry).collect()
+        Self::listed(spec).iter().filter_map(entry::expiry).collect()
     }
 
     fn stakes(view: &View<Self>) -> Vec<Stake> {
-        vec![ownership::project_stake(view)]
+        vec![ownership::stake(view)]
     }
 
     async fn successor(
@@ -251,7 +239,7 @@ impl Managed for Project {
         reader: &Reader,
     ) -> Result<Option<Successor>, Problem> {
         let Some(group) = &state.group else { return Ok(None) };
-        Ok(ownership::project_successor(view, &group.id, reader).await?)
+        Ok(ownership::successor(view, &group.id, reader).await?)
     }
 
     fn claims(project: &AtlasProject, _: &Home) -> Vec<String> {
@@ -261,6 +249,34 @@ impl Managed for Project {
 
     fn project_link(project: &AtlasProject, state: &State) -> Option<ProjectLink> {
         state.group.as_ref().map(|group| ProjectLink::of(project, &group.id))
+    }
+}
+
+impl HasAccessList for Project {
+    const FIELD: &'static str = "spec.projectIpAccessList";
+    const PENDING: Reason = Reason::Declared {
+        name: "ProjectIPAccessListNotActive",
+        condition: ACCESS_LIST_CONDITION,
+        advice: Advice::Wait,
+    };
+    const FAILED: Reason = Reason::Declared {
+        name: "ProjectIPAccessListNotCreatedInAtlas",
+        condition: ACCESS_LIST_CONDITION,
+        advice: CORRECT,
+    };
+
+    fn entries(spec: &ProjectSpec) -> Option<&[AccessEntry]> {
+        spec.project_ip_access_list.as_deref()
+    }
+
+    fn conditions(status: ProjectStatus) -> Vec<Condition> {
+        status.conditions
+    }
+
+    fn keep_newly_expired(view: &View<Self>, expired: &mut Entries) {
+        let is_adopting = view.object.id().is_none();
+        let reported = entry::by_source(&view.status().expired_ip_access_list);
+        expired.retain(|source, it| !is_adopting && reported.get(source).and_then(entry::expiry) != entry::expiry(it));
     }
 }
 

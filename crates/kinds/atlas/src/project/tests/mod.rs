@@ -3,6 +3,9 @@ mod safety;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::access_list::Action::{Add, Remove};
+use crate::access_list::activation;
+use crate::access_list::entry::Source;
 use crate::lifecycle::fixture::{Draft, first_action, keys, told};
 use crate::passes::{Told, settle};
 use crate::testing::from;
@@ -14,7 +17,8 @@ fn project(entries: Value) -> Draft {
 fn holding(entries: Value) -> State {
     let group =
         from(json!({"id": "p", "name": "shop", "tags": [{"key": "b", "value": "2"}, {"key": "a", "value": "1"}]}));
-    State { group: Some(group), entries: entry::by_source(&from::<Vec<_>>(entries)), ..State::default() }
+    let access_list = AccessList { entries: entry::by_source(&from::<Vec<_>>(entries)), ..AccessList::default() };
+    State { group: Some(group), access_list, ..State::default() }
 }
 
 /// An object that has found its project and applied these entries.
@@ -25,14 +29,16 @@ fn established(entries: Value) -> Draft {
 fn shared_with(spec: Value, has_precedence: bool, state: State) -> State {
     let object = Draft::of(json!({"name": "shop"})).edited(spec).with(json!({"metadata": {"name": "other"}}));
     let object = object.object::<Project>();
-    State { sharers: vec![Sharer { address: Address::of(&object), object, has_precedence }], ..state }
+    let sharer = Sharer { address: Address::of(&object), object, has_precedence };
+    let sharers = vec![sharer.narrowed(|it| Project::listed(&it.spec).to_vec())];
+    State { access_list: AccessList { sharers, ..state.access_list }, sharers: vec![sharer], ..state }
 }
 
 fn settled(draft: &mut Draft, state: &mut State) -> Told {
     settle::<Project>(draft, state, |action, state| match action {
         Action::Tag(tags) => state.group.as_mut().unwrap().tags = tags,
-        Action::AddEntries(entries) => state.entries.extend(entry::by_source(&entries)),
-        Action::RemoveEntry(source) => drop(state.entries.remove(&source)),
+        Action::AccessList(Add(entries)) => state.access_list.entries.extend(entry::by_source(&entries)),
+        Action::AccessList(Remove(source)) => drop(state.access_list.entries.remove(&source)),
         Action::Create(_) | Action::Delete => panic!("{action:?}"),
     })
 }
@@ -101,7 +107,7 @@ fn a_comment_is_cleared_only_if_the_spec_had_it() {
     let (bare, noted) = (json!([{"cidrBlock": "10.0.0.0/8"}]), json!([{"cidrBlock": "10.0.0.0/8", "comment": "VPN"}]));
     assert_eq!(steps(&project(bare.clone()).applied(), &holding(noted.clone())), [""; 0]);
     let edited = project(noted.clone()).applied().edited(json!({"projectIpAccessList": bare}));
-    assert_eq!(first_action(edited.plan::<Project>(&holding(noted))), Action::AddEntries(from(bare)));
+    assert_eq!(first_action(edited.plan::<Project>(&holding(noted))), Action::AccessList(Add(from(bare))));
 }
 
 #[test]
@@ -122,7 +128,7 @@ fn a_list_that_is_left_out_stays_and_is_named_until_an_empty_one_removes_it() {
     }
     draft = draft.edited(json!({"projectIpAccessList": []}));
     let told = settled(&mut draft, &mut state);
-    assert!(told.has_marked_a_loss && told.remarks.is_empty() && state.entries.is_empty());
+    assert!(told.has_marked_a_loss && told.remarks.is_empty() && state.access_list.entries.is_empty());
     assert!(!json!(draft.object::<Project>().metadata).to_string().contains("10.0.0.0"));
 }
 
@@ -140,7 +146,7 @@ fn a_date_for_a_permanent_entry_is_not_sent_and_is_kept_by_hawser() {
     let mut emptied = holding(permanent());
     settled(&mut expired, &mut emptied);
     assert!(
-        emptied.entries.is_empty()
+        emptied.access_list.entries.is_empty()
             && expired.viewed(|view: &View<Project>| view.status()).expired_ip_access_list.len() == 1
     );
 }
@@ -153,14 +159,14 @@ fn an_expiry_does_not_remove_what_is_adopted_or_added_later() {
         for _ in 0..2 {
             assert!(settled(&mut draft, &mut state).remarks.contains("although its deleteAfterDate has passed"));
         }
-        assert_eq!(state.entries.len(), 1);
+        assert_eq!(state.access_list.entries.len(), 1);
     }
 }
 
 #[test]
 fn an_entry_that_the_spec_wants_for_good_does_not_run_out() {
     let plan = project(permanent()).plan::<Project>(&holding(dated("2030-01-02T00:00:00Z")));
-    assert_eq!(first_action(plan), Action::AddEntries(from(permanent())));
+    assert_eq!(first_action(plan), Action::AccessList(Add(from(permanent()))));
 }
 
 #[test]
@@ -169,19 +175,19 @@ fn a_date_that_is_left_out_holds_until_never_makes_the_entry_permanent() {
     let (mut draft, mut state) = (dropped("2030-01-02"), holding(dated("2030-01-02")));
     for _ in 0..2 {
         assert!(settled(&mut draft, &mut state).remarks.contains("set it to never"));
-        assert_eq!(state.entries, holding(dated("2030-01-02")).entries);
+        assert_eq!(state.access_list.entries, holding(dated("2030-01-02")).access_list.entries);
     }
     let (mut expired, mut emptied) = (dropped("2029-12-31"), holding(json!([])));
     for _ in 0..2 {
         assert!(settled(&mut expired, &mut emptied).remarks.contains("set it to never"));
-        assert!(emptied.entries.is_empty());
+        assert!(emptied.access_list.entries.is_empty());
     }
 
     draft = draft.edited(json!({"projectIpAccessList": dated("never")}));
     assert_eq!(draft.faults::<Project>(), [""; 0]);
     let told = settled(&mut draft, &mut state);
     assert!(told.has_marked_a_loss && told.remarks.is_empty());
-    assert_eq!(state.entries, holding(permanent()).entries);
+    assert_eq!(state.access_list.entries, holding(permanent()).access_list.entries);
 }
 
 #[test]
@@ -260,7 +266,8 @@ fn atlas_is_asked_about_new_entries_and_only_a_few_that_were_active() {
     let asked = |draft: Draft, status: &str, message: &str| {
         let condition = json!({"type": ACCESS_LIST_CONDITION, "status": status, "message": message});
         let draft = draft.with(json!({"status": {"conditions": [condition]}}));
-        let sources = draft.viewed(|view| activation::to_ask_about(view, &holding(entries(21)).entries));
+        let sources = draft
+            .viewed(|view: &View<Project>| activation::to_ask_about(view, &holding(entries(21)).access_list.entries));
         (sources[0].to_string(), sources.len())
     };
     assert_eq!(asked(project(entries(20)), "True", "").1, 20);

@@ -60,9 +60,9 @@ fn only_an_edit_of_the_list_takes_access_away() {
                 Event::Tag(value) => draft = draft.edited(json!({"tags": [{"key": "n", "value": value.to_string()}]})),
                 Event::Edit(access) => draft = draft.edited(json!({"projectIpAccessList": entries(access)})),
             }
-            let before = state.entries.clone();
+            let before = state.access_list.entries.clone();
             let told = settled(&mut draft, &mut state);
-            let locked_out = locked_out(&before, &state.entries);
+            let locked_out = locked_out(&before, &state.access_list.entries);
             if let Event::Edit(access) = &event {
                 assert!(locked_out.is_empty() || told.has_marked_a_loss, "{locked_out:?}");
                 last_listed = access.clone();
@@ -70,12 +70,13 @@ fn only_an_edit_of_the_list_takes_access_away() {
                 assert_eq!(locked_out, [""; 0], "{event:?}");
             }
             if let Event::Omit("projectIpAccessList") = event {
-                let admitted = state.entries.keys().map(ToString::to_string);
+                let admitted = state.access_list.entries.keys().map(ToString::to_string);
                 let mut left_alone = admitted.filter(|network| last_listed.contains_key(&**network));
                 assert!(left_alone.all(|network| told.remarks.contains(&network)), "{}", told.remarks);
             }
             // What has gone from Atlas since the list was left out is no longer the object's.
-            last_listed.retain(|network, _| state.entries.keys().any(|source| source.to_string() == *network));
+            last_listed
+                .retain(|network, _| state.access_list.entries.keys().any(|source| source.to_string() == *network));
         }
     });
 }

@@ -1,4 +1,4 @@
-//! A project's IP access list, which it shares with people, other tools and other AtlasProjects.
+//! What to add to an access list, what to remove from it, and what to leave alone.
 
 use std::collections::BTreeSet;
 
@@ -8,29 +8,15 @@ use serde_json::json;
 
 use super::activation::Activation;
 use super::entry::{self, Entries, Source, by_source, expiry, is_expired};
-use super::{Action, Project, State};
-use crate::api::{AccessEntry, AtlasProject, ProjectSpec};
-use crate::client::{self, Api};
+use super::{AccessList, Action, HasAccessList};
+use crate::api::AccessEntry;
 use crate::lifecycle::{Plan, View};
 use crate::omitted;
+use crate::parts::keyed::Keyed;
 use crate::sharing::{self, Sharer};
 
-/// Atlas's entries, if the object has or had any.
-pub async fn read(view: &View<'_, Project>, api: &Api) -> client::Result<Entries> {
-    let has_entries = |spec: &ProjectSpec| !entry::listed(spec).is_empty();
-    if has_entries(view.spec) || view.history.had(has_entries) || !omitted_sources(view).is_empty() {
-        Ok(by_source(&api.access_list().await?))
-    } else {
-        Ok(Entries::new())
-    }
-}
-
-fn omitted_sources(view: &View<Project>) -> BTreeSet<String> {
-    omitted::recall(view.metadata())
-}
-
 /// The dates that still hold for temporary entries which the spec lists, but no longer with a date.
-fn omitted_dates(view: &View<Project>, earlier: &[Entries], in_atlas: &Entries) -> omitted::Dates {
+fn omitted_dates<M: HasAccessList>(view: &View<M>, earlier: &[Entries], in_atlas: &Entries) -> omitted::Dates {
     let noted = omitted::recall_dates(view.metadata());
     let holding_date = |source: Source| {
         let last_listed = earlier.iter().rev().find_map(|list| list.get(&source).and_then(expiry));
@@ -39,38 +25,39 @@ fn omitted_dates(view: &View<Project>, earlier: &[Entries], in_atlas: &Entries) 
         Some((source.to_string(), date))
     };
     let (undated, dated): (Vec<&AccessEntry>, Vec<&AccessEntry>) =
-        entry::listed(view.spec).iter().partition(|entry| entry.delete_after_date.is_none());
+        M::listed(view.spec).iter().partition(|entry| entry.delete_after_date.is_none());
     let dated = by_source(dated);
     by_source(undated).into_keys().filter(|source| !dated.contains_key(source)).filter_map(holding_date).collect()
 }
 
 /// The spec's list beside Atlas's, the object's earlier ones and those of the objects that share the project.
-pub struct Comparison<'a> {
-    view: &'a View<'a, Project>,
-    state: &'a State,
+pub struct Comparison<'a, M: HasAccessList> {
+    view: &'a View<'a, M>,
+    state: &'a AccessList,
     wanted: Entries,
     earlier: Vec<Entries>,
     omitted_dates: omitted::Dates,
-    shared: Vec<(&'a Sharer<AtlasProject>, Entries)>,
+    shared: Vec<(&'a Sharer<Vec<AccessEntry>>, Entries)>,
 }
 
-impl<'a> Comparison<'a> {
-    pub fn of(view: &'a View<'a, Project>, state: &'a State) -> Self {
-        let earlier: Vec<Entries> = view.history.all().map(|spec| by_source(entry::listed(spec))).collect();
+impl<'a, M: HasAccessList> Comparison<'a, M> {
+    pub fn of(view: &'a View<'a, M>, state: &'a AccessList) -> Self {
+        let earlier: Vec<Entries> = view.history.all().map(|spec| by_source(M::listed(spec))).collect();
         let omitted_dates = omitted_dates(view, &earlier, &state.entries);
-        let mut wanted = entry::wanted(view.spec, view.now);
+        let mut wanted = entry::wanted(M::listed(view.spec), view.now);
         wanted.retain(|source, _| omitted_dates.get(&source.to_string()).is_none_or(|date| *date > view.now));
-        let shared = state.sharers.iter().map(|it| (it, entry::wanted(&it.object.spec, view.now))).collect();
+        let shared = state.sharers.iter().map(|it| (it, entry::wanted(&it.object, view.now))).collect();
         Self { view, state, wanted, earlier, omitted_dates, shared }
     }
 
     /// Adds before it removes, so that a changed network never locks its users out.
     pub fn plan(&self) -> Plan<Action> {
+        let keyed = self.keyed();
         let mut steps = Vec::from_iter(self.additions());
         steps.extend(self.overdue().iter().map(|source| removal(source, "its deleteAfterDate has passed")));
         let mut left_over = Vec::new();
-        for source in self.dropped() {
-            match self.view.spec.project_ip_access_list {
+        for source in &keyed.dropped {
+            match M::entries(self.view.spec) {
                 Some(_) => steps.push(removal(source, "it was removed from the spec")),
                 None => left_over.push(source.to_string()),
             }
@@ -79,23 +66,23 @@ impl<'a> Comparison<'a> {
         steps.extend(omitted::remember_dates(self.view.metadata(), &self.omitted_dates));
 
         let dispute = self.wanted.iter().find_map(|(source, entry)| Some((source, self.opponent(source, entry)?)));
-        let missing = self.wanted.keys().find(|source| !self.state.entries.contains_key(source));
-        let outcome = match (dispute, missing) {
+        let outcome = match (dispute, keyed.missing().next()) {
             (Some((source, other)), _) => {
                 sharing::conflict(&format!("values of comment or deleteAfterDate for {source}"), other)
             }
-            (None, Some(source)) => Activation::Pending(source.clone()).outcome(),
-            (None, None) => self.state.activation.outcome(),
+            (None, Some(source)) => Activation::Pending(source.clone()).outcome::<M>(),
+            (None, None) => self.state.activation.outcome::<M>(),
         };
         Plan { steps, outcome }
     }
 
     pub fn remarks(&self) -> Vec<Notice> {
         let mut remarks = Vec::new();
-        let dropped: Vec<_> = self.dropped().iter().map(ToString::to_string).collect();
-        if self.view.spec.project_ip_access_list.is_none() && !dropped.is_empty() {
+        let dropped: Vec<_> = self.keyed().dropped.iter().map(ToString::to_string).collect();
+        if M::entries(self.view.spec).is_none() && !dropped.is_empty() {
             remarks.push(format!(
-                "spec.projectIpAccessList is left out, so Atlas still admits {}; set it to [] to remove them",
+                "{} is left out, so Atlas still admits {}; set it to [] to remove them",
+                M::FIELD,
                 dropped.join(", ")
             ));
         }
@@ -122,7 +109,8 @@ impl<'a> Comparison<'a> {
                 Some((other, _)) => format!("the expired entry {source} stays, because {} lists it", other.address),
                 None => format!(
                     "Atlas admits {source} although its deleteAfterDate has passed, and somebody else may have added \
-                     it; to remove it, delete the entry from spec.projectIpAccessList"
+                     it; to remove it, delete the entry from {}",
+                    M::FIELD
                 ),
             });
         }
@@ -133,42 +121,36 @@ impl<'a> Comparison<'a> {
     pub fn expired(&self) -> Vec<AccessEntry> {
         let overdue = self.overdue();
         let is_overdue = |entry: &AccessEntry| Source::of(entry).is_ok_and(|source| overdue.contains(&source));
-        let listed = entry::listed(self.view.spec).iter();
+        let listed = M::listed(self.view.spec).iter();
         listed.filter(|entry| is_expired(entry, self.view.now) && !is_overdue(entry)).cloned().collect()
     }
 
     fn expired_and_present(&self) -> Entries {
-        let mut entries = by_source(entry::listed(self.view.spec));
+        let mut entries = by_source(M::listed(self.view.spec));
         entries.retain(|source, _| !self.wanted.contains_key(source) && self.state.entries.contains_key(source));
         entries
     }
 
-    /// The entries that have just expired and that Atlas has not removed. An expiry is acted on once: what is there
-    /// after the status has listed it, or when a project is adopted, is somebody else's.
+    /// The entries that have just expired, that Atlas has not removed, and that no other object lists.
     fn overdue(&self) -> BTreeSet<Source> {
-        if self.view.object.id().is_none() {
-            return BTreeSet::new();
-        }
-        let reported = by_source(&self.view.status().expired_ip_access_list);
         let mut entries = self.expired_and_present();
-        entries.retain(|source, entry| {
-            reported.get(source).and_then(expiry) != expiry(entry) && self.listings(source).next().is_none()
-        });
-        entries.into_keys().collect()
+        M::keep_newly_expired(self.view, &mut entries);
+        entries.into_keys().filter(|source| self.listings(source).next().is_none()).collect()
     }
 
-    /// The entries in Atlas that this object used to list, and that no object lists now.
-    fn dropped(&self) -> Vec<&Source> {
-        let (listed, omitted) = (by_source(entry::listed(self.view.spec)), omitted_sources(self.view));
-        let was_listed = |source: &Source| {
-            self.earlier.iter().any(|list| list.contains_key(source)) || omitted.contains(&source.to_string())
-        };
+    /// An entry counts as dropped if this object used to list it, and no object lists it now.
+    fn keyed(&self) -> Keyed<&Source, &Source> {
+        let listed = by_source(M::listed(self.view.spec));
+        let omitted: BTreeSet<String> = omitted::recall(self.view.metadata());
+        let was_listed = |source: &Source| self.had(source, |_| true) || omitted.contains(&source.to_string());
         let is_listed = |source: &Source| listed.contains_key(source) || self.listings(source).next().is_some();
-        self.state.entries.keys().filter(|source| was_listed(source) && !is_listed(source)).collect()
+        let present = self.state.entries.keys();
+        let owned = present.clone().filter(|source| was_listed(source) && !is_listed(source));
+        Keyed::compare(self.wanted.keys().map(|it| (it, it)), present.map(|it| (it, it)), owned)
     }
 
     /// How other objects list this source.
-    fn listings(&self, source: &Source) -> impl Iterator<Item = (&Sharer<AtlasProject>, &AccessEntry)> {
+    fn listings(&self, source: &Source) -> impl Iterator<Item = (&Sharer<Vec<AccessEntry>>, &AccessEntry)> {
         self.shared.iter().filter_map(move |(sharer, entries)| Some((*sharer, entries.get(source)?)))
     }
 
@@ -205,7 +187,7 @@ impl<'a> Comparison<'a> {
             .changing(changes)
             .losing_if((!losses.is_empty()).then(|| losses.join(", and ")))
             .repairing(self.view.is_unedited());
-        (!entries.is_empty()).then(|| step.by(Action::AddEntries(entries)))
+        (!entries.is_empty()).then(|| step.by(Action::Add(entries)))
     }
 
     /// The entry as Atlas is to have it.
@@ -236,5 +218,5 @@ impl<'a> Comparison<'a> {
 fn removal(source: &Source, why: &str) -> Step<Action> {
     Step::new(Verb::Delete, format!("access list entry {source}"), why)
         .losing(format!("clients in {source} can no longer connect, unless another entry admits them"))
-        .by(Action::RemoveEntry(source.clone()))
+        .by(Action::Remove(source.clone()))
 }

@@ -3,9 +3,9 @@
 use hawser_engine::Condition;
 
 use super::entry::{self, Entries, Source};
-use super::{ACCESS_LIST_CONDITION, Project};
+use super::{CONDITION, HasAccessList};
 use crate::client::{self, Api};
-use crate::lifecycle::{Outcome, Reason, View};
+use crate::lifecycle::{Outcome, View};
 
 const SPOT_CHECKS: usize = 3;
 
@@ -19,7 +19,7 @@ pub enum Activation {
 
 impl Activation {
     /// Stops at the first entry that is not active.
-    pub async fn read(view: &View<'_, Project>, in_atlas: &Entries, api: &Api) -> client::Result<Self> {
+    pub async fn read<M: HasAccessList>(view: &View<'_, M>, in_atlas: &Entries, api: &Api) -> client::Result<Self> {
         for source in to_ask_about(view, in_atlas) {
             match api.access_entry_state(&source.to_string()).await?.as_deref() {
                 Some("ACTIVE") => {}
@@ -37,32 +37,30 @@ impl Activation {
         }
     }
 
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome<M: HasAccessList>(&self) -> Outcome {
         match self {
             Self::Complete => Outcome::Ready,
-            Self::Pending(source) => Outcome::waiting(
-                Reason::ProjectIPAccessListNotActive,
-                format!("Atlas is applying the access list entry {source}"),
-            ),
-            Self::Failed(source) => Outcome::retry(
-                Reason::ProjectIPAccessListNotCreatedInAtlas,
-                format!("Atlas failed to apply the access list entry {source}"),
-            ),
+            Self::Pending(source) => {
+                Outcome::waiting(M::PENDING, format!("Atlas is applying the access list entry {source}"))
+            }
+            Self::Failed(source) => {
+                Outcome::retry(M::FAILED, format!("Atlas failed to apply the access list entry {source}"))
+            }
         }
     }
 }
 
 /// The entry that the last pass stopped at comes first, so that a long list costs one call for each poll. Of those that
 /// were active when the spec was last applied, only a few are asked about, and other ones in each pass.
-pub(super) fn to_ask_about(view: &View<Project>, in_atlas: &Entries) -> Vec<Source> {
-    let condition = view.status().conditions.into_iter().find(|it| it.type_ == ACCESS_LIST_CONDITION);
+pub fn to_ask_about<M: HasAccessList>(view: &View<M>, in_atlas: &Entries) -> Vec<Source> {
+    let condition = M::conditions(view.status()).into_iter().find(|it| it.type_ == CONDITION);
     let named = condition.as_ref().and_then(|it| Some(it.message.split_once("access list entry ")?.1));
     // Trouble under an unedited spec means that entries were sent again, and there is no record of which.
     let is_repairing = view.is_unedited() && !condition.as_ref().is_some_and(Condition::is_true);
-    let applied = view.history.applied.as_ref().filter(|_| !is_repairing);
-    let were_active = entry::by_source(applied.map(entry::listed).unwrap_or_default());
+    let applied = if is_repairing { None } else { view.history.applied.as_ref() };
+    let were_active = entry::by_source(applied.map(M::listed).unwrap_or_default());
     let (mut doubtful, mut proven) = (Vec::new(), Vec::new());
-    for (source, entry) in entry::wanted(view.spec, view.now) {
+    for (source, entry) in entry::wanted(M::listed(view.spec), view.now) {
         if !in_atlas.contains_key(&source) {
             continue;
         }

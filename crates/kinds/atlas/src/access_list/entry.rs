@@ -8,7 +8,7 @@ use hawser_engine::Invalid;
 use ipnet::IpNet;
 use jiff::Timestamp;
 
-use crate::api::{AccessEntry, NEVER, ProjectSpec, instant};
+use crate::api::{AccessEntry, NEVER, instant};
 
 const LONGEST_COMMENT: usize = 80;
 
@@ -33,8 +33,10 @@ impl Source {
         let networks = entry.cidr_block.iter().chain(&entry.ip_address).map(network);
         let groups = entry.aws_security_group.iter().map(|group| Ok(Self::SecurityGroup(group.clone())));
         let mut sources = networks.chain(groups).collect::<Result<BTreeSet<_>, _>>()?;
-        (sources.pop_first().filter(|_| sources.is_empty()))
-            .ok_or_else(|| "set exactly one of ipAddress, cidrBlock and awsSecurityGroup".to_owned())
+        match sources.pop_first() {
+            Some(source) if sources.is_empty() => Ok(source),
+            _ => Err("set exactly one of ipAddress, cidrBlock and awsSecurityGroup".to_owned()),
+        }
     }
 
     pub fn entry(&self, comment: Option<String>, expiry: Option<Timestamp>) -> AccessEntry {
@@ -56,13 +58,9 @@ impl fmt::Display for Source {
     }
 }
 
-pub fn listed(spec: &ProjectSpec) -> &[AccessEntry] {
-    spec.project_ip_access_list.as_deref().unwrap_or_default()
-}
-
-/// The entries that a spec asks for at this time.
-pub fn wanted(spec: &ProjectSpec, now: Timestamp) -> Entries {
-    by_source(listed(spec).iter().filter(|entry| !is_expired(entry, now)))
+/// The entries that a list asks for at this time.
+pub fn wanted(listed: &[AccessEntry], now: Timestamp) -> Entries {
+    by_source(listed.iter().filter(|entry| !is_expired(entry, now)))
 }
 
 pub fn by_source<'a>(entries: impl IntoIterator<Item = &'a AccessEntry>) -> Entries {
@@ -81,21 +79,21 @@ pub fn is_expired(entry: &AccessEntry, now: Timestamp) -> bool {
     expiry(entry).is_some_and(|expiry| expiry <= now)
 }
 
-pub fn check(spec: &ProjectSpec) -> Vec<Invalid> {
+pub fn check(field: &str, listed: &[AccessEntry]) -> Vec<Invalid> {
     let faults = |(index, entry): (usize, &AccessEntry)| {
-        let path = format!("spec.projectIpAccessList[{index}]");
+        let path = format!("{field}[{index}]");
         let date = entry.delete_after_date.as_deref().filter(|date| *date != NEVER);
         let date = date.and_then(|date| instant(date).err());
         let date = date.map(|problem| Invalid::new(format!("{path}.deleteAfterDate"), problem));
         Source::of(entry).err().map(|problem| Invalid::new(path, problem)).into_iter().chain(date)
     };
-    listed(spec).iter().enumerate().flat_map(faults).collect()
+    listed.iter().enumerate().flat_map(faults).collect()
 }
 
-pub fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
+pub fn doubts(field: &str, listed: &[AccessEntry]) -> Vec<Invalid> {
     let (mut doubts, mut seen) = (Vec::new(), BTreeSet::new());
-    for (index, entry) in listed(spec).iter().enumerate() {
-        let path = format!("spec.projectIpAccessList[{index}]");
+    for (index, entry) in listed.iter().enumerate() {
+        let path = format!("{field}[{index}]");
         if let Ok(source) = Source::of(entry)
             && !seen.insert(source.clone())
         {

@@ -1,0 +1,251 @@
+//! A made-up kind whose access list and tags are independent parts, in the simulator.
+
+use hawser_engine::{Applied, Condition, Invalid, Reader, Report, Step, Verb, Writer};
+use hawser_test_kit::{Rig, settle};
+use kube::api::ObjectMeta;
+use serde_json::{Value, json};
+use simulated_atlas::{Atlas, Fault};
+
+use crate::access_list::entry::Entries;
+use crate::access_list::{self, AccessList, HasAccessList};
+use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag};
+use crate::client::{self, Api};
+use crate::lifecycle::fixture::{Draft, NOW};
+use crate::lifecycle::{
+    Because, CORRECT, Home, Installation, Managed, Outcome, Plan, Problem, Reason, View, with_records,
+};
+use crate::parts::Part;
+use crate::parts::document::Patch;
+use crate::parts::independent::{self, Independent, Parts};
+use crate::project::Project;
+use crate::testing::simulated_project;
+
+const TAGS_FAILED: Reason = Reason::Declared { name: "TagsFailed", condition: "TagsReady", advice: CORRECT };
+
+#[derive(Default)]
+struct Tags(Vec<Tag>);
+
+impl Part<Shop> for Tags {
+    type Action = Vec<Tag>;
+
+    const CONDITION: &'static str = "TagsReady";
+    const UNREAD: Reason = TAGS_FAILED;
+
+    async fn read(_: &View<'_, Shop>, api: &Api) -> client::Result<Self> {
+        Ok(Self(api.project().await?.tags))
+    }
+
+    fn plan(&self, view: &View<Shop>) -> Plan<Vec<Tag>> {
+        let Some(tags) = &view.spec.tags else { return Outcome::Ready.into() };
+        let Patch { body, changes } = Patch::between(&json!({"tags": self.0}), &json!({"tags": tags}));
+        let step = Step::new(Verb::Update, "tags", "").changing(changes).by(tags.clone());
+        Plan { steps: Vec::from_iter((!body.is_empty()).then_some(step)), outcome: Outcome::Ready }
+    }
+
+    async fn apply(&mut self, tags: Vec<Tag>, api: &Api) -> Result<(), Problem> {
+        self.0 = api.tag_project(&tags).await.because(TAGS_FAILED)?.tags;
+        Ok(())
+    }
+}
+
+struct Shop;
+
+#[derive(Default)]
+struct State {
+    tags: Independent<Tags>,
+    access_list: Independent<AccessList>,
+}
+
+enum Action {
+    Tags(Vec<Tag>),
+    AccessList(access_list::Action),
+}
+
+fn parts<'a>(view: &'a View<Shop>, state: &State) -> Parts<'a, Shop> {
+    let mut parts = Parts::of(view);
+    parts.add("/tags", &state.tags, Action::Tags);
+    parts.add("/projectIpAccessList", &state.access_list, Action::AccessList);
+    parts
+}
+
+async fn read(view: &View<'_, Shop>, api: &Api) -> State {
+    State { tags: independent::read(view, api).await, access_list: independent::read(view, api).await }
+}
+
+async fn apply(action: Action, state: &mut State, api: &Api) -> Applied {
+    match action {
+        Action::Tags(tags) => independent::apply::<Shop, _>(&mut state.tags, tags, api).await,
+        Action::AccessList(action) => independent::apply::<Shop, _>(&mut state.access_list, action, api).await,
+    }
+}
+
+impl Managed for Shop {
+    type Object = AtlasProject;
+    type Spec = ProjectSpec;
+    type Status = ProjectStatus;
+    type State = State;
+    type Action = Action;
+
+    const CONDITIONS: &'static [&'static str] = &["ShopReady"];
+
+    fn home(spec: &ProjectSpec, namespace: &str) -> Home {
+        Project::home(spec, namespace)
+    }
+
+    fn resource(_: &ProjectSpec) -> Option<String> {
+        None
+    }
+
+    fn has_resource(_: &ProjectStatus) -> bool {
+        true
+    }
+
+    fn exists(_: &State) -> bool {
+        true
+    }
+
+    fn check(_: &View<Self>) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    async fn observe(view: &View<'_, Self>, api: &Api, _: &Reader, _: &Installation) -> Result<State, Problem> {
+        Ok(read(view, api).await)
+    }
+
+    async fn find(_: &View<'_, Self>, _: &Api) -> client::Result<State> {
+        Ok(State::default())
+    }
+
+    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
+        parts(view, state).plan(Outcome::Ready.into())
+    }
+
+    fn plan_deletion(_: &View<Self>, _: &State) -> Plan<Action> {
+        Outcome::Ready.into()
+    }
+
+    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
+        Ok(apply(action, state, api).await)
+    }
+
+    fn status(view: &View<Self>, _: &State, _: &Outcome) -> ProjectStatus {
+        view.status()
+    }
+
+    fn report_parts(view: &View<Self>, state: &State) -> Report<()> {
+        parts(view, state).report
+    }
+}
+
+impl HasAccessList for Shop {
+    const FIELD: &'static str = Project::FIELD;
+    const PENDING: Reason = Project::PENDING;
+    const FAILED: Reason = Project::FAILED;
+
+    fn entries(spec: &ProjectSpec) -> Option<&[AccessEntry]> {
+        Project::entries(spec)
+    }
+
+    fn conditions(status: ProjectStatus) -> Vec<Condition> {
+        status.conditions
+    }
+
+    fn keep_newly_expired(_: &View<Self>, _: &mut Entries) {}
+}
+
+struct Scene {
+    atlas: Atlas,
+    api: Api,
+    draft: Draft,
+    state: State,
+    /// As the last pass reported them, after the checks that every kind has.
+    conditions: Vec<String>,
+}
+
+impl Scene {
+    async fn start() -> Self {
+        let (atlas, api) = simulated_project().await;
+        let draft = Draft::of(json!({"name": "shop", "tags": [{"key": "a", "value": "1"}]}));
+        Self { atlas, api, draft, state: State::default(), conditions: Vec::new() }
+    }
+
+    async fn writes_for(&mut self, networks: &[&str]) -> Vec<String> {
+        let entries: Value = networks.iter().map(|network| json!({"cidrBlock": network})).collect();
+        self.draft = self.draft.clone().edited(json!({"projectIpAccessList": entries}));
+        self.atlas.clear_requests();
+        for _ in 0..2 {
+            settle(self).await;
+            self.wait().await;
+        }
+        let made = self.atlas.writes().into_iter().filter(|write| write.status < 400);
+        made.map(|write| write.method.to_string()).collect()
+    }
+}
+
+impl Rig for Scene {
+    type Action = Action;
+    type Reason = Reason;
+
+    fn metadata(&mut self) -> &mut ObjectMeta {
+        &mut self.draft.metadata
+    }
+
+    async fn observe(&mut self) -> Result<(), Problem> {
+        let object = self.draft.object::<Shop>();
+        self.state = read(&View::of(&object, NOW.parse().unwrap()), &self.api).await;
+        Ok(())
+    }
+
+    fn plan(&self) -> Plan<Action> {
+        self.draft.viewed(|view| with_records(view, Shop::plan(view, &self.state)))
+    }
+
+    async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
+        Ok(apply(action, &mut self.state, &self.api).await)
+    }
+
+    fn report(&mut self, outcome: &Outcome) {
+        let conditions = self.draft.report::<Shop>(&self.state, outcome).conditions;
+        self.conditions = conditions[2..].iter().map(|it| format!("{}={}{}", it.type_, it.status, it.reason)).collect();
+    }
+
+    async fn wait(&mut self) {
+        self.atlas.advance().await;
+    }
+}
+
+#[tokio::test]
+async fn a_part_that_cannot_be_read_or_written_holds_up_no_other() {
+    for method in ["GET", "PATCH"] {
+        let mut scene = Scene::start().await;
+        scene.atlas.inject(Fault::error(400, "NO").method(method).path_ends_with(scene.api.project_id()).always());
+        assert_eq!(scene.writes_for(&["10.0.0.0/8"]).await, ["POST"]);
+        assert_eq!(
+            scene.conditions,
+            ["ShopReady=True", "TagsReady=FalseTagsFailed", "IPAccessListReady=True", "Ready=FalseTagsFailed"]
+        );
+        scene.atlas.clear_faults();
+        assert_eq!(scene.writes_for(&["10.0.0.0/8"]).await, ["PATCH"]);
+        assert_eq!(scene.conditions, ["ShopReady=True", "TagsReady=True", "IPAccessListReady=True", "Ready=True"]);
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_of_the_credentials_shows_in_the_part_that_met_it() {
+    let mut scene = Scene::start().await;
+    scene.atlas.inject(Fault::error(403, "NO").method("PATCH").always());
+    scene.writes_for(&[]).await;
+    assert_eq!(scene.conditions[..2], ["ShopReady=True", "TagsReady=FalseAtlasAPIAccessNotConfigured"]);
+}
+
+#[tokio::test]
+async fn the_history_of_a_part_advances_while_another_fails() {
+    let mut scene = Scene::start().await;
+    scene.atlas.inject(Fault::error(400, "NO").method("PATCH").always());
+    scene.writes_for(&["10.1.0.0/16"]).await;
+    assert_eq!(scene.writes_for(&["10.2.0.0/16"]).await, ["POST", "DELETE"]);
+    assert_eq!(scene.draft.viewed(|view: &View<Shop>| view.history.all().count()), 1);
+
+    scene.atlas.seed_access_list_entry(scene.api.project_id(), "10.1.0.0/16").unwrap();
+    assert_eq!(scene.writes_for(&["10.2.0.0/16"]).await, [""; 0], "the entry is no longer the object's");
+}
