@@ -119,8 +119,8 @@ pub fn addresses(strings: &ConnectionStrings, routes: &[&PrivateRoute]) -> BTree
     let peering = [&strings.private, &strings.private_srv, &None];
     let endpoints = (routes.iter())
         .map(|it| [&it.connection_string, &it.srv_connection_string, &it.srv_shard_optimized_connection_string]);
-    let routes = Some(peering).filter(|route| route.iter().any(|string| string.is_some())).into_iter().chain(endpoints);
-    for (number, route) in routes.enumerate() {
+    let has_peering = strings.private.is_some() || strings.private_srv.is_some();
+    for (number, route) in has_peering.then_some(peering).into_iter().chain(endpoints).enumerate() {
         for (kind, string) in ["Private", "PrivateSrv", "PrivateShard"].into_iter().zip(route) {
             put(kind, number, string);
         }

@@ -15,7 +15,7 @@ use crate::lifecycle::{View, secret_text};
 
 pub type Data = BTreeMap<String, ByteString>;
 
-/// A spec that names no password Secret leaves the password as it is.
+/// The login for the user's Secrets. A spec that names no password Secret leaves the password as it is.
 pub fn login<'a>(view: &'a View<User>, state: &'a State) -> Login<'a> {
     let mechanism = Mechanism::of(&profile::wanted(view, state));
     let password = match &state.password {

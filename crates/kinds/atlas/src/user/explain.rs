@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hawser_engine::Invalid;
 
-use super::profile::{self, Mechanism};
+use super::profile::{self, Mechanism, NO_METHOD};
 use super::{State, User};
 use crate::api::{Role, UserSpec};
 use crate::client::users::{Profile, UserScope};
@@ -17,7 +17,8 @@ pub fn losses(from: &Profile, to: &Profile) -> Vec<String> {
     if !lost_roles.is_empty() {
         losses.push(format!("the user loses {}", roles(&lost_roles)));
     }
-    let (lost, gained) = (only_in(&from.scopes, &to.scopes), only_in(&to.scopes, &from.scopes));
+    let lost = only_in(&from.scopes, &to.scopes);
+    let gained = only_in(&to.scopes, &from.scopes);
     if to.scopes.is_empty() && !lost.is_empty() {
         losses.push(format!("the user is no longer confined to {}", scopes(&lost)));
     } else if from.scopes.is_empty() && !gained.is_empty() {
@@ -39,7 +40,8 @@ pub fn losses(from: &Profile, to: &Profile) -> Vec<String> {
 
 /// The ways in which the user will still differ from its spec, each with the edit that would change that.
 pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
-    let (described, kept) = (profile::described(view.spec), profile::wanted(view, state));
+    let described = profile::described(view.spec);
+    let kept = profile::wanted(view, state);
     let mut remarks = Vec::new();
     if kept.roles != described.roles {
         remarks.push(format!(
@@ -88,21 +90,18 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
 
 pub fn doubts(spec: &UserSpec) -> Vec<Invalid> {
     let described = profile::described(spec);
-    let mut methods = profile::methods_in_use(&described);
+    let in_use = profile::methods(&described).into_iter().filter(|(_, method)| *method != NO_METHOD);
+    let mut methods: Vec<_> = in_use.map(|(field, _)| field).collect();
     if spec.password_secret_ref.as_ref().is_some_and(|secret| !secret.name.is_empty()) {
         methods.push("passwordSecretRef");
     }
     let mut doubts = Vec::new();
-    match methods[..] {
-        [] => doubts.push(Invalid::new(
-            "spec.passwordSecretRef",
-            "a new user needs this, or else awsIamType, oidcAuthType or x509Type",
-        )),
-        [_] => {}
-        [first, second, ..] => {
-            doubts
-                .push(Invalid::new(format!("spec.{second}"), format!("Atlas does not take it together with {first}")));
-        }
+    if methods.is_empty() {
+        let problem = "a new user needs this, or else awsIamType, oidcAuthType or x509Type";
+        doubts.push(Invalid::new("spec.passwordSecretRef", problem));
+    }
+    if let [first, second, ..] = methods[..] {
+        doubts.push(Invalid::new(format!("spec.{second}"), format!("Atlas does not take it together with {first}")));
     }
     if let Some(database) = profile::proper_database(spec).filter(|proper| *proper != profile::id(spec).database) {
         doubts.push(Invalid::new("spec.databaseName", format!("Atlas keeps such a user in {database}")));

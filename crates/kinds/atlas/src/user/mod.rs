@@ -143,8 +143,7 @@ impl Managed for User {
     }
 
     async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Problem> {
-        let unwritten =
-            |error: ClusterError| Problem::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error.to_string());
+        let unwritten = |error: ClusterError| Problem::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error);
         match action {
             Action::Put { id, profile, sends_password } => {
                 let before = state.users.get(&id);
@@ -179,7 +178,8 @@ impl Managed for User {
     }
 
     fn status(view: &View<Self>, state: &State, _: &Outcome) -> UserStatus {
-        let (mut status, id) = (view.status(), profile::id(view.spec));
+        let mut status = view.status();
+        let id = profile::id(view.spec);
         if state.sent || password::standing(view, state) == Standing::Inherited {
             status.password_version = state.password.as_ref().and_then(|password| password.version.clone());
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Effect, Reader};
+use hawser_engine::{Address, ClusterError, Reader, Step};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 
@@ -30,7 +30,8 @@ pub async fn observe(
     let this = Address::of(view.object);
     // Another user's read can show only that the wait goes on.
     if let Some(recent) = api.recent_overview(this.clone()) {
-        (state.project_name, state.clusters) = (recent.project_name.clone(), recent.clusters.clone());
+        state.project_name = recent.project_name.clone();
+        state.clusters = recent.clusters.clone();
         read_connections(view, &mut state, api, reader, directory).await?;
         if only_waits(view, &state) {
             return Ok(state);
@@ -44,17 +45,15 @@ pub async fn observe(
     };
     read_connections(view, &mut state, api, reader, directory).await?;
     if shared.is_none() && only_waits(view, &state) {
-        api.share_overview(
-            this,
-            Overview { project_name: state.project_name.clone(), clusters: state.clusters.clone() },
-        );
+        let overview = Overview { project_name: state.project_name.clone(), clusters: state.clusters.clone() };
+        api.share_overview(this, overview);
     }
     Ok(state)
 }
 
 fn only_waits(view: &View<User>, state: &State) -> bool {
     let plan = plan::plan(view, state);
-    matches!(plan.outcome, Outcome::Waiting(_)) && plan.steps.iter().all(|step| matches!(step.effect, Effect::Foreseen))
+    matches!(plan.outcome, Outcome::Waiting(_)) && !plan.steps.iter().any(Step::can_be_taken)
 }
 
 /// Reads all that does not depend on the project's clusters.
@@ -181,7 +180,8 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
         None => home.external_project,
     };
     let Some(project_id) = project_id else { return Ok(Ties::default()) };
-    let (heirs, mut ties) = (heirs(view, &project_id, reader).await?, Ties::default());
+    let heirs = heirs(view, &project_id, reader).await?;
+    let mut ties = Ties::default();
     for secret in own_secrets(view, &project_id, reader).await? {
         if secret.metadata.deletion_timestamp.is_none() && !is_needed(view, &heirs, &secret) {
             ties.secrets.push((Address::of(&secret), secret.uid().unwrap_or_default()));
@@ -189,7 +189,8 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
     }
     for address in heirs.get(&profile::id(view.spec)).into_iter().flatten() {
         if let Some(heir) = reader.get::<AtlasDatabaseUser>(address).await?.into_option() {
-            ties.bequests.extend(password::bequest(view, &heir, reader).await?.map(|edit| (address.clone(), edit)));
+            ties.bequests
+                .extend(password::note_for_heir(view, &heir, reader).await?.map(|edit| (address.clone(), edit)));
         }
     }
     Ok(ties)

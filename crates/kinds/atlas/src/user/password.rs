@@ -79,7 +79,7 @@ fn has_been_sent(view: &View<User>) -> bool {
 }
 
 /// The note that tells `heir` that Atlas has its password already, if that is so and it has not been told.
-pub async fn bequest(
+pub async fn note_for_heir(
     view: &View<'_, User>,
     heir: &AtlasDatabaseUser,
     reader: &Reader,

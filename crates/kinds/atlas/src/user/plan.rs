@@ -22,12 +22,8 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         return Outcome::retry(Reason::DatabaseUserInvalidSpec, problem).into();
     }
     let served = secrets::served_clusters(view, state);
-    let cluster_of = secrets::cluster_finder(&state.clusters);
-    let mut steps = secrets::deletions(view, state, "its cluster is gone", |secret| cluster_of(secret).is_none());
-    // These come after the user, so that a scope which is mistyped or refused costs no Secret.
-    let out_of_scope = secrets::deletions(view, state, "its cluster is out of scope", |secret| {
-        cluster_of(secret).is_some_and(|cluster| !served.iter().any(|served| served.name == cluster.name))
-    });
+    // Those out of scope go after the user is written, so that a scope which is mistyped or refused costs no Secret.
+    let (mut steps, out_of_scope) = secrets::prune(view, state, &served);
     let put = put(view, state, &id);
     let Plan { steps: mut later, outcome } = secrets::plan(view, state, &served);
     if outcome == Outcome::Ready {
@@ -37,7 +33,7 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         steps.extend(foreseen(put.into_iter().chain(out_of_scope).chain(later).collect()));
         return Plan { steps, outcome: Outcome::retry(Reason::DatabaseUserInvalidSpec, problem) };
     }
-    let just_changed = served.first().filter(|_| state.sent || put.is_some()).map(|cluster| &cluster.name);
+    let just_changed = if state.sent || put.is_some() { served.first().map(|cluster| &cluster.name) } else { None };
     let unlisted_scopes = if view.spec.scopes.is_none() { profile::wanted(view, state).scopes } else { Vec::new() };
     steps.extend(put.into_iter().chain(omitted::remember(view.metadata(), &unlisted_scopes)).chain(out_of_scope));
     let dates: omitted::Dates = omitted_expiry.into_iter().map(|date| (id.name.clone(), date)).collect();
@@ -48,14 +44,11 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
         return Plan { steps, outcome: Outcome::waiting(Reason::DeploymentAppliedDatabaseUsersChanges, message) };
     }
     steps.extend(later);
-    let is_unsettled =
-        |cluster: &&&Cluster| cluster.activity() != Activity::Idle || state.new_endpoints.have_yet_to_reach(cluster);
-    let outcome = match served.iter().find(is_unsettled).filter(|_| outcome == Outcome::Ready) {
-        Some(cluster) => {
-            Outcome::waiting(Reason::Settling, format!("the addresses of cluster {} may change", cluster.name))
-        }
-        None => outcome,
-    };
+    let is_settled = |it: &Cluster| it.activity() == Activity::Idle && !state.new_endpoints.have_yet_to_reach(it);
+    if let (Outcome::Ready, Some(cluster)) = (&outcome, served.iter().find(|cluster| !is_settled(cluster))) {
+        let message = format!("the addresses of cluster {} may change", cluster.name);
+        return Plan { steps, outcome: Outcome::waiting(Reason::Settling, message) };
+    }
     Plan { steps, outcome }
 }
 
@@ -63,15 +56,13 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
 /// for a date that was applied before it passed: one that is already past when it is set may be a slip.
 fn expire(view: &View<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
     let id = profile::id(view.spec);
-    let mut steps = secrets::deletions(view, state, "its user has expired", |_| true);
+    let mut steps =
+        Vec::from_iter(secrets::staying(view, state).map(|it| secrets::deletion(it, "its user has expired")));
     let lingers = state.users.values().any(|user| user.delete_after_date != Some(expiry));
     let applied = view.history.applied.as_ref();
     let was_announced = applied.is_some_and(|it| profile::id(it) == id && profile::expiry(it) == Some(expiry));
-    let is_reported = view
-        .status()
-        .conditions
-        .iter()
-        .any(|it| it.type_ == CONDITION && it.reason == Reason::DatabaseUserExpired.name());
+    let expired = Reason::DatabaseUserExpired.name();
+    let is_reported = view.status().conditions.iter().any(|it| it.type_ == CONDITION && it.reason == expired);
     let is_due = was_announced && !is_reported && state.users.contains_key(&id) && !state.heirs.contains_key(&id);
     let mut message = format!("the user expired at {expiry}");
     if lingers && is_due {
@@ -91,12 +82,13 @@ fn has_lost_its_database(view: &View<User>, state: &State, id: &UserId) -> bool 
 }
 
 fn obstacle(view: &View<User>, state: &State) -> Option<String> {
-    let unknown = profile::scoped_clusters(view.spec).find(|name| !state.clusters.iter().any(|it| it.name == *name));
+    let unknown = profile::missing_clusters(view, state).next();
     state.password_problem.clone().or(unknown.map(|name| format!("spec.scopes: the project has no cluster {name:?}")))
 }
 
 fn put(view: &View<User>, state: &State, id: &UserId) -> Option<Step<Action>> {
-    let (present, wanted) = (state.users.get(id).map(profile::normalized), profile::wanted(view, state));
+    let present = state.users.get(id).map(profile::normalized);
+    let wanted = profile::wanted(view, state);
     let mut changes = Change::between("", &json!(present), &json!(wanted));
     let standing = password::standing(view, state);
     let has_new_password = matches!(standing, Standing::Rotated | Standing::Unknown);

@@ -15,7 +15,7 @@ use crate::omitted;
 
 pub const ADMIN: &str = "admin";
 pub const EXTERNAL: &str = "$external";
-const NO_METHOD: &str = "NONE";
+pub const NO_METHOD: &str = "NONE";
 
 /// How a user proves who it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,12 @@ pub fn scoped_clusters(spec: &UserSpec) -> impl Iterator<Item = &str> {
     spec.scopes.iter().flatten().filter(|scope| scope.kind == ScopeKind::Cluster).map(|scope| scope.name.as_str())
 }
 
+/// The clusters that the spec's scopes name and the project lacks.
+pub fn missing_clusters<'a>(view: &View<'a, User>, state: &'a State) -> impl Iterator<Item = &'a str> {
+    let present: BTreeSet<_> = state.clusters.iter().map(|cluster| cluster.name.as_str()).collect();
+    scoped_clusters(view.spec).filter(move |name| !present.contains(name))
+}
+
 /// A user with no scopes reaches everything, and any other only what they name.
 pub fn reaches(scopes: &[UserScope], cluster: &str) -> bool {
     scopes.is_empty() || scopes.iter().any(|scope| scope.kind == ScopeKind::Cluster.as_str() && scope.name == cluster)
@@ -101,7 +107,8 @@ pub fn described(spec: &UserSpec) -> Profile {
 
 /// The user as Atlas is to have it.
 pub fn wanted(view: &View<User>, state: &State) -> Profile {
-    let (spec, described) = (view.spec, described(view.spec));
+    let spec = view.spec;
+    let described = described(spec);
     let Some(present) = state.users.get(&id(spec)).map(normalized) else {
         let scopes = if spec.scopes.is_some() { described.scopes.clone() } else { inherited_scopes(view, state) };
         let delete_after_date = described.delete_after_date.or(omitted_expiry(view, state));
@@ -191,10 +198,6 @@ pub fn proper_database(spec: &UserSpec) -> Option<&'static str> {
         Mechanism::Oidc if spec.oidc_auth_type.as_deref() == Some("IDP_GROUP") => Some(ADMIN),
         Mechanism::AwsIam | Mechanism::Certificate | Mechanism::Oidc => Some(EXTERNAL),
     }
-}
-
-pub fn methods_in_use(profile: &Profile) -> Vec<&'static str> {
-    methods(profile).into_iter().filter(|(_, method)| *method != NO_METHOD).map(|(field, _)| field).collect()
 }
 
 pub fn normalized(profile: &Profile) -> Profile {

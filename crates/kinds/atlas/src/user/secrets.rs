@@ -41,43 +41,29 @@ fn normalized(text: &str, longest: usize) -> String {
     runs.filter(|run| !run.is_empty()).collect::<Vec<_>>().join("-")
 }
 
-fn label_value(cluster: &str) -> String {
-    let is_valid = cluster.len() <= LONGEST_LABEL && cluster.ends_with(|c: char| c.is_ascii_alphanumeric());
-    if is_valid { cluster.to_owned() } else { normalized(cluster, LONGEST_LABEL) }
+/// What matches a Secret to its cluster: the cluster's name, as the Secret's [`CLUSTER_LABEL`] holds it.
+fn cluster_key(cluster: &Cluster) -> String {
+    let name = &cluster.name;
+    let is_valid = name.len() <= LONGEST_LABEL && name.ends_with(|c: char| c.is_ascii_alphanumeric());
+    if is_valid { name.clone() } else { normalized(name, LONGEST_LABEL) }
 }
 
-fn is_for(secret: &Secret, cluster: &Cluster) -> bool {
-    label(&secret.metadata, CLUSTER_LABEL) == Some(&label_value(&cluster.name))
+fn cluster_key_of(secret: &Secret) -> &str {
+    label(&secret.metadata, CLUSTER_LABEL).unwrap_or_default()
 }
 
-/// Finds the cluster that a Secret is for, without going through all of them each time.
-pub fn cluster_finder<'a>(clusters: &'a [Cluster]) -> impl Fn(&Secret) -> Option<&'a Cluster> {
-    let by_label: BTreeMap<_, _> = clusters.iter().rev().map(|cluster| (label_value(&cluster.name), cluster)).collect();
-    move |secret| by_label.get(label(&secret.metadata, CLUSTER_LABEL)?).copied()
-}
-
-/// Secrets, grouped by the cluster that they are for.
-struct ByCluster<'a>(BTreeMap<&'a str, Vec<&'a Secret>>);
-
-impl<'a> ByCluster<'a> {
-    fn new(secrets: impl Iterator<Item = &'a Secret>) -> Self {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for secret in secrets {
-            groups.entry(label(&secret.metadata, CLUSTER_LABEL).unwrap_or_default()).or_default().push(secret);
-        }
-        Self(groups)
+fn by_cluster_key<'a>(secrets: impl Iterator<Item = &'a Secret>) -> BTreeMap<String, Vec<&'a Secret>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for secret in secrets {
+        groups.entry(cluster_key_of(secret).to_owned()).or_default().push(secret);
     }
-
-    fn of(&self, cluster: &Cluster) -> impl Iterator<Item = &'a Secret> {
-        self.0.get(label_value(&cluster.name).as_str()).into_iter().flatten().copied()
-    }
+    groups
 }
 
-/// Labels name the project and cluster, and only the data names the user.
-pub fn is_own(view: &View<User>, project_id: &str, secret: &Secret) -> bool {
-    let is_ours =
-        |name: &str| name == view.spec.username || profile::earlier_ids(view).iter().any(|id| id.name == name);
-    is_of(secret, project_id, is_ours)
+/// Whether the Secret is the user's, under any name. Labels name the project and cluster, and only the data the user.
+fn is_own(view: &View<User>, state: &State, secret: &Secret) -> bool {
+    let was_called = |name: &str| profile::earlier_ids(view).iter().any(|id| id.name == name);
+    is_of(secret, &state.project_id, |name| name == view.spec.username || was_called(name))
 }
 
 pub fn is_of(secret: &Secret, project_id: &str, is_user: impl Fn(&str) -> bool) -> bool {
@@ -87,13 +73,12 @@ pub fn is_of(secret: &Secret, project_id: &str, is_user: impl Fn(&str) -> bool) 
 }
 
 pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> bool {
-    is_own(view, &state.project_id, secret) && secret_text(secret, "username") != Some(&view.spec.username)
+    is_own(view, state, secret) && secret_text(secret, "username") != Some(&view.spec.username)
 }
 
 /// The Secrets that the user has under its present name.
 fn current<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
-    let own = state.secrets.values().filter(|secret| is_own(view, &state.project_id, secret));
-    own.filter(|secret| secret_text(secret, "username") == Some(&view.spec.username))
+    state.secrets.values().filter(|secret| is_of(secret, &state.project_id, |name| name == view.spec.username))
 }
 
 /// The password that applications have been given.
@@ -106,48 +91,58 @@ pub fn password_in_use<'a>(view: &'a View<User>, state: &'a State) -> Option<&'a
 /// A Secret is made when the spec and Atlas both let the user reach the cluster. It goes only when Atlas does not and
 /// the spec names other clusters.
 pub fn served_clusters<'a>(view: &View<User>, state: &'a State) -> Vec<&'a Cluster> {
-    let (in_spec, in_atlas) = (profile::described(view.spec).scopes, profile::wanted(view, state).scopes);
+    let in_spec = profile::described(view.spec).scopes;
+    let in_atlas = profile::wanted(view, state).scopes;
     let names_no_cluster = profile::scoped_clusters(view.spec).next().is_none();
-    let secrets = ByCluster::new(current(view, state));
+    let with_secret: BTreeSet<_> = current(view, state).map(cluster_key_of).collect();
     let is_served = |cluster: &&Cluster| {
         let [by_spec, by_atlas] = [&in_spec, &in_atlas].map(|scopes| profile::reaches(scopes, &cluster.name));
-        let has_secret = secrets.of(cluster).next().is_some();
+        let has_secret = with_secret.contains(cluster_key(cluster).as_str());
         (by_spec && by_atlas) || (has_secret && (by_spec || by_atlas || names_no_cluster))
     };
     state.clusters.iter().filter(is_served).collect()
 }
 
-/// Different names can normalize to one, and a person may have used that name for something else.
+/// Whether the Secret that has the name for this cluster is not the user's connection to it. Different names can
+/// normalize to one, and a person may have used that name for something else.
 fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
+    if is_own(view, state, secret) {
+        return cluster_key_of(secret) != cluster_key(cluster);
+    }
+    let project = label(&secret.metadata, PROJECT_LABEL);
     let has_data = secret.data.as_ref().is_some_and(|data| !data.is_empty());
-    let is_a_connection = label(&secret.metadata, PROJECT_LABEL).is_some()
-        || secret_text(secret, "connectionStringStandardSrv").is_some();
-    let is_of_another_project = label(&secret.metadata, PROJECT_LABEL).is_some_and(|id| id != state.project_id);
+    let is_a_connection = project.is_some() || secret_text(secret, "connectionStringStandardSrv").is_some();
     let is_a_namesake = |user: &str| {
         let of_cluster = label(&secret.metadata, CLUSTER_LABEL).unwrap_or(&cluster.name);
         let has_this_name = name(&state.project_name, of_cluster, user) == secret.name_any();
-        user != view.spec.username && (has_this_name || is_of_another_project)
+        user != view.spec.username && (has_this_name || project.is_some_and(|id| id != state.project_id))
     };
-    match is_own(view, &state.project_id, secret) {
-        true => !is_for(secret, cluster),
-        false => (has_data && !is_a_connection) || secret_text(secret, "username").is_some_and(is_a_namesake),
+    (has_data && !is_a_connection) || secret_text(secret, "username").is_some_and(is_a_namesake)
+}
+
+/// The user's Secrets under all its names, but for those that are being deleted.
+pub fn staying<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
+    state.secrets.values().filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, state, it))
+}
+
+/// The deletions of the Secrets whose cluster is gone, and of those whose cluster is not among the `served`.
+pub fn prune(view: &View<User>, state: &State, served: &[&Cluster]) -> (Vec<Step<Action>>, Vec<Step<Action>>) {
+    let served: BTreeSet<_> = served.iter().map(|cluster| &cluster.name).collect();
+    // Of two clusters with one key, the first counts.
+    let clusters: BTreeMap<_, _> = state.clusters.iter().rev().map(|cluster| (cluster_key(cluster), cluster)).collect();
+    let mut gone = Vec::new();
+    let mut out_of_scope = Vec::new();
+    for secret in staying(view, state) {
+        match clusters.get(cluster_key_of(secret)) {
+            None => gone.push(deletion(secret, "its cluster is gone")),
+            Some(cluster) if served.contains(&cluster.name) => {}
+            Some(_) => out_of_scope.push(deletion(secret, "its cluster is out of scope")),
+        }
     }
+    (gone, out_of_scope)
 }
 
-pub fn deletions(
-    view: &View<User>,
-    state: &State,
-    why: &str,
-    is_unwanted: impl Fn(&Secret) -> bool,
-) -> Vec<Step<Action>> {
-    let own = state
-        .secrets
-        .values()
-        .filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, &state.project_id, it));
-    own.filter(|secret| is_unwanted(secret)).map(|secret| deletion(secret, why)).collect()
-}
-
-fn deletion(secret: &Secret, why: &str) -> Step<Action> {
+pub fn deletion(secret: &Secret, why: &str) -> Step<Action> {
     let address = Address::of(secret);
     Step::new(Verb::Delete, address.to_string(), why)
         .losing(SECRET_LOSS)
@@ -159,9 +154,8 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
     let mut plan = Plan::from(Outcome::Ready);
     let login = login(view, state);
     let is_unedited = view.is_unedited();
-    let of_present_name = ByCluster::new(current(view, state));
-    let staying = state.secrets.values().filter(|secret| secret.metadata.deletion_timestamp.is_none());
-    let of_earlier_names = ByCluster::new(staying.filter(|secret| is_of_earlier_name(view, state, secret)));
+    let of_present_name = by_cluster_key(current(view, state));
+    let of_earlier_names = by_cluster_key(staying(view, state).filter(|it| is_of_earlier_name(view, state, it)));
     for cluster in clusters {
         let name = name(&state.project_name, &cluster.name, &view.spec.username);
         if state.secrets.get(&name).is_some_and(|secret| is_somebody_elses(view, state, secret, cluster)) {
@@ -169,22 +163,24 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
             plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
             continue;
         }
-        let step_for = |name: &str| {
+        let data_for = |present| Some(Contents::of(state, &login, cluster, present)?.into_wanted(present));
+        let step_for = |name: &str, data| {
             let present = state.secrets.get(name);
-            let data = Contents::of(state, &login, cluster, present)?.into_wanted(present);
-            let step = write_step(secret(view, state, cluster, name, data), present);
-            Some(step.map(|step| step.repairing(present.is_some() && is_unedited)))
+            Some(
+                write_step(secret(view, state, cluster, name, data), present)?
+                    .repairing(present.is_some() && is_unedited),
+            )
         };
-        let Some(step) = step_for(&name) else { continue };
-        plan.steps.extend(step);
+        let Some(data) = data_for(state.secrets.get(&name)) else { continue };
+        plan.steps.extend(step_for(&name, data));
+        let key = cluster_key(cluster);
         // A project that is renamed in Atlas gives its Secrets new names, and applications still read the old ones.
-        let aliases = of_present_name.of(cluster).filter(|secret| secret.name_any() != name);
-        plan.steps.extend(aliases.filter_map(|alias| step_for(&alias.name_any())?));
-        let replaced = of_earlier_names.of(cluster).filter(|secret| secret.name_any() != name);
+        let aliases = of_present_name.get(&key).into_iter().flatten().filter(|secret| secret.name_any() != name);
+        plan.steps.extend(aliases.filter_map(|alias| step_for(&alias.name_any(), data_for(Some(alias))?)));
+        let replaced = of_earlier_names.get(&key).into_iter().flatten().filter(|secret| secret.name_any() != name);
         plan.steps.extend(replaced.map(|secret| deletion(secret, "a Secret of another name replaces it")));
     }
-    let to_come = profile::scoped_clusters(view.spec).filter(|name| !state.clusters.iter().any(|it| it.name == *name));
-    plan.steps.extend(to_come.map(|cluster| {
+    plan.steps.extend(profile::missing_clusters(view, state).map(|cluster| {
         let step = Step::new(Verb::Create, format!("connection Secret for cluster {cluster}"), "the user may use it");
         step.changing([Change::new("data", Shown::Absent, Shown::NotYetKnown)])
     }));
@@ -193,17 +189,19 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
 
 /// What the user's Secrets keep although a new one would differ, each with the way to change that.
 pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
-    let (login, scopes, mut remarks) = (login(view, state), profile::wanted(view, state).scopes, Vec::new());
+    let login = login(view, state);
+    let scopes = profile::wanted(view, state).scopes;
+    let mut remarks = Vec::new();
     if state.password.is_none() && state.password_problem.is_none() && !login.password.is_empty() {
         remarks.push(
             "spec.passwordSecretRef is left out, so the user and its Secrets keep their password; set it to change that"
                 .to_owned(),
         );
     }
-    let secrets = ByCluster::new(current(view, state));
+    let secrets = by_cluster_key(current(view, state));
     for cluster in served_clusters(view, state) {
         let proper_name = name(&state.project_name, &cluster.name, &view.spec.username);
-        for secret in secrets.of(cluster) {
+        for secret in secrets.get(&cluster_key(cluster)).into_iter().flatten() {
             let name = secret.name_any();
             if name != proper_name {
                 remarks.push(format!("Secret {name} is kept beside {proper_name}; delete it once nothing reads it"));
@@ -231,7 +229,7 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
 }
 
 fn secret(view: &View<User>, state: &State, cluster: &Cluster, name: &str, data: Data) -> Secret {
-    let labels = [CREDENTIALS_LABEL, (PROJECT_LABEL, &state.project_id), (CLUSTER_LABEL, &label_value(&cluster.name))];
+    let labels = [CREDENTIALS_LABEL, (PROJECT_LABEL, &state.project_id), (CLUSTER_LABEL, &cluster_key(cluster))];
     Secret {
         metadata: ObjectMeta {
             name: Some(name.to_owned()),
@@ -246,23 +244,21 @@ fn secret(view: &View<User>, state: &State, cluster: &Cluster, name: &str, data:
 }
 
 fn write_step(wanted: Secret, present: Option<&Secret>) -> Option<Step<Action>> {
-    let shown = |secret: Option<&Secret>, key: &String| secret.and_then(|it| it.data.as_ref()?.get(key).cloned());
-    let keys: BTreeSet<_> =
-        present.into_iter().chain([&wanted]).flat_map(|it| it.data.iter().flat_map(Data::keys)).collect();
-    let data = keys.into_iter().map(|key| (key, shown(present, key), shown(Some(&wanted), key)));
-    let data = data.filter(|(_, from, to)| from != to);
-    let data = data.map(|(key, from, to)| Change::new(format!("data.{key}"), Shown::of(from), Shown::of(to)).masked());
-    let labels =
-        wanted.labels().iter().filter(|(key, value)| present.and_then(|it| it.labels().get(*key)) != Some(value));
-    let changes: Vec<_> =
-        labels.map(|(key, value)| Change::set(format!("metadata.labels[{key}]"), value)).chain(data).collect();
+    let old = present.cloned().unwrap_or_default();
+    let labels = wanted.labels().iter().filter(|(key, value)| old.labels().get(*key) != Some(value));
+    let mut changes: Vec<_> =
+        labels.map(|(key, value)| Change::set(format!("metadata.labels[{key}]"), value)).collect();
+    for key in BTreeSet::from_iter(old.data.iter().chain(&wanted.data).flat_map(Data::keys)) {
+        let [from, to] = [&old, &wanted].map(|secret| Shown::of(secret.data.as_ref().and_then(|data| data.get(key))));
+        changes.extend((from != to).then(|| Change::new(format!("data.{key}"), from, to).masked()));
+    }
     let (verb, why) =
         present.map_or((Verb::Create, "the user may use this cluster"), |_| (Verb::Update, "it is out of date"));
     let step = Step::new(verb, Address::of(&wanted).to_string(), why).by(Action::WriteSecret(Box::new(wanted)));
     (!changes.is_empty()).then(|| step.changing(changes))
 }
 
-/// Other people's labels and annotations stay.
+/// Creates the Secret, or replaces the data of the one that is `present`. Other people's labels and annotations stay.
 pub async fn write(writer: &Writer, wanted: &Secret, present: Option<&Secret>) -> Result<Secret, ClusterError> {
     let address = Address::of(wanted);
     let Some(present) = present else { return writer.create(&address, wanted).await };
