@@ -161,10 +161,12 @@ impl Login {
 }
 
 fn challenge(reply: &Reply) -> Option<DigestClient> {
-    (reply.headers.get_all(WWW_AUTHENTICATE).iter())
-        .filter(|_| reply.status == StatusCode::UNAUTHORIZED)
-        .flat_map(|value| ChallengeParser::new(value.to_str().unwrap_or_default()))
-        .find_map(|challenge| DigestClient::try_from(&challenge.ok()?).ok())
+    if reply.status != StatusCode::UNAUTHORIZED {
+        return None;
+    }
+    let headers = reply.headers.get_all(WWW_AUTHENTICATE).iter();
+    let mut challenges = headers.flat_map(|value| ChallengeParser::new(value.to_str().unwrap_or_default()));
+    challenges.find_map(|challenge| DigestClient::try_from(&challenge.ok()?).ok())
 }
 
 fn header(text: &str) -> Result<HeaderValue> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hawser_engine::Reader;
 use reqwest::Method;
-use serde_json::Value;
+use serde::Serialize;
 
 use super::call::FIRST_VERSION;
 use super::{Api, Call, Result, unless, unless_there};
@@ -25,7 +25,7 @@ const IS_FLEX: &[&str] = &["CANNOT_USE_FLEX_CLUSTER_IN_CLUSTER_API", "CANNOT_USE
 const IS_NOT_FLEX: &[&str] = &["CANNOT_USE_NON_FLEX_CLUSTER_IN_FLEX_API"];
 
 documents! {
-    /// A cluster of any tier, as either API shows it.
+    /// A cluster of any tier, as either API shows it and as it is created.
     pub struct Cluster {
         pub name: String,
         pub state_name: Option<String>,
@@ -57,6 +57,14 @@ documents! {
         pub labels: Option<Vec<Label>>,
     }
 
+    /// A field that is `None` stays as Atlas has it.
+    pub struct ClusterPatch {
+        pub replication_specs: Option<Vec<Shard>>,
+        #[serde(flatten)]
+        pub settings: Settings,
+    }
+
+    /// Where a Flex or free cluster runs.
     pub struct SharedPlace {
         pub backing_provider_name: Option<String>,
         pub region_name: Option<String>,
@@ -96,6 +104,30 @@ documents! {
     }
 }
 
+/// The dedicated cluster that a shared one is to become.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum Upgrade {
+    FromFlex(Box<Cluster>),
+    /// This call has only the first version's shape.
+    FromFree {
+        name: String,
+        provider_backup_enabled: Option<bool>,
+        #[serde(rename = "diskSizeGB")]
+        disk_size_gb: Option<f64>,
+        provider_settings: DedicatedPlace,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DedicatedPlace {
+    pub provider_name: Option<String>,
+    pub region_name: Option<String>,
+    pub instance_size_name: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
     Free,
@@ -112,6 +144,17 @@ pub enum Activity {
     Busy,
 }
 
+impl Activity {
+    pub fn of(state_name: Option<&str>) -> Self {
+        match state_name {
+            Some("IDLE") => Self::Idle,
+            Some("CREATING") => Self::Creating,
+            Some("DELETING") => Self::Deleting,
+            _ => Self::Busy,
+        }
+    }
+}
+
 impl Cluster {
     pub fn tier(&self) -> Tier {
         let region = self.regions().next();
@@ -125,19 +168,13 @@ impl Cluster {
     }
 
     pub fn activity(&self) -> Activity {
-        match self.state_name.as_deref() {
-            Some("IDLE") => Activity::Idle,
-            Some("CREATING") => Activity::Creating,
-            Some("DELETING") => Activity::Deleting,
-            _ => Activity::Busy,
-        }
+        Activity::of(self.state_name.as_deref())
     }
 
     pub fn regions(&self) -> impl Iterator<Item = &Region> {
         self.replication_specs.iter().flat_map(|shard| &shard.region_configs)
     }
 
-    /// Where a Flex or free cluster runs.
     pub fn shared_place(&self) -> SharedPlace {
         let of_region = self.regions().next().map(|region| SharedPlace {
             backing_provider_name: region.backing_provider_name.clone(),
@@ -171,14 +208,10 @@ impl Api {
 
     /// Flex clusters are listed first: one that is upgraded meanwhile then shows twice, and not never.
     pub async fn clusters(&self) -> Result<Vec<Cluster>> {
-        let mut all: Vec<Cluster> = match self.is_government() {
-            true => Vec::new(),
-            false => {
-                self.fetch_all(Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[])).await?
-            }
-        };
-        let others: Vec<Cluster> =
-            self.fetch_all(Call::new("listClusters", Method::GET, READ_VERSION, CLUSTERS, &[])).await?;
+        let flex = Call::new("listFlexClusters", Method::GET, FLEX_VERSION, FLEX_CLUSTERS, &[]);
+        let others = Call::new("listClusters", Method::GET, READ_VERSION, CLUSTERS, &[]);
+        let mut all: Vec<Cluster> = if self.is_government() { Vec::new() } else { self.fetch_all(flex).await? };
+        let others: Vec<Cluster> = self.fetch_all(others).await?;
         all.retain(|flex| !others.iter().any(|other| other.name == flex.name));
         all.extend(others);
         Ok(all)
@@ -190,36 +223,34 @@ impl Api {
     }
 
     /// `None` when the cluster turns out to be there already. A name that only clashes with another's is an error.
-    pub async fn create_cluster(&self, tier: Tier, body: &Value) -> Result<Option<Cluster>> {
+    pub async fn create_cluster(&self, tier: Tier, cluster: &Cluster) -> Result<Option<Cluster>> {
         let call = match tier {
             Tier::Flex => Call::new("createFlexCluster", Method::POST, FLEX_VERSION, FLEX_CLUSTERS, &[]),
-            Tier::Free | Tier::Dedicated => Call::new("createCluster", Method::POST, WRITE_VERSION, CLUSTERS, &[]),
+            _ => Call::new("createCluster", Method::POST, WRITE_VERSION, CLUSTERS, &[]),
         };
-        unless_there(self.fetch(call.body(body)).await, self.cluster(body["name"].as_str().unwrap_or_default())).await
+        unless_there(self.fetch(call.body(cluster)).await, self.cluster(&cluster.name)).await
     }
 
-    pub async fn update_cluster(&self, tier: Tier, name: &str, patch: &Value) -> Result<Cluster> {
+    pub async fn update_cluster(&self, tier: Tier, name: &str, patch: &ClusterPatch) -> Result<Cluster> {
         let call = match tier {
             Tier::Flex => Call::new("updateFlexCluster", Method::PATCH, FLEX_VERSION, FLEX_CLUSTER, &[name]),
-            Tier::Free | Tier::Dedicated => Call::new("updateCluster", Method::PATCH, WRITE_VERSION, CLUSTER, &[name]),
+            _ => Call::new("updateCluster", Method::PATCH, WRITE_VERSION, CLUSTER, &[name]),
         };
         self.fetch(call.body(patch)).await
     }
 
-    pub async fn upgrade_cluster(&self, from: Tier, body: &Value) -> Result<()> {
-        let (operation, version, path) = match from {
-            Tier::Flex => ("upgradeFlexCluster", FLEX_VERSION, "groups/{project}/flexClusters:tenantUpgrade"),
+    pub async fn upgrade_cluster(&self, upgrade: &Upgrade) -> Result<()> {
+        let (operation, version, path) = match upgrade {
+            Upgrade::FromFlex(_) => ("upgradeFlexCluster", FLEX_VERSION, "groups/{project}/flexClusters:tenantUpgrade"),
             _ => ("upgradeFreeCluster", FIRST_VERSION, "groups/{project}/clusters/tenantUpgrade"),
         };
-        self.send(Call::new(operation, Method::POST, version, path, &[]).body(body)).await
+        self.send(Call::new(operation, Method::POST, version, path, &[]).body(upgrade)).await
     }
 
     pub async fn delete_cluster(&self, tier: Tier, name: &str) -> Result<()> {
         let call = match tier {
             Tier::Flex => Call::new("deleteFlexCluster", Method::DELETE, FLEX_VERSION, FLEX_CLUSTER, &[name]),
-            Tier::Free | Tier::Dedicated => {
-                Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name])
-            }
+            _ => Call::new("deleteCluster", Method::DELETE, DELETE_VERSION, CLUSTER, &[name]),
         };
         unless(ABSENT, self.send(call).await).map(drop)
     }

@@ -37,18 +37,12 @@ struct Refusal {
 
 impl AtlasError {
     pub(super) fn of(status: StatusCode, body: &[u8]) -> Self {
-        match serde_json::from_slice(body) {
-            // Atlas files a wrong key under this code, which would send the reader the wrong way.
-            Ok(Refusal { error_code, .. })
-                if status == StatusCode::UNAUTHORIZED && error_code == "UNEXPECTED_ERROR" =>
-            {
-                Self::Bare(status)
-            }
-            Ok(Refusal { error_code, detail }) => {
-                Self::Refused { status, code: shortened(&error_code), detail: shortened(&detail.unwrap_or_default()) }
-            }
-            Err(_) => Self::Bare(status),
+        let Ok(Refusal { error_code, detail }) = serde_json::from_slice(body) else { return Self::Bare(status) };
+        // Atlas files a wrong key under this code, which would send the reader the wrong way.
+        if status == StatusCode::UNAUTHORIZED && error_code == "UNEXPECTED_ERROR" {
+            return Self::Bare(status);
         }
+        Self::Refused { status, code: shortened(&error_code), detail: shortened(&detail.unwrap_or_default()) }
     }
 
     pub fn is(&self, codes: &[&str]) -> bool {
@@ -75,28 +69,22 @@ impl AtlasError {
 
     /// Whether Atlas does not accept the credentials, or does not let them do this.
     pub fn is_about_credentials(&self) -> bool {
-        match self {
-            Self::Refused { status, .. } | Self::Bare(status) => {
-                matches!(*status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
-            }
-            _ => false,
-        }
+        let (Self::Refused { status, .. } | Self::Bare(status)) = self else { return false };
+        matches!(*status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
     }
 
-    /// Atlas may quote a value that it refuses.
+    /// Masks a secret in the message, since Atlas may quote a value that it refuses.
     #[must_use]
     pub(super) fn without(mut self, secret: &str) -> Self {
-        if let Self::Refused { detail, .. } = &mut self {
+        let Self::Refused { detail, .. } = &mut self else { return self };
+        *detail = match detail.strip_suffix("...") {
             // Shortening may have cut a quotation in two, and its first part would not be recognised.
-            let cut = detail.strip_suffix("...").filter(|_| detail.len() >= MESSAGE_BYTES);
-            let masked = cut.unwrap_or(detail).replace(secret, "***");
-            *detail = match cut {
-                Some(_) => {
-                    format!("{}...", &masked[..masked.floor_char_boundary(masked.len().saturating_sub(secret.len()))])
-                }
-                None => masked,
-            };
-        }
+            Some(cut) if detail.len() >= MESSAGE_BYTES => {
+                let masked = cut.replace(secret, "***");
+                format!("{}...", &masked[..masked.floor_char_boundary(masked.len().saturating_sub(secret.len()))])
+            }
+            _ => detail.replace(secret, "***"),
+        };
         self
     }
 }

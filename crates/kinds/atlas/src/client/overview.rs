@@ -21,10 +21,9 @@ pub struct Overview {
 }
 
 /// By project id.
-#[derive(Default)]
-pub struct RecentOverviews(Mutex<HashMap<String, Recent>>);
+pub type RecentOverviews = Mutex<HashMap<String, Recent>>;
 
-struct Recent {
+pub struct Recent {
     overview: Arc<Overview>,
     read_at: Instant,
     seen_by: HashSet<Address>,
@@ -33,7 +32,7 @@ struct Recent {
 impl Api {
     /// What another user has just read, unless `user` has seen it. So each poll sees something newer than the last.
     pub fn recent_overview(&self, user: Address) -> Option<Arc<Overview>> {
-        let mut overviews = self.login.overviews.0.lock();
+        let mut overviews = self.login.overviews.lock();
         overviews.retain(|_, recent| recent.read_at.elapsed() < LIFETIME);
         let recent = overviews.get_mut(&self.project)?;
         recent.seen_by.insert(user).then(|| recent.overview.clone())
@@ -42,6 +41,6 @@ impl Api {
     /// Passes on what `user` has read for itself.
     pub fn share_overview(&self, user: Address, overview: Overview) {
         let recent = Recent { overview: Arc::new(overview), read_at: Instant::now(), seen_by: [user].into() };
-        self.login.overviews.0.lock().insert(self.project.clone(), recent);
+        self.login.overviews.lock().insert(self.project.clone(), recent);
     }
 }

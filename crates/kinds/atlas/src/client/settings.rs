@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::clusters::READ_VERSION;
 use super::{Api, Call, Result, unless};
@@ -43,6 +43,9 @@ documents! {
         /// Whether Atlas chooses the copies from the cluster's regions.
         pub auto_copy_settings_enabled: Option<bool>,
         pub policies: List<Policy>,
+        /// Whether an update applies its retention to existing snapshots. It is only ever sent.
+        #[serde(skip_deserializing)]
+        pub update_snapshots: Option<bool>,
     }
 
     pub struct ExportPolicy {
@@ -88,7 +91,7 @@ impl Api {
         self.fetch(call("getProcessArgs", Method::GET, PROCESS_ARGS, cluster)).await
     }
 
-    pub async fn update_process_args(&self, cluster: &str, patch: &Value) -> Result<()> {
+    pub async fn update_process_args(&self, cluster: &str, patch: &ProcessArgs) -> Result<()> {
         self.send(call("updateProcessArgs", Method::PATCH, PROCESS_ARGS, cluster).body(patch)).await
     }
 
@@ -96,7 +99,7 @@ impl Api {
         self.fetch(call("getBackupSchedule", Method::GET, SCHEDULE, cluster)).await
     }
 
-    pub async fn update_backup_schedule(&self, cluster: &str, patch: &Value) -> Result<()> {
+    pub async fn update_backup_schedule(&self, cluster: &str, patch: &Schedule) -> Result<()> {
         self.send(call("updateBackupSchedule", Method::PATCH, SCHEDULE, cluster).body(patch)).await
     }
 

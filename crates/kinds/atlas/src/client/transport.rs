@@ -1,7 +1,7 @@
 //! What all calls share: connections, logins, rate limits and metrics.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hawser_cloud::{Http, Reply};
@@ -25,7 +25,8 @@ pub struct Transport {
     pub(super) http: Http,
     pub(super) pacer: Option<Pacer>,
     throttle: Throttle,
-    turns: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
+    /// A lock for each project in which a call has its turn or waits for it.
+    turns: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
     calls: CloudCalls,
 }
 
@@ -80,19 +81,15 @@ impl Transport {
         sending: impl Future<Output = Result<Reply>>,
     ) -> Result<Vec<u8>> {
         self.throttle.admit(scope, Instant::now())?;
-        let result = sending.await.and_then(|reply| self.judge(scope, reply));
+        let result = sending.await.and_then(|reply| self.body_or_error(scope, reply));
         self.calls.count("atlas", operation, result.is_ok());
         result
     }
 
-    fn judge(&self, scope: &str, reply: Reply) -> Result<Vec<u8>> {
+    fn body_or_error(&self, scope: &str, reply: Reply) -> Result<Vec<u8>> {
         if matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
-            return Err(self.throttle.pause(
-                scope,
-                reply.retry_after(),
-                AtlasError::of(reply.status, &reply.body),
-                Instant::now(),
-            ));
+            let refusal = AtlasError::of(reply.status, &reply.body);
+            return Err(self.throttle.pause(scope, reply.retry_after(), refusal, Instant::now()));
         }
         self.throttle.note_answer(scope, Instant::now());
         if reply.status.is_success() { Ok(reply.body) } else { Err(AtlasError::of(reply.status, &reply.body)) }
@@ -102,10 +99,8 @@ impl Transport {
     pub(super) async fn take_turn(&self, project: &str) -> tokio::sync::OwnedMutexGuard<()> {
         let turn = {
             let mut turns = self.turns.lock();
-            turns.retain(|_, turn| turn.strong_count() > 0);
-            let turn = turns.get(project).and_then(Weak::upgrade).unwrap_or_default();
-            turns.insert(project.to_owned(), Arc::downgrade(&turn));
-            turn
+            turns.retain(|_, turn| Arc::strong_count(turn) > 1);
+            turns.entry(project.to_owned()).or_default().clone()
         };
         turn.lock_owned().await
     }

@@ -79,8 +79,10 @@ impl Api {
             Some(_) => about("updateDatabaseUser", Method::PATCH, id),
             None => Call::new("createDatabaseUser", Method::POST, FIRST_VERSION, "groups/{project}/databaseUsers", &[]),
         };
-        let sent = self.send(call.body(body)).await;
-        let sent = sent.map_err(|error| password.into_iter().fold(error, |it, text| it.without(text)));
+        let mut sent = self.send(call.body(body)).await;
+        if let Some(password) = password {
+            sent = sent.map_err(|error| error.without(password));
+        }
         if before.is_some() { sent.map(Some) } else { unless_there(sent, self.user(id)).await }
     }
 

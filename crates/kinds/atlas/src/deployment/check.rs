@@ -1,4 +1,4 @@
-//! Faults in a deployment that its schema lets through.
+//! Faults that the schemas let through, in a deployment and in its backup schedule and policy.
 
 use std::collections::BTreeSet;
 
@@ -6,19 +6,25 @@ use hawser_engine::Invalid;
 
 use super::topology::comparable_scaling;
 use super::{Deployment, process_args, target};
-use crate::api::{ClusterSpec, ClusterType, DeploymentSpec, Provider, RegionConfig};
+use crate::api::{ClusterSpec, ClusterType, PolicySpec, Provider, RegionConfig, ScheduleSpec};
 use crate::lifecycle::View;
 
 /// Far more than Atlas allows, and few enough to plan.
 const MOST_SHARDS: i64 = 200;
 /// A shard has at most 50 nodes.
 const MOST_REGIONS: usize = 50;
+/// Far more series and copies than a cluster has, and few enough to compare one list with another.
+const MOST_BACKUP_ITEMS: usize = 100;
 
 #[derive(Default)]
-struct Faults(Vec<Invalid>);
+pub struct Faults(pub Vec<Invalid>);
 
 impl Faults {
-    fn when(&mut self, holds: bool, path: impl Into<String>, problem: impl Into<String>) {
+    pub fn add(&mut self, path: impl Into<String>, problem: impl Into<String>) {
+        self.0.push(Invalid::new(path, problem));
+    }
+
+    pub fn when(&mut self, holds: bool, path: impl Into<String>, problem: impl Into<String>) {
         self.0.extend(holds.then(|| Invalid::new(path, problem)));
     }
 
@@ -30,16 +36,20 @@ impl Faults {
 }
 
 pub fn check(view: &View<Deployment>) -> Vec<Invalid> {
-    let (spec, mut faults) = (view.spec, Faults::default());
+    let spec = view.spec;
     if target::form_count(spec) != 1 {
         return vec![Invalid::new("spec", "set exactly one of deploymentSpec, flexSpec and serverlessSpec")];
     }
-    let form = form_path(spec);
+    let form = match (&spec.flex_spec, &spec.serverless_spec) {
+        (Some(_), _) => "spec.flexSpec",
+        (_, Some(_)) => "spec.serverlessSpec",
+        _ => "spec.deploymentSpec",
+    };
+    let mut faults = Faults::default();
+    let name_path = format!("{form}.name");
     match (target::cluster_name(spec), target::name_in_atlas(view)) {
-        (Some(name), Some(used)) => {
-            faults.when(name != used, format!("{form}.name"), format!("cannot change from {used:?}"));
-        }
-        _ => faults.when(true, format!("{form}.name"), "must be set"),
+        (Some(name), Some(used)) => faults.when(name != used, name_path, format!("cannot change from {used:?}")),
+        _ => faults.add(name_path, "must be set"),
     }
     faults.unique(format!("{form}.tags"), target::tags(spec).into_iter().flatten().map(|tag| tag.key));
     if let Some(place) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings) {
@@ -54,43 +64,23 @@ pub fn check(view: &View<Deployment>) -> Vec<Invalid> {
     faults.0
 }
 
-fn form_path(spec: &DeploymentSpec) -> &'static str {
-    match (&spec.flex_spec, &spec.serverless_spec) {
-        (Some(_), _) => "spec.flexSpec",
-        (_, Some(_)) => "spec.serverlessSpec",
-        _ => "spec.deploymentSpec",
-    }
-}
-
 fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
     let path = |field: &str| format!("spec.deploymentSpec.{field}");
     faults.unique(path("customZoneMapping"), cluster.custom_zone_mapping.iter().map(|mapping| &mapping.location));
     faults.unique(path("managedNamespaces"), cluster.managed_namespaces.iter().map(|it| (&it.db, &it.collection)));
-    let is_global = cluster.cluster_type == Some(ClusterType::Geosharded);
-    faults.when(
-        !cluster.managed_namespaces.is_empty() && !is_global,
-        path("managedNamespaces"),
-        "needs clusterType GEOSHARDED",
-    );
+    let lacks_zones = !cluster.managed_namespaces.is_empty() && cluster.cluster_type != Some(ClusterType::Geosharded);
+    faults.when(lacks_zones, path("managedNamespaces"), "needs clusterType GEOSHARDED");
 
     let counts = cluster.replication_specs.iter().map(|shard| shard.num_shards.unwrap_or_default().max(1));
     let too_many = counts.fold(0, i64::saturating_add) > MOST_SHARDS;
     faults.when(too_many, path("replicationSpecs"), format!("describes more than {MOST_SHARDS} shards"));
     for (index, shard) in cluster.replication_specs.iter().enumerate() {
-        let shard_path = path(&format!("replicationSpecs[{index}]"));
-        faults.when(
-            shard.num_shards.is_some_and(i64::is_negative),
-            format!("{shard_path}.numShards"),
-            "must not be negative",
-        );
-        faults.when(
-            shard.region_configs.len() > MOST_REGIONS,
-            format!("{shard_path}.regionConfigs"),
-            format!("has more than hawser's limit of {MOST_REGIONS} regions"),
-        );
-        faults.unique(format!("{shard_path}.regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
+        let path = |field: &str| path(&format!("replicationSpecs[{index}].{field}"));
+        faults.when(shard.num_shards.is_some_and(i64::is_negative), path("numShards"), "must not be negative");
+        faults.0.extend(Invalid::too_long(path("regionConfigs"), shard.region_configs.len(), MOST_REGIONS, "regions"));
+        faults.unique(path("regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
         for (index, region) in shard.region_configs.iter().enumerate() {
-            check_region(cluster, region, &format!("{shard_path}.regionConfigs[{index}]"), faults);
+            check_region(cluster, region, &path(&format!("regionConfigs[{index}]")), faults);
         }
     }
 }
@@ -111,4 +101,20 @@ fn check_region(cluster: &ClusterSpec, region: &RegionConfig, path: &str, faults
         let differs = comparable_scaling(first) != comparable_scaling(Some(own));
         faults.when(differs, format!("{path}.analyticsAutoScaling"), "must be the same in every region");
     }
+}
+
+pub fn check_schedule(spec: &ScheduleSpec) -> Vec<Invalid> {
+    let mut faults = Faults::default();
+    faults.when(spec.policy.name.is_empty(), "spec.policy.name", "must be set");
+    faults.when(spec.auto_export_enabled && spec.export.is_none(), "spec.export", "autoExportEnabled needs it");
+    let copies = spec.copy_settings.as_deref().unwrap_or_default();
+    faults.0.extend(Invalid::too_long("spec.copySettings", copies.len(), MOST_BACKUP_ITEMS, "items"));
+    for (index, copy) in copies.iter().enumerate() {
+        faults.when(copy.region_name.is_none(), format!("spec.copySettings[{index}].regionName"), "must be set");
+    }
+    faults.0
+}
+
+pub fn check_policy(spec: &PolicySpec) -> Option<Invalid> {
+    Invalid::too_long("spec.items", spec.items.len(), MOST_BACKUP_ITEMS, "items")
 }

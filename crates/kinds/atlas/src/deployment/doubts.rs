@@ -3,7 +3,8 @@
 use hawser_engine::Invalid;
 
 use super::catalog::{self, is_nvme, size_number};
-use super::{Target, target};
+use super::check::Faults;
+use super::{Target, process_args, target};
 use crate::api::{AutoScaling, Cloud, ClusterSpec, DeploymentSpec, HardwareSpec, Provider, RegionConfig};
 
 const CLUSTER: &str = "spec.deploymentSpec";
@@ -11,198 +12,186 @@ const CLOUDS: [Cloud; 3] = [Cloud::Aws, Cloud::Azure, Cloud::Gcp];
 const FIRST_PRIORITY: i64 = 7;
 const MOST_NODES: i64 = 50;
 
-#[derive(Default)]
-struct Doubts(Vec<Invalid>);
-
 pub fn doubts(spec: &DeploymentSpec) -> Vec<Invalid> {
-    let mut doubts = Doubts::default();
+    let mut doubts = Faults::default();
     if let Some(flex) = &spec.flex_spec {
         let place = &flex.provider_settings;
-        doubts.region_name("spec.flexSpec.providerSettings", place.backing_provider_name, &place.region_name);
+        check_region_name(
+            &mut doubts,
+            "spec.flexSpec.providerSettings",
+            place.backing_provider_name,
+            &place.region_name,
+        );
     }
     if let Some(place) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings)
         && let (Some(cloud), Some(name)) = (place.backing_provider_name, &place.region_name)
     {
-        doubts.region_name("spec.serverlessSpec.providerSettings", cloud, name);
+        check_region_name(&mut doubts, "spec.serverlessSpec.providerSettings", cloud, name);
     }
-    if let Some(cluster) = &spec.deployment_spec {
-        let is_dedicated = matches!(Target::of(spec), Some(Target::Dedicated(_)));
-        for (index, shard) in cluster.replication_specs.iter().enumerate() {
-            let path = format!("{CLUSTER}.replicationSpecs[{index}].regionConfigs");
-            for (index, region) in shard.region_configs.iter().enumerate() {
-                doubts.region(&format!("{path}[{index}]"), region);
-            }
-            if is_dedicated {
-                doubts.elections(&path, &shard.region_configs);
-                doubts.shared_tiers(&path, &shard.region_configs);
-            }
+    let Some(cluster) = &spec.deployment_spec else { return doubts.0 };
+    let is_dedicated = matches!(Target::of(spec), Some(Target::Dedicated(_)));
+    for (index, shard) in cluster.replication_specs.iter().enumerate() {
+        let path = format!("{CLUSTER}.replicationSpecs[{index}].regionConfigs");
+        for (index, region) in shard.region_configs.iter().enumerate() {
+            check_region(&mut doubts, &format!("{path}[{index}]"), region);
         }
         if is_dedicated {
-            doubts.features(spec, cluster);
+            check_elections(&mut doubts, &path, &shard.region_configs);
+            check_common_tiers(&mut doubts, &path, &shard.region_configs);
         }
+    }
+    if is_dedicated {
+        check_features(&mut doubts, spec, cluster);
     }
     doubts.0
 }
 
-impl Doubts {
-    fn add(&mut self, path: impl Into<String>, problem: impl Into<String>) {
-        self.0.push(Invalid::new(path, problem));
+fn check_region(doubts: &mut Faults, path: &str, region: &RegionConfig) {
+    let own_cloud = region.provider_name.and_then(Provider::cloud);
+    if let (Some(cloud), Some(name)) = (own_cloud.or(region.backing_provider_name), &region.region_name) {
+        check_region_name(doubts, path, cloud, name);
     }
-
-    fn region(&mut self, path: &str, region: &RegionConfig) {
-        let own_cloud = region.provider_name.and_then(Provider::cloud);
-        if let (Some(cloud), Some(name)) = (own_cloud.or(region.backing_provider_name), &region.region_name) {
-            self.region_name(path, cloud, name);
+    let Some(cloud) = own_cloud else {
+        let is_tenant = region.provider_name == Some(Provider::Tenant);
+        if is_tenant && region.electable_size().is_some_and(|tier| !is_shared(tier)) {
+            let problem = "TENANT has only M0, M2 and M5; for a dedicated tier, name the cloud in providerName";
+            doubts.add(format!("{path}.electableSpecs.instanceSize"), problem);
         }
-        let Some(cloud) = own_cloud else {
-            let is_tenant = region.provider_name == Some(Provider::Tenant);
-            if is_tenant && region.electable_size().is_some_and(|tier| !is_shared(tier)) {
-                let problem = "TENANT has only M0, M2 and M5; for a dedicated tier, name the cloud in providerName";
-                self.add(format!("{path}.electableSpecs.instanceSize"), problem);
-            }
-            return;
-        };
-        for (field, nodes) in region.nodes() {
-            self.hardware(&format!("{path}.{field}"), cloud, nodes);
-        }
-        if let Some(scaling) = &region.auto_scaling {
-            self.scaling(&format!("{path}.autoScaling.compute"), cloud, scaling, region.electable_size());
-        }
-        if let Some(scaling) = &region.analytics_auto_scaling {
-            let tier = region.analytics_specs.as_ref().and_then(|nodes| nodes.instance_size.as_deref());
-            self.scaling(&format!("{path}.analyticsAutoScaling.compute"), cloud, scaling, tier);
-        }
+        return;
+    };
+    for (field, nodes) in region.nodes() {
+        check_hardware(doubts, &format!("{path}.{field}"), cloud, nodes);
     }
+    if let Some(scaling) = &region.auto_scaling {
+        check_scaling(doubts, &format!("{path}.autoScaling.compute"), cloud, scaling, region.electable_size());
+    }
+    if let Some(scaling) = &region.analytics_auto_scaling {
+        let tier = region.analytics_specs.as_ref().and_then(|nodes| nodes.instance_size.as_deref());
+        check_scaling(doubts, &format!("{path}.analyticsAutoScaling.compute"), cloud, scaling, tier);
+    }
+}
 
-    fn region_name(&mut self, path: &str, cloud: Cloud, name: &str) {
-        let has = |cloud: Cloud| catalog::regions(cloud).any(|known| known == name);
-        if has(cloud) {
-            return;
-        }
-        let hint = match CLOUDS.into_iter().find(|other| has(*other)) {
-            Some(other) => format!("; it is a region of {}", other.as_str()),
-            None => suggestion(atlas_spelling(cloud, name).or_else(|| nearest(name, catalog::regions(cloud)))),
-        };
-        self.add(
-            format!("{path}.regionName"),
-            format!("{name:?} is not a known Atlas region of {}{hint}", cloud.as_str()),
+fn check_region_name(doubts: &mut Faults, path: &str, cloud: Cloud, name: &str) {
+    let has = |cloud: Cloud| catalog::regions(cloud).any(|known| known == name);
+    if has(cloud) {
+        return;
+    }
+    let hint = match CLOUDS.into_iter().find(|other| has(*other)) {
+        Some(other) => format!("; it is a region of {}", other.as_str()),
+        None => suggestion(atlas_spelling(cloud, name).or_else(|| nearest(name, catalog::regions(cloud)))),
+    };
+    let problem = format!("{name:?} is not a known Atlas region of {}{hint}", cloud.as_str());
+    doubts.add(format!("{path}.regionName"), problem);
+}
+
+/// Returns whether the tier is known.
+fn check_tier(doubts: &mut Faults, path: String, cloud: Cloud, tier: &str) -> bool {
+    let has = |cloud: Cloud| catalog::tiers(cloud).any(|known| known == tier);
+    if has(cloud) {
+        return true;
+    }
+    if is_shared(tier) {
+        doubts.add(path, format!("{tier} needs providerName TENANT, with the cloud in backingProviderName"));
+    } else if CLOUDS.into_iter().any(has) {
+        doubts.add(path, format!("{tier} is not a known tier on {}", cloud.as_str()));
+    } else {
+        let hint = suggestion(nearest(&tier.replace(['O', 'o'], "0"), catalog::tiers(cloud)));
+        doubts.add(path, format!("{tier:?} is not a known tier{hint}"));
+    }
+    false
+}
+
+fn check_hardware(doubts: &mut Faults, path: &str, cloud: Cloud, nodes: &HardwareSpec) {
+    let is_out_of_range = nodes.node_count.is_some_and(|count| !(0..=MOST_NODES).contains(&count));
+    doubts.when(is_out_of_range, format!("{path}.nodeCount"), format!("must be from 0 to {MOST_NODES}"));
+    let Some(tier) = nodes.instance_size.as_deref() else { return };
+    if !check_tier(doubts, format!("{path}.instanceSize"), cloud, tier) {
+        return;
+    }
+    let is_provisioned = nodes.ebs_volume_type.as_deref() == Some("PROVISIONED");
+    if cloud == Cloud::Aws && is_provisioned && size_number(tier) < Some(30) {
+        let problem = format!("PROVISIONED needs M30 or larger, and the tier is {tier}");
+        doubts.add(format!("{path}.ebsVolumeType"), problem);
+    }
+    if cloud == Cloud::Azure && nodes.disk_iops > Some(0) && size_number(tier) < Some(40) {
+        doubts.add(format!("{path}.diskIOPS"), format!("on AZURE it needs M40 or larger, and the tier is {tier}"));
+    }
+}
+
+fn check_scaling(doubts: &mut Faults, path: &str, cloud: Cloud, scaling: &AutoScaling, tier: Option<&str>) {
+    let Some(compute) = scaling.compute.as_ref().filter(|compute| compute.enabled == Some(true)) else { return };
+    if tier.is_some_and(is_nvme) {
+        doubts.add(format!("{path}.enabled"), "Atlas does not autoscale an NVMe tier");
+        return;
+    }
+    let mut bound = |field: &str, bound: &Option<String>, needed_by: &str| {
+        doubts.when(bound.is_none(), format!("{path}.{field}"), format!("{needed_by} needs it"));
+        let bound = bound.as_deref()?;
+        if check_tier(doubts, format!("{path}.{field}"), cloud, bound) { size_number(bound) } else { None }
+    };
+    let most = bound("maxInstanceSize", &compute.max_instance_size, "compute autoscaling");
+    if compute.scale_down_enabled == Some(true) {
+        let least = bound("minInstanceSize", &compute.min_instance_size, "scaleDownEnabled");
+        doubts.when(
+            most.is_some() && least > most,
+            format!("{path}.minInstanceSize"),
+            "is larger than maxInstanceSize",
         );
     }
+}
 
-    /// Returns whether the tier is known.
-    fn tier(&mut self, path: String, cloud: Cloud, tier: &str) -> bool {
-        let has = |cloud: Cloud| catalog::tiers(cloud).any(|known| known == tier);
-        if has(cloud) {
-            return true;
-        }
-        if is_shared(tier) {
-            self.add(path, format!("{tier} needs providerName TENANT, with the cloud in backingProviderName"));
-        } else if CLOUDS.into_iter().any(has) {
-            self.add(path, format!("{tier} is not a known tier on {}", cloud.as_str()));
+fn check_elections(doubts: &mut Faults, path: &str, regions: &[RegionConfig]) {
+    let voters = |region: &RegionConfig| region.electable_specs.as_ref().map_or(Some(0), |nodes| nodes.node_count);
+    // A count that is left out is Atlas's, so nothing is known of the total.
+    let Some(counts) = regions.iter().map(voters).collect::<Option<Vec<_>>>() else { return };
+    let total = counts.iter().copied().fold(0, i64::saturating_add);
+    if !regions.is_empty() && !matches!(total, 3 | 5 | 7) {
+        doubts.add(path, format!("has {total} electable nodes, and a shard needs 3, 5 or 7"));
+    }
+    let voting = counts.iter().filter(|count| **count > 0).count();
+    let mut free: Vec<_> = (1..=FIRST_PRIORITY).rev().take(voting).collect();
+    let expected = free.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
+    for (index, (region, count)) in regions.iter().zip(counts).enumerate() {
+        let (Some(priority), 1..) = (region.priority, count) else { continue };
+        if free.contains(&priority) {
+            free.retain(|other| *other != priority);
         } else {
-            let hint = suggestion(nearest(&tier.replace(['O', 'o'], "0"), catalog::tiers(cloud)));
-            self.add(path, format!("{tier:?} is not a known tier{hint}"));
-        }
-        false
-    }
-
-    fn hardware(&mut self, path: &str, cloud: Cloud, nodes: &HardwareSpec) {
-        if nodes.node_count.is_some_and(|count| !(0..=MOST_NODES).contains(&count)) {
-            self.add(format!("{path}.nodeCount"), format!("must be from 0 to {MOST_NODES}"));
-        }
-        let Some(tier) = nodes.instance_size.as_deref() else { return };
-        if !self.tier(format!("{path}.instanceSize"), cloud, tier) {
-            return;
-        }
-        let is_provisioned = nodes.ebs_volume_type.as_deref() == Some("PROVISIONED");
-        if cloud == Cloud::Aws && is_provisioned && size_number(tier) < Some(30) {
-            self.add(
-                format!("{path}.ebsVolumeType"),
-                format!("PROVISIONED needs M30 or larger, and the tier is {tier}"),
-            );
-        }
-        if cloud == Cloud::Azure && nodes.disk_iops > Some(0) && size_number(tier) < Some(40) {
-            self.add(format!("{path}.diskIOPS"), format!("on AZURE it needs M40 or larger, and the tier is {tier}"));
+            let problem = format!("is {priority}, and the regions with electable nodes must have {expected}");
+            doubts.add(format!("{path}[{index}].priority"), problem);
         }
     }
+}
 
-    fn scaling(&mut self, path: &str, cloud: Cloud, scaling: &AutoScaling, tier: Option<&str>) {
-        let Some(compute) = scaling.compute.as_ref().filter(|compute| compute.enabled == Some(true)) else { return };
-        if tier.is_some_and(is_nvme) {
-            self.add(format!("{path}.enabled"), "Atlas does not autoscale an NVMe tier");
-            return;
-        }
-        let mut bound = |field: &str, bound: &Option<String>, needed_by: &str| {
-            let path = format!("{path}.{field}");
-            match bound {
-                Some(bound) if self.tier(path.clone(), cloud, bound) => return size_number(bound),
-                Some(_) => {}
-                None => self.add(path, format!("{needed_by} needs it")),
-            }
-            None
-        };
-        let most = bound("maxInstanceSize", &compute.max_instance_size, "compute autoscaling");
-        if compute.scale_down_enabled != Some(true) {
-            return;
-        }
-        let least = bound("minInstanceSize", &compute.min_instance_size, "scaleDownEnabled");
-        if most.is_some() && least > most {
-            self.add(format!("{path}.minInstanceSize"), "is larger than maxInstanceSize");
-        }
-    }
-
-    fn elections(&mut self, path: &str, regions: &[RegionConfig]) {
-        let voters = |region: &RegionConfig| region.electable_specs.as_ref().map_or(Some(0), |nodes| nodes.node_count);
-        // A count that is left out is Atlas's, so nothing is known of the total.
-        let Some(counts) = regions.iter().map(voters).collect::<Option<Vec<_>>>() else { return };
-        let total = counts.iter().copied().fold(0, i64::saturating_add);
-        if !regions.is_empty() && !matches!(total, 3 | 5 | 7) {
-            self.add(path, format!("has {total} electable nodes, and a shard needs 3, 5 or 7"));
-        }
-        let voting = counts.iter().filter(|count| **count > 0).count();
-        let mut free: Vec<_> = (1..=FIRST_PRIORITY).rev().take(voting).collect();
-        let expected = free.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
-        for (index, (region, count)) in regions.iter().zip(counts).enumerate() {
-            let (Some(priority), 1..) = (region.priority, count) else { continue };
-            if free.contains(&priority) {
-                free.retain(|other| *other != priority);
-            } else {
-                let problem = format!("is {priority}, and the regions with electable nodes must have {expected}");
-                self.add(format!("{path}[{index}].priority"), problem);
+/// A shard has one tier for its electable and read-only nodes, and one for its analytics nodes.
+fn check_common_tiers(doubts: &mut Faults, path: &str, regions: &[RegionConfig]) {
+    let mut operational = None;
+    let mut analytics = None;
+    for (index, region) in regions.iter().enumerate() {
+        for (field, nodes) in region.nodes().filter(|(_, nodes)| nodes.node_count != Some(0)) {
+            let Some(tier) = nodes.instance_size.as_deref() else { continue };
+            let first = if field == "analyticsSpecs" { &mut analytics } else { &mut operational };
+            let first = *first.get_or_insert(tier);
+            if first != tier {
+                let problem = format!("is {tier}, and must be {first} like the shard's other such nodes");
+                doubts.add(format!("{path}[{index}].{field}.instanceSize"), problem);
             }
         }
     }
+}
 
-    /// A shard has one tier for its electable and read-only nodes, and one for its analytics nodes.
-    fn shared_tiers(&mut self, path: &str, regions: &[RegionConfig]) {
-        let (mut operational, mut analytics) = (None, None);
-        for (index, region) in regions.iter().enumerate() {
-            for (field, nodes) in region.nodes().filter(|(_, nodes)| nodes.node_count != Some(0)) {
-                let Some(tier) = nodes.instance_size.as_deref() else { continue };
-                let first = if field == "analyticsSpecs" { &mut analytics } else { &mut operational };
-                let first = *first.get_or_insert(tier);
-                if first != tier {
-                    let problem = format!("is {tier}, and must be {first} like the shard's other such nodes");
-                    self.add(format!("{path}[{index}].{field}.instanceSize"), problem);
-                }
-            }
+fn check_features(doubts: &mut Faults, spec: &DeploymentSpec, cluster: &ClusterSpec) {
+    let backups = format!("{CLUSTER}.backupEnabled");
+    if cluster.backup_enabled != Some(true) {
+        if target::regions(cluster).filter_map(RegionConfig::electable_size).any(is_nvme) {
+            doubts.add(backups, "an NVMe tier needs it to be true");
+        } else if cluster.pit_enabled == Some(true) {
+            doubts.add(backups, "pitEnabled needs it to be true");
         }
     }
-
-    fn features(&mut self, spec: &DeploymentSpec, cluster: &ClusterSpec) {
-        let backups = format!("{CLUSTER}.backupEnabled");
-        if cluster.backup_enabled != Some(true) {
-            if target::regions(cluster).filter_map(RegionConfig::electable_size).any(is_nvme) {
-                self.add(backups, "an NVMe tier needs it to be true");
-            } else if cluster.pit_enabled == Some(true) {
-                self.add(backups, "pitEnabled needs it to be true");
-            }
-        }
-        let grows_disk = |region: &RegionConfig| region.auto_scaling.as_ref()?.disk.as_ref()?.enabled;
-        let retention = super::process_args::of(spec).and_then(|args| args.oplog_min_retention_hours);
-        if retention > Some(0.0) && target::regions(cluster).find_map(grows_disk) == Some(false) {
-            self.add("spec.processArgs.oplogMinRetentionHours", "needs autoScaling.diskGB.enabled");
-        }
+    let grows_disk = |region: &RegionConfig| region.auto_scaling.as_ref()?.disk.as_ref()?.enabled;
+    let retention = process_args::of(spec).and_then(|args| args.oplog_min_retention_hours);
+    if retention > Some(0.0) && target::regions(cluster).find_map(grows_disk) == Some(false) {
+        doubts.add("spec.processArgs.oplogMinRetentionHours", "needs autoScaling.diskGB.enabled");
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a comparison with Atlas finds besides changes: what they lose, and what is left alone.
+//! What a comparison with Atlas finds besides changes: what they lose, and what is left alone or refused.
 //!
 //! A loss needs an edit in its own direction: an earlier spec of the object must have had more. An adopted cluster has
 //! no earlier spec, and drift changes none, so neither can lose anything, however often the spec is applied.
@@ -8,7 +8,10 @@ use std::fmt::Display;
 
 use crate::lifecycle::{History, Memo};
 
-#[derive(Clone, Default)]
+/// On, off, or not set.
+type Switch = Option<bool>;
+
+#[derive(Default)]
 pub struct Findings {
     /// What the changes lose, one sentence each.
     pub losses: Vec<String>,
@@ -17,14 +20,10 @@ pub struct Findings {
     /// Fields whose edit or removal is left alone. The history soon forgets an edit, so the memo keeps these.
     pub unapplied: BTreeSet<String>,
     remembered: BTreeSet<String>,
-}
-
-/// A switch that protects something while it is on.
-pub struct Switch {
-    pub field: &'static str,
-    pub present: Option<bool>,
-    pub asked: Option<bool>,
-    pub earlier: History<Option<bool>>,
+    /// Why a difference cannot be written as the spec stands. The cluster is not ready.
+    pub refused: Option<String>,
+    /// Whether the changes switch disk autoscaling off, which Atlas takes only once the oplog has no least retention.
+    pub stops_disk_autoscaling: bool,
 }
 
 impl Findings {
@@ -47,6 +46,24 @@ impl Findings {
         ));
     }
 
+    /// The value to send where going from `present` to `asked` is a `loss`: `asked` after an edit, and otherwise none.
+    /// Either way it is named.
+    pub fn if_edited<T: Display>(
+        &mut self,
+        is_edited: bool,
+        field: &str,
+        present: T,
+        asked: T,
+        loss: &str,
+    ) -> Option<T> {
+        if !is_edited {
+            self.leave_value(field, present, asked);
+            return None;
+        }
+        self.lose(loss);
+        Some(asked)
+    }
+
     /// Names an edit that is left alone, if it was made since the last applied spec or has been named before.
     pub fn leave_edit(&mut self, field: &str, is_new: bool, remark: String) {
         if is_new || self.remembered.contains(field) {
@@ -55,22 +72,18 @@ impl Findings {
         }
     }
 
-    /// The value to give a switch. Only an edit to `false` turns it off, and `None` leaves it as it is.
-    pub fn switch(&mut self, Switch { field, present, asked, earlier }: Switch, loss: &str) -> Option<bool> {
-        if present != Some(true) || asked == Some(true) {
-            return asked;
+    /// The value to send for a switch that protects something while it is on. Only an edit to `false` turns it off.
+    pub fn switch(&mut self, field: &str, is_on: bool, asked: Switch, earlier: History<Switch>, loss: &str) -> Switch {
+        match asked {
+            Some(false) if is_on => self.if_edited(earlier.had(|it| *it != Some(false)), field, true, false, loss),
+            None if is_on => {
+                let remark =
+                    format!("{field} was dropped from the spec and stays on; set it to false to switch it off");
+                self.leave_edit(field, earlier.had(|it| *it == Some(true)), remark);
+                None
+            }
+            _ => asked,
         }
-        if asked.is_none() {
-            let remark = format!("{field} was dropped from the spec and stays on; set it to false to switch it off");
-            self.leave_edit(field, earlier.had(|it| *it == Some(true)), remark);
-            return None;
-        }
-        if earlier.had(|it| *it != Some(false)) {
-            self.lose(loss);
-            return asked;
-        }
-        self.leave_value(field, true, false);
-        None
     }
 
     pub fn loss(&self) -> Option<String> {

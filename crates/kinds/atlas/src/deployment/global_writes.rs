@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hawser_engine::{Change, Step, Verb};
 use serde_json::{Value, json};
 
-use super::cluster::cluster_history;
+use super::comparison::Comparison;
 use super::{Action, Deployment};
 use crate::api::{
     ClusterSpec, ClusterType, DeploymentSpec, DeploymentStatus, ManagedNamespace, NamespaceStatus, ZoneMapping,
@@ -13,26 +13,24 @@ use crate::api::{
 };
 use crate::client::clusters::Cluster;
 use crate::client::settings::GlobalWrites;
-use crate::lifecycle::{History, Memo, Outcome, Plan, Reason, View};
+use crate::lifecycle::{Outcome, Plan, Reason, View};
 
 /// The reason under which a failed read is filed; `None` when no read is needed.
 pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reason> {
-    let (spec, history) = (view.spec.deployment_spec.as_ref()?, cluster_history(view));
-    let is_global = |type_| type_ == Some(ClusterType::Geosharded);
+    let Comparison { spec, history, .. } = Comparison::new(view, view.spec.deployment_spec.as_ref()?, cluster);
     // Atlas has no such document until the cluster is global, and what it never had needs no removing.
-    let is_due = is_global(cluster.settings.cluster_type) || !is_global(spec.cluster_type);
-    let uses = |test: fn(&ClusterSpec) -> bool| {
-        is_due && (test(spec) || (is_global(cluster.settings.cluster_type) && history.had(|earlier| test(earlier))))
+    let uses = |test: fn(&ClusterSpec) -> bool| match cluster.settings.cluster_type {
+        Some(ClusterType::Geosharded) => test(spec) || history.had(|earlier| test(earlier)),
+        _ => test(spec) && spec.cluster_type != Some(ClusterType::Geosharded),
     };
-    let mappings = uses(|spec| !spec.custom_zone_mapping.is_empty()).then_some(Reason::CustomZoneMappingReady);
-    let interrupted = (!view.memo.zone_mappings.is_empty()).then_some(Reason::CustomZoneMappingReady);
-    mappings
-        .or(interrupted)
-        .or(uses(|spec| !spec.managed_namespaces.is_empty()).then_some(Reason::ManagedNamespacesReady))
+    if uses(|spec| !spec.custom_zone_mapping.is_empty()) || !view.memo.zone_mappings.is_empty() {
+        return Some(Reason::CustomZoneMappingReady);
+    }
+    uses(|spec| !spec.managed_namespaces.is_empty()).then_some(Reason::ManagedNamespacesReady)
 }
 
-pub fn plan(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, present: &GlobalWrites) -> Plan<Action> {
-    let history = &cluster_history(view);
+pub fn plan(comparison: &Comparison, present: &GlobalWrites) -> Plan<Action> {
+    let Comparison { spec, cluster, .. } = comparison;
     // Checked first, because a mapping is changed by deleting it.
     let shards = || cluster.replication_specs.iter().filter_map(|shard| shard.zone_name.as_ref());
     let has_zone =
@@ -41,35 +39,38 @@ pub fn plan(view: &View<Deployment>, spec: &ClusterSpec, cluster: &Cluster, pres
         return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {:?}", mapping.zone))
             .into();
     }
-    let mut steps = Mappings::of(spec, history, &view.memo, cluster, present).steps();
+    let mut steps = Mappings::of(comparison, present).steps();
     if let Some(keyless) = spec.managed_namespaces.iter().find(|namespace| namespace.custom_shard_key.is_none()) {
         let problem = format!("{} needs a customShardKey", resource(keyless));
         return Plan { steps, outcome: Outcome::retry(Reason::ManagedNamespacesReady, problem) };
     }
-    steps.extend(manage_namespaces(spec, history, &present.managed_namespaces));
+    steps.extend(manage_namespaces(comparison, &present.managed_namespaces));
     Plan { steps, outcome: Outcome::Ready }
 }
 
+/// The mappings of others that Atlas lacks or is about to lack. Until they are back, only the memo has them.
+pub fn mappings_to_remember(comparison: &Comparison, present: &GlobalWrites) -> BTreeMap<String, String> {
+    let mut theirs = Mappings::of(comparison, present).to_add();
+    for mapping in &comparison.spec.custom_zone_mapping {
+        theirs.remove(&mapping.location);
+    }
+    theirs
+}
+
 /// The name of each location's zone, as it is and as it is to be.
-pub struct Mappings {
+struct Mappings {
     present: BTreeMap<String, String>,
     wanted: BTreeMap<String, String>,
 }
 
 impl Mappings {
-    pub fn of(
-        spec: &ClusterSpec,
-        history: &History<&ClusterSpec>,
-        memo: &Memo,
-        cluster: &Cluster,
-        present: &GlobalWrites,
-    ) -> Self {
+    fn of(Comparison { view, spec, history, cluster }: &Comparison, present: &GlobalWrites) -> Self {
         let shards = || cluster.replication_specs.iter();
         let zone_name = |id: &String| shards().find(|shard| shard.zone_id.as_ref() == Some(id))?.zone_name.clone();
         let mapped = present.custom_zone_mapping.iter().flatten();
         let present: BTreeMap<_, _> =
             mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
-        let mut wanted = memo.zone_mappings.clone();
+        let mut wanted = view.memo.zone_mappings.clone();
         wanted.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
         wanted.extend(present.clone());
         for mapping in history.all().flat_map(|earlier| &earlier.custom_zone_mapping) {
@@ -83,15 +84,6 @@ impl Mappings {
     fn moved(&self) -> Vec<&str> {
         let moved = self.present.iter().filter(|(location, zone)| self.wanted.get(*location) != Some(zone));
         moved.map(|(location, _)| location.as_str()).collect()
-    }
-
-    /// The mappings of others that Atlas lacks or is about to lack. Until they are back, only the memo has them.
-    pub fn to_remember(&self, spec: &ClusterSpec) -> BTreeMap<String, String> {
-        let mut theirs = self.to_add();
-        for mapping in &spec.custom_zone_mapping {
-            theirs.remove(&mapping.location);
-        }
-        theirs
     }
 
     fn to_add(&self) -> BTreeMap<String, String> {
@@ -120,11 +112,7 @@ impl Mappings {
     }
 }
 
-fn manage_namespaces(
-    spec: &ClusterSpec,
-    history: &History<&ClusterSpec>,
-    present: &[ManagedNamespace],
-) -> Vec<Step<Action>> {
+fn manage_namespaces(Comparison { spec, history, .. }: &Comparison, present: &[ManagedNamespace]) -> Vec<Step<Action>> {
     let is_dropped = |namespace: &&ManagedNamespace| {
         among(&spec.managed_namespaces, namespace).is_none()
             && history.had(|earlier| among(&earlier.managed_namespaces, namespace).is_some())

@@ -1,9 +1,9 @@
 //! The parts of a spec that Atlas has retired, or that the cluster's tier or cloud does not have.
 
 use hawser_engine::Notice;
-use serde_json::json;
 
 use super::Target;
+use super::settings::CONTINUOUS;
 use crate::api::{ClusterSpec, ClusterType, DeploymentSpec, Provider};
 use crate::lifecycle::fields_in_use;
 
@@ -15,6 +15,8 @@ pub fn deprecation(spec: &DeploymentSpec) -> Option<Notice> {
     };
     Some(Notice::warning("Deprecated", format!("Atlas has ended {ended}, so this is a Flex cluster; use flexSpec")))
 }
+
+const SHARDS: &str = "spec.deploymentSpec.replicationSpecs";
 
 const NEVER_SENT: &[&str] = &[
     "/deploymentSpec/mongoDBVersion",
@@ -50,15 +52,15 @@ fn disk_fields_of_other_clouds(cluster: &ClusterSpec) -> Vec<String> {
     let mut paths = Vec::new();
     for (shard, entry) in cluster.replication_specs.iter().enumerate() {
         for (index, region) in entry.region_configs.iter().enumerate() {
-            let fields: &[&str] = match region.provider_name {
-                Some(Provider::Aws) => &[],
-                Some(Provider::Azure) => &["ebsVolumeType"],
-                _ => &["ebsVolumeType", "diskIOPS"],
-            };
-            let (path, region) = (format!("replicationSpecs[{shard}].regionConfigs[{index}]"), json!(region));
-            for nodes in ["electableSpecs", "readOnlySpecs", "analyticsSpecs"] {
-                let set = fields.iter().filter(|field| !region[nodes][field].is_null());
-                paths.extend(set.map(|field| format!("spec.deploymentSpec.{path}.{nodes}.{field}")));
+            let cloud = region.provider_name;
+            for (kind, nodes) in region.nodes() {
+                let path = format!("{SHARDS}[{shard}].regionConfigs[{index}].{kind}");
+                if nodes.ebs_volume_type.is_some() && cloud != Some(Provider::Aws) {
+                    paths.push(format!("{path}.ebsVolumeType"));
+                }
+                if nodes.disk_iops.is_some() && !matches!(cloud, Some(Provider::Aws | Provider::Azure)) {
+                    paths.push(format!("{path}.diskIOPS"));
+                }
             }
         }
     }
@@ -70,18 +72,17 @@ pub fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
     match Target::of(spec) {
         Some(Target::Flex(_)) => pointers.extend(DEDICATED_ONLY.iter().chain(&["/deploymentSpec/labels"])),
         Some(Target::Free(..)) => pointers.extend(DEDICATED_ONLY),
-        Some(Target::Dedicated(cluster)) if cluster.version_release_system.as_deref() == Some("CONTINUOUS") => {
+        Some(Target::Dedicated(cluster)) if cluster.version_release_system.as_deref() == Some(CONTINUOUS) => {
             pointers.push("/deploymentSpec/mongoDBMajorVersion");
         }
         _ => {}
     }
-    let of_other_clouds = spec.deployment_spec.iter().flat_map(disk_fields_of_other_clouds).collect::<Vec<_>>();
-    let mut paths = [fields_in_use(&json!(spec), &pointers), of_other_clouds].concat();
+    let mut paths = fields_in_use(spec, &pointers);
+    paths.extend(spec.deployment_spec.iter().flat_map(disk_fields_of_other_clouds));
     if let Some(cluster) = spec.deployment_spec.as_ref().filter(|it| it.cluster_type == Some(ClusterType::Replicaset)) {
-        let list = "spec.deploymentSpec.replicationSpecs";
         let has_shards = cluster.replication_specs.first().is_some_and(|first| first.num_shards > Some(1));
-        paths.extend(has_shards.then(|| format!("{list}[0].numShards")));
-        paths.extend((1..cluster.replication_specs.len()).map(|index| format!("{list}[{index}]")));
+        paths.extend(has_shards.then(|| format!("{SHARDS}[0].numShards")));
+        paths.extend((1..cluster.replication_specs.len()).map(|index| format!("{SHARDS}[{index}]")));
     }
     paths
 }

@@ -4,11 +4,11 @@ mod backup;
 mod catalog;
 mod check;
 mod cluster;
+mod comparison;
 mod doubts;
 mod findings;
 mod global_writes;
 mod ineffective;
-mod memory;
 mod observe;
 mod plan;
 mod process_args;
@@ -20,16 +20,17 @@ mod topology;
 mod update;
 mod upgrade;
 
-pub use backup::{BackupMemory, check_policy, check_schedule};
+pub use backup::BackupMemory;
+pub use check::{check_policy, check_schedule};
 use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
-use serde_json::Value;
 use target::Target;
 pub use target::cluster_name;
+use update::Update;
 
 use crate::api::{
     AtlasBackupSchedule, AtlasDeployment, DeploymentSpec, DeploymentStatus, ManagedNamespace, ReplicaSet, ZoneMapping,
 };
-use crate::client::clusters::{Cluster, Shard, Tier};
+use crate::client::clusters::{Activity, Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
@@ -58,33 +59,14 @@ pub struct State {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Create(Tier, Value),
+    Create(Tier, Box<Cluster>),
     /// The receipt is kept once Atlas agrees.
-    Update(Part, Value, Accepted),
+    Update(Box<Update>, Accepted),
     ClearZoneMappings,
     MapZones(Vec<ZoneMapping>),
     AddNamespace(ManagedNamespace),
     RemoveNamespace(ManagedNamespace),
     Delete,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Cluster,
-    Tier,
-    BackupSchedule,
-    ProcessArgs,
-}
-
-impl Part {
-    fn failure(self) -> Reason {
-        match self {
-            Self::Cluster => Reason::DeploymentNotUpdatedInAtlas,
-            Self::Tier => Reason::DedicatedMigrationFailed,
-            Self::BackupSchedule => Reason::BackupScheduleNotApplied,
-            Self::ProcessArgs => Reason::DeploymentAdvancedOptionsReady,
-        }
-    }
 }
 
 impl Managed for Deployment {
@@ -103,7 +85,7 @@ impl Managed for Deployment {
     }
 
     fn resource(spec: &DeploymentSpec) -> Option<String> {
-        cluster_name(spec).map(plan::resource)
+        cluster_name(spec).map(target::resource)
     }
 
     fn has_resource(status: &DeploymentStatus) -> bool {
@@ -140,10 +122,11 @@ impl Managed for Deployment {
     }
 
     fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
-        let (before, cluster) = (view.status(), state.cluster.clone().unwrap_or_default());
+        let before = view.status();
+        let cluster = state.cluster.clone().unwrap_or_default();
         let shard = |shard: Shard| Some(ReplicaSet { id: shard.id?, zone_name: shard.zone_name });
         // Until the object is first ready, its state is the only record that a cluster was made.
-        let is_elsewhere = state.cluster.is_none() && plan::has_cluster_elsewhere(view);
+        let is_elsewhere = state.cluster.is_none() && target::has_cluster_elsewhere(view);
         let status = DeploymentStatus {
             connection_strings: observe::connection_strings(state.cluster.as_ref(), before.connection_strings),
             state_name: if is_elsewhere { before.state_name } else { cluster.state_name },
@@ -182,8 +165,8 @@ impl Managed for Deployment {
     }
 
     fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
-        let is_idle = deployment.status.as_ref().is_some_and(|status| status.state_name.as_deref() == Some("IDLE"));
-        let idle = home.project_key().filter(|_| is_idle).map(|project| claims::idle_in(&project));
+        let activity = Activity::of(deployment.status.as_ref().and_then(|status| status.state_name.as_deref()));
+        let idle = if activity == Activity::Idle { home.project_key().map(|key| claims::idle_in(&key)) } else { None };
         let schedule = schedule_address(&deployment.spec, markers::namespace(&deployment.metadata));
         idle.into_iter().chain(schedule.map(|address| address.to_string())).collect()
     }
@@ -200,18 +183,26 @@ fn schedule_address(spec: &DeploymentSpec, namespace: &str) -> Option<Address> {
 async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, Problem> {
     let (name, tier) = state.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
     match action {
-        Action::Create(tier, body) => {
-            state.cluster = api.create_cluster(tier, &body).await.because(Reason::DeploymentNotCreatedInAtlas)?;
+        Action::Create(tier, new) => {
+            state.cluster = api.create_cluster(tier, &new).await.because(Reason::DeploymentNotCreatedInAtlas)?;
             return Ok(if state.cluster.is_some() { Applied::Recorded } else { Applied::Conflicted });
         }
-        Action::Update(part, body, receipt) => {
-            let reply = match part {
-                Part::Cluster => api.update_cluster(tier, name, &body).await.map(Some),
-                Part::Tier => api.upgrade_cluster(tier, &body).await.map(|()| None),
-                Part::BackupSchedule => api.update_backup_schedule(name, &body).await.map(|()| None),
-                Part::ProcessArgs => api.update_process_args(name, &body).await.map(|()| None),
-            };
-            state.cluster = reply.because(part.failure())?.or(state.cluster.take());
+        Action::Update(update, receipt) => {
+            match *update {
+                Update::Cluster(patch) => {
+                    let reply = api.update_cluster(tier, name, &patch).await;
+                    state.cluster = Some(reply.because(Reason::DeploymentNotUpdatedInAtlas)?);
+                }
+                Update::Upgrade(upgrade) => {
+                    api.upgrade_cluster(&upgrade).await.because(Reason::DedicatedMigrationFailed)?
+                }
+                Update::BackupSchedule(patch) => {
+                    api.update_backup_schedule(name, &patch).await.because(Reason::BackupScheduleNotApplied)?
+                }
+                Update::ProcessArgs(patch) => {
+                    api.update_process_args(name, &patch).await.because(Reason::DeploymentAdvancedOptionsReady)?
+                }
+            }
             state.accepted = Some(receipt);
             return Ok(Applied::Recorded);
         }

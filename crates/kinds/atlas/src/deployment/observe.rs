@@ -1,8 +1,9 @@
 //! Reads a cluster and the parts of it that the spec is about.
 
-use hawser_engine::{ClusterError, Reader};
+use hawser_engine::{Address, ClusterError, Invalid, Reader};
 
-use super::{Deployment, State, Target, backup, cluster, global_writes, process_args, schedule_address, target};
+use super::backup::Wanted;
+use super::{Deployment, State, Target, check, cluster, global_writes, process_args, schedule_address, target};
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
@@ -13,7 +14,10 @@ pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) ->
     require_offered(view, api)?;
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     let new_endpoints = NewEndpoints::read(reader, &project_keys, view.now).await?;
-    let backup = read_backup(view, reader).await?;
+    let backup = match schedule_address(view.spec, view.namespace()) {
+        Some(address) => Some(read_backup(&address, reader).await?),
+        None => None,
+    };
     let name = target::cluster_name(view.spec).unwrap_or_default();
     let cluster = match api.shared_clusters(reader).await.because(Reason::InternalError)? {
         Some(shared) => shared.iter().find(|cluster| cluster.name == name).cloned(),
@@ -35,7 +39,7 @@ pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State
     if matches!(state.backup, Some(Ok(_))) && cluster.settings.backup_enabled == Some(true) {
         state.schedule = Some(api.backup_schedule(&cluster.name).await.because(Reason::InternalError)?);
     }
-    let stops_disk_autoscaling = |target| cluster::difference(view, &target, cluster).stops_disk_autoscaling;
+    let stops_disk_autoscaling = |target| cluster::difference(view, &target, cluster).findings.stops_disk_autoscaling;
     if process_args::of(view.spec).is_some() || Target::of(view.spec).is_some_and(stops_disk_autoscaling) {
         let args = api.process_args(&cluster.name).await;
         state.process_args = Some(args.because(Reason::DeploymentAdvancedOptionsReady)?);
@@ -46,29 +50,26 @@ pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State
     Ok(state)
 }
 
-async fn read_backup(
-    view: &View<'_, Deployment>,
-    reader: &Reader,
-) -> Result<Option<Result<backup::Wanted, String>>, ClusterError> {
-    let Some(address) = schedule_address(view.spec, view.namespace()) else { return Ok(None) };
-    let Some(schedule) = reader.get::<AtlasBackupSchedule>(&address).await?.into_option() else {
-        return Ok(Some(Err(format!("{address} does not exist"))));
+/// Reads a schedule and its policy. The inner error says what is wrong with them.
+async fn read_backup(address: &Address, reader: &Reader) -> Result<Result<Wanted, String>, ClusterError> {
+    let Some(schedule) = reader.get::<AtlasBackupSchedule>(address).await?.into_option() else {
+        return Ok(Err(format!("{address} does not exist")));
     };
-    let faults = hawser_engine::Invalid::summarize(&backup::check_schedule(&schedule.spec));
+    let faults = Invalid::summarize(&check::check_schedule(&schedule.spec));
     let policy = schedule.spec.policy.address::<AtlasBackupPolicy>(markers::namespace(&schedule.metadata));
-    let Some(policy) = policy.filter(|_| faults.is_none()) else {
-        return Ok(Some(Err(format!("{address}: {}", faults.unwrap_or_default()))));
+    let (Some(policy), None) = (policy, &faults) else {
+        return Ok(Err(format!("{address}: {}", faults.unwrap_or_default())));
     };
     let Some(AtlasBackupPolicy { spec, .. }) = reader.get(&policy).await?.into_option() else {
-        return Ok(Some(Err(format!("{policy} does not exist"))));
+        return Ok(Err(format!("{policy} does not exist")));
     };
-    Ok(Some(match backup::check_policy(&spec) {
+    Ok(match check::check_policy(&spec) {
         Some(fault) => Err(format!("{policy}: {fault}")),
-        None => Ok(backup::Wanted { schedule: schedule.spec, items: spec.items }),
-    }))
+        None => Ok(Wanted { schedule: schedule.spec, items: spec.items }),
+    })
 }
 
-/// Atlas hides addresses during an upgrade, and those that an application was given still work.
+/// The addresses for the status. Atlas hides them during an upgrade, and those from `before` still work.
 pub fn connection_strings(cluster: Option<&Cluster>, before: Option<ConnectionStrings>) -> Option<ConnectionStrings> {
     let cluster = cluster?;
     let shown = cluster.connection_strings.clone().filter(|strings| *strings != ConnectionStrings::default());

@@ -3,10 +3,9 @@
 use std::fmt::Display;
 
 use hawser_engine::Invalid;
-use serde_json::json;
 
 use super::Deployment;
-use super::cluster::{Difference, differing_fields};
+use super::comparison::Difference;
 use super::findings::Findings;
 use crate::api::{DeploymentSpec, ProcessArgsSpec};
 use crate::client::settings::ProcessArgs;
@@ -36,46 +35,44 @@ pub fn wanted(spec: &ProcessArgsSpec) -> Result<ProcessArgs, Invalid> {
 }
 
 /// Security and durability are lowered only by an edit.
-pub fn difference(view: &View<Deployment>, present: &ProcessArgs) -> Difference {
-    let Some(mut wanted) = of(view.spec) else { return Difference::default() };
+pub fn difference(view: &View<Deployment>, present: &ProcessArgs) -> Difference<ProcessArgs> {
+    let Some(asked) = of(view.spec) else { return Difference::default() };
     let earlier = view.history.of_part(|earlier| Some(of(earlier).unwrap_or_default()));
-    let mut guard = Guard { present, earlier, findings: Findings::default() };
-    wanted.minimum_enabled_tls_protocol = guard.lowered_only_by_edit(
-        "minimumEnabledTlsProtocol",
-        &wanted,
-        |args| args.minimum_enabled_tls_protocol.clone(),
-        |one, other| one < other,
-        "the cluster accepts an older version of TLS",
-    );
-    wanted.javascript_enabled = guard.lowered_only_by_edit(
-        "javascriptEnabled",
-        &wanted,
-        |args| args.javascript_enabled,
-        |one, other| *one && !*other,
-        "the server runs JavaScript again",
-    );
-    wanted.default_write_concern = guard.lowered_only_by_edit(
-        "defaultWriteConcern",
-        &wanted,
-        |args| args.default_write_concern.clone(),
-        |one, other| acknowledgements(one) < acknowledgements(other),
-        "writes are acknowledged by fewer nodes, so a failover can lose them",
-    );
-    wanted.oplog_min_retention_hours = guard.lowered_only_by_edit(
-        "oplogMinRetentionHours",
-        &wanted,
-        |args| args.oplog_min_retention_hours,
-        |one, other| one < other,
-        "the oplog is kept for less time",
-    );
-    wanted.oplog_size_mb = guard.lowered_only_by_edit(
-        "oplogSizeMB",
-        &wanted,
-        |args| args.oplog_size_mb,
-        |one, other| one < other,
-        "the oplog shrinks, and its oldest entries are deleted",
-    );
-    Difference { findings: guard.findings, ..differing_fields(&json!(present), json!(wanted)) }
+    let mut guard = Guard { asked: &asked, present, earlier, findings: Findings::default() };
+    let wanted = ProcessArgs {
+        minimum_enabled_tls_protocol: guard.value_to_send(
+            "minimumEnabledTlsProtocol",
+            |args| args.minimum_enabled_tls_protocol.clone(),
+            String::lt,
+            "the cluster accepts an older version of TLS",
+        ),
+        javascript_enabled: guard.value_to_send(
+            "javascriptEnabled",
+            |args| args.javascript_enabled,
+            |one, other| *one && !*other,
+            "the server runs JavaScript again",
+        ),
+        default_write_concern: guard.value_to_send(
+            "defaultWriteConcern",
+            |args| args.default_write_concern.clone(),
+            |one, other| acknowledgements(one) < acknowledgements(other),
+            "writes are acknowledged by fewer nodes, so a failover can lose them",
+        ),
+        oplog_min_retention_hours: guard.value_to_send(
+            "oplogMinRetentionHours",
+            |args| args.oplog_min_retention_hours,
+            f64::lt,
+            "the oplog is kept for less time",
+        ),
+        oplog_size_mb: guard.value_to_send(
+            "oplogSizeMB",
+            |args| args.oplog_size_mb,
+            i64::lt,
+            "the oplog shrinks, and its oldest entries are deleted",
+        ),
+        ..asked.clone()
+    };
+    Difference::between(present, &wanted, guard.findings)
 }
 
 /// `majority` and the name of a set of nodes count as more than any number.
@@ -84,30 +81,26 @@ fn acknowledgements(write_concern: &str) -> u32 {
 }
 
 struct Guard<'a> {
+    asked: &'a ProcessArgs,
     present: &'a ProcessArgs,
     earlier: History<ProcessArgs>,
     findings: Findings,
 }
 
 impl Guard<'_> {
-    /// The value to send. One that `is_weaker` than Atlas's must be new in the spec, or have been weakened there.
-    fn lowered_only_by_edit<T: Display>(
+    /// A value that `is_weaker` than Atlas's must be new in the spec, or have been weakened there.
+    fn value_to_send<T: Display>(
         &mut self,
         field: &str,
-        wanted: &ProcessArgs,
         value: impl Fn(&ProcessArgs) -> Option<T>,
         is_weaker: impl Fn(&T, &T) -> bool,
         loss: &str,
     ) -> Option<T> {
-        let asked = value(wanted)?;
+        let asked = value(self.asked)?;
         let Some(present) = value(self.present).filter(|present| is_weaker(&asked, present)) else {
             return Some(asked);
         };
-        if self.earlier.had(|earlier| value(earlier).is_none_or(|earlier| is_weaker(&asked, &earlier))) {
-            self.findings.lose(loss);
-            return Some(asked);
-        }
-        self.findings.leave_value(&format!("processArgs.{field}"), present, asked);
-        None
+        let is_edited = self.earlier.had(|earlier| value(earlier).is_none_or(|earlier| is_weaker(&asked, &earlier)));
+        self.findings.if_edited(is_edited, &format!("processArgs.{field}"), present, asked, loss)
     }
 }

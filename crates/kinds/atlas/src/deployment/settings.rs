@@ -1,169 +1,137 @@
 //! A cluster's top-level settings: which of them to send, and what that loses.
 
-use super::cluster::cluster_history;
-use super::findings::{Findings, Switch};
+use super::comparison::Comparison;
+use super::findings::Findings;
 use super::{Deployment, Target, target};
-use crate::api::{BiConnector, ClusterSpec, ClusterType, sorted};
-use crate::client::clusters::Settings;
-use crate::lifecycle::{History, View};
+use crate::api::{BiConnector, ClusterType, sorted};
+use crate::client::clusters::{Cluster, Settings, Tier};
+use crate::lifecycle::View;
 
-const CONTINUOUS: &str = "CONTINUOUS";
+pub const CONTINUOUS: &str = "CONTINUOUS";
 const NO_ENCRYPTION: &str = "NONE";
 
 /// Exactly what would be sent. A field that is `None` stays as Atlas has it.
-pub fn wanted(view: &View<Deployment>, target: &Target, present: &Settings, findings: &mut Findings) -> Settings {
-    let history = cluster_history(view);
-    let labels = |spec| history.owned(spec, |spec| spec.labels.clone()).as_deref().map(sorted);
-    let of_any_tier = Settings {
+pub fn wanted(view: &View<Deployment>, target: &Target, cluster: &Cluster, findings: &mut Findings) -> Settings {
+    let mut wanted = Settings {
         tags: view.history.owned(view.spec, target::tags).as_deref().map(sorted),
-        termination_protection_enabled: protection(view, present, findings),
+        termination_protection_enabled: protection(view, cluster, findings),
         ..Settings::default()
     };
-    let spec = match target {
-        Target::Flex(_) => return of_any_tier,
-        Target::Free(spec, _) => return Settings { labels: labels(spec), ..of_any_tier },
-        Target::Dedicated(spec) => spec,
-    };
-    let mut comparison = Comparison { spec, history: &history, present, findings };
-    let cluster_type = comparison.cluster_type();
-    let is_sharded = cluster_type.or(present.cluster_type).unwrap_or_default() != ClusterType::Replicaset;
-    let (backup_enabled, pit_enabled) = comparison.backups();
+    let (Target::Free(spec, _) | Target::Dedicated(spec)) = target else { return wanted };
+    let comparison = &Comparison::new(view, spec, cluster);
+    wanted.labels = comparison.history.owned(spec, |spec| spec.labels.clone()).as_deref().map(sorted);
+    if target.tier() == Tier::Free {
+        return wanted;
+    }
+    let cluster_type = cluster_type(comparison, findings);
+    let is_sharded = cluster_type.or(cluster.settings.cluster_type).unwrap_or_default() != ClusterType::Replicaset;
+    let backup_enabled = backups(comparison, findings);
     Settings {
         cluster_type,
         backup_enabled,
-        pit_enabled,
-        bi_connector: comparison.connector(),
+        pit_enabled: point_in_time(comparison, backup_enabled, findings),
+        bi_connector: connector(comparison, findings),
         config_server_management_mode: if is_sharded { spec.config_server_management_mode.clone() } else { None },
-        encryption_at_rest_provider: comparison.encryption(),
-        major_version: comparison.major_version(),
-        version_release_system: comparison.release_system(),
+        encryption_at_rest_provider: encryption(comparison, findings).map(str::to_owned),
+        major_version: major_version(comparison, findings).map(str::to_owned),
+        version_release_system: release_system(comparison, findings).map(str::to_owned),
         root_cert_type: spec.root_cert_type.clone(),
-        labels: labels(spec),
-        ..of_any_tier
+        ..wanted
     }
 }
 
 /// The schema turns an omitted field into `false`, so only a spec that had `true` can switch protection off.
-pub fn protection(view: &View<Deployment>, present: &Settings, findings: &mut Findings) -> Option<bool> {
-    let switch = Switch {
-        field: "terminationProtectionEnabled",
-        present: present.termination_protection_enabled,
-        asked: Some(target::is_protected(view.spec)),
-        earlier: view.history.of_part(|earlier| Some(Some(target::is_protected(earlier)))),
+pub fn protection(view: &View<Deployment>, cluster: &Cluster, findings: &mut Findings) -> Option<bool> {
+    let is_on = cluster.settings.termination_protection_enabled == Some(true);
+    let earlier = view.history.of_part(|earlier| Some(Some(target::is_protected(earlier))));
+    let loss = "termination protection is switched off, so the cluster can be deleted";
+    findings.switch("terminationProtectionEnabled", is_on, Some(target::is_protected(view.spec)), earlier, loss)
+}
+
+fn cluster_type(
+    Comparison { spec, history, cluster, .. }: &Comparison,
+    findings: &mut Findings,
+) -> Option<ClusterType> {
+    let asked = spec.cluster_type?;
+    let Some(present) = cluster.settings.cluster_type.filter(|present| *present != asked) else { return Some(asked) };
+    let is_edited = history.had(|earlier| earlier.cluster_type != spec.cluster_type);
+    let name = asked.as_str();
+    let loss = format!("the cluster becomes {name}, which cannot be undone, and applications must be restarted");
+    findings.if_edited(is_edited, "clusterType", present.as_str(), name, &loss).and(Some(asked))
+}
+
+fn backups(Comparison { spec, history, cluster, .. }: &Comparison, findings: &mut Findings) -> Option<bool> {
+    let earlier = history.of_part(|earlier| Some(earlier.backup_enabled));
+    let loss = "backups are switched off, and Atlas deletes the snapshots";
+    findings.switch("backupEnabled", cluster.settings.backup_enabled == Some(true), spec.backup_enabled, earlier, loss)
+}
+
+fn point_in_time(comparison: &Comparison, backups: Option<bool>, findings: &mut Findings) -> Option<bool> {
+    let Comparison { spec, history, cluster, .. } = comparison;
+    let is_on = cluster.settings.pit_enabled == Some(true);
+    // Point-in-time restore cannot outlast the backups.
+    if backups == Some(false) && is_on && spec.pit_enabled != Some(true) {
+        return Some(false);
+    }
+    let earlier = history.of_part(|earlier| Some(earlier.pit_enabled));
+    let loss = "the cluster can no longer be restored to a point in time";
+    findings.switch("pitEnabled", is_on, spec.pit_enabled, earlier, loss)
+}
+
+fn encryption<'a>(
+    Comparison { spec, history, cluster, .. }: &'a Comparison,
+    findings: &mut Findings,
+) -> Option<&'a str> {
+    let asked = spec.encryption_at_rest_provider.as_deref()?;
+    let present = cluster.settings.encryption_at_rest_provider.as_deref().unwrap_or(NO_ENCRYPTION);
+    if present == NO_ENCRYPTION || present == asked {
+        return Some(asked);
+    }
+    let is_edited = history.had(|earlier| earlier.encryption_at_rest_provider != spec.encryption_at_rest_provider);
+    let loss = format!("the data is no longer encrypted with your key in {present}");
+    findings.if_edited(is_edited, "encryptionAtRestProvider", present, asked, &loss)
+}
+
+fn major_version<'a>(comparison: &'a Comparison, findings: &mut Findings) -> Option<&'a str> {
+    let Comparison { spec, history, cluster, .. } = comparison;
+    let system = spec.version_release_system.as_deref().or(cluster.settings.version_release_system.as_deref());
+    if system == Some(CONTINUOUS) {
+        return None;
+    }
+    let asked = spec.major_version.as_deref()?;
+    let Some(present) = cluster.settings.major_version.as_deref().filter(|it| *it != asked) else { return Some(asked) };
+    let earlier = history.of_part(|earlier| Some(earlier.major_version.as_deref().and_then(version_number)));
+    let number = version_number(asked);
+    let (is_edited, loss) = if number < version_number(present) {
+        (earlier.had(|it| *it > number), format!("MongoDB goes down from {present} to {asked}"))
+    } else {
+        (earlier.had(|it| *it < number), format!("MongoDB goes up from {present} to {asked}, which cannot be undone"))
     };
-    findings.switch(switch, "termination protection is switched off, so the cluster can be deleted")
+    findings.if_edited(is_edited, "mongoDBMajorVersion", present, asked, &loss)
 }
 
-struct Comparison<'a> {
-    spec: &'a ClusterSpec,
-    history: &'a History<&'a ClusterSpec>,
-    present: &'a Settings,
-    findings: &'a mut Findings,
+fn release_system<'a>(comparison: &'a Comparison, findings: &mut Findings) -> Option<&'a str> {
+    let Comparison { spec, history, cluster, .. } = comparison;
+    let asked = spec.version_release_system.as_deref()?;
+    let present = cluster.settings.version_release_system.as_deref().unwrap_or(asked);
+    if asked != CONTINUOUS || present == CONTINUOUS {
+        return Some(asked);
+    }
+    let is_edited = history.had(|earlier| earlier.version_release_system != spec.version_release_system);
+    let loss = "Atlas moves MongoDB up to each new release, which cannot be undone";
+    findings.if_edited(is_edited, "versionReleaseSystem", present, asked, loss)
 }
 
-impl Comparison<'_> {
-    /// Whether a change that loses something goes ahead. Either way it is named.
-    fn allows(&mut self, is_edited: bool, field: &str, present: &str, asked: &str, loss: String) -> bool {
-        if is_edited {
-            self.findings.lose(loss);
-        } else {
-            self.findings.leave_value(field, present, asked);
-        }
-        is_edited
+fn connector(Comparison { spec, history, cluster, .. }: &Comparison, findings: &mut Findings) -> Option<BiConnector> {
+    let enabled = history.owned(spec, |spec| spec.bi_connector.as_ref()?.enabled);
+    let preference = spec.bi_connector.as_ref().and_then(|connector| connector.read_preference.clone());
+    let present = cluster.settings.bi_connector.clone().unwrap_or_default();
+    if present.enabled == Some(true) && enabled == Some(false) {
+        findings.lose("SQL tools lose their access through the BI connector");
     }
-
-    fn is_edited<T: PartialEq>(&self, field: impl Fn(&ClusterSpec) -> &T) -> bool {
-        self.history.had(|earlier| field(earlier) != field(self.spec))
-    }
-
-    fn cluster_type(&mut self) -> Option<ClusterType> {
-        let asked = self.spec.cluster_type?;
-        let Some(present) = self.present.cluster_type.filter(|present| *present != asked) else { return Some(asked) };
-        let is_edited = self.is_edited(|spec| &spec.cluster_type);
-        let loss = format!(
-            "the cluster becomes {}, which cannot be undone, and applications must be restarted",
-            asked.as_str()
-        );
-        self.allows(is_edited, "clusterType", present.as_str(), asked.as_str(), loss).then_some(asked)
-    }
-
-    /// `backupEnabled` and `pitEnabled`.
-    fn backups(&mut self) -> (Option<bool>, Option<bool>) {
-        let backups = Switch {
-            field: "backupEnabled",
-            present: self.present.backup_enabled,
-            asked: self.spec.backup_enabled,
-            earlier: self.history.of_part(|earlier| Some(earlier.backup_enabled)),
-        };
-        let backups = self.findings.switch(backups, "backups are switched off, and Atlas deletes the snapshots");
-        // Point-in-time restore cannot outlast the backups.
-        if backups == Some(false) && self.present.pit_enabled == Some(true) && self.spec.pit_enabled != Some(true) {
-            return (backups, Some(false));
-        }
-        let restore = Switch {
-            field: "pitEnabled",
-            present: self.present.pit_enabled,
-            asked: self.spec.pit_enabled,
-            earlier: self.history.of_part(|earlier| Some(earlier.pit_enabled)),
-        };
-        (backups, self.findings.switch(restore, "the cluster can no longer be restored to a point in time"))
-    }
-
-    fn encryption(&mut self) -> Option<String> {
-        let asked = self.spec.encryption_at_rest_provider.clone()?;
-        let present = self.present.encryption_at_rest_provider.as_deref().unwrap_or(NO_ENCRYPTION);
-        if present == NO_ENCRYPTION || present == asked {
-            return Some(asked);
-        }
-        let is_edited = self.is_edited(|spec| &spec.encryption_at_rest_provider);
-        let loss = format!("the data is no longer encrypted with your key in {present}");
-        self.allows(is_edited, "encryptionAtRestProvider", present, &asked, loss).then_some(asked)
-    }
-
-    fn major_version(&mut self) -> Option<String> {
-        let system = self.spec.version_release_system.as_ref().or(self.present.version_release_system.as_ref());
-        if system.is_some_and(|system| system == CONTINUOUS) {
-            return None;
-        }
-        let asked = self.spec.major_version.clone()?;
-        let Some(present) = self.present.major_version.as_deref().filter(|it| *it != asked) else { return Some(asked) };
-        let earlier = self.history.of_part(|earlier| Some(earlier.major_version.as_deref().and_then(version_number)));
-        let number = version_number(&asked);
-        let (is_edited, loss) = if number < version_number(present) {
-            (earlier.had(|it| *it > number), format!("MongoDB goes down from {present} to {asked}"))
-        } else {
-            let loss = format!("MongoDB goes up from {present} to {asked}, which cannot be undone");
-            (earlier.had(|it| *it < number), loss)
-        };
-        self.allows(is_edited, "mongoDBMajorVersion", present, &asked, loss).then_some(asked)
-    }
-
-    fn release_system(&mut self) -> Option<String> {
-        let asked = self.spec.version_release_system.clone()?;
-        match self.present.version_release_system.as_deref() {
-            Some(present) if asked == CONTINUOUS && present != CONTINUOUS => {
-                let is_edited = self.is_edited(|spec| &spec.version_release_system);
-                let loss = "Atlas moves MongoDB up to each new release, which cannot be undone".to_owned();
-                self.allows(is_edited, "versionReleaseSystem", present, &asked, loss).then_some(asked)
-            }
-            _ => Some(asked),
-        }
-    }
-
-    fn connector(&mut self) -> Option<BiConnector> {
-        let enabled = self.history.owned(&self.spec, |spec| spec.bi_connector.as_ref()?.enabled);
-        let preference = self.spec.bi_connector.as_ref().and_then(|connector| connector.read_preference.clone());
-        let present = self.present.bi_connector.clone().unwrap_or_default();
-        if present.enabled == Some(true) && enabled == Some(false) {
-            self.findings.lose("SQL tools lose their access through the BI connector");
-        }
-        (enabled.is_some() || preference.is_some()).then(|| {
-            comparable_connector(BiConnector {
-                enabled: enabled.or(present.enabled),
-                read_preference: preference.or(present.read_preference),
-            })
-        })
-    }
+    let is_managed = enabled.is_some() || preference.is_some();
+    let read_preference = preference.or(present.read_preference);
+    is_managed.then(|| comparable_connector(BiConnector { enabled: enabled.or(present.enabled), read_preference }))
 }
 
 /// `8.2` as `(8, 2)`.
@@ -180,6 +148,7 @@ fn comparable_connector(connector: BiConnector) -> BiConnector {
     }
 }
 
+/// With every switch spelt out, and lists in order.
 pub fn comparable(settings: &Settings) -> Settings {
     let settings = settings.clone();
     Settings {

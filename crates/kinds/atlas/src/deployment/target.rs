@@ -1,9 +1,9 @@
-//! Which tier a spec describes. Atlas has turned serverless instances, M2 and M5 into Flex clusters.
+//! Which cluster a spec describes, and of which tier. Atlas has turned serverless instances, M2 and M5 into Flex clusters.
 
 use super::Deployment;
 use crate::api::{Cloud, ClusterSpec, DeploymentSpec, Provider, RegionConfig, Tag};
 use crate::client::clusters::{SharedPlace, Tier};
-use crate::lifecycle::View;
+use crate::lifecycle::{Managed, View};
 
 pub enum Target<'a> {
     Flex(SharedPlace),
@@ -28,11 +28,8 @@ impl<'a> Target<'a> {
             return Some(Self::Dedicated(cluster));
         };
         let place = place(tenant.backing_provider_name, tenant.region_name.as_ref());
-        Some(if matches!(tenant.electable_size(), Some("M2" | "M5")) {
-            Self::Flex(place)
-        } else {
-            Self::Free(cluster, place)
-        })
+        let is_flex = matches!(tenant.electable_size(), Some("M2" | "M5"));
+        Some(if is_flex { Self::Flex(place) } else { Self::Free(cluster, place) })
     }
 
     pub fn tier(&self) -> Tier {
@@ -40,13 +37,6 @@ impl<'a> Target<'a> {
             Self::Flex(_) => Tier::Flex,
             Self::Free(..) => Tier::Free,
             Self::Dedicated(_) => Tier::Dedicated,
-        }
-    }
-
-    pub fn shared_place(&self) -> Option<&SharedPlace> {
-        match self {
-            Self::Flex(place) | Self::Free(_, place) => Some(place),
-            Self::Dedicated(_) => None,
         }
     }
 }
@@ -73,6 +63,10 @@ pub fn cluster_name(spec: &DeploymentSpec) -> Option<&str> {
     forms(spec).map(|(name, ..)| name).find(|name| !name.is_empty())
 }
 
+pub fn resource(cluster_name: &str) -> String {
+    format!("Atlas cluster {cluster_name}")
+}
+
 pub fn tags(spec: &DeploymentSpec) -> Option<Vec<Tag>> {
     forms(spec).find_map(|(_, tags, _)| tags.clone())
 }
@@ -90,4 +84,16 @@ pub fn name_in_atlas<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
 /// must not take the original's cluster along.
 pub fn name_to_delete<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
     name_in_atlas(view).filter(|name| cluster_name(view.spec) == Some(name) || view.status().state_name.is_some())
+}
+
+/// Whether the spec names another project than the latest one that was applied or tried.
+pub fn has_changed_project(view: &View<Deployment>) -> bool {
+    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
+    view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec))
+}
+
+/// Whether the object has a cluster in a project that it named before. A refused creation has left none.
+pub fn has_cluster_elsewhere(view: &View<Deployment>) -> bool {
+    let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
+    has_existed && has_changed_project(view)
 }

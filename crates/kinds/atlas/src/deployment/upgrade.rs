@@ -1,20 +1,19 @@
 //! The upgrade of a Flex or free cluster to a dedicated one.
 
+use hawser_engine::Change;
 use serde_json::{Value, json};
 
-use super::cluster::{self, Difference};
 use super::findings::Findings;
-use super::plan::upgrading;
-use super::update::update;
-use super::{Action, Deployment, Part, Target, settings};
-use crate::api::{ClusterSpec, DeploymentSpec};
-use crate::client::clusters::{Cluster, Tier};
+use super::update::{Update, send, upgrading};
+use super::{Action, Deployment, Target, cluster, settings};
+use crate::api::DeploymentSpec;
+use crate::client::clusters::{Cluster, DedicatedPlace, Tier, Upgrade};
 use crate::lifecycle::{Outcome, Plan, Reason, View};
 
 /// Only an edit that allows an upgrade changes the tier. Nothing is ever deleted to make way.
 pub fn plan(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Plan<Action> {
-    let (from, to) = (cluster.tier(), target.tier());
-    let mismatch = format!("Atlas has {} and the spec describes {}", described(from), described(to));
+    let mismatch =
+        format!("Atlas has {} and the spec describes {}", described(cluster.tier()), described(target.tier()));
     let refuse = |problem: String| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem).into();
     let Target::Dedicated(spec) = target else { return refuse(mismatch) };
     if !view.history.had(|earlier| !asks_for_upgrade(earlier)) {
@@ -29,39 +28,41 @@ pub fn plan(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Plan
 
     let mut findings = Findings::default();
     findings.lose("the upgrade deletes the cluster's snapshots, takes it offline for a while, and cannot be undone");
-    let mut body = cluster::creation_body(view, target);
-    if from == Tier::Free {
-        body = from_free(spec, &body);
+    let mut dedicated = cluster::to_create(view, target);
+    let upgrade = if cluster.tier() == Tier::Free {
+        from_free(&dedicated)
     } else {
         // A Flex cluster always has backups, and a dedicated one has none unless it asks for them.
-        body["backupEnabled"] = json!(spec.backup_enabled.unwrap_or(true));
+        dedicated.settings.backup_enabled = Some(spec.backup_enabled.unwrap_or(true));
         if spec.backup_enabled == Some(false) {
             findings.lose("backups are switched off");
         }
-        let is_protected = settings::protection(view, &cluster.settings, &mut findings).unwrap_or(true);
-        body["terminationProtectionEnabled"] = json!(is_protected);
-    }
-    let difference = Difference { findings, ..cluster::differing_fields(&Value::Null, body) };
-    Plan { steps: Vec::from_iter(update(view, Part::Tier, difference)), outcome: upgrading() }
+        let is_protected = settings::protection(view, cluster, &mut findings).unwrap_or(true);
+        dedicated.settings.termination_protection_enabled = Some(is_protected);
+        Upgrade::FromFlex(Box::new(dedicated))
+    };
+    let changes = Change::between("", &Value::Null, &json!(upgrade));
+    Plan { steps: vec![send(view, Update::Upgrade(upgrade), changes).losing_if(findings.loss())], outcome: upgrading() }
 }
 
 fn asks_for_upgrade(spec: &DeploymentSpec) -> bool {
     spec.upgrade_to_dedicated == Some(true) && matches!(Target::of(spec), Some(Target::Dedicated(_)))
 }
 
-/// This call has only the first version's shape. The other settings follow once the cluster is dedicated.
-fn from_free(spec: &ClusterSpec, creation: &Value) -> Value {
-    let region = &creation["replicationSpecs"][0]["regionConfigs"][0];
-    json!({
-        "name": spec.name,
-        "providerBackupEnabled": spec.backup_enabled.filter(|is_on| *is_on),
-        "diskSizeGB": region["electableSpecs"]["diskSizeGB"],
-        "providerSettings": {
-            "providerName": region["providerName"],
-            "regionName": region["regionName"],
-            "instanceSizeName": region["electableSpecs"]["instanceSize"],
+/// The few settings that this upgrade takes. The others follow once the cluster is dedicated.
+fn from_free(dedicated: &Cluster) -> Upgrade {
+    let region = dedicated.regions().next();
+    let nodes = region.and_then(|region| region.electable_specs.clone()).unwrap_or_default();
+    Upgrade::FromFree {
+        name: dedicated.name.clone(),
+        provider_backup_enabled: dedicated.settings.backup_enabled.filter(|is_on| *is_on),
+        disk_size_gb: nodes.disk_size_gb,
+        provider_settings: DedicatedPlace {
+            provider_name: region.map(|region| region.provider_name.clone()),
+            region_name: region.and_then(|region| region.region_name.clone()),
+            instance_size_name: nodes.instance_size,
         },
-    })
+    }
 }
 
 fn described(tier: Tier) -> &'static str {

@@ -1,19 +1,14 @@
 //! The copies of snapshots in other regions. What Atlas copies is reduced only by an edit.
 
-use super::{Edits, Wanted, drop_repeats};
+use super::{Schedules, Wanted, drop_repeats};
 use crate::api::CopySetting;
 use crate::client::clusters::Cluster;
-use crate::client::settings::{Schedule, SnapshotCopy};
+use crate::client::settings::SnapshotCopy;
 use crate::deployment::findings::Findings;
 
 /// The spec's copies in its own order, then those left alone.
-pub fn to_send(
-    wanted: &Wanted,
-    cluster: &Cluster,
-    present: &Schedule,
-    edits: &Edits,
-    findings: &mut Findings,
-) -> Vec<SnapshotCopy> {
+pub fn to_send(schedules: &Schedules, cluster: &Cluster, findings: &mut Findings) -> Vec<SnapshotCopy> {
+    let Schedules { wanted, present, .. } = schedules;
     let running = present.copy_settings.as_deref().unwrap_or_default();
     let asked = wanted.schedule.copy_settings.as_deref();
     if present.copy_policy_items_enabled == Some(true) || present.auto_copy_settings_enabled == Some(true) {
@@ -30,7 +25,7 @@ pub fn to_send(
     for setting in asked.unwrap_or_default() {
         // A global cluster can copy several zones to one region, and the spec cannot tell them apart.
         let continued: Vec<_> = running.iter().filter(|copy| is_for(setting, copy)).collect();
-        copies.extend(continued.iter().map(|copy| continue_copy(setting, copy, edits, findings)));
+        copies.extend(continued.iter().map(|copy| update(setting, copy, schedules, findings)));
         if continued.is_empty() {
             let zone_id = cluster.replication_specs.first().and_then(|shard| shard.zone_id.clone());
             copies.push(SnapshotCopy { zone_id, ..new_copy(setting) });
@@ -39,8 +34,8 @@ pub fn to_send(
     for copy in running.iter().filter(|copy| !asked.unwrap_or_default().iter().any(|setting| is_for(setting, copy))) {
         let is_removed = match asked {
             None => false,
-            Some([]) => edits.had(|earlier| earlier.schedule.copy_settings.as_ref().is_none_or(|it| !it.is_empty())),
-            Some(_) => edits.had(|earlier| setting_for(earlier, copy).is_some()),
+            Some([]) => schedules.had(|earlier| earlier.schedule.copy_settings.as_deref() != Some(&[])),
+            Some(_) => schedules.had(|earlier| setting_for(earlier, copy).is_some()),
         };
         if is_removed {
             findings.lose(format!("snapshots are no longer copied to {}", region(copy)));
@@ -69,7 +64,8 @@ fn new_copy(setting: &CopySetting) -> SnapshotCopy {
     }
 }
 
-fn continue_copy(setting: &CopySetting, old: &SnapshotCopy, edits: &Edits, findings: &mut Findings) -> SnapshotCopy {
+/// What becomes of a copy that Atlas makes already.
+fn update(setting: &CopySetting, old: &SnapshotCopy, schedules: &Schedules, findings: &mut Findings) -> SnapshotCopy {
     let region = region(old);
     if let Some(count) = old.last_number_of_snapshots {
         findings.leave(format!(
@@ -79,7 +75,7 @@ fn continue_copy(setting: &CopySetting, old: &SnapshotCopy, edits: &Edits, findi
     }
     let mut copy = SnapshotCopy { zone_id: old.zone_id.clone(), ..new_copy(setting) };
     let was_edited =
-        |test: &dyn Fn(&CopySetting) -> bool| edits.had(|earlier| setting_for(earlier, old).is_some_and(test));
+        |test: &dyn Fn(&CopySetting) -> bool| schedules.had(|earlier| setting_for(earlier, old).is_some_and(test));
     for frequency in &old.frequencies {
         let has_it = |setting: &CopySetting| setting.frequencies.iter().any(|it| it.eq_ignore_ascii_case(frequency));
         if has_it(setting) {
@@ -96,12 +92,10 @@ fn continue_copy(setting: &CopySetting, old: &SnapshotCopy, edits: &Edits, findi
         }
     }
     if old.should_copy_oplogs == Some(true) && setting.should_copy_oplogs != Some(true) {
-        if setting.should_copy_oplogs.is_some() && was_edited(&|it| it.should_copy_oplogs != Some(false)) {
-            findings.lose(format!("the oplog is no longer copied to {region}"));
-        } else {
-            findings.leave_value(&format!("shouldCopyOplogs for {region}"), true, false);
-            copy.should_copy_oplogs = Some(true);
-        }
+        let is_edited = setting.should_copy_oplogs.is_some() && was_edited(&|it| it.should_copy_oplogs != Some(false));
+        let field = format!("shouldCopyOplogs for {region}");
+        let loss = format!("the oplog is no longer copied to {region}");
+        copy.should_copy_oplogs = findings.if_edited(is_edited, &field, true, false, &loss).or(Some(true));
     }
     copy
 }

@@ -7,15 +7,13 @@ mod policy;
 
 use std::collections::BTreeSet;
 
-use hawser_engine::Invalid;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::cluster::{Difference, differing_fields};
+use super::comparison::{Comparison, Difference};
 use super::findings::Findings;
-use super::plan::{has_changed_project, has_cluster_elsewhere};
+use super::target::{has_changed_project, has_cluster_elsewhere};
 use super::{Deployment, State, Target, schedule_address};
-use crate::api::{ClusterSpec, PolicyItem, PolicySpec, ScheduleSpec};
+use crate::api::{PolicyItem, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule};
 use crate::lifecycle::View;
@@ -24,6 +22,7 @@ use crate::lifecycle::View;
 const DEFAULT_RESTORE_WINDOW: i64 = 1;
 const MOST_REMEMBERED: usize = 4;
 
+/// An AtlasBackupSchedule with the items of its AtlasBackupPolicy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wanted {
     pub schedule: ScheduleSpec,
@@ -40,38 +39,19 @@ pub enum BackupMemory {
     Followed(Vec<Wanted>),
 }
 
-/// What the schedule and policy were before.
-struct Edits<'a> {
+/// The schedule and policy as they are, as they were before, and as Atlas has them.
+struct Schedules<'a> {
+    wanted: &'a Wanted,
     earlier: &'a [Wanted],
+    present: &'a Schedule,
     /// The deployment has just been pointed at this schedule, so all that the schedule states counts as an edit.
     is_attached: bool,
 }
 
-impl Edits<'_> {
+impl Schedules<'_> {
     fn had(&self, test: impl Fn(&Wanted) -> bool) -> bool {
         self.is_attached || self.earlier.iter().any(test)
     }
-}
-
-pub fn check_schedule(spec: &ScheduleSpec) -> Vec<Invalid> {
-    let policy = spec.policy.name.is_empty().then(|| Invalid::new("spec.policy.name", "must be set"));
-    let export = (spec.auto_export_enabled && spec.export.is_none())
-        .then(|| Invalid::new("spec.export", "autoExportEnabled needs it"));
-    let nameless = spec.copy_settings.iter().flatten().enumerate().filter(|(_, copy)| copy.region_name.is_none());
-    let copies =
-        nameless.map(|(index, _)| Invalid::new(format!("spec.copySettings[{index}].regionName"), "must be set"));
-    let too_many = check_length("spec.copySettings", spec.copy_settings.iter().flatten().count());
-    policy.into_iter().chain(export).chain(too_many).chain(copies).collect()
-}
-
-pub fn check_policy(spec: &PolicySpec) -> Option<Invalid> {
-    check_length("spec.items", spec.items.len())
-}
-
-fn check_length(path: &str, length: usize) -> Option<Invalid> {
-    /// Far more series and copies than a cluster has, and few enough to compare one list with another.
-    const MOST_ITEMS: usize = 100;
-    (length > MOST_ITEMS).then(|| Invalid::new(path, format!("has more than hawser's limit of {MOST_ITEMS} items")))
 }
 
 /// What the memo should hold, given what was read.
@@ -91,7 +71,7 @@ pub fn memory(view: &View<Deployment>, target: &Target, state: &State) -> Option
         return None;
     }
     let (Ok(wanted), Some(cluster), Some(_)) = (wanted, &state.cluster, &state.schedule) else { return before };
-    let Ok(difference) = difference(view, spec, cluster, state) else { return before };
+    let Ok(difference) = difference(&Comparison::new(view, spec, cluster), state) else { return before };
     let mut followed = match before {
         _ if difference.changes.is_empty() => Vec::new(),
         Some(BackupMemory::Starting) => return before,
@@ -107,12 +87,8 @@ pub fn memory(view: &View<Deployment>, target: &Target, state: &State) -> Option
 }
 
 /// The error says why the schedule cannot be applied to this cluster.
-pub fn difference(
-    view: &View<Deployment>,
-    spec: &ClusterSpec,
-    cluster: &Cluster,
-    state: &State,
-) -> Result<Difference, String> {
+pub fn difference(comparison: &Comparison, state: &State) -> Result<Difference<Schedule>, String> {
+    let Comparison { view, spec, cluster, .. } = comparison;
     let Some(wanted) = &state.backup else { return Ok(Difference::default()) };
     let wanted = wanted.as_ref().map_err(String::clone)?;
     if spec.backup_enabled.or(cluster.settings.backup_enabled) != Some(true) {
@@ -126,51 +102,48 @@ pub fn difference(
     if state.schedule.is_none() && state.cluster.as_ref().is_some_and(|it| it.activity() != Activity::Idle) {
         return Ok(Difference::default());
     }
-    let present = state.schedule.clone().unwrap_or_default();
-    let mut findings = Findings::default();
-    let schedule = to_send(view, wanted, cluster, &present, &mut findings);
-    let mut difference = differing_fields(&json!(comparable(&present)), json!(comparable(&schedule)));
-    // Lists go in the spec's order, because the Go operator takes another order for a difference.
-    difference.patch.entry("copySettings").and_modify(|copies| *copies = json!(schedule.copy_settings));
-    // Atlas wants the policy in every update, and the bucket whenever export is switched on.
-    difference.patch.insert("policies".to_owned(), json!(schedule.policies));
-    difference.patch.extend(schedule.export.map(|export| ("export".to_owned(), json!(export))));
-    difference.patch.extend(wanted.schedule.update_snapshots.map(|it| ("updateSnapshots".to_owned(), json!(it))));
-    Ok(Difference { findings, ..difference })
-}
-
-fn to_send(
-    view: &View<Deployment>,
-    wanted: &Wanted,
-    cluster: &Cluster,
-    present: &Schedule,
-    findings: &mut Findings,
-) -> Schedule {
+    let present = &state.schedule.clone().unwrap_or_default();
     let is_starting = view.memo.backups == Some(BackupMemory::Starting);
     let address = schedule_address(view.spec, view.namespace());
-    let edits = Edits {
-        earlier: if let Some(BackupMemory::Followed(earlier)) = &view.memo.backups { earlier } else { &[] },
-        is_attached: is_starting || view.history.had(|earlier| schedule_address(earlier, view.namespace()) != address),
-    };
-    let (schedule, policy) = (&wanted.schedule, present.policies.first().cloned().unwrap_or_default());
-    let policy_items = policy::to_send(&wanted.items, &policy.policy_items, &edits, findings);
+    let is_attached = is_starting || view.history.had(|earlier| schedule_address(earlier, view.namespace()) != address);
+    let earlier = if let Some(BackupMemory::Followed(earlier)) = &view.memo.backups { &earlier[..] } else { &[] };
+    let mut findings = Findings::default();
+    let schedule = to_send(&Schedules { wanted, earlier, present, is_attached }, cluster, is_starting, &mut findings);
+    let mut difference = Difference::between(&comparable(present), &comparable(&schedule), findings);
+    // Lists go in the spec's order, because the Go operator takes another order for a difference.
+    if difference.patch.copy_settings.is_some() {
+        difference.patch.copy_settings = schedule.copy_settings;
+    }
+    // Atlas wants the policy in every update, and the bucket whenever export is switched on.
+    difference.patch.policies = schedule.policies;
+    difference.patch.export = schedule.export;
+    difference.patch.update_snapshots = wanted.schedule.update_snapshots;
+    Ok(difference)
+}
+
+fn to_send(schedules: &Schedules, cluster: &Cluster, is_starting: bool, findings: &mut Findings) -> Schedule {
+    let schedule = &schedules.wanted.schedule;
+    let Policy { id, policy_items } = schedules.present.policies.first().cloned().unwrap_or_default();
+    let policy_items = policy::to_send(schedules, &policy_items, findings);
     if schedule.update_snapshots == Some(true) && !findings.losses.is_empty() {
         findings.lose("with updateSnapshots, existing snapshots that are past the new retention are deleted");
     }
-    let restore_window_days =
-        if is_starting { schedule.restore_window_days } else { restore_window(schedule, present, &edits, findings) };
     let to_send = Schedule {
         reference_hour_of_day: schedule.reference_hour_of_day,
         reference_minute_of_hour: schedule.reference_minute_of_hour,
-        restore_window_days,
-        auto_export_enabled: Some(exports(schedule, present, &edits, findings)),
+        restore_window_days: if is_starting {
+            schedule.restore_window_days
+        } else {
+            restore_window(schedules, findings)
+        },
+        auto_export_enabled: Some(exports(schedules, findings)),
         export: schedule.export.clone().map(|export| ExportPolicy {
             export_bucket_id: Some(export.export_bucket_id),
             frequency_type: Some(export.frequency_type),
         }),
         use_org_and_group_names_in_export_prefix: Some(schedule.use_org_and_group_names_in_export_prefix == Some(true)),
-        copy_settings: Some(copies::to_send(wanted, cluster, present, &edits, findings)),
-        policies: vec![Policy { id: policy.id, policy_items }],
+        copy_settings: Some(copies::to_send(schedules, cluster, findings)),
+        policies: vec![Policy { id, policy_items }],
         ..Schedule::default()
     };
     if is_starting {
@@ -179,9 +152,9 @@ fn to_send(
     to_send
 }
 
-fn restore_window(schedule: &ScheduleSpec, present: &Schedule, edits: &Edits, findings: &mut Findings) -> Option<i64> {
-    let asked = schedule.restore_window_days?;
-    let Some(days) = present.restore_window_days.filter(|days| *days > asked) else { return Some(asked) };
+fn restore_window(schedules: &Schedules, findings: &mut Findings) -> Option<i64> {
+    let asked = schedules.wanted.schedule.restore_window_days?;
+    let Some(days) = schedules.present.restore_window_days.filter(|days| *days > asked) else { return Some(asked) };
     if asked == DEFAULT_RESTORE_WINDOW {
         findings.leave(format!(
             "restoreWindowDays stays {days} in Atlas, because {asked} is also what an omitted field becomes; set it to \
@@ -189,21 +162,19 @@ fn restore_window(schedule: &ScheduleSpec, present: &Schedule, edits: &Edits, fi
         ));
         return None;
     }
-    if !edits.had(|earlier| earlier.schedule.restore_window_days > Some(asked)) {
-        findings.leave_value("restoreWindowDays", days, asked);
-        return None;
-    }
-    findings.lose(format!("a point-in-time restore reaches back {asked} days instead of {days}"));
-    Some(asked)
+    let is_edited = schedules.had(|earlier| earlier.schedule.restore_window_days > Some(asked));
+    let loss = format!("a point-in-time restore reaches back {asked} days instead of {days}");
+    findings.if_edited(is_edited, "restoreWindowDays", days, asked, &loss)
 }
 
 /// The schema turns an omitted switch into `false`. So only a schedule that had it on, and that still names its
 /// bucket, switches export off.
-fn exports(schedule: &ScheduleSpec, present: &Schedule, edits: &Edits, findings: &mut Findings) -> bool {
+fn exports(Schedules { wanted, earlier, present, .. }: &Schedules, findings: &mut Findings) -> bool {
+    let schedule = &wanted.schedule;
     if schedule.auto_export_enabled || present.auto_export_enabled != Some(true) {
         return schedule.auto_export_enabled;
     }
-    if schedule.export.is_some() && edits.earlier.iter().any(|earlier| earlier.schedule.auto_export_enabled) {
+    if schedule.export.is_some() && earlier.iter().any(|earlier| earlier.schedule.auto_export_enabled) {
         findings.lose("snapshots are no longer exported");
         return false;
     }

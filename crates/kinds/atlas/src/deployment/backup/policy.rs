@@ -1,24 +1,19 @@
 //! The series of snapshots. One that Atlas has is ended or shortened only by an edit.
 
-use super::Edits;
+use super::Schedules;
 use crate::api::PolicyItem;
 use crate::client::settings::ScheduledItem;
 use crate::deployment::findings::Findings;
 
 /// The spec's items in its own order, each with the id of the item that it continues, then those left alone.
-pub fn to_send(
-    asked: &[PolicyItem],
-    present: &[ScheduledItem],
-    edits: &Edits,
-    findings: &mut Findings,
-) -> Vec<ScheduledItem> {
-    let asked = plain(asked);
+pub fn to_send(schedules: &Schedules, present: &[ScheduledItem], findings: &mut Findings) -> Vec<ScheduledItem> {
+    let asked = plain(&schedules.wanted.items);
     let mut items: Vec<_> = asked.iter().map(|item| ScheduledItem { id: None, item: item.clone() }).collect();
     let running: Vec<_> = present.iter().map(|it| it.item.clone()).collect();
     for (old, successor) in present.iter().zip(successors(&running, &asked)) {
         if !successor.is_some_and(|index| covers(&asked[index], &old.item)) {
             let series = described(&old.item);
-            if !edits.had(|earlier| is_reduced(&plain(&earlier.items), &asked, &old.item.frequency_type)) {
+            if !schedules.had(|earlier| is_reduced(&plain(&earlier.items), &asked, &old.item.frequency_type)) {
                 findings.leave(format!(
                     "Atlas goes on taking {series}; to change that, put them in the AtlasBackupPolicy and, once the \
                      deployment is Ready, lower or remove them"
@@ -90,8 +85,7 @@ fn retention(item: &PolicyItem) -> i64 {
     item.retention_value.saturating_mul(unit)
 }
 
-fn described(
-    PolicyItem { frequency_type, frequency_interval, retention_unit, retention_value }: &PolicyItem,
-) -> String {
+fn described(item: &PolicyItem) -> String {
+    let PolicyItem { frequency_type, frequency_interval, retention_unit, retention_value } = item;
     format!("{frequency_type} snapshots (interval {frequency_interval}, kept {retention_value} {retention_unit})")
 }

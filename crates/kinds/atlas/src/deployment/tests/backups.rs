@@ -1,7 +1,8 @@
 //! Backup schedules.
 
 use super::*;
-use crate::deployment::backup::{Wanted, check_policy, check_schedule};
+use crate::deployment::backup::Wanted;
+use crate::deployment::{check_policy, check_schedule};
 
 pub fn daily(days: u32) -> Value {
     json!({"frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": days})

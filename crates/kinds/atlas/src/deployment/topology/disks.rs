@@ -2,11 +2,11 @@
 
 use super::regions;
 use super::scaling::Scaling;
-use crate::api::{ClusterSpec, HardwareSpec, Provider};
-use crate::client::clusters::{Cluster, Hardware};
+use crate::api::{HardwareSpec, Provider};
+use crate::client::clusters::Hardware;
 use crate::deployment::catalog::{is_nvme, size_number};
+use crate::deployment::comparison::Comparison;
 use crate::deployment::findings::Findings;
-use crate::lifecycle::History;
 
 /// Atlas raises a smaller disk to this.
 const SMALLEST_DISK: f64 = 10.0;
@@ -15,20 +15,15 @@ const STANDARD_IOPS_PER_GB: f64 = 3.0;
 const STANDARD: &str = "STANDARD";
 
 /// The size to give every disk; `None` leaves them as they are. Only a size that was lowered shrinks them.
-pub fn size(
-    spec: &ClusterSpec,
-    history: &History<&ClusterSpec>,
-    sent: Option<i64>,
-    scaling: &Scaling,
-    cluster: &Cluster,
-    findings: &mut Findings,
-) -> Option<f64> {
+pub fn size(comparison: &Comparison, scaling: &Scaling, findings: &mut Findings) -> Option<f64> {
+    let Comparison { view, spec, history, cluster } = comparison;
     let asked = spec.disk_size_gb.filter(|size| *size > 0)?;
     let Some(present) = regions::disk_of(cluster.regions()) else { return Some(asked as f64) };
     if present <= SMALLEST_DISK.max(asked as f64) {
         return Some(present.max(asked as f64));
     }
     // Once the edit has been sent, a larger disk is the autoscaler's work.
+    let sent = view.memo.accepted.as_ref().and_then(|accepted| accepted.disk);
     let has_grown_since = scaling.grows_disk() && sent == Some(asked);
     if !has_grown_since && history.had(|earlier| earlier.disk_size_gb > Some(asked)) {
         return Some(asked as f64);

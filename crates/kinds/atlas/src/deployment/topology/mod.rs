@@ -19,41 +19,37 @@ pub use scaling::comparable as comparable_scaling;
 use serde_json::{Value, json};
 use zones::{Pairing, Zone};
 
-use super::cluster::cluster_history;
+use super::comparison::Comparison;
 use super::findings::Findings;
-use super::{Deployment, target};
+use super::target;
 use crate::api::{ClusterSpec, ClusterType, Provider, ReplicationSpec};
-use crate::client::clusters::{Cluster, Hardware, Region, Shard, SharedPlace};
-use crate::lifecycle::View;
+use crate::client::clusters::{Hardware, Region, Shard, SharedPlace};
+use crate::lifecycle::History;
 
+/// The shards that a cluster has, and those that it is to have.
 pub struct Topology<'a> {
     present: &'a [Shard],
     spec: &'a ClusterSpec,
     /// Each with its position in `present`, unless it is new.
     wanted: Vec<(Option<usize>, Shard)>,
-    pub stops_disk_autoscaling: bool,
+    stops_disk_autoscaling: bool,
     /// Whether leaving autoscaling out, perhaps by misspelling it, would take the cluster back to its first tier.
     pub falls_back: bool,
 }
 
 impl<'a> Topology<'a> {
-    pub fn of(
-        view: &View<Deployment>,
-        spec: &'a ClusterSpec,
-        type_: ClusterType,
-        cluster: &'a Cluster,
-        findings: &mut Findings,
-    ) -> Self {
-        let (history, present) = (cluster_history(view), &cluster.replication_specs[..]);
-        let disk_sent = view.memo.accepted.as_ref().and_then(|accepted| accepted.disk);
-        let scaling = Scaling::of(spec, &history, cluster, findings);
-        let disk = disks::size(spec, &history, disk_sent, &scaling, cluster, findings);
+    pub fn of(comparison: &Comparison<'a>, type_: ClusterType, findings: &mut Findings) -> Self {
+        let Comparison { spec, cluster, .. } = *comparison;
+        let scaling = &Scaling::of(comparison, findings);
+        let disk = disks::size(comparison, scaling, findings);
         let asked = target::regions(spec).map(|region| region.place().0);
         let clouds: BTreeSet<_> = asked.chain(cluster.regions().map(|region| region.place().0)).collect();
-        let bare = Layer { scaling: &scaling, disk, is_multi_cloud: clouds.len() > 1, regions: &[], earlier: None };
+        let earlier = &History { applied: None, tried: Vec::new() };
+        let bare = Layer { scaling, disk, is_multi_cloud: clouds.len() > 1, regions: &[], earlier };
+        let present = &cluster.replication_specs;
         let stops_disk_autoscaling = scaling.operational.stops_growing_disk;
         let mut topology = Self { present, spec, wanted: Vec::new(), stops_disk_autoscaling, falls_back: false };
-        for pairing in zones::pair(spec, &history, type_, present) {
+        for pairing in zones::pair(comparison, type_) {
             topology.lay_zone(&pairing, type_, &bare, findings);
         }
         topology.wanted.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
@@ -64,15 +60,11 @@ impl<'a> Topology<'a> {
         self.wanted.len()
     }
 
+    /// Adds the shards of one zone to `wanted`. `bare` has no regions, and so keeps a shard's nodes as they are.
     fn lay_zone(&mut self, pairing: &Pairing, type_: ClusterType, bare: &Layer, findings: &mut Findings) {
-        let Pairing { zone, positions, earlier, .. } = pairing;
+        let Pairing { zone, positions, earlier } = pairing;
         let present = self.present;
-        let Some(zone) = zone else {
-            if earlier.is_empty() || pairing.is_unmanaged {
-                self.keep_zone(pairing, bare, findings);
-            }
-            return;
-        };
+        let Some(zone) = zone else { return self.keep_unless_dropped(pairing, bare, findings) };
         let mut changes_first_shard = false;
         for index in 0..self.shard_count(zone, pairing, type_, findings) {
             let position = positions.get(index).copied();
@@ -91,7 +83,7 @@ impl<'a> Topology<'a> {
             shard.zone_name =
                 entry.zone_name.clone().or(shard.zone_name).or(neighbour).or_else(|| Some(self.free_name(zone, index)));
             let before = earlier.of_part(|zone| Some(&zone.entry(index).region_configs[..]));
-            let layer = Layer { regions: &entry.region_configs, earlier: Some(&before), ..*bare };
+            let layer = Layer { regions: &entry.region_configs, earlier: &before, ..*bare };
             let mut laid = layer.over(&shard.region_configs, findings);
             self.falls_back |= laid.holds_tier && bare.scaling.leaves_stale_tier;
 
@@ -109,10 +101,15 @@ impl<'a> Topology<'a> {
         }
     }
 
-    fn keep_zone(&mut self, pairing: &Pairing, bare: &Layer, findings: &mut Findings) {
+    /// Keeps a zone that only Atlas has, unless an earlier spec had it and this one lists others.
+    fn keep_unless_dropped(&mut self, pairing: &Pairing, bare: &Layer, findings: &mut Findings) {
+        let lists_zones = !self.spec.replication_specs.is_empty();
+        if lists_zones && !pairing.earlier.is_empty() {
+            return;
+        }
         for &position in &pairing.positions {
             let shard = &self.present[position];
-            if !pairing.is_unmanaged {
+            if lists_zones {
                 findings.leave(format!(
                     "zone {:?} is in Atlas and not in the spec; to remove it, add it to replicationSpecs and, once \
                      that is Ready, take it out",
@@ -126,7 +123,8 @@ impl<'a> Topology<'a> {
 
     fn shard_count(&self, zone: &Zone, pairing: &Pairing, type_: ClusterType, findings: &mut Findings) -> usize {
         let Pairing { positions, earlier, .. } = pairing;
-        let (wanted, present) = (zone.entries.len(), positions.len());
+        let wanted = zone.entries.len();
+        let present = positions.len();
         // A misspelt numShards is pruned by the API server, and would read as one shard.
         let is_counted = |entry: &&ReplicationSpec| entry.num_shards > Some(0);
         let lost_its_count = !zone.entries.iter().all(is_counted)
@@ -159,20 +157,16 @@ impl<'a> Topology<'a> {
     }
 
     pub fn changes(&self) -> Vec<Change> {
-        let comparable = |shard: &Shard| json!({"zoneName": shard.zone_name, "regionConfigs": regions::comparable(&shard.region_configs)});
-        let path = |position| format!("replicationSpecs[{position}]");
+        let between = |position: usize, from: Option<&Shard>, to: Option<&Shard>| {
+            Change::between(&format!("replicationSpecs[{position}]"), &shown(from), &shown(to))
+        };
         let mut changes = Vec::new();
         for (position, present) in self.present.iter().enumerate() {
-            changes.extend(Change::between(
-                &path(position),
-                &comparable(present),
-                &self.successor(position).map_or(Value::Null, comparable),
-            ));
+            changes.extend(between(position, Some(present), self.successor(position)));
         }
-        for (position, (_, new)) in
-            (self.present.len()..).zip(self.wanted.iter().filter(|(position, _)| position.is_none()))
-        {
-            changes.extend(Change::between(&path(position), &Value::Null, &comparable(new)));
+        let added = self.wanted.iter().filter(|(position, _)| position.is_none());
+        for (position, (_, new)) in (self.present.len()..).zip(added) {
+            changes.extend(between(position, None, Some(new)));
         }
         // Atlas fills these in, even where it takes none.
         let is_derived = |path: &str| [".diskIOPS", ".ebsVolumeType"].iter().any(|field| path.ends_with(field));
@@ -191,6 +185,7 @@ impl<'a> Topology<'a> {
     }
 
     pub fn name_losses(&self, findings: &mut Findings) {
+        findings.stops_disk_autoscaling = self.stops_disk_autoscaling;
         for (position, shard) in self.present.iter().enumerate() {
             losses::name(shard, self.successor(position), findings);
         }
@@ -198,17 +193,17 @@ impl<'a> Topology<'a> {
 
     /// Atlas matches shards by position, so ids go along only when one would land on another's, or its zone is renamed.
     pub fn to_send(&self) -> Vec<Shard> {
-        let is_changed = |((position, shard), (index, present)): (&(Option<usize>, Shard), (usize, &Shard))| {
-            *position != Some(index) || shard.zone_name != present.zone_name
-        };
-        let needs_ids = self.wanted.iter().zip(self.present.iter().enumerate()).any(is_changed);
-        let plain = |(_, shard): &(_, Shard)| Shard {
-            id: if needs_ids { shard.id.clone() } else { None },
-            zone_id: None,
-            ..shard.clone()
-        };
-        self.wanted.iter().map(plain).collect()
+        let mut pairs = self.wanted.iter().zip(self.present).enumerate();
+        let needs_ids = pairs.any(|(index, ((from, new), old))| *from != Some(index) || new.zone_name != old.zone_name);
+        let plain = |shard: Shard| Shard { id: if needs_ids { shard.id } else { None }, zone_id: None, ..shard };
+        self.wanted.iter().map(|(_, shard)| plain(shard.clone())).collect()
     }
+}
+
+/// A shard as a plan shows it, without what Atlas fills in.
+fn shown(shard: Option<&Shard>) -> Value {
+    let Some(shard) = shard else { return Value::Null };
+    json!({"zoneName": shard.zone_name, "regionConfigs": regions::comparable(&shard.region_configs)})
 }
 
 /// A new shard with another's nodes, whose tier and speed are still to be chosen.
@@ -216,7 +211,8 @@ fn without_sizes(shard: &Shard) -> Shard {
     let mut region_configs = shard.region_configs.clone();
     for region in &mut region_configs {
         for nodes in [&mut region.electable_specs, &mut region.read_only_specs].into_iter().flatten() {
-            (nodes.instance_size, nodes.disk_iops) = (None, None);
+            nodes.instance_size = None;
+            nodes.disk_iops = None;
         }
     }
     Shard { region_configs, ..Shard::default() }
@@ -233,10 +229,6 @@ pub fn free_shard(spec: &ClusterSpec, place: &SharedPlace) -> Shard {
         electable_specs: Some(Hardware { instance_size: size, ..Hardware::default() }),
         ..Region::default()
     };
-    let zone_name = spec.replication_specs.first().and_then(|shard| shard.zone_name.clone());
-    Shard {
-        zone_name: zone_name.or_else(|| Some("Zone 1".to_owned())),
-        region_configs: vec![region],
-        ..Shard::default()
-    }
+    let zone_name = spec.replication_specs.first().and_then(|shard| shard.zone_name.as_deref()).unwrap_or("Zone 1");
+    Shard { zone_name: Some(zone_name.to_owned()), region_configs: vec![region], ..Shard::default() }
 }

@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 
 use super::disks::Disks;
 use super::scaling::{self, Block, Scaling};
-use crate::api::{AutoScaling, HardwareSpec, RegionConfig};
+use crate::api::{HardwareSpec, RegionConfig};
 use crate::client::clusters::{Hardware, Region};
 use crate::deployment::catalog::is_smaller;
 use crate::deployment::findings::Findings;
 use crate::lifecycle::History;
 
 /// Positions in what [`hardware`] and [`hardware_specs`] return.
-const ELECTABLE: usize = 0;
-const READ_ONLY: usize = 1;
-const ANALYTICS: usize = 2;
+pub const ELECTABLE: usize = 0;
+pub const READ_ONLY: usize = 1;
+pub const ANALYTICS: usize = 2;
 const NODE_FIELDS: [&str; 3] = ["electableSpecs", "readOnlySpecs", "analyticsSpecs"];
 pub const NODE_NAMES: [&str; 3] = ["electable", "read-only", "analytics"];
 
@@ -24,7 +24,7 @@ pub struct Layer<'a> {
     pub disk: Option<f64>,
     pub is_multi_cloud: bool,
     pub regions: &'a [RegionConfig],
-    pub earlier: Option<&'a History<&'a [RegionConfig]>>,
+    pub earlier: &'a History<&'a [RegionConfig]>,
 }
 
 /// A shard's regions once a layer is over them.
@@ -78,17 +78,12 @@ impl<'a> Layer<'a> {
 
     /// Whether a spec was applied in full, and this aspect of it has not changed since.
     pub fn is_unedited<T: PartialEq>(&self, aspect: impl Fn(&[RegionConfig]) -> T) -> bool {
-        self.earlier
-            .is_some_and(|it| it.applied.is_some() && !it.had(|earlier| aspect(earlier) != aspect(self.regions)))
-    }
-
-    fn had(&self, test: impl Fn(&[RegionConfig]) -> bool) -> bool {
-        self.earlier.is_some_and(|earlier| earlier.had(|regions| test(regions)))
+        self.earlier.applied.is_some() && !self.earlier.had(|earlier| aspect(earlier) != aspect(self.regions))
     }
 
     /// What each earlier spec said about one region.
     fn earlier_regions(&self, place: (&str, &str)) -> impl Iterator<Item = &'a RegionConfig> {
-        self.earlier.into_iter().flat_map(History::all).filter_map(move |regions| find(regions, place))
+        self.earlier.all().filter_map(move |regions| find(regions, place))
     }
 
     fn keeps_extra_voters(&self, laid: &[Region]) -> bool {
@@ -108,9 +103,8 @@ impl<'a> Layer<'a> {
 
     fn sizes(&self, present: &[Region], findings: &mut Findings) -> Sizes {
         let Scaling { operational, analytics, .. } = self.scaling;
-        let operational_size =
-            self.size(&[ELECTABLE, READ_ONLY], operational, |it| &it.auto_scaling, present, findings);
-        let mut analytics_size = self.size(&[ANALYTICS], analytics, |it| &it.analytics_auto_scaling, present, findings);
+        let operational_size = self.size(operational, present, findings);
+        let mut analytics_size = self.size(analytics, present, findings);
         // The Go operator never sized analytics nodes while the others were autoscaled.
         if let Some(running) = running_tier(present, &[ANALYTICS])
             && operational.scales_compute()
@@ -125,22 +119,18 @@ impl<'a> Layer<'a> {
         Sizes { operational: operational_size, analytics: analytics_size, disk: disk_of(present.iter()) }
     }
 
-    /// The tier of these kinds of node. It goes down only if the spec has lowered it, or has switched autoscaling off.
-    fn size(
-        &self,
-        kinds: &[usize],
-        block: &Block,
-        autoscaling: fn(&RegionConfig) -> &Option<AutoScaling>,
-        present: &[Region],
-        findings: &mut Findings,
-    ) -> Size {
+    /// The tier of a group of nodes. It goes down only if the spec has lowered it, or has switched autoscaling off.
+    fn size(&self, block: &Block, present: &[Region], findings: &mut Findings) -> Size {
+        let kinds = block.group.kinds;
         let field = format!("{}.instanceSize", NODE_FIELDS[kinds[0]]);
-        let (asked, running) = (asked_tier(self.regions, kinds), running_tier(present, kinds));
+        let asked = asked_tier(self.regions, kinds);
+        let running = running_tier(present, kinds);
         let mut size = Size { tier: block.size(asked, running), is_held: false, overrides: block.scales_compute() };
         let (Some(asked), Some(running)) = (asked, running) else { return size };
         if block.scales_compute() {
             if let Some(chosen) = size.tier.as_deref().filter(|chosen| *chosen != asked) {
-                let is_edited = self.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| tier != asked));
+                let is_edited =
+                    self.earlier.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| tier != asked));
                 let remark = format!(
                     "{field} {asked} is not applied, because autoscaling chooses the tier, now {chosen}; change \
                      minInstanceSize or maxInstanceSize, or set compute.enabled to false"
@@ -150,10 +140,12 @@ impl<'a> Layer<'a> {
             return size;
         }
         let switch = |regions: &[RegionConfig]| {
-            regions.iter().find_map(|it| autoscaling(it).as_ref()?.compute.as_ref()?.enabled)
+            regions.iter().find_map(|it| (block.group.asked)(it).as_ref()?.compute.as_ref()?.enabled)
         };
-        let is_lowered = self.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| is_smaller(asked, tier)));
-        let is_switched_off = switch(self.regions) == Some(false) && self.had(|earlier| switch(earlier) == Some(true));
+        let is_lowered =
+            self.earlier.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| is_smaller(asked, tier)));
+        let is_switched_off =
+            switch(self.regions) == Some(false) && self.earlier.had(|earlier| switch(earlier) == Some(true));
         if is_smaller(asked, running) && !is_lowered && !is_switched_off {
             findings.leave_value(&field, running, asked);
             size = Size { tier: Some(running.to_owned()), is_held: true, overrides: true };
@@ -202,8 +194,8 @@ impl<'a> Layer<'a> {
             electable_specs,
             read_only_specs,
             analytics_specs,
-            auto_scaling: self.scaling.operational.for_region(present.map(|region| &region.auto_scaling)),
-            analytics_auto_scaling: self.scaling.analytics.for_region(present.map(|it| &it.analytics_auto_scaling)),
+            auto_scaling: self.scaling.operational.for_region(present),
+            analytics_auto_scaling: self.scaling.analytics.for_region(present),
         }
     }
 
@@ -214,7 +206,8 @@ impl<'a> Layer<'a> {
             None if kind == ELECTABLE && region.priority == Some(0) => Some(0),
             nodes => nodes?.node_count,
         };
-        let (field, (_, name)) = (format!("{}.nodeCount", NODE_FIELDS[kind]), spec.place());
+        let field = format!("{}.nodeCount", NODE_FIELDS[kind]);
+        let (_, name) = spec.place();
         let mut earlier = self.earlier_regions(spec.place()).map(counted);
         match counted(spec) {
             Some(asked) if asked >= running => Some(asked),
@@ -274,11 +267,8 @@ pub fn node_count(nodes: Option<&Hardware>) -> i64 {
 }
 
 pub fn disk_of<'a>(regions: impl Iterator<Item = &'a Region>) -> Option<f64> {
-    regions
-        .flat_map(hardware)
-        .filter(|nodes| node_count(*nodes) > 0)
-        .filter_map(|nodes| nodes?.disk_size_gb)
-        .reduce(f64::max)
+    let running = regions.flat_map(hardware).filter(|nodes| node_count(*nodes) > 0);
+    running.filter_map(|nodes| nodes?.disk_size_gb).reduce(f64::max)
 }
 
 /// All that decides a shard's nodes. Of autoscaling, that is only whether it picks their tiers.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::regions::{hardware_specs, node_count};
-use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, HardwareSpec, RegionConfig};
-use crate::client::clusters::{Cluster, Hardware, Region};
+use super::regions::{ANALYTICS, ELECTABLE, READ_ONLY, hardware, hardware_specs, node_count};
+use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, RegionConfig};
+use crate::client::clusters::{Cluster, Region};
 use crate::deployment::catalog::{class, in_class_of, is_smaller, size_number};
-use crate::deployment::findings::{Findings, Switch};
+use crate::deployment::comparison::Comparison;
+use crate::deployment::findings::Findings;
 use crate::deployment::target::regions;
 use crate::lifecycle::History;
 
@@ -17,7 +18,9 @@ pub struct Scaling {
     pub leaves_stale_tier: bool,
 }
 
+/// The autoscaling of one group of nodes.
 pub struct Block {
+    pub group: NodeGroup,
     /// As it will be once the spec is applied.
     settings: Option<AutoScaling>,
     /// Whether the spec has a say in it.
@@ -25,29 +28,31 @@ pub struct Block {
     pub stops_growing_disk: bool,
 }
 
-/// Where the autoscaling of one kind of node, and those nodes, are found in a spec and in Atlas.
-struct Kind {
+/// Nodes that share a tier and its autoscaling.
+#[derive(Clone, Copy)]
+pub struct NodeGroup {
+    /// The kinds of node. The first one's tier stands for all.
+    pub kinds: &'static [usize],
     field: &'static str,
-    disk_field: &'static str,
-    asked: fn(&RegionConfig) -> (&Option<AutoScaling>, &Option<HardwareSpec>),
-    present: fn(&Region) -> (&Option<AutoScaling>, &Option<Hardware>),
+    pub asked: fn(&RegionConfig) -> &Option<AutoScaling>,
+    present: fn(&Region) -> &Option<AutoScaling>,
 }
 
-const OPERATIONAL: Kind = Kind {
+const OPERATIONAL_NODES: NodeGroup = NodeGroup {
+    kinds: &[ELECTABLE, READ_ONLY],
     field: "autoScaling",
-    disk_field: "autoScaling.diskGB.enabled",
-    asked: |region| (&region.auto_scaling, &region.electable_specs),
-    present: |region| (&region.auto_scaling, &region.electable_specs),
+    asked: |region| &region.auto_scaling,
+    present: |region| &region.auto_scaling,
 };
 
-const ANALYTICS: Kind = Kind {
+const ANALYTICS_NODES: NodeGroup = NodeGroup {
+    kinds: &[ANALYTICS],
     field: "analyticsAutoScaling",
-    disk_field: "analyticsAutoScaling.diskGB.enabled",
-    asked: |region| (&region.analytics_auto_scaling, &region.analytics_specs),
-    present: |region| (&region.analytics_auto_scaling, &region.analytics_specs),
+    asked: |region| &region.analytics_auto_scaling,
+    present: |region| &region.analytics_auto_scaling,
 };
 
-/// What one spec says about one kind of node.
+/// What one spec says about one group of nodes.
 struct Asked {
     compute: ComputeScaling,
     disk: Option<bool>,
@@ -55,11 +60,11 @@ struct Asked {
     ceiling: Option<String>,
 }
 
-impl Kind {
+impl NodeGroup {
     fn asked_by(&self, spec: &ClusterSpec) -> Asked {
-        let scaling = regions(spec).find_map(|region| (self.asked)(region).0.clone()).unwrap_or_default();
+        let scaling = regions(spec).find_map(|region| (self.asked)(region).clone()).unwrap_or_default();
         let compute = scaling.compute.unwrap_or_default();
-        let tiers = regions(spec).filter_map(|region| (self.asked)(region).1.as_ref()?.instance_size.clone());
+        let tiers = regions(spec).filter_map(|region| hardware_specs(region)[self.kinds[0]]?.instance_size.clone());
         let ceiling = match compute.enabled {
             Some(true) => compute.max_instance_size.clone(),
             _ => tiers.max_by_key(|tier| size_number(tier)),
@@ -68,22 +73,23 @@ impl Kind {
     }
 
     fn running_tiers<'a>(&self, cluster: &'a Cluster) -> Vec<&'a str> {
-        let nodes = cluster.regions().filter_map(|region| (self.present)(region).1.as_ref());
+        let nodes = cluster.regions().filter_map(|region| hardware(region)[self.kinds[0]]);
         nodes.filter(|nodes| node_count(Some(nodes)) > 0).filter_map(|nodes| nodes.instance_size.as_deref()).collect()
     }
 }
 
 impl Scaling {
-    pub fn of(spec: &ClusterSpec, history: &History<&ClusterSpec>, cluster: &Cluster, findings: &mut Findings) -> Self {
+    pub fn of(comparison: &Comparison, findings: &mut Findings) -> Self {
+        let Comparison { spec, history, .. } = comparison;
         let drops_a_switch = |earlier: &ClusterSpec| {
-            [OPERATIONAL, ANALYTICS].iter().any(|kind| {
-                kind.asked_by(earlier).compute.enabled == Some(true) && kind.asked_by(spec).compute.enabled.is_none()
+            [OPERATIONAL_NODES, ANALYTICS_NODES].iter().any(|group| {
+                group.asked_by(earlier).compute.enabled == Some(true) && group.asked_by(spec).compute.enabled.is_none()
             })
         };
         Self {
             leaves_stale_tier: history.had(|earlier| drops_a_switch(earlier) && tiers(spec).is_subset(&tiers(earlier))),
-            operational: Block::of(&OPERATIONAL, spec, history, cluster, findings),
-            analytics: Block::of(&ANALYTICS, spec, history, cluster, findings),
+            operational: Block::of(OPERATIONAL_NODES, comparison, findings),
+            analytics: Block::of(ANALYTICS_NODES, comparison, findings),
         }
     }
 
@@ -93,31 +99,21 @@ impl Scaling {
 }
 
 impl Block {
-    fn of(
-        kind: &Kind,
-        spec: &ClusterSpec,
-        history: &History<&ClusterSpec>,
-        cluster: &Cluster,
-        findings: &mut Findings,
-    ) -> Self {
-        let asked = kind.asked_by(spec);
+    fn of(group: NodeGroup, Comparison { spec, history, cluster, .. }: &Comparison, findings: &mut Findings) -> Self {
+        let asked = group.asked_by(spec);
         // A spec that names no region leaves the topology alone, so it has removed nothing.
-        let earlier = history.of_part(|earlier| regions(spec).next().map(|_| kind.asked_by(earlier)));
-        let present = cluster.regions().find_map(|region| (kind.present)(region).0.as_ref());
+        let earlier = history.of_part(|earlier| regions(spec).next().map(|_| group.asked_by(earlier)));
+        let present = cluster.regions().find_map(|region| (group.present)(region).as_ref());
         let was_growing_disk = present.is_some_and(grows_disk);
-        let switch = Switch {
-            field: kind.disk_field,
-            present: Some(was_growing_disk),
-            asked: asked.disk,
-            earlier: earlier.of_part(|earlier| Some(earlier.disk)),
-        };
-        let disk = findings.switch(switch, "the disks no longer grow when they fill up");
+        let field = format!("{}.diskGB.enabled", group.field);
+        let loss = "the disks no longer grow when they fill up";
+        let disk = findings.switch(&field, was_growing_disk, asked.disk, earlier.of_part(|it| Some(it.disk)), loss);
         let enabled = earlier.owned(&asked, |it| it.compute.enabled);
         let scale_down = earlier.owned(&asked, |it| it.compute.scale_down_enabled);
         let is_ours =
             asked.compute != ComputeScaling::default() || [enabled, scale_down, disk].iter().any(Option::is_some);
         if !is_ours {
-            return Self { settings: present.map(sendable), is_ours, stops_growing_disk: false };
+            return Self { group, settings: present.map(sendable), is_ours, stops_growing_disk: false };
         }
 
         let present = present.cloned().unwrap_or_default();
@@ -129,29 +125,34 @@ impl Block {
             max_instance_size: asked.compute.max_instance_size.or(before.max_instance_size.clone()),
         };
         if was_growing_disk && before.enabled == Some(true) && compute.enabled == Some(true) {
-            keep_moved_bounds(kind, &mut compute, &before, &earlier, findings);
+            keep_moved_bounds(group, &mut compute, &before, &earlier, findings);
         }
         if let (Some(true), Some(most)) = (compute.enabled, compute.max_instance_size.clone()) {
             let is_edited = |ceiling: &str| is_smaller(&most, ceiling) || class(&most) != class(ceiling);
-            let mut running = kind.running_tiers(cluster).into_iter();
+            let mut running = group.running_tiers(cluster).into_iter();
             if let Some(running) = running.find(|tier| is_smaller(&within(&compute, tier), tier))
                 && !earlier.had(|it| it.ceiling.as_deref().is_some_and(is_edited))
             {
                 findings.leave(format!(
                     "{}.compute is not applied, because it would take the tier down from {running}; to do that, set \
                      maxInstanceSize to {running} and, once that is Ready, to {most}",
-                    kind.field
+                    group.field
                 ));
                 compute = before;
             }
         }
         let stops_growing_disk = was_growing_disk && disk == Some(false);
         let disk = disk.map(|enabled| DiskScaling { enabled: Some(enabled) }).or(present.disk);
-        Self { settings: Some(sendable(&AutoScaling { compute: Some(compute), disk })), is_ours, stops_growing_disk }
+        let settings = Some(sendable(&AutoScaling { compute: Some(compute), disk }));
+        Self { group, settings, is_ours, stops_growing_disk }
     }
 
-    pub fn for_region(&self, present: Option<&Option<AutoScaling>>) -> Option<AutoScaling> {
-        present.filter(|_| !self.is_ours).map_or(self.settings.clone(), |present| present.as_ref().map(sendable))
+    /// What to send for a region. One that Atlas has keeps its own autoscaling, unless the spec has a say.
+    pub fn for_region(&self, present: Option<&Region>) -> Option<AutoScaling> {
+        match present {
+            Some(region) if !self.is_ours => (self.group.present)(region).as_ref().map(sendable),
+            _ => self.settings.clone(),
+        }
     }
 
     fn range(&self) -> Option<&ComputeScaling> {
@@ -173,22 +174,20 @@ impl Block {
 fn within(range: &ComputeScaling, tier: &str) -> String {
     let tier = range.max_instance_size.as_deref().map_or(tier, |most| in_class_of(tier, most));
     let least = range.min_instance_size.as_deref().filter(|least| size_number(tier) < size_number(least));
-    let most = range
-        .max_instance_size
-        .as_deref()
-        .filter(|most| size_number(most).is_some_and(|most| size_number(tier) > Some(most)));
+    let is_below_tier = |most: &&str| size_number(most).is_some_and(|most| size_number(tier) > Some(most));
+    let most = range.max_instance_size.as_deref().filter(is_below_tier);
     least.or(most).unwrap_or(tier).to_owned()
 }
 
 /// When a disk outgrows a tier, Atlas raises the bounds and may stop scaling down. Only an edit takes that back.
 fn keep_moved_bounds(
-    kind: &Kind,
+    group: NodeGroup,
     compute: &mut ComputeScaling,
     present: &ComputeScaling,
     earlier: &History<Asked>,
     findings: &mut Findings,
 ) {
-    let field = |name: &str| format!("{}.compute.{name}", kind.field);
+    let field = |name: &str| format!("{}.compute.{name}", group.field);
     let least = compute.min_instance_size.clone();
     let is_edited =
         earlier.had(|it| it.compute.scale_down_enabled != Some(true) || it.compute.min_instance_size != least);
@@ -229,22 +228,18 @@ fn grows_disk(scaling: &AutoScaling) -> bool {
     scaling.disk.as_ref().is_some_and(|disk| disk.enabled == Some(true))
 }
 
-/// Atlas drops a bound that has no effect, which would then differ for ever.
+/// Without the bounds that have no effect. Atlas drops those, and they would then differ for ever.
 fn sendable(scaling: &AutoScaling) -> AutoScaling {
-    let compute = scaling.compute.clone().map(|compute| {
-        let enabled = compute.enabled == Some(true);
-        let scale_down_enabled = compute.scale_down_enabled.map(|wanted| wanted && enabled);
-        ComputeScaling {
-            min_instance_size: compute.min_instance_size.filter(|_| scale_down_enabled == Some(true)),
-            max_instance_size: compute.max_instance_size.filter(|_| enabled),
-            scale_down_enabled,
-            ..compute
-        }
-    });
-    AutoScaling {
-        compute: compute.filter(|compute| *compute != ComputeScaling::default()),
-        disk: scaling.disk.clone().filter(|disk| disk.enabled.is_some()),
+    let mut compute = scaling.compute.clone().unwrap_or_default();
+    if compute.enabled != Some(true) {
+        compute.max_instance_size = None;
+        compute.scale_down_enabled = compute.scale_down_enabled.and(Some(false));
     }
+    if compute.scale_down_enabled != Some(true) {
+        compute.min_instance_size = None;
+    }
+    let disk = scaling.disk.clone().filter(|disk| disk.enabled.is_some());
+    AutoScaling { compute: (compute != ComputeScaling::default()).then_some(compute), disk }
 }
 
 /// Every switch spelt out, so that a block that is all off equals none.

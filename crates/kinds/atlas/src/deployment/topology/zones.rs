@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::api::{ClusterSpec, ClusterType, RegionConfig, ReplicationSpec};
 use crate::client::clusters::{Region, Shard};
+use crate::deployment::comparison::Comparison;
 use crate::lifecycle::History;
 
 /// A zone of a global cluster, or all the shards of any other.
@@ -30,6 +31,7 @@ impl<'a> Zone<'a> {
     }
 }
 
+/// A zone of the spec, with the shards that it describes.
 pub struct Pairing<'a> {
     /// `None` for a zone that only Atlas has.
     pub zone: Option<Zone<'a>>,
@@ -37,39 +39,24 @@ pub struct Pairing<'a> {
     pub positions: Vec<usize>,
     /// What earlier specs said about these shards.
     pub earlier: History<Zone<'a>>,
-    /// The spec says nothing about topology at all.
-    pub is_unmanaged: bool,
 }
 
 /// In the order of the spec, then the zones that only Atlas has.
-pub fn pair<'a>(
-    spec: &'a ClusterSpec,
-    history: &History<&'a ClusterSpec>,
-    type_: ClusterType,
-    present: &[Shard],
-) -> Vec<Pairing<'a>> {
-    let groups = group_shards(type_, present);
-    let atlas = Atlas { shards: present, groups: &groups, is_global: type_ == ClusterType::Geosharded };
+pub fn pair<'a>(Comparison { spec, history, cluster, .. }: &Comparison<'a>, type_: ClusterType) -> Vec<Pairing<'a>> {
+    let atlas = &AtlasZones::of(&cluster.replication_specs, type_);
     let before = history.of_part(|earlier| Some(atlas.assign(zones(earlier, type_), None)));
     let earlier = |group: Option<usize>| {
-        before.of_part(|assigned| {
-            assigned.iter().find(|(_, of)| of.is_some() && *of == group).map(|(zone, _)| zone.clone())
-        })
+        before.of_part(|assigned| Some(assigned.iter().find(|(_, of)| of.is_some() && *of == group)?.0.clone()))
+    };
+    let pairing = |zone, group: Option<usize>| {
+        let positions = group.map(|group| atlas.groups[group].clone()).unwrap_or_default();
+        Pairing { zone, positions, earlier: earlier(group) }
     };
     let assigned = atlas.assign(zones(spec, type_), Some(&|group| !earlier(Some(group)).is_empty()));
-    let unassigned: Vec<_> =
-        (0..groups.len()).filter(|group| !assigned.iter().any(|(_, of)| *of == Some(*group))).collect();
-    let all = assigned
-        .into_iter()
-        .map(|(zone, group)| (Some(zone), group))
-        .chain(unassigned.into_iter().map(|it| (None, Some(it))));
-    all.map(|(zone, group)| Pairing {
-        zone,
-        positions: group.map(|group| groups[group].clone()).unwrap_or_default(),
-        earlier: earlier(group),
-        is_unmanaged: spec.replication_specs.is_empty(),
-    })
-    .collect()
+    let taken: BTreeSet<_> = assigned.iter().filter_map(|(_, group)| *group).collect();
+    let of_spec = assigned.into_iter().map(|(zone, group)| pairing(Some(zone), group));
+    let others = (0..atlas.groups.len()).filter(|group| !taken.contains(group));
+    of_spec.chain(others.map(|group| pairing(None, Some(group)))).collect()
 }
 
 fn zones(spec: &ClusterSpec, type_: ClusterType) -> Vec<Zone<'_>> {
@@ -95,27 +82,27 @@ fn zones(spec: &ClusterSpec, type_: ClusterType) -> Vec<Zone<'_>> {
     zones
 }
 
-fn group_shards(type_: ClusterType, shards: &[Shard]) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (position, shard) in shards.iter().enumerate() {
-        match groups
-            .iter_mut()
-            .find(|it| type_ != ClusterType::Geosharded || shards[it[0]].zone_name == shard.zone_name)
-        {
-            Some(group) => group.push(position),
-            None => groups.push(vec![position]),
-        }
-    }
-    groups
-}
-
-struct Atlas<'a> {
+/// A cluster's shards, grouped as a spec's [`Zone`]s are.
+struct AtlasZones<'a> {
     shards: &'a [Shard],
-    groups: &'a [Vec<usize>],
+    /// The positions of each zone's shards.
+    groups: Vec<Vec<usize>>,
     is_global: bool,
 }
 
-impl Atlas<'_> {
+impl<'a> AtlasZones<'a> {
+    fn of(shards: &'a [Shard], type_: ClusterType) -> Self {
+        let is_global = type_ == ClusterType::Geosharded;
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (position, shard) in shards.iter().enumerate() {
+            match groups.iter_mut().find(|group| !is_global || shards[group[0]].zone_name == shard.zone_name) {
+                Some(group) => group.push(position),
+                None => groups.push(vec![position]),
+            }
+        }
+        Self { shards, groups, is_global }
+    }
+
     /// Matches by name, then by regions, then by the default name. `was_ours` is given for the present spec, whose
     /// remaining zones are taken as renamed and not as new. An earlier spec gets no such benefit of the doubt,
     /// since what it matches can be deleted.

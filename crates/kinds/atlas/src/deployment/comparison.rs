@@ -1,0 +1,45 @@
+//! What a cluster's planners compare, and the difference that comes of it.
+
+use hawser_engine::Change;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Deployment;
+use super::findings::Findings;
+use crate::api::ClusterSpec;
+use crate::client::clusters::Cluster;
+use crate::lifecycle::{History, View};
+
+/// A `deploymentSpec`, the ones that the object had before, and the cluster in Atlas.
+pub struct Comparison<'a> {
+    pub view: &'a View<'a, Deployment>,
+    pub spec: &'a ClusterSpec,
+    pub history: History<&'a ClusterSpec>,
+    pub cluster: &'a Cluster,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(view: &'a View<Deployment>, spec: &'a ClusterSpec, cluster: &'a Cluster) -> Self {
+        Self { view, spec, history: view.history.of_part(|earlier| earlier.deployment_spec.as_ref()), cluster }
+    }
+}
+
+/// What to send so that one of Atlas's documents matches the spec.
+#[derive(Default)]
+pub struct Difference<T> {
+    pub patch: T,
+    pub changes: Vec<Change>,
+    pub findings: Findings,
+}
+
+impl<T: Serialize + DeserializeOwned> Difference<T> {
+    /// The top-level fields of `wanted` that `present` does not match. All fields of `T` must be optional.
+    pub fn between(present: &T, wanted: &T, findings: Findings) -> Self {
+        let present = json!(present);
+        let Value::Object(mut patch) = json!(wanted) else { unreachable!("a document is a struct") };
+        patch.retain(|field, value| present[field] != *value);
+        let changes = patch.iter().flat_map(|(field, value)| Change::between(field, &present[field], value)).collect();
+        Self { patch: T::deserialize(patch).expect("a patch can do without any field"), changes, findings }
+    }
+}
