@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use hawser_engine::{Applied, Effect, Intent, Shown, Step};
+use hawser_engine::{Applied, Intent};
 use jiff::{SignedDuration, Timestamp};
+use kube::api::ObjectMeta;
 use simulated_atlas::{Atlas, Options};
 
 use super::*;
@@ -11,7 +12,7 @@ use crate::api::{AtlasDeployment, DeploymentStatus};
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
 use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Because, Managed, Plan, Problem, View};
+use crate::lifecycle::{Because, Managed, Plan, Problem, View, with_records};
 
 const MOST_PASSES: usize = 20;
 
@@ -48,16 +49,6 @@ impl Case {
 
     pub fn plan_for(&self, cluster: Value) -> Plan<Action> {
         plan::plan(&self.view(), &State { cluster: Some(from(cluster)), ..State::default() })
-    }
-
-    fn record(&mut self, step: Option<Step<Action>>) {
-        for change in step.into_iter().flat_map(|step| step.intent.changes) {
-            let key = change.path.trim_start_matches("metadata.annotations[").trim_end_matches(']');
-            match change.to {
-                Shown::Known(Value::String(text)) => self.annotate(key, &text),
-                _ => drop(self.object.metadata.annotations.get_or_insert_default().remove(key)),
-            }
-        }
     }
 }
 
@@ -144,7 +135,10 @@ impl Rig {
     }
 
     pub async fn pass(&mut self) -> Outcome {
-        let outcome = self.converge().await.unwrap_or_else(Outcome::from);
+        let played = hawser_test_kit::pass(&mut Playing { rig: self, state: State::default() }).await;
+        self.taken.extend(played.writes().cloned());
+        assert!(self.taken.len() <= 2 * MOST_PASSES, "it keeps writing: {:#?}", self.taken);
+        let outcome = played.outcome;
         assert_eq!(self.atlas.violations(), Vec::<String>::new());
         outcome
     }
@@ -154,34 +148,6 @@ impl Rig {
         let backup = schedule_address(view.spec, view.namespace()).map(|_| self.backup.clone());
         let cluster = self.api.cluster("main").await.because(Reason::InternalError)?;
         observe::read_parts(&view, &self.api, State { cluster, backup, ..State::default() }).await
-    }
-
-    async fn converge(&mut self) -> Result<Outcome, Problem> {
-        let mut state = self.observe().await?;
-        let outcome = loop {
-            let Plan { steps, outcome } = plan::plan(&self.case.view(), &state);
-            match steps.into_iter().next() {
-                Some(Step { effect: Effect::Act(action), intent, .. }) => {
-                    assert!(self.taken.len() < 2 * MOST_PASSES, "it keeps writing: {intent:#?}");
-                    self.case.record(self.case.view().record_attempt());
-                    self.taken.push(intent);
-                    match apply(action, &mut state, &self.api).await {
-                        Ok(Applied::ObserveAgain | Applied::Conflicted) => state = self.observe().await?,
-                        Ok(_) => {}
-                        Err(failure) => break failure.into(),
-                    }
-                }
-                step @ Some(Step { effect: Effect::EditMetadata(_), .. }) => self.case.record(step),
-                _ => break outcome,
-            }
-        };
-        if outcome == Outcome::Ready {
-            self.case.record(self.case.view().record_success());
-        }
-        let remarks = Deployment::remarks(&self.case.view(), &state);
-        self.remarks = remarks.into_iter().map(|notice| notice.message).collect::<Vec<_>>().join("; ");
-        self.case.object.status = Some(Deployment::status(&self.case.view(), &state, &outcome));
-        Ok(outcome)
     }
 
     pub fn wait_minutes(&mut self, minutes: i64) {
@@ -252,6 +218,42 @@ impl Rig {
     pub fn autoscale(&self, tier: &str, gigabytes: f64) {
         self.atlas.autoscale_tier(self.project(), "main", tier).unwrap();
         self.atlas.autoscale_disk(self.project(), "main", gigabytes).unwrap();
+    }
+}
+
+/// The rig during a pass, with what that has read.
+struct Playing<'a> {
+    rig: &'a mut Rig,
+    state: State,
+}
+
+impl hawser_test_kit::Rig for Playing<'_> {
+    type Action = Action;
+    type Reason = Reason;
+
+    fn metadata(&mut self) -> &mut ObjectMeta {
+        &mut self.rig.case.object.metadata
+    }
+
+    async fn observe(&mut self) -> Result<(), Problem> {
+        self.state = self.rig.observe().await?;
+        Ok(())
+    }
+
+    fn plan(&self) -> Plan<Action> {
+        let view = self.rig.case.view();
+        with_records(&view, plan::plan(&view, &self.state))
+    }
+
+    async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
+        apply(action, &mut self.state, &self.rig.api).await
+    }
+
+    fn report(&mut self, outcome: &Outcome) {
+        let view = self.rig.case.view();
+        let remarks = Deployment::remarks(&view, &self.state);
+        self.rig.remarks = remarks.into_iter().map(|notice| notice.message).collect::<Vec<_>>().join("; ");
+        self.rig.case.object.status = Some(Deployment::status(&view, &self.state, outcome));
     }
 }
 
