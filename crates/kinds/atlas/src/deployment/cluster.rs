@@ -1,9 +1,7 @@
 //! The cluster's own document: what to create, and what differs.
 
-use super::comparison::{Comparison, Difference};
-use super::findings::Findings;
 use super::topology::{self, Topology};
-use super::{Deployment, Target, settings, target};
+use super::{Comparison, Deployment, Difference, Findings, Target, settings, target};
 use crate::api::ClusterType;
 use crate::client::clusters::{Cluster, ClusterPatch, SharedPlace};
 use crate::lifecycle::{History, View};

@@ -3,13 +3,12 @@
 use hawser_engine::Change;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
-use super::Deployment;
-use super::findings::Findings;
+use super::{Deployment, Findings};
 use crate::api::ClusterSpec;
 use crate::client::clusters::Cluster;
 use crate::lifecycle::{History, View};
+use crate::parts::document::Patch;
 
 /// A `deploymentSpec`, the ones that the object had before, and the cluster in Atlas.
 pub struct Comparison<'a> {
@@ -36,10 +35,7 @@ pub struct Difference<T> {
 impl<T: Serialize + DeserializeOwned> Difference<T> {
     /// The top-level fields of `wanted` that `present` does not match. All fields of `T` must be optional.
     pub fn between(present: &T, wanted: &T, findings: Findings) -> Self {
-        let present = json!(present);
-        let Value::Object(mut patch) = json!(wanted) else { unreachable!("a document is a struct") };
-        patch.retain(|field, value| present[field] != *value);
-        let changes = patch.iter().flat_map(|(field, value)| Change::between(field, &present[field], value)).collect();
-        Self { patch: T::deserialize(patch).expect("a patch can do without any field"), changes, findings }
+        let Patch { body, changes } = Patch::between(present, wanted);
+        Self { patch: T::deserialize(body).expect("a patch can do without any field"), changes, findings }
     }
 }

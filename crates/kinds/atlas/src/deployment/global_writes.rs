@@ -1,12 +1,11 @@
 //! The zone mappings and managed namespaces of a global cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Change, Step, Verb};
 use serde_json::{Value, json};
 
-use super::comparison::Comparison;
-use super::{Action, Deployment};
+use super::{Action, Comparison, Deployment, State};
 use crate::api::{
     ClusterSpec, ClusterType, DeploymentSpec, DeploymentStatus, ManagedNamespace, NamespaceStatus, ZoneMapping,
     ZoneMappingStatus,
@@ -14,6 +13,7 @@ use crate::api::{
 use crate::client::clusters::Cluster;
 use crate::client::settings::GlobalWrites;
 use crate::lifecycle::{Outcome, Plan, Reason, View};
+use crate::parts::keyed::Keyed;
 
 /// The reason under which a failed read is filed; `None` when no read is needed.
 pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reason> {
@@ -30,164 +30,157 @@ pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reaso
 }
 
 pub fn plan(comparison: &Comparison, present: &GlobalWrites) -> Plan<Action> {
-    let Comparison { spec, cluster, .. } = comparison;
+    let Comparison { spec, history, cluster, .. } = comparison;
     // Checked first, because a mapping is changed by deleting it.
-    let shards = || cluster.replication_specs.iter().filter_map(|shard| shard.zone_name.as_ref());
-    let has_zone =
-        |zone| shards().chain(spec.replication_specs.iter().flat_map(|it| &it.zone_name)).any(|it| it == zone);
-    if let Some(mapping) = spec.custom_zone_mapping.iter().find(|mapping| !has_zone(&mapping.zone)) {
-        return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {:?}", mapping.zone))
-            .into();
+    let in_atlas = cluster.replication_specs.iter().flat_map(|shard| &shard.zone_name);
+    let zones: BTreeSet<_> = in_atlas.chain(spec.replication_specs.iter().flat_map(|it| &it.zone_name)).collect();
+    if let Some(ZoneMapping { zone, .. }) = spec.custom_zone_mapping.iter().find(|it| !zones.contains(&it.zone)) {
+        return Outcome::retry(Reason::CustomZoneMappingReady, format!("the cluster has no zone {zone:?}")).into();
     }
     let mut steps = Mappings::of(comparison, present).steps();
     if let Some(keyless) = spec.managed_namespaces.iter().find(|namespace| namespace.custom_shard_key.is_none()) {
         let problem = format!("{} needs a customShardKey", resource(keyless));
         return Plan { steps, outcome: Outcome::retry(Reason::ManagedNamespacesReady, problem) };
     }
-    steps.extend(manage_namespaces(comparison, &present.managed_namespaces));
+    let namespaces = namespaces(spec, present, history.all().flat_map(|earlier| &earlier.managed_namespaces));
+    steps.extend(namespaces.dropped.iter().copied().map(remove_namespace));
+    steps.extend(namespaces.missing().map(add_namespace));
     Plan { steps, outcome: Outcome::Ready }
 }
 
 /// The mappings of others that Atlas lacks or is about to lack. Until they are back, only the memo has them.
 pub fn mappings_to_remember(comparison: &Comparison, present: &GlobalWrites) -> BTreeMap<String, String> {
-    let mut theirs = Mappings::of(comparison, present).to_add();
+    let mut theirs = Mappings::of(comparison, present).to_add;
     for mapping in &comparison.spec.custom_zone_mapping {
         theirs.remove(&mapping.location);
     }
     theirs
 }
 
-/// The name of each location's zone, as it is and as it is to be.
+/// Atlas's zone mappings, each from a location to the name of a zone, and what is to become of them.
 struct Mappings {
     present: BTreeMap<String, String>,
-    wanted: BTreeMap<String, String>,
+    /// The locations that are to leave their zones. Atlas can only remove all mappings at once.
+    moved: Vec<String>,
+    /// Those that Atlas lacks, or will lack after that.
+    to_add: BTreeMap<String, String>,
 }
 
 impl Mappings {
     fn of(Comparison { view, spec, history, cluster }: &Comparison, present: &GlobalWrites) -> Self {
         let shards = || cluster.replication_specs.iter();
         let zone_name = |id: &String| shards().find(|shard| shard.zone_id.as_ref() == Some(id))?.zone_name.clone();
-        let mapped = present.custom_zone_mapping.iter().flatten();
-        let present: BTreeMap<_, _> =
-            mapped.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))).collect();
-        let mut wanted = view.memo.zone_mappings.clone();
-        wanted.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
-        wanted.extend(present.clone());
-        for mapping in history.all().flat_map(|earlier| &earlier.custom_zone_mapping) {
-            wanted.remove(&mapping.location);
+        let by_id = present.custom_zone_mapping.iter().flatten();
+        let present = BTreeMap::from_iter(by_id.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))));
+        // The memo has those that an interrupted pass has removed and not put back.
+        let mut known = view.memo.zone_mappings.clone();
+        known.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
+        known.extend(present.clone());
+
+        let asked = spec.custom_zone_mapping.iter().map(|mapping| (&mapping.location, mapping));
+        let owned = history.all().flat_map(|earlier| &earlier.custom_zone_mapping).map(|mapping| &mapping.location);
+        let keyed = Keyed::compare(asked, known.keys().map(|location| (location, location)), owned);
+        let mut wanted = known.clone();
+        for location in keyed.dropped {
+            wanted.remove(location);
         }
-        wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
-        Self { present, wanted }
-    }
-
-    /// The locations that are to leave their zones. Atlas can only remove all mappings at once.
-    fn moved(&self) -> Vec<&str> {
-        let moved = self.present.iter().filter(|(location, zone)| self.wanted.get(*location) != Some(zone));
-        moved.map(|(location, _)| location.as_str()).collect()
-    }
-
-    fn to_add(&self) -> BTreeMap<String, String> {
-        let mut to_add = self.wanted.clone();
-        if self.moved().is_empty() {
-            to_add.retain(|location, _| !self.present.contains_key(location));
+        wanted.extend(keyed.wanted.iter().map(|(mapping, _)| (mapping.location.clone(), mapping.zone.clone())));
+        let moved = Vec::from_iter(present.keys().filter(|it| wanted.get(*it) != present.get(*it)).cloned());
+        if moved.is_empty() {
+            wanted.retain(|location, _| !present.contains_key(location));
         }
-        to_add
+        Self { present, moved, to_add: wanted }
     }
 
-    fn steps(&self) -> Vec<Step<Action>> {
-        let (moved, to_add, mut steps) = (self.moved(), self.to_add(), Vec::new());
-        if !moved.is_empty() {
+    fn steps(self) -> Vec<Step<Action>> {
+        let mut steps = Vec::new();
+        if !self.moved.is_empty() {
             let step = Step::new(Verb::Delete, "zone mappings", "Atlas changes one only by removing all");
             let step = step.changing(Change::between("", &json!(self.present), &Value::Null));
-            let loss = format!("the documents of {} leave the zone that they were mapped to", moved.join(", "));
+            let loss = format!("the documents of {} leave the zone that they were mapped to", self.moved.join(", "));
             steps.push(step.losing(loss).by(Action::ClearZoneMappings));
         }
-        if !to_add.is_empty() {
+        if !self.to_add.is_empty() {
             let step = Step::new(Verb::Update, "zone mappings", "they differ from the spec");
-            let step = step.changing(Change::between("", &Value::Null, &json!(to_add)));
-            let mappings = to_add.into_iter().map(|(location, zone)| ZoneMapping { location, zone });
+            let step = step.changing(Change::between("", &Value::Null, &json!(self.to_add)));
+            let mappings = self.to_add.into_iter().map(|(location, zone)| ZoneMapping { location, zone });
             steps.push(step.by(Action::MapZones(mappings.collect())));
         }
         steps
     }
 }
 
-fn manage_namespaces(Comparison { spec, history, .. }: &Comparison, present: &[ManagedNamespace]) -> Vec<Step<Action>> {
-    let is_dropped = |namespace: &&ManagedNamespace| {
-        among(&spec.managed_namespaces, namespace).is_none()
-            && history.had(|earlier| among(&earlier.managed_namespaces, namespace).is_some())
-    };
-    let removals = present.iter().filter(is_dropped).map(|namespace| {
-        let step = Step::new(Verb::Delete, resource(namespace), "the spec dropped it");
-        let step = step.losing("Atlas no longer places the collection's documents by location, though they all stay");
-        step.by(Action::RemoveNamespace(namespace.clone()))
-    });
-    let additions = spec.managed_namespaces.iter().filter(|wanted| among(present, wanted).is_none()).map(|namespace| {
-        let step = Step::new(Verb::Create, resource(namespace), "the cluster lacks it");
-        step.changing(Change::between("", &Value::Null, &json!(namespace))).by(Action::AddNamespace(namespace.clone()))
-    });
-    removals.chain(additions).collect()
+/// The spec's namespaces beside Atlas's. Only `earlier` ones can be dropped.
+fn namespaces<'a>(
+    spec: &'a ClusterSpec,
+    present: &'a GlobalWrites,
+    earlier: impl IntoIterator<Item = &'a ManagedNamespace>,
+) -> Keyed<&'a ManagedNamespace, &'a ManagedNamespace> {
+    let with_keys = |namespaces: &'a [ManagedNamespace]| namespaces.iter().map(|it| (key(it), it));
+    let owned = earlier.into_iter().map(key);
+    Keyed::compare(with_keys(&spec.managed_namespaces), with_keys(&present.managed_namespaces), owned)
+}
+
+fn key(namespace: &ManagedNamespace) -> (&str, &str) {
+    (&namespace.db, &namespace.collection)
+}
+
+fn add_namespace(namespace: &ManagedNamespace) -> Step<Action> {
+    let step = Step::new(Verb::Create, resource(namespace), "the cluster lacks it");
+    step.changing(Change::between("", &Value::Null, &json!(namespace))).by(Action::AddNamespace(namespace.clone()))
+}
+
+fn remove_namespace(namespace: &ManagedNamespace) -> Step<Action> {
+    Step::new(Verb::Delete, resource(namespace), "the spec dropped it")
+        .losing("Atlas no longer places the collection's documents by location, though they all stay")
+        .by(Action::RemoveNamespace(namespace.clone()))
 }
 
 /// Names the namespaces that differ. Atlas may refuse to take one back with another key, so hawser does not try.
 pub fn left_alone(spec: &ClusterSpec, present: &GlobalWrites) -> Vec<String> {
-    let differs = |wanted: &&ManagedNamespace| {
-        among(&present.managed_namespaces, wanted).is_some_and(|present| !is_alike(wanted, present))
-    };
-    let remark = |namespace| {
-        format!(
-            "{} has another shard key in Atlas, which cannot change it; to replace it, remove it from \
-             managedNamespaces and, once that is Ready, add it again",
-            resource(namespace)
-        )
-    };
-    spec.managed_namespaces.iter().filter(differs).map(remark).collect()
-}
-
-fn among<'a>(namespaces: &'a [ManagedNamespace], like: &ManagedNamespace) -> Option<&'a ManagedNamespace> {
-    namespaces.iter().find(|namespace| namespace.db == like.db && namespace.collection == like.collection)
+    let advice = "to replace it, remove it from managedNamespaces and, once that is Ready, add it again";
+    let remark = |it| format!("{} has another shard key in Atlas, which cannot change it; {advice}", resource(it));
+    let mut pairs = namespaces(spec, present, []).wanted;
+    pairs.retain(|(wanted, found)| found.is_some_and(|found| !is_alike(wanted, found)));
+    pairs.into_iter().map(|(wanted, _)| remark(wanted)).collect()
 }
 
 /// Presplitting happens once, so it is not compared.
 fn is_alike(wanted: &ManagedNamespace, present: &ManagedNamespace) -> bool {
-    let key = |it: &ManagedNamespace| {
+    let shard_key = |it: &ManagedNamespace| {
         (it.custom_shard_key.clone(), it.is_custom_shard_key_hashed == Some(true), it.is_shard_key_unique == Some(true))
     };
     let chunks = wanted.num_initial_chunks.zip(present.num_initial_chunks);
-    key(wanted) == key(present) && chunks.is_none_or(|(wanted, present)| wanted == present)
+    shard_key(wanted) == shard_key(present) && chunks.is_none_or(|(wanted, present)| wanted == present)
 }
 
 fn resource(namespace: &ManagedNamespace) -> String {
     format!("managed namespace {}.{}", namespace.db, namespace.collection)
 }
 
-/// What was not read in this pass stays as it was.
-pub fn report(
-    spec: &DeploymentSpec,
-    present: Option<&GlobalWrites>,
-    outcome: &Outcome,
-    mut status: DeploymentStatus,
-) -> DeploymentStatus {
+/// Puts the mappings and namespaces in the status. What was not read in this pass stays as it was.
+pub fn report(spec: &DeploymentSpec, state: &State, outcome: &Outcome, status: &mut DeploymentStatus) {
     let blank = ClusterSpec::default();
     let spec = spec.deployment_spec.as_ref().unwrap_or(&blank);
     let problem = |reason| outcome.cause().filter(|cause| cause.reason == reason).map(|cause| cause.message.clone());
     let verdict = |problem: &Option<String>| Some(if problem.is_some() { "FAILED" } else { "READY" }.to_owned());
-    if let Some(present) = present {
+    if let Some(present) = &state.global_writes {
         let message = problem(Reason::CustomZoneMappingReady);
         status.custom_zone_mapping = Some(ZoneMappingStatus {
             custom_zone_mapping: present.custom_zone_mapping.clone(),
             zone_mapping_state: verdict(&message),
             zone_mapping_err_message: message,
         });
-        let item = |wanted: &ManagedNamespace| {
-            let found = among(&present.managed_namespaces, wanted);
+        let item = |(wanted, found): (&ManagedNamespace, Option<&ManagedNamespace>)| {
             let message = if found.is_some() { None } else { Some(problem(Reason::ManagedNamespacesReady)?) };
             let namespace = found.filter(|found| !is_alike(wanted, found)).unwrap_or(wanted).clone();
             Some(NamespaceStatus { namespace, status: verdict(&message), err_message: message })
         };
-        status.managed_namespaces = spec.managed_namespaces.iter().filter_map(item).collect();
+        status.managed_namespaces = namespaces(spec, present, []).wanted.into_iter().filter_map(item).collect();
     }
-    status.custom_zone_mapping.take_if(|_| spec.custom_zone_mapping.is_empty());
-    status.managed_namespaces.retain(|item| among(&spec.managed_namespaces, &item.namespace).is_some());
-    status
+    if spec.custom_zone_mapping.is_empty() {
+        status.custom_zone_mapping = None;
+    }
+    let listed: BTreeSet<_> = spec.managed_namespaces.iter().map(key).collect();
+    status.managed_namespaces.retain(|item| listed.contains(&key(&item.namespace)));
 }

@@ -22,6 +22,8 @@ mod upgrade;
 
 pub use backup::BackupMemory;
 pub use check::{check_policy, check_schedule};
+use comparison::{Comparison, Difference};
+use findings::Findings;
 use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
 use target::Target;
 pub use target::cluster_name;
@@ -127,14 +129,15 @@ impl Managed for Deployment {
         let shard = |shard: Shard| Some(ReplicaSet { id: shard.id?, zone_name: shard.zone_name });
         // Until the object is first ready, its state is the only record that a cluster was made.
         let is_elsewhere = state.cluster.is_none() && target::has_cluster_elsewhere(view);
-        let status = DeploymentStatus {
+        let mut status = DeploymentStatus {
             connection_strings: observe::connection_strings(state.cluster.as_ref(), before.connection_strings),
             state_name: if is_elsewhere { before.state_name } else { cluster.state_name },
             version: cluster.version,
             replica_sets: cluster.replication_specs.into_iter().filter_map(shard).collect(),
             ..before
         };
-        global_writes::report(view.spec, state.global_writes.as_ref(), outcome, status)
+        global_writes::report(view.spec, state, outcome, &mut status);
+        status
     }
 
     fn protection(spec: &DeploymentSpec) -> Option<Notice> {

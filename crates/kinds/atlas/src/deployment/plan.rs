@@ -5,10 +5,12 @@ use hawser_engine::{Change, Effect, Notice, Shown, Step, Verb};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::comparison::{Comparison, Difference};
 use super::target::{self, Target, has_cluster_elsewhere, resource};
 use super::update::{Update, await_change, ignored_change, paths, send, set_paused, update, updating, upgrading};
-use super::{Action, Deployment, State, backup, cluster, global_writes, process_args, schedule_address, upgrade};
+use super::{
+    Action, Comparison, Deployment, Difference, State, backup, cluster, global_writes, process_args, schedule_address,
+    upgrade,
+};
 use crate::client::clusters::{Activity, Cluster};
 use crate::lifecycle::{Memo, Outcome, Plan, Reason, View, foreseen};
 

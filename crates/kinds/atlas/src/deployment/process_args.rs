@@ -4,9 +4,7 @@ use std::fmt::Display;
 
 use hawser_engine::Invalid;
 
-use super::Deployment;
-use super::comparison::Difference;
-use super::findings::Findings;
+use super::{Deployment, Difference, Findings};
 use crate::api::{DeploymentSpec, ProcessArgsSpec};
 use crate::client::settings::ProcessArgs;
 use crate::lifecycle::{History, View};

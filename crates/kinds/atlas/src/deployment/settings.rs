@@ -1,8 +1,6 @@
 //! A cluster's top-level settings: which of them to send, and what that loses.
 
-use super::comparison::Comparison;
-use super::findings::Findings;
-use super::{Deployment, Target, target};
+use super::{Comparison, Deployment, Findings, Target, target};
 use crate::api::{BiConnector, ClusterType, sorted};
 use crate::client::clusters::{Cluster, Settings, Tier};
 use crate::lifecycle::View;

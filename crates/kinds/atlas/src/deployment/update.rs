@@ -7,8 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::comparison::Difference;
-use super::{Action, Deployment, target};
+use super::{Action, Deployment, Difference, target};
 use crate::client::clusters::{ClusterPatch, Upgrade};
 use crate::client::settings::{ProcessArgs, Schedule};
 use crate::lifecycle::{Accepted, Memo, Outcome, Plan, Reason, View};

@@ -3,9 +3,8 @@
 use hawser_engine::Change;
 use serde_json::{Value, json};
 
-use super::findings::Findings;
 use super::update::{Update, send, upgrading};
-use super::{Action, Deployment, Target, cluster, settings};
+use super::{Action, Deployment, Findings, Target, cluster, settings};
 use crate::api::DeploymentSpec;
 use crate::client::clusters::{Cluster, DedicatedPlace, Tier, Upgrade};
 use crate::lifecycle::{Outcome, Plan, Reason, View};

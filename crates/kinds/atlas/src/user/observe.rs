@@ -91,19 +91,19 @@ async fn read_connections(
     directory: &SecretDirectory,
 ) -> Result<(), Problem> {
     let username = &view.spec.username;
+    let namespace = view.namespace();
     state.secrets.clear();
-    let mut names =
-        directory.names(view.namespace(), &state.project_id, username, &proper_names(view, state), reader).await?;
+    let mut names = directory.names(namespace, &state.project_id, username, &proper_names(view, state), reader).await?;
     // An earlier name is forgotten once the rename is done, so a Secret that is missed now would stay for ever.
     if profile::earlier_ids(view).iter().any(|id| id.name != *username) {
         let mut listed = own_secrets(view, &state.project_id, reader).await?;
         listed.retain(|it| secret_text(it, "username") == Some(username) || !is_needed(view, &state.heirs, it));
         names.extend(listed.iter().map(ResourceExt::name_any));
     }
-    read_secrets(view, state, names.iter().cloned().collect(), reader).await?;
+    read_secrets(namespace, names.iter().cloned().collect(), state, reader).await?;
     // A Secret under an old name can make its cluster one that the user is served.
     let further = proper_names(view, state).into_iter().filter(|name| !names.contains(name)).collect();
-    read_secrets(view, state, further, reader).await?;
+    read_secrets(namespace, further, state, reader).await?;
     state.lagging_cluster = lagging_cluster(view, state, api).await.because(Reason::InternalError)?;
     Ok(())
 }
@@ -114,14 +114,9 @@ fn proper_names(view: &View<User>, state: &State) -> Vec<String> {
 }
 
 /// Each is read by its name, so that a change to it wakes the user.
-async fn read_secrets(
-    view: &View<'_, User>,
-    state: &mut State,
-    names: Vec<String>,
-    reader: &Reader,
-) -> Result<(), ClusterError> {
+async fn read_secrets(namespace: &str, names: Vec<String>, state: &mut State, reader: &Reader) -> Result<(), Problem> {
     for name in names {
-        let secret = reader.get(&Address::namespaced::<Secret>(view.namespace(), &name)).await?.into_option();
+        let secret = reader.get(&Address::namespaced::<Secret>(namespace, &name)).await?.into_option();
         state.secrets.extend(secret.map(|secret| (name, secret)));
     }
     Ok(())

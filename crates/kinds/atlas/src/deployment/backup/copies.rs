@@ -4,7 +4,7 @@ use super::{Schedules, Wanted, drop_repeats};
 use crate::api::CopySetting;
 use crate::client::clusters::Cluster;
 use crate::client::settings::SnapshotCopy;
-use crate::deployment::findings::Findings;
+use crate::deployment::Findings;
 
 /// The spec's copies in its own order, then those left alone.
 pub fn to_send(schedules: &Schedules, cluster: &Cluster, findings: &mut Findings) -> Vec<SnapshotCopy> {

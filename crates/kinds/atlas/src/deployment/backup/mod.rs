@@ -9,10 +9,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::comparison::{Comparison, Difference};
-use super::findings::Findings;
 use super::target::{has_changed_project, has_cluster_elsewhere};
-use super::{Deployment, State, Target, schedule_address};
+use super::{Comparison, Deployment, Difference, Findings, State, Target, schedule_address};
 use crate::api::{PolicyItem, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule};

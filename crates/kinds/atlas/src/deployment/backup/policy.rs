@@ -3,7 +3,7 @@
 use super::Schedules;
 use crate::api::PolicyItem;
 use crate::client::settings::ScheduledItem;
-use crate::deployment::findings::Findings;
+use crate::deployment::Findings;
 
 /// The spec's items in its own order, each with the id of the item that it continues, then those left alone.
 pub fn to_send(schedules: &Schedules, present: &[ScheduledItem], findings: &mut Findings) -> Vec<ScheduledItem> {

@@ -5,8 +5,7 @@ use super::scaling::Scaling;
 use crate::api::{HardwareSpec, Provider};
 use crate::client::clusters::Hardware;
 use crate::deployment::catalog::{is_nvme, size_number};
-use crate::deployment::comparison::Comparison;
-use crate::deployment::findings::Findings;
+use crate::deployment::{Comparison, Findings};
 
 /// Atlas raises a smaller disk to this.
 const SMALLEST_DISK: f64 = 10.0;

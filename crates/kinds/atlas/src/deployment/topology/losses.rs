@@ -2,8 +2,8 @@
 
 use super::regions::{NODE_NAMES, hardware, node_count};
 use crate::client::clusters::{Hardware, Shard};
+use crate::deployment::Findings;
 use crate::deployment::catalog::is_smaller;
-use crate::deployment::findings::Findings;
 
 pub fn name(from: &Shard, to: Option<&Shard>, findings: &mut Findings) {
     let Some(to) = to else {

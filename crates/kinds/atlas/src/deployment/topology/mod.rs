@@ -19,9 +19,7 @@ pub use scaling::comparable as comparable_scaling;
 use serde_json::{Value, json};
 use zones::{Pairing, Zone};
 
-use super::comparison::Comparison;
-use super::findings::Findings;
-use super::target;
+use super::{Comparison, Findings, target};
 use crate::api::{ClusterSpec, ClusterType, Provider, ReplicationSpec};
 use crate::client::clusters::{Hardware, Region, Shard, SharedPlace};
 use crate::lifecycle::History;

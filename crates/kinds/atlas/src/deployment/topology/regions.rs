@@ -6,8 +6,8 @@ use super::disks::Disks;
 use super::scaling::{self, Block, Scaling};
 use crate::api::{HardwareSpec, RegionConfig};
 use crate::client::clusters::{Hardware, Region};
+use crate::deployment::Findings;
 use crate::deployment::catalog::is_smaller;
-use crate::deployment::findings::Findings;
 use crate::lifecycle::History;
 
 /// Positions in what [`hardware`] and [`hardware_specs`] return.

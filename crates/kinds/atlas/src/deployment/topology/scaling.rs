@@ -6,9 +6,8 @@ use super::regions::{ANALYTICS, ELECTABLE, READ_ONLY, hardware, hardware_specs, 
 use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, RegionConfig};
 use crate::client::clusters::{Cluster, Region};
 use crate::deployment::catalog::{class, in_class_of, is_smaller, size_number};
-use crate::deployment::comparison::Comparison;
-use crate::deployment::findings::Findings;
 use crate::deployment::target::regions;
+use crate::deployment::{Comparison, Findings};
 use crate::lifecycle::History;
 
 pub struct Scaling {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::api::{ClusterSpec, ClusterType, RegionConfig, ReplicationSpec};
 use crate::client::clusters::{Region, Shard};
-use crate::deployment::comparison::Comparison;
+use crate::deployment::Comparison;
 use crate::lifecycle::History;
 
 /// A zone of a global cluster, or all the shards of any other.
