@@ -126,6 +126,15 @@ async fn a_change_that_atlas_accepts_and_does_not_make_is_sent_ever_more_rarely(
     assert_eq!(sent, [1, 2, 2, 3, 3, 3, 3, 4]);
 }
 
+/// A stored digest must still match after hawser is upgraded, or the change would be sent again at once.
+#[tokio::test]
+async fn the_digest_of_an_accepted_change_is_stable() {
+    let mut rig = Rig::running(replica_set()).await;
+    rig.set(merged(replica_set(), json!({"processArgs": {"noTableScan": true}})));
+    rig.pass().await;
+    assert_eq!(rig.case.view().memo.accepted.unwrap().digest, "28aef50df1536e20");
+}
+
 #[tokio::test]
 async fn a_spec_that_never_became_ready_is_undone_too() {
     let mut rig = Rig::running(sharded(1)).await;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hawser_engine::{Applied, Intent};
+use hawser_test_kit::Played;
 use jiff::{SignedDuration, Timestamp};
 use kube::api::ObjectMeta;
 use simulated_atlas::{Atlas, Options};
@@ -14,7 +15,7 @@ use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan,
 use crate::lifecycle::markers::LAST_APPLIED;
 use crate::lifecycle::{Because, Managed, Plan, Problem, View, with_records};
 
-const MOST_PASSES: usize = 20;
+const MOST_WRITES: usize = 40;
 
 /// An object, and all that the planner can tell from it alone.
 pub struct Case {
@@ -125,22 +126,20 @@ impl Rig {
 
     /// Passes until there is nothing to wait for.
     pub async fn settle(&mut self) -> Outcome {
-        for _ in 0..MOST_PASSES {
-            match self.pass().await {
-                Outcome::Waiting(_) => self.atlas.advance().await,
-                outcome => return outcome,
-            }
-        }
-        panic!("it does not settle: {:#?}", self.writes());
+        let played = hawser_test_kit::settle(&mut Playing { rig: self, state: State::default() }).await;
+        self.note(played)
     }
 
     pub async fn pass(&mut self) -> Outcome {
         let played = hawser_test_kit::pass(&mut Playing { rig: self, state: State::default() }).await;
+        self.note(played)
+    }
+
+    fn note(&mut self, played: Played<Reason>) -> Outcome {
         self.taken.extend(played.writes().cloned());
-        assert!(self.taken.len() <= 2 * MOST_PASSES, "it keeps writing: {:#?}", self.taken);
-        let outcome = played.outcome;
+        assert!(self.taken.len() <= MOST_WRITES, "it keeps writing: {:#?}", self.taken);
         assert_eq!(self.atlas.violations(), Vec::<String>::new());
-        outcome
+        played.outcome
     }
 
     pub async fn observe(&self) -> Result<State, Problem> {
@@ -254,6 +253,10 @@ impl hawser_test_kit::Rig for Playing<'_> {
         let remarks = Deployment::remarks(&view, &self.state);
         self.rig.remarks = remarks.into_iter().map(|notice| notice.message).collect::<Vec<_>>().join("; ");
         self.rig.case.object.status = Some(Deployment::status(&view, &self.state, outcome));
+    }
+
+    async fn wait(&mut self) {
+        self.rig.atlas.advance().await;
     }
 }
 
