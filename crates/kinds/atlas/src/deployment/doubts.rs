@@ -5,7 +5,7 @@ use hawser_engine::Invalid;
 use super::catalog::{self, is_nvme, size_number};
 use super::check::Faults;
 use super::{Target, process_args, target};
-use crate::api::{AutoScaling, Cloud, ClusterSpec, DeploymentSpec, HardwareSpec, Provider, RegionConfig};
+use crate::api::{AutoScaling, Cloud, ClusterSpec, DeploymentSpec, FlexPlace, HardwareSpec, Provider, RegionConfig};
 
 const CLUSTER: &str = "spec.deploymentSpec";
 const CLOUDS: [Cloud; 3] = [Cloud::Aws, Cloud::Azure, Cloud::Gcp];
@@ -15,13 +15,8 @@ const MOST_NODES: i64 = 50;
 pub fn doubts(spec: &DeploymentSpec) -> Vec<Invalid> {
     let mut doubts = Faults::default();
     if let Some(flex) = &spec.flex_spec {
-        let place = &flex.provider_settings;
-        check_region_name(
-            &mut doubts,
-            "spec.flexSpec.providerSettings",
-            place.backing_provider_name,
-            &place.region_name,
-        );
+        let FlexPlace { backing_provider_name: cloud, region_name } = &flex.provider_settings;
+        check_region_name(&mut doubts, "spec.flexSpec.providerSettings", *cloud, region_name);
     }
     if let Some(place) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings)
         && let (Some(cloud), Some(name)) = (place.backing_provider_name, &place.region_name)
@@ -132,11 +127,8 @@ fn check_scaling(doubts: &mut Faults, path: &str, cloud: Cloud, scaling: &AutoSc
     let most = bound("maxInstanceSize", &compute.max_instance_size, "compute autoscaling");
     if compute.scale_down_enabled == Some(true) {
         let least = bound("minInstanceSize", &compute.min_instance_size, "scaleDownEnabled");
-        doubts.when(
-            most.is_some() && least > most,
-            format!("{path}.minInstanceSize"),
-            "is larger than maxInstanceSize",
-        );
+        let is_reversed = most.is_some() && least > most;
+        doubts.when(is_reversed, format!("{path}.minInstanceSize"), "is larger than maxInstanceSize");
     }
 }
 

@@ -48,15 +48,8 @@ impl Findings {
 
     /// The value to send where going from `present` to `asked` is a `loss`: `asked` after an edit, and otherwise none.
     /// Either way it is named.
-    pub fn if_edited<T: Display>(
-        &mut self,
-        is_edited: bool,
-        field: &str,
-        present: T,
-        asked: T,
-        loss: &str,
-    ) -> Option<T> {
-        if !is_edited {
+    pub fn if_edited<T: Display>(&mut self, edited: bool, field: &str, present: T, asked: T, loss: &str) -> Option<T> {
+        if !edited {
             self.leave_value(field, present, asked);
             return None;
         }

@@ -43,7 +43,10 @@ pub async fn read(user: &AtlasDatabaseUser, reader: &Reader) -> Result<Option<Re
 }
 
 pub fn standing(view: &View<User>, state: &State) -> Standing {
-    let (Some(password), false) = (&state.password, state.sent) else { return Standing::Current };
+    let Some(password) = &state.password else { return Standing::Current };
+    if state.sent {
+        return Standing::Current;
+    }
     let status = view.status();
     // A rename may adopt a user that has a password of its own, so the first pass over the new name sends it.
     if status.name.is_some_and(|name| name != view.spec.username) && !has_been_sent(view) {

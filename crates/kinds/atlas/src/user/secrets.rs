@@ -17,6 +17,8 @@ use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;
 const LONGEST_LABEL: usize = 63;
+const PASSWORD_KEPT: &str =
+    "spec.passwordSecretRef is left out, so the user and its Secrets keep their password; set it to change that";
 
 pub fn name(project: &str, cluster: &str, user: &str) -> String {
     let parts = [project, cluster, user].map(|part| normalized(part, LONGEST_NAME));
@@ -166,10 +168,8 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
         let data_for = |present| Some(Contents::of(state, &login, cluster, present)?.into_wanted(present));
         let step_for = |name: &str, data| {
             let present = state.secrets.get(name);
-            Some(
-                write_step(secret(view, state, cluster, name, data), present)?
-                    .repairing(present.is_some() && is_unedited),
-            )
+            let step = write_step(secret(view, state, cluster, name, data), present)?;
+            Some(step.repairing(present.is_some() && is_unedited))
         };
         let Some(data) = data_for(state.secrets.get(&name)) else { continue };
         plan.steps.extend(step_for(&name, data));
@@ -193,10 +193,7 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
     let scopes = profile::wanted(view, state).scopes;
     let mut remarks = Vec::new();
     if state.password.is_none() && state.password_problem.is_none() && !login.password.is_empty() {
-        remarks.push(
-            "spec.passwordSecretRef is left out, so the user and its Secrets keep their password; set it to change that"
-                .to_owned(),
-        );
+        remarks.push(PASSWORD_KEPT.to_owned());
     }
     let secrets = by_cluster_key(current(view, state));
     for cluster in served_clusters(view, state) {

@@ -44,6 +44,8 @@ struct Schedules<'a> {
     present: &'a Schedule,
     /// The deployment has just been pointed at this schedule, so all that the schedule states counts as an edit.
     is_attached: bool,
+    /// See [`BackupMemory::Starting`].
+    is_starting: bool,
 }
 
 impl Schedules<'_> {
@@ -106,7 +108,10 @@ pub fn difference(comparison: &Comparison, state: &State) -> Result<Difference<S
     let is_attached = is_starting || view.history.had(|earlier| schedule_address(earlier, view.namespace()) != address);
     let earlier = if let Some(BackupMemory::Followed(earlier)) = &view.memo.backups { &earlier[..] } else { &[] };
     let mut findings = Findings::default();
-    let schedule = to_send(&Schedules { wanted, earlier, present, is_attached }, cluster, is_starting, &mut findings);
+    let schedule = to_send(&Schedules { wanted, earlier, present, is_attached, is_starting }, cluster, &mut findings);
+    if is_starting {
+        findings.losses.clear();
+    }
     let mut difference = Difference::between(&comparable(present), &comparable(&schedule), findings);
     // Lists go in the spec's order, because the Go operator takes another order for a difference.
     if difference.patch.copy_settings.is_some() {
@@ -119,21 +124,17 @@ pub fn difference(comparison: &Comparison, state: &State) -> Result<Difference<S
     Ok(difference)
 }
 
-fn to_send(schedules: &Schedules, cluster: &Cluster, is_starting: bool, findings: &mut Findings) -> Schedule {
+fn to_send(schedules: &Schedules, cluster: &Cluster, findings: &mut Findings) -> Schedule {
     let schedule = &schedules.wanted.schedule;
     let Policy { id, policy_items } = schedules.present.policies.first().cloned().unwrap_or_default();
     let policy_items = policy::to_send(schedules, &policy_items, findings);
     if schedule.update_snapshots == Some(true) && !findings.losses.is_empty() {
         findings.lose("with updateSnapshots, existing snapshots that are past the new retention are deleted");
     }
-    let to_send = Schedule {
+    Schedule {
         reference_hour_of_day: schedule.reference_hour_of_day,
         reference_minute_of_hour: schedule.reference_minute_of_hour,
-        restore_window_days: if is_starting {
-            schedule.restore_window_days
-        } else {
-            restore_window(schedules, findings)
-        },
+        restore_window_days: restore_window(schedules, findings),
         auto_export_enabled: Some(exports(schedules, findings)),
         export: schedule.export.clone().map(|export| ExportPolicy {
             export_bucket_id: Some(export.export_bucket_id),
@@ -143,16 +144,15 @@ fn to_send(schedules: &Schedules, cluster: &Cluster, is_starting: bool, findings
         copy_settings: Some(copies::to_send(schedules, cluster, findings)),
         policies: vec![Policy { id, policy_items }],
         ..Schedule::default()
-    };
-    if is_starting {
-        findings.losses.clear();
     }
-    to_send
 }
 
 fn restore_window(schedules: &Schedules, findings: &mut Findings) -> Option<i64> {
     let asked = schedules.wanted.schedule.restore_window_days?;
-    let Some(days) = schedules.present.restore_window_days.filter(|days| *days > asked) else { return Some(asked) };
+    let days = schedules.present.restore_window_days.unwrap_or(asked);
+    if days <= asked || schedules.is_starting {
+        return Some(asked);
+    }
     if asked == DEFAULT_RESTORE_WINDOW {
         findings.leave(format!(
             "restoreWindowDays stays {days} in Atlas, because {asked} is also what an omitted field becomes; set it to \

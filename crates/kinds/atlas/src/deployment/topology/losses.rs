@@ -18,7 +18,7 @@ pub fn name(from: &Shard, to: Option<&Shard>, findings: &mut Findings) {
             continue;
         };
         for ((from, to), kind) in hardware(region).into_iter().zip(hardware(successor)).zip(NODE_NAMES) {
-            let (before, after) = (node_count(from), node_count(to));
+            let [before, after] = [from, to].map(node_count);
             if after < before {
                 findings.lose(format!("the {kind} nodes in {provider} {name} go from {before} to {after}"));
             }

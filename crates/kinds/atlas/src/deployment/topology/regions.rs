@@ -127,25 +127,22 @@ impl<'a> Layer<'a> {
         let running = running_tier(present, kinds);
         let mut size = Size { tier: block.size(asked, running), is_held: false, overrides: block.scales_compute() };
         let (Some(asked), Some(running)) = (asked, running) else { return size };
+        let earlier_tiers = self.earlier.of_part(|regions| asked_tier(regions, kinds));
         if block.scales_compute() {
             if let Some(chosen) = size.tier.as_deref().filter(|chosen| *chosen != asked) {
-                let is_edited =
-                    self.earlier.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| tier != asked));
                 let remark = format!(
                     "{field} {asked} is not applied, because autoscaling chooses the tier, now {chosen}; change \
                      minInstanceSize or maxInstanceSize, or set compute.enabled to false"
                 );
-                findings.leave_edit(&field, is_edited, remark);
+                findings.leave_edit(&field, earlier_tiers.had(|tier| *tier != asked), remark);
             }
             return size;
         }
         let switch = |regions: &[RegionConfig]| {
             regions.iter().find_map(|it| (block.group.asked)(it).as_ref()?.compute.as_ref()?.enabled)
         };
-        let is_lowered =
-            self.earlier.had(|earlier| asked_tier(earlier, kinds).is_some_and(|tier| is_smaller(asked, tier)));
-        let is_switched_off =
-            switch(self.regions) == Some(false) && self.earlier.had(|earlier| switch(earlier) == Some(true));
+        let is_lowered = earlier_tiers.had(|tier| is_smaller(asked, tier));
+        let is_switched_off = switch(self.regions) == Some(false) && self.earlier.had(|it| switch(it) == Some(true));
         if is_smaller(asked, running) && !is_lowered && !is_switched_off {
             findings.leave_value(&field, running, asked);
             size = Size { tier: Some(running.to_owned()), is_held: true, overrides: true };

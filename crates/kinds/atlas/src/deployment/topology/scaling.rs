@@ -101,7 +101,8 @@ impl Block {
     fn of(group: NodeGroup, Comparison { spec, history, cluster, .. }: &Comparison, findings: &mut Findings) -> Self {
         let asked = group.asked_by(spec);
         // A spec that names no region leaves the topology alone, so it has removed nothing.
-        let earlier = history.of_part(|earlier| regions(spec).next().map(|_| group.asked_by(earlier)));
+        let has_regions = regions(spec).next().is_some();
+        let earlier = history.of_part(|earlier| has_regions.then(|| group.asked_by(earlier)));
         let present = cluster.regions().find_map(|region| (group.present)(region).as_ref());
         let was_growing_disk = present.is_some_and(grows_disk);
         let field = format!("{}.diskGB.enabled", group.field);
