@@ -13,9 +13,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, PolicyStatus, ScheduleStatus};
+use crate::deployment::{self, Deployment};
 use crate::lifecycle::markers::{self, FINALIZER};
-use crate::lifecycle::{self, Outcome, Plan, Problem, READY, Reason, claims};
-use crate::{Deployments, Schedules, deployment};
+use crate::lifecycle::{self, Lifecycle, Outcome, Plan, Problem, READY, Reason, claims};
 
 pub trait Used: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
     type Status: Serialize + DeserializeOwned + Send;
@@ -36,7 +36,7 @@ impl Used for AtlasBackupSchedule {
     type Status = ScheduleStatus;
 
     async fn users(&self, reader: &Reader) -> Result<Vec<String>, ClusterError> {
-        let deployments = claims::specs::<Deployments>(reader, &Address::of(self).to_string()).await?;
+        let deployments = claims::specs::<Lifecycle<Deployment>>(reader, &Address::of(self).to_string()).await?;
         Ok(deployments.iter().map(|it| deployment::cluster_name(&it.spec).unwrap_or_default().to_owned()).collect())
     }
 
@@ -70,13 +70,9 @@ impl Used for AtlasBackupPolicy {
     }
 }
 
-pub struct InUse<T>(PhantomData<T>);
+pub struct InUse<T>(pub PhantomData<T>);
 
-impl<T> Default for InUse<T> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
+pub type Schedules = InUse<AtlasBackupSchedule>;
 
 impl<T: Used> Describe for InUse<T> {
     type Object = T;
@@ -87,8 +83,8 @@ impl<T: Used> Describe for InUse<T> {
 
     /// A schedule that nothing uses does not hold its policy.
     fn claims(object: &T) -> Vec<String> {
-        let is_in_use = has_finalizer(object.meta(), FINALIZER);
-        object.needs().filter(|_| is_in_use).iter().map(Address::to_string).collect()
+        let policy = if has_finalizer(object.meta(), FINALIZER) { object.needs() } else { None };
+        policy.iter().map(Address::to_string).collect()
     }
 
     fn check(object: &T) -> Vec<Invalid> {
@@ -136,10 +132,7 @@ impl<T: Used> Kind for InUse<T> {
             Some(problem) => Outcome::stuck(Reason::InvalidSpec, problem),
             None => Outcome::Ready,
         };
-        Plan {
-            steps: edit.needed_on(metadata).map(|edit| Step::edit_metadata(edit, why)).into_iter().collect(),
-            outcome,
-        }
+        Plan { steps: Vec::from_iter(Step::edit_if_needed(edit, metadata, why)), outcome }
     }
 
     async fn apply(&self, action: Infallible, _: &mut Vec<String>, _: &Writer) -> Result<Applied, Problem> {

@@ -23,6 +23,7 @@ mod sharing;
 mod testing;
 mod user;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use hawser_cloud::web_address;
@@ -32,14 +33,9 @@ use url::Url;
 use api::SecretName;
 use backup_usage::InUse;
 use client::{Pacing, Transport};
-use lifecycle::claims::Projects;
 use lifecycle::{Installation, Lifecycle};
 
 type Deployments = Lifecycle<deployment::Deployment>;
-type Users = Lifecycle<user::User>;
-type PrivateEndpoints = Lifecycle<private_endpoint::PrivateEndpoint>;
-type Schedules = InUse<api::AtlasBackupSchedule>;
-type Policies = InUse<api::AtlasBackupPolicy>;
 
 #[derive(clap::Args)]
 pub struct AtlasFlags {
@@ -75,12 +71,12 @@ impl Family for AtlasFlags {
 
     fn kinds() -> Vec<Registration<Arc<Installation>>> {
         vec![
-            Registration::served(Projects::new),
+            Registration::served(Lifecycle::<project::Project>::new),
             Registration::served(Deployments::new),
-            Registration::served(Users::new),
-            Registration::served(PrivateEndpoints::new),
-            Registration::served(|_| Schedules::default()),
-            Registration::served(|_| Policies::default()),
+            Registration::served(Lifecycle::<user::User>::new),
+            Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
+            Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
+            Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
         ]
     }
 

@@ -29,7 +29,7 @@ pub fn remember<T: Serialize, A>(metadata: &ObjectMeta, items: &[T]) -> Option<S
         [] => (None, "nothing is left over from a list that the spec left out"),
         _ => (Some(json!(items).to_string()), "a list is not in the spec, and Atlas keeps its items"),
     };
-    Some(Step::edit_metadata(MetadataEdit::default().annotate(ANNOTATION, note).needed_on(metadata)?, why))
+    Step::edit_if_needed(MetadataEdit::default().annotate(ANNOTATION, note), metadata, why)
 }
 
 pub fn recall_dates(metadata: &ObjectMeta) -> Dates {
@@ -43,5 +43,5 @@ pub fn remember_dates<A>(metadata: &ObjectMeta, dates: &Dates) -> Option<Step<A>
     } else {
         (Some(json!(dates).to_string()), "a deleteAfterDate is not in the spec, and still holds")
     };
-    Some(Step::edit_metadata(MetadataEdit::default().annotate(DATES_ANNOTATION, note).needed_on(metadata)?, why))
+    Step::edit_if_needed(MetadataEdit::default().annotate(DATES_ANNOTATION, note), metadata, why)
 }

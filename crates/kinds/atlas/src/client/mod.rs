@@ -65,8 +65,8 @@ struct Link {
 impl Api {
     /// Calls wait for Atlas's rate limits only until `patience` has passed.
     pub fn new(transport: &Arc<Transport>, credentials: Credentials, patience: Duration) -> Self {
-        let (login, patient_until) = (Login::of(credentials, &transport.logins), Instant::now() + patience);
-        Self { transport: transport.clone(), login, project: String::new(), patient_until }
+        let login = Login::of(credentials, &transport.logins);
+        Self { transport: transport.clone(), login, project: String::new(), patient_until: Instant::now() + patience }
     }
 
     #[must_use]
@@ -94,12 +94,14 @@ impl Api {
     /// Every page of a list, or an error: callers take what is missing from it to be gone. The pages together
     /// have the bounds of one reply.
     async fn fetch_all<T: DeserializeOwned>(&self, call: Call) -> Result<Vec<T>> {
-        let (mut items, mut first_total) = (Vec::new(), None);
+        let mut items = Vec::new();
+        let mut first_total = None;
         let (mut bytes, mut maps_and_lists) = (0, 0);
         for number in 1..=MOST_PAGES {
             let paged = call.clone().query("itemsPerPage", PAGE_SIZE).query("pageNum", &number.to_string());
             let body = self.transport.send(self, &paged).await?;
-            (bytes, maps_and_lists) = (bytes + body.len(), maps_and_lists + Extent::of(&body).maps_and_lists);
+            bytes += body.len();
+            maps_and_lists += Extent::of(&body).maps_and_lists;
             if bytes > REPLY_BYTES {
                 return Err(AtlasError::Exceeded(Exceeded::Bytes(REPLY_BYTES)));
             }
@@ -107,7 +109,8 @@ impl Api {
                 return Err(AtlasError::Exceeded(Exceeded::MapsAndLists));
             }
             let page: Page<T> = decode(&call, &body)?;
-            let (total, was_empty) = (*first_total.get_or_insert(page.total_count), page.results.is_empty());
+            let total = *first_total.get_or_insert(page.total_count);
+            let was_empty = page.results.is_empty();
             items.extend(page.results);
             let is_short = total.is_some_and(|total| items.len() < total);
             if page.total_count != total || (was_empty && is_short) {
@@ -139,7 +142,8 @@ async fn unless_there<T, Found>(
     }
 }
 
-/// Only these error codes show that something does not exist. A bare 404 may come from anything on the way.
+/// `None` if Atlas answered with one of the `absent` codes. Only those show that something does not exist: a bare 404
+/// may come from anything on the way.
 fn unless<T>(absent: &[&str], result: Result<T>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),

@@ -3,7 +3,6 @@
 use hawser_engine::bounds::shortened;
 use reqwest::Method;
 use serde::Deserializer;
-use serde_json::json;
 
 use super::call::FIRST_VERSION;
 use super::{Api, Call, Result, unless, unless_there};
@@ -50,6 +49,11 @@ documents! {
         pub region: String,
         pub supported_remote_regions: List<String>,
         pub port_mapping_enabled: Option<bool>,
+    }
+
+    struct RemoteRegions {
+        cloud_provider: Cloud,
+        supported_remote_regions: Vec<String>,
     }
 
     pub struct Endpoint {
@@ -136,7 +140,8 @@ impl Api {
     pub async fn set_remote_regions(&self, service: &Service, regions: &[String]) -> Result<Service> {
         let path = "groups/{project}/privateEndpoint/endpointService/{}";
         let call = Call::new("updateEndpointService", Method::PATCH, FIRST_VERSION, path, &[&service.id]);
-        self.fetch(call.body(json!({"cloudProvider": service.cloud_provider, "supportedRemoteRegions": regions}))).await
+        let body = RemoteRegions { cloud_provider: service.cloud_provider, supported_remote_regions: regions.to_vec() };
+        self.fetch(call.body(body)).await
     }
 
     pub async fn delete_service(&self, service: &Service) -> Result<()> {

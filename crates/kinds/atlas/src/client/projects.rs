@@ -1,7 +1,6 @@
 //! Projects, which the API calls groups, and their access lists.
 
 use reqwest::Method;
-use serde_json::json;
 
 use super::call::FIRST_VERSION;
 use super::{Api, Call, Result, unless, unless_there};
@@ -27,6 +26,16 @@ documents! {
         pub tags: Option<Vec<Tag>>,
     }
 
+    struct NewGroupInOrganization {
+        org_id: String,
+        #[serde(flatten)]
+        group: NewGroup,
+    }
+
+    struct GroupTags {
+        tags: Vec<Tag>,
+    }
+
     struct EntryStatus {
         #[serde(rename = "STATUS")]
         status: String,
@@ -48,14 +57,14 @@ impl Api {
 
     /// `None` when the project turns out to be there already.
     pub async fn create_project(&self, group: &NewGroup) -> Result<Option<Group>> {
-        let mut body = json!(group);
-        body["orgId"] = json!(self.login.credentials.organization);
+        let body = NewGroupInOrganization { org_id: self.login.credentials.organization.clone(), group: group.clone() };
         let created = self.fetch(call("createProject", Method::POST, "groups", &[]).body(body)).await;
         unless_there(created, self.project_named(&group.name)).await
     }
 
     pub async fn tag_project(&self, tags: &[Tag]) -> Result<Group> {
-        self.fetch(call("updateProject", Method::PATCH, "groups/{project}", &[]).body(json!({"tags": tags}))).await
+        let body = GroupTags { tags: tags.to_vec() };
+        self.fetch(call("updateProject", Method::PATCH, "groups/{project}", &[]).body(body)).await
     }
 
     pub async fn delete_project(&self) -> Result<()> {

@@ -55,7 +55,7 @@ impl Home {
             .or_else(|| self.external_project.as_deref().map(claims::project_id))
     }
 
-    /// A bare id with the operator's own key would open any project to any tenant.
+    /// What is wrong with these references. An id needs its own Secret, or any tenant could open any project.
     pub(super) fn fault(&self) -> Option<Invalid> {
         match (&self.project, self.external_project.as_deref()) {
             _ if self.is_project_itself => None,
@@ -105,13 +105,14 @@ impl Unconnected {
     }
 }
 
-/// A Secret that is named and unusable never gives way to the next.
+/// Logs in with the object's Secret, else its project's, else the global one. The first that is named must be usable.
 pub async fn connect<M: Managed>(
     installation: &Installation,
     view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Result<Session, Unconnected>, ClusterError> {
-    let (home, patience) = (view.home(), patience(view.now));
+    let home = view.home();
+    let patience = patience(view.now);
     if let Some(fault) = home.fault() {
         return Ok(Err(Unconnected::lacking(fault.to_string())));
     }
@@ -133,7 +134,7 @@ fn patience(pass_began: Timestamp) -> Duration {
     (TIMING.deadline / 2).saturating_sub(spent)
 }
 
-/// Also tells whether the project is being deleted.
+/// How to reach the AtlasProject at `address`, and whether it is being deleted.
 async fn project_link(
     installation: &Installation,
     address: &Address,
@@ -187,7 +188,7 @@ async fn log_in(
     })
 }
 
-/// Only a Secret that is labelled for Atlas may be sent there.
+/// Reads a Secret, or says why it may not be used: only one that is labelled for Atlas may be sent there.
 pub async fn read_secret(reader: &Reader, name: &SecretName) -> Result<Result<Secret, String>, ClusterError> {
     let (key, value) = CREDENTIALS_LABEL;
     Ok(match reader.get::<Secret>(&name.address()).await?.into_option() {

@@ -257,7 +257,8 @@ impl<M: Managed> Describe for Lifecycle<M> {
     const PARENT: Option<&'static str> = M::PARENT;
 
     fn undecodable(problem: &str) -> Vec<Condition> {
-        report::undecodable(problem)
+        let invalid = |type_| Condition::new(type_, false, Reason::InvalidSpec.name(), problem);
+        vec![invalid(reason::VALIDATION_CONDITION), invalid(READY)]
     }
 
     fn claims(object: &M::Object) -> Vec<String> {
@@ -389,7 +390,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
         Ok(if M::CAN_BE_CANARY { canary::decide(metadata) } else { Canary::never(metadata, &M::Object::kind(&())) })
     }
 
-    /// This comes before the status that gives members the project's id, so they find the link at hand.
+    /// Remembers how to reach a project, before its status tells its members the id.
     fn after_pass(&self, subject: &Subject<M::Object>, observed: Option<&Observed<M>>, _: &Outcome) {
         if let Some(state) = observed.and_then(Observed::state)
             && let Some(link) = M::project_link(&subject.object, state)

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb, has_finalizer};
+use hawser_engine::{Address, Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb, has_finalizer};
 
 use super::access::{Session, Unconnected};
 use super::canary::Role;
@@ -57,7 +57,7 @@ fn foresee<M: Managed>(view: &View<M>, why: &Unconnected) -> Planned<M> {
 /// Puts off `own` until the credentials that the memo names have been released.
 fn after_release<M: Managed>(own: Plan<M::Action>) -> Planned<M> {
     let look = Step::new(Verb::Record, "this object", "other objects may need the credentials that it held");
-    let steps = [look.by(Action::ObserveAgain)].into_iter().chain(own.steps.into_iter().map(wrap)).collect();
+    let steps = [look.by(Action::ObserveAgain)].into_iter().chain(wrapped(own.steps)).collect();
     Plan { steps, outcome: own.outcome }
 }
 
@@ -76,6 +76,7 @@ fn hand_over<M: Managed>(view: &View<M>, observed: &Observed<M>, successor: &Suc
     }
 }
 
+/// The plan of a live object: the finalizers and the memo first, and then the kind's own steps.
 fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Session, state: &M::State) -> Planned<M> {
     let destroys = observed.destroys;
     let credentials = destroys.then(|| session.secret.clone());
@@ -83,21 +84,16 @@ fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Sessio
     let forgotten = (session.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| session.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
-    let edit = observed.role.holding(memo.edit()).needed_on(view.metadata());
-    let mut steps = Vec::new();
-    if let Some(edit) = edit {
-        steps.push(Step {
-            notice: adoption(view, state),
-            ..Step::edit_metadata(edit, "a deletion must wait for hawser")
-        });
-    }
+    let hold =
+        Step::edit_if_needed(observed.role.holding(memo.edit()), view.metadata(), "a deletion must wait for hawser");
+    let mut steps = Vec::from_iter(hold.map(|step| Step { notice: adoption(view, state), ..step }));
     if destroys && !session.is_held {
         let hold = Step::new(Verb::Record, session.secret.to_string(), "a deletion will need these credentials");
         let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
         steps.push(hold.by(Action::HoldCredentials(session.secret.clone())));
     }
     let own = with_records(view, M::plan(view, state));
-    steps.extend(own.steps.into_iter().map(wrap));
+    steps.extend(wrapped(own.steps));
     Plan { steps, outcome: own.outcome }
 }
 
@@ -125,6 +121,7 @@ pub fn is_applied(outcome: &Outcome) -> bool {
     outcome.cause().is_none_or(is_idle)
 }
 
+/// The plan of an object that is going. `own` deletes its Atlas side, and the finalizers go once that is done.
 fn leave<M: Managed>(
     view: &View<M>,
     observed: &Observed<M>,
@@ -141,27 +138,26 @@ fn leave<M: Managed>(
             outcome: Outcome::waiting(Reason::ProjectBeingConfiguredInAtlas, message),
         };
     }
-    let delete = |(address, uid): &(hawser_engine::Address, String)| {
+    let delete = |(address, uid): &(Address, String)| {
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");
         step.losing(crate::user::SECRET_LOSS).by(Action::DeleteSecret(address.clone(), uid.clone()))
     };
-    let bequeath = |(heir, edit): &(hawser_engine::Address, MetadataEdit)| {
+    let bequeath = |(heir, edit): &(Address, MetadataEdit)| {
         let step = Step::new(Verb::Record, heir.to_string(), "it takes over from this object");
         step.changing(edit.changes()).by(Action::Bequeath(heir.clone(), edit.clone()))
     };
     let mut steps: Vec<_> = ties.bequests.iter().map(bequeath).chain(ties.secrets.iter().map(delete)).collect();
     if !own.steps.is_empty() || own.outcome != Outcome::Ready {
-        steps.extend(own.steps.into_iter().map(wrap));
+        steps.extend(wrapped(own.steps));
         return Plan { steps, outcome: own.outcome };
     }
     let edit = match view.memo.credentials.clone() {
         Some(secret) => Memo { releasing: Some(secret), finished: true, ..Memo::default() }.edit(),
         None => role.releasing(MetadataEdit::default()),
     };
-    if let Some(edit) = edit.needed_on(view.metadata()) {
-        let step = Step::edit_metadata(edit, "nothing is left to do in Atlas");
+    if let Some(step) = Step::edit_if_needed(edit, view.metadata(), "nothing is left to do in Atlas") {
         // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
-        let notice = M::protection(view.spec).filter(|_| view.metadata().deletion_timestamp.is_some());
+        let notice = if view.metadata().deletion_timestamp.is_some() { M::protection(view.spec) } else { None };
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
     if *role == Role::HandingBack {
@@ -171,6 +167,7 @@ fn leave<M: Managed>(
     Plan { steps, outcome: Outcome::Paused }
 }
 
+/// Gives up the claim on a credentials Secret, and takes the shared finalizer off it if that was the last claim.
 fn release<M: Managed>(view: &View<M>, phase: Phase, role: Role, secret: &SecretName, holders: &Holders) -> Planned<M> {
     let mut steps = Vec::new();
     match holders {
@@ -195,6 +192,6 @@ fn look_again(after: Duration, why: &str) -> Outcome {
     Outcome::Waiting(Cause::new(Reason::LookAgain, why).after(after))
 }
 
-fn wrap<A>(step: Step<A>) -> Step<Action<A>> {
-    step.map(Action::Own)
+fn wrapped<A>(steps: Vec<Step<A>>) -> impl Iterator<Item = Step<Action<A>>> {
+    steps.into_iter().map(|step| step.map(Action::Own))
 }

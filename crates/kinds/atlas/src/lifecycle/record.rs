@@ -86,7 +86,7 @@ impl Memo {
     }
 }
 
-/// Only what one of these specs had can count as removed, or as edited.
+/// The specs that an object has had. Only what one of them had can count as removed, or as edited.
 pub struct History<S> {
     pub applied: Option<S>,
     pub tried: Vec<S>,
@@ -163,10 +163,10 @@ impl<'a, M: Managed> View<'a, M> {
 
     fn is_like(&self, other: &M::Spec) -> bool {
         let (own, other) = (implemented::<M>(self.spec, None), implemented::<M>(other, None));
-        !adds_a_field(&own, &other, M::MEANINGFUL_ZEROS) && essence(own) == essence(other)
+        !adds_a_field(&own, &other, M::MEANINGFUL_ZEROS) && without_zeros(own) == without_zeros(other)
     }
 
-    /// To be taken before a write, so that a later spec can undo it even if this one never becomes ready.
+    /// Records the spec as tried. This comes before a write, so that a later spec can undo the write.
     pub fn record_attempt<A>(&self) -> Option<Step<A>> {
         if self.history.all().next_back().is_some_and(|latest| self.is_like(latest)) {
             return None;
@@ -177,9 +177,10 @@ impl<'a, M: Managed> View<'a, M> {
         Some(if keeps_all { step } else { step.announcing(Notice::warning("SpecForgotten", FORGOTTEN).for_plans()) })
     }
 
+    /// Records the spec as applied in full, and forgets the specs and changes that led to it.
     pub fn record_success<A>(&self) -> Option<Step<A>> {
-        let lasting = Memo { releasing: None, finished: false, accepted: None, ..self.memo.clone() };
-        let mut edit = Memo { tried: Vec::new(), older: Vec::new(), ..lasting }.edit();
+        let Memo { credentials, unapplied, backups, zone_mappings, journals, .. } = self.memo.clone();
+        let mut edit = Memo { credentials, unapplied, backups, zone_mappings, journals, ..Memo::default() }.edit();
         if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
             let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());
             edit = edit.annotate(LAST_APPLIED, Some(spec.to_string()));
@@ -242,13 +243,15 @@ fn adds_a_field(spec: &Value, other: &Value, names: &[&str]) -> bool {
     }
 }
 
-/// Go programs add and drop zero values at will, so a document is compared without them.
-fn essence(value: Value) -> Value {
+/// The document without its zero values, which Go programs add and drop at will.
+fn without_zeros(value: Value) -> Value {
     let value = match value {
-        Value::Array(items) => items.into_iter().map(essence).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, value)| (name, essence(value))).filter(|(_, it)| !it.is_null()).collect()
-        }
+        Value::Array(items) => items.into_iter().map(without_zeros).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(name, value)| (name, without_zeros(value)))
+            .filter(|(_, it)| !it.is_null())
+            .collect(),
         scalar => scalar,
     };
     if [json!(false), json!(0), json!(""), json!([]), json!({})].contains(&value) { Value::Null } else { value }
@@ -260,7 +263,7 @@ pub fn fields_in_use(spec: &impl Serialize, pointers: &[&str]) -> Vec<String> {
     let is_set = |value: &Value| match value {
         // A switch inside a block, such as a project setting, is a choice even when it is off.
         Value::Object(fields) if fields.values().any(Value::is_boolean) => true,
-        other => !essence(other.clone()).is_null(),
+        other => !without_zeros(other.clone()).is_null(),
     };
     let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(is_set));
     in_use.map(|pointer| format!("spec{}", pointer.replace('/', "."))).collect()

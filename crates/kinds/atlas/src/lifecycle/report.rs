@@ -58,10 +58,6 @@ pub fn report<M: Managed>(
     Report { status: state.map(|state| M::status(view, state, outcome)), conditions, retired, notices }
 }
 
-pub fn undecodable(problem: &str) -> Vec<Condition> {
-    [VALIDATION_CONDITION, READY].map(|type_| Condition::new(type_, false, Reason::InvalidSpec.name(), problem)).into()
-}
-
 /// When a condition became true, if it is.
 pub fn is_true_since(conditions: &[Condition], type_: &str) -> Option<Timestamp> {
     let condition = conditions.iter().find(|condition| condition.type_ == type_ && condition.is_true())?;

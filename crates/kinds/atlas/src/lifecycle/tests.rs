@@ -1,12 +1,14 @@
 use hawser_engine::{Cause, Phase, Shown};
 use serde_json::{Value, json};
 
+use super::claims::Projects;
 use super::fixture::{Draft, told};
 use super::markers::LAST_APPLIED;
 use super::*;
 use crate::project::Project;
 use crate::user::User;
-use crate::{Projects, Users};
+
+type Users = Lifecycle<User>;
 
 fn user(home: Value) -> Draft {
     Draft::of(json!({"username": "app", "roles": []})).edited(home)

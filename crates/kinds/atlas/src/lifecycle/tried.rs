@@ -25,7 +25,8 @@ impl Memo {
         for patch in self.older.iter().take(MOST_SPECS - specs.len()) {
             let Some(spec) = specs.last().and_then(|newer| patched(newer, patch)) else { break };
             let extent = Extent::of(spec.to_string().as_bytes());
-            (bytes, maps_and_lists) = (bytes + extent.bytes, maps_and_lists + extent.maps_and_lists);
+            bytes += extent.bytes;
+            maps_and_lists += extent.maps_and_lists;
             if bytes > MOST_UNPACKED_BYTES || maps_and_lists > MAPS_AND_LISTS {
                 break;
             }

@@ -37,7 +37,7 @@ pub async fn sharers(
 
 /// The spec that says where the service is. Until there is a service, a mistyped region can be corrected.
 pub fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
-    view.history.all().next_back().filter(|_| view.status().service_id.is_some()).unwrap_or(view.spec)
+    if view.status().service_id.is_some() { view.history.all().next_back().unwrap_or(view.spec) } else { view.spec }
 }
 
 /// The object's service, or else the regions of the project's others.
@@ -56,7 +56,7 @@ pub async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client
     Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
 }
 
-/// The status remembers an endpoint whose list has gone from the spec, even across `kubectl replace`.
+/// The endpoints that the object lists or once listed. The status remembers them even across `kubectl replace`.
 pub fn ours(view: &View<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
     let in_status = view.status().endpoints.into_iter().filter_map(|endpoint| endpoint.id);
     let specs = view.history.all().chain([view.spec]);

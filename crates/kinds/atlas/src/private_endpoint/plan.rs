@@ -148,7 +148,7 @@ fn create_service(spec: &PrivateEndpointSpec) -> Step<Action> {
         provider_name: spec.provider,
         region: spec.region.clone(),
         supported_remote_regions: remote_regions::listed(spec).into_iter().flatten().collect(),
-        port_mapping_enabled: spec.port_mapping_enabled.filter(|_| spec.provider == Cloud::Gcp),
+        port_mapping_enabled: if spec.provider == Cloud::Gcp { spec.port_mapping_enabled } else { None },
     };
     let step = Step::new(Verb::Create, service_name(spec), "the project has none in that region");
     let step = step.keyed(resource(spec, spec::is_port_mapped(spec)));

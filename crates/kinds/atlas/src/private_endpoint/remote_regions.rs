@@ -59,11 +59,8 @@ pub fn plan(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> V
         .changing([Change::new("supportedRemoteRegions", Shown::of(&present), Shown::of(&wanted))])
         .losing_if((!dropped.is_empty()).then_some(loss))
         .by(Action::SetRemoteRegions(wanted.iter().cloned().collect()));
-    (wanted != present)
-        .then_some(step)
-        .into_iter()
-        .chain(omitted::remember::<String, _>(view.metadata(), &[]))
-        .collect()
+    let update = (wanted != present).then_some(step);
+    update.into_iter().chain(omitted::remember::<String, _>(view.metadata(), &[])).collect()
 }
 
 pub fn remark(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {

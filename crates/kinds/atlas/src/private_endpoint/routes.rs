@@ -8,11 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use hawser_engine::{ClusterError, Reader};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ENDPOINT_CONDITION, region, spec};
-use crate::PrivateEndpoints;
+use super::{ENDPOINT_CONDITION, PrivateEndpoint, region, spec};
 use crate::api::{AtlasPrivateEndpoint, Cloud, EndpointStatus, PrivateEndpointSpec, PrivateRoute, RouteEndpoint};
 use crate::client::clusters::{Cluster, Region};
-use crate::lifecycle::{claims, is_true_since};
+use crate::lifecycle::{Lifecycle, claims, is_true_since};
 
 /// A cluster in several regions gets no string until each has an endpoint, which may be never.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(15);
@@ -31,7 +30,7 @@ impl NewEndpoints {
     pub async fn read(reader: &Reader, project_keys: &[String], now: Timestamp) -> Result<Self, ClusterError> {
         let mut objects = Vec::new();
         for key in project_keys {
-            objects.extend(claims::objects::<PrivateEndpoints>(reader, key).await?);
+            objects.extend(claims::objects::<Lifecycle<PrivateEndpoint>>(reader, key).await?);
         }
         Ok(Self::among(objects, now))
     }
