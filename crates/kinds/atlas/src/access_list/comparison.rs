@@ -10,7 +10,7 @@ use super::activation::Activation;
 use super::entry::{self, Entries, Source, by_source, expiry, is_expired};
 use super::{AccessList, Action, HasAccessList};
 use crate::api::AccessEntry;
-use crate::lifecycle::{Plan, View};
+use crate::lifecycle::{Outcome, Plan, View};
 use crate::omitted;
 use crate::parts::keyed::Keyed;
 use crate::sharing::{self, Sharer};
@@ -36,6 +36,7 @@ pub struct Comparison<'a, M: HasAccessList> {
     state: &'a AccessList,
     wanted: Entries,
     earlier: Vec<Entries>,
+    noted: BTreeSet<String>,
     omitted_dates: omitted::Dates,
     shared: Vec<(&'a Sharer<Vec<AccessEntry>>, Entries)>,
 }
@@ -47,7 +48,7 @@ impl<'a, M: HasAccessList> Comparison<'a, M> {
         let mut wanted = entry::wanted(M::listed(view.spec), view.now);
         wanted.retain(|source, _| omitted_dates.get(&source.to_string()).is_none_or(|date| *date > view.now));
         let shared = state.sharers.iter().map(|it| (it, entry::wanted(&it.object, view.now))).collect();
-        Self { view, state, wanted, earlier, omitted_dates, shared }
+        Self { view, state, wanted, earlier, noted: M::noted_sources(view), omitted_dates, shared }
     }
 
     /// Adds before it removes, so that a changed network never locks its users out.
@@ -74,6 +75,18 @@ impl<'a, M: HasAccessList> Comparison<'a, M> {
             (None, None) => self.state.activation.outcome::<M>(),
         };
         Plan { steps, outcome }
+    }
+
+    /// Removes the entries that the object has applied and that no other object lists.
+    pub fn plan_deletion(&self) -> Plan<Action> {
+        let own = self.held().into_iter().filter(|it| self.was_listed(it) && self.listings(it).next().is_none());
+        Plan { steps: own.map(|it| removal(&it, "its object is being deleted")).collect(), outcome: Outcome::Ready }
+    }
+
+    /// Atlas's entries that the object wants, or has yet to remove.
+    pub fn held(&self) -> BTreeSet<Source> {
+        let Keyed { wanted, dropped } = self.keyed();
+        wanted.into_iter().filter_map(|(_, present)| present).chain(dropped).cloned().chain(self.overdue()).collect()
     }
 
     pub fn remarks(&self) -> Vec<Notice> {
@@ -141,12 +154,14 @@ impl<'a, M: HasAccessList> Comparison<'a, M> {
     /// An entry counts as dropped if this object used to list it, and no object lists it now.
     fn keyed(&self) -> Keyed<&Source, &Source> {
         let listed = by_source(M::listed(self.view.spec));
-        let omitted: BTreeSet<String> = omitted::recall(self.view.metadata());
-        let was_listed = |source: &Source| self.had(source, |_| true) || omitted.contains(&source.to_string());
         let is_listed = |source: &Source| listed.contains_key(source) || self.listings(source).next().is_some();
         let present = self.state.entries.keys();
-        let owned = present.clone().filter(|source| was_listed(source) && !is_listed(source));
+        let owned = present.clone().filter(|source| self.was_listed(source) && !is_listed(source));
         Keyed::compare(self.wanted.keys().map(|it| (it, it)), present.map(|it| (it, it)), owned)
+    }
+
+    fn was_listed(&self, source: &Source) -> bool {
+        self.had(source, |_| true) || self.noted.contains(&source.to_string())
     }
 
     /// How other objects list this source.

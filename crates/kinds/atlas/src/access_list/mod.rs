@@ -4,10 +4,13 @@ pub mod activation;
 mod comparison;
 pub mod entry;
 
+use std::collections::BTreeSet;
+
 use activation::Activation;
 pub use comparison::Comparison;
 use entry::{Entries, Source};
-use hawser_engine::{Condition, Notice};
+use hawser_engine::{Condition, Invalid, Notice};
+use jiff::Timestamp;
 
 use crate::api::AccessEntry;
 use crate::client::{self, Api};
@@ -24,6 +27,8 @@ pub trait HasAccessList: Managed {
     const FIELD: &'static str;
     const PENDING: Reason;
     const FAILED: Reason;
+    const NOT_READ: Reason = Self::FAILED;
+    const NOT_REMOVED: Reason = Self::FAILED;
 
     /// `None` when the list is left out, which removes nothing.
     fn entries(spec: &Self::Spec) -> Option<&[AccessEntry]>;
@@ -33,6 +38,11 @@ pub trait HasAccessList: Managed {
     /// Keeps those of the `expired` entries whose expiry has yet to be acted on. That is done once: what Atlas has
     /// later, or had before the object came, is somebody else's.
     fn keep_newly_expired(view: &View<Self>, expired: &mut Entries);
+
+    /// The entries that are the object's although its history may not show that.
+    fn noted_sources(view: &View<Self>) -> BTreeSet<String> {
+        omitted::recall(view.metadata())
+    }
 
     fn listed(spec: &Self::Spec) -> &[AccessEntry] {
         Self::entries(spec).unwrap_or_default()
@@ -44,9 +54,14 @@ pub struct AccessList {
     /// All that Atlas has, whoever added them.
     pub entries: Entries,
     pub activation: Activation,
-    /// What other objects list for the same project. The kind fills this in.
-    pub sharers: Vec<Sharer<Vec<AccessEntry>>>,
+    /// Whether any of them is in the spec.
+    pub has_listed_entry: bool,
+    /// The kind fills this in.
+    pub sharers: Sharers,
 }
+
+/// What other objects list for the same project.
+pub type Sharers = Vec<Sharer<Vec<AccessEntry>>>;
 
 #[derive(Debug, PartialEq)]
 pub enum Action {
@@ -58,16 +73,17 @@ impl<M: HasAccessList> Part<M> for AccessList {
     type Action = Action;
 
     const CONDITION: &'static str = CONDITION;
-    const UNREAD: Reason = M::FAILED;
+    const UNREAD: Reason = M::NOT_READ;
 
     async fn read(view: &View<'_, M>, api: &Api) -> client::Result<Self> {
         let has_entries = |spec: &M::Spec| !M::listed(spec).is_empty();
-        let has_omitted_entries = !omitted::recall::<String>(view.metadata()).is_empty();
-        if !(has_entries(view.spec) || view.history.had(has_entries) || has_omitted_entries) {
+        if !has_entries(view.spec) && !view.history.had(has_entries) && M::noted_sources(view).is_empty() {
             return Ok(Self::default());
         }
         let entries = entry::by_source(&api.access_list().await?);
-        Ok(Self { activation: Activation::read(view, &entries, api).await?, entries, sharers: Vec::new() })
+        let has_listed_entry = entry::wanted(M::listed(view.spec), view.now).keys().any(|it| entries.contains_key(it));
+        let activation = Activation::read(view, &entries, api).await?;
+        Ok(Self { entries, activation, has_listed_entry, sharers: Vec::new() })
     }
 
     fn plan(&self, view: &View<M>) -> Plan<Action> {
@@ -83,11 +99,31 @@ impl<M: HasAccessList> Part<M> for AccessList {
                 self.entries.extend(added);
             }
             Action::Remove(source) => {
-                api.remove_access_entry(&source.to_string()).await.because(M::FAILED)?;
+                api.remove_access_entry(&source.to_string()).await.because(M::NOT_REMOVED)?;
                 self.entries.remove(&source);
             }
         }
         Ok(())
+    }
+
+    fn plan_deletion(&self, view: &View<M>) -> Plan<Action> {
+        Comparison::of(view, self).plan_deletion()
+    }
+
+    fn exists(&self) -> bool {
+        self.has_listed_entry
+    }
+
+    fn check(spec: &M::Spec) -> Vec<Invalid> {
+        entry::check(M::FIELD, M::listed(spec))
+    }
+
+    fn doubts(spec: &M::Spec) -> Vec<Invalid> {
+        entry::doubts(M::FIELD, M::listed(spec))
+    }
+
+    fn expiries(spec: &M::Spec) -> Vec<Timestamp> {
+        M::listed(spec).iter().filter_map(entry::expiry).collect()
     }
 
     fn remarks(&self, view: &View<M>) -> Vec<Notice> {

@@ -174,6 +174,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
         None
     }
 
+    /// A warning for a deletion whose resource policy keeps the Atlas side.
+    fn left_behind(_view: &View<Self>) -> Option<Notice> {
+        None
+    }
+
     /// Whether one of [`CONDITIONS`](Self::CONDITIONS) applies to this spec.
     fn has_condition(_spec: &Self::Spec, _type: &str) -> bool {
         true

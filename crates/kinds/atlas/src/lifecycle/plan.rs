@@ -157,7 +157,8 @@ fn leave<M: Managed>(
     };
     if let Some(step) = Step::edit_if_needed(edit, view.metadata(), "nothing is left to do in Atlas") {
         // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
-        let notice = if view.metadata().deletion_timestamp.is_some() { M::protection(view.spec) } else { None };
+        let is_kept = view.metadata().deletion_timestamp.is_some() && !observed.destroys;
+        let notice = if is_kept { M::protection(view.spec).or_else(|| M::left_behind(view)) } else { None };
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
     if *role == Role::HandingBack {

@@ -7,7 +7,7 @@
 //! - [`keyed`]: items that the spec names by the key that Atlas knows them by;
 //! - [`assigned`]: items that only an id from Atlas tells apart.
 //!
-//! [`independent`] puts several parts in one object.
+//! [`independent`] puts several parts in one object, and [`standalone`] serves one as a kind of its own.
 
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has such items yet"))]
 pub mod assigned;
@@ -16,13 +16,15 @@ pub mod document;
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has several parts yet"))]
 pub mod independent;
 pub mod keyed;
+pub mod standalone;
 #[cfg(test)]
 mod tests;
 
-use hawser_engine::Notice;
+use hawser_engine::{Invalid, Notice};
+use jiff::Timestamp;
 
 use crate::client::{self, Api};
-use crate::lifecycle::{Managed, Plan, Problem, Reason, View};
+use crate::lifecycle::{Managed, Outcome, Plan, Problem, Reason, View};
 
 /// What was read of one part of an object of the kind `M`. The default is a project that holds nothing yet.
 ///
@@ -41,6 +43,27 @@ pub trait Part<M: Managed>: Default + Send + Sync {
 
     /// Makes one write, and records its reply in `self`.
     fn apply(&mut self, action: Self::Action, api: &Api) -> impl Future<Output = Result<(), Problem>> + Send;
+
+    /// By default, a deletion leaves the part as it is.
+    fn plan_deletion(&self, _view: &View<M>) -> Plan<Self::Action> {
+        Outcome::Ready.into()
+    }
+
+    fn exists(&self) -> bool {
+        true
+    }
+
+    fn check(_spec: &M::Spec) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    fn doubts(_spec: &M::Spec) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    fn expiries(_spec: &M::Spec) -> Vec<Timestamp> {
+        Vec::new()
+    }
 
     fn remarks(&self, _view: &View<M>) -> Vec<Notice> {
         Vec::new()

@@ -94,7 +94,7 @@ impl Managed for Project {
 
     fn check(view: &View<Self>) -> Vec<Invalid> {
         let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
-        name.into_iter().chain(entry::check(Self::FIELD, Self::listed(view.spec))).collect()
+        name.into_iter().chain(<AccessList as Part<Self>>::check(view.spec)).collect()
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
@@ -221,11 +221,11 @@ impl Managed for Project {
     }
 
     fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
-        entry::doubts(Self::FIELD, Self::listed(spec))
+        <AccessList as Part<Self>>::doubts(spec)
     }
 
     fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
-        Self::listed(spec).iter().filter_map(entry::expiry).collect()
+        <AccessList as Part<Self>>::expiries(spec)
     }
 
     fn stakes(view: &View<Self>) -> Vec<Stake> {
