@@ -11,6 +11,7 @@ mod client;
 mod deployment;
 #[cfg(test)]
 mod fuzzing;
+mod ip_access_list;
 mod lifecycle;
 mod omitted;
 mod parts;
@@ -77,6 +78,7 @@ impl Family for AtlasFlags {
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
+            Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new).off_by_default(),
         ]
     }
 
@@ -85,6 +87,7 @@ impl Family for AtlasFlags {
             transport: Transport::new(self.atlas_domain, self.atlas_pacing, setup.cloud_calls.clone()),
             global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
             deletion_protection: self.object_deletion_protection,
+            served_kinds: Default::default(),
             project_links: Default::default(),
             connection_secrets: Default::default(),
         })

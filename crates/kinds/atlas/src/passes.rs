@@ -1,4 +1,4 @@
-//! Plays an object's passes against a pure planner, for properties that must hold over a run of edits and drift.
+//! Plays an object's passes with the test kit, against plain values or the simulator.
 
 use std::fmt::Debug;
 
@@ -7,10 +7,14 @@ use hawser_test_kit::Rig;
 use kube::api::ObjectMeta;
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use serde_json::json;
+use serde_json::{Value, json};
+use simulated_atlas::Atlas;
 
-use crate::lifecycle::fixture::Draft;
-use crate::lifecycle::{Managed, Outcome, Plan, Problem, Reason, with_records};
+use crate::client::Api;
+use crate::lifecycle::fixture::{Draft, NOW};
+use crate::lifecycle::{Because, Managed, Outcome, Plan, Problem, Reason, View, with_records};
+use crate::parts::Part;
+use crate::testing::simulated_project;
 
 /// What the passes had to say.
 pub struct Told {
@@ -70,5 +74,74 @@ impl<M: Managed, F: FnMut(M::Action, &mut M::State) + Send> Rig for Planner<'_, 
 
     fn report(&mut self, outcome: &Outcome) {
         self.draft.set_status(json!(self.draft.viewed(|view| M::status(view, self.state, outcome))));
+    }
+}
+
+type Addition<P> = Box<dyn Fn(&mut P) + Send>;
+
+/// An object of a [standalone](crate::parts::standalone) kind in a simulated project, for the test kit to play.
+pub struct Simulated<M: Managed> {
+    pub atlas: Atlas,
+    pub api: Api,
+    pub draft: Draft,
+    /// Stands for the kind's function of this name.
+    pub read_kubernetes: Addition<M::State>,
+    part: M::State,
+    is_deleted: bool,
+}
+
+impl<M: Managed> Simulated<M> {
+    pub async fn start(spec: Value) -> Self {
+        let (atlas, api) = simulated_project().await;
+        let read_kubernetes = Box::new(|_: &mut M::State| {});
+        Self { atlas, api, draft: Draft::of(spec), read_kubernetes, part: M::State::default(), is_deleted: false }
+    }
+
+    /// Merges `spec` into the object's.
+    pub fn edit(&mut self, spec: Value) {
+        self.draft = self.draft.clone().edited(spec);
+    }
+
+    /// Makes the next passes those of a deletion under the `delete` policy.
+    pub fn delete(&mut self) {
+        self.is_deleted = true;
+    }
+}
+
+impl<M: Managed<State: Part<M, Action = M::Action>>> Rig for Simulated<M> {
+    type Action = M::Action;
+    type Reason = Reason;
+
+    fn metadata(&mut self) -> &mut ObjectMeta {
+        &mut self.draft.metadata
+    }
+
+    async fn observe(&mut self) -> Result<(), Problem> {
+        let object = self.draft.object::<M>();
+        self.part = M::find(&View::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
+        (self.read_kubernetes)(&mut self.part);
+        Ok(())
+    }
+
+    fn plan(&self) -> Plan<M::Action> {
+        self.draft.viewed(|view| match self.is_deleted {
+            true => M::plan_deletion(view, &self.part),
+            false => with_records(view, M::plan(view, &self.part)),
+        })
+    }
+
+    async fn apply(&mut self, action: M::Action) -> Result<Applied, Problem> {
+        self.part.apply(action, &self.api).await.map(|()| Applied::Recorded)
+    }
+
+    fn report(&mut self, outcome: &Outcome) {
+        let report = self.draft.report::<M>(&self.part, outcome);
+        let mut status = json!(report.status);
+        status["conditions"] = json!(report.conditions);
+        self.draft.set_status(status);
+    }
+
+    async fn wait(&mut self) {
+        self.atlas.advance().await;
     }
 }

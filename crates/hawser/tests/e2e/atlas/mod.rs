@@ -3,6 +3,7 @@
 mod credentials;
 mod deployment;
 mod driver;
+mod ip_access_list;
 mod lifecycle;
 mod load;
 mod manual;

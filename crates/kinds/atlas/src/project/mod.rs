@@ -9,14 +9,16 @@ use hawser_engine::{
     Writer, has_finalizer,
 };
 use jiff::Timestamp;
+use kube::CustomResourceExt;
 use kube::api::DynamicObject;
 use serde_json::{Value, json};
 
 use crate::access_list::entry::{self, Entries};
 use crate::access_list::{self, AccessList, CONDITION as ACCESS_LIST_CONDITION, Comparison, HasAccessList};
-use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
+use crate::api::{AccessEntry, AtlasIPAccessList, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
+use crate::ip_access_list;
 use crate::lifecycle::{
     Because, CORRECT, Home, Installation, Managed, Outcome, Plan, Problem, ProjectLink, Reason, Successor, Ties, View,
     claims, foreseen, markers,
@@ -98,7 +100,12 @@ impl Managed for Project {
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
+    async fn observe(
+        view: &View<'_, Self>,
+        api: &Api,
+        reader: &Reader,
+        installation: &Installation,
+    ) -> Result<State, Problem> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
@@ -110,6 +117,10 @@ impl Managed for Project {
         let sharers = sharing::read(view, ownership::of(view, &group.id, reader).await?, reader).await?;
         let mut access_list = AccessList::read(view, &api.in_project(&group.id)).await.because(Self::FAILED)?;
         access_list.sharers = sharers.iter().map(|it| it.narrowed(|it| Self::listed(&it.spec).to_vec())).collect();
+        let has_entries = !access_list.entries.is_empty() || !Self::listed(view.spec).is_empty();
+        if has_entries && installation.served_kinds.lock().contains(AtlasIPAccessList::crd_name()) {
+            access_list.sharers.extend(ip_access_list::beside(view.object, &group.id, reader).await?);
+        }
         Ok(State { group: Some(group), is_hidden: false, access_list, sharers })
     }
 

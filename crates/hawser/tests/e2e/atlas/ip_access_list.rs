@@ -1,0 +1,97 @@
+//! AtlasIPAccessList, which is served only when `--controllers` names it.
+
+use hawser_sandbox::ATLAS_SECRET;
+
+use super::scene::*;
+
+const LIST: &str = "AtlasIPAccessList";
+const CONTROLLERS: &str = "atlas,AtlasIPAccessList";
+
+async fn printed_crds(controllers: &str) -> Result<String> {
+    let output = tokio::process::Command::new(HAWSER).args(["crds", "--controllers", controllers]).output().await?;
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+async fn start() -> Result<Scene> {
+    let crds = Crds::Yaml(printed_crds(CONTROLLERS).await?);
+    Scene::of(hawser(CONTROLLERS).atlas(options()).private_with_crds(crds)).await
+}
+
+fn entries(networks: &[&str]) -> Value {
+    networks.iter().map(|network| json!({"cidrBlock": network})).collect()
+}
+
+fn list(networks: &[&str]) -> Value {
+    json!({"projectRef": {"name": "shop"}, "entries": entries(networks)})
+}
+
+fn admitted(t: &Scene) -> Result<Vec<Value>> {
+    let list = t.atlas().get(&t.path("accessList"))?;
+    Ok(list["results"].as_array().into_iter().flatten().map(|entry| entry["cidrBlock"].clone()).collect())
+}
+
+#[tokio::test]
+async fn the_kind_is_off_unless_it_is_named() -> Result<()> {
+    let atlas = printed_crds("atlas").await?;
+    assert!(atlas.contains("kind: AtlasProject") && !atlas.contains(LIST));
+    assert!(printed_crds(CONTROLLERS).await?.contains("name: atlasipaccesslists.atlas.mongodb.com"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_list_removes_only_its_own_entries_and_names_those_that_it_leaves_open() -> Result<()> {
+    let t = start().await?;
+    t.atlas().seed_access_list_entry(&t.project, "192.168.0.0/16")?;
+    let ready = t.establish(LIST, "office", list(&["10.1.0.0/16"])).await?;
+    assert_eq!(ready["status"]["entries"], json!([{"entry": "10.1.0.0/16", "status": "ACTIVE"}]));
+    assert_eq!(condition(&ready, "IPAccessListReady").status, "True");
+    t.change(LIST, "office", list(&["10.2.0.0/16"])).await?;
+    t.stays_quiet().await?;
+    t.remove(LIST, "office").await?;
+    assert_eq!(
+        t.take_writes(),
+        ["POST accessList", "POST accessList", "DELETE accessList/10.1.0.0%2F16", "DELETE accessList/10.2.0.0%2F16"]
+    );
+
+    t.establish(LIST, "kept", list(&["192.168.0.0/16"])).await?;
+    t.wait_event(LIST, "kept", "Adopted").await?;
+    t.annotate(LIST, "kept", POLICY, Some("keep")).await?;
+    t.remove(LIST, "kept").await?;
+    let told = t.wait_event(LIST, "kept", "LeftInAtlas").await?.message.unwrap_or_default();
+    assert!(told.contains("192.168.0.0/16"), "{told}");
+    assert_eq!(t.take_writes(), [""; 0]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_entry_stays_while_any_list_or_the_project_names_it() -> Result<()> {
+    let t = start().await?;
+    let [moved, inline, shared] = ["10.1.0.0/16", "10.2.0.0/16", "10.3.0.0/16"];
+    t.change(PROJECT, "shop", json!({"projectIpAccessList": entries(&[moved, inline])})).await?;
+    t.establish(LIST, "first", list(&[moved, inline, shared])).await?;
+    let by_id = json!({"projectRef": null, "externalProjectRef": {"id": t.project}, "connectionSecret": {"name": ATLAS_SECRET}});
+    t.establish(LIST, "second", with(list(&[shared]), by_id)).await?;
+
+    t.change(PROJECT, "shop", json!({"projectIpAccessList": entries(&[inline])})).await?;
+    assert_eq!(admitted(&t)?, [moved, inline, shared]);
+    t.remove(LIST, "first").await?;
+    assert_eq!(admitted(&t)?, [inline, shared]);
+    t.remove(LIST, "second").await?;
+    assert_eq!(admitted(&t)?, [inline]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_project_gives_way_to_a_list_and_is_deleted_after_it() -> Result<()> {
+    let t = start().await?;
+    let noted = |comment: &str| json!([{"cidrBlock": "10.1.0.0/16", "comment": comment}]);
+    t.change(PROJECT, "shop", json!({"projectIpAccessList": noted("inline")})).await?;
+    t.establish(LIST, "office", with(list(&[]), json!({"entries": noted("standalone")}))).await?;
+    t.wait_told(PROJECT, "shop", "Conflict", "/office asks for other values").await?;
+    assert_eq!(t.atlas().get(&t.path("accessList"))?["results"][0]["comment"], "standalone");
+
+    t.delete(PROJECT, "shop").await?;
+    t.wait_told(PROJECT, "shop", "ProjectBeingConfiguredInAtlas", LIST).await?;
+    t.remove(LIST, "office").await?;
+    t.wait_gone(PROJECT, "shop").await
+}

@@ -1,0 +1,137 @@
+//! AtlasIPAccessList: entries of a project's access list, as an object of their own.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hawser_engine::{Address, Advice, ClusterError, Condition, Reader};
+use jiff::Timestamp;
+use kube::Resource;
+
+use crate::access_list::activation::Activation;
+use crate::access_list::entry::{self, Entries, Source};
+use crate::access_list::{AccessList, CONDITION, Comparison, HasAccessList, Sharers};
+use crate::api::{AccessEntry, AccessEntryStatus, AccessListSpec, AccessListStatus, AtlasIPAccessList, AtlasProject};
+use crate::client::Api;
+use crate::lifecycle::{CORRECT, Home, Lifecycle, Reason, View, claims, ownership};
+use crate::parts::standalone::{Standalone, is_elsewhere};
+use crate::sharing::{self, Sharer};
+
+pub struct IpAccessList;
+
+impl Standalone for IpAccessList {
+    type Object = AtlasIPAccessList;
+    type Spec = AccessListSpec;
+    type Status = AccessListStatus;
+    type Part = AccessList;
+
+    const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED, Self::NOT_READ, Self::NOT_REMOVED];
+    const IS_SHARED: bool = true;
+
+    fn home(spec: &AccessListSpec, namespace: &str) -> Home {
+        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    }
+
+    fn resource(_: &AccessListSpec) -> String {
+        "a part of the project's access list".to_owned()
+    }
+
+    fn has_resource(status: &AccessListStatus) -> bool {
+        !status.entries.is_empty()
+    }
+
+    /// Atlas is asked only up to the first entry that is not active, so the others then keep the state that they had.
+    fn status(view: &View<Self>, list: &AccessList) -> AccessListStatus {
+        let before: BTreeMap<_, _> = view.status().entries.into_iter().map(|it| (it.entry, it.status)).collect();
+        let entry = |source: Source| {
+            let status = match &list.activation {
+                Activation::Complete => "ACTIVE",
+                Activation::Pending(pending) if *pending == source => "PENDING",
+                Activation::Failed(failed) if *failed == source => "FAILED",
+                _ => before.get(&source.to_string()).map_or("PENDING", String::as_str),
+            };
+            AccessEntryStatus { entry: source.to_string(), status: status.to_owned() }
+        };
+        let entries = Comparison::of(view, list).held().into_iter().map(entry).collect();
+        AccessListStatus { entries, ..AccessListStatus::default() }
+    }
+
+    fn contents(spec: &AccessListSpec, now: Timestamp) -> String {
+        let sources: Vec<_> = entry::wanted(&spec.entries, now).keys().map(Source::to_string).collect();
+        format!("the access of {}", sources.join(", "))
+    }
+
+    /// Finds the project's other lists, and the lists in its AtlasProjects, which give way to this one.
+    async fn read_kubernetes(
+        view: &View<'_, Self>,
+        list: &mut AccessList,
+        api: &Api,
+        reader: &Reader,
+    ) -> Result<(), ClusterError> {
+        let ownership = ownership::of(view, &Self::resource(view.spec), api.project_id(), reader).await?;
+        let mut lists = sharing::read(view, ownership, reader).await?;
+        lists.retain(|other| is_live(&other.object));
+        list.sharers = lists.iter().map(|other| other.narrowed(|it| it.spec.entries.clone())).collect();
+
+        let key = claims::stands_for(api.project_id());
+        let projects: Vec<AtlasProject> = claims::objects::<claims::Projects>(reader, &key).await?;
+        for project in projects.into_iter().filter(is_live) {
+            let address = Address::of(&project);
+            let object = project.spec.project_ip_access_list.unwrap_or_default();
+            list.sharers.push(Sharer { address, object, has_precedence: false });
+        }
+        Ok(())
+    }
+}
+
+impl HasAccessList for IpAccessList {
+    const FIELD: &'static str = "spec.entries";
+    const PENDING: Reason = reason("IPAccessListPending", Advice::Wait);
+    const FAILED: Reason = reason("IPAccessListFailedToCreate", CORRECT);
+    const NOT_READ: Reason = reason("IPAccessListFailedToGetState", CORRECT);
+    const NOT_REMOVED: Reason = reason("IPAccessListFailedToDelete", CORRECT);
+
+    fn entries(spec: &AccessListSpec) -> Option<&[AccessEntry]> {
+        Some(&spec.entries)
+    }
+
+    fn conditions(status: AccessListStatus) -> Vec<Condition> {
+        status.conditions
+    }
+
+    fn keep_newly_expired(view: &View<Self>, expired: &mut Entries) {
+        let held: BTreeSet<_> = view.status().entries.into_iter().map(|it| it.entry).collect();
+        expired.retain(|source, _| held.contains(&source.to_string()));
+    }
+
+    /// The Go operator records no applied spec for this kind, so the status stands in until hawser has.
+    fn noted_sources(view: &View<Self>) -> BTreeSet<String> {
+        let whole_history = View::<Self>::of(view.object, view.now).history;
+        if whole_history.applied.is_some() || whole_history.had(|earlier| is_elsewhere(view, earlier)) {
+            return BTreeSet::new();
+        }
+        view.status().entries.into_iter().map(|it| it.entry).collect()
+    }
+}
+
+/// What a project's AtlasIPAccessLists mean for the list in its AtlasProject, which gives way to them.
+pub async fn beside(project: &AtlasProject, id: &str, reader: &Reader) -> Result<Sharers, ClusterError> {
+    let mut keys = BTreeSet::from_iter(claims::project_keys(reader, id).await?);
+    keys.insert(Address::of(project).to_string());
+    let mut sharers = Vec::new();
+    for key in &keys {
+        for list in claims::objects::<Lifecycle<IpAccessList>>(reader, key).await?.into_iter().filter(is_live) {
+            sharers.push(Sharer { address: Address::of(&list), object: list.spec.entries, has_precedence: true });
+        }
+    }
+    Ok(sharers)
+}
+
+fn is_live(object: &impl Resource) -> bool {
+    object.meta().deletion_timestamp.is_none()
+}
+
+const fn reason(name: &'static str, advice: Advice) -> Reason {
+    Reason::Declared { name, condition: CONDITION, advice }
+}
