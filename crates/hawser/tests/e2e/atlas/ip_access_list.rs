@@ -12,9 +12,9 @@ async fn printed_crds(controllers: &str) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-async fn start() -> Result<Scene> {
+async fn start(resync: &str) -> Result<Scene> {
     let crds = Crds::Yaml(printed_crds(CONTROLLERS).await?);
-    Scene::of(hawser(CONTROLLERS).atlas(options()).private_with_crds(crds)).await
+    Scene::of(hawser(CONTROLLERS).atlas(options()).resync(resync).private_with_crds(crds)).await
 }
 
 fn entries(networks: &[&str]) -> Value {
@@ -40,7 +40,7 @@ async fn the_kind_is_off_unless_it_is_named() -> Result<()> {
 
 #[tokio::test]
 async fn a_list_removes_only_its_own_entries_and_names_those_that_it_leaves_open() -> Result<()> {
-    let t = start().await?;
+    let t = start("200ms").await?;
     t.atlas().seed_access_list_entry(&t.project, "192.168.0.0/16")?;
     let ready = t.establish(LIST, "office", list(&["10.1.0.0/16"])).await?;
     assert_eq!(ready["status"]["entries"], json!([{"entry": "10.1.0.0/16", "status": "ACTIVE"}]));
@@ -65,7 +65,7 @@ async fn a_list_removes_only_its_own_entries_and_names_those_that_it_leaves_open
 
 #[tokio::test]
 async fn an_entry_stays_while_any_list_or_the_project_names_it() -> Result<()> {
-    let t = start().await?;
+    let t = start("1h").await?;
     let [moved, inline, shared] = ["10.1.0.0/16", "10.2.0.0/16", "10.3.0.0/16"];
     t.change(PROJECT, "shop", json!({"projectIpAccessList": entries(&[moved, inline])})).await?;
     t.establish(LIST, "first", list(&[moved, inline, shared])).await?;
@@ -83,7 +83,7 @@ async fn an_entry_stays_while_any_list_or_the_project_names_it() -> Result<()> {
 
 #[tokio::test]
 async fn a_project_gives_way_to_a_list_and_is_deleted_after_it() -> Result<()> {
-    let t = start().await?;
+    let t = start("1h").await?;
     let noted = |comment: &str| json!([{"cidrBlock": "10.1.0.0/16", "comment": comment}]);
     t.change(PROJECT, "shop", json!({"projectIpAccessList": noted("inline")})).await?;
     t.establish(LIST, "office", with(list(&[]), json!({"entries": noted("standalone")}))).await?;

@@ -81,8 +81,7 @@ async fn an_entry_whose_reply_was_lost_is_still_the_objects() {
     list.atlas.inject(Fault::lost_reply().method("POST"));
     assert_eq!(pass(&mut list).await.outcome.cause().unwrap().reason, IpAccessList::FAILED);
     list.edit(listing(&[VPN]));
-    writes(&mut list).await;
-    assert_eq!(admitted(&list).await, [VPN, THEIRS]);
+    assert_eq!(writes(&mut list).await, ["update access list", "delete access list entry 10.1.0.0/16"]);
 }
 
 #[tokio::test]

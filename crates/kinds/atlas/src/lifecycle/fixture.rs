@@ -75,7 +75,7 @@ pub fn told<A>(plan: &Plan<A>) -> Vec<String> {
         Effect::Foreseen => format!("({})", step.intent),
         _ => step.intent.to_string(),
     });
-    steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| cause.reason.name())]).collect()
+    steps.chain([plan.outcome.cause().map_or("Ready".to_owned(), |cause| format!("{:?}", cause.reason))]).collect()
 }
 
 /// The keys of the steps with this verb. An undo takes only deletions whose key is that of a create.

@@ -1,7 +1,9 @@
 //! Why an object is not ready, in the words that existing dashboards and health checks look for.
 
+use std::fmt;
+
 use hawser_engine::{Advice, Condition, KindReason};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Problem;
@@ -14,7 +16,7 @@ pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 pub const CORRECT: Advice = Advice::Act("Correct what the message names, in the spec or in Atlas.");
 
 /// A variant's name is its reason in a condition, except for `Declared` and `LookAgain`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     /// A reason that a kind or part declares as a constant, and lists in [`Managed::REASONS`](super::Managed::REASONS).
     #[serde(skip)]
@@ -82,9 +84,19 @@ pub enum Reason {
 
 impl KindReason for Reason {}
 
+/// The engine logs a reason in this form.
+impl fmt::Debug for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name())
+    }
+}
+
 impl Reason {
     pub fn name(self) -> String {
-        if let Self::Declared { name, .. } = self { name.to_owned() } else { format!("{self:?}") }
+        match self {
+            Self::Declared { name, .. } => name.to_owned(),
+            variant => json!(variant).as_str().unwrap_or_default().to_owned(),
+        }
     }
 
     /// `None` for the kind's main condition.

@@ -137,3 +137,13 @@ fn an_object_that_waits_for_new_addresses_is_ready_and_says_that_it_waits() {
     let ready = report.conditions.last().unwrap();
     assert_eq!((ready, Projects::advice(ready)), (&Condition::new(READY, true, "Settling", ""), Some(Advice::Wait)));
 }
+
+#[test]
+fn a_declared_reason_is_logged_reported_and_advised_on_like_any_other() {
+    let reason = <Project as crate::access_list::HasAccessList>::PENDING;
+    assert_eq!(format!("{reason:?} {:?}", Reason::Conflict), "ProjectIPAccessListNotActive Conflict");
+    let draft = Draft::of(json!({"name": "shop", "projectIpAccessList": [{"ipAddress": "10.0.0.1"}]}));
+    let conditions = draft.report::<Project>(&Default::default(), &Outcome::waiting(reason, "why")).conditions;
+    assert_eq!(conditions[3], Condition::new("IPAccessListReady", false, "ProjectIPAccessListNotActive", "why"));
+    assert_eq!(Projects::advice(&conditions[3]), Some(Advice::Wait));
+}

@@ -11,7 +11,6 @@
 
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has such items yet"))]
 pub mod assigned;
-#[cfg_attr(not(test), allow(dead_code, reason = "no kind resets a setting yet"))]
 pub mod document;
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has several parts yet"))]
 pub mod independent;
