@@ -6,29 +6,30 @@ use std::time::Duration;
 
 use hawser_engine::{
     Advice, Applied, Canary, Change, ClusterError, Condition, Describe, Invalid, Kind, Notice, Outcome, Phase, Plan,
-    Problem as Failure, Reader, Report, Shown, Step, Subject, Timing, Verb, Writer,
+    Reader, Report, Shown, Step, Subject, Timing, Verb, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
 
 use crate::api::{PlainStatus, SecretRef, VpcEndpointAcceptance, without_blank_defaults};
-use crate::aws::Session;
-use crate::credentials::{Access, Gateway};
+use crate::aws::AwsClient;
+use crate::credentials::{Access, Connector};
 use crate::endpoint::check::{check_region, check_role};
 use crate::model::{Connection, state};
 use crate::openshift;
-use crate::problem::{self, Problem, Reason, ready_condition};
+use crate::problem::{self, Problem, Reason, Result, as_error, as_outcome, invalid_spec, ready_condition};
 
 pub struct Acceptances {
-    pub gateway: Arc<Gateway>,
+    pub connector: Arc<Connector>,
 }
 
+/// The connections that wait for the service's owner.
 #[derive(Default)]
-pub struct Queue {
-    session: Option<Arc<Session>>,
+pub struct Pending {
+    client: Option<Arc<AwsClient>>,
     /// The waiting endpoints that meet the criteria.
-    welcome: Vec<Connection>,
+    to_accept: Vec<Connection>,
     refusal: Option<Problem>,
 }
 
@@ -38,19 +39,20 @@ pub struct Accept {
 }
 
 impl Acceptances {
-    async fn read_queue(&self, object: &VpcEndpointAcceptance, reader: &Reader) -> Result<Queue, Problem> {
-        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
+    async fn read_pending(&self, object: &VpcEndpointAcceptance, reader: &Reader) -> Result<Pending> {
+        let spec = &object.spec;
+        let criteria = &spec.acceptance_criteria;
         let access = Access::new(&spec.region, &SecretRef::default(), &spec.assume_role_arn);
-        let session = self.gateway.open(reader, &object.namespace().unwrap_or_default(), &access).await?;
-        let mut welcome = session.waiting_connections(&spec.id).await?;
+        let client = self.connector.open(reader, &object.namespace().unwrap_or_default(), &access).await?;
+        let mut to_accept = client.waiting_connections(&spec.id).await?;
         // Accounts are many and change often, so they are read only when somebody waits.
-        if !criteria.always_accept && !welcome.is_empty() {
+        if !criteria.always_accept && !to_accept.is_empty() {
             let accounts = openshift::account_ids(reader, &criteria.aws_account_operator_account.namespace).await?;
             let missing = "the cluster has no kind Account of aws.managed.openshift.io/v1alpha1";
             let accounts = BTreeSet::from_iter(accounts.ok_or(Problem::stuck(Reason::MissingClusterInfo, missing))?);
-            welcome.retain(|connection| accounts.contains(&connection.owner));
+            to_accept.retain(|connection| accounts.contains(&connection.owner));
         }
-        Ok(Queue { session: Some(session), welcome, refusal: None })
+        Ok(Pending { client: Some(client), to_accept, refusal: None })
     }
 }
 
@@ -69,7 +71,8 @@ impl Describe for Acceptances {
     }
 
     fn check(object: &Self::Object) -> Vec<Invalid> {
-        let (spec, criteria) = (&object.spec, &object.spec.acceptance_criteria);
+        let spec = &object.spec;
+        let criteria = &spec.acceptance_criteria;
         let is_id = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|c| c.is_ascii_alphanumeric());
         let mut faults = Vec::new();
         if !spec.id.strip_prefix("vpce-svc-").is_some_and(is_id) {
@@ -90,21 +93,21 @@ impl Describe for Acceptances {
 
 impl Kind for Acceptances {
     type Status = PlainStatus;
-    type Observed = Queue;
+    type Observed = Pending;
     type Action = Accept;
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[];
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 
-    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Queue, Failure<Reason>> {
+    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Pending> {
         if subject.phase != Phase::Live || !Self::check(&subject.object).is_empty() {
-            return Ok(Queue::default());
+            return Ok(Pending::default());
         }
-        Ok(self.read_queue(&subject.object, reader).await?)
+        self.read_pending(&subject.object, reader).await.map_err(as_error)
     }
 
-    fn plan(subject: &Subject<Self::Object>, queue: &Queue) -> Plan<Accept, Reason> {
+    fn plan(subject: &Subject<Self::Object>, pending: &Pending) -> Plan<Accept, Reason> {
         let service = &subject.object.spec.id;
         let accept = |Connection { endpoint, owner }: &Connection| {
             Step::new(Verb::Update, format!("connection of {endpoint}"), format!("account {owner} meets the criteria"))
@@ -112,20 +115,23 @@ impl Kind for Acceptances {
                 .announcing(Notice::normal("Accepted", format!("Accepted {endpoint} of account {owner}")))
                 .by(Accept { service: service.clone(), endpoint: endpoint.clone() })
         };
-        let problem = Problem::invalid(&Self::check(&subject.object)).or_else(|| queue.refusal.clone());
-        Plan { steps: queue.welcome.iter().map(accept).collect(), outcome: problem.map_or(Outcome::Ready, Into::into) }
+        let problem = invalid_spec(&Self::check(&subject.object)).or_else(|| pending.refusal.clone());
+        Plan {
+            steps: pending.to_accept.iter().map(accept).collect(),
+            outcome: problem.map_or(Outcome::Ready, as_outcome),
+        }
     }
 
-    async fn apply(&self, accept: Accept, queue: &mut Queue, _: &Writer) -> Result<Applied, Failure<Reason>> {
-        let Some(session) = &queue.session else { return Ok(Applied::NotMade) };
-        let accepted = session.accept_connection(&accept.service, &accept.endpoint).await;
-        queue.welcome.retain(|connection| connection.endpoint != accept.endpoint);
+    async fn apply(&self, accept: Accept, pending: &mut Pending, _: &Writer) -> Result<Applied> {
+        let Some(client) = &pending.client else { return Ok(Applied::NotMade) };
+        let accepted = client.accept_connection(&accept.service, &accept.endpoint).await;
+        pending.to_accept.retain(|connection| connection.endpoint != accept.endpoint);
         let Err(refusal) = accepted else { return Ok(Applied::Recorded) };
-        queue.refusal = Some(refusal.into());
+        pending.refusal = Some(refusal.into());
         Ok(Applied::NotMade)
     }
 
-    fn report(subject: &Subject<Self::Object>, _: Option<&Queue>, outcome: &Outcome<Reason>) -> Report<PlainStatus> {
+    fn report(subject: &Subject<Self::Object>, _: Option<&Pending>, outcome: &Outcome<Reason>) -> Report<PlainStatus> {
         let well = format!("no endpoint that meets the criteria waits for {}", subject.object.spec.id);
         Report { conditions: vec![ready_condition(outcome, &well)], ..Report::default() }
     }

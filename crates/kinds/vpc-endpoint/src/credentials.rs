@@ -1,4 +1,4 @@
-//! The only way to an AWS session, and the guards that keep a tenant from borrowing hawser's rights.
+//! The only way to an AWS client, and the guards that keep a tenant from borrowing hawser's rights.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,9 +9,9 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::{Deserialize, Serialize};
 
 use crate::api::SecretRef;
-use crate::aws::{Identity, Session, Sessions, Source};
+use crate::aws::{AwsClient, ClientCache, CredentialSource, Identity};
 use crate::model::{is_region, is_role_arn};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 use crate::settings::Settings;
 
 /// How to reach one region of one account.
@@ -47,36 +47,36 @@ impl SecretRef {
     }
 }
 
-pub struct Gateway {
+pub struct Connector {
     settings: Arc<Settings>,
-    sessions: Sessions,
+    clients: ClientCache,
 }
 
-impl Gateway {
+impl Connector {
     pub fn new(settings: Arc<Settings>, calls: CloudCalls) -> Self {
         let route53_period = Duration::from_secs(1) / u32::from(settings.route53_rate.get());
-        Self { settings, sessions: Sessions::new(route53_period, calls) }
+        Self { settings, clients: ClientCache::new(route53_period, calls) }
     }
 
-    /// A session for an object in `namespace`. `access` may come from an annotation, so all of it is checked here.
-    pub async fn open(&self, reader: &Reader, namespace: &str, access: &Access) -> Result<Arc<Session>, Problem> {
+    /// A client for an object in `namespace`. `access` may come from an annotation, so all of it is checked here.
+    pub async fn open(&self, reader: &Reader, namespace: &str, access: &Access) -> Result<Arc<AwsClient>> {
         let region = access.region.clone();
         if !is_region(&region) {
             return Err(Problem::stuck(Reason::InvalidSpec, format!("{region:?} is not an AWS region")));
         }
         let (source, base_role) = match &access.secret {
             Some(secret) => self.read_secret(reader, namespace, secret).await?,
-            None => (Source::Operator, None),
+            None => (CredentialSource::Operator, None),
         };
         let roles: Vec<_> = base_role.into_iter().chain(access.role.clone()).collect();
-        if let (Source::Operator, Some(role)) = (&source, roles.first())
+        if let (CredentialSource::Operator, Some(role)) = (&source, roles.first())
             && !self.settings.aws_allowed_roles.iter().any(|pattern| fits(pattern, role))
         {
             let message =
                 format!("hawser may assume {role} with its own identity only if --aws-allowed-roles lists it");
             return Err(Problem::stuck(Reason::NotAllowed, message));
         }
-        Ok(self.sessions.get(Identity { source, roles, region }).await?)
+        Ok(self.clients.get(Identity { source, roles, region }).await?)
     }
 
     async fn read_secret(
@@ -84,9 +84,10 @@ impl Gateway {
         reader: &Reader,
         namespace: &str,
         reference: &SecretRef,
-    ) -> Result<(Source, Option<String>), Problem> {
-        let (home, address) = (reference.namespace_or(namespace), reference.address(namespace));
-        if home != namespace && !self.settings.aws_credential_namespaces.iter().any(|allowed| allowed == home) {
+    ) -> Result<(CredentialSource, Option<String>)> {
+        let address = reference.address(namespace);
+        let theirs = reference.namespace_or(namespace);
+        if theirs != namespace && !self.settings.aws_credential_namespaces.iter().any(|allowed| allowed == theirs) {
             let message = format!("{address} is in another namespace, which --aws-credential-namespaces does not list");
             return Err(Problem::stuck(Reason::NotAllowed, message));
         }
@@ -98,9 +99,9 @@ impl Gateway {
             (!text.is_empty()).then_some(text)
         };
         match (value("role_arn"), value("aws_access_key_id"), value("aws_secret_access_key")) {
-            (Some(role), ..) if is_role_arn(&role) => Ok((Source::Operator, Some(role))),
+            (Some(role), ..) if is_role_arn(&role) => Ok((CredentialSource::Operator, Some(role))),
             (Some(_), ..) => Err(unusable("has a role_arn that is not the ARN of a role")),
-            (None, Some(id), Some(secret)) => Ok((Source::Keys { id, secret }, None)),
+            (None, Some(id), Some(secret)) => Ok((CredentialSource::Keys { id, secret }, None)),
             (None, ..) => Err(unusable("needs role_arn, or both aws_access_key_id and aws_secret_access_key")),
         }
     }

@@ -21,15 +21,16 @@ use hawser_engine::{Family, Registration, Setup};
 pub use settings::VpcEndpointFlags;
 
 use crate::acceptance::Acceptances;
-use crate::credentials::Gateway;
+use crate::credentials::Connector;
 use crate::endpoint::{Endpoints, Metrics};
 use crate::settings::Settings;
 use crate::template::Templates;
 
 /// What the AWS kinds are built from.
+#[derive(Clone)]
 pub struct Shared {
     settings: Arc<Settings>,
-    gateway: Arc<Gateway>,
+    connector: Arc<Connector>,
     metrics: Arc<Metrics>,
 }
 
@@ -40,17 +41,15 @@ impl Family for VpcEndpointFlags {
 
     fn kinds() -> Vec<Registration<Shared>> {
         vec![
-            Registration::served(|it: &Shared| {
-                Endpoints::new(it.settings.clone(), it.gateway.clone(), it.metrics.clone())
-            }),
-            Registration::served(|it: &Shared| Acceptances { gateway: it.gateway.clone() }),
+            Registration::served(Endpoints::new),
+            Registration::served(|it: &Shared| Acceptances { connector: it.connector.clone() }),
             Registration::served(|it: &Shared| Templates { settings: it.settings.clone() }),
         ]
     }
 
     fn into_shared(self, setup: &mut Setup) -> Shared {
         let settings = Arc::new(self.completed(&setup.namespace));
-        let gateway = Arc::new(Gateway::new(settings.clone(), setup.cloud_calls.clone()));
-        Shared { settings, gateway, metrics: Arc::new(Metrics::register(&mut setup.registry)) }
+        let connector = Arc::new(Connector::new(settings.clone(), setup.cloud_calls.clone()));
+        Shared { settings, connector, metrics: Arc::new(Metrics::register(&mut setup.registry)) }
     }
 }

@@ -1,9 +1,8 @@
 //! The few fields that are read from OpenShift's and HyperShift's objects. Any of their CRDs may be missing.
 
-use hawser_engine::{Address, ClusterError, Found, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Reader, TypeRef};
 use kube::api::ObjectMeta;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 const CONFIG: &str = "config.openshift.io/v1";
@@ -51,7 +50,7 @@ pub async fn infrastructure(reader: &Reader) -> Result<Infrastructure, ClusterEr
     let on_aws = text(&object, "/status/platformStatus/type").as_deref() == Some("AWS");
     Ok(Infrastructure {
         name: text(&object, "/status/infrastructureName"),
-        region: text(&object, "/status/platformStatus/aws/region").filter(|_| on_aws),
+        region: if on_aws { text(&object, "/status/platformStatus/aws/region") } else { None },
     })
 }
 
@@ -76,22 +75,14 @@ pub async fn control_planes(
     reader: &Reader,
     namespace: Option<&str>,
 ) -> Result<Option<Vec<ControlPlane>>, ClusterError> {
-    list(reader, TypeRef::referent(HYPERSHIFT, "HostedControlPlane"), namespace).await
+    Ok(reader.list(&TypeRef::referent(HYPERSHIFT, "HostedControlPlane"), namespace, None).await?.into_option())
 }
 
 /// The AWS accounts that Account objects name; `None` when the cluster has no such kind.
 pub async fn account_ids(reader: &Reader, namespace: &str) -> Result<Option<Vec<String>>, ClusterError> {
     let type_ = TypeRef::referent("aws.managed.openshift.io/v1alpha1", "Account");
-    let accounts: Option<Vec<Value>> = list(reader, type_, Some(namespace)).await?;
+    let accounts: Option<Vec<Value>> = reader.list(&type_, Some(namespace), None).await?.into_option();
     Ok(accounts.map(|accounts| accounts.iter().filter_map(|account| text(account, "/spec/awsAccountID")).collect()))
-}
-
-async fn list<T: DeserializeOwned + Clone>(
-    reader: &Reader,
-    type_: TypeRef,
-    namespace: Option<&str>,
-) -> Result<Option<Vec<T>>, ClusterError> {
-    reader.list(&type_, namespace, None).await.map(Found::into_option)
 }
 
 /// Null when there is no such object.

@@ -51,7 +51,9 @@ impl Expected {
         }
         let mut reader = Reader::from_str(str::from_utf8(body).map_err(|_| BadReply::Malformed)?);
         reader.config_mut().expand_empty_elements = true;
-        let (mut depth, mut entries, mut has_data) = (0usize, 0, false);
+        let mut depth = 0usize;
+        let mut entries = 0;
+        let mut has_data = false;
         loop {
             match reader.read_event() {
                 Ok(Event::Start(tag)) => {

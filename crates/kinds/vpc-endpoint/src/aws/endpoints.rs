@@ -7,13 +7,13 @@ use aws_sdk_ec2::operation::describe_vpc_endpoints::builders::DescribeVpcEndpoin
 use aws_sdk_ec2::types::{DnsOptionsSpecification, ResourceType, UnsuccessfulItem, VpcEndpoint, VpcEndpointType};
 use hawser_engine::bounds::shortened;
 
-use super::{AwsError, Filters, PAGE_SIZE, Result, Session, complete, read_tags, tagged, unless};
+use super::{AwsClient, AwsError, Filters, PAGE_SIZE, Result, complete, read_tags, tagged, unless};
 use crate::model::{Connection, DnsName, Endpoint, Modification, NewEndpoint, state};
 
 /// EC2 spells this differently from call to call.
 const NO_ENDPOINT: &[&str] = &["InvalidVpcEndpointId.NotFound", "InvalidVpcEndpoint.NotFound"];
 
-impl Session {
+impl AwsClient {
     pub async fn endpoint(&self, id: &str) -> Result<Option<Endpoint>> {
         let listed = self.list_endpoints(self.ec2.describe_vpc_endpoints().vpc_endpoint_ids(id)).await;
         Ok(unless(NO_ENDPOINT, listed)?.and_then(|mut endpoints| endpoints.pop()))
@@ -124,6 +124,7 @@ fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
     let names: Vec<_> = names.map(|name| DnsName::new(&name)).collect();
     let inbound_only = listed.dns_options.and_then(|options| options.private_dns_only_for_inbound_resolver_endpoint);
     let last_error = listed.last_error.and_then(|error| error.message.or(error.code));
+    let failure = [listed.failure_reason, last_error].into_iter().flatten().find(|text| !text.is_empty());
     Some(Endpoint {
         // It comes first, except that the service's private name may be put before it.
         regional_name: names.iter().find(|name| name.is_of_endpoint(&id)).or(names.first()).cloned(),
@@ -135,12 +136,7 @@ fn endpoint(listed: VpcEndpoint) -> Option<Endpoint> {
         groups: listed.groups.into_iter().flatten().filter_map(|group| group.group_id).collect(),
         private_dns: listed.private_dns_enabled.unwrap_or_default(),
         private_dns_is_inbound_only: inbound_only.unwrap_or_default(),
-        failure: [listed.failure_reason, last_error]
-            .into_iter()
-            .flatten()
-            .find(|text| !text.is_empty())
-            .as_deref()
-            .map(shortened),
+        failure: failure.as_deref().map(shortened),
         tags: read_tags(listed.tags),
     })
 }

@@ -14,7 +14,7 @@ use super::document::BadReply;
 
 /// EC2 follows a denial with this and a text that differs on every call.
 const ENCODED_DETAILS: &str = " Encoded authorization failure message";
-const PASSING: &[&str] = &[
+const TRANSIENT: &[&str] = &[
     "ConcurrentModification",
     "InternalFailure",
     "PriorRequestNotComplete",
@@ -42,8 +42,8 @@ impl AwsError {
     }
 
     /// Whether the same Route 53 call may work in a moment.
-    pub(super) fn is_passing(&self) -> bool {
-        self.code.is_none() || self.is(PASSING)
+    pub(super) fn is_transient(&self) -> bool {
+        self.code.is_none() || self.is(TRANSIENT)
     }
 
     /// Whether Route 53 refused because the zone is another account's. A missing permission has the same code, and

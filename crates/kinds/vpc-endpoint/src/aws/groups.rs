@@ -6,13 +6,13 @@ use aws_sdk_ec2::operation::describe_security_groups::builders::DescribeSecurity
 use aws_sdk_ec2::types::{IpPermission, IpRange, ResourceType, SecurityGroupRule, UserIdGroupPair};
 use ipnet::Ipv4Net;
 
-use super::{AwsError, Filters, PAGE_SIZE, Result, Session, complete, read_tags, tagged, unless, write_tags};
-use crate::model::{Direction, Group, Peer, Rule, StoredRule, Tags, Traffic};
+use super::{AwsClient, AwsError, Filters, PAGE_SIZE, Result, complete, read_tags, tagged, unless, write_tags};
+use crate::model::{Direction, Group, OtherEnd, Rule, StoredRule, Tags, Traffic};
 
 const NO_GROUP: &[&str] = &["InvalidGroup.NotFound"];
 const NO_RULE: &[&str] = &["InvalidPermission.NotFound", "InvalidSecurityGroupRuleId.NotFound"];
 
-impl Session {
+impl AwsClient {
     pub async fn group(&self, id: &str) -> Result<Option<Group>> {
         let listed = self.list_groups(self.ec2.describe_security_groups().group_ids(id)).await;
         Ok(unless(NO_GROUP, listed)?.and_then(|mut groups| groups.pop()))
@@ -83,7 +83,7 @@ impl Session {
 
     /// One rule at a time, because one that is gone would fail the others with it.
     pub async fn revoke(&self, stored: &StoredRule) -> Result<()> {
-        let (group, id) = (&stored.group, &stored.id);
+        let StoredRule { group, id, .. } = stored;
         let revoked = match stored.rule.direction {
             Direction::Ingress => {
                 let request = self.ec2.revoke_security_group_ingress().group_id(group).security_group_rule_ids(id);
@@ -99,14 +99,14 @@ impl Session {
 }
 
 fn stored_rule(listed: SecurityGroupRule) -> Option<StoredRule> {
-    let cidr = listed.cidr_ipv4.and_then(|cidr| cidr.parse::<Ipv4Net>().ok()).map(|cidr| Peer::Cidr(cidr.trunc()));
-    let peer = cidr
-        .or(listed.referenced_group_info.and_then(|info| info.group_id).map(Peer::Group))
-        .unwrap_or(Peer::Other(listed.cidr_ipv6.or(listed.prefix_list_id).unwrap_or_default()));
+    let cidr = listed.cidr_ipv4.and_then(|cidr| cidr.parse::<Ipv4Net>().ok()).map(|cidr| OtherEnd::Cidr(cidr.trunc()));
+    let other_end = cidr
+        .or(listed.referenced_group_info.and_then(|info| info.group_id).map(OtherEnd::Group))
+        .unwrap_or(OtherEnd::Other(listed.cidr_ipv6.or(listed.prefix_list_id).unwrap_or_default()));
     let rule = Rule {
         direction: if listed.is_egress? { Direction::Egress } else { Direction::Ingress },
         traffic: Traffic::new(&listed.ip_protocol?, listed.from_port.unwrap_or(-1), listed.to_port.unwrap_or(-1)),
-        peer,
+        other_end,
     };
     Some(StoredRule { id: listed.security_group_rule_id?, group: listed.group_id?, rule, tags: read_tags(listed.tags) })
 }
@@ -114,10 +114,10 @@ fn stored_rule(listed: SecurityGroupRule) -> Option<StoredRule> {
 fn permission(rule: &Rule) -> IpPermission {
     let (from, to) = rule.traffic.ports.unzip();
     let permission = IpPermission::builder().ip_protocol(&rule.traffic.protocol).set_from_port(from).set_to_port(to);
-    match &rule.peer {
-        Peer::Cidr(cidr) => permission.ip_ranges(IpRange::builder().cidr_ip(cidr.to_string()).build()),
-        Peer::Group(id) => permission.user_id_group_pairs(UserIdGroupPair::builder().group_id(id).build()),
-        Peer::Other(_) => permission,
+    match &rule.other_end {
+        OtherEnd::Cidr(cidr) => permission.ip_ranges(IpRange::builder().cidr_ip(cidr.to_string()).build()),
+        OtherEnd::Group(id) => permission.user_id_group_pairs(UserIdGroupPair::builder().group_id(id).build()),
+        OtherEnd::Other(_) => permission,
     }
     .build()
 }

@@ -1,5 +1,6 @@
 //! The AWS client. No type of the SDK leaves this module.
 
+mod client;
 mod document;
 mod endpoints;
 mod error;
@@ -9,15 +10,14 @@ mod paging;
 #[cfg(test)]
 mod recordings;
 mod records;
-mod session;
 mod transport;
 mod zones;
 
 use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
+pub use client::{AwsClient, ClientCache, CredentialSource, Identity};
 pub use error::AwsError;
 pub use records::RecordChange;
-pub use session::{Identity, Session, Sessions, Source};
-pub use zones::Association;
+pub use zones::AssociationCall;
 
 use crate::model::Tags;
 

@@ -2,10 +2,10 @@
 
 use aws_sdk_ec2::operation::describe_subnets::builders::DescribeSubnetsFluentBuilder;
 
-use super::{Filters, PAGE_SIZE, Result, Session, complete, read_tags};
+use super::{AwsClient, Filters, PAGE_SIZE, Result, complete, read_tags};
 use crate::model::{Subnet, Vpc};
 
-impl Session {
+impl AwsClient {
     pub async fn vpcs(&self, filters: &Filters) -> Result<Vec<Vpc>> {
         let request = self.ec2.describe_vpcs().set_filters(filters.to_sdk()).max_results(PAGE_SIZE);
         let page = |token| request.clone().set_next_token(token).send();

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use super::transport::checked_client;
-use super::{Filters, RecordChange, Session, Sessions};
+use super::{AwsClient, ClientCache, Filters, RecordChange};
 use crate::model::{DnsName, Endpoint, RecordSet, ZoneId};
 
 /// The account that owns the recorded zones.
@@ -85,8 +85,8 @@ fn fields(protocol: Protocol, object: &Value) -> String {
     fields.map(|(name, value)| element(protocol, name, value)).collect()
 }
 
-/// A session whose every call gets this answer to `action`.
-async fn answering(protocol: Protocol, action: &str, recording: Recording) -> Arc<Session> {
+/// A client whose every call gets this answer to `action`.
+async fn answering(protocol: Protocol, action: &str, recording: Recording) -> Arc<AwsClient> {
     let root = if recording.status < 400 { action } else { "Error" };
     let document = format!("<{root}Response>{}</{root}Response>", fields(protocol, &recording.body));
     let answer = (StatusCode::from_u16(recording.status).unwrap(), document);
@@ -101,7 +101,7 @@ async fn answering(protocol: Protocol, action: &str, recording: Recording) -> Ar
     tokio::spawn(
         axum::serve(listener, Router::new().fallback(move || std::future::ready(answer.clone()))).into_future(),
     );
-    Sessions::new(Duration::from_millis(1), Default::default()).session(&config, ACCOUNT.into(), "us-east-1".into())
+    ClientCache::new(Duration::from_millis(1), Default::default()).client(&config, ACCOUNT.into(), "us-east-1".into())
 }
 
 async fn endpoints(recording: Recording) -> Vec<Endpoint> {
@@ -148,8 +148,8 @@ async fn a_service_that_is_listed_for_each_type_is_one_service_and_a_deletion_su
     for (number, names) in [(1, 2), (2, 1)] {
         let recording =
             custodian(&format!("test_vpc_endpoint_service_details_live/ec2.DescribeVpcEndpointServices_{number}"));
-        let session = answering(Protocol::Ec2, "DescribeVpcEndpointServices", recording).await;
-        assert_eq!(session.zones_of_services(&Filters::default()).await.unwrap().len(), names);
+        let client = answering(Protocol::Ec2, "DescribeVpcEndpointServices", recording).await;
+        assert_eq!(client.zones_of_services(&Filters::default()).await.unwrap().len(), names);
     }
     let recording = custodian("test_vpc_endpoint_delete/ec2.DeleteVpcEndpoints_1");
     answering(Protocol::Ec2, "DeleteVpcEndpoints", recording).await.delete_endpoint("vpce-1").await.unwrap();
@@ -159,8 +159,8 @@ async fn a_service_that_is_listed_for_each_type_is_one_service_and_a_deletion_su
 #[ignore = "needs HAWSER_REFERENCE_DIR"]
 async fn a_private_zone_is_made_read_and_listed() {
     let replay = |action, key| answering(Protocol::Route53, action, localstack("test_create_private_hosted_zone", key));
-    let session = replay("CreateHostedZone", "create-hosted-zone-response").await;
-    let made = session.create_zone(&DnsName::new("zone"), "vpc-1", "reference", "test").await.unwrap();
+    let client = replay("CreateHostedZone", "create-hosted-zone-response").await;
+    let made = client.create_zone(&DnsName::new("zone"), "vpc-1", "reference", "test").await.unwrap();
     let read = replay("GetHostedZone", "get_hosted_zone").await.zone(&made.id).await.unwrap().unwrap();
     assert_eq!((&read.id, &read.name, read.comment.as_str(), read.vpcs.len()), (&made.id, &made.name, "test", 1));
     let listed = replay("ListHostedZonesByVPC", "list_hosted_zones_by_vpc").await.zones_of("vpc-1").await.unwrap();
@@ -170,11 +170,11 @@ async fn a_private_zone_is_made_read_and_listed() {
     );
 
     let refusal = localstack("test_create_hosted_zone_in_non_existent_vpc", "failure-response");
-    let session = answering(Protocol::Route53, "CreateHostedZone", refusal).await;
-    assert!(session.create_zone(&made.name, "vpc-0", "reference", "").await.unwrap_err().is(&["InvalidVPCId"]));
+    let client = answering(Protocol::Route53, "CreateHostedZone", refusal).await;
+    assert!(client.create_zone(&made.name, "vpc-0", "reference", "").await.unwrap_err().is(&["InvalidVPCId"]));
     let missing = localstack("test_delete_hosted_zone", "no-such-hosted-zone-error");
-    let session = answering(Protocol::Route53, "GetHostedZone", missing).await;
-    assert_eq!((session.zone(&made.id).await, session.delete_zone(&made.id).await), (Ok(None), Ok(())));
+    let client = answering(Protocol::Route53, "GetHostedZone", missing).await;
+    assert_eq!((client.zone(&made.id).await, client.delete_zone(&made.id).await), (Ok(None), Ok(())));
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use aws_sdk_route53::types::{
 
 use super::paging::Pages;
 use super::zones::NO_ZONE;
-use super::{Result, Session, unless};
+use super::{AwsClient, Result, unless};
 use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId};
 
 const FULL_PAGE: i32 = 300;
@@ -23,7 +23,7 @@ pub enum RecordChange {
     Delete,
 }
 
-impl Session {
+impl AwsClient {
     /// The record sets that `is_wanted` picks from a zone's first pages. A zone that is gone has none.
     pub async fn records(
         &self,
@@ -60,7 +60,8 @@ impl Session {
     ) -> Result<Vec<RecordSet>> {
         let request = self.route53.list_resource_record_sets().hosted_zone_id(zone.to_string()).max_items(page_size);
         let mut request = request.set_start_record_name(start.map(DnsName::escaped));
-        let (mut sets, mut pages) = (Vec::new(), Pages::of("ListResourceRecordSets"));
+        let mut sets = Vec::new();
+        let mut pages = Pages::of("ListResourceRecordSets");
         loop {
             let page = pages.read(self.paced("ListResourceRecordSets", || request.clone().send())).await;
             let Some(page) = unless(NO_ZONE, page)? else { return Ok(sets) };
@@ -93,7 +94,7 @@ impl Session {
         Ok(pending_id(reply.change_info))
     }
 
-    /// Policies written for the Go operator do not grant this call. Under them, no change is waited for.
+    /// Whether a change has yet to reach all name servers. False under the Go operator's policy, which denies this.
     pub async fn is_pending(&self, change: &str) -> Result<bool> {
         match self.paced("GetChange", || self.route53.get_change().id(change).send()).await {
             Ok(reply) => Ok(pending_id(reply.change_info).is_some()),

@@ -3,7 +3,7 @@
 use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, HostedZoneSummary, Tag, TagResourceType, Vpc};
 
 use super::paging::Pages;
-use super::{AwsError, Result, Session, unless};
+use super::{AwsClient, AwsError, Result, unless};
 use crate::model::{DnsName, ListedZone, Tags, Zone, ZoneId, ZoneVpc};
 
 pub(super) const NO_ZONE: &[&str] = &["NoSuchHostedZone"];
@@ -12,7 +12,7 @@ const TAGS_PER_CALL: usize = 10;
 
 /// The calls that bring a VPC into a zone and take it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Association {
+pub enum AssociationCall {
     Authorize,
     /// The only one that the VPC's owner makes.
     Associate,
@@ -20,12 +20,13 @@ pub enum Association {
     Disassociate,
 }
 
-impl Session {
+impl AwsClient {
     /// The zones that are associated with a VPC of this region, whoever owns them. Those that it gets through a
     /// Route 53 Profile are not listed.
     pub async fn zones_of(&self, vpc: &str) -> Result<Vec<ListedZone>> {
         let mut request = self.route53.list_hosted_zones_by_vpc().vpc_id(vpc).vpc_region(self.region.as_str().into());
-        let (mut zones, mut pages) = (Vec::new(), Pages::of("ListHostedZonesByVPC"));
+        let mut zones = Vec::new();
+        let mut pages = Pages::of("ListHostedZonesByVPC");
         loop {
             let page = pages.read(self.paced("ListHostedZonesByVPC", || request.clone().send())).await?;
             zones.extend(page.hosted_zone_summaries.iter().map(|summary| listed_zone(summary, &self.account)));
@@ -79,24 +80,25 @@ impl Session {
     }
 
     /// Undoing what is not there succeeds.
-    pub async fn change_association(&self, call: Association, zone: &ZoneId, vpc: &ZoneVpc) -> Result<()> {
-        let (route53, zone, vpc) = (&self.route53, zone.to_string(), sdk_vpc(vpc));
+    pub async fn change_association(&self, call: AssociationCall, zone: &ZoneId, vpc: &ZoneVpc) -> Result<()> {
+        let zone = zone.to_string();
+        let vpc = sdk_vpc(vpc);
         match call {
-            Association::Authorize => {
-                let request = route53.create_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
+            AssociationCall::Authorize => {
+                let request = self.route53.create_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
                 self.paced("CreateVPCAssociationAuthorization", || request.clone().send()).await.map(drop)
             }
-            Association::Associate => {
-                let request = route53.associate_vpc_with_hosted_zone().hosted_zone_id(zone).vpc(vpc);
+            AssociationCall::Associate => {
+                let request = self.route53.associate_vpc_with_hosted_zone().hosted_zone_id(zone).vpc(vpc);
                 self.paced("AssociateVPCWithHostedZone", || request.clone().send()).await.map(drop)
             }
-            Association::Deauthorize => {
-                let request = route53.delete_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
+            AssociationCall::Deauthorize => {
+                let request = self.route53.delete_vpc_association_authorization().hosted_zone_id(zone).vpc(vpc);
                 let reply = self.paced("DeleteVPCAssociationAuthorization", || request.clone().send()).await;
                 unless(&["VPCAssociationAuthorizationNotFound", "NoSuchHostedZone", "InvalidVPCId"], reply).map(drop)
             }
-            Association::Disassociate => {
-                let request = route53.disassociate_vpc_from_hosted_zone().hosted_zone_id(zone).vpc(vpc);
+            AssociationCall::Disassociate => {
+                let request = self.route53.disassociate_vpc_from_hosted_zone().hosted_zone_id(zone).vpc(vpc);
                 let reply = self.paced("DisassociateVPCFromHostedZone", || request.clone().send()).await;
                 // A zone's last VPC can only go with the zone.
                 let moot = ["VPCAssociationNotFound", "NoSuchHostedZone", "InvalidVPCId", "LastVPCAssociation"];

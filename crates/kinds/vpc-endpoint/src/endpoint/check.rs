@@ -3,7 +3,7 @@
 use hawser_engine::Invalid;
 use ipnet::Ipv4Net;
 
-use super::wishes::{DELETION_POLICY, name_of, text_of};
+use super::effective_spec::{DELETION_POLICY, name_of, text_of};
 use crate::api::{RuleSpec, VpcEndpoint, VpcEndpointSpec};
 use crate::model::{Direction, DnsName, Traffic, ZoneId, is_region, is_role_arn};
 
@@ -46,7 +46,9 @@ pub fn check_spec(spec: &VpcEndpointSpec, vpc_is_chosen: bool) -> Vec<Invalid> {
     check_lengths(&mut faults, spec);
     let has_service = spec.literal_service_name().is_some() || spec.service_name_source("").is_some();
     faults.when(!has_service, "spec.serviceName", "name the service here or in serviceNameRef");
-    faults.0.extend(check_region("spec.region", &spec.region).filter(|_| !spec.region.is_empty()));
+    if !spec.region.is_empty() {
+        faults.0.extend(check_region("spec.region", &spec.region));
+    }
     faults.0.extend(check_role(&spec.assume_role_arn));
     let secret = &spec.aws_credential_override_ref;
     let is_nameless = secret.name.is_empty() && !secret.namespace.is_empty();
@@ -69,7 +71,6 @@ pub fn check_spec(spec: &VpcEndpointSpec, vpc_is_chosen: bool) -> Vec<Invalid> {
 
 fn check_lengths(faults: &mut Faults, spec: &VpcEndpointSpec) {
     let rules = |direction| spec.rules(direction).unwrap_or_default().len();
-    let problem = format!("has more than hawser's limit of {MOST_LIST_ITEMS} items");
     for (path, length) in [
         ("spec.vpc.ids", spec.vpc.ids.len()),
         ("spec.vpc.tags", spec.vpc.tags.len()),
@@ -79,7 +80,7 @@ fn check_lengths(faults: &mut Faults, spec: &VpcEndpointSpec) {
         ("spec.securityGroup.egressRules", rules(Direction::Egress)),
         (&format!("{ZONE}.associatedVpcs"), spec.associated_vpcs().len()),
     ] {
-        faults.when(length > MOST_LIST_ITEMS, path, &problem);
+        faults.0.extend(Invalid::too_long(path, length, MOST_LIST_ITEMS, "items"));
     }
 }
 
@@ -141,7 +142,7 @@ fn check_names(faults: &mut Faults, spec: &VpcEndpointSpec) {
     }
 }
 
-/// The API server would refuse the Service. The endpoint and its record can still be made, so this stops nothing else.
+/// Finds a hostname that no Service can point to. The endpoint and its record can still be made.
 pub fn check_service_target(spec: &VpcEndpointSpec) -> Option<Invalid> {
     if spec.kubernetes_service().is_none() || spec.wants_private_dns() || spec.hostname()?.suits_a_service() {
         return None;

@@ -5,9 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use hawser_engine::recall;
+use hawser_engine::{has_finalizer, recall};
 use jiff::Timestamp;
-use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 
 use super::FINALIZER;
@@ -27,7 +26,8 @@ use crate::model::{DnsName, RecordKey, Tags, ZoneId, ZoneVpc};
 pub struct Memo {
     /// The generation at which the object came from the Go operator.
     pub taken_over_at: Option<i64>,
-    pub home: Option<Home>,
+    #[serde(rename = "home")]
+    pub location: Option<Location>,
     pub new_group: Option<Creation>,
     pub new_endpoint: Option<Creation>,
     pub rejection: Option<Rejection>,
@@ -55,7 +55,7 @@ pub struct Memo {
 /// Where the object's resources are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Home {
+pub struct Location {
     pub access: Access,
     pub account: String,
     pub infra_id: String,
@@ -120,22 +120,32 @@ impl Memo {
 
     /// Whether the spec is still the one that the Go operator last served.
     pub fn is_inherited(&self, object: &VpcEndpoint) -> bool {
-        let generation = object.metadata.generation;
-        match last_served_by_go(object) {
-            Some(true) => true,
-            _ if *self != Self::default() => self.taken_over_at.is_some_and(|at| Some(at) == generation),
-            Some(false) => false,
-            // hawser adds the finalizer and the memo in one write.
-            None => object.finalizers().iter().any(|name| name == FINALIZER),
+        let writer = last_status_writer(object);
+        if writer == Some(Operator::Go) {
+            true
+        } else if *self != Self::default() {
+            self.taken_over_at.is_some() && self.taken_over_at == object.metadata.generation
+        } else {
+            // hawser adds the finalizer and the memo in one write, so a finalizer alone is the Go operator's.
+            writer.is_none() && has_finalizer(&object.metadata, FINALIZER)
         }
     }
 }
 
-/// Only hawser gives the parts' conditions a generation. `None` when there are none to tell by.
-pub fn last_served_by_go(object: &VpcEndpoint) -> Option<bool> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Go,
+    Hawser,
+}
+
+/// Which operator last wrote the parts' conditions, if there are any. Only hawser gives them a generation.
+pub fn last_status_writer(object: &VpcEndpoint) -> Option<Operator> {
     let conditions = object.status.iter().flat_map(|status| &status.conditions);
-    let of_parts = conditions.filter(|condition| Part::ALL.iter().any(|part| part.condition() == condition.type_));
-    of_parts.map(|condition| condition.observed_generation.is_none()).max()
+    let of_parts: Vec<_> = conditions.filter(|it| Part::ALL.map(Part::condition).contains(&&*it.type_)).collect();
+    if of_parts.is_empty() {
+        return None;
+    }
+    Some(if of_parts.iter().all(|it| it.observed_generation.is_some()) { Operator::Hawser } else { Operator::Go })
 }
 
 impl Creation {

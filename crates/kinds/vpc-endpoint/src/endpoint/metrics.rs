@@ -1,10 +1,11 @@
 //! The Go operator's metrics that its alerts and dashboards read, under the same names.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use hawser_engine::{Condition, Phase, Report, Subject};
+use hawser_engine::{Condition, Outcome, Phase, Subject};
 use jiff::Timestamp;
 use kube::ResourceExt;
 use parking_lot::Mutex;
@@ -15,8 +16,11 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
+use super::observation::Observed;
 use super::plan::Part;
-use crate::api::{VpcEndpoint, VpcEndpointStatus};
+use super::report::report_on;
+use crate::api::VpcEndpoint;
+use crate::problem::Reason;
 
 const PREFIX: &str = "aws_vpce_operator_vpce";
 const QUICK: &[f64] = &[5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0];
@@ -49,19 +53,22 @@ impl Metrics {
         Self { times_to_ready, not_ready }
     }
 
-    pub fn measure(&self, subject: &Subject<VpcEndpoint>, report: &Report<VpcEndpointStatus>) {
+    pub fn measure(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
         let object = &subject.object;
         let Some(created) = object.creation_timestamp().map(|time| time.0) else { return };
         let holds = |conditions: &[Condition], type_| conditions.iter().any(|it| it.type_ == type_ && it.is_true());
         let key = (object.namespace().unwrap_or_default(), object.name_any());
-        if subject.phase != Phase::Live || object.is_paused() || holds(&report.conditions, "Ready") {
+        if subject.phase != Phase::Live || object.is_paused() || *outcome == Outcome::Ready {
             self.not_ready.0.lock().remove(&key);
         } else {
             self.not_ready.0.lock().insert(key, created);
         }
+        let Some(Observed::Seen(seen, _)) = observed else { return };
         let before = object.status.as_ref().map_or(&[][..], |status| &status.conditions);
+        // This takes a run of the planner, which is spared while every timed part has been ready before.
+        let after = LazyCell::new(|| report_on(subject, seen).conditions);
         for (part, histogram) in &self.times_to_ready {
-            if !holds(before, part.condition()) && holds(&report.conditions, part.condition()) {
+            if !holds(before, part.condition()) && holds(&after, part.condition()) {
                 histogram.observe(subject.now.duration_since(created).as_secs_f64().max(0.0));
             }
         }
@@ -74,7 +81,8 @@ impl Metrics {
 
 impl Collector for NotReady {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let (name, help) = (format!("{PREFIX}_not_ready_seconds"), "Age of each VpcEndpoint that is not ready");
+        let name = format!("{PREFIX}_not_ready_seconds");
+        let help = "Age of each VpcEndpoint that is not ready";
         let mut family = encoder.encode_descriptor(&name, help, None, MetricType::Gauge)?;
         let now = Timestamp::now();
         for ((namespace, name), created) in self.0.lock().iter() {

@@ -2,24 +2,24 @@
 
 mod apply;
 pub mod check;
+mod effective_spec;
 #[cfg(test)]
 mod fuzz;
 mod memo;
 mod metrics;
 mod naming;
+mod observation;
 mod observe;
 mod plan;
 mod report;
 mod stakes;
-mod wishes;
-mod world;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan,
-    Problem as Failure, Reader, Report, Stake, Subject, Timing, Writer, crd,
+    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan, Reader, Report,
+    Stake, Subject, Timing, Writer, crd,
 };
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -28,12 +28,13 @@ use kube::{CustomResourceExt, ResourceExt};
 
 use self::memo::Memo;
 pub use self::metrics::Metrics;
-use self::observe::Observer;
+use self::observation::Observed;
+use self::observe::{Placements, SharedLookups};
 use self::plan::Action;
-use self::world::Observed;
+use crate::Shared;
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus, without_blank_defaults};
-use crate::credentials::Gateway;
-use crate::problem::{self, Reason};
+use crate::credentials::Connector;
+use crate::problem::{self, Reason, Result, as_error};
 use crate::settings::Settings;
 
 const FINALIZER: &str = "vpcendpoint.avo.openshift.io/finalizer";
@@ -45,13 +46,17 @@ pub fn is_inherited(metadata: &ObjectMeta) -> bool {
 }
 
 pub struct Endpoints {
-    observer: Observer,
+    settings: Arc<Settings>,
+    connector: Arc<Connector>,
     metrics: Arc<Metrics>,
+    lookups: SharedLookups,
+    placements: Placements,
 }
 
 impl Endpoints {
-    pub fn new(settings: Arc<Settings>, gateway: Arc<Gateway>, metrics: Arc<Metrics>) -> Self {
-        Self { observer: Observer::new(settings, gateway), metrics }
+    pub fn new(shared: &Shared) -> Self {
+        let Shared { settings, connector, metrics } = shared.clone();
+        Self { settings, connector, metrics, lookups: SharedLookups::default(), placements: Placements::default() }
     }
 }
 
@@ -71,7 +76,7 @@ impl Describe for Endpoints {
     }
 
     fn unhandled(object: &VpcEndpoint) -> Vec<String> {
-        wishes::unhandled(object)
+        effective_spec::unhandled(object)
     }
 
     fn check(object: &VpcEndpoint) -> Vec<Invalid> {
@@ -79,7 +84,7 @@ impl Describe for Endpoints {
     }
 
     fn dependencies(object: &VpcEndpoint) -> Vec<Address> {
-        wishes::dependencies(&object.spec, &object.namespace().unwrap_or_default())
+        effective_spec::dependencies(&object.spec, &object.namespace().unwrap_or_default())
     }
 
     fn supplies(object: &VpcEndpoint, resource: &Address, _: Option<&ObjectMeta>) -> bool {
@@ -108,21 +113,16 @@ impl Kind for Endpoints {
         ..Timing::DEFAULT
     };
 
-    async fn observe(&self, subject: &Subject<VpcEndpoint>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        Ok(self.observer.observe(subject, reader).await?)
+    async fn observe(&self, subject: &Subject<VpcEndpoint>, reader: &Reader) -> Result<Observed> {
+        observe::observe(self, subject, reader).await.map_err(as_error)
     }
 
     fn plan(subject: &Subject<VpcEndpoint>, observed: &Observed) -> Plan<Action, Reason> {
         plan::plan(subject, observed)
     }
 
-    async fn apply(
-        &self,
-        action: Action,
-        observed: &mut Observed,
-        writer: &Writer,
-    ) -> Result<Applied, Failure<Reason>> {
-        Ok(apply::apply(action, observed, writer).await?)
+    async fn apply(&self, action: Action, observed: &mut Observed, writer: &Writer) -> Result<Applied> {
+        apply::apply(action, observed, writer).await.map_err(as_error)
     }
 
     fn report(
@@ -134,8 +134,8 @@ impl Kind for Endpoints {
     }
 
     fn lane(object: &VpcEndpoint) -> String {
-        let (spec, secret) = (&object.spec, &object.spec.aws_credential_override_ref);
-        format!("{} {} {}/{}", spec.region, spec.assume_role_arn, secret.namespace, secret.name)
+        let VpcEndpointSpec { region, assume_role_arn, aws_credential_override_ref: secret, .. } = &object.spec;
+        format!("{region} {assume_role_arn} {}/{}", secret.namespace, secret.name)
     }
 
     async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
@@ -143,11 +143,11 @@ impl Kind for Endpoints {
     }
 
     fn after_pass(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
-        self.metrics.measure(subject, &report::report(subject, observed, outcome));
+        self.metrics.measure(subject, observed, outcome);
     }
 
     fn forget(&self, namespace: Option<&str>, name: &str) {
         self.metrics.forget(namespace.unwrap_or_default(), name);
-        self.observer.forget(namespace.unwrap_or_default(), name);
+        self.placements.forget(namespace.unwrap_or_default(), name);
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{DnsName, Tags, Zone};
 pub const GROUP_DESCRIPTION: &str = "Managed by AWS VPCE Operator";
 pub const ZONE_COMMENT: &str = "Managed by aws-vpce-operator";
 pub const OPERATOR_TAG: (&str, &str) = ("kubernetes.io/aws-vpce-operator", "managed");
-/// Names leave out the namespace. This tells namesakes apart before either has a status.
+/// Holds the object's namespace, which names leave out. It tells namesakes apart before either has a status.
 pub const NAMESPACE_TAG: &str = "hawser.dev/namespace";
 pub const NAME_TAG: &str = "Name";
 const LONGEST_GROUP_NAME: usize = 255;
@@ -17,8 +17,8 @@ const LONGEST_GROUP_NAME: usize = 255;
 #[derive(Clone, Debug, Default)]
 pub struct Naming {
     pub infra_id: String,
-    /// Only the memo tells the infra id, which may therefore be another cluster's. The cluster's tag proves nothing.
-    pub is_hearsay: bool,
+    /// The infra id comes from the memo alone, and may be another cluster's. The cluster's tag then proves nothing.
+    pub is_unverified: bool,
     pub namespace: String,
     name: String,
     pub uid: String,
@@ -29,16 +29,12 @@ impl Naming {
     pub fn new(object: &VpcEndpoint, infra_id: String, extra_tags: &[(String, String)]) -> Self {
         Self {
             infra_id,
-            is_hearsay: false,
+            is_unverified: false,
             namespace: object.namespace().unwrap_or_default(),
             name: object.name_any(),
             uid: object.uid().unwrap_or_default(),
             extra_tags: extra_tags.iter().cloned().collect(),
         }
-    }
-
-    pub fn on_hearsay(self) -> Self {
-        Self { is_hearsay: true, ..self }
     }
 
     pub fn group_name(&self) -> String {
@@ -74,17 +70,17 @@ impl Naming {
     }
 
     /// The tags that are put back when they go missing.
-    pub fn marks(&self) -> Tags {
+    pub fn required_tags(&self) -> Tags {
         let marks = [OPERATOR_TAG, ("red-hat-managed", "true"), (&self.cluster_key(), "owned")];
         marks.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
     }
 
-    pub fn group_marks(&self) -> Tags {
-        self.marks().into_iter().chain([(NAME_TAG.to_owned(), self.group_name())]).collect()
+    pub fn required_group_tags(&self) -> Tags {
+        self.required_tags().into_iter().chain([(NAME_TAG.to_owned(), self.group_name())]).collect()
     }
 
     pub fn new_zone_tags(&self) -> Tags {
-        self.extra_tags.clone().into_iter().chain(self.marks()).collect()
+        self.extra_tags.clone().into_iter().chain(self.required_tags()).collect()
     }
 
     pub fn new_rule_tags(&self) -> Tags {
@@ -107,14 +103,14 @@ impl Naming {
         digest(&format!("{} {replaces} {round}", self.uid))
     }
 
-    /// A zone cannot be tagged as it is created, so until then this is what marks it as the object's own.
+    /// The reference with which a zone is created. It marks the zone as the object's own until it can be tagged.
     pub fn caller_reference(&self, zone: &DnsName, attempt: &str) -> String {
         format!("hawser-{}-{:.16}", self.uid, digest(&format!("{zone} {attempt}")))
     }
 
-    /// Tags alone prove nothing: the Go operator also tags zones that it merely found.
+    /// Whether the zone was made for this cluster. Tags alone prove nothing: the Go operator also tags zones it found.
     pub fn owns(&self, zone: &Zone) -> bool {
-        let is_of_cluster = !self.is_hearsay && zone.tags.contains_key(&self.cluster_key());
+        let is_of_cluster = !self.is_unverified && zone.tags.contains_key(&self.cluster_key());
         zone.comment == ZONE_COMMENT && (is_of_cluster || self.created(zone))
     }
 

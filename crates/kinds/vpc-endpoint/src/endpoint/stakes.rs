@@ -6,7 +6,7 @@
 use hawser_engine::Stake;
 use kube::ResourceExt;
 
-use super::wishes::ZoneWish;
+use super::effective_spec::ZoneChoice;
 use crate::api::VpcEndpoint;
 use crate::model::{DnsName, ZoneId};
 
@@ -27,7 +27,8 @@ fn held(object: &VpcEndpoint) -> Vec<String> {
 }
 
 fn awaited(object: &VpcEndpoint) -> Vec<String> {
-    let (spec, status) = (&object.spec, object.status.clone().unwrap_or_default());
+    let spec = &object.spec;
+    let status = object.status.clone().unwrap_or_default();
     let mut awaited = Vec::new();
     if status.vpc_endpoint_id.is_empty() {
         awaited.push(endpoint_named_after(object));
@@ -37,8 +38,8 @@ fn awaited(object: &VpcEndpoint) -> Vec<String> {
     }
     if status.hosted_zone_id.is_empty() {
         match spec.zone() {
-            Some(ZoneWish::Id(id)) => awaited.push(id.to_string()),
-            Some(ZoneWish::Named(name)) => awaited.push(zone_named(&name)),
+            Some(ZoneChoice::Id(id)) => awaited.push(id.to_string()),
+            Some(ZoneChoice::Named(name)) => awaited.push(zone_named(&name)),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use super::Tags;
 pub const RECORD_TTL: i64 = 300;
 
 /// A domain name in the one form in which equal names are equal text: lower case, with no final dot.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DnsName(String);
 
 impl DnsName {
@@ -140,8 +140,8 @@ pub struct RecordSet {
 
 impl RecordSet {
     pub fn cname(name: &DnsName, target: &DnsName) -> Self {
-        let (listed_name, values) = (name.escaped(), vec![target.to_string()]);
-        Self { listed_name, type_: "CNAME".to_owned(), ttl: Some(RECORD_TTL), values, routed: false }
+        let values = vec![target.to_string()];
+        Self { listed_name: name.escaped(), type_: "CNAME".to_owned(), ttl: Some(RECORD_TTL), values, routed: false }
     }
 
     pub fn name(&self) -> DnsName {
@@ -150,7 +150,8 @@ impl RecordSet {
 
     /// Where it points, if it is a plain CNAME.
     pub fn target(&self) -> Option<DnsName> {
-        self.values.first().filter(|_| self.type_ == "CNAME" && !self.routed).map(|value| DnsName::new(value))
+        let is_plain_cname = self.type_ == "CNAME" && !self.routed;
+        if is_plain_cname { self.values.first().map(|value| DnsName::new(value)) } else { None }
     }
 }
 

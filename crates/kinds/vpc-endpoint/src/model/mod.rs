@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use dns::{DnsName, ListedZone, RECORD_TTL, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
 use ipnet::Ipv4Net;
-pub use rule::{Direction, Peer, Rule, StoredRule, Traffic};
+pub use rule::{Direction, OtherEnd, Rule, StoredRule, Traffic};
 
 pub type Tags = BTreeMap<String, String>;
 

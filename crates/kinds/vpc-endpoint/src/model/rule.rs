@@ -14,7 +14,7 @@ pub enum Direction {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Peer {
+pub enum OtherEnd {
     /// With its host bits cleared.
     Cidr(Ipv4Net),
     Group(String),
@@ -33,7 +33,7 @@ pub struct Traffic {
 pub struct Rule {
     pub direction: Direction,
     pub traffic: Traffic,
-    pub peer: Peer,
+    pub other_end: OtherEnd,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,9 +100,9 @@ impl fmt::Display for Rule {
             Some((from, to)) => write!(f, "{protocol} {from}-{to}"),
         }?;
         let way = if self.direction == Direction::Ingress { "from" } else { "to" };
-        match &self.peer {
-            Peer::Cidr(cidr) => write!(f, " {way} {cidr}"),
-            Peer::Group(name) | Peer::Other(name) => write!(f, " {way} {name}"),
+        match &self.other_end {
+            OtherEnd::Cidr(cidr) => write!(f, " {way} {cidr}"),
+            OtherEnd::Group(name) | OtherEnd::Other(name) => write!(f, " {way} {name}"),
         }
     }
 }

@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Phase, Plan,
-    Problem as Failure, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, recall,
+    Address, Advice, Applied, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Phase, Plan, Reader, Report,
+    Stake, Subject, Timing, TypeRef, Writer, recall,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ObjectMeta, Patch, PropagationPolicy};
@@ -23,7 +23,7 @@ use self::rivals::Rival;
 use crate::api::{PlainStatus, VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate, without_blank_defaults};
 use crate::endpoint::check::{check_service_target, check_spec};
 use crate::openshift::{self, ControlPlane};
-use crate::problem::{self, Problem, Reason, ready_condition};
+use crate::problem::{self, Problem, Reason, Result, ready_condition};
 use crate::settings::Settings;
 
 const FINALIZER: &str = "vpcendpointtemplate.avo.openshift.io/finalizer";
@@ -43,10 +43,11 @@ pub struct Child {
     spec: Value,
 }
 
+/// The control planes and the VpcEndpoints that a template has to do with.
 #[derive(Default)]
 pub struct Fleet {
     /// Why the template may do nothing but go.
-    barred: Option<Problem>,
+    not_allowed: Option<Problem>,
     /// The namespaces of control planes; `None` when the cluster has no such kind.
     hosting: Option<BTreeSet<String>>,
     /// The namespaces whose control planes are all being deleted.
@@ -56,7 +57,7 @@ pub struct Fleet {
     /// By namespace, another template that counts this one's VpcEndpoint there as its own.
     rivals: BTreeMap<String, Rival>,
     /// Where a write was refused in this pass.
-    setbacks: BTreeMap<String, Problem>,
+    refusals: BTreeMap<String, Problem>,
     /// From the template's memo, which is parsed only once in a pass.
     adopted_names: OnceLock<BTreeSet<String>>,
 }
@@ -118,16 +119,16 @@ impl Fleet {
             let names = self.adopted_names.get_or_init(|| recall::<Memo>(&template.metadata).adopted_names);
             children.iter().find(|child| names.contains(&child.address().name))
         };
-        named.or_else(adopted).or(children.first().filter(|_| hosted && children.len() == 1))
+        let only_match = if hosted && children.len() == 1 { children.first() } else { None };
+        named.or_else(adopted).or(only_match)
     }
 
-    async fn write(&mut self, action: Action, writer: &Writer) -> Result<(), ClusterError> {
-        let (Action::Create(child) | Action::Update(child) | Action::Delete(child)) = &action;
+    async fn write(&mut self, action: &Action, child: &Child, writer: &Writer) -> Result<(), ClusterError> {
         let address = child.address();
-        let stored = match &action {
-            Action::Create(child) => Some(writer.create(&address, child).await?),
-            Action::Update(child) => Some(writer.patch(&address, &replacement(child)).await?),
-            Action::Delete(child) => {
+        let stored = match action {
+            Action::Create(_) => Some(writer.create(&address, child).await?),
+            Action::Update(_) => Some(writer.patch(&address, &replacement(child)).await?),
+            Action::Delete(_) => {
                 let uid = child.metadata.uid.as_deref().unwrap_or_default();
                 writer.delete(&address, uid, PropagationPolicy::Background).await.map(|()| None)?
             }
@@ -139,7 +140,7 @@ impl Fleet {
     }
 }
 
-/// A JSON patch, because a merge would keep the fields that the template has lost.
+/// Replaces the labels and the spec. It is a JSON patch, since a merge would keep fields that the template has lost.
 fn replacement(child: &Child) -> Patch<Value> {
     let add = |path: &[&str], value| {
         let path = json_patch::jsonptr::PointerBuf::from_tokens(path.iter().copied());
@@ -152,7 +153,7 @@ fn replacement(child: &Child) -> Patch<Value> {
     ]))
 }
 
-/// One that selects everything would claim every VpcEndpoint in the cluster.
+/// The template's selector, if it is valid. One that selects everything would claim every VpcEndpoint in the cluster.
 fn selector(template: &VpcEndpointTemplate) -> Result<Selector, Invalid> {
     let invalid = |problem: &str| Invalid::new("spec.selector", problem);
     match Selector::try_from(template.spec.selector.clone()) {
@@ -232,11 +233,11 @@ impl Kind for Templates {
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
     const TIMING: Timing = Timing::DEFAULT;
 
-    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Fleet, Failure<Reason>> {
+    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Fleet> {
         let namespace = subject.object.namespace().unwrap_or_default();
         if !self.settings.vpc_endpoint_template_namespaces.contains(&namespace) {
             let message = format!("--vpc-endpoint-template-namespaces does not list the namespace {namespace}");
-            return Ok(Fleet { barred: Some(Problem::stuck(Reason::NotAllowed, message)), ..Fleet::default() });
+            return Ok(Fleet { not_allowed: Some(Problem::stuck(Reason::NotAllowed, message)), ..Fleet::default() });
         }
         let (Ok(selector), Phase::Live | Phase::Deleting) = (selector(&subject.object), subject.phase) else {
             return Ok(Fleet::default());
@@ -251,15 +252,15 @@ impl Kind for Templates {
         plan::plan(subject, fleet)
     }
 
-    async fn apply(&self, action: Action, fleet: &mut Fleet, writer: &Writer) -> Result<Applied, Failure<Reason>> {
+    async fn apply(&self, action: Action, fleet: &mut Fleet, writer: &Writer) -> Result<Applied> {
         let (Action::Create(child) | Action::Update(child) | Action::Delete(child)) = &action;
-        let (address, creating) = (child.address(), matches!(action, Action::Create(_)));
-        let Err(error) = fleet.write(action, writer).await else { return Ok(Applied::Recorded) };
-        let setback = match creating && error.is_conflict() {
+        let address = child.address();
+        let Err(error) = fleet.write(&action, child, writer).await else { return Ok(Applied::Recorded) };
+        let refusal = match matches!(action, Action::Create(_)) && error.is_conflict() {
             true => Problem::retry(Reason::Conflict, format!("{address} exists and does not match the selector")),
             false => Problem::retry(Reason::UnknownError, format!("{address}: {error}")),
         };
-        fleet.setbacks.insert(address.namespace.unwrap_or_default(), setback);
+        fleet.refusals.insert(address.namespace.unwrap_or_default(), refusal);
         Ok(Applied::NotMade)
     }
 

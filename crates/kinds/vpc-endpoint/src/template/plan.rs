@@ -5,8 +5,7 @@ use hawser_engine::{
     Address, Change, Describe, MetadataEdit, Notice, Outcome, Ownership, Phase, Plan, ResourceWrite, Step, Subject,
     Verb, WriteEffect, recall,
 };
-use kube::Resource;
-use kube::api::ObjectMeta;
+use kube::api::{ObjectMeta, TypeMeta};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,43 +13,44 @@ use super::rivals::is_at_work;
 use super::{Action, Child, FINALIZER, Fleet, Memo, TYPE, Templates};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointTemplate};
 use crate::endpoint::is_inherited;
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, as_outcome, invalid_spec};
 
 /// The template as JSON, times the number of control planes. A plan holds several copies of it for each of them.
 const FLEET_BYTES: usize = 4 * MIB;
 
 pub fn plan(subject: &Subject<VpcEndpointTemplate>, fleet: &Fleet) -> Plan<Action, Reason> {
     let template = &subject.object;
-    let setback = fleet.setbacks.values().next().cloned();
+    let refusal = fleet.refusals.values().next().cloned();
     if subject.phase != Phase::Live {
         let has_no_heir = |namespace: &str| !fleet.rivals.contains_key(namespace);
         let mut steps = removals(template, fleet, has_no_heir, "the template is being deleted");
-        let release = MetadataEdit::default().remove_finalizer(FINALIZER).needed_on(&template.metadata);
-        let notice = hand_over(template, fleet);
-        let release = release.map(|edit| Step { notice, ..Step::edit_metadata(edit, "nothing is left to delete") });
-        steps.extend(release.filter(|_| setback.is_none()));
-        return Plan { steps, outcome: setback.map_or(Outcome::Ready, Into::into) };
+        if refusal.is_none() {
+            let edit = MetadataEdit::default().remove_finalizer(FINALIZER);
+            let release = Step::edit_if_needed(edit, &template.metadata, "nothing is left to delete");
+            steps.extend(release.map(|step| Step { notice: hand_over(template, fleet), ..step }));
+        }
+        return Plan { steps, outcome: refusal.map_or(Outcome::Ready, as_outcome) };
     }
-    if let Some(problem) = Problem::invalid(&Templates::check(template)).or_else(|| fleet.barred.clone()) {
-        return Outcome::from(problem).into();
+    if let Some(problem) = invalid_spec(&Templates::check(template)).or_else(|| fleet.not_allowed.clone()) {
+        return as_outcome(problem).into();
     }
     let Some(hosting) = &fleet.hosting else {
         let message = format!("the cluster has no kind {TYPE} of hypershift.openshift.io/v1beta1");
-        return Outcome::from(Problem::stuck(Reason::MissingClusterInfo, message)).into();
+        return as_outcome(Problem::stuck(Reason::MissingClusterInfo, message)).into();
     };
     if json!(template.spec.template).to_string().len() * hosting.len() > FLEET_BYTES {
         let message = format!("spec.template, counted once for each control plane, {}", Exceeded::Bytes(FLEET_BYTES));
-        return Outcome::from(Problem::stuck(Reason::InvalidSpec, message)).into();
+        return as_outcome(Problem::stuck(Reason::InvalidSpec, message)).into();
     }
     let is_own = |namespace: &str| owner(fleet, namespace).is_none();
-    let unrefused = hosting.iter().filter(|namespace| is_own(namespace) && !fleet.setbacks.contains_key(*namespace));
+    let unrefused = hosting.iter().filter(|namespace| is_own(namespace) && !fleet.refusals.contains_key(*namespace));
     let is_unhosted = |namespace: &str| is_own(namespace) && !hosting.contains(namespace);
     let steps = (hold(template, fleet).into_iter())
         .chain(unrefused.filter_map(|namespace| upkeep(template, fleet, namespace)))
         .chain(removals(template, fleet, is_unhosted, "its control plane is going"));
     let conflict = hosting.iter().find_map(|namespace| conflict(template, fleet, namespace));
     let conflict = conflict.map(|message| Problem::stuck(Reason::Conflict, message));
-    Plan { steps: steps.collect(), outcome: setback.or(conflict).map_or(Outcome::Ready, Into::into) }
+    Plan { steps: steps.collect(), outcome: refusal.or(conflict).map_or(Outcome::Ready, as_outcome) }
 }
 
 /// The finalizer, and the names of adopted VpcEndpoints, without which one would outlive its control plane.
@@ -61,7 +61,8 @@ fn hold(template: &VpcEndpointTemplate, fleet: &Fleet) -> Option<Step<Action>> {
     let memo = Memo { adopted_names: other_names.map(|child| child.address().name).collect() };
     let edit = MetadataEdit::default().add_finalizer(FINALIZER).remember(&memo).needed_on(&template.metadata)?;
 
-    let (known, is_new) = (recall::<Memo>(&template.metadata), !is_at_work(template));
+    let known = recall::<Memo>(&template.metadata);
+    let is_new = !is_at_work(template);
     let is_adopted = |name: &String| is_new || memo.adopted_names.contains(name) && !known.adopted_names.contains(name);
     let adopted = children.iter().map(|child| child.address()).filter(|address| is_adopted(&address.name));
     let notice = summary(adopted.collect()).map(|resource| Notice::adopted(&resource));
@@ -105,7 +106,7 @@ fn removals(
     reason: &str,
 ) -> Vec<Step<Action>> {
     (fleet.children.keys())
-        .filter(|namespace| is_unwanted(namespace) && !fleet.setbacks.contains_key(*namespace))
+        .filter(|namespace| is_unwanted(namespace) && !fleet.refusals.contains_key(*namespace))
         .filter_map(|namespace| fleet.own_child(template, namespace))
         .filter(|child| child.metadata.deletion_timestamp.is_none())
         .map(|child| {
@@ -116,7 +117,8 @@ fn removals(
 }
 
 fn upkeep(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Option<Step<Action>> {
-    let (labels, spec) = (&template.spec.template.metadata.labels, &template.spec.template.spec);
+    let labels = &template.spec.template.metadata.labels;
+    let spec = &template.spec.template.spec;
     if fleet.children.get(namespace).is_none_or(Vec::is_empty) {
         let metadata = ObjectMeta {
             name: template.metadata.name.clone(),
@@ -124,7 +126,7 @@ fn upkeep(template: &VpcEndpointTemplate, fleet: &Fleet, namespace: &str) -> Opt
             labels: Some(labels.clone()),
             ..ObjectMeta::default()
         };
-        let (api_version, kind) = (VpcEndpoint::api_version(&()).into(), VpcEndpoint::kind(&()).into());
+        let TypeMeta { api_version, kind } = TypeMeta::resource::<VpcEndpoint>();
         let child = Child { api_version, kind, metadata, spec: spec.clone() };
         let step = step(Verb::Create, "Created", &child, "its control plane has none");
         return Some(step.changing(Change::between("spec", &Value::Null, spec)).by(Action::Create(child)));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Reader, Stake};
+use hawser_engine::{Address, ClusterError, Reader, Stake, has_finalizer};
 use kube::ResourceExt;
 use serde::Deserialize;
 use serde_json::Value;
@@ -30,7 +30,7 @@ fn labelled(key: &str) -> String {
 }
 
 pub fn is_at_work(template: &VpcEndpointTemplate) -> bool {
-    template.finalizers().iter().any(|name| name == FINALIZER)
+    has_finalizer(&template.metadata, FINALIZER)
 }
 
 /// By namespace, the rival with the best right to this template's VpcEndpoint there.
@@ -49,7 +49,11 @@ pub async fn read(
         let Some(other) = obeyed(settings, reader, &address).await? else { continue };
         let Ok(selector) = selector(&other) else { continue };
         let theirs = Fleet::read(reader, planes.clone(), &selector).await?;
-        for (namespace, child) in shared_children((template, fleet), (&other, &theirs)) {
+        for namespace in fleet.children.keys() {
+            let Some(child) = fleet.own_child(template, namespace) else { continue };
+            if theirs.own_child(&other, namespace).is_none_or(|it| it.address() != child.address()) {
+                continue;
+            }
             let is_owner = rank(&other, child) < rank(template, child);
             if rivals.get(namespace).is_none_or(|known| is_owner && !known.is_owner) {
                 rivals.insert(namespace.clone(), Rival { template: address.clone(), is_owner });
@@ -70,17 +74,6 @@ async fn obeyed(
     }
     let stored = reader.get::<Value>(address).await?.into_option();
     Ok(stored.and_then(|stored| VpcEndpointTemplate::deserialize(stored).ok()))
-}
-
-fn shared_children<'f>(
-    (template, fleet): (&VpcEndpointTemplate, &'f Fleet),
-    (other, theirs): (&VpcEndpointTemplate, &Fleet),
-) -> Vec<(&'f String, &'f Child)> {
-    let own = fleet.children.keys().filter_map(|namespace| Some((namespace, fleet.own_child(template, namespace)?)));
-    own.filter(|(namespace, child)| {
-        theirs.own_child(other, namespace).is_some_and(|it| it.address() == child.address())
-    })
-    .collect()
 }
 
 /// The lowest owns: the template that the VpcEndpoint is named after, then one that is at work, then the oldest.

@@ -103,7 +103,7 @@ fn a_cluster_that_lacks_the_kind_is_not_one_whose_control_planes_have_gone() {
 #[test]
 fn a_refusal_holds_up_no_other_namespace_but_keeps_the_finalizer() {
     let mut fleet = Fleet::new(Some(Vec::new()), vec![faithful("a", "link"), faithful("b", "link")]);
-    fleet.setbacks.insert("a".to_owned(), Problem::retry(Reason::UnknownError, ""));
+    fleet.refusals.insert("a".to_owned(), Problem::retry(Reason::UnknownError, ""));
     assert_eq!(planned(Phase::Deleting, &fleet), (vec!["delete b/link".to_owned()], Some(Reason::UnknownError)));
 }
 

@@ -1,43 +1,32 @@
 //! What flags, OpenShift's objects and the object's own past say about the cluster.
 
-use super::{Survey, first_set};
-use crate::endpoint::wishes::ZoneWish;
-use crate::model::{DnsName, ZoneId};
+use super::{Observer, first_set};
+use crate::model::DnsName;
 use crate::openshift::{self, ControlPlane, Infrastructure};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
 pub struct Facts {
-    pub infra_id: Result<String, Problem>,
-    pub region: Result<String, Problem>,
+    pub infra_id: Result<String>,
+    pub region: Result<String>,
 }
 
-/// A [`ZoneWish`] with its name looked up.
-pub enum ZoneQuery {
-    Id(ZoneId),
-    /// Must exist in the VPC.
-    Existing(DnsName),
-    Named(DnsName),
-}
-
-fn missing(message: impl Into<String>) -> Problem {
+fn missing(message: &str) -> Problem {
     Problem::stuck(Reason::MissingClusterInfo, message)
 }
 
-/// For an object that may be on its way.
-fn awaited(message: String) -> Problem {
-    Problem::waiting(Reason::MissingClusterInfo, message)
-}
-
-impl Survey<'_> {
-    pub async fn facts(&self) -> Result<Facts, Problem> {
-        let (settings, home) = (self.settings(), self.memo.home.as_ref());
+impl Observer<'_> {
+    pub async fn facts(&self) -> Result<Facts> {
+        let settings = &self.kind.settings;
         let known_id = first_set([Some(self.status.infra_id.clone())]);
-        let known_region = home.map(|home| home.access.region.clone());
-        // A deletion goes by what was, and so needs none of OpenShift's objects.
-        let past = |known: &Option<String>| known.clone().filter(|_| self.deleting);
+        let known_region = self.memo.location.as_ref().map(|location| location.access.region.clone());
         let for_control_plane = self.spec.is_for_control_plane();
-        let infra_id = past(&known_id).or(settings.cluster_name.clone().filter(|_| !for_control_plane));
-        let region = first_set([past(&known_region), Some(self.spec.region.clone()), settings.cluster_region.clone()]);
+        let mut infra_id = if for_control_plane { None } else { settings.cluster_name.clone() };
+        let mut region = first_set([Some(self.spec.region.clone()), settings.cluster_region.clone()]);
+        // A deletion goes by what was, and so needs none of OpenShift's objects.
+        if self.deleting {
+            infra_id = known_id.clone().or(infra_id);
+            region = first_set([known_region.clone(), region]);
+        }
 
         let lacks_fact = region.is_none() || infra_id.is_none() && !for_control_plane;
         let cluster =
@@ -59,7 +48,7 @@ impl Survey<'_> {
     }
 
     /// `None` while the object that is to tell it has not.
-    pub async fn service_name(&self) -> Result<Option<String>, Problem> {
+    pub async fn service_name(&self) -> Result<Option<String>> {
         let Some(source) = self.spec.service_name_source(&self.namespace) else {
             return Ok(self.spec.literal_service_name().map(str::to_owned));
         };
@@ -67,41 +56,36 @@ impl Survey<'_> {
         Ok(first_set([told, Some(self.status.vpc_endpoint_service_name.clone())]))
     }
 
-    pub async fn base_domain(&self) -> Result<Option<DnsName>, Problem> {
-        match &self.settings().cluster_base_domain {
+    pub async fn base_domain(&self) -> Result<Option<DnsName>> {
+        match &self.kind.settings.cluster_base_domain {
             Some(domain) => Ok(Some(domain.clone())),
             None => Ok(openshift::base_domain(self.reader, openshift::CLUSTER).await?.as_deref().map(DnsName::new)),
         }
     }
 
-    pub async fn zone_query(&self, wish: ZoneWish<'_>) -> Result<ZoneQuery, Problem> {
-        let no_base_domain = || missing("the base domain is not known: start hawser with --cluster-base-domain");
-        Ok(match wish {
-            ZoneWish::Id(id) => ZoneQuery::Id(id),
-            ZoneWish::Named(name) => ZoneQuery::Named(name),
-            ZoneWish::OfCluster => ZoneQuery::Existing(self.base_domain().await?.ok_or_else(no_base_domain)?),
-            ZoneWish::NamedByDns(openshift::CLUSTER) => {
-                ZoneQuery::Named(self.base_domain().await?.ok_or_else(no_base_domain)?)
-            }
-            ZoneWish::NamedByDns(name) => {
-                let domain = openshift::base_domain(self.reader, name).await?;
-                let absent = || awaited(format!("there is no DNS {name} of config.openshift.io with a baseDomain"));
-                ZoneQuery::Named(DnsName::new(&domain.ok_or_else(absent)?))
-            }
-            ZoneWish::NamedByControlPlane => {
-                let domain = self.control_plane().await?.and_then(|plane| plane.domain());
-                let absent = || self.no_control_plane("a Route hostname for its APIServer");
-                ZoneQuery::Named(DnsName::new(&domain.ok_or_else(absent)?))
-            }
-        })
+    pub async fn required_base_domain(&self) -> Result<DnsName> {
+        let unknown = || missing("the base domain is not known: start hawser with --cluster-base-domain");
+        self.base_domain().await?.ok_or_else(unknown)
     }
 
-    async fn control_plane(&self) -> Result<Option<ControlPlane>, Problem> {
+    pub async fn domain_of_dns(&self, name: &str) -> Result<DnsName> {
+        let domain = openshift::base_domain(self.reader, name).await?;
+        let absent = format!("there is no DNS {name} of config.openshift.io with a baseDomain");
+        Ok(DnsName::new(&domain.ok_or(Problem::waiting(Reason::MissingClusterInfo, absent))?))
+    }
+
+    pub async fn domain_of_control_plane(&self) -> Result<DnsName> {
+        let domain = self.control_plane().await?.and_then(|plane| plane.domain());
+        Ok(DnsName::new(&domain.ok_or_else(|| self.no_control_plane("a Route hostname for its APIServer"))?))
+    }
+
+    async fn control_plane(&self) -> Result<Option<ControlPlane>> {
         let planes = openshift::control_planes(self.reader, Some(&self.namespace)).await?;
         Ok(planes.filter(|planes| planes.len() == 1).and_then(|mut planes| planes.pop()))
     }
 
     fn no_control_plane(&self, having: &str) -> Problem {
-        awaited(format!("the namespace {} needs exactly one HostedControlPlane, with {having}", self.namespace))
+        let message = format!("the namespace {} needs exactly one HostedControlPlane, with {having}", self.namespace);
+        Problem::waiting(Reason::MissingClusterInfo, message)
     }
 }

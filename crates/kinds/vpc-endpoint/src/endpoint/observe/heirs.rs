@@ -10,15 +10,15 @@ use kube::ResourceExt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Survey;
+use super::Observer;
 use super::lookups::Lookups;
 use crate::api::VpcEndpoint;
 use crate::endpoint::memo::later;
 use crate::endpoint::naming::{NAMESPACE_TAG, Naming};
+use crate::endpoint::observation::Observation;
 use crate::endpoint::stakes;
-use crate::endpoint::world::World;
 use crate::model::Endpoint;
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
 /// How long after its creation another shard's object is given to report what it finds.
 const FIRST_REPORT: Duration = Duration::from_secs(30);
@@ -31,29 +31,26 @@ pub enum Answer {
     NotKnown,
 }
 
-impl<'a> Survey<'a> {
+impl Observer<'_> {
     /// `None` also for an object that cannot be decoded, which hawser does not act for.
-    pub async fn fetch(&self, address: &Address) -> Result<Option<VpcEndpoint>, Problem> {
+    pub async fn fetch(&self, address: &Address) -> Result<Option<VpcEndpoint>> {
         let stored = self.reader.get::<Value>(address).await?.into_option();
         Ok(stored.and_then(|stored| VpcEndpoint::deserialize(stored).ok()))
     }
 
-    pub fn of_other<'o>(&self, object: &'o VpcEndpoint) -> Survey<'o>
-    where
-        'a: 'o,
-    {
-        Survey::new(self.observer, self.reader, object, false)
+    pub fn of_other<'a>(&'a self, object: &'a VpcEndpoint) -> Observer<'a> {
+        Observer::new(self.kind, self.reader, object, false)
     }
 
     /// Notes who takes over the endpoint of an object that is being deleted. Returns why the deletion must wait, if
     /// that is not known: to go on would either destroy what another object names, or leave what none does.
-    pub async fn read_heir(&self, lookups: &Lookups<'_>, world: &mut World) -> Result<Option<Problem>, Problem> {
-        let Some(endpoint) = world.endpoint.get().filter(|endpoint| endpoint.is_live()) else { return Ok(None) };
+    pub async fn read_heir(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<Option<Problem>> {
+        let Some(endpoint) = seen.endpoint.get().filter(|endpoint| endpoint.is_live()) else { return Ok(None) };
         let mut doubt = None;
         for namesake in self.ownership(&stakes::endpoint_named_after(self.object)).await?.heirs {
-            match self.takes_over(&namesake, endpoint, lookups, &world.naming).await? {
+            match self.takes_over(&namesake, endpoint, lookups).await? {
                 Answer::Yes => {
-                    world.heir = Some(namesake);
+                    seen.heir = Some(namesake);
                     return Ok(None);
                 }
                 Answer::NotKnown => {
@@ -71,32 +68,21 @@ impl<'a> Survey<'a> {
     }
 
     /// An older namesake that waits for an endpoint which this object is about to adopt.
-    pub async fn older_heir(
-        &self,
-        endpoint: &Endpoint,
-        lookups: &Lookups<'_>,
-        naming: &Naming,
-    ) -> Result<Option<Address>, Problem> {
-        if self.deleting || self.memo.home.is_some() || endpoint.tags.get(NAMESPACE_TAG) == Some(&self.namespace) {
+    pub async fn older_heir(&self, endpoint: &Endpoint, lookups: &Lookups<'_>) -> Result<Option<Address>> {
+        if self.deleting || self.memo.location.is_some() || endpoint.tags.get(NAMESPACE_TAG) == Some(&self.namespace) {
             return Ok(None);
         }
         let Some(older) = self.ownership(&stakes::endpoint_named_after(self.object)).await?.owner else {
             return Ok(None);
         };
-        Ok((self.takes_over(&older, endpoint, lookups, naming).await? == Answer::Yes).then_some(older))
+        Ok((self.takes_over(&older, endpoint, lookups).await? == Answer::Yes).then_some(older))
     }
 
     /// Whether a namesake would find that endpoint and adopt it.
-    async fn takes_over(
-        &self,
-        namesake: &Address,
-        endpoint: &Endpoint,
-        lookups: &Lookups<'_>,
-        naming: &Naming,
-    ) -> Result<Answer, Problem> {
+    async fn takes_over(&self, namesake: &Address, endpoint: &Endpoint, lookups: &Lookups<'_>) -> Result<Answer> {
         let Some(object) = self.fetch(namesake).await? else { return Ok(Answer::No) };
         let other = self.of_other(&object);
-        if other.facts().await?.infra_id.as_ref().ok() != Some(&naming.infra_id) {
+        if other.facts().await?.infra_id.as_ref().ok() != Some(&lookups.naming.infra_id) {
             return Ok(Answer::No);
         }
         let same_service = match other.service_name().await? {
@@ -112,24 +98,24 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether this object's spec leads to that VPC, in the account and region of `lookups`.
-    pub async fn leads_to(&self, vpc: &str, lookups: &Lookups<'_>) -> Result<Answer, Problem> {
+    pub async fn leads_to(&self, vpc: &str, lookups: &Lookups<'_>) -> Result<Answer> {
         let facts = self.facts().await?;
         let (Ok(infra_id), Ok(region)) = (facts.infra_id, facts.region) else { return Ok(Answer::No) };
         let naming = Naming::new(self.object, infra_id, &[]);
-        if region != lookups.session.region || !self.admits_vpc(lookups, &naming, vpc).await? {
+        if region != lookups.client.region || !self.admits_vpc(lookups, &naming, vpc).await? {
             return Ok(Answer::No);
         }
         Ok(match self.open(&self.asked_access(&region)).await {
-            Ok(session) if session.account == lookups.session.account => Answer::Yes,
+            Ok(client) if client.account == lookups.client.account => Answer::Yes,
             Ok(_) => Answer::No,
             Err(_) => Answer::NotKnown,
         })
     }
 
     /// Whether only the object's own shard knows where it leads: it goes by tags and by that shard's AWS identity.
-    pub async fn depends_on_another_shard(&self) -> Result<bool, Problem> {
-        let (selection, access) = (&self.spec.vpc, self.asked_access(""));
-        let names_vpc = self.memo.home.is_some() || !selection.ids.is_empty() || !self.spec.discovers_subnets();
+    pub async fn depends_on_another_shard(&self) -> Result<bool> {
+        let access = self.asked_access("");
+        let names_vpc = self.memo.location.is_some() || !self.spec.vpc.ids.is_empty() || !self.spec.discovers_subnets();
         let is_only_planned = self.object.resource_version().is_none();
         if names_vpc || access.secret.is_some() || access.role.is_some() || is_only_planned {
             return Ok(false);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use hawser_engine::{Reader, SharedReads};
 
-use crate::aws::{FILTER_VALUES, Filters, Result, Session};
+use crate::aws::{AwsClient, FILTER_VALUES, Filters, Result};
+use crate::endpoint::naming::Naming;
 use crate::model::{
     DnsName, Endpoint, Group, ListedZone, RecordKey, RecordSet, StoredRule, Subnet, Tags, Vpc, Zone, ZoneId,
 };
@@ -18,9 +19,9 @@ type PerSession<K, V> = SharedReads<(u64, K), V>;
 type Index<K, V> = HashMap<K, Vec<V>>;
 
 #[derive(Default)]
-pub struct Shared {
-    endpoints: PerSession<Filters, ManagedEndpoints>,
-    groups: PerSession<Filters, ManagedGroups>,
+pub struct SharedLookups {
+    endpoints: PerSession<Filters, Managed<Endpoint>>,
+    groups: PerSession<Filters, Managed<Group>>,
     rules: PerSession<Filters, Index<String, StoredRule>>,
     service_zones: PerSession<Filters, Index<String, String>>,
     group_searches: PerSession<Filters, Vec<Group>>,
@@ -32,35 +33,31 @@ pub struct Shared {
     records: PerSession<ZoneId, Index<DnsName, RecordSet>>,
 }
 
-struct ManagedEndpoints {
-    by_id: HashMap<String, Endpoint>,
-    services: Batches,
+/// All managed endpoints, or all managed groups.
+struct Managed<T> {
+    by_id: HashMap<String, T>,
+    /// What further reads ask for, sorted: the endpoints' services, or the groups' ids.
+    values: Vec<String>,
 }
 
-struct ManagedGroups {
-    by_id: HashMap<String, Group>,
-    ids: Batches,
-}
-
-/// Sorted values, of which one call can ask for [`FILTER_VALUES`].
-struct Batches(Vec<String>);
-
-impl Batches {
-    fn of(values: BTreeSet<String>) -> Self {
-        Self(values.into_iter().collect())
+impl<T> Managed<T> {
+    fn new(items: Vec<T>, id: fn(&T) -> &String, value: fn(&T) -> &String) -> Self {
+        let values = BTreeSet::from_iter(items.iter().map(value).cloned()).into_iter().collect();
+        Self { by_id: items.into_iter().map(|item| (id(&item).clone(), item)).collect(), values }
     }
 
-    /// The filter for the batch that has `value`.
+    /// The filter for the batch that has `value`. One call can ask for [`FILTER_VALUES`].
     fn filter(&self, name: &str, value: &str) -> Option<Filters> {
-        let position = self.0.binary_search_by(|listed| listed.as_str().cmp(value)).ok()?;
-        Some(Filters::any_of(name, self.0.chunks(FILTER_VALUES).nth(position / FILTER_VALUES)?))
+        let position = self.values.binary_search_by(|listed| listed.as_str().cmp(value)).ok()?;
+        Some(Filters::any_of(name, self.values.chunks(FILTER_VALUES).nth(position / FILTER_VALUES)?))
     }
 }
 
 pub struct Lookups<'a> {
-    pub session: &'a Session,
-    pub shared: &'a Shared,
+    pub client: &'a AwsClient,
+    pub shared: &'a SharedLookups,
     pub reader: &'a Reader,
+    pub naming: Naming,
     /// Selects the endpoints and groups that are read together with this object's.
     pub managed: Filters,
 }
@@ -70,47 +67,44 @@ impl Lookups<'_> {
         if id.is_empty() {
             return Ok(None);
         }
-        match self.managed_endpoints().await?.and_then(|managed| managed.by_id.get(id).cloned()) {
-            Some(found) => Ok(Some(found)),
-            None => self.session.endpoint(id).await,
-        }
+        let shared = self.managed_endpoints().await?.and_then(|managed| managed.by_id.get(id).cloned());
+        if shared.is_some() { Ok(shared) } else { self.client.endpoint(id).await }
     }
 
     pub async fn group(&self, id: &str) -> Result<Option<Group>> {
         if id.is_empty() {
             return Ok(None);
         }
-        match self.managed_groups().await?.and_then(|managed| managed.by_id.get(id).cloned()) {
-            Some(found) => Ok(Some(found)),
-            None => self.session.group(id).await,
-        }
+        let shared = self.managed_groups().await?.and_then(|managed| managed.by_id.get(id).cloned());
+        if shared.is_some() { Ok(shared) } else { self.client.group(id).await }
     }
 
     pub async fn rules(&self, group: &str) -> Result<Vec<StoredRule>> {
-        if let Some(batch) = self.managed_groups().await?.and_then(|managed| managed.ids.filter("group-id", group)) {
-            let all = async { Ok(index(self.session.rules(&batch).await?, |it| it.group.clone())) };
+        if let Some(batch) = self.managed_groups().await?.and_then(|managed| managed.filter("group-id", group)) {
+            let all = async { Ok(index(self.client.rules(&batch).await?, |it| it.group.clone())) };
             if let Some(found) = self.entries(&self.shared.rules, batch.clone(), &group.to_owned(), all).await? {
                 return Ok(found);
             }
         }
-        self.session.rules(&Filters::of("group-id", group)).await
+        self.client.rules(&Filters::of("group-id", group)).await
     }
 
     pub async fn vpc(&self, id: &str) -> Result<Option<Vpc>> {
         let filters = Filters::of("vpc-id", id);
-        let found = self.same(&self.shared.vpcs, id.to_owned(), || self.session.vpcs(&filters)).await?;
+        let found = self.same(&self.shared.vpcs, id.to_owned(), || self.client.vpcs(&filters)).await?;
         Ok(found.into_iter().find(|vpc| vpc.id == id))
     }
 
     pub async fn service_zones(&self, service: &str) -> Result<Vec<String>> {
         let managed = self.managed_endpoints().await?;
-        if let Some(batch) = managed.and_then(|managed| managed.services.filter("service-name", service)) {
-            let (reads, all) = (&self.shared.service_zones, self.session.zones_of_services(&batch));
+        if let Some(batch) = managed.and_then(|managed| managed.filter("service-name", service)) {
+            let reads = &self.shared.service_zones;
+            let all = self.client.zones_of_services(&batch);
             if let Some(found) = self.entries(reads, batch.clone(), &service.to_owned(), all).await? {
                 return Ok(found);
             }
         }
-        self.session.service_zones(service).await
+        self.client.service_zones(service).await
     }
 
     /// Of a zone, only the plain CNAMEs of endpoints are shared. No other record can have the name of one.
@@ -119,57 +113,48 @@ impl Lookups<'_> {
             // With more pages than endpoints, one call for each record is cheaper.
             let most_pages = managed.by_id.len();
             let all = async {
-                let sets = self.session.records(&key.zone, most_pages, points_to_endpoint).await?;
+                let sets = self.client.records(&key.zone, most_pages, points_to_endpoint).await?;
                 Ok(index(sets, RecordSet::name))
             };
             if let Some(found) = self.entries(&self.shared.records, key.zone.clone(), &key.name, all).await? {
                 return Ok(found);
             }
         }
-        self.session.records_named(key).await
+        self.client.records_named(key).await
     }
 
     pub async fn groups(&self, filters: Filters) -> Result<Vec<Group>> {
-        self.same(&self.shared.group_searches, filters.clone(), || self.session.groups(&filters)).await
+        self.same(&self.shared.group_searches, filters.clone(), || self.client.groups(&filters)).await
     }
 
     pub async fn subnets(&self, vpc: &str) -> Result<Vec<Subnet>> {
         let filters = Filters::of("vpc-id", vpc);
-        self.same(&self.shared.subnets, vpc.to_owned(), || self.session.subnets(&filters)).await
+        self.same(&self.shared.subnets, vpc.to_owned(), || self.client.subnets(&filters)).await
     }
 
     pub async fn zones_of(&self, vpc: &str) -> Result<Vec<ListedZone>> {
-        self.same(&self.shared.vpc_zones, vpc.to_owned(), || self.session.zones_of(vpc)).await
+        self.same(&self.shared.vpc_zones, vpc.to_owned(), || self.client.zones_of(vpc)).await
     }
 
     pub async fn zone(&self, id: &ZoneId) -> Result<Option<Zone>> {
-        self.same(&self.shared.zones, id.clone(), || self.session.zone(id)).await
+        self.same(&self.shared.zones, id.clone(), || self.client.zone(id)).await
     }
 
     pub async fn zone_tags(&self, id: &ZoneId) -> Result<Tags> {
-        self.same(&self.shared.zone_tags, id.clone(), || self.session.zone_tags(id)).await
+        self.same(&self.shared.zone_tags, id.clone(), || self.client.zone_tags(id)).await
     }
 
     /// `None` when the pass may not share.
-    async fn managed_endpoints(&self) -> Result<Option<Arc<ManagedEndpoints>>> {
-        let fetch = async {
-            self.session.endpoints(&self.managed).await.map(|endpoints| ManagedEndpoints {
-                services: Batches::of(endpoints.iter().map(|it| it.service.clone()).collect()),
-                by_id: endpoints.into_iter().map(|it| (it.id.clone(), it)).collect(),
-            })
-        };
-        self.shared.endpoints.get(self.reader, (self.session.serial, self.managed.clone()), Box::pin(fetch)).await
+    async fn managed_endpoints(&self) -> Result<Option<Arc<Managed<Endpoint>>>> {
+        let fetch =
+            async { Ok(Managed::new(self.client.endpoints(&self.managed).await?, |it| &it.id, |it| &it.service)) };
+        self.shared.endpoints.get(self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
     }
 
     /// `None` when the pass may not share.
-    async fn managed_groups(&self) -> Result<Option<Arc<ManagedGroups>>> {
-        let fetch = async {
-            self.session.groups(&self.managed).await.map(|groups| ManagedGroups {
-                ids: Batches::of(groups.iter().map(|it| it.id.clone()).collect()),
-                by_id: groups.into_iter().map(|it| (it.id.clone(), it)).collect(),
-            })
-        };
-        self.shared.groups.get(self.reader, (self.session.serial, self.managed.clone()), Box::pin(fetch)).await
+    async fn managed_groups(&self) -> Result<Option<Arc<Managed<Group>>>> {
+        let fetch = async { Ok(Managed::new(self.client.groups(&self.managed).await?, |it| &it.id, |it| &it.id)) };
+        self.shared.groups.get(self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
     }
 
     /// One object's part of a wide read. `None` when the pass may not share, or the read has nothing for it.
@@ -180,7 +165,7 @@ impl Lookups<'_> {
         entry: &E,
         fetch: impl Future<Output = Result<Index<E, V>>>,
     ) -> Result<Option<Vec<V>>> {
-        let all = reads.get(self.reader, (self.session.serial, key), Box::pin(fetch)).await?;
+        let all = reads.get(self.reader, (self.client.serial, key), Box::pin(fetch)).await?;
         Ok(all.and_then(|all| all.get(entry).cloned()))
     }
 
@@ -191,7 +176,7 @@ impl Lookups<'_> {
         key: K,
         fetch: impl Fn() -> F,
     ) -> Result<V> {
-        match reads.get(self.reader, (self.session.serial, key), Box::pin(fetch())).await? {
+        match reads.get(self.reader, (self.client.serial, key), Box::pin(fetch())).await? {
             Some(shared) => Ok(Arc::unwrap_or_clone(shared)),
             None => Box::pin(fetch()).await,
         }
@@ -217,7 +202,7 @@ mod tests {
     #[test]
     fn each_value_is_in_one_batch_that_ec2_takes() {
         let ids: Vec<_> = (0..450).map(|number| format!("sg-{number:03}")).collect();
-        let batches = Batches::of(ids.iter().cloned().collect());
+        let batches = Managed::new(ids.clone(), |id| id, |id| id);
         for (id, batch) in [("sg-000", 0..200), ("sg-199", 0..200), ("sg-200", 200..400), ("sg-449", 400..450)] {
             assert_eq!(batches.filter("group-id", id), Some(Filters::any_of("group-id", &ids[batch])));
         }

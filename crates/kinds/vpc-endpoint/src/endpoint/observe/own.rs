@@ -1,72 +1,54 @@
 //! Finds the object's group and endpoint: by the id in status, else by their tags.
 
-use hawser_engine::{Address, Ownership};
+use hawser_engine::{Address, Ownership, has_finalizer};
 use kube::ResourceExt;
 
-use super::Survey;
+use super::Observer;
 use super::lookups::Lookups;
 use crate::api::VpcEndpoint;
 use crate::aws::Filters;
 use crate::endpoint::FINALIZER;
 use crate::endpoint::naming::{NAME_TAG, NAMESPACE_TAG, Naming, OPERATOR_TAG};
-use crate::endpoint::world::Presence;
+use crate::endpoint::observation::Presence;
 use crate::model::{Endpoint, Group, Tags, state};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
+
+/// What tells whose a group or an endpoint is.
+struct Evidence<'a> {
+    id: &'a str,
+    vpc: &'a str,
+    service: Option<&'a str>,
+    tags: &'a Tags,
+}
 
 trait Tagged {
     const NOUN: &str;
-    fn id(&self) -> &str;
-    fn vpc(&self) -> &str;
-    fn service(&self) -> Option<&str>;
-    fn tags(&self) -> &Tags;
+
+    fn evidence(&self) -> Evidence<'_>;
 
     fn describe(&self) -> String {
-        format!("the {} {}", Self::NOUN, self.id())
+        format!("the {} {}", Self::NOUN, self.evidence().id)
     }
 }
 
 impl Tagged for Group {
     const NOUN: &str = "security group";
 
-    fn vpc(&self) -> &str {
-        &self.vpc
-    }
-
-    fn service(&self) -> Option<&str> {
-        None
-    }
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn tags(&self) -> &Tags {
-        &self.tags
+    fn evidence(&self) -> Evidence<'_> {
+        Evidence { id: &self.id, vpc: &self.vpc, service: None, tags: &self.tags }
     }
 }
 
 impl Tagged for Endpoint {
     const NOUN: &str = "endpoint";
 
-    fn vpc(&self) -> &str {
-        &self.vpc
-    }
-
-    fn service(&self) -> Option<&str> {
-        Some(&self.service)
-    }
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn tags(&self) -> &Tags {
-        &self.tags
+    fn evidence(&self) -> Evidence<'_> {
+        Evidence { id: &self.id, vpc: &self.vpc, service: Some(&self.service), tags: &self.tags }
     }
 }
 
 /// What a group or an endpoint that bears the object's name is to the object.
-enum Standing {
+enum Verdict {
     Own,
     /// A namesake's, in a VPC that this object does not use.
     Apart,
@@ -80,37 +62,38 @@ fn tag_search(naming: &Naming, name: &str) -> Filters {
         .and(format!("tag:{}", OPERATOR_TAG.0), OPERATOR_TAG.1)
 }
 
-impl Survey<'_> {
-    pub async fn own_group(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<Presence<Group>, Problem> {
+impl Observer<'_> {
+    pub async fn own_group(&self, lookups: &Lookups<'_>) -> Result<Presence<Group>> {
         if let Some(group) = lookups.group(&self.status.security_group_id).await? {
             return self.judge_known(group).await;
         }
-        let name = naming.group_name();
-        let matches = lookups.session.groups(&tag_search(naming, &name)).await?;
-        self.judge_matches(matches, lookups, naming, &name).await
+        let name = lookups.naming.group_name();
+        let matches = lookups.client.groups(&tag_search(&lookups.naming, &name)).await?;
+        self.judge_matches(matches, lookups, &name).await
     }
 
-    pub async fn own_endpoint(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<Presence<Endpoint>, Problem> {
+    pub async fn own_endpoint(&self, lookups: &Lookups<'_>) -> Result<Presence<Endpoint>> {
         let known = lookups.endpoint(&self.status.vpc_endpoint_id).await?;
         let was_deleted = known.as_ref().is_some_and(|endpoint| endpoint.is(state::DELETED));
-        if let Some(endpoint) = known.filter(|_| !was_deleted) {
+        if !was_deleted && let Some(endpoint) = known {
             return self.judge_known(endpoint).await;
         }
-        let name = naming.endpoint_name();
-        let mut matches = lookups.session.endpoints(&tag_search(naming, &name)).await?;
+        let name = lookups.naming.endpoint_name();
+        let mut matches = lookups.client.endpoints(&tag_search(&lookups.naming, &name)).await?;
         matches.retain(Endpoint::is_live);
-        let found = self.judge_matches(matches, lookups, naming, &name).await?;
+        let found = self.judge_matches(matches, lookups, &name).await?;
         if let Some(endpoint) = found.get()
-            && let Some(older) = self.older_heir(endpoint, lookups, naming).await?
+            && let Some(older) = self.older_heir(endpoint, lookups).await?
         {
             return Err(Problem::retry(Reason::Conflict, belongs_to(older, endpoint)));
         }
         Ok(if found == Presence::Unseen && was_deleted { Presence::Deleted } else { found })
     }
 
-    /// The Go operator lets namesakes share a resource. The oldest keeps it, and the last to go deletes it.
-    async fn judge_known<T: Tagged>(&self, resource: T) -> Result<Presence<T>, Problem> {
-        let ownership = self.ownership(resource.id()).await?;
+    /// Decides whose the resource in status is. The Go operator lets namesakes share one: the oldest keeps it, and the
+    /// last to go deletes it.
+    async fn judge_known<T: Tagged>(&self, resource: T) -> Result<Presence<T>> {
+        let ownership = self.ownership(resource.evidence().id).await?;
         if self.deleting {
             return Ok(ownership.heirs.into_iter().next().map_or(Presence::Seen(resource), Presence::Foreign));
         }
@@ -124,21 +107,20 @@ impl Survey<'_> {
         &self,
         mut matches: Vec<T>,
         lookups: &Lookups<'_>,
-        naming: &Naming,
         name: &str,
-    ) -> Result<Presence<T>, Problem> {
-        matches.retain(|it| it.tags().get(NAME_TAG).is_some_and(|tag| tag == name));
-        matches.retain(|it| !naming.is_hearsay || it.tags().contains_key(NAMESPACE_TAG));
+    ) -> Result<Presence<T>> {
+        matches.retain(|it| it.evidence().tags.get(NAME_TAG).is_some_and(|tag| tag == name));
+        matches.retain(|it| !lookups.naming.is_unverified || it.evidence().tags.contains_key(NAMESPACE_TAG));
         let mut own = Vec::new();
         for resource in matches {
-            match self.standing(&resource, lookups, naming).await? {
-                Standing::Own => own.push(resource),
-                Standing::Taken(message) if !self.deleting => return Err(Problem::retry(Reason::Conflict, message)),
-                Standing::Taken(_) | Standing::Apart => {}
+            match self.judge_match(&resource, lookups).await? {
+                Verdict::Own => own.push(resource),
+                Verdict::Taken(message) if !self.deleting => return Err(Problem::retry(Reason::Conflict, message)),
+                Verdict::Taken(_) | Verdict::Apart => {}
             }
         }
         if own.len() > 1 {
-            let mut ids: Vec<_> = own.iter().map(Tagged::id).collect();
+            let mut ids: Vec<_> = own.iter().map(|it| it.evidence().id).collect();
             ids.sort_unstable();
             let message = format!("more than one {} is tagged {name}: {}", T::NOUN, ids.join(", "));
             return Err(Problem::retry(Reason::Conflict, message));
@@ -146,48 +128,44 @@ impl Survey<'_> {
         Ok(own.pop().map_or(Presence::Unseen, Presence::Seen))
     }
 
-    /// What a namesake in another namespace made is adopted once that object has gone, if it is what the spec asks for.
-    async fn standing<T: Tagged>(
-        &self,
-        resource: &T,
-        lookups: &Lookups<'_>,
-        naming: &Naming,
-    ) -> Result<Standing, Problem> {
-        let mut owner = self.ownership(resource.id()).await?.owner;
-        let origin = naming.other_namespace(resource.tags());
+    /// Decides whose a resource with the object's name is. What a namesake in another namespace made is adopted once
+    /// that object has gone, if it is what the spec asks for.
+    async fn judge_match<T: Tagged>(&self, resource: &T, lookups: &Lookups<'_>) -> Result<Verdict> {
+        let Evidence { id, vpc, service, tags } = resource.evidence();
+        let mut owner = self.ownership(id).await?.owner;
+        let origin = lookups.naming.other_namespace(tags);
         if owner.is_none() && origin.is_none() {
-            return Ok(Standing::Own);
+            return Ok(Verdict::Own);
         }
         // A deletion finishes an adoption that has begun, and begins none.
-        let may_adopt = !self.deleting || self.memo.home.is_some() && !naming.is_hearsay;
-        if !may_adopt || !self.admits_vpc(lookups, naming, resource.vpc()).await? {
-            return Ok(Standing::Apart);
+        let may_adopt = !self.deleting || self.memo.location.is_some() && !lookups.naming.is_unverified;
+        if !may_adopt || !self.admits_vpc(lookups, &lookups.naming, vpc).await? {
+            return Ok(Verdict::Apart);
         }
         if let (None, Some(namespace)) = (&owner, origin) {
             owner = self.namesake_in(namespace).await?;
         }
-        if let Some(service) = resource.service()
+        if let Some(service) = service
             && self.service_name().await?.as_deref() != Some(service)
         {
             let whose = match owner {
                 Some(owner) => format!("belongs to {owner}"),
                 None => format!("was left by a VpcEndpoint in {}", origin.cloned().unwrap_or_default()),
             };
-            return Ok(Standing::Taken(format!(
-                "{} has this object's name in {}, is for the service {service}, and {whose}; delete that, or give \
+            return Ok(Verdict::Taken(format!(
+                "{} has this object's name in {vpc}, is for the service {service}, and {whose}; delete that, or give \
                  this object another name",
                 resource.describe(),
-                resource.vpc(),
             )));
         }
-        Ok(owner.map_or(Standing::Own, |owner| Standing::Taken(belongs_to(owner, resource))))
+        Ok(owner.map_or(Verdict::Own, |owner| Verdict::Taken(belongs_to(owner, resource))))
     }
 
     /// The object that a namespace tag stands for, unless hawser has let it go. It may not have stored the id yet.
-    async fn namesake_in(&self, namespace: &str) -> Result<Option<Address>, Problem> {
+    async fn namesake_in(&self, namespace: &str) -> Result<Option<Address>> {
         let address = Address::namespaced::<VpcEndpoint>(namespace, &self.object.name_any());
         let is_let_go = |object: &VpcEndpoint| {
-            object.metadata.deletion_timestamp.is_some() && !object.finalizers().iter().any(|name| name == FINALIZER)
+            object.metadata.deletion_timestamp.is_some() && !has_finalizer(&object.metadata, FINALIZER)
         };
         let namesake = self.fetch(&address).await?;
         Ok(namesake.is_some_and(|object| !is_let_go(&object)).then_some(address))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::api::VpcEndpointSpec;
 use crate::endpoint::naming::Naming;
 use crate::model::Subnet;
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
 const INTERNAL_ELB: &str = "kubernetes.io/role/internal-elb";
 
@@ -20,7 +20,7 @@ impl Discovery {
     }
 
     /// The private ones among the subnets with these tags, else all with these tags, but never simply all.
-    pub fn select<'a>(&self, subnets: &'a [Subnet]) -> Result<Vec<&'a Subnet>, Problem> {
+    pub fn select<'a>(&self, subnets: &'a [Subnet]) -> Result<Vec<&'a Subnet>> {
         let has = |subnet: &Subnet, (key, value): &(String, String)| {
             subnet.tags.get(key).is_some_and(|found| value.is_empty() || found == value)
         };
@@ -55,7 +55,7 @@ pub fn one_per_zone<'a>(mut candidates: Vec<&'a Subnet>, attached: &BTreeSet<Str
     by_zone.into_values().collect()
 }
 
-pub fn common_vpc<'a>(subnets: impl IntoIterator<Item = &'a Subnet>) -> Result<String, Problem> {
+pub fn common_vpc<'a>(subnets: impl IntoIterator<Item = &'a Subnet>) -> Result<String> {
     match Vec::from_iter(BTreeSet::from_iter(subnets.into_iter().map(|subnet| subnet.vpc.as_str())))[..] {
         [] => Err(none_named()),
         [vpc] => Ok(vpc.to_owned()),

@@ -2,19 +2,19 @@
 
 use hawser_engine::Address;
 
-use super::Survey;
+use super::Observer;
 use super::heirs::Answer;
 use super::lookups::Lookups;
 use crate::endpoint::memo::Association;
-use crate::endpoint::world::{Dns, Site, Successor, World};
+use crate::endpoint::observation::{Dns, Observation, Successor, WantedZone};
 use crate::endpoint::{Endpoints, stakes};
 use crate::model::{DnsName, ZoneVpc, state};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
-impl Survey<'_> {
+impl Observer<'_> {
     /// Notes which of the old records, zones and associations are wanted by objects whose status does not say so yet.
-    pub async fn read_successors(&self, lookups: &Lookups<'_>, world: &World, dns: &mut Dns) -> Result<(), Problem> {
-        let Ok(vpc) = &world.vpc else { return Ok(()) };
+    pub async fn read_successors(&self, lookups: &Lookups<'_>, seen: &Observation, dns: &mut Dns) -> Result<()> {
+        let Ok(vpc) = &seen.vpc else { return Ok(()) };
         let unused_zones = dns.old_zones.iter().filter(|old| old.other_user.is_none());
         let mut spellings: Vec<_> = unused_zones.map(|old| stakes::zone_named(&old.zone.name)).collect();
         if self.deleting && !dns.old_records.is_empty() {
@@ -22,18 +22,19 @@ impl Survey<'_> {
         }
         let mut candidates = self.reader.ownership::<Endpoints>(self.object, &spellings).await?.heirs;
         // The heir comes first: a record that it wants stays as it is.
-        candidates.retain(|candidate| Some(candidate) != world.heir.as_ref());
-        for address in world.heir.clone().into_iter().chain(candidates) {
+        candidates.retain(|candidate| Some(candidate) != seen.heir.as_ref());
+        for address in seen.heir.clone().into_iter().chain(candidates) {
             let Some(object) = self.fetch(&address).await? else { continue };
-            let (other, is_heir) = (self.of_other(&object), world.heir.as_ref() == Some(&address));
+            let other = self.of_other(&object);
+            let is_heir = seen.heir.as_ref() == Some(&address);
             if other.spec.wants_private_dns() || other.leads_to(&vpc.id, lookups).await? != Answer::Yes {
                 continue;
             }
             if !is_heir && other.depends_on_another_shard().await? {
                 continue;
             }
-            match other.sites(lookups, world).await {
-                Ok(sites) => self.leave_to(&other, &address, &sites, lookups, world, dns).await?,
+            match other.wanted_zones(lookups, seen).await {
+                Ok(wanted_zones) => self.leave_to(&other, &address, &wanted_zones, lookups, seen, dns).await?,
                 // The heir's zone is not known yet, and may well be this object's.
                 Err(problem) if is_heir => return Err(unknown_zone(&address, problem)),
                 Err(problem) if is_failed_read(&problem) => return Err(problem),
@@ -43,28 +44,29 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// Spares what `other` wants: the zones and records of `sites`, and the VPCs that it lists.
+    /// Spares what `other` wants: the zones and records of `wanted_zones`, and the VPCs that it lists.
     async fn leave_to(
         &self,
-        other: &Survey<'_>,
+        other: &Observer<'_>,
         address: &Address,
-        sites: &[Site],
+        wanted_zones: &[WantedZone],
         lookups: &Lookups<'_>,
-        world: &World,
+        seen: &Observation,
         dns: &mut Dns,
-    ) -> Result<(), Problem> {
-        let zones: Vec<_> = sites.iter().filter_map(|site| site.zone.as_ref()).map(|zone| &zone.id).collect();
+    ) -> Result<()> {
+        let zones: Vec<_> =
+            wanted_zones.iter().filter_map(|wanted| wanted.zone.as_ref()).map(|zone| &zone.id).collect();
         for old in dns.old_zones.iter_mut().filter(|old| zones.contains(&&old.zone.id)) {
             old.other_user.get_or_insert_with(|| address.clone());
         }
-        if let Some(zone) = sites.first().and_then(|site| site.zone.as_ref()) {
+        if let Some(zone) = wanted_zones.first().and_then(|wanted| wanted.zone.as_ref()) {
             dns.released.extend(other.spec.associated_vpcs().iter().map(|item| Association {
                 zone: zone.id.clone(),
                 vpc: ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() },
             }));
         }
-        for key in sites.iter().filter_map(Site::key) {
-            if world.heir.as_ref() == Some(address) {
+        for key in wanted_zones.iter().filter_map(WantedZone::key) {
+            if seen.heir.as_ref() == Some(address) {
                 dns.old_records.remove(&key);
             } else if self.deleting && dns.old_records.contains_key(&key) && !dns.successors.contains_key(&key) {
                 let is_beside = other.namespace == self.namespace;
@@ -76,7 +78,7 @@ impl Survey<'_> {
         Ok(())
     }
 
-    async fn available_endpoint(&self, lookups: &Lookups<'_>) -> Result<Option<DnsName>, Problem> {
+    async fn available_endpoint(&self, lookups: &Lookups<'_>) -> Result<Option<DnsName>> {
         let endpoint = lookups.endpoint(&self.status.vpc_endpoint_id).await?;
         Ok(endpoint.filter(|endpoint| endpoint.is(state::AVAILABLE)).and_then(|endpoint| endpoint.regional_name))
     }

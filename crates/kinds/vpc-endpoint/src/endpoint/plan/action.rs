@@ -6,7 +6,7 @@ use hawser_engine::Address;
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
-use crate::aws::{self, RecordChange};
+use crate::aws::{AssociationCall, RecordChange};
 use crate::endpoint::memo::Association;
 use crate::model::{
     Direction, DnsName, Modification, NewEndpoint, RecordKey, RecordSet, Rule, StoredRule, Tags, ZoneId,
@@ -44,7 +44,7 @@ pub enum DnsAction {
     TagZone { id: ZoneId, tags: Tags },
     DeleteZone { id: ZoneId },
     ChangeRecord { change: RecordChange, key: RecordKey, set: RecordSet },
-    ChangeAssociation { call: aws::Association, association: Association },
+    ChangeAssociation { call: AssociationCall, association: Association },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,28 +65,4 @@ pub enum ServiceAction {
         name: String,
         uid: String,
     },
-}
-
-impl From<GroupAction> for Action {
-    fn from(action: GroupAction) -> Self {
-        Self::Group(action)
-    }
-}
-
-impl From<EndpointAction> for Action {
-    fn from(action: EndpointAction) -> Self {
-        Self::Endpoint(action)
-    }
-}
-
-impl From<DnsAction> for Action {
-    fn from(action: DnsAction) -> Self {
-        Self::Dns(action)
-    }
-}
-
-impl From<ServiceAction> for Action {
-    fn from(action: ServiceAction) -> Self {
-        Self::Service(action)
-    }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use hawser_engine::{Change, Notice, Shown, Step, Verb};
 
 use super::dns::zone_resource;
-use super::draft::{Chain, Draft, Part, step};
+use super::planner::{Chain, Part, Planner, step};
 use super::{Action, DnsAction, omitted};
 use crate::api::{SecretRef, VpcEndpointSpec};
-use crate::aws::Association::{Associate, Authorize, Deauthorize, Disassociate};
+use crate::aws::AssociationCall::{self, Associate, Authorize, Deauthorize, Disassociate};
 use crate::endpoint::memo::{Association, Memo};
-use crate::endpoint::world::Dns;
+use crate::endpoint::observation::Dns;
 use crate::model::ZoneVpc;
 use crate::problem::{Problem, Reason};
 
@@ -20,7 +20,7 @@ fn listed(spec: &VpcEndpointSpec) -> BTreeSet<ZoneVpc> {
 }
 
 pub fn wanted_associations(spec: &VpcEndpointSpec, dns: &Dns) -> BTreeSet<Association> {
-    let zone = dns.sites.first().and_then(|site| site.zone.as_ref());
+    let zone = dns.wanted_zones.first().and_then(|wanted| wanted.zone.as_ref());
     listed(spec).into_iter().filter_map(|vpc| Some(Association { zone: zone?.id.clone(), vpc })).collect()
 }
 
@@ -30,8 +30,8 @@ pub fn vpc_secret<'a>(spec: &'a VpcEndpointSpec, memo: &'a Memo, vpc: &str) -> O
     listed.map(|item| &item.credentials_secret_ref).or(memo.vpc_secrets.get(vpc)).filter(|it| !it.name.is_empty())
 }
 
-fn action(call: crate::aws::Association, association: &Association) -> Action {
-    DnsAction::ChangeAssociation { call, association: association.clone() }.into()
+fn action(call: AssociationCall, association: &Association) -> Action {
+    Action::Dns(DnsAction::ChangeAssociation { call, association: association.clone() })
 }
 
 /// The zone goes by its id, because a deletion may not know its name.
@@ -43,105 +43,103 @@ fn authorization_key(association: &Association) -> String {
     format!("authorisation for {} in {}", association.vpc.id, association.zone)
 }
 
-pub fn add(draft: &mut Draft, dns: &Dns) {
-    let Some(site) = dns.sites.first() else { return };
+pub fn add(planner: &mut Planner, dns: &Dns) {
+    let Some(wanted) = dns.wanted_zones.first() else { return };
     let is_there =
-        |vpc: &ZoneVpc| vpc.id == draft.world.home.vpc || site.zone.iter().any(|zone| zone.vpcs.contains(vpc));
-    let missing: Vec<_> = listed(draft.spec).into_iter().filter(|vpc| !is_there(vpc)).collect();
+        |vpc: &ZoneVpc| vpc.id == planner.seen.location.vpc || wanted.zone.iter().any(|zone| zone.vpcs.contains(vpc));
+    let missing: Vec<_> = listed(planner.spec).into_iter().filter(|vpc| !is_there(vpc)).collect();
     for vpc in missing {
         let mut chain = Chain::of(Part::Record);
-        let association = site.zone.as_ref().map(|zone| Association { zone: zone.id.clone(), vpc: vpc.clone() });
+        let association = wanted.zone.as_ref().map(|zone| Association { zone: zone.id.clone(), vpc: vpc.clone() });
         if let Some(problem) = dns.unreachable.get(&vpc) {
-            draft.flag(Part::Record, problem.clone());
+            planner.parts.flag(Part::Record, problem.clone());
             continue;
         }
-        draft.memo.associations.extend(association.clone());
-        draft.memo.authorizations.extend(association.clone());
-        let (resource, id) = (zone_resource(&site.zone_name), &vpc.id);
+        planner.memo.associations.extend(association.clone());
+        planner.memo.authorizations.extend(association.clone());
+        let resource = zone_resource(&wanted.zone_name);
+        let id = &vpc.id;
         if association.as_ref().is_none_or(|association| !dns.authorized.contains(association)) {
             let reason = format!("let the owner of {id} associate it");
             let step = Step::new(Verb::Create, format!("authorisation for {id} in {resource}"), reason)
                 .keyed(association.as_ref().map(authorization_key).unwrap_or_default());
-            draft.add(&mut chain, step, association.as_ref().map(|it| action(Authorize, it)));
+            planner.add(&mut chain, step.by_if_known(association.as_ref().map(|it| action(Authorize, it))));
         }
         let step = step(Verb::Create, format!("association of {id} with {resource}"), "the spec lists the VPC")
             .keyed(association.as_ref().map(association_key).unwrap_or_default())
             .changing([Change::set("vpcs", &vpc)]);
-        draft.add(&mut chain, step, association.as_ref().map(|it| action(Associate, it)));
-        draft.add(&mut chain, deauthorizing(resource, &vpc), None::<Action>);
+        planner.add(&mut chain, step.by_if_known(association.as_ref().map(|it| action(Associate, it))));
+        planner.add(&mut chain, deauthorizing(resource, &vpc));
     }
-    remember_secrets(draft);
+    remember_secrets(planner);
 }
 
 /// Removes the authorisations that have served their purpose, and the associations that hawser added and the spec
 /// no longer wants.
-pub fn retire(draft: &mut Draft, dns: &Dns, may_remove: bool, leaving: bool) {
-    let wanted = wanted_associations(draft.spec, dns);
-    let zone = dns.sites.first().and_then(|site| site.zone.as_ref());
+pub fn retire(planner: &mut Planner, dns: &Dns, may_remove: bool, leaving: bool) {
+    let wanted = wanted_associations(planner.spec, dns);
+    let zone = dns.wanted_zones.first().and_then(|wanted| wanted.zone.as_ref());
     let is_under_way = |it: &Association| wanted.contains(it) && zone.is_some_and(|zone| !zone.vpcs.contains(&it.vpc));
     let resource = |it: &Association| match zone.filter(|zone| zone.id == it.zone) {
         Some(zone) => zone_resource(&zone.name),
         None => format!("hosted zone {}", it.zone),
     };
-    let waived = waive(draft, dns, leaving);
-    for spent in draft.memo.authorizations.clone().iter().filter(|it| !is_under_way(it)) {
+    let waived = waive(planner, dns, leaving);
+    for spent in planner.memo.authorizations.clone().iter().filter(|it| !is_under_way(it)) {
         let action = action(Deauthorize, spent);
         if dns.deauthorized.contains(spent) || waived.contains(&action) {
-            draft.memo.authorizations.remove(spent);
+            planner.memo.authorizations.remove(spent);
         } else {
             let step = deauthorizing(resource(spent), &spent.vpc).keyed(authorization_key(spent));
-            draft.add(&mut Chain::of(Part::Record), step, Some(action));
+            planner.add(&mut Chain::of(Part::Record), step.by(action));
         }
     }
-    for old in draft.memo.associations.clone().difference(&wanted) {
-        if !leaving && omitted::keeps_association(draft, dns, old) {
+    for old in planner.memo.associations.clone().difference(&wanted) {
+        if !leaving && omitted::keeps_association(planner, dns, old) {
             continue;
         }
         let action = action(Disassociate, old);
-        if dns.released.contains(old) || old.vpc.id == draft.world.home.vpc || waived.contains(&action) {
-            draft.memo.associations.remove(old);
+        if dns.released.contains(old) || old.vpc.id == planner.seen.location.vpc || waived.contains(&action) {
+            planner.memo.associations.remove(old);
         } else if let Some(problem) = dns.unconfirmed.get(old) {
-            draft.flag(Part::Record, problem.clone());
+            planner.parts.flag(Part::Record, problem.clone());
         } else {
             let step = step(Verb::Update, resource(old), format!("disassociate {}", old.vpc.id))
                 .keyed(association_key(old))
-                .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)]);
-            draft.add(
-                &mut Chain::of(Part::Record).open_if(may_remove),
-                step.losing(format!("the zone's names stop resolving in {}", old.vpc.id)),
-                Some(action),
-            );
+                .changing([Change::new("vpcs", Shown::of(&old.vpc), Shown::Absent)])
+                .losing(format!("the zone's names stop resolving in {}", old.vpc.id));
+            planner.add(&mut Chain::of(Part::Record).open_if(may_remove), step.by(action));
         }
     }
-    remember_secrets(draft);
+    remember_secrets(planner);
 }
 
 fn deauthorizing(resource: String, vpc: &ZoneVpc) -> Step<Action> {
     Step::new(Verb::Update, resource, format!("the authorisation for {} is no longer needed", vpc.id))
 }
 
-fn remember_secrets(draft: &mut Draft) {
+fn remember_secrets(planner: &mut Planner) {
     let with_secret =
-        |it: &Association| Some((it.vpc.id.clone(), vpc_secret(draft.spec, &draft.memo, &it.vpc.id)?.clone()));
-    draft.memo.vpc_secrets = draft.memo.associations.iter().filter_map(with_secret).collect();
+        |it: &Association| Some((it.vpc.id.clone(), vpc_secret(planner.spec, &planner.memo, &it.vpc.id)?.clone()));
+    planner.memo.vpc_secrets = planner.memo.associations.iter().filter_map(with_secret).collect();
 }
 
 /// The calls that are given up with a warning, since trying again would not help: policies written for the Go
 /// operator do not grant them, or the credentials of the VPC's owner are gone.
-fn waive(draft: &mut Draft, dns: &Dns, leaving: bool) -> Vec<Action> {
+fn waive(planner: &mut Planner, dns: &Dns, leaving: bool) -> Vec<Action> {
     let mut waived = Vec::new();
-    for (action, problem) in draft.world.setbacks.iter().filter(|(_, it)| it.reason == Reason::AccessDenied) {
+    for (action, problem) in planner.seen.refusals.iter().filter(|(_, it)| it.reason == Reason::AccessDenied) {
         if let Action::Dns(DnsAction::ChangeAssociation { call, .. }) = action
             && (*call == Deauthorize || *call == Disassociate && leaving)
         {
-            draft.notices.push(Notice::warning("AccessDenied", &problem.message));
+            planner.notices.push(Notice::warning("AccessDenied", &problem.message));
             waived.push(action.clone());
         }
     }
     let is_final = |problem: &Problem| !matches!(problem.reason, Reason::AwsError | Reason::UnknownError);
     for (kept, problem) in dns.unconfirmed.iter().filter(|(_, problem)| is_final(problem)) {
         let message = format!("{} is left in the zone {}: {}", kept.vpc.id, kept.zone, problem.message);
-        draft.notices.push(Notice::warning("AssociationKept", message));
+        planner.notices.push(Notice::warning("AssociationKept", message));
         waived.push(action(Disassociate, kept));
     }
     waived

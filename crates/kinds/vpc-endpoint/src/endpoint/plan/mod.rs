@@ -3,11 +3,11 @@
 mod action;
 mod associations;
 mod dns;
-mod draft;
 mod endpoint;
 mod group;
 mod leftovers;
 mod omitted;
+mod planner;
 mod service;
 mod subnets;
 mod teardown;
@@ -19,152 +19,150 @@ use std::time::Duration;
 pub use action::{Action, DnsAction, EndpointAction, GroupAction, ServiceAction};
 pub use associations::{vpc_secret, wanted_associations};
 pub use dns::named_records;
-pub use draft::{Draft, Part};
 use hawser_engine::{
     Address, Cause, Change, Effect, MetadataEdit, Notice, Outcome, Phase, Plan, Shown, Step, Subject, Verb,
 };
 use k8s_openapi::api::core::v1::Service;
 use kube::ResourceExt;
+pub use planner::{Part, Planner};
 pub use service::EXTERNAL_NAME;
 
 use super::FINALIZER;
 use super::memo::Memo;
 use super::naming::NAMESPACE_TAG;
-use super::world::{Observed, Presence, World};
+use super::observation::{Observation, Observed, Presence};
 use crate::api::VpcEndpoint;
 use crate::model::{Endpoint, Tags, state};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, as_outcome};
 
 /// What a pass is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Course {
+pub enum Goal {
     Converge,
     /// The spec asks for something that the endpoint cannot become.
-    Stand,
+    RefuseChange,
     /// The spec has moved before there was an endpoint, so what exists goes and the work starts afresh.
-    Vacate,
+    StartOver,
     TearDown,
-}
-
-impl Course {
-    pub fn of(subject: &Subject<VpcEndpoint>, world: &World) -> Self {
-        match (subject.phase, &world.misfit) {
-            (Phase::Deleting | Phase::Released, _) => Self::TearDown,
-            (Phase::Live, None) => Self::Converge,
-            (Phase::Live, Some(_)) if world.endpoint.get().is_some() || endpoint::is_hidden(subject, world) => {
-                Self::Stand
-            }
-            (Phase::Live, Some(_)) => Self::Vacate,
-        }
-    }
 }
 
 pub fn plan(subject: &Subject<VpcEndpoint>, observed: &Observed) -> Plan<Action, Reason> {
     match observed {
         Observed::Paused => Outcome::Paused.into(),
-        Observed::Refused(problem) => Outcome::from(problem.clone()).into(),
-        Observed::Parting(services) => part_with(&subject.object, services),
-        Observed::Seen(world, _) => plan_in(subject, world),
+        Observed::Refused(problem) => as_outcome(problem.clone()).into(),
+        Observed::LettingGo(services) => let_go(&subject.object, services),
+        Observed::Seen(seen, _) => plan_in(subject, seen),
     }
 }
 
-fn plan_in(subject: &Subject<VpcEndpoint>, world: &World) -> Plan<Action, Reason> {
-    let mut draft = draft(subject, world);
-    let course = Course::of(subject, world);
-    let outcome = match draft.main_problem() {
-        Some(problem) => Outcome::from(problem.clone()),
+fn plan_in(subject: &Subject<VpcEndpoint>, seen: &Observation) -> Plan<Action, Reason> {
+    let mut planner = run_planner(subject, seen);
+    let goal = planner.goal;
+    let outcome = match planner.parts.main_problem() {
+        Some(problem) => as_outcome(problem.clone()),
         // The memo's note of a create goes once a read shows the resource. That write must come before Ready.
-        None if course == Course::Converge && (draft.memo.new_group.is_some() || draft.memo.new_endpoint.is_some()) => {
+        None if goal == Goal::Converge && (planner.memo.new_group.is_some() || planner.memo.new_endpoint.is_some()) => {
             let message = "waiting for EC2 to show what it has just created";
             Outcome::Waiting(Cause::new(Reason::Pending, message).after(Duration::ZERO))
         }
         None => Outcome::Ready,
     };
-    match course {
-        Course::TearDown => Plan { steps: teardown::finish(draft), outcome },
-        Course::Vacate if draft.is_done() => {
+    match goal {
+        Goal::TearDown => Plan { steps: teardown::finish(planner), outcome },
+        Goal::StartOver if planner.is_done() => {
             let afresh = Cause::new(Reason::Pending, "starting afresh where the spec now points").after(Duration::ZERO);
             // A finalizer with no memo would pass for the Go operator's.
-            let edit = MetadataEdit::default().remember(&draft.memo).remove_finalizer(FINALIZER);
-            let step =
-                edit.needed_on(&draft.object.metadata).map(|it| Step::edit_metadata(it, "nothing is left in AWS"));
+            let edit = MetadataEdit::default().remember(&planner.memo).remove_finalizer(FINALIZER);
+            let step = Step::edit_if_needed(edit, &planner.object.metadata, "nothing is left in AWS");
             Plan { steps: Vec::from_iter(step), outcome: Outcome::Waiting(afresh) }
         }
-        Course::Converge | Course::Stand | Course::Vacate => {
-            let remember = remember(&draft).map(|step| Step { notice: adoption(&draft), ..step });
-            Plan { steps: remember.into_iter().chain(draft.take_steps()).collect(), outcome }
+        Goal::Converge | Goal::RefuseChange | Goal::StartOver => {
+            let remember = remember(&planner).map(|step| Step { notice: adoption(&planner), ..step });
+            Plan { steps: remember.into_iter().chain(planner.parts.take_steps()).collect(), outcome }
         }
     }
 }
 
 /// The plan together with each part's state, which the report needs too.
-pub fn draft<'a>(subject: &'a Subject<VpcEndpoint>, world: &'a World) -> Draft<'a> {
-    let mut draft = Draft::new(subject, world);
-    draft.memo.taken_over_at = subject.object.metadata.generation.filter(|_| world.inherited);
-    draft.memo.new_group.take_if(|_| matches!(world.group, Presence::Seen(_) | Presence::Deleted));
+pub fn run_planner<'a>(subject: &'a Subject<VpcEndpoint>, seen: &'a Observation) -> Planner<'a> {
+    let mut planner = Planner::new(subject, seen);
+    planner.memo.taken_over_at = if seen.inherited { subject.object.metadata.generation } else { None };
+    if matches!(seen.group, Presence::Seen(_) | Presence::Deleted) {
+        planner.memo.new_group = None;
+    }
     // One read that shows a new endpoint does not mean that the next will.
     let is_young =
         |it: &Endpoint| subject.phase == Phase::Live && (it.is(state::PENDING) || it.is(state::PENDING_ACCEPTANCE));
-    draft.memo.new_endpoint.take_if(|_| matches!(&world.endpoint, Presence::Seen(endpoint) if !is_young(endpoint)));
-    match Course::of(subject, world) {
-        Course::Converge => converge(&mut draft),
-        Course::Stand => {
-            let message = format!("{}; an endpoint cannot be moved", world.misfit.as_deref().unwrap_or_default());
-            draft.flag(Part::Endpoint, Problem::stuck(Reason::ImmutableField, message));
+    if matches!(&seen.endpoint, Presence::Seen(endpoint) if !is_young(endpoint)) {
+        planner.memo.new_endpoint = None;
+    }
+    planner.goal = match (subject.phase, &seen.immutable_change) {
+        (Phase::Deleting | Phase::Released, _) => Goal::TearDown,
+        (Phase::Live, None) => Goal::Converge,
+        (Phase::Live, Some(_)) if seen.endpoint.get().is_some() || planner.is_endpoint_hidden() => Goal::RefuseChange,
+        (Phase::Live, Some(_)) => Goal::StartOver,
+    };
+    match planner.goal {
+        Goal::Converge => converge(&mut planner),
+        Goal::RefuseChange => {
+            let message =
+                format!("{}; an endpoint cannot be moved", seen.immutable_change.as_deref().unwrap_or_default());
+            planner.parts.flag(Part::Endpoint, Problem::stuck(Reason::ImmutableField, message));
         }
-        Course::Vacate => {
-            teardown::plan(&mut draft, "the spec now points elsewhere");
-            if draft.is_done() {
-                draft.memo = Memo { services: draft.memo.services, ..Memo::default() };
+        Goal::StartOver => {
+            teardown::plan(&mut planner, "the spec now points elsewhere");
+            if planner.is_done() {
+                planner.memo = Memo { services: planner.memo.services, ..Memo::default() };
             }
         }
-        Course::TearDown => teardown::plan(&mut draft, "the object is being deleted"),
+        Goal::TearDown => teardown::plan(&mut planner, "the object is being deleted"),
     }
-    draft
+    planner
 }
 
-fn converge(draft: &mut Draft) {
-    let (world, stored) = (draft.world, draft.memo.clone());
-    let vpc = match &world.vpc {
+fn converge(planner: &mut Planner) {
+    let seen = planner.seen;
+    let stored = planner.memo.clone();
+    let vpc = match &seen.vpc {
         Ok(vpc) => vpc,
-        Err(problem) => return draft.flag(Part::Endpoint, problem.clone()),
+        Err(problem) => return planner.parts.flag(Part::Endpoint, problem.clone()),
     };
-    draft.memo.home = Some(world.home.clone());
-    group::plan(draft, vpc);
-    endpoint::plan(draft, vpc);
-    let records_in_place = dns::plan(draft, vpc);
-    service::plan(draft);
-    leftovers::retire(draft, records_in_place);
-    if world.service_name.is_none() {
-        let source = draft.spec.service_name_source(&world.naming.namespace).map(|source| source.to_string());
+    planner.memo.location = Some(seen.location.clone());
+    group::plan(planner, vpc);
+    endpoint::plan(planner, vpc);
+    let records_in_place = dns::plan(planner, vpc);
+    service::plan(planner);
+    leftovers::retire(planner, records_in_place);
+    if seen.service_name.is_none() {
+        let source = planner.spec.service_name_source(&seen.naming.namespace).map(|source| source.to_string());
         let message = format!("waiting for {} to tell the service's name", source.unwrap_or_default());
-        draft.problems = [(Part::Endpoint, Problem::waiting(Reason::Pending, message))].into();
-        draft.steps.iter_mut().for_each(|step| step.effect = Effect::Foreseen);
-        draft.memo = stored;
+        planner.parts.problems = [(Part::Endpoint, Problem::waiting(Reason::Pending, message))].into();
+        planner.parts.steps.iter_mut().for_each(|step| step.effect = Effect::Foreseen);
+        planner.memo = stored;
     }
 }
 
-/// The finalizer and the memo go in one write, before any other. An object with nothing in AWS needs neither.
-fn remember(draft: &Draft) -> Option<Step<Action>> {
-    let mut edit = MetadataEdit::default().remember(&draft.memo);
-    if draft.memo.home.is_some() {
+/// Stores the finalizer and the memo in one write, before any other. An object with nothing in AWS needs neither.
+fn remember(planner: &Planner) -> Option<Step<Action>> {
+    let mut edit = MetadataEdit::default().remember(&planner.memo);
+    if planner.memo.location.is_some() {
         edit = edit.add_finalizer(FINALIZER);
     }
-    edit.needed_on(&draft.object.metadata).map(|edit| Step::edit_metadata(edit, "so that a crash loses nothing"))
+    Step::edit_if_needed(edit, &planner.object.metadata, "so that a crash loses nothing")
 }
 
 /// Said with the first memo, if the object found by their tags an endpoint or a group that its status does not name.
-fn adoption(draft: &Draft) -> Option<Notice> {
-    let (world, status) = (draft.world, &draft.status);
-    if Memo::of(draft.object).home.is_some() || draft.memo.home.is_none() {
+fn adoption(planner: &Planner) -> Option<Notice> {
+    let Planner { seen, status, .. } = planner;
+    if Memo::of(planner.object).location.is_some() || planner.memo.location.is_none() {
         return None;
     }
-    let resource = match (world.endpoint.get(), world.group.get()) {
+    let resource = match (seen.endpoint.get(), seen.group.get()) {
         (Some(found), _) if found.id != status.vpc_endpoint_id => {
-            format!("{} ({})", endpoint::resource(draft), found.id)
+            format!("{} ({})", endpoint::resource(planner), found.id)
         }
         (None, Some(found)) if found.id != status.security_group_id => {
-            format!("{} ({})", group::resource(draft), found.id)
+            format!("{} ({})", group::resource(planner), found.id)
         }
         _ => return None,
     };
@@ -172,22 +170,24 @@ fn adoption(draft: &Draft) -> Option<Notice> {
 }
 
 /// The step that tags a group or an endpoint anew after a move from another namespace, and the tags.
-fn retagging(draft: &Draft, resource: String, present: &Tags) -> Option<(Step<Action>, Tags)> {
-    let naming = &draft.world.naming;
+fn retagging(planner: &Planner, resource: String, present: &Tags) -> Option<(Step<Action>, Tags)> {
+    let naming = &planner.seen.naming;
     let former = naming.other_namespace(present)?;
     let change = Change::new(format!("tags[{NAMESPACE_TAG}]"), Shown::of(former), Shown::of(&naming.namespace));
-    let step = draft::step(Verb::Update, resource, format!("it was taken over from the namespace {former}"));
+    let step = planner::step(Verb::Update, resource, format!("it was taken over from the namespace {former}"));
     Some((step.changing([change]), [(NAMESPACE_TAG.to_owned(), naming.namespace.clone())].into()))
 }
 
-fn part_with(object: &VpcEndpoint, services: &[String]) -> Plan<Action, Reason> {
-    let (namespace, owner_uid) = (object.namespace().unwrap_or_default(), object.uid().unwrap_or_default());
+fn remove_finalizer(object: &VpcEndpoint, purpose: &str) -> Option<Step<Action>> {
+    Step::edit_if_needed(MetadataEdit::default().remove_finalizer(FINALIZER), &object.metadata, purpose)
+}
+
+fn let_go(object: &VpcEndpoint, services: &[String]) -> Plan<Action, Reason> {
     let disown = |name: &String| {
-        let action =
-            Action::Disown { service: Address::namespaced::<Service>(&namespace, name), owner_uid: owner_uid.clone() };
+        let service = Address::namespaced::<Service>(&object.namespace().unwrap_or_default(), name);
+        let action = Action::Disown { service, owner_uid: object.uid().unwrap_or_default() };
         Step::new(Verb::Record, format!("Service {name}"), "it is to outlive this object").by(action)
     };
-    let release = MetadataEdit::default().remove_finalizer(FINALIZER).needed_on(&object.metadata);
-    let release = release.map(|edit| Step::edit_metadata(edit, "AWS is left as it is"));
+    let release = remove_finalizer(object, "AWS is left as it is");
     Plan { steps: services.iter().map(disown).chain(release).collect(), outcome: Outcome::Ready }
 }

@@ -1,11 +1,11 @@
 //! What stays when its field is left out of the spec. Taking it away would cut traffic, so that needs an empty
 //! value, such as `[]` or `""`. Each is named with the edit that removes it.
 
-use super::draft::Draft;
 use super::named_records;
+use super::planner::Planner;
 use crate::endpoint::memo::Association;
-use crate::endpoint::world::Dns;
-use crate::model::{Peer, RecordKey, Rule, Traffic, Vpc, ZoneId};
+use crate::endpoint::observation::Dns;
+use crate::model::{OtherEnd, RecordKey, Rule, Traffic, Vpc, ZoneId};
 
 /// Both fields are spelt out, because the Go operator's CRD refuses an empty hostname alone.
 const NO_RECORD: &str =
@@ -13,20 +13,21 @@ const NO_RECORD: &str =
 const NO_ADDITIONAL_ZONE: &str = r#"set spec.addtlHostedZoneName to """#;
 
 /// Whether a rule that the spec no longer asks for stays.
-pub fn keeps_rule(draft: &mut Draft, rule: &Rule, vpc: &Vpc) -> bool {
+pub fn keeps_rule(planner: &mut Planner, rule: &Rule, vpc: &Vpc) -> bool {
     let direction = rule.direction;
-    let Some(items) = draft.spec.rules(direction) else {
+    let Some(items) = planner.spec.rules(direction) else {
         let field = format!("spec.securityGroup.{direction}Rules");
-        draft.leave_alone(format!("the rule for {rule} stays, because {field} is omitted; set it to [] to revoke it"));
+        planner
+            .leave_alone(format!("the rule for {rule} stays, because {field} is omitted; set it to [] to revoke it"));
         return true;
     };
-    let mut with_default_peer = items.iter().filter(|item| item.cidr_ip.is_empty());
-    let is_kept = draft.spec.security_group.use_vpc_cidr.is_none()
-        && vpc.cidr.is_some_and(|cidr| rule.peer == Peer::Cidr(cidr))
-        && with_default_peer.any(|item| Traffic::new(&item.protocol, item.from_port, item.to_port) == rule.traffic);
+    let mut with_default_end = items.iter().filter(|item| item.cidr_ip.is_empty());
+    let is_kept = planner.spec.security_group.use_vpc_cidr.is_none()
+        && vpc.cidr.is_some_and(|cidr| rule.other_end == OtherEnd::Cidr(cidr))
+        && with_default_end.any(|item| Traffic::new(&item.protocol, item.from_port, item.to_port) == rule.traffic);
     if is_kept {
         let field = "spec.securityGroup.useVpcCidr";
-        draft.leave_alone(format!(
+        planner.leave_alone(format!(
             "the rule for {rule} stays, because {field} is omitted; set it to false to revoke it"
         ));
     }
@@ -34,48 +35,49 @@ pub fn keeps_rule(draft: &mut Draft, rule: &Rule, vpc: &Vpc) -> bool {
 }
 
 /// Takes the old records and zones that stay out of `dns`, and so leaves those that an edit has retired.
-pub fn keep_records_and_zones(draft: &mut Draft, dns: &mut Dns) {
-    let spec = draft.spec;
+pub fn keep_records_and_zones(planner: &mut Planner, dns: &mut Dns) {
+    let spec = planner.spec;
     let omits_additional = spec.addtl_hosted_zone_name.is_none() && !spec.declines_record();
-    let additional_record = named_records(&draft.status).nth(1).flatten();
-    let additional_zone = ZoneId::unless_empty(&draft.status.addtl_hosted_zone_id);
+    let [_, additional_record] = named_records(&planner.status);
+    let additional_zone = ZoneId::unless_empty(&planner.status.addtl_hosted_zone_id);
     let remedy = if spec.omits_record() { NO_RECORD } else { NO_ADDITIONAL_ZONE };
     let is_omitted =
         |key: &RecordKey| spec.omits_record() || omits_additional && additional_record.as_ref() == Some(key);
 
     for (key, set) in dns.old_records.iter().filter(|(key, _)| is_omitted(key)) {
-        if draft.points_here(key, set) {
-            draft.leave_alone(format!(
+        if planner.points_here(key, set) {
+            planner.leave_alone(format!(
                 "the record {} stays, although the spec omits it; to delete it, {remedy}",
                 key.name
             ));
-            draft.kept_records.insert(key.clone());
+            planner.kept_records.insert(key.clone());
         }
     }
-    dns.old_records.retain(|key, _| !draft.kept_records.contains(key));
+    dns.old_records.retain(|key, _| !planner.kept_records.contains(key));
 
-    let world = draft.world;
-    for zone in dns.old_zones.iter().map(|old| &old.zone).filter(|zone| world.naming.owns(zone)) {
+    let seen = planner.seen;
+    for zone in dns.old_zones.iter().map(|old| &old.zone).filter(|zone| seen.naming.owns(zone)) {
         let is_additional = omits_additional && additional_zone.as_ref() == Some(&zone.id);
-        if draft.kept_records.iter().any(|key| key.zone == zone.id) {
-            draft.kept_zones.insert(zone.id.clone());
+        if planner.kept_records.iter().any(|key| key.zone == zone.id) {
+            planner.kept_zones.insert(zone.id.clone());
         } else if is_additional || spec.omits_record() && spec.zone().is_none() {
-            draft.leave_alone(format!(
+            planner.leave_alone(format!(
                 "the zone {} stays, although the spec omits it; to delete it, {remedy}",
                 zone.name
             ));
-            draft.kept_zones.insert(zone.id.clone());
+            planner.kept_zones.insert(zone.id.clone());
         }
     }
-    dns.old_zones.retain(|old| !draft.kept_zones.contains(&old.zone.id));
+    dns.old_zones.retain(|old| !planner.kept_zones.contains(&old.zone.id));
 }
 
 /// Whether a VPC that the spec no longer lists stays in its zone. It goes when an edit retires the zone itself.
-pub fn keeps_association(draft: &mut Draft, dns: &Dns, association: &Association) -> bool {
-    let is_in_use = dns.sites.iter().filter_map(|site| site.zone.as_ref()).any(|zone| zone.id == association.zone);
-    let is_kept = draft.spec.private_zone().associated_vpcs.is_none() && (is_in_use || draft.spec.omits_record());
+pub fn keeps_association(planner: &mut Planner, dns: &Dns, association: &Association) -> bool {
+    let is_in_use =
+        dns.wanted_zones.iter().filter_map(|wanted| wanted.zone.as_ref()).any(|zone| zone.id == association.zone);
+    let is_kept = planner.spec.private_zone().associated_vpcs.is_none() && (is_in_use || planner.spec.omits_record());
     if is_kept {
-        draft.leave_alone(format!(
+        planner.leave_alone(format!(
             "{} stays in the zone {}, because spec.customDns.route53PrivateHostedZone.associatedVpcs is omitted; set \
              it to [] to take the VPC out",
             association.vpc.id, association.zone
@@ -85,12 +87,12 @@ pub fn keeps_association(draft: &mut Draft, dns: &Dns, association: &Association
 }
 
 /// Whether a Service that the spec no longer names stays.
-pub fn keeps_service(draft: &mut Draft, name: &str) -> bool {
-    let is_kept = draft.spec.omits_service();
+pub fn keeps_service(planner: &mut Planner, name: &str) -> bool {
+    let is_kept = planner.spec.omits_service();
     if is_kept {
         let own_field = r#"set spec.customDns.route53PrivateHostedZone.record.externalNameService.name to """#;
-        let remedy = if draft.spec.omits_record() { NO_RECORD } else { own_field };
-        draft.leave_alone(format!("the Service {name} stays, although the spec omits it; to delete it, {remedy}"));
+        let remedy = if planner.spec.omits_record() { NO_RECORD } else { own_field };
+        planner.leave_alone(format!("the Service {name} stays, although the spec omits it; to delete it, {remedy}"));
     }
     is_kept
 }

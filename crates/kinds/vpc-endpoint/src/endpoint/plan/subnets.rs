@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::Draft;
+use super::planner::Planner;
 use crate::endpoint::memo::SubnetChoice;
-use crate::endpoint::world::Subnets;
+use crate::endpoint::observation::Subnets;
 use crate::model::{Endpoint, Modification};
 
 /// Subnets in free zones come first, to keep the endpoint reachable. A zone takes only one, so there the old one must
 /// go first: that is done for one zone at a time.
-pub fn changes(draft: &mut Draft, endpoint: &Endpoint, Subnets { wanted, zones }: &Subnets) -> Vec<Modification> {
+pub fn changes(planner: &mut Planner, endpoint: &Endpoint, Subnets { wanted, zones }: &Subnets) -> Vec<Modification> {
     let mut unwanted: BTreeSet<_> = endpoint.subnets.difference(wanted).cloned().collect();
-    let (mut additions, mut swaps) = (BTreeSet::new(), Vec::new());
+    let mut additions = BTreeSet::new();
+    let mut swaps = Vec::new();
     for new in wanted.difference(&endpoint.subnets) {
         match unwanted.iter().find(|old| zones.get(*old) == zones.get(new)) {
             Some(old) => swaps.push((old.clone(), new.clone())),
@@ -19,13 +20,13 @@ pub fn changes(draft: &mut Draft, endpoint: &Endpoint, Subnets { wanted, zones }
         }
     }
     let mut changes = Vec::from_iter((!additions.is_empty()).then_some(Modification::AddSubnets(additions)));
-    if unwanted.is_empty() || !is_choice_edited(draft) {
-        draft.memo.subnet_choice = Some(SubnetChoice::of(&draft.spec.vpc));
+    if unwanted.is_empty() || !is_choice_edited(planner) {
+        planner.memo.subnet_choice = Some(SubnetChoice::of(&planner.spec.vpc));
         for id in unwanted {
-            draft.leave_alone(format!(
+            planner.leave_alone(format!(
                 "the subnet {id} stays attached, although the spec does not choose it; to detach it, edit \
                  spec.vpc.{}, or detach it in AWS",
-                if draft.spec.discovers_subnets() { "subnetTags" } else { "subnetIds" }
+                if planner.spec.discovers_subnets() { "subnetTags" } else { "subnetIds" }
             ));
         }
         return changes;
@@ -42,16 +43,16 @@ pub fn changes(draft: &mut Draft, endpoint: &Endpoint, Subnets { wanted, zones }
 
 /// Whether a field that chooses the subnets has been given a new value. One that was left out has not, and neither an
 /// adoption nor a subnet's lost tag is an edit.
-fn is_choice_edited(draft: &Draft) -> bool {
-    let now = SubnetChoice::of(&draft.spec.vpc);
-    let before = match &draft.memo.subnet_choice {
+fn is_choice_edited(planner: &Planner) -> bool {
+    let now = SubnetChoice::of(&planner.spec.vpc);
+    let before = match &planner.memo.subnet_choice {
         Some(before) => before.clone(),
-        None if draft.world.inherited => return false,
+        None if planner.seen.inherited => return false,
         // `kubectl replace` drops the memo with the very edit that it makes.
         None => SubnetChoice { discover: now.discover, ..SubnetChoice::default() },
     };
     let is_switched = now.discover.is_some() && now.discover != before.discover;
-    if draft.spec.discovers_subnets() {
+    if planner.spec.discovers_subnets() {
         is_switched || !now.tags.is_empty() && now.tags != before.tags
     } else {
         is_switched || !now.ids.is_empty() && now.ids != before.ids

@@ -1,7 +1,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::*;
-use crate::endpoint::world::{OldZone, Successor};
+use crate::endpoint::observation::{OldZone, Successor};
 use crate::problem::{Problem, Reason};
 
 const DELETE_RECORD: &str = "delete record db.zone";
@@ -10,9 +10,9 @@ const DELETE_ZONE: &str = "delete hosted zone zone (Z1)";
 pub fn deleting() -> Case {
     let mut case = Case::settled();
     case.subject.phase = Phase::Deleting;
-    let site = case.dns().sites.remove(0);
-    case.dns().old_records.insert(site.key().unwrap(), cname(TARGET));
-    let old = OldZone { zone: site.zone.unwrap(), occupants: site.sets, is_base_domain: false, other_user: None };
+    let wanted = case.dns().wanted_zones.remove(0);
+    case.dns().old_records.insert(wanted.key().unwrap(), cname(TARGET));
+    let old = OldZone { zone: wanted.zone.unwrap(), occupants: wanted.sets, is_base_domain: false, other_user: None };
     case.dns().old_zones.push(old);
     case
 }
@@ -28,9 +28,9 @@ fn the_order_is_record_zone_endpoint_group_and_finalizer() {
     assert_eq!(case.steps(), [[DELETE_RECORD, DELETE_ZONE], rest].concat());
     (*case.dns(), case.endpoint().state) = (Dns::default(), "deleting".to_owned());
     assert_eq!((case.first_action(), lets_go(&case)), (None, false));
-    case.world.endpoint = Presence::Deleted;
+    case.seen.endpoint = Presence::Deleted;
     assert_eq!((case.steps(), lets_go(&case)), (vec!["delete security group c-db-sg (sg-1)".to_owned()], false));
-    case.world.group = Presence::Deleted;
+    case.seen.group = Presence::Deleted;
     assert!(lets_go(&case));
 }
 
@@ -53,7 +53,7 @@ fn a_zone_stays_unless_every_condition_holds() {
 #[test]
 fn a_zone_that_was_never_tagged_is_known_by_its_caller_reference() {
     let mut case = deleting();
-    let reference = case.world.naming.caller_reference(&DnsName::new("zone"), "");
+    let reference = case.seen.naming.caller_reference(&DnsName::new("zone"), "");
     let zone = &mut case.dns().old_zones[0].zone;
     (zone.tags, zone.caller_reference) = (Default::default(), reference);
     assert_eq!(case.steps()[1], DELETE_ZONE);
@@ -62,14 +62,14 @@ fn a_zone_that_was_never_tagged_is_known_by_its_caller_reference() {
 #[test]
 fn what_another_object_shares_stays_with_it() {
     let mut case = deleting();
-    case.world.endpoint = Presence::Foreign(other_object("other", "db"));
+    case.seen.endpoint = Presence::Foreign(other_object("other", "db"));
     assert_eq!((case.steps(), lets_go(&case)), (vec![], true));
 }
 
 #[test]
 fn an_heir_gets_the_endpoint_and_the_group_but_no_record_that_it_does_not_want() {
     let mut case = deleting();
-    case.world.heir = Some(other_object("other", "db"));
+    case.seen.heir = Some(other_object("other", "db"));
     assert_eq!(case.steps(), [DELETE_RECORD, DELETE_ZONE]);
     *case.dns() = Dns::default();
     assert!(lets_go(&case) && case.notes()[0].ends_with("is kept, because VpcEndpoint other/db names it too"));
@@ -105,6 +105,6 @@ fn a_group_that_a_lost_reply_may_have_made_is_waited_for() {
 fn the_endpoint_waits_while_its_record_cannot_be_deleted() {
     let mut case = deleting();
     let refusal = (case.first_action().unwrap(), Problem::retry(Reason::AwsError, "refused"));
-    case.world.setbacks.push(refusal);
+    case.seen.refusals.push(refusal);
     assert_eq!((case.first_action(), case.outcome()), (None, "Retry AWSError".to_owned()));
 }

@@ -13,7 +13,7 @@ fn token(case: &Case) -> Option<String> {
 fn creating() -> (Case, Endpoint) {
     let mut case = Case::settled();
     let endpoint = case.endpoint().clone();
-    (case.world.endpoint, case.status().vpc_endpoint_id) = (Presence::Unseen, String::new());
+    (case.seen.endpoint, case.status().vpc_endpoint_id) = (Presence::Unseen, String::new());
     case.store_memo();
     (case, endpoint)
 }
@@ -42,7 +42,7 @@ fn changes_come_in_an_order_that_keeps_it_guarded_and_reachable() {
     let mut case = Case::settled();
     case.endpoint().groups = ids(["sg-default"]);
     case.edit(json!({"vpc": {"subnetIds": ["a2", "b1"]}}));
-    case.world.subnets.as_mut().unwrap().wanted = ids(["a2", "b1"]);
+    case.seen.subnets.as_mut().unwrap().wanted = ids(["a2", "b1"]);
     let expected = [
         Modification::AddGroup("sg-1".to_owned()),
         Modification::RemoveGroups(ids(["sg-default"])),
@@ -52,7 +52,7 @@ fn changes_come_in_an_order_that_keeps_it_guarded_and_reachable() {
     ];
     for modification in expected {
         let action = EndpointAction::Modify { id: "vpce-1".to_owned(), modification: modification.clone() };
-        assert_eq!(case.first_action(), Some(action.into()));
+        assert_eq!(case.first_action(), Some(Action::Endpoint(action)));
         modification.apply_to(case.endpoint());
     }
     assert_eq!(case.steps(), NONE);
@@ -63,7 +63,7 @@ fn subnets_are_swapped_in_one_zone_at_a_time() {
     let mut case = Case::settled();
     case.endpoint().subnets = ids(["a1", "b1"]);
     case.edit(json!({"vpc": {"subnetIds": ["a2", "b2"]}}));
-    case.world.subnets.as_mut().unwrap().wanted = ids(["a2", "b2"]);
+    case.seen.subnets.as_mut().unwrap().wanted = ids(["a2", "b2"]);
     while let Some(Action::Endpoint(EndpointAction::Modify { modification, .. })) = case.first_action() {
         case.store_memo();
         modification.apply_to(case.endpoint());
@@ -93,7 +93,7 @@ fn the_wait_before_a_replacement_doubles_with_each_rejection() {
         case.wait(seconds - 1);
         assert_eq!(case.first_action(), None);
         case.wait(1);
-        assert_eq!(case.first_action(), Some(EndpointAction::Delete { id: id.to_owned() }.into()));
+        assert_eq!(case.first_action(), Some(Action::Endpoint(EndpointAction::Delete { id: id.to_owned() })));
     }
 }
 
@@ -109,11 +109,11 @@ fn a_create_is_repeated_under_its_token_until_an_id_is_stored() {
 fn a_new_endpoint_that_a_read_misses_is_waited_for_even_after_one_has_shown_it() {
     let (mut case, endpoint) = creating();
     let first = token(&case);
-    case.world.endpoint = Presence::Seen(Endpoint { state: "pending".to_owned(), ..endpoint });
+    case.seen.endpoint = Presence::Seen(Endpoint { state: "pending".to_owned(), ..endpoint });
     case.store_memo();
     *case.status() = case.reported();
 
-    case.world.endpoint = Presence::Unseen;
+    case.seen.endpoint = Presence::Unseen;
     case.wait(119);
     assert_eq!((token(&case), case.reported().status), (None, "pending".to_owned()));
     case.wait(60);
@@ -124,9 +124,9 @@ fn a_new_endpoint_that_a_read_misses_is_waited_for_even_after_one_has_shown_it()
 fn a_spent_token_is_replaced_only_once_a_search_would_show_what_it_made() {
     let (mut case, _) = creating();
     let first = token(&case);
-    case.world.token_spent = true;
+    case.seen.token_spent = true;
     case.store_memo();
-    case.world.token_spent = false;
+    case.seen.token_spent = false;
     assert_eq!(token(&case), None);
     case.wait(180);
     assert!(token(&case).is_some() && token(&case) != first);
@@ -135,12 +135,12 @@ fn a_spent_token_is_replaced_only_once_a_search_would_show_what_it_made() {
 #[test]
 fn an_object_is_ready_only_once_its_memo_needs_no_further_write() {
     let (mut case, endpoint) = creating();
-    case.world.endpoint = Presence::Created(endpoint.clone());
+    case.seen.endpoint = Presence::Created(endpoint.clone());
     case.store_memo();
     assert_eq!((case.steps(), case.outcome()), (vec![], "Waiting Pending".to_owned()));
     assert!(case.memo().new_endpoint.is_some(), "a read may still miss the endpoint");
 
-    case.world.endpoint = Presence::Seen(endpoint);
+    case.seen.endpoint = Presence::Seen(endpoint);
     case.store_memo();
     assert_eq!((case.memo().new_endpoint, case.bookkeeping(), case.outcome()), (None, json!({}), "Ready".to_owned()));
 }

@@ -7,8 +7,8 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::endpoint::observation::OldZone;
 use crate::endpoint::plan::{named_records, wanted_associations};
-use crate::endpoint::world::OldZone;
 use crate::model::{RecordKey, ZoneVpc};
 
 const ZONE: &str = "/customDns/route53PrivateHostedZone";
@@ -59,7 +59,7 @@ fn omit(spec: &mut Value, path: &str) {
 }
 
 fn zones(naming: &Naming) -> [Zone; 2] {
-    let first = site(naming).zone.unwrap();
+    let first = wanted(naming).zone.unwrap();
     let second = Zone { id: ZoneId::new("Z2"), name: DnsName::new("second"), ..first.clone() };
     [Zone { vpcs: [ZoneVpc { id: "vpc-2".to_owned(), region: "r-1".to_owned() }].into(), ..first }, second]
 }
@@ -68,12 +68,12 @@ impl Case {
     /// An object that has all that [`full_spec`] asks for.
     fn with_everything(private_dns: bool) -> Self {
         let mut case = Self::settled();
-        let model = case.world.rules[0].clone();
+        let model = case.seen.rules[0].clone();
         for (direction, port) in [(Direction::Ingress, 2), (Direction::Egress, 3)] {
             let rule = Rule { direction, traffic: Traffic::new("tcp", port, port), ..model.rule.clone() };
-            case.world.rules.push(StoredRule { rule, ..model.clone() });
+            case.seen.rules.push(StoredRule { rule, ..model.clone() });
         }
-        case.world.node_groups = Ok(NodeGroups { of_openshift: ids(["sg-nodes"]), others: ids([]) });
+        case.seen.node_groups = Ok(NodeGroups { of_openshift: ids(["sg-nodes"]), others: ids([]) });
         case.endpoint().subnets = ids(["a1", "b1"]);
         let service = json!({
             "metadata": {"name": "db", "ownerReferences": [
@@ -81,9 +81,9 @@ impl Case {
             ]},
             "spec": {"type": "ExternalName", "externalName": "db.zone"},
         });
-        case.world.services.insert("db".to_owned(), serde_json::from_value::<Service>(service).unwrap());
+        case.seen.services.insert("db".to_owned(), serde_json::from_value::<Service>(service).unwrap());
         assert!(case.pass(&full_spec(false)));
-        let associations = wanted_associations(&case.subject.object.spec, case.world.dns().unwrap());
+        let associations = wanted_associations(&case.subject.object.spec, case.seen.dns().unwrap());
         case.write_memo(Memo { associations, ..case.memo() });
         case.endpoint().private_dns = private_dns;
         assert!(case.pass(&full_spec(private_dns)));
@@ -101,12 +101,13 @@ impl Case {
         let (spec, memo) = (self.subject.object.spec.clone(), self.memo());
         // Only the tags find the subnets that are attached.
         let finds_attached = spec.discovers_subnets() && spec.vpc.subnet_tags.iter().any(|tag| tag.value == "db");
-        self.world.subnets.as_mut().unwrap().wanted = if finds_attached { ids(["a1", "b1"]) } else { ids(["a2"]) };
+        self.seen.subnets.as_mut().unwrap().wanted = if finds_attached { ids(["a1", "b1"]) } else { ids(["a2"]) };
 
         let mut dns = Dns::default();
         let is_named = [!spec.private_zone().domain_name.is_empty(), spec.additional_zone().is_some()];
-        let in_status: Vec<_> = named_records(self.subject.object.status.as_ref().unwrap()).flatten().collect();
-        for (zone, is_named) in zones(&self.world.naming).into_iter().zip(is_named) {
+        let in_status: Vec<_> =
+            named_records(self.subject.object.status.as_ref().unwrap()).into_iter().flatten().collect();
+        for (zone, is_named) in zones(&self.seen.naming).into_iter().zip(is_named) {
             let key = RecordKey { zone: zone.id.clone(), name: DnsName::new("db").within(&zone.name) };
             let set = RecordSet::cname(&key.name, &DnsName::new(TARGET));
             let record = spec.hostname().map(|hostname| hostname.within(&zone.name));
@@ -116,19 +117,19 @@ impl Case {
             }
             if is_named {
                 let sets = if is_wanted { vec![set] } else { Vec::new() };
-                dns.sites.push(Site {
+                dns.wanted_zones.push(WantedZone {
                     zone_name: zone.name.clone(),
                     zone: Some(zone),
                     record,
                     sets,
-                    ..site(&self.world.naming)
+                    ..wanted(&self.seen.naming)
                 });
             } else if memo.zones.contains(&zone.name) {
                 dns.old_zones.push(OldZone { zone, occupants: vec![set], is_base_domain: false, other_user: None });
             }
         }
-        self.world.dns = (!spec.wants_private_dns()).then_some(Ok(dns));
-        // The additional zone alone stands for the cluster's zone too, which this world lacks.
+        self.seen.dns = (!spec.wants_private_dns()).then_some(Ok(dns));
+        // The additional zone alone stands for the cluster's zone too, which this observation lacks.
         let has_only_additional_zone = is_named == [false, true];
         crate::endpoint::check::check(&self.subject.object).is_empty() && !has_only_additional_zone
     }
@@ -146,7 +147,7 @@ impl Case {
     /// What the steps, foreseen ones included, would take away. Fails if one of those is not marked.
     fn losses(&self) -> BTreeSet<Asset> {
         let mut losses = BTreeSet::new();
-        for intent in plan_in(&self.subject, &self.world).steps.into_iter().map(|step| step.intent) {
+        for intent in plan_in(&self.subject, &self.seen).steps.into_iter().map(|step| step.intent) {
             let removes = |path: &str| {
                 let mut changes = intent.changes.iter().filter(|change| change.path.ends_with(path));
                 changes.any(|change| matches!(json!(change.to)["value"], Value::Null | Value::Bool(false)))
@@ -207,7 +208,7 @@ fn what_an_omission_leaves_is_named_and_goes_with_an_explicit_value() {
 #[test]
 fn a_subnet_that_loses_its_tag_stays() {
     let mut case = Case::with_everything(false);
-    case.world.subnets.as_mut().unwrap().wanted = ids(["a1"]);
+    case.seen.subnets.as_mut().unwrap().wanted = ids(["a1"]);
     assert!(case.steps().is_empty() && case.notes()[0].starts_with("the subnet b1 stays attached"));
 }
 
@@ -244,8 +245,8 @@ proptest! {
         omitted.iter().for_each(|path| omit(&mut spec, path));
         case.endpoint().groups.insert("sg-by-hand".to_owned());
         case.write_memo(Memo::default());
-        (*case.status(), case.world.inherited) = (VpcEndpointStatus::default(), true);
-        case.world.services.clear();
+        (*case.status(), case.seen.inherited) = (VpcEndpointStatus::default(), true);
+        case.seen.services.clear();
         if case.take_spec(&spec) {
             prop_assert!(case.notes().iter().any(|note| note.ends_with("(vpce-1) exists already, and this object adopts it")));
             for _ in 0..2 {

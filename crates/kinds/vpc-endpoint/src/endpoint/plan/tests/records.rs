@@ -6,9 +6,9 @@ use crate::problem::{Problem, Reason};
 #[test]
 fn a_record_is_compared_as_a_dns_name_and_by_its_ttl() {
     let mut case = Case::settled();
-    case.site().sets[0].values = vec!["VPCE-1-abc.Example.".to_owned()];
+    case.wanted().sets[0].values = vec!["VPCE-1-abc.Example.".to_owned()];
     assert_eq!(case.steps(), NONE);
-    case.site().sets[0].ttl = Some(60);
+    case.wanted().sets[0].ttl = Some(60);
     assert_eq!(case.steps(), ["it did not match the endpoint"]);
 }
 
@@ -16,7 +16,7 @@ fn a_record_is_compared_as_a_dns_name_and_by_its_ttl() {
 fn a_record_of_another_type_or_with_a_routing_policy_is_never_overwritten() {
     for set in [RecordSet { type_: "A".to_owned(), ..cname("10.0.0.1") }, RecordSet { routed: true, ..cname(TARGET) }] {
         let mut case = Case::settled();
-        case.site().sets = vec![set];
+        case.wanted().sets = vec![set];
         assert_eq!((case.steps(), case.outcome()), (vec![], "Retry Conflict".to_owned()));
     }
 }
@@ -24,7 +24,7 @@ fn a_record_of_another_type_or_with_a_routing_policy_is_never_overwritten() {
 #[test]
 fn a_strangers_record_never_gets_into_status() {
     let mut case = Case::settled();
-    (case.site().sets, case.status().resource_record_set) = (vec![cname("theirs.example")], String::new());
+    (case.wanted().sets, case.status().resource_record_set) = (vec![cname("theirs.example")], String::new());
     assert_eq!((case.steps(), case.reported().resource_record_set), (vec![], String::new()));
 }
 
@@ -38,19 +38,19 @@ fn the_go_operators_spelling_of_a_zone_that_was_given_by_id_stays() {
 #[test]
 fn a_record_waits_for_the_endpoint_to_have_a_name() {
     let mut case = Case::settled();
-    (case.site().sets, case.endpoint().regional_name) = (Vec::new(), None);
+    (case.wanted().sets, case.endpoint().regional_name) = (Vec::new(), None);
     assert_eq!(case.steps(), ["[create record db.zone]"]);
 }
 
 #[test]
 fn the_old_record_stays_until_the_new_one_is_written() {
     let mut case = Case::settled();
-    let old = case.site().key().unwrap();
+    let old = case.wanted().key().unwrap();
     case.dns().old_records.insert(old, cname(TARGET));
-    (case.site().record, case.site().sets) = (Some(DnsName::new("new.zone")), Vec::new());
+    (case.wanted().record, case.wanted().sets) = (Some(DnsName::new("new.zone")), Vec::new());
     assert_eq!(case.steps(), ["create record new.zone", "[delete record db.zone]"]);
     assert_eq!(case.reported().resource_record_set, "db.zone");
-    case.site().sets = vec![cname(TARGET)];
+    case.wanted().sets = vec![cname(TARGET)];
     assert_eq!(
         (case.steps(), case.reported().resource_record_set),
         (vec!["delete record db.zone".into()], "new.zone".into())
@@ -85,5 +85,5 @@ fn a_vpc_stays_in_the_zone_if_it_is_the_endpoints_own_or_not_confirmed_as_this_o
     case.dns().unconfirmed.insert(association("vpc-2"), Problem::stuck(Reason::InvalidCredentials, ""));
     case.store_memo();
     assert_eq!((case.steps(), case.outcome(), case.memo().associations.len()), (vec![], "Ready".into(), 0));
-    assert_eq!(report_on(&case.subject, &case.world).notices[0].reason, "AssociationKept");
+    assert_eq!(report_on(&case.subject, &case.seen).notices[0].reason, "AssociationKept");
 }

@@ -14,7 +14,7 @@ fn the_old_rule_stays_if_the_new_one_is_refused() {
     let mut case = Case::settled();
     case.edit(on_port(2));
     assert_eq!(case.steps(), ["allow tcp 2 from 10.0.0.0/16", "no longer allow tcp 1 from 10.0.0.0/16"]);
-    case.world.setbacks.push((case.first_action().unwrap(), Problem::retry(Reason::AwsError, "")));
+    case.seen.refusals.push((case.first_action().unwrap(), Problem::retry(Reason::AwsError, "")));
     assert_eq!((case.first_action(), case.outcome()), (None, "Retry AWSError".to_owned()));
 }
 
@@ -22,8 +22,8 @@ fn the_old_rule_stays_if_the_new_one_is_refused() {
 fn after_a_takeover_only_the_rules_that_the_go_operator_would_add_are_added() {
     let mut case = Case::settled();
     case.edit(json!({"securityGroup": {"useVpcCidr": false}}));
-    case.world.node_groups = Ok(NodeGroups { of_openshift: ids(["sg-worker"]), others: ids(["sg-eks"]) });
-    case.world.inherited = true;
+    case.seen.node_groups = Ok(NodeGroups { of_openshift: ids(["sg-worker"]), others: ids(["sg-eks"]) });
+    case.seen.inherited = true;
     assert_eq!(case.steps(), ["allow tcp 1 from sg-worker"]);
 }
 
@@ -43,23 +43,23 @@ proptest! {
         edits in prop::collection::vec([prop::collection::vec(rule_spec(), 0..4), prop::collection::vec(rule_spec(), 0..3)], 1..5),
     ) {
         let mut case = Case::settled();
-        case.world.rules[0].tags.clear();
-        let untagged = case.world.rules[0].clone();
+        case.seen.rules[0].tags.clear();
+        let untagged = case.seen.rules[0].clone();
         for [ingress, egress] in edits.into_iter().chain([[Vec::new(), Vec::new()]]) {
             case.edit(json!({"securityGroup": {"ingressRules": ingress, "egressRules": egress}}));
             for _ in 0..case.steps().len() {
                 match case.first_action() {
                     Some(Action::Group(GroupAction::Authorize { id, rules, tags, .. })) => {
-                        prop_assert!(case.world.rules.iter().all(|stored| !rules.contains(&stored.rule)));
+                        prop_assert!(case.seen.rules.iter().all(|stored| !rules.contains(&stored.rule)));
                         let stored = |rule| StoredRule { id: String::new(), group: id.clone(), rule, tags: tags.clone() };
-                        case.world.rules.extend(rules.into_iter().map(stored));
+                        case.seen.rules.extend(rules.into_iter().map(stored));
                     }
-                    Some(Action::Group(GroupAction::Revoke(old))) => case.world.rules.retain(|stored| *stored != old),
+                    Some(Action::Group(GroupAction::Revoke(old))) => case.seen.rules.retain(|stored| *stored != old),
                     other => prop_assert!(false, "{other:?}"),
                 }
             }
             prop_assert_eq!(case.outcome(), "Ready");
         }
-        prop_assert_eq!(case.world.rules, [untagged]);
+        prop_assert_eq!(case.seen.rules, [untagged]);
     }
 }

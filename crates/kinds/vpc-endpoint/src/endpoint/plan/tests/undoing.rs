@@ -6,13 +6,13 @@ use crate::endpoint::memo::Association;
 use crate::model::ZoneVpc;
 
 fn created_keys(case: &Case) -> Vec<String> {
-    let steps = plan_in(&case.subject, &case.world).steps.into_iter();
+    let steps = plan_in(&case.subject, &case.seen).steps.into_iter();
     steps.filter(|step| step.intent.verb == Verb::Create).map(|step| step.intent.key).collect()
 }
 
 /// The steps that can be taken now and have one of these keys.
 fn undone(case: &Case, keys: &[String]) -> Vec<String> {
-    let steps = plan_in(&case.subject, &case.world).steps.into_iter();
+    let steps = plan_in(&case.subject, &case.seen).steps.into_iter();
     let takeable = steps.filter(|step| matches!(step.effect, Effect::Act(_)) && keys.contains(&step.intent.key));
     takeable.map(|step| step.intent.to_string()).collect()
 }
@@ -37,7 +37,7 @@ fn an_adoption_creates_nothing() {
     let mut case = Case::settled();
     let object = &mut case.subject.object;
     (object.status, object.metadata.finalizers, object.metadata.annotations) = (None, None, None);
-    case.site().zone.as_mut().unwrap().tags.remove("red-hat-managed");
+    case.wanted().zone.as_mut().unwrap().tags.remove("red-hat-managed");
     assert_eq!((case.steps(), created_keys(&case)), (vec!["it lacked tags".to_owned()], vec![]));
 }
 

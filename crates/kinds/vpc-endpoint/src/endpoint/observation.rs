@@ -4,35 +4,36 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hawser_engine::Address;
+use hawser_engine::{Address, Applied};
 use k8s_openapi::api::core::v1::Service;
 
-use super::memo::{Association, Home};
+use super::memo::{Association, Location};
 use super::naming::Naming;
 use super::plan::Action;
-use crate::aws::Session;
+use crate::aws::AwsClient;
 use crate::model::{DnsName, Endpoint, Group, RecordKey, RecordSet, StoredRule, Vpc, Zone, ZoneId, ZoneVpc};
-use crate::problem::Problem;
+use crate::problem::{Problem, Result};
 
 pub enum Observed {
     Paused,
     /// Nothing was read, since nothing may be done.
     Refused(Problem),
     /// The object may go, and leaves AWS as it is. These Services still name it as their owner and are to stay.
-    Parting(Vec<String>),
-    Seen(Box<World>, Sessions),
+    LettingGo(Vec<String>),
+    Seen(Box<Observation>, Clients),
 }
 
-pub struct Sessions {
-    pub own: Arc<Session>,
+/// The clients with which the pass writes.
+pub struct Clients {
+    pub own: Arc<AwsClient>,
     /// Of the owners of the VPCs that are yet to be associated.
-    pub vpc_owners: BTreeMap<ZoneVpc, Arc<Session>>,
+    pub vpc_owners: BTreeMap<ZoneVpc, Arc<AwsClient>>,
 }
 
-/// A read that only one part depends on holds its own failure, so that the other parts go on.
+/// What was read for one object. A read that only one part needs holds its own failure, so the other parts go on.
 #[derive(Clone, Debug)]
-pub struct World {
-    pub home: Home,
+pub struct Observation {
+    pub location: Location,
     pub naming: Naming,
     pub read_lag: Duration,
     /// The spec is as the Go operator left it, so what only hawser would do waits.
@@ -40,11 +41,11 @@ pub struct World {
     /// What waits for that reason.
     pub deferred: Vec<String>,
     /// What the spec asks for that the existing resources cannot become.
-    pub misfit: Option<String>,
+    pub immutable_change: Option<String>,
     pub service_name: Option<String>,
-    pub vpc: Result<Vpc, Problem>,
-    pub subnets: Result<Subnets, Problem>,
-    pub node_groups: Result<NodeGroups, Problem>,
+    pub vpc: Result<Vpc>,
+    pub subnets: Result<Subnets>,
+    pub node_groups: Result<NodeGroups>,
     pub group: Presence<Group>,
     pub rules: Vec<StoredRule>,
     pub endpoint: Presence<Endpoint>,
@@ -53,11 +54,11 @@ pub struct World {
     /// AWS would not take the client token in this pass.
     pub token_spent: bool,
     /// `None` while private DNS takes the place of the spec's own DNS name.
-    pub dns: Option<Result<Dns, Problem>>,
+    pub dns: Option<Result<Dns>>,
     /// The wanted Service and earlier ones, as far as they exist. A deletion reads them only for a successor.
     pub services: BTreeMap<String, Service>,
     /// The writes of this pass that were refused.
-    pub setbacks: Vec<(Action, Problem)>,
+    pub refusals: Vec<(Action, Problem)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +108,7 @@ pub struct NodeGroups {
 #[derive(Clone, Debug, Default)]
 pub struct Dns {
     /// The spec's zone, and then v1alpha1's additional one.
-    pub sites: Vec<Site>,
+    pub wanted_zones: Vec<WantedZone>,
     /// What is there now under names that the object used before.
     pub old_records: BTreeMap<RecordKey, RecordSet>,
     /// Zones that the object asked for by name before.
@@ -129,13 +130,13 @@ pub struct Dns {
 
 impl Dns {
     pub fn zone_mut(&mut self, id: &ZoneId) -> Option<&mut Zone> {
-        self.sites.iter_mut().filter_map(|site| site.zone.as_mut()).find(|zone| zone.id == *id)
+        self.wanted_zones.iter_mut().filter_map(|wanted| wanted.zone.as_mut()).find(|zone| zone.id == *id)
     }
 }
 
 /// A zone, and the record that is wanted in it.
-#[derive(Clone, Debug)]
-pub struct Site {
+#[derive(Clone, Debug, Default)]
+pub struct WantedZone {
     pub zone_name: DnsName,
     /// Only such a zone is created, tagged or deleted.
     pub by_name: bool,
@@ -151,7 +152,7 @@ pub struct Site {
     pub rival: Option<Address>,
 }
 
-impl Site {
+impl WantedZone {
     pub fn key(&self) -> Option<RecordKey> {
         Some(RecordKey { zone: self.zone.as_ref()?.id.clone(), name: self.record.clone()? })
     }
@@ -176,7 +177,13 @@ pub struct Successor {
     pub service: Option<String>,
 }
 
-impl World {
+impl Observation {
+    /// Notes that a write was refused. It may still have taken effect: the SDK repeats a call whose reply is lost.
+    pub fn refuse(&mut self, action: Action, problem: Problem) -> Applied {
+        self.refusals.push((action, problem));
+        Applied::Unconfirmed
+    }
+
     pub fn dns(&self) -> Option<&Dns> {
         self.dns.as_ref()?.as_ref().ok()
     }

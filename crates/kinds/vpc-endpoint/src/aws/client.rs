@@ -32,11 +32,11 @@ const ROUTE53_RETRIES: u32 = 3;
 const ROUTE53_BACKOFF: Backoff = Backoff { first: Duration::from_millis(100), longest: Duration::from_secs(1) };
 /// Route 53's own limit on CreateHostedZone, which is lower than that on all calls.
 const NEW_ZONES: Quota = Quota::per_second(NonZeroU32::new(2).unwrap()).allow_burst(NonZeroU32::new(40).unwrap());
-/// Longer than the period of checks, so only the sessions of rotated keys and deleted objects go.
+/// Longer than the period of checks, so only the clients of rotated keys and deleted objects go.
 const IDLE_LIMIT: Duration = Duration::from_hours(2);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum CredentialSource {
     /// The SDK's default chain.
     Operator,
     Keys {
@@ -47,15 +47,15 @@ pub enum Source {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Identity {
-    pub source: Source,
+    pub source: CredentialSource,
     /// Assumed one on top of the other.
     pub roles: Vec<String>,
     pub region: String,
 }
 
-type Slot = Arc<OnceCell<Arc<Session>>>;
+type Slot = Arc<OnceCell<Arc<AwsClient>>>;
 
-pub struct Sessions {
+pub struct ClientCache {
     slots: CredentialCache<Identity, Slot>,
     paces: Mutex<HashMap<String, Arc<Pace>>>,
     opened: AtomicU64,
@@ -63,7 +63,7 @@ pub struct Sessions {
     calls: CloudCalls,
 }
 
-/// Route 53 limits an account as a whole, whoever calls.
+/// Spaces out one account's Route 53 calls. Route 53 limits an account as a whole, whoever calls.
 pub(super) struct Pace {
     turns: tokio::sync::Mutex<Interval>,
     /// Held across a change of records, since a zone takes one at a time.
@@ -71,8 +71,8 @@ pub(super) struct Pace {
     pub new_zones: DefaultDirectRateLimiter,
 }
 
-pub struct Session {
-    /// Tells this session from every other, for reads that are shared.
+pub struct AwsClient {
+    /// Tells this client from every other, for reads that are shared.
     pub serial: u64,
     pub account: String,
     pub region: String,
@@ -82,31 +82,31 @@ pub struct Session {
     calls: CloudCalls,
 }
 
-impl Sessions {
+impl ClientCache {
     pub fn new(route53_period: Duration, calls: CloudCalls) -> Self {
         let slots = CredentialCache::new(IDLE_LIMIT);
         Self { slots, paces: Mutex::default(), opened: AtomicU64::new(0), route53_period, calls }
     }
 
-    /// All objects with the same identity share one session, and so its cached role credentials.
-    pub async fn get(&self, identity: Identity) -> Result<Arc<Session>> {
+    /// All objects with the same identity share one client, and so its cached role credentials.
+    pub async fn get(&self, identity: Identity) -> Result<Arc<AwsClient>> {
         let slot = self.slots.get_or_build(identity.clone(), Slot::default);
         slot.get_or_try_init(|| Box::pin(self.open(identity))).await.cloned()
     }
 
-    async fn open(&self, identity: Identity) -> Result<Arc<Session>> {
+    async fn open(&self, identity: Identity) -> Result<Arc<AwsClient>> {
         let config = configure(&identity).await;
         let caller = aws_sdk_sts::Client::new(&config).get_caller_identity().send();
         let account = counted(&self.calls, "GetCallerIdentity", caller).await?.account;
         let account = account.ok_or(AwsError::incomplete("GetCallerIdentity"))?;
-        Ok(self.session(&config, account, identity.region))
+        Ok(self.client(&config, account, identity.region))
     }
 
-    pub(super) fn session(&self, config: &SdkConfig, account: String, region: String) -> Arc<Session> {
+    pub(super) fn client(&self, config: &SdkConfig, account: String, region: String) -> Arc<AwsClient> {
         let pace = self.paces.lock().entry(account.clone()).or_insert_with(|| Pace::new(self.route53_period)).clone();
         // The SDK's own retries would not keep the pace.
         let route53 = aws_sdk_route53::config::Builder::from(config).retry_config(RetryConfig::disabled());
-        Arc::new(Session {
+        Arc::new(AwsClient {
             serial: self.opened.fetch_add(1, Ordering::Relaxed),
             account,
             region,
@@ -124,7 +124,7 @@ async fn configure(identity: &Identity) -> SdkConfig {
         .http_client(checked_client())
         .identity_cache(IdentityCache::lazy().load_timeout(REPLY_TIME).build())
         .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(REPLY_TIME).build());
-    if let Source::Keys { id, secret } = &identity.source {
+    if let CredentialSource::Keys { id, secret } = &identity.source {
         loader = loader.credentials_provider(Credentials::new(id, secret, None, None, "Secret"));
     }
     let mut config = loader.load().await;
@@ -156,13 +156,14 @@ impl<T, E: ProvideErrorMetadata + Error + 'static, F: Future<Output = Result<T, 
     type Refusal = E;
 }
 
-/// The SDK's futures are large, so they are kept off the caller's.
+/// Makes a call and counts it. The SDK's futures are large, so they are boxed.
 fn counted<C: Call>(
     calls: &CloudCalls,
     operation: &'static str,
     call: C,
 ) -> impl Future<Output = Result<C::Reply>> + use<C> {
-    let (calls, call) = (calls.clone(), Box::pin(call));
+    let calls = calls.clone();
+    let call = Box::pin(call);
     async move {
         let reply = call.await;
         calls.count("aws", operation, reply.is_ok());
@@ -170,7 +171,7 @@ fn counted<C: Call>(
     }
 }
 
-impl Session {
+impl AwsClient {
     pub(super) fn call<C: Call>(
         &self,
         operation: &'static str,
@@ -187,7 +188,9 @@ impl Session {
         page: impl Fn(Option<String>) -> C,
         split: impl Fn(C::Reply) -> (Option<Vec<T>>, Option<String>),
     ) -> Result<impl Iterator<Item = T>> {
-        let (mut all, mut token, mut pages) = (Vec::new(), None, Pages::of(operation));
+        let mut all = Vec::new();
+        let mut token = None;
+        let mut pages = Pages::of(operation);
         loop {
             let (items, next) = split(pages.read(self.call(operation, page(token))).await?);
             all.extend(items.ok_or_else(|| AwsError::unusable(operation, "the reply lacks the list"))?);
@@ -204,7 +207,7 @@ impl Session {
         loop {
             self.pace.turns.lock().await.tick().await;
             match self.call(operation, attempt()).await {
-                Err(error) if error.is_passing() && failures < ROUTE53_RETRIES => failures += 1,
+                Err(error) if error.is_transient() && failures < ROUTE53_RETRIES => failures += 1,
                 reply => return reply,
             }
             tokio::time::sleep(ROUTE53_BACKOFF.after(failures).mul_f64(1.0 + fastrand::f64())).await;

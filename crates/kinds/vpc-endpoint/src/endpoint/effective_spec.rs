@@ -13,7 +13,7 @@ pub const DELETION_POLICY: &str = "hawser.dev/deletion-policy";
 
 /// How the spec names its zone.
 #[derive(Clone, Debug, PartialEq)]
-pub enum ZoneWish<'a> {
+pub enum ZoneChoice<'a> {
     OfCluster,
     Id(ZoneId),
     Named(DnsName),
@@ -21,7 +21,7 @@ pub enum ZoneWish<'a> {
     NamedByControlPlane,
 }
 
-impl ZoneWish<'_> {
+impl ZoneChoice<'_> {
     /// Only such a zone is ever created, tagged or deleted.
     pub fn is_by_name(&self) -> bool {
         !matches!(self, Self::OfCluster | Self::Id(_))
@@ -120,15 +120,15 @@ impl VpcEndpointSpec {
         self.private_zone().domain_name_ref.value_from.hosted_control_plane_ref.is_some()
     }
 
-    pub fn zone(&self) -> Option<ZoneWish<'_>> {
+    pub fn zone(&self) -> Option<ZoneChoice<'_>> {
         let zone = self.private_zone();
         let dns_name = &zone.domain_name_ref.value_from.dns_ref.name;
-        (zone.auto_discover_private_hosted_zone.then_some(ZoneWish::OfCluster))
-            .or(ZoneId::unless_empty(&zone.id).map(ZoneWish::Id))
-            .or(first_set([&zone.domain_name, &zone.domain_name_ref.name]).map(DnsName::new).map(ZoneWish::Named))
-            .or((!dns_name.is_empty()).then_some(ZoneWish::NamedByDns(dns_name)))
-            .or(self.is_for_control_plane().then_some(ZoneWish::NamedByControlPlane))
-            .or(self.has_v1alpha1_fields().then_some(ZoneWish::OfCluster))
+        (zone.auto_discover_private_hosted_zone.then_some(ZoneChoice::OfCluster))
+            .or(ZoneId::unless_empty(&zone.id).map(ZoneChoice::Id))
+            .or(first_set([&zone.domain_name, &zone.domain_name_ref.name]).map(DnsName::new).map(ZoneChoice::Named))
+            .or((!dns_name.is_empty()).then_some(ZoneChoice::NamedByDns(dns_name)))
+            .or(self.is_for_control_plane().then_some(ZoneChoice::NamedByControlPlane))
+            .or(self.has_v1alpha1_fields().then_some(ZoneChoice::OfCluster))
     }
 
     pub fn hostname(&self) -> Option<DnsName> {
@@ -193,7 +193,7 @@ pub fn dependencies(spec: &VpcEndpointSpec, namespace: &str) -> Vec<Address> {
     let associated = spec.associated_vpcs().iter().map(|vpc| &vpc.credentials_secret_ref);
     let secrets = [&spec.aws_credential_override_ref].into_iter().chain(associated).filter(|it| !it.name.is_empty());
     let dns = match spec.zone() {
-        Some(ZoneWish::NamedByDns(name)) => Some(openshift::dns_address(name)),
+        Some(ZoneChoice::NamedByDns(name)) => Some(openshift::dns_address(name)),
         _ => None,
     };
     secrets.map(|secret| secret.address(namespace)).chain(spec.service_name_source(namespace)).chain(dns).collect()
