@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase, Plan,
-    Problem as Failure, Reader, Report, Step, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Problem,
+    Reader, Report, Step, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResourceExt, Resource, ResourceExt};
@@ -63,17 +63,7 @@ impl AnyConfig for NamespacedProviderConfig {
     }
 }
 
-pub struct Configs<C>(PhantomData<C>);
-
-impl<C> Configs<C> {
-    pub fn new() -> Self {
-        Self(PhantomData)
-    }
-}
-
-/// Objects are counted rather than usages: a foreground deletion collects the usage while its Object still needs
-/// the config.
-pub struct Users(usize);
+pub struct Configs<C>(pub PhantomData<C>);
 
 impl<C: AnyConfig> Describe for Configs<C> {
     type Object = C;
@@ -108,38 +98,40 @@ impl<C: AnyConfig> Describe for Configs<C> {
 
 impl<C: AnyConfig> Kind for Configs<C> {
     type Status = ConfigStatus;
-    type Observed = Users;
+    /// How many Objects use the config. Usages would not do: a foreground deletion collects the usage while its Object
+    /// still needs the config.
+    type Observed = usize;
     type Action = std::convert::Infallible;
     type Reason = ();
 
     const FINALIZERS: &'static [&'static str] = &[IN_USE];
     const TIMING: Timing = Timing { resync: None, ..Timing::DEFAULT };
 
-    async fn observe(&self, subject: &Subject<C>, reader: &Reader) -> Result<Users, Failure<()>> {
+    async fn observe(&self, subject: &Subject<C>, reader: &Reader) -> Result<usize, Problem<()>> {
         if subject.phase == Phase::Released {
-            return Ok(Users(0));
+            return Ok(0);
         }
-        Ok(Users(reader.claimants::<C::Users>(&subject.object.config_name().key()).await?.len()))
+        Ok(reader.claimants::<C::Users>(&subject.object.config_name().key()).await?.len())
     }
 
-    fn plan(subject: &Subject<C>, Users(users): &Users) -> Plan<Self::Action, ()> {
+    fn plan(subject: &Subject<C>, users: &usize) -> Plan<Self::Action, ()> {
         let edit = MetadataEdit::default();
         let (edit, why) = match subject.phase {
             Phase::Live => (edit.add_finalizer(IN_USE), "Objects may come to need it"),
             _ if *users > 0 => return Outcome::waiting((), in_use(*users)).into(),
             _ => (edit.remove_finalizer(IN_USE), "no Object needs it"),
         };
-        let step = edit.needed_on(subject.object.meta()).map(|edit| Step::edit_metadata(edit, why));
+        let step = Step::edit_if_needed(edit, subject.object.meta(), why);
         let fault = Invalid::summarize(&Self::check(&subject.object));
         Plan { steps: Vec::from_iter(step), outcome: fault.map_or(Outcome::Ready, |fault| Outcome::stuck((), fault)) }
     }
 
-    async fn apply(&self, action: Self::Action, _: &mut Users, _: &Writer) -> Result<Applied, Failure<()>> {
+    async fn apply(&self, action: Self::Action, _: &mut usize, _: &Writer) -> Result<Applied, Problem<()>> {
         match action {}
     }
 
-    fn report(subject: &Subject<C>, users: Option<&Users>, outcome: &Outcome<()>) -> Report<ConfigStatus> {
-        let status = users.map(|Users(users)| ConfigStatus { users: Some(*users as i64), ..ConfigStatus::default() });
+    fn report(subject: &Subject<C>, users: Option<&usize>, outcome: &Outcome<()>) -> Report<ConfigStatus> {
+        let status = users.map(|users| ConfigStatus { users: Some(*users as i64), ..ConfigStatus::default() });
         let mut report = Report { status, retired: vec!["Terminating"], ..Report::default() };
         match outcome {
             Outcome::Waiting(cause) => {

@@ -10,6 +10,7 @@ mod object;
 mod problem;
 mod size;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use api::{
@@ -33,11 +34,11 @@ impl Family for ObjectFlags {
     fn kinds() -> Vec<Registration<Arc<Self>>> {
         vec![
             Registration::served(Objects::<ClusterObject>::new),
-            Registration::served(|_| Configs::<ProviderConfig>::new()),
+            Registration::served(|_| Configs::<ProviderConfig>(PhantomData)),
             Registration::passive::<ClusterUsage>(crds::cluster_usage),
             Registration::served(Objects::<NamespacedObject>::new),
-            Registration::served(|_| Configs::<NamespacedProviderConfig>::new()),
-            Registration::served(|_| Configs::<ClusterProviderConfig>::new()),
+            Registration::served(|_| Configs::<NamespacedProviderConfig>(PhantomData)),
+            Registration::served(|_| Configs::<ClusterProviderConfig>(PhantomData)),
             Registration::passive::<NamespacedUsage>(crds::namespaced_usage),
         ]
     }

@@ -1,8 +1,9 @@
 //! Why an Object is not where it should be.
 
-use std::fmt::Display;
+use hawser_engine::{Address, ClusterError, Found, KindReason, Outcome, Urgency};
 
-use hawser_engine::{Address, Cause, ClusterError, Found, KindReason, Outcome, Problem as Failure};
+pub type Problem = hawser_engine::Problem<Reason>;
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// The part of the work that is held up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +27,22 @@ pub enum Reason {
     Deleting,
 }
 
-impl KindReason for Reason {}
+impl KindReason for Reason {
+    /// A failed read. A server that is no API server is not quoted: a tenant may have chosen it.
+    fn of_cluster_error(error: ClusterError) -> Problem {
+        match error {
+            ClusterError::BadAddress(_) => Problem::stuck(Self::Observe, error),
+            ClusterError::NotServed(_) => Problem::waiting(Self::Observe, error),
+            ClusterError::Refused(status) if status.reason.contains(' ') => {
+                Problem::retry(Self::Observe, format!("the server answered with HTTP status {}", status.code))
+            }
+            ClusterError::Refused(status) if status.status.is_none() => {
+                Problem::retry(Self::Observe, "the server refused the request, and not as an API server does")
+            }
+            _ => Problem::retry(Self::Observe, error),
+        }
+    }
+}
 
 impl Reason {
     /// How the message starts. Alerts written for provider-kubernetes match on these.
@@ -42,92 +58,28 @@ impl Reason {
             Self::Engine | Self::Unavailable | Self::Deleting => "",
         }
     }
-
-    pub fn waiting(self, message: impl Display) -> Problem {
-        Problem { reason: self, remedy: Remedy::Wait, message: message.to_string() }
-    }
-
-    pub fn retry(self, message: impl Display) -> Problem {
-        Problem { remedy: Remedy::Retry, ..self.waiting(message) }
-    }
-
-    pub fn stuck(self, message: impl Display) -> Problem {
-        Problem { remedy: Remedy::Edit, ..self.waiting(message) }
-    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Remedy {
-    /// Something is yet to appear, and a watch will tell.
-    Wait,
-    Retry,
-    /// Only an edit helps, of the Object or of something it read.
-    Edit,
+/// A problem as the outcome of a plan.
+pub fn as_outcome(problem: Problem) -> Outcome<Reason> {
+    with_prefix(problem).into()
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    pub reason: Reason,
-    pub remedy: Remedy,
-    pub message: String,
+/// A problem as the error that ends a pass before its plan. A wait then counts as a failure, and backs off.
+pub fn as_error(problem: Problem) -> Problem {
+    let urgency = if problem.urgency == Urgency::Waiting { Urgency::Retry } else { problem.urgency };
+    with_prefix(Problem { urgency, ..problem })
 }
 
-impl Problem {
-    #[must_use]
-    pub fn within(self, context: impl Display) -> Self {
-        Self { message: format!("{context}: {}", self.message), ..self }
-    }
-
-    #[must_use]
-    pub fn blaming(self, reason: Reason) -> Self {
-        Self { reason, ..self }
-    }
-
-    pub fn outcome(&self) -> Outcome<Reason> {
-        match self.remedy {
-            Remedy::Wait => Outcome::Waiting(self.cause()),
-            Remedy::Retry => Outcome::Retry(self.cause()),
-            Remedy::Edit => Outcome::Stuck(self.cause()),
-        }
-    }
-
-    fn cause(&self) -> Cause<Reason> {
-        Cause::new(self.reason, format!("{}{}", self.reason.prefix(), self.message))
-    }
-}
-
-impl From<Problem> for Failure<Reason> {
-    fn from(problem: Problem) -> Self {
-        match problem.remedy {
-            Remedy::Edit => Self::stuck(problem.reason, problem.cause().message),
-            Remedy::Wait | Remedy::Retry => Self::retry(problem.reason, problem.cause().message),
-        }
-    }
-}
-
-impl From<ClusterError> for Problem {
-    /// A failed read. A server that is no API server is not quoted: a tenant may have chosen it.
-    fn from(error: ClusterError) -> Self {
-        use ClusterError::{BadAddress, NotServed, Refused};
-        match error {
-            BadAddress(_) => Reason::Observe.stuck(error),
-            NotServed(_) => Reason::Observe.waiting(error),
-            Refused(status) if status.reason.contains(' ') => {
-                Reason::Observe.retry(format!("the server answered with HTTP status {}", status.code))
-            }
-            Refused(status) if status.status.is_none() => {
-                Reason::Observe.retry("the server refused the request, and not as an API server does")
-            }
-            _ => Reason::Observe.retry(error),
-        }
-    }
+fn with_prefix(problem: Problem) -> Problem {
+    Problem { message: format!("{}{}", problem.reason.prefix(), problem.message), ..problem }
 }
 
 /// The resource, or a problem to wait out.
-pub fn present<T>(found: Found<T>, address: &Address) -> Result<T, Problem> {
+pub fn present<T>(found: Found<T>, address: &Address) -> Result<T> {
     match found {
         Found::Present(resource) => Ok(resource),
-        Found::Absent => Err(Reason::Observe.waiting(format!("{address} does not exist"))),
+        Found::Absent => Err(Problem::waiting(Reason::Observe, format!("{address} does not exist"))),
         Found::KindNotServed => Err(ClusterError::NotServed(address.type_.clone()).into()),
     }
 }

@@ -25,7 +25,8 @@ pub fn measure(value: &Value) -> Size {
 fn enclose<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Size {
     let mut whole = Size { bytes: "[]".len(), depth: 1, maps_and_lists: 1 };
     for (position, (key_bytes, member)) in members.enumerate() {
-        let (member, comma) = (measure(member), usize::from(position > 0));
+        let member = measure(member);
+        let comma = usize::from(position > 0);
         whole.bytes += comma + key_bytes + member.bytes;
         whole.depth = whole.depth.max(member.depth + 1);
         whole.maps_and_lists += member.maps_and_lists;

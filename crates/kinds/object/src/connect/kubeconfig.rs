@@ -5,7 +5,7 @@ use kube::client::RustlsTlsError;
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
-use super::identity::{Bearer, Proof};
+use super::identity::{Bearer, CloudIdentity};
 use crate::ObjectFlags;
 
 /// What the author of some credentials may make hawser do.
@@ -34,9 +34,9 @@ impl Trust {
     }
 }
 
-pub async fn client(text: &str, proof: Option<&Proof>, trust: Trust) -> Result<Client, String> {
-    let (config, cluster_name) = load(text, proof.is_some(), trust)?;
-    let bearer = proof.map(|proof| Bearer::new(proof, &cluster_name, trust)).transpose()?;
+pub async fn client(text: &str, identity: Option<&CloudIdentity>, trust: Trust) -> Result<Client, String> {
+    let (config, cluster_name) = load(text, identity.is_some(), trust)?;
+    let bearer = identity.map(|identity| Bearer::new(identity, &cluster_name, trust)).transpose()?;
     let uses_system_roots = config.root_cert.is_none();
     // Building a client reads the system's certificates, and runs a plugin if there is one.
     let builder = tokio::task::spawn_blocking(|| client_builder(config).map_err(Box::new)).await;
@@ -50,7 +50,7 @@ pub async fn client(text: &str, proof: Option<&Proof>, trust: Trust) -> Result<C
 /// The settings of the current context, and the name of its cluster.
 fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String), String> {
     let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| "the kubeconfig is not valid YAML of that kind")?;
-    let current = crate::api::set(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
+    let current = crate::api::non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
     let context = kubeconfig.contexts.iter().find(|context| context.name == current);
     let context = context.and_then(|it| it.context.clone()).ok_or("the kubeconfig lacks its current context")?;
 
@@ -78,10 +78,11 @@ fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String)
 
 /// Removes or refuses whatever would reach beyond the kubeconfig itself.
 fn disarm(user: &mut AuthInfo, has_identity: bool, trust: Trust) -> Result<(), String> {
-    (user.client_certificate, user.client_key) = (None, None);
+    user.client_certificate = None;
+    user.client_key = None;
     if has_identity {
-        (user.exec, user.auth_provider, user.token_file) = (None, None, None);
-        (user.token, user.username, user.password) = (None, None, None);
+        let without_plugins = AuthInfo { exec: None, auth_provider: None, token_file: None, ..user.clone() };
+        *user = AuthInfo { token: None, username: None, password: None, ..without_plugins };
     }
     let plugins = [
         ("exec", user.exec.is_some()),

@@ -8,15 +8,14 @@ mod source;
 use std::sync::Arc;
 
 use hawser_engine::{Address, Cluster, Reader, Writer};
-use identity::Proof;
+use identity::CloudIdentity;
 use kubeconfig::Trust;
 pub use route::Route;
-use route::{CloudIdentity, Privilege};
 use sha2::{Digest, Sha256};
 
 use crate::ObjectFlags;
 use crate::api::{ClusterProviderConfig, ConfigSpec, NamespacedProviderConfig, ProviderConfig};
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ConfigName {
@@ -42,7 +41,7 @@ impl ConfigName {
         self.address().to_string()
     }
 
-    async fn read(&self, reader: &Reader) -> Result<Option<ConfigSpec>, Problem> {
+    async fn read(&self, reader: &Reader) -> Result<Option<ConfigSpec>> {
         let address = self.address();
         Ok(match self {
             Self::Cluster(_) => reader.held::<ProviderConfig>(&address).await?.into_option().map(|it| it.spec),
@@ -68,29 +67,29 @@ impl Connection {
         matches!(self, Self::Own)
     }
 
-    pub fn reader(&self, home: &Reader) -> Reader {
+    pub fn reader(&self, local: &Reader) -> Reader {
         match self {
-            Self::Own => home.clone(),
-            Self::Remote(cluster) => home.on(cluster),
+            Self::Own => local.clone(),
+            Self::Remote(cluster) => local.on(cluster),
         }
     }
 
-    pub fn writer(&self, home: &Writer) -> Writer {
+    pub fn writer(&self, local: &Writer) -> Writer {
         match self {
-            Self::Own => home.clone(),
-            Self::Remote(cluster) => home.on(cluster),
+            Self::Own => local.clone(),
+            Self::Remote(cluster) => local.on(cluster),
         }
     }
 }
 
 /// `None` when the config does not exist.
-pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>, Problem> {
+pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>> {
     let Some(spec) = config.read(reader).await? else { return Ok(None) };
-    let route = Route::of(&spec).map_err(|fault| Reason::Connect.stuck(fault))?;
+    let route = Route::of(&spec).map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
     let trust = match config {
         ConfigName::Tenant { namespace, .. } => {
-            let privilege = Privilege { namespace, trusted: flags.trust_namespaced_provider_configs };
-            privilege.admit(&route).map_err(|fault| Reason::Connect.stuck(fault))?;
+            let admitted = route.admit_for_tenant(namespace, flags.trust_namespaced_provider_configs);
+            admitted.map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
             Trust::Tenant
         }
         _ => Trust::of_administrator(flags),
@@ -99,23 +98,23 @@ pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) 
 }
 
 /// For a route that only an administrator can have written.
-pub async fn connect_by(route: &Route, reader: &Reader, flags: &ObjectFlags) -> Result<Connection, Problem> {
+pub async fn connect_by(route: &Route, reader: &Reader, flags: &ObjectFlags) -> Result<Connection> {
     open(route, Trust::of_administrator(flags), reader).await
 }
 
-async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection, Problem> {
+async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection> {
     let Route::Kubeconfig { source, identity } = route else { return Ok(Connection::Own) };
     let kubeconfig = source.read(reader).await?;
-    let proof = match identity {
+    let identity = match identity {
         None => None,
-        Some(CloudIdentity::AmbientAws) => Some(Proof::AmbientAws),
-        Some(CloudIdentity::AmbientGoogle) => Some(Proof::AmbientGoogle),
-        Some(CloudIdentity::Google(source)) => Some(Proof::Google(source.read(reader).await?)),
+        Some(CloudIdentity::AmbientAws) => Some(CloudIdentity::AmbientAws),
+        Some(CloudIdentity::AmbientGoogle) => Some(CloudIdentity::AmbientGoogle),
+        Some(CloudIdentity::Google(source)) => Some(CloudIdentity::Google(source.read(reader).await?)),
     };
     // The trust is part of the digest, or a tenant could share a client that passed laxer checks.
-    let parts: [&str; 3] = [&format!("{trust:?}"), &kubeconfig, proof.as_ref().map_or("", Proof::text)];
+    let parts: [&str; 3] = [&format!("{trust:?}"), &kubeconfig, identity.as_ref().map_or("", CloudIdentity::text)];
     let digest = parts.iter().fold(Sha256::new(), |digest, part| digest.chain_update(Sha256::digest(part)));
-    let client = kubeconfig::client(&kubeconfig, proof.as_ref(), trust);
+    let client = kubeconfig::client(&kubeconfig, identity.as_ref(), trust);
     let cluster = reader.remote(&hex::encode(digest.finalize()), client).await;
-    cluster.map(Connection::Remote).map_err(|problem| Reason::Connect.retry(problem))
+    cluster.map(Connection::Remote).map_err(|problem| Problem::retry(Reason::Connect, problem))
 }

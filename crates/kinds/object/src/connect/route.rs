@@ -3,6 +3,7 @@
 use hawser_engine::{Address, Invalid};
 use serde_json::json;
 
+use super::identity::CloudIdentity;
 use super::source::TextSource;
 use crate::api::{ConfigSpec, Credentials, Identity, IdentityType, Source};
 
@@ -14,14 +15,8 @@ pub enum Route {
     Own,
     Kubeconfig {
         source: TextSource,
-        identity: Option<CloudIdentity>,
+        identity: Option<CloudIdentity<TextSource>>,
     },
-}
-
-pub enum CloudIdentity {
-    AmbientAws,
-    AmbientGoogle,
-    Google(TextSource),
 }
 
 impl Route {
@@ -52,9 +47,27 @@ impl Route {
             Self::Kubeconfig { source, .. } => vec![(CREDENTIALS, source)],
         }
     }
+
+    /// Refuses what the config of a namespace may not draw on. One that is `trusted` may draw on more.
+    pub fn admit_for_tenant(&self, namespace: &str, trusted: bool) -> Result<(), Invalid> {
+        const UNLESS: &str = "unless hawser runs with --trust-namespaced-provider-configs";
+        let refuse =
+            |path: &str, what: &str| Err(Invalid::new(path, format!("a namespaced config may not use {what}")));
+        match self {
+            Self::Own if !trusted => refuse(CREDENTIALS, &format!("InjectedIdentity, {UNLESS}")),
+            Self::Kubeconfig { identity: Some(CloudIdentity::AmbientAws | CloudIdentity::AmbientGoogle), .. } => {
+                refuse(IDENTITY, "hawser's own cloud identity")
+            }
+            _ => self.sources().into_iter().try_for_each(|(path, source)| match source {
+                TextSource::Secret(key) if trusted || key.namespace == namespace => Ok(()),
+                TextSource::Secret(_) => refuse(path, &format!("a Secret of another namespace, {UNLESS}")),
+                TextSource::Variable(_) | TextSource::File(_) => refuse(path, "hawser's files or environment"),
+            }),
+        }
+    }
 }
 
-impl CloudIdentity {
+impl CloudIdentity<TextSource> {
     fn of(identity: &Identity) -> Result<Self, Invalid> {
         match identity.type_ {
             IdentityType::GoogleApplicationCredentials => {
@@ -67,31 +80,6 @@ impl CloudIdentity {
                 Err(Invalid::new("spec.identity.source", "AWSWebIdentityCredentials takes only InjectedIdentity"))
             }
             other => Err(Invalid::new("spec.identity.type", format!("hawser does not support {}", json!(other)))),
-        }
-    }
-}
-
-/// What the config of a namespace may draw on.
-pub struct Privilege<'a> {
-    pub namespace: &'a str,
-    pub trusted: bool,
-}
-
-impl Privilege<'_> {
-    pub fn admit(&self, route: &Route) -> Result<(), Invalid> {
-        const UNLESS: &str = "unless hawser runs with --trust-namespaced-provider-configs";
-        let refuse =
-            |path: &str, what: &str| Err(Invalid::new(path, format!("a namespaced config may not use {what}")));
-        match route {
-            Route::Own if !self.trusted => refuse(CREDENTIALS, &format!("InjectedIdentity, {UNLESS}")),
-            Route::Kubeconfig { identity: Some(CloudIdentity::AmbientAws | CloudIdentity::AmbientGoogle), .. } => {
-                refuse(IDENTITY, "hawser's own cloud identity")
-            }
-            _ => route.sources().into_iter().try_for_each(|(path, source)| match source {
-                TextSource::Secret(key) if self.trusted || key.namespace == self.namespace => Ok(()),
-                TextSource::Secret(_) => refuse(path, &format!("a Secret of another namespace, {UNLESS}")),
-                TextSource::Variable(_) | TextSource::File(_) => refuse(path, "hawser's files or environment"),
-            }),
         }
     }
 }
@@ -152,7 +140,7 @@ mod tests {
             (with_identity("AWSWebIdentityCredentials", injected), [false, false]),
         ] {
             let route = route(spec.clone()).unwrap();
-            let verdicts = [false, true].map(|trusted| Privilege { namespace: "own", trusted }.admit(&route).is_ok());
+            let verdicts = [false, true].map(|trusted| route.admit_for_tenant("own", trusted).is_ok());
             assert_eq!(verdicts, admitted, "{spec}");
         }
     }

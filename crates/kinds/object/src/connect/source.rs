@@ -6,7 +6,7 @@ use hawser_engine::{Address, Invalid, Reader};
 use k8s_openapi::api::core::v1::Secret;
 
 use crate::api::{Credentials, SecretKey, Source};
-use crate::problem::{Problem, Reason, present};
+use crate::problem::{Problem, Reason, Result, present};
 
 /// As much as a Secret holds.
 const LARGEST_FILE: u64 = 1 << 20;
@@ -39,15 +39,15 @@ impl TextSource {
         }
     }
 
-    pub async fn read(&self, reader: &Reader) -> Result<String, Problem> {
+    pub async fn read(&self, reader: &Reader) -> Result<String> {
         match self {
             Self::Secret(key) => read_secret(key, reader).await,
             // The error for a value that is not text would quote it.
             Self::Variable(name) => std::env::var(name)
-                .map_err(|_| Reason::Connect.stuck(format!("hawser's environment has no text in {name}"))),
-            Self::File(path) => {
-                read_file(path).await.map_err(|error| Reason::Connect.retry(format!("cannot read {path}: {error}")))
-            }
+                .map_err(|_| Problem::stuck(Reason::Connect, format!("hawser's environment has no text in {name}"))),
+            Self::File(path) => read_file(path)
+                .await
+                .map_err(|error| Problem::retry(Reason::Connect, format!("cannot read {path}: {error}"))),
         }
     }
 }
@@ -56,12 +56,14 @@ fn address(key: &SecretKey) -> Address {
     Address::namespaced::<Secret>(&key.namespace, &key.name)
 }
 
-async fn read_secret(selector: &SecretKey, reader: &Reader) -> Result<String, Problem> {
-    let (address, key) = (address(selector), &selector.key);
+async fn read_secret(selector: &SecretKey, reader: &Reader) -> Result<String> {
+    let address = address(selector);
+    let key = &selector.key;
     let secret: Secret = present(reader.get(&address).await?, &address)?;
     let value = secret.data.unwrap_or_default().remove(key);
-    let value = value.ok_or_else(|| Reason::Connect.waiting(format!("{address} has no key {key}")))?;
-    String::from_utf8(value.0).map_err(|_| Reason::Connect.stuck(format!("the key {key} of {address} is not text")))
+    let value = value.ok_or_else(|| Problem::waiting(Reason::Connect, format!("{address} has no key {key}")))?;
+    String::from_utf8(value.0)
+        .map_err(|_| Problem::stuck(Reason::Connect, format!("the key {key} of {address} is not text")))
 }
 
 async fn read_file(path: &str) -> io::Result<String> {

@@ -71,7 +71,8 @@ impl FromStr for FieldPath {
             let position = text[..text.len() - rest.len()].chars().count() + 1;
             Err(SyntaxError::Unexpected { what, position })
         };
-        let (mut segments, mut rest) = (Vec::new(), text);
+        let mut segments = Vec::new();
+        let mut rest = text;
         while segments.len() < MOST_SEGMENTS {
             if let Some(inside) = rest.strip_prefix('[') {
                 let (content, after) = inside.split_at(inside.find(['[', ']']).unwrap_or(inside.len()));

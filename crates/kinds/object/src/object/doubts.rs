@@ -7,8 +7,7 @@ use hawser_engine::Invalid;
 use serde_json::Value;
 
 use super::manifest::PATH;
-use super::policy::Allowed;
-use super::view::View;
+use super::view::ObjectView;
 
 const COMMON_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 /// Lists whose entries server-side apply tells apart by one field.
@@ -16,14 +15,13 @@ const POD_LISTS: [(&str, &str); 3] = [("volumes", "name"), ("imagePullSecrets", 
 const CONTAINER_LISTS: [(&str, &str); 3] = [("env", "name"), ("volumeMounts", "mountPath"), ("ports", "containerPort")];
 
 /// Covers the common kinds of Kubernetes itself. Only a cluster knows the schemas of the others.
-pub fn doubts(view: View) -> Vec<Invalid> {
-    let manifest = &view.spec.for_provider.manifest;
-    let is_applied = Allowed::by(view.spec).is_ok_and(|allowed| allowed.create || allowed.update);
-    let (true, Some(api_version), Some(kind)) =
-        (is_applied, manifest["apiVersion"].as_str(), manifest["kind"].as_str())
-    else {
+pub fn doubts(view: ObjectView) -> Vec<Invalid> {
+    if !view.allowed().is_ok_and(|allowed| allowed.create || allowed.update) {
         return Vec::new();
-    };
+    }
+    let manifest = &view.spec.for_provider.manifest;
+    let api_version = manifest["apiVersion"].as_str().unwrap_or_default();
+    let kind = manifest["kind"].as_str().unwrap_or_default();
     let mut doubts = stray_fields(manifest, api_version, kind);
     if (api_version, kind) == ("v1", "Service") {
         doubts.extend(repeats(&manifest["spec"], &format!("{PATH}.spec"), ("ports", "port")));
@@ -36,7 +34,7 @@ pub fn doubts(view: View) -> Vec<Invalid> {
 }
 
 /// What to do about a refusal of that sort, given the API server's message.
-pub fn way_out(refusal: &str) -> Option<&'static str> {
+pub fn remedy_for(refusal: &str) -> Option<&'static str> {
     if !refusal.contains("failed to create typed patch object") {
         None
     } else if refusal.contains("duplicate entries for key") {
@@ -90,7 +88,8 @@ fn repeats_in_pod(pod: &Value, path: &str) -> Vec<Invalid> {
 
 /// The entries of the list `parent[field]` whose `key` an earlier one has. Ports also differ by protocol.
 fn repeats(parent: &Value, path: &str, (field, key): (&str, &str)) -> Vec<Invalid> {
-    let (mut seen, mut doubts) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut doubts = Vec::new();
     for (index, entry) in parent[field].as_array().into_iter().flatten().enumerate() {
         let protocol = entry["protocol"].as_str().unwrap_or("TCP");
         if !entry[key].is_null() && !seen.insert((entry[key].to_string(), protocol)) {

@@ -13,9 +13,8 @@ pub fn go_notation(value: &Value) -> String {
             let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key}:{}", go_notation(value))).collect();
             format!("map[{}]", fields.join(" "))
         }
-        Value::Number(number) => {
-            number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), fraction)
-        }
+        Value::Number(number) if number.is_f64() => fraction(number.as_f64().unwrap_or_default()),
+        Value::Number(number) => number.to_string(),
         Value::Bool(holds) => holds.to_string(),
     }
 }

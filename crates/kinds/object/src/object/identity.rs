@@ -1,27 +1,28 @@
-//! A target's API version, kind, namespace and name, when a patch takes some of them from a Secret.
+//! A target's API version, kind, namespace and name, when patches supply some of them, perhaps from a Secret.
 
 use std::collections::BTreeSet;
 
+use hawser_engine::Invalid;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::check::has_patched_identity;
-use super::place::Place;
+use super::manifest::complete;
 use super::redaction::REDACTED;
-use super::secrets::is_label;
-use super::view::View;
+use super::resource_id::ResourceId;
+use super::secrets::is_description;
+use super::view::ObjectView;
 use crate::field_path::FieldPath;
-use crate::naming::hash;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Part {
+pub enum IdentityPart {
     ApiVersion,
     Kind,
     Namespace,
     Name,
 }
 
-impl Part {
+impl IdentityPart {
     /// The parts that a patch to this path replaces.
     pub fn written_by(to: &FieldPath) -> impl Iterator<Item = Self> {
         [Self::ApiVersion, Self::Kind, Self::Namespace, Self::Name]
@@ -38,34 +39,37 @@ impl Part {
         }
     }
 
-    fn of(self, place: &mut Place) -> Option<&mut String> {
+    fn of(self, id: &mut ResourceId) -> Option<&mut String> {
         match self {
-            Self::ApiVersion => Some(&mut place.api_version),
-            Self::Kind => Some(&mut place.kind),
-            Self::Namespace => place.namespace.as_mut(),
-            Self::Name => Some(&mut place.name),
+            Self::ApiVersion => Some(&mut id.api_version),
+            Self::Kind => Some(&mut id.kind),
+            Self::Namespace => id.namespace.as_mut(),
+            Self::Name => Some(&mut id.name),
         }
     }
 }
 
 /// The parts of an identity that must not be shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SecretParts(BTreeSet<Part>);
+pub struct SecretParts(BTreeSet<IdentityPart>);
 
 impl SecretParts {
     /// Those of the present target or an earlier one, as far as the Object alone shows.
-    pub fn of_any_target(view: View) -> Self {
+    pub fn of_any_target(view: ObjectView) -> Self {
         let mut parts = view.memo().secret_parts;
-        let patches = view.links().filter(|link| link.place.is_core("Secret")).filter_map(|link| link.patch.ok()?);
-        for patch in patches.filter(|patch| !is_label(&patch.from)) {
+        let patches = view
+            .references()
+            .filter(|reference| reference.id.is_core("Secret"))
+            .filter_map(|reference| reference.patch.ok()?);
+        for patch in patches.filter(|patch| !is_description(&patch.from)) {
             parts.note_patch(&patch.to);
         }
         parts
     }
 
     /// Those of the target that the Object remembers.
-    pub fn of_known_target(view: View) -> Self {
-        if has_patched_identity(view) { Self::of_any_target(view) } else { Self::default() }
+    pub fn of_known_target(view: ObjectView) -> Self {
+        if view.has_patched_identity() { Self::of_any_target(view) } else { Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,30 +77,49 @@ impl SecretParts {
     }
 
     pub fn note_patch(&mut self, to: &FieldPath) {
-        self.0.extend(Part::written_by(to));
+        self.0.extend(IdentityPart::written_by(to));
     }
 
     pub fn include(&mut self, others: &Self) {
         self.0.extend(&others.0);
     }
 
-    /// The place as messages and plans may show it.
-    pub fn redact(&self, mut place: Place) -> Place {
+    /// The identity as messages and plans may show it.
+    pub fn redact(&self, mut id: ResourceId) -> ResourceId {
         for part in &self.0 {
-            if let Some(text) = part.of(&mut place) {
+            if let Some(text) = part.of(&mut id) {
                 REDACTED.clone_into(text);
             }
         }
-        place
+        id
     }
 
     /// The texts that [`redact`](Self::redact) hides.
-    pub fn values(&self, mut place: Place) -> Vec<String> {
-        self.0.iter().filter_map(|part| part.of(&mut place).cloned()).collect()
+    pub fn values(&self, mut id: ResourceId) -> Vec<String> {
+        self.0.iter().filter_map(|part| part.of(&mut id).cloned()).collect()
     }
 }
 
-/// Lets Objects recognise a target without naming it.
-pub fn digest(target: &Place) -> String {
-    hash(&target.key())
+impl ObjectView<'_> {
+    /// Whether a patch decides which resource the target is. One that does not parse may do so.
+    pub fn has_patched_identity(self) -> bool {
+        self.references()
+            .any(|reference| reference.patch.map_or(true, |patch| patch.is_some_and(|patch| patch.supplies_identity())))
+    }
+
+    /// The target, found without evaluating a reference. `None` when a patch names it and never has.
+    pub fn known_target(self) -> Result<Option<ResourceId>, Invalid> {
+        if self.has_patched_identity() {
+            return Ok(self.memo().target.or_else(|| self.last_seen_id()));
+        }
+        self.target_named_by(&self.spec.for_provider.manifest).map(Some)
+    }
+
+    /// The resource that a manifest names, whatever is wrong with the rest of it.
+    pub fn target_named_by(self, manifest: &Value) -> Result<ResourceId, Invalid> {
+        let identity = json!({
+            "apiVersion": manifest["apiVersion"], "kind": manifest["kind"], "metadata": manifest["metadata"],
+        });
+        complete(identity, self.name(), self.tenant).map(|(id, _)| id)
+    }
 }

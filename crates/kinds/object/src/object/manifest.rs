@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hawser_engine::Invalid;
 use serde_json::{Value, json};
 
-use super::place::Place;
+use super::resource_id::ResourceId;
 
 pub const PATH: &str = "spec.forProvider.manifest";
 
@@ -13,7 +13,7 @@ pub fn is_secret(resource: &Value) -> bool {
 }
 
 /// Fills in the name and the namespace, where there is a default, and folds a Secret's `stringData`.
-pub fn complete(mut manifest: Value, name: &str, namespace: Option<&str>) -> Result<(Place, Value), Invalid> {
+pub fn complete(mut manifest: Value, name: &str, namespace: Option<&str>) -> Result<(ResourceId, Value), Invalid> {
     let unidentified = || Invalid::new(PATH, "apiVersion, kind, metadata.name and metadata.namespace must be text");
     let metadata = manifest.as_object_mut().ok_or_else(unidentified)?.entry("metadata").or_insert(Value::Null);
     if !(metadata.is_null() || metadata.is_object()) {
@@ -30,7 +30,7 @@ pub fn complete(mut manifest: Value, name: &str, namespace: Option<&str>) -> Res
     if is_secret(&manifest) {
         fold_string_data(&mut manifest)?;
     }
-    Ok((Place::of(&manifest).ok_or_else(unidentified)?, manifest))
+    Ok((ResourceId::of(&manifest).ok_or_else(unidentified)?, manifest))
 }
 
 /// The server never stores `stringData`, so it could neither be compared nor lose a key.

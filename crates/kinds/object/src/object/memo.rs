@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::identity::SecretParts;
-use super::place::Place;
+use super::resource_id::ResourceId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Memo {
     /// Referents that may carry this Object's finalizer, so that one can be freed after its entry is removed.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub referents: BTreeSet<Place>,
+    pub referents: BTreeSet<ResourceId>,
     /// The target, when a patch supplies its identity: by the time of a deletion the patch may give another.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub target: Option<Place>,
+    pub target: Option<ResourceId>,
     /// Stands in for `target` when a Secret supplies some of the identity.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_digest: Option<String>,

@@ -3,7 +3,7 @@
 mod apply;
 mod budget;
 mod changes;
-mod check;
+mod describe;
 mod doubts;
 mod go_notation;
 mod identity;
@@ -12,40 +12,33 @@ mod memo;
 mod observe;
 mod outline;
 mod ownership;
-mod place;
 mod plan;
 mod policy;
 mod readiness;
 mod redaction;
 mod report;
+mod resource_id;
 mod secrets;
-mod stakes;
 #[cfg(test)]
 mod tests;
 mod view;
 
-use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
 use apply::Action;
-use hawser_engine::{
-    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan,
-    Problem as Failure, Reader, Report, Stake, Subject, Timing, Writer,
-};
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use hawser_engine::{Applied, Canary, ClusterError, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer};
 use kube::api::ObjectMeta;
 use observe::Observed;
-use observe::sources::MOST_SOURCES;
 pub use outline::{Outline, outline};
 pub use readiness::CEL;
-use readiness::Test;
+use readiness::ReadinessTest;
 use view::{AnyObject, FINALIZER, PAUSED};
 
 use crate::ObjectFlags;
 use crate::api::ObjectStatus;
-use crate::problem::Reason;
+use crate::problem::{Reason, Result, as_error};
 
 pub struct Objects<O> {
     flags: Arc<ObjectFlags>,
@@ -55,54 +48,6 @@ pub struct Objects<O> {
 impl<O> Objects<O> {
     pub fn new(flags: &Arc<ObjectFlags>) -> Self {
         Self { flags: flags.clone(), scope: PhantomData }
-    }
-}
-
-impl<O: AnyObject> Describe for Objects<O> {
-    type Object = O;
-
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        report::undecodable(problem)
-    }
-
-    fn crd() -> CustomResourceDefinition {
-        O::definition()
-    }
-
-    fn claims(object: &O) -> Vec<String> {
-        let view = object.view();
-        let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
-        let config = view.named_config().ok().filter(|_| needs_config).map(|config| config.key());
-        let referents: BTreeSet<_> = view.links().map(|link| link.place.key()).collect();
-        referents.into_iter().take(MOST_SOURCES).chain(config).collect()
-    }
-
-    fn stakes(object: &O) -> Vec<Stake> {
-        stakes::stakes(object.view())
-    }
-
-    fn unhandled(object: &O) -> Vec<String> {
-        check::unhandled(object.view())
-    }
-
-    fn check(object: &O) -> Vec<Invalid> {
-        check::faults(object.view())
-    }
-
-    fn doubts(object: &O) -> Vec<Invalid> {
-        doubts::doubts(object.view())
-    }
-
-    fn dependencies(object: &O) -> Vec<Address> {
-        check::dependencies(object.view())
-    }
-
-    fn supplies(object: &O, resource: &Address, live: Option<&ObjectMeta>) -> bool {
-        check::supplies(object.view(), resource, live)
-    }
-
-    fn advice(condition: &Condition) -> Option<Advice> {
-        report::advice(condition)
     }
 }
 
@@ -116,21 +61,16 @@ impl<O: AnyObject> Kind for Objects<O> {
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
     const TIMING: Timing = Timing { progress: Duration::from_secs(30), ..Timing::DEFAULT };
 
-    async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed, Failure<Reason>> {
-        Ok(observe::observe(&subject.object, subject.phase, reader, &self.flags).await?)
+    async fn observe(&self, subject: &Subject<O>, reader: &Reader) -> Result<Observed> {
+        observe::observe(&subject.object, subject.phase, reader, &self.flags).await.map_err(as_error)
     }
 
     fn plan(subject: &Subject<O>, observed: &Observed) -> Plan<Action, Reason> {
         plan::plan(subject.object.view(), subject.phase, observed)
     }
 
-    async fn apply(
-        &self,
-        action: Action,
-        observed: &mut Observed,
-        writer: &Writer,
-    ) -> Result<Applied, Failure<Reason>> {
-        Ok(apply::apply(action, observed, writer).await?)
+    async fn apply(&self, action: Action, observed: &mut Observed, writer: &Writer) -> Result<Applied> {
+        apply::apply(action, observed, writer).await.map_err(as_error)
     }
 
     fn report(subject: &Subject<O>, observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Report<ObjectStatus> {
@@ -149,8 +89,8 @@ impl<O: AnyObject> Kind for Objects<O> {
     fn lane(object: &O) -> String {
         let view = object.view();
         let config = view.config().map(|config| config.key()).unwrap_or_default();
-        match Test::of(view.spec) {
-            Test::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
+        match ReadinessTest::of(view.spec) {
+            ReadinessTest::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
             _ => config,
         }
     }

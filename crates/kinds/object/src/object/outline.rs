@@ -4,9 +4,7 @@ use hawser_engine::Address;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::manifest::complete;
-use super::policy::Allowed;
-use super::view::{AnyObject, View};
+use super::view::{AnyObject, ObjectView};
 use crate::api::{ClusterObject, GROUP, NAMESPACED_GROUP, NamespacedObject};
 use crate::field_path::Segment;
 
@@ -31,14 +29,15 @@ pub fn outline(object: &Value) -> Option<Outline> {
 }
 
 impl Outline {
-    fn of(view: View) -> Self {
-        let written = &view.spec.for_provider.manifest;
-        let completed = complete(written.clone(), view.name(), view.tenant);
+    fn of(view: ObjectView) -> Self {
         Self {
-            manifest: completed.map_or_else(|_| written.clone(), |(_, manifest)| manifest),
-            may_create: Allowed::by(view.spec).is_ok_and(|allowed| allowed.create),
-            patches: view.links().filter_map(|link| Some((link.index, link.patch.ok()??.to.into_segments()))).collect(),
-            referents: view.links().map(|link| (link.index, link.place.referent())).collect(),
+            manifest: view.unpatched_manifest().unwrap_or_else(|_| view.spec.for_provider.manifest.clone()),
+            may_create: view.allowed().is_ok_and(|allowed| allowed.create),
+            patches: view
+                .references()
+                .filter_map(|reference| Some((reference.index, reference.patch.ok()??.to.into_segments())))
+                .collect(),
+            referents: view.references().map(|reference| (reference.index, reference.id.referent())).collect(),
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::changes::changes;
 use super::manifest::is_secret;
-use super::view::is_pin;
+use super::view::is_referrer_finalizer;
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// provider-kubernetes patched under the name of its binary before it learnt server-side apply.
@@ -48,7 +48,10 @@ impl Managers {
         let mut merged = json!({});
         for entry in &absorbed {
             let owned = as_stored(fields(entry), live);
-            json_patch::merge(&mut merged, &if self.is_own(entry) { owned } else { without_pins(owned) });
+            json_patch::merge(
+                &mut merged,
+                &if self.is_own(entry) { owned } else { without_referrer_finalizers(owned) },
+            );
         }
         let own = Entry {
             manager: Some(self.own.clone()),
@@ -152,9 +155,9 @@ fn as_stored(mut owned: Value, resource: &Value) -> Value {
 }
 
 /// The same manager added the finalizers of Objects that refer to the target, and those must stay.
-fn without_pins(mut owned: Value) -> Value {
+fn without_referrer_finalizers(mut owned: Value) -> Value {
     let Some(Value::Object(finalizers)) = owned.pointer_mut("/f:metadata/f:finalizers") else { return owned };
-    finalizers.retain(|key, _| !is_pin(key.trim_start_matches("v:\"")));
+    finalizers.retain(|key, _| !is_referrer_finalizer(key.trim_start_matches("v:\"")));
     if finalizers.keys().all(|key| key == ".") {
         json_patch::merge(&mut owned, &json!({"f:metadata": {"f:finalizers": null}}));
     }

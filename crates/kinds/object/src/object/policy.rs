@@ -19,7 +19,8 @@ impl Allowed {
     /// Neither field outranks the other: an action needs both.
     pub fn by(spec: &ObjectSpec) -> Result<Self, Invalid> {
         let list = spec.management_policies.as_deref().unwrap_or(&[All]);
-        let (listed, single) = (Self::listed(list)?, spec.management_policy.map_or(Self::EVERYTHING, Self::single));
+        let listed = Self::listed(list)?;
+        let single = spec.management_policy.map_or(Self::EVERYTHING, Self::single);
         let wants_deletion = spec.deletion_policy == DeletionPolicy::Delete || list.contains(&Delete);
         Ok(Self {
             create: listed.create && single.create,
@@ -52,7 +53,8 @@ impl Allowed {
 
 /// A warning for when one field takes away what the other allows.
 pub fn disagreement(spec: &ObjectSpec) -> Option<String> {
-    let (list, single) = (spec.management_policies.as_deref()?, spec.management_policy?);
+    let list = spec.management_policies.as_deref()?;
+    let single = spec.management_policy?;
     (Allowed::listed(list).ok()? != Allowed::single(single)).then(|| {
         let list = serde_json::json!(list);
         format!("managementPolicy is {single:?} and managementPolicies is {list}; only what both allow is done")

@@ -16,7 +16,8 @@ pub fn redact(message: &str, texts: &BTreeSet<String>) -> String {
     let end = if is_cut { start_of_split_text(kept, texts) } else { kept.len() };
     let lengths = longest_text_at_each_byte(kept.as_bytes(), texts);
 
-    let (mut redacted, mut hidden_until) = (String::new(), 0);
+    let mut redacted = String::new();
+    let mut hidden_until = 0;
     for (at, character) in kept[..end].char_indices() {
         if at >= hidden_until {
             match lengths[at] {

@@ -1,7 +1,7 @@
 //! Status, conditions and events, in the words of provider-kubernetes.
 
 use hawser_engine::bounds::{DEPTH, Exceeded};
-use hawser_engine::{Advice, Condition, Notice, Outcome, Phase, Report};
+use hawser_engine::{Advice, Cause, Condition, Notice, Outcome, Phase, Report, annotation};
 use serde_json::{Value, json};
 
 use super::budget::LEVELS_ABOVE_COPY;
@@ -9,10 +9,9 @@ use super::identity::SecretParts;
 use super::manifest::is_secret;
 use super::observe::Observed;
 use super::ownership::LAST_APPLIED;
-use super::place::Place;
 use super::policy::disagreement;
-use super::readiness::Test;
-use super::view::{EXTERNAL_NAME, View};
+use super::readiness::ReadinessTest;
+use super::view::{EXTERNAL_NAME, ObjectView};
 use crate::ObjectFlags;
 use crate::api::{AtProvider, ObjectStatus};
 use crate::problem::Reason;
@@ -24,22 +23,16 @@ const CYCLE: &str = "ReferenceCycle";
 pub const LEFT_BEHIND: &str = "TargetLeftBehind";
 const REQUESTED_AT: &str = "crossplane.io/reconcile-requested-at";
 
-/// What keeps an Object from being in sync.
-struct Trouble {
-    reason: Reason,
-    message: String,
-}
-
 pub fn report(
-    view: View,
+    view: ObjectView,
     phase: Phase,
     observed: Option<&Observed>,
     outcome: &Outcome<Reason>,
 ) -> Report<ObjectStatus> {
-    let trouble = Trouble::of(observed, outcome).or_else(|| Trouble::of_copy(observed?));
+    let failure = sync_failure(observed, outcome).or_else(|| copy_failure(observed?));
     let mut report = Report::default();
-    if let Some(trouble) = &trouble {
-        report.notices.push(Notice::warning(trouble.event(view), &trouble.message));
+    if let Some(failure) = &failure {
+        report.notices.push(Notice::warning(event_reason(failure.reason, view), &failure.message));
     }
     if *outcome == Outcome::Paused {
         let message = "paused by the annotation crossplane.io/paused, or by empty managementPolicies";
@@ -48,10 +41,10 @@ pub fn report(
         return report;
     }
     report.conditions.extend(match phase {
-        Phase::Live => readiness(view, observed, trouble.as_ref()),
+        Phase::Live => readiness(view, observed, failure.as_ref()),
         _ => Some(Condition::new(READY, false, "Deleting", outcome.cause().map_or("", |cause| &cause.message))),
     });
-    report.conditions.push(synced(trouble.as_ref().map(|trouble| trouble.message.as_str())));
+    report.conditions.push(synced(failure.as_ref().map(|failure| failure.message.as_str())));
     report.notices.extend(disagreement(view.spec).map(|message| Notice::warning("ManagementPoliciesDiffer", message)));
     if let Some(observed) = observed {
         describe(view, observed, &mut report);
@@ -71,56 +64,54 @@ fn synced(failure: Option<&str>) -> Condition {
     }
 }
 
-impl Trouble {
-    fn of(observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Option<Self> {
-        let cause = outcome.cause()?;
-        let (reason, prefix) = match cause.reason {
-            Reason::Unavailable | Reason::Deleting => return None,
-            Reason::Engine if observed.is_none() => (Reason::Observe, Reason::Observe.prefix()),
-            Reason::Engine => (Reason::Engine, Reason::Update.prefix()),
-            reason => (reason, ""),
-        };
-        Some(Self { reason, message: format!("{prefix}{}", cause.message) })
-    }
+/// What keeps an Object from being in sync.
+fn sync_failure(observed: Option<&Observed>, outcome: &Outcome<Reason>) -> Option<Cause<Reason>> {
+    let cause = outcome.cause()?;
+    let (reason, prefix) = match cause.reason {
+        Reason::Unavailable | Reason::Deleting => return None,
+        Reason::Engine if observed.is_none() => (Reason::Observe, Reason::Observe.prefix()),
+        Reason::Engine => (Reason::Engine, Reason::Update.prefix()),
+        reason => (reason, ""),
+    };
+    Some(Cause::new(reason, format!("{prefix}{}", cause.message)))
+}
 
-    fn of_copy(observed: &Observed) -> Option<Self> {
-        is_too_deep_to_copy(observed.target.as_ref()?.live.as_ref()?).then(|| {
-            let (prefix, excess) = (Reason::Observe.prefix(), Exceeded::Depth);
-            let message = format!("{prefix}the status only names the target, since a whole copy there {excess}");
-            Self { reason: Reason::Observe, message }
-        })
-    }
+fn copy_failure(observed: &Observed) -> Option<Cause<Reason>> {
+    is_too_deep_to_copy(observed.target.as_ref()?.live.as_ref()?).then(|| {
+        let message = format!("the status only names the target, since a whole copy there {}", Exceeded::Depth);
+        Cause::new(Reason::Observe, format!("{}{message}", Reason::Observe.prefix()))
+    })
+}
 
-    fn event(&self, view: View) -> &'static str {
-        match self.reason {
-            Reason::InvalidPolicy => "CannotUseInvalidManagementPolicy",
-            Reason::Connect => "CannotConnectToProvider",
-            Reason::Create => "CannotCreateExternalResource",
-            Reason::Update => "CannotUpdateExternalResource",
-            Reason::Delete => "CannotDeleteExternalResource",
-            Reason::Publish => "CannotPublishConnectionDetails",
-            Reason::Unpublish => "CannotUnpublishConnectionDetails",
-            Reason::Engine if view.annotation(EXTERNAL_NAME).is_none() => "CannotInitializeManagedResource",
-            Reason::Engine | Reason::Bookkeeping => "CannotUpdateManagedResource",
-            Reason::Observe | Reason::Unavailable | Reason::Deleting => "CannotObserveExternalResource",
-        }
+fn event_reason(reason: Reason, view: ObjectView) -> &'static str {
+    match reason {
+        Reason::InvalidPolicy => "CannotUseInvalidManagementPolicy",
+        Reason::Connect => "CannotConnectToProvider",
+        Reason::Create => "CannotCreateExternalResource",
+        Reason::Update => "CannotUpdateExternalResource",
+        Reason::Delete => "CannotDeleteExternalResource",
+        Reason::Publish => "CannotPublishConnectionDetails",
+        Reason::Unpublish => "CannotUnpublishConnectionDetails",
+        Reason::Engine if annotation(view.metadata, EXTERNAL_NAME).is_none() => "CannotInitializeManagedResource",
+        Reason::Engine | Reason::Bookkeeping => "CannotUpdateManagedResource",
+        Reason::Observe | Reason::Unavailable | Reason::Deleting => "CannotObserveExternalResource",
     }
 }
 
-/// `None` keeps the condition: a pass that could not judge the target does not unsay an earlier verdict.
-fn readiness(view: View, observed: Option<&Observed>, trouble: Option<&Trouble>) -> Option<Condition> {
+/// The Ready condition. `None` keeps it: a pass that could not judge the target does not take back an earlier verdict.
+fn readiness(view: ObjectView, observed: Option<&Observed>, failure: Option<&Cause<Reason>>) -> Option<Condition> {
     let unavailable = |message: &str| Some(Condition::new(READY, false, "Unavailable", message));
-    let cause = trouble.map_or("", |trouble| &trouble.message);
+    let cause = failure.map_or("", |failure| &failure.message);
     let target = observed.and_then(|observed| observed.target.as_ref());
     let is_judged = observed.is_some_and(|it| it.problem.as_ref().is_none_or(|it| it.reason == Reason::Update));
     match target {
-        _ if trouble.is_some_and(|it| it.reason == Reason::Create) => {
+        _ if failure.is_some_and(|it| it.reason == Reason::Create) => {
             Some(Condition::new(READY, false, "Creating", cause))
         }
         Some(target) if target.live.is_none() => unavailable(cause),
-        Some(target) if is_judged => match &target.objection {
-            Some(objection) => unavailable(&objection.message),
-            None if matches!(target.test, Test::InSync) && target.drift.is_some() => unavailable(cause),
+        Some(target) if is_judged => match &target.not_ready {
+            Some(not_ready) => unavailable(&not_ready.message),
+            None if matches!(target.test, ReadinessTest::InSync) && target.drift.is_some() => unavailable(cause),
             None => Some(Condition::new(READY, true, "Available", "")),
         },
         _ if view.condition(READY).is_some_and(|ready| ready.is_true() && view.is_described_by(ready)) => None,
@@ -128,20 +119,21 @@ fn readiness(view: View, observed: Option<&Observed>, trouble: Option<&Trouble>)
     }
 }
 
-fn describe(view: View, observed: &Observed, report: &mut Report<ObjectStatus>) {
+fn describe(view: ObjectView, observed: &Observed, report: &mut Report<ObjectStatus>) {
     let mut status = view.status.cloned().unwrap_or_default();
     if let Some(target) = &observed.target {
         let manifest = target.live.clone().map(|live| shown(live, &observed.flags));
         status.at_provider = Some(AtProvider { manifest });
-        if let Some(left) = view.last_seen().and_then(Place::of).filter(|last| last.key() != target.place.key()) {
+        if let Some(left) = view.last_seen_id().filter(|last| last.key() != target.id.key()) {
             let left = SecretParts::of_any_target(view).redact(left);
             let message = format!("the target is now {}; {left} stays as it is", target.shown());
             report.notices.push(Notice::warning(LEFT_BEHIND, message));
         }
     }
-    if let Some(token) = view.annotation(REQUESTED_AT)
-        && status.last_handled_reconcile_at.replace(token.to_owned()).as_deref() != Some(token)
+    if let Some(token) = annotation(view.metadata, REQUESTED_AT)
+        && status.last_handled_reconcile_at.as_deref() != Some(token)
     {
+        status.last_handled_reconcile_at = Some(token.to_owned());
         report.notices.push(Notice::normal("ReconcileRequestHandled", format!("handled the request {token}")));
     }
     report.status = Some(status);
@@ -185,6 +177,7 @@ fn shown(mut live: Value, flags: &ObjectFlags) -> Value {
     live
 }
 
+/// Goes by the message, since provider-kubernetes gives every failure the same reason.
 pub fn advice(condition: &Condition) -> Option<Advice> {
     let says = |text| condition.message.contains(text);
     let action = match condition.reason.as_str() {

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::identity::SecretParts;
 use super::manifest::is_secret;
 use super::ownership::LAST_APPLIED;
-use super::place::Place;
 use super::redaction::redact;
+use super::resource_id::ResourceId;
 use crate::field_path::{FieldPath, MOST_SEGMENTS};
 
 /// Anything shorter turns up in ordinary words, so it is looked for only between quotes.
@@ -32,7 +32,7 @@ fn wrapped_secret(resource: &Value) -> Option<&Value> {
 }
 
 /// Whether the path leads to a part of a Secret that only describes it.
-pub fn is_label(from: &FieldPath) -> bool {
+pub fn is_description(from: &FieldPath) -> bool {
     from.starts_with("metadata") && !from.covers(&["metadata", "annotations", LAST_APPLIED])
 }
 
@@ -42,14 +42,14 @@ impl Secrets {
     }
 
     pub fn note_patch(&mut self, referent: &Value, from: &FieldPath, to: &FieldPath, value: &Value) {
-        if wrapped_secret(referent).is_some() && !is_label(from) {
+        if wrapped_secret(referent).is_some() && !is_description(from) {
             self.paths.insert(to.to_string());
             self.identity.note_patch(to);
             self.note(value);
         }
     }
 
-    pub fn note_dropped(&mut self, referent: &Place) {
+    pub fn note_dropped(&mut self, referent: &ResourceId) {
         self.hides_earlier_values |= referent.is_core("Secret") || referent.is_object();
     }
 
@@ -62,10 +62,10 @@ impl Secrets {
     }
 
     /// Notes the secret parts of the target's identity, in the forms in which messages name them.
-    pub fn note_target(&mut self, place: &Place) {
-        for value in self.identity.values(place.clone()) {
+    pub fn note_target(&mut self, id: &ResourceId) {
+        for value in self.identity.values(id.clone()) {
             if value.len() < SHORTEST_TELLING {
-                self.values.extend([place.to_string(), place.target().type_.to_string()]);
+                self.values.extend([id.to_string(), id.target().type_.to_string()]);
             }
             // An API version is also named by its group alone.
             self.values.extend(value.split('/').filter(|piece| !piece.is_empty()).map(str::to_owned));
@@ -163,7 +163,7 @@ mod tests {
     fn even_a_short_name_from_a_secret_is_scrubbed() {
         let mut secrets = Secrets::default();
         secrets.identity.note_patch(&"metadata.name".parse().unwrap());
-        secrets.note_target(&Place::of_object(Some("shop"), "db"));
+        secrets.note_target(&ResourceId::of_object(Some("shop"), "db"));
         assert_eq!(secrets.scrub(r#"get Object shop/db: "db" is taken"#), "get [redacted]: [redacted] is taken");
     }
 }

@@ -1,16 +1,11 @@
 //! The kind's pure functions, on states that a real cluster shows only for a moment.
 
-use hawser_engine::{Effect, Intent, MEMO_ANNOTATION, Phase, TypeRef, Verb};
+use hawser_engine::{Address, Describe, Effect, Intent, MEMO_ANNOTATION, Phase, TypeRef, Verb};
 use serde_json::{Value, json};
 
-use super::observe::details::Details;
-use super::observe::heirs::TargetHeir;
-use super::observe::outlets::Outlet;
-use super::observe::references::Referent;
-use super::observe::target::Target;
-use super::observe::usage::Usage;
+use super::observe::{Details, OutputSecret, Referent, Target, TargetHeir, Usage};
 use super::ownership::Managers;
-use super::place::Place;
+use super::resource_id::ResourceId;
 use super::*;
 use crate::api::{ClusterObject, NamespacedObject, PublicationMetadata};
 use crate::connect::Connection;
@@ -33,7 +28,7 @@ fn subject(phase: Phase, changes: Value) -> Subject<ClusterObject> {
 }
 
 fn seeing(live: Option<Value>) -> Observed {
-    let target = Target { place: Place::of(&config_map("a")).unwrap(), live, ..Target::default() };
+    let target = Target { id: ResourceId::of(&config_map("a")).unwrap(), live, ..Target::default() };
     Observed { target: Some(target), ..Observed::default() }
 }
 
@@ -52,27 +47,27 @@ fn the_finalizer_comes_before_the_first_write_to_the_target() {
 }
 
 #[test]
-fn a_referent_from_which_the_peer_dropped_the_finalizer_gets_it_back() {
+fn a_referent_from_which_the_go_operator_dropped_the_finalizer_gets_it_back() {
     let held = json!({"metadata": {"finalizers": [FINALIZER], "annotations": {view::EXTERNAL_NAME: "a"}}});
     let steps_with = |finalizers| {
         let metadata = ObjectMeta { finalizers, ..ObjectMeta::default() };
-        let referent = Referent { place: Place::of(&config_map("source")).unwrap(), metadata, to_pin: true };
+        let referent = Referent { id: ResourceId::of(&config_map("source")).unwrap(), metadata, needs_finalizer: true };
         let observed = Observed { referents: vec![referent], ..seeing(Some(config_map("a"))) };
         steps(&subject(Phase::Live, held.clone()), &observed)
     };
     assert_eq!(steps_with(None), ["record on this object", "record on ConfigMap shop/source"]);
-    assert_eq!(steps_with(Some(vec![view::pin("u")])), ["record on this object"]);
+    assert_eq!(steps_with(Some(vec![view::referrer_finalizer("u")])), ["record on this object"]);
 }
 
 #[test]
 fn deletion_goes_from_dependants_to_target_to_referents_to_the_own_finalizer() {
     let deleting = |finalizers| subject(Phase::Deleting, json!({"metadata": {"finalizers": finalizers}}));
     let observed = |live| Observed {
-        to_unpin: [Place::of(&config_map("source")).unwrap()].into(),
+        to_release: [ResourceId::of(&config_map("source")).unwrap()].into(),
         usage: Usage::Present { uid: "usage".into(), config: serde_json::from_value(json!({"name": "c"})).unwrap() },
         ..seeing(live)
     };
-    let (held, alone) = (deleting(json!([FINALIZER, view::pin("other")])), deleting(json!([FINALIZER])));
+    let (held, alone) = (deleting(json!([FINALIZER, view::referrer_finalizer("other")])), deleting(json!([FINALIZER])));
     let mut live = config_map("a");
     assert_eq!(steps(&held, &observed(Some(live.clone()))), ["(delete ConfigMap shop/a)"]);
     let last = ["record on ConfigMap shop/source", "record on ProviderConfigUsage u", "record on this object"];
@@ -123,7 +118,7 @@ fn an_object_supplies_what_it_may_write_in_this_cluster() {
     };
     let policy = |action| json!({"spec": {"managementPolicies": ["Observe", action]}});
     let remote = json!({"metadata": {"annotations": {MEMO_ANNOTATION: r#"{"remote": true}"#}}});
-    let outlets = json!({"spec": {
+    let outputs = json!({"spec": {
         "writeConnectionSecretToRef": {"namespace": "shop", "name": "out"},
         "publishConnectionDetailsTo": {"name": "published"},
     }});
@@ -133,8 +128,8 @@ fn an_object_supplies_what_it_may_write_in_this_cluster() {
         (&policy("Create"), "ConfigMap", "a", [true, false]),
         (&policy("Update"), "ConfigMap", "a", [false, true]),
         (&remote, "ConfigMap", "a", [false, false]),
-        (&outlets, "Secret", "out", [true, true]),
-        (&outlets, "Secret", "published", [true, false]),
+        (&outputs, "Secret", "out", [true, true]),
+        (&outputs, "Secret", "published", [true, false]),
     ] {
         assert_eq!(supplies(changes, kind, name), when_missing_and_when_live, "{changes} {kind} {name}");
     }
@@ -205,12 +200,12 @@ fn a_target_is_deleted_under_the_key_of_its_create_and_an_adopted_one_has_none()
         observed.target.as_mut().unwrap().drift = Some(Default::default());
         assert!(keys_of(Verb::Create, &intents::<T>(Phase::Live, held(), &observed)).is_empty());
 
-        observed.to_unpin.insert(Place::of(&config_map("source")).unwrap());
+        observed.to_release.insert(ResourceId::of(&config_map("source")).unwrap());
         let deleting = intents::<T>(Phase::Deleting, held(), &observed);
         assert_eq!(keys_of(Verb::Create, &creating).len(), 1);
         assert_eq!(keys_of(Verb::Create, &creating), keys_of(Verb::Delete, &deleting));
-        let unpin = deleting.iter().find(|intent| intent.resource == "ConfigMap shop/source").unwrap();
-        assert!(unpin.verb == Verb::Record && !unpin.is_destructive());
+        let release = deleting.iter().find(|intent| intent.resource == "ConfigMap shop/source").unwrap();
+        assert!(release.verb == Verb::Record && !release.is_destructive());
 
         let mut elsewhere = held();
         elsewhere["spec"] = json!({"providerConfigRef": {"name": "other"}});
@@ -223,18 +218,18 @@ fn a_target_is_deleted_under_the_key_of_its_create_and_an_adopted_one_has_none()
 
 #[test]
 fn a_published_secret_is_deleted_under_the_key_of_its_create() {
-    let outlet = |existing| Outlet {
+    let output = |existing| OutputSecret {
         address: TypeRef::exact("v1", "Secret").named(Some("store"), "out"),
         connection: Connection::Own,
         publication: Some(PublicationMetadata::default()),
         existing,
     };
     let missing = Observed {
-        outlets: vec![Ok(outlet(None))],
+        outputs: vec![Ok(output(None))],
         details: Some(Ok(Details::new())),
         ..seeing(Some(config_map("a")))
     };
-    let present = Observed { outlets: vec![Ok(outlet(Some(Default::default())))], ..seeing(None) };
+    let present = Observed { outputs: vec![Ok(output(Some(Default::default())))], ..seeing(None) };
     assert_eq!(keys_of(Verb::Create, &intents::<ClusterObject>(Phase::Live, held(), &missing)), ["Secret store/out"]);
     assert_eq!(
         keys_of(Verb::Delete, &intents::<ClusterObject>(Phase::Deleting, held(), &present)),
@@ -245,15 +240,15 @@ fn a_published_secret_is_deleted_under_the_key_of_its_create() {
 #[test]
 fn a_name_from_a_secret_is_in_no_step_and_leaves_the_note_of_an_earlier_version() {
     let source = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "shop", "name": "s", "fieldPath": "data.k"});
-    let note = json!({"target": Place::of(&config_map("hunter22"))}).to_string();
+    let note = json!({"target": ResourceId::of(&config_map("hunter22"))}).to_string();
     let changes = json!({
         "metadata": {"finalizers": [FINALIZER], "annotations": {MEMO_ANNOTATION: note}},
         "spec": {"references": [{"patchesFrom": source, "toFieldPath": "metadata.name"}]},
     });
     let named = |name: &str, live| {
         let manifest = config_map(name);
-        let mut target = Target { place: Place::of(&manifest).unwrap(), manifest, live, ..Target::default() };
-        target.is_home = true;
+        let mut target = Target { id: ResourceId::of(&manifest).unwrap(), manifest, live, ..Target::default() };
+        target.is_local = true;
         target.secrets.note_patch(&source, &"data.k".parse().unwrap(), &"metadata.name".parse().unwrap(), &json!(name));
         Observed { target: Some(target), ..Observed::default() }
     };

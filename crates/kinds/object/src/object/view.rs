@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Condition, Invalid, TypeRef, recall};
+use hawser_engine::{Address, Condition, Invalid, annotation, has_finalizer, recall};
 use jiff::SignedDuration;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -11,11 +11,13 @@ use kube::{CustomResourceExt, Resource};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::identity::Part;
+use super::identity::IdentityPart;
+use super::manifest::complete;
 use super::memo::Memo;
-use super::place::Place;
+use super::policy::Allowed;
+use super::resource_id::ResourceId;
 use crate::api::{
-    ClusterObject, GROUP, NAMESPACED_GROUP, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, set,
+    ClusterObject, GROUP, NAMESPACED_GROUP, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, non_empty,
 };
 use crate::connect::ConfigName;
 use crate::field_path::FieldPath;
@@ -23,30 +25,30 @@ use crate::field_path::FieldPath;
 pub const PAUSED: &str = "crossplane.io/paused";
 pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
-const PIN_PREFIX: &str = "kubernetes.crossplane.io/referred-by-object-";
+const REFERRER_PREFIX: &str = "kubernetes.crossplane.io/referred-by-object-";
 const SHORTEST_POLL: Duration = Duration::from_secs(1);
 
-/// The finalizer with which an Object keeps its referents: its pin.
-pub fn pin(uid: &str) -> String {
-    format!("{PIN_PREFIX}{uid}")
+/// The finalizer that the Object with this uid puts on its referents, so that they outlive it.
+pub fn referrer_finalizer(uid: &str) -> String {
+    format!("{REFERRER_PREFIX}{uid}")
 }
 
-pub fn is_pin(finalizer: &str) -> bool {
-    finalizer.starts_with(PIN_PREFIX)
+pub fn is_referrer_finalizer(finalizer: &str) -> bool {
+    finalizer.starts_with(REFERRER_PREFIX)
 }
 
 pub trait AnyObject: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
     const EVENT_SOURCE: &'static str;
 
-    fn view(&self) -> View<'_>;
+    fn view(&self) -> ObjectView<'_>;
     fn definition() -> CustomResourceDefinition;
 }
 
 impl AnyObject for ClusterObject {
     const EVENT_SOURCE: &'static str = "managed/object.kubernetes.crossplane.io";
 
-    fn view(&self) -> View<'_> {
-        View { metadata: &self.metadata, spec: &self.spec, status: self.status.as_ref(), tenant: None }
+    fn view(&self) -> ObjectView<'_> {
+        ObjectView { metadata: &self.metadata, spec: &self.spec, status: self.status.as_ref(), tenant: None }
     }
 
     fn definition() -> CustomResourceDefinition {
@@ -57,9 +59,9 @@ impl AnyObject for ClusterObject {
 impl AnyObject for NamespacedObject {
     const EVENT_SOURCE: &'static str = "managed/object.kubernetes.m.crossplane.io";
 
-    fn view(&self) -> View<'_> {
+    fn view(&self) -> ObjectView<'_> {
         let tenant = Some(self.metadata.namespace.as_deref().unwrap_or("default"));
-        View { metadata: &self.metadata, spec: &self.spec.0, status: self.status.as_ref(), tenant }
+        ObjectView { metadata: &self.metadata, spec: &self.spec.0, status: self.status.as_ref(), tenant }
     }
 
     fn definition() -> CustomResourceDefinition {
@@ -68,7 +70,7 @@ impl AnyObject for NamespacedObject {
 }
 
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct ObjectView<'a> {
     pub metadata: &'a ObjectMeta,
     pub spec: &'a ObjectSpec,
     pub status: Option<&'a ObjectStatus>,
@@ -77,9 +79,9 @@ pub struct View<'a> {
 }
 
 /// An entry of `references` that names something.
-pub struct Link {
+pub struct ParsedReference {
     pub index: usize,
-    pub place: Place,
+    pub id: ResourceId,
     pub patch: Result<Option<Patch>, Invalid>,
 }
 
@@ -88,7 +90,7 @@ pub struct Patch {
     pub to: FieldPath,
 }
 
-impl<'a> View<'a> {
+impl<'a> ObjectView<'a> {
     pub fn name(self) -> &'a str {
         self.metadata.name.as_deref().unwrap_or_default()
     }
@@ -102,16 +104,8 @@ impl<'a> View<'a> {
         if self.tenant.is_some() { NAMESPACED_GROUP } else { GROUP }
     }
 
-    pub fn type_(self) -> TypeRef {
-        self.place().referent().type_
-    }
-
-    pub fn place(self) -> Place {
-        Place::of_object(self.tenant, self.name())
-    }
-
-    pub fn annotation(self, key: &str) -> Option<&'a str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    pub fn id(self) -> ResourceId {
+        ResourceId::of_object(self.tenant, self.name())
     }
 
     pub fn finalizers(self) -> impl Iterator<Item = &'a str> {
@@ -120,11 +114,20 @@ impl<'a> View<'a> {
 
     /// Whether it carries hawser's finalizer, which it gains once it has reached its target.
     pub fn is_held(self) -> bool {
-        self.finalizers().any(|finalizer| finalizer == FINALIZER)
+        has_finalizer(self.metadata, FINALIZER)
     }
 
     pub fn memo(self) -> Memo {
         recall(self.metadata)
+    }
+
+    pub fn allowed(self) -> Result<Allowed, Invalid> {
+        Allowed::by(self.spec)
+    }
+
+    /// The spec's manifest with its default name and namespace.
+    pub fn unpatched_manifest(self) -> Result<Value, Invalid> {
+        complete(self.spec.for_provider.manifest.clone(), self.name(), self.tenant).map(|(_, manifest)| manifest)
     }
 
     pub fn condition(self, type_: &str) -> Option<&'a Condition> {
@@ -141,20 +144,27 @@ impl<'a> View<'a> {
         self.status?.at_provider.as_ref()?.manifest.as_ref()
     }
 
+    pub fn last_seen_id(self) -> Option<ResourceId> {
+        ResourceId::of(self.last_seen()?)
+    }
+
     /// On a canary, the annotation is meant for provider-kubernetes alone.
     pub fn is_paused(self, is_canary: bool) -> bool {
-        let by_annotation = !is_canary && self.annotation(PAUSED) == Some("true");
+        let by_annotation = !is_canary && annotation(self.metadata, PAUSED) == Some("true");
         by_annotation || self.spec.management_policies.as_ref().is_some_and(Vec::is_empty)
     }
 
     pub fn poll_interval(self) -> Option<Duration> {
-        let period: SignedDuration = self.annotation("crossplane.io/poll-interval")?.parse().ok()?;
+        let period: SignedDuration = annotation(self.metadata, "crossplane.io/poll-interval")?.parse().ok()?;
         period.is_positive().then(|| period.unsigned_abs().max(SHORTEST_POLL))
     }
 
     pub fn connection_secret(self) -> Option<Address> {
         let wanted = self.spec.write_connection_secret_to_ref.as_ref()?;
-        Some(Address::namespaced::<Secret>(self.tenant.or(set(&wanted.namespace)).unwrap_or_default(), &wanted.name))
+        Some(Address::namespaced::<Secret>(
+            self.tenant.or(non_empty(&wanted.namespace)).unwrap_or_default(),
+            &wanted.name,
+        ))
     }
 
     pub fn named_config(self) -> Result<ConfigName, Invalid> {
@@ -187,16 +197,16 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn links(self) -> impl Iterator<Item = Link> {
+    pub fn references(self) -> impl Iterator<Item = ParsedReference> {
         self.spec.references.iter().enumerate().filter_map(move |(index, reference)| {
             let referent = reference.patches_from.as_ref().or(reference.depends_on.as_ref())?;
-            let place = Place {
-                api_version: set(&referent.api_version).map_or_else(|| self.place().api_version, str::to_owned),
-                kind: set(&referent.kind).unwrap_or("Object").to_owned(),
-                namespace: set(&referent.namespace).or(self.tenant).map(str::to_owned),
+            let id = ResourceId {
+                api_version: non_empty(&referent.api_version).map_or_else(|| self.id().api_version, str::to_owned),
+                kind: non_empty(&referent.kind).unwrap_or("Object").to_owned(),
+                namespace: non_empty(&referent.namespace).or(self.tenant).map(str::to_owned),
                 name: referent.name.clone(),
             };
-            Some(Link { index, place, patch: Patch::of(index, reference) })
+            Some(ParsedReference { index, id, patch: Patch::of(index, reference) })
         })
     }
 }
@@ -205,14 +215,14 @@ impl Patch {
     fn of(index: usize, reference: &Reference) -> Result<Option<Self>, Invalid> {
         let Some(source) = &reference.patches_from else { return Ok(None) };
         let parse = |text, field| field_path(text, format!("spec.references[{index}].{field}"));
-        let from = parse(set(&source.field_path), "patchesFrom.fieldPath")?;
-        let to = parse(set(&reference.to_field_path).or(set(&source.field_path)), "toFieldPath")?;
+        let from = parse(non_empty(&source.field_path), "patchesFrom.fieldPath")?;
+        let to = parse(non_empty(&reference.to_field_path).or(non_empty(&source.field_path)), "toFieldPath")?;
         Ok(Some(Self { from, to }))
     }
 
     /// Whether the patch decides which resource the target is.
     pub fn supplies_identity(&self) -> bool {
-        Part::written_by(&self.to).next().is_some()
+        IdentityPart::written_by(&self.to).next().is_some()
     }
 }
 

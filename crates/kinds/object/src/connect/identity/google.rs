@@ -25,19 +25,20 @@ const ASSERTION_SECONDS: i64 = 600;
 
 pub enum Issuer {
     Fixed(String),
-    /// The library would make a self-signed JWT of this, where a cluster expects an OAuth access token.
-    ServiceAccount {
-        signer: Signer,
-        endpoint: String,
-        latest: Option<(Grant, Instant)>,
-    },
-    /// The library would read the token server's reply with no bound.
-    User {
-        login: Login,
+    /// hawser itself asks the token server at that endpoint, and keeps the latest grant.
+    Exchanged {
+        key: Key,
         endpoint: String,
         latest: Option<(Grant, Instant)>,
     },
     Library(AccessTokenCredentials),
+}
+
+pub enum Key {
+    /// The library would make a self-signed JWT of this, where a cluster expects an OAuth access token.
+    ServiceAccount(Signer),
+    /// The library would read the token server's reply with no bound.
+    User(Login),
 }
 
 /// What `gcloud auth application-default login` stores.
@@ -65,12 +66,11 @@ impl Issuer {
 
     pub fn of(text: &str, trust: Trust) -> Result<Self, String> {
         let text = text.trim();
+        if text.is_empty() {
+            return Err("the identity is empty".to_owned());
+        }
         if !text.starts_with('{') {
-            return if text.is_empty() {
-                Err("the identity is empty".to_owned())
-            } else {
-                Ok(Self::Fixed(text.into()))
-            };
+            return Ok(Self::Fixed(text.into()));
         }
         let key: Value = serde_json::from_str(text).map_err(|_| "the identity is not valid JSON")?;
         let endpoint = key["token_uri"].as_str().unwrap_or(TOKEN_ENDPOINTS[0]).to_owned();
@@ -80,14 +80,12 @@ impl Issuer {
         let federated = || trust.allow("the identity is federated, so it names files, commands or endpoints");
         let library = match key["type"].as_str() {
             Some("service_account") => {
-                let signer = service_account::Builder::new(key).build_signer();
-                return signer
-                    .map(|signer| Self::ServiceAccount { signer, endpoint, latest: None })
-                    .map_err(incomplete);
+                let signer = service_account::Builder::new(key).build_signer().map_err(incomplete)?;
+                return Ok(Self::Exchanged { key: Key::ServiceAccount(signer), endpoint, latest: None });
             }
             Some("authorized_user") => {
                 let login = Login::deserialize(&key).map_err(incomplete)?;
-                return Ok(Self::User { login, endpoint, latest: None });
+                return Ok(Self::Exchanged { key: Key::User(login), endpoint, latest: None });
             }
             Some("external_account") => {
                 federated()?;
@@ -108,36 +106,17 @@ impl Issuer {
             Self::Library(credentials) => {
                 credentials.access_token().await.map(|it| it.token).map_err(|error| describe(&error))
             }
-            Self::ServiceAccount { latest: Some((grant, granted)), .. }
-            | Self::User { latest: Some((grant, granted)), .. }
+            Self::Exchanged { latest: Some((grant, granted)), .. }
                 if granted.elapsed() + EXPIRY_MARGIN < Duration::from_secs(grant.expires_in) =>
             {
                 Ok(grant.access_token.clone())
             }
-            Self::ServiceAccount { signer, endpoint, latest } => {
-                let assertion = assertion(signer, endpoint).await.ok_or("the identity's private key cannot sign")?;
-                let form =
-                    [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", assertion.as_str())];
-                exchange(&form, endpoint).await.map(|grant| keep(grant, latest))
-            }
-            Self::User { login, endpoint, latest } => {
-                let form = [
-                    ("grant_type", "refresh_token"),
-                    ("client_id", login.client_id.as_str()),
-                    ("client_secret", login.client_secret.as_str()),
-                    ("refresh_token", login.refresh_token.as_str()),
-                ];
-                exchange(&form, endpoint).await.map(|grant| keep(grant, latest))
+            Self::Exchanged { key, endpoint, latest } => {
+                let (grant, _) = latest.insert((exchange(key, endpoint).await?, Instant::now()));
+                Ok(grant.access_token.clone())
             }
         }
     }
-}
-
-/// Keeps a grant for reuse, and returns its token.
-fn keep(grant: Grant, latest: &mut Option<(Grant, Instant)>) -> String {
-    let token = grant.access_token.clone();
-    *latest = Some((grant, Instant::now()));
-    token
 }
 
 fn incomplete<E>(_: E) -> String {
@@ -159,10 +138,22 @@ async fn assertion(signer: &Signer, endpoint: &str) -> Option<String> {
     Some(format!("{unsigned}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
 }
 
-async fn exchange(form: &[(&str, &str)], endpoint: &str) -> Result<Grant, String> {
+async fn exchange(key: &Key, endpoint: &str) -> Result<Grant, String> {
+    let form = match key {
+        Key::ServiceAccount(signer) => vec![
+            ("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer".to_owned()),
+            ("assertion", assertion(signer, endpoint).await.ok_or("the identity's private key cannot sign")?),
+        ],
+        Key::User(login) => vec![
+            ("grant_type", "refresh_token".to_owned()),
+            ("client_id", login.client_id.clone()),
+            ("client_secret", login.client_secret.clone()),
+            ("refresh_token", login.refresh_token.clone()),
+        ],
+    };
     let failed = |error: reqwest::Error| describe(&error.without_url());
     let client = reqwest::Client::builder().timeout(EXCHANGE_TIMEOUT).build().map_err(failed)?;
-    let request = client.post(endpoint).form(form);
+    let request = client.post(endpoint).form(&form);
     let response = request.send().await.and_then(reqwest::Response::error_for_status).map_err(failed)?;
     let body = read_reply(reqwest::Body::from(response)).await.map_err(|error| describe(&error))?;
     serde_json::from_slice(&body).map_err(|_| "the token server's reply holds no access token".to_owned())
@@ -181,7 +172,7 @@ mod tests {
             let key = json!({"client_email": "a", "private_key_id": "b", "private_key": "c", "project_id": "d"});
             let signer = service_account::Builder::new(key).build_signer().unwrap();
             let latest = Some((Grant { access_token: "held".to_owned(), expires_in }, Instant::now()));
-            Issuer::ServiceAccount { signer, endpoint: String::new(), latest }.token().await
+            Issuer::Exchanged { key: Key::ServiceAccount(signer), endpoint: String::new(), latest }.token().await
         };
         assert_eq!(token_with(3600).await.unwrap(), "held");
         assert_eq!(token_with(60).await.unwrap_err(), "the identity's private key cannot sign");

@@ -22,17 +22,17 @@ const REUSE: Duration = Duration::from_secs(60);
 /// How long before they expire cloud credentials are replaced. It covers the reuse of a token made from them.
 const EXPIRY_MARGIN: Duration = Duration::from_mins(5);
 
-/// A cloud identity with its key read.
+/// `Key` is where the key is kept or, once that has been read, its text.
 #[derive(Clone)]
-pub enum Proof {
+pub enum CloudIdentity<Key = String> {
     AmbientAws,
     AmbientGoogle,
     /// Credentials as JSON, or an access token.
-    Google(String),
+    Google(Key),
 }
 
-impl Proof {
-    /// Tells proofs apart.
+impl CloudIdentity {
+    /// Tells identities apart.
     pub fn text(&self) -> &str {
         match self {
             Self::AmbientAws => "\0aws",
@@ -48,11 +48,11 @@ enum Issuer {
 }
 
 impl Issuer {
-    fn new(proof: &Proof, cluster_name: &str, trust: Trust) -> Result<Self, String> {
-        Ok(match proof {
-            Proof::AmbientAws => Self::Aws(Box::new(aws::Issuer::new(cluster_name))),
-            Proof::AmbientGoogle => Self::Google(google::Issuer::ambient()?),
-            Proof::Google(text) => Self::Google(google::Issuer::of(text, trust)?),
+    fn new(identity: &CloudIdentity, cluster_name: &str, trust: Trust) -> Result<Self, String> {
+        Ok(match identity {
+            CloudIdentity::AmbientAws => Self::Aws(Box::new(aws::Issuer::new(cluster_name))),
+            CloudIdentity::AmbientGoogle => Self::Google(google::Issuer::ambient()?),
+            CloudIdentity::Google(text) => Self::Google(google::Issuer::of(text, trust)?),
         })
     }
 
@@ -65,7 +65,7 @@ impl Issuer {
 }
 
 pub struct Bearer {
-    proof: Proof,
+    identity: CloudIdentity,
     cluster_name: String,
     trust: Trust,
     state: Mutex<State>,
@@ -79,14 +79,15 @@ struct State {
 }
 
 impl Bearer {
-    pub fn new(proof: &Proof, cluster_name: &str, trust: Trust) -> Result<Self, String> {
-        let state = State { issuer: Some(Issuer::new(proof, cluster_name, trust)?), latest: None };
-        Ok(Self { proof: proof.clone(), cluster_name: cluster_name.to_owned(), trust, state: Mutex::new(state) })
+    pub fn new(identity: &CloudIdentity, cluster_name: &str, trust: Trust) -> Result<Self, String> {
+        let state = State { issuer: Some(Issuer::new(identity, cluster_name, trust)?), latest: None };
+        Ok(Self { identity: identity.clone(), cluster_name: cluster_name.to_owned(), trust, state: Mutex::new(state) })
     }
 
     /// A client that sends no request without a token. Renewing here keeps its watches open.
     pub fn authorize(self, client: Client) -> Client {
-        let (bearer, namespace) = (Arc::new(self), client.default_namespace().to_owned());
+        let bearer = Arc::new(self);
+        let namespace = client.default_namespace().to_owned();
         Client::new(service_fn(move |request: Request<Body>| bearer.clone().send(client.clone(), request)), namespace)
     }
 
@@ -94,8 +95,7 @@ impl Bearer {
         let header = self.header().await.map_err(|problem| format!("no token for the identity: {problem}"))?;
         request.headers_mut().insert(AUTHORIZATION, header);
         let response = client.send(request).await?;
-        let is_refused = response.status() == StatusCode::UNAUTHORIZED;
-        if is_refused {
+        if response.status() == StatusCode::UNAUTHORIZED {
             self.state.lock().await.issuer = None;
         }
         Ok(response)
@@ -110,7 +110,7 @@ impl Bearer {
         }
         let mut issuer = match state.issuer.take() {
             Some(issuer) => issuer,
-            None => Issuer::new(&self.proof, &self.cluster_name, self.trust)?,
+            None => Issuer::new(&self.identity, &self.cluster_name, self.trust)?,
         };
         let token = timeout(REPLY_TIME, issuer.token()).await;
         let token = token.map_err(|_| format!("the reply {}", Exceeded::Time(REPLY_TIME)))??;

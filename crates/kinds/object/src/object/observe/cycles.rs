@@ -7,13 +7,13 @@ use std::sync::Arc;
 use hawser_engine::Claimant;
 use serde_json::Value;
 
-use super::Scene;
+use super::Observer;
 use super::target::Target;
 use crate::api::{ClusterObject, NamespacedObject};
 use crate::object::Objects;
-use crate::object::place::Place;
-use crate::object::view::is_pin;
-use crate::problem::Problem;
+use crate::object::resource_id::ResourceId;
+use crate::object::view::is_referrer_finalizer;
+use crate::problem::Result;
 
 /// Objects that reach themselves through one another's references.
 #[derive(Debug, PartialEq)]
@@ -27,35 +27,36 @@ pub struct Cycle {
 /// Who refers to whom, among the Objects that lead to one of them.
 #[derive(Default)]
 struct Graph {
-    objects: HashMap<Place, Node>,
+    objects: HashMap<ResourceId, Node>,
 }
 
 #[derive(Default)]
 struct Node {
     uid: String,
     /// The first is on the shortest way to the Object in question. Each is shared with its other referrers.
-    referents: Vec<Arc<Place>>,
+    referents: Vec<Arc<ResourceId>>,
 }
 
 impl Graph {
     /// Returns whether the referrer is new.
-    fn link(&mut self, referrer: Place, uid: &str, referent: &Arc<Place>) -> bool {
+    fn add_edge(&mut self, referrer: ResourceId, uid: &str, referent: &Arc<ResourceId>) -> bool {
         let node = self.objects.entry(referrer).or_default();
         uid.clone_into(&mut node.uid);
         node.referents.push(referent.clone());
         node.referents.len() == 1
     }
 
-    fn cycle_through(&self, start: &Place) -> Option<Cycle> {
-        let next = |place: &Place| self.objects.get(place)?.referents.first().map(Arc::as_ref);
-        let onward = std::iter::successors(Some(next(start)?), |place| next(place).filter(|_| *place != start));
-        let name = |place: &Place| place.namespace.iter().chain([&place.name]).cloned().collect::<Vec<_>>().join("/");
+    fn cycle_through(&self, start: &ResourceId) -> Option<Cycle> {
+        let next = |id: &ResourceId| self.objects.get(id)?.referents.first().map(Arc::as_ref);
+        let onward = std::iter::successors(Some(next(start)?), |id| if *id == start { None } else { next(id) });
+        let name = |id: &ResourceId| id.namespace.iter().chain([&id.name]).cloned().collect::<Vec<_>>().join("/");
         let route: Vec<_> = [start].into_iter().chain(onward).map(name).collect();
 
-        let (mut members, mut to_visit) = (BTreeMap::new(), vec![start]);
-        while let Some(place) = to_visit.pop() {
-            let node = self.objects.get(place)?;
-            if members.insert(place.key(), node.uid.clone()).is_none() {
+        let mut members = BTreeMap::new();
+        let mut to_visit = vec![start];
+        while let Some(id) = to_visit.pop() {
+            let node = self.objects.get(id)?;
+            if members.insert(id.key(), node.uid.clone()).is_none() {
                 to_visit.extend(node.referents.iter().map(Arc::as_ref));
             }
         }
@@ -63,17 +64,20 @@ impl Graph {
     }
 }
 
-impl Scene<'_> {
-    pub(super) async fn cycle(self) -> Result<Option<Cycle>, Problem> {
-        if !self.view.links().any(|link| link.place.is_object()) {
+impl Observer<'_> {
+    pub(super) async fn cycle(self) -> Result<Option<Cycle>> {
+        if !self.view.references().any(|reference| reference.id.is_object()) {
             return Ok(None);
         }
-        let start = self.view.place();
-        let (mut graph, mut to_visit) = (Graph::default(), VecDeque::from([start.clone()]));
+        let start = self.view.id();
+        let mut graph = Graph::default();
+        let mut to_visit = VecDeque::from([start.clone()]);
         while let Some(referent) = to_visit.pop_front().map(Arc::new) {
             for claimant in self.referrers(&referent).await? {
-                let referrer = place_of(&claimant);
-                if referrer != *referent && graph.link(referrer.clone(), &claimant.uid, &referent) && referrer != start
+                let referrer = id_of(&claimant);
+                if referrer != *referent
+                    && graph.add_edge(referrer.clone(), &claimant.uid, &referent)
+                    && referrer != start
                 {
                     to_visit.push_back(referrer);
                 }
@@ -84,13 +88,16 @@ impl Scene<'_> {
 
     /// Whether a target that is being deleted waits, in the end, for this Object to free its own referents. That
     /// happens when data loops through targets and all of the Objects are deleted together.
-    pub(super) async fn is_deadlocked(self, target: &Target, referents: &BTreeSet<Place>) -> Result<bool, Problem> {
-        let Some(live) = target.live.as_ref().filter(|_| target.is_terminating()) else { return Ok(false) };
-        if target.place.is_core("Namespace") {
-            return Ok(referents.iter().any(|referent| referent.namespace.as_ref() == Some(&target.place.name)));
+    pub(super) async fn is_deadlocked(self, target: &Target, referents: &BTreeSet<ResourceId>) -> Result<bool> {
+        let Some(live) = &target.live else { return Ok(false) };
+        if !target.is_terminating() {
+            return Ok(false);
+        }
+        if target.id.is_core("Namespace") {
+            return Ok(referents.iter().any(|referent| referent.namespace.as_ref() == Some(&target.id.name)));
         }
         let mut finalizers = live["metadata"]["finalizers"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let mut to_visit = Vec::from_iter(finalizers.any(is_pin).then(|| target.place.clone()));
+        let mut to_visit = Vec::from_iter(finalizers.any(is_referrer_finalizer).then(|| target.id.clone()));
         let mut seen = HashSet::new();
         while let Some(held) = to_visit.pop() {
             for holder in self.referrers(&held).await?.into_iter().filter(|holder| holder.deleting) {
@@ -98,38 +105,43 @@ impl Scene<'_> {
                     return Ok(true);
                 }
                 if seen.insert(holder.uid.clone()) {
-                    let place = place_of(&holder);
-                    let object: Option<Value> = self.home.get(&place.referent()).await?.into_option();
-                    to_visit.extend(object.and_then(|object| Place::of(&object["status"]["atProvider"]["manifest"])));
-                    to_visit.push(place);
+                    let id = id_of(&holder);
+                    let object: Option<Value> = self.reader.get(&id.referent()).await?.into_option();
+                    to_visit
+                        .extend(object.and_then(|object| ResourceId::of(&object["status"]["atProvider"]["manifest"])));
+                    to_visit.push(id);
                 }
             }
         }
         Ok(false)
     }
 
-    async fn referrers(self, referent: &Place) -> Result<Vec<Claimant>, Problem> {
+    async fn referrers(self, referent: &ResourceId) -> Result<Vec<Claimant>> {
         let key = referent.key();
-        let mut referrers = self.home.claimants::<Objects<ClusterObject>>(&key).await?;
-        referrers.extend(self.home.claimants::<Objects<NamespacedObject>>(&key).await?);
+        let mut referrers = self.reader.claimants::<Objects<ClusterObject>>(&key).await?;
+        referrers.extend(self.reader.claimants::<Objects<NamespacedObject>>(&key).await?);
         Ok(referrers)
     }
 }
 
-fn place_of(claimant: &Claimant) -> Place {
-    Place::of_object(claimant.namespace.as_deref(), &claimant.name)
+fn id_of(claimant: &Claimant) -> ResourceId {
+    ResourceId::of_object(claimant.namespace.as_deref(), &claimant.name)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn cycle_through_a(links: &[(&str, &str)]) -> Option<Cycle> {
+    fn cycle_through_a(edges: &[(&str, &str)]) -> Option<Cycle> {
         let mut graph = Graph::default();
-        for (referrer, referent) in links {
-            graph.link(Place::of_object(None, referrer), referrer, &Arc::new(Place::of_object(None, referent)));
+        for (referrer, referent) in edges {
+            graph.add_edge(
+                ResourceId::of_object(None, referrer),
+                referrer,
+                &Arc::new(ResourceId::of_object(None, referent)),
+            );
         }
-        graph.cycle_through(&Place::of_object(None, "a"))
+        graph.cycle_through(&ResourceId::of_object(None, "a"))
     }
 
     #[test]

@@ -7,16 +7,16 @@ use hawser_engine::Invalid;
 use k8s_openapi::ByteString;
 use serde_json::Value;
 
-use super::Scene;
+use super::Observer;
 use super::sources::{Tally, by_source};
-use crate::api::{ConnectionDetail, set};
+use crate::api::{ConnectionDetail, non_empty};
 use crate::connect::Connection;
 use crate::field_path::FieldPath;
 use crate::object::budget::Budget;
 use crate::object::go_notation::go_notation;
-use crate::object::place::Place;
-use crate::object::view::{View, field_path};
-use crate::problem::{Problem, Reason};
+use crate::object::resource_id::ResourceId;
+use crate::object::view::{ObjectView, field_path};
+use crate::problem::{Problem, Reason, Result};
 use crate::size::Size;
 
 pub type Details = BTreeMap<String, Content>;
@@ -44,7 +44,7 @@ impl From<Vec<u8>> for Content {
 }
 
 pub struct Detail<'a> {
-    source: Place,
+    source: ResourceId,
     path: FieldPath,
     key: &'a str,
     /// Fields of the source's metadata and the values they must have.
@@ -52,23 +52,24 @@ pub struct Detail<'a> {
 }
 
 impl<'a> Detail<'a> {
-    pub fn all(view: View<'a>) -> impl Iterator<Item = Result<Self, Invalid>> {
+    pub fn all(view: ObjectView<'a>) -> impl Iterator<Item = Result<Self, Invalid>> {
         let entries = view.spec.connection_details.iter().enumerate();
         entries.map(move |(index, entry)| Self::of(entry, &format!("spec.connectionDetails[{index}]"), view.tenant))
     }
 
     fn of(entry: &'a ConnectionDetail, at: &str, tenant: Option<&str>) -> Result<Self, Invalid> {
-        let required = |field, name| set(field).ok_or_else(|| Invalid::new(format!("{at}.{name}"), "is required"));
+        let required =
+            |field, name| non_empty(field).ok_or_else(|| Invalid::new(format!("{at}.{name}"), "is required"));
         Ok(Self {
-            source: Place {
+            source: ResourceId {
                 api_version: required(&entry.api_version, "apiVersion")?.to_owned(),
                 kind: required(&entry.kind, "kind")?.to_owned(),
-                namespace: set(&entry.namespace).or(tenant).map(str::to_owned),
+                namespace: non_empty(&entry.namespace).or(tenant).map(str::to_owned),
                 name: required(&entry.name, "name")?.to_owned(),
             },
-            path: field_path(set(&entry.field_path), format!("{at}.fieldPath"))?,
+            path: field_path(non_empty(&entry.field_path), format!("{at}.fieldPath"))?,
             key: required(&entry.to_connection_secret_key, "toConnectionSecretKey")?,
-            expected: [("uid", set(&entry.uid)), ("resourceVersion", set(&entry.resource_version))],
+            expected: [("uid", non_empty(&entry.uid)), ("resourceVersion", non_empty(&entry.resource_version))],
         })
     }
 
@@ -89,22 +90,23 @@ impl<'a> Detail<'a> {
     }
 }
 
-impl Scene<'_> {
-    pub(super) async fn details(self, connection: &Connection) -> Result<Details, Problem> {
-        self.collect(connection).await.map_err(|problem| problem.within("cannot get connection details"))
-    }
-
-    async fn collect(self, connection: &Connection) -> Result<Details, Problem> {
+impl Observer<'_> {
+    pub(super) async fn details(self, connection: &Connection) -> Result<Details> {
+        let all: Result<Vec<_>, Invalid> = Detail::all(self.view).collect();
+        let all = all.map_err(|fault| Problem::stuck(Reason::Observe, fault))?;
+        let numbered: Vec<_> = all.iter().enumerate().map(|(index, it)| (it.source.clone(), (index, it))).collect();
         // Each source is read once, so that its keys belong together.
-        let (mut tally, mut budget, mut by_index) = (Tally::default(), Budget::default(), BTreeMap::new());
-        for (place, details) in details_by_source(self.view)? {
-            let address = place.referent();
+        let mut tally = Tally::default();
+        let mut budget = Budget::default();
+        let mut by_index = BTreeMap::new();
+        for (id, details) in by_source(numbered)? {
+            let address = id.referent();
             let source = self.source(&address, connection, &mut tally).await?;
             for (index, detail) in details {
                 let content = detail.extract(&source);
-                let content = content.map_err(|problem| Reason::Observe.waiting(problem).within(&address))?;
+                let content = content.map_err(|problem| Problem::waiting(Reason::Observe, problem).within(&address))?;
                 let spent = budget.spend(Size { bytes: content.bytes.len(), ..Size::default() });
-                spent.map_err(|excess| Reason::Observe.stuck(format!("their total {excess}")))?;
+                spent.map_err(|excess| Problem::stuck(Reason::Observe, format!("their total {excess}")))?;
                 by_index.insert(index, (detail.key.to_owned(), content));
             }
         }
@@ -113,15 +115,6 @@ impl Scene<'_> {
         details.extend(by_index.into_values());
         Ok(details)
     }
-}
-
-/// A detail with its index in `spec.connectionDetails`.
-type Entry<'a> = (usize, Detail<'a>);
-
-fn details_by_source(view: View<'_>) -> Result<Vec<(Place, Vec<Entry<'_>>)>, Problem> {
-    let details: Result<Vec<_>, Invalid> = Detail::all(view).collect();
-    let details = details.map_err(|fault| Reason::Observe.stuck(fault))?;
-    by_source(details.into_iter().enumerate().map(|(index, detail)| (detail.source.clone(), (index, detail))))
 }
 
 #[cfg(test)]

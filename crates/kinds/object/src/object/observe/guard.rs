@@ -6,41 +6,42 @@
 use hawser_engine::{Address, ClusterError, GRANT_ACCOUNT, Reader, TypeRef};
 use serde_json::Value;
 
-use crate::problem::{Problem, Reason};
+use crate::problem::{Problem, Reason, Result};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 /// Kinds that set a tenant's own limits. Writing them needs a grant even in its namespace.
-const FENCES: [(&str, &str); 4] = [(RBAC, "Role"), (RBAC, "RoleBinding"), ("", "ResourceQuota"), ("", "LimitRange")];
+const LIMITING_KINDS: [(&str, &str); 4] =
+    [(RBAC, "Role"), (RBAC, "RoleBinding"), ("", "ResourceQuota"), ("", "LimitRange")];
 
 pub struct Guard<'a> {
     /// `None` lets everything through.
     pub tenant: Option<&'a str>,
-    pub home: &'a Reader,
+    pub reader: &'a Reader,
 }
 
 impl Guard<'_> {
     /// Ask before reading, so that a refusal does not tell whether the resource exists.
-    pub async fn admit_read(&self, address: &Address) -> Result<(), Problem> {
-        self.admit_abroad("get", address).await
+    pub async fn admit_read(&self, address: &Address) -> Result<()> {
+        if self.is_in_namespace(address).await? { Ok(()) } else { self.demand("get", address).await }
     }
 
-    /// A finalizer holds up a deletion, which being allowed to read is not enough for.
-    pub async fn may_pin(&self, address: &Address) -> Result<bool, Problem> {
-        Ok(self.is_at_home(address).await? || self.is_granted("patch", address).await?)
+    /// Whether the Object may put its finalizer on a referent. That holds up a deletion, so reading is not enough.
+    pub async fn may_add_finalizer(&self, address: &Address) -> Result<bool> {
+        Ok(self.is_in_namespace(address).await? || self.is_granted("patch", address).await?)
     }
 
-    pub async fn admit_write(&self, verb: &str, address: &Address) -> Result<(), Problem> {
-        if is_fence(address) { self.demand(verb, address).await } else { self.admit_abroad(verb, address).await }
+    pub async fn admit_write(&self, verb: &str, address: &Address) -> Result<()> {
+        if self.is_free_to_write(address).await? { Ok(()) } else { self.demand(verb, address).await }
     }
 
     /// As [`admit_write`](Self::admit_write), where a refusal is an answer and no problem.
-    pub async fn may_write(&self, verb: &str, address: &Address) -> Result<bool, Problem> {
-        Ok((!is_fence(address) && self.is_at_home(address).await?) || self.is_granted(verb, address).await?)
+    pub async fn may_write(&self, verb: &str, address: &Address) -> Result<bool> {
+        Ok(self.is_free_to_write(address).await? || self.is_granted(verb, address).await?)
     }
 
-    /// The API server checks a new grant against its writer's rights, and here those would be hawser's. So the
-    /// account must hold the verb that waives that check.
-    pub async fn admit_content(&self, address: &Address, manifests: &[&Value]) -> Result<(), Problem> {
+    /// For a role or a binding, demands the verb that waives the API server's check of a new grant against its
+    /// writer's rights. Here those would be hawser's.
+    pub async fn admit_content(&self, address: &Address, manifests: &[&Value]) -> Result<()> {
         match waiver(address, manifests) {
             Some((verb, role)) => self.demand(verb, &role).await,
             None => Ok(()),
@@ -48,7 +49,7 @@ impl Guard<'_> {
     }
 
     /// Whether the account could have made a resource that exists, with the rights that it gives.
-    pub async fn may_create(&self, address: &Address, live: &Value) -> Result<bool, Problem> {
+    pub async fn may_create(&self, address: &Address, live: &Value) -> Result<bool> {
         if !self.may_write("create", address).await? {
             return Ok(false);
         }
@@ -58,36 +59,33 @@ impl Guard<'_> {
         }
     }
 
-    async fn admit_abroad(&self, verb: &str, address: &Address) -> Result<(), Problem> {
-        if self.is_at_home(address).await? { Ok(()) } else { self.demand(verb, address).await }
+    async fn is_free_to_write(&self, address: &Address) -> Result<bool> {
+        let sets_limits = LIMITING_KINDS.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()));
+        Ok(!sets_limits && self.is_in_namespace(address).await?)
     }
 
     /// A cluster-scoped kind lies in no namespace, whatever its manifest says. A kind that is not served is an
     /// error here, since it could arrive with either scope before the read.
-    async fn is_at_home(&self, address: &Address) -> Result<bool, Problem> {
+    async fn is_in_namespace(&self, address: &Address) -> Result<bool> {
         let Some(tenant) = self.tenant else { return Ok(true) };
-        let served = self.home.resolve(&address.type_).await?;
+        let served = self.reader.resolve(&address.type_).await?;
         let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
         Ok(served.namespaced && address.namespace.as_deref() == Some(tenant))
     }
 
-    async fn demand(&self, verb: &str, address: &Address) -> Result<(), Problem> {
+    async fn demand(&self, verb: &str, address: &Address) -> Result<()> {
         if self.is_granted(verb, address).await? {
             return Ok(());
         }
         let account = format!("the service account {}/{GRANT_ACCOUNT}", self.tenant.unwrap_or_default());
-        Err(Reason::Observe
-            .retry(format!("a namespaced Object needs a grant for this: let {account} {verb} {address}")))
+        let message = format!("a namespaced Object needs a grant for this: let {account} {verb} {address}");
+        Err(Problem::retry(Reason::Observe, message))
     }
 
-    async fn is_granted(&self, verb: &str, address: &Address) -> Result<bool, Problem> {
+    async fn is_granted(&self, verb: &str, address: &Address) -> Result<bool> {
         let Some(tenant) = self.tenant else { return Ok(true) };
-        Ok(self.home.grants(tenant, verb, address).await?)
+        Ok(self.reader.grants(tenant, verb, address).await?)
     }
-}
-
-fn is_fence(address: &Address) -> bool {
-    FENCES.contains(&(address.type_.group.as_str(), address.type_.kind.as_str()))
 }
 
 /// For a role or a binding, the verb that waives the API server's check of its rights, and the role to hold it on.
@@ -97,7 +95,7 @@ fn waiver(address: &Address, manifests: &[&Value]) -> Option<(&'static str, Addr
         (RBAC, "RoleBinding" | "ClusterRoleBinding") => {
             let field = |name| manifests.iter().find_map(|it| it["roleRef"][name].as_str()).unwrap_or_default();
             let kind = if field("kind") == "Role" { "Role" } else { "ClusterRole" };
-            let namespace = address.namespace.as_deref().filter(|_| kind == "Role");
+            let namespace = if kind == "Role" { address.namespace.as_deref() } else { None };
             Some(("bind", TypeRef::preferred(RBAC, kind).named(namespace, field("name"))))
         }
         _ => None,

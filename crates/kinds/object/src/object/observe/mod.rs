@@ -1,37 +1,36 @@
 //! Everything that a pass reads. A read that fails is kept as a problem, so that the rest can go on.
 
-pub mod cycles;
-pub mod details;
+mod cycles;
+mod details;
 mod guard;
-pub mod heirs;
-pub mod outlets;
-pub mod references;
-pub mod sources;
-pub mod target;
-pub mod usage;
+mod heirs;
+mod outputs;
+mod references;
+mod sources;
+mod target;
+mod usage;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cycles::Cycle;
-use details::Details;
+pub use details::{Detail, Details};
 use guard::Guard;
-use hawser_engine::{Canary, Phase, Reader};
+use hawser_engine::{Canary, Phase, Reader, Urgency};
 use heirs::Heirs;
-use outlets::Outlet;
-use references::Referent;
-use sources::MOST_SOURCES;
-use target::Target;
-use usage::Usage;
+pub use heirs::TargetHeir;
+pub use outputs::{CONNECTION_TYPE, OWNER_LABEL, OutputSecret, is_published_by};
+pub use references::{Referent, finalizer_state};
+pub use sources::MOST_SOURCES;
+pub use target::{Drift, Target};
+pub use usage::Usage;
 
-use super::check::{has_patched_identity, known_target, named_by};
-use super::identity::digest;
-use super::place::Place;
 use super::policy::Allowed;
-use super::view::{AnyObject, View, is_pin};
+use super::resource_id::ResourceId;
+use super::view::{AnyObject, ObjectView, is_referrer_finalizer};
 use crate::ObjectFlags;
 use crate::connect::{Connection, connect};
-use crate::problem::{Problem, Reason, Remedy};
+use crate::problem::{Problem, Reason, Result};
 
 #[derive(Default)]
 pub struct Observed {
@@ -42,7 +41,7 @@ pub struct Observed {
     /// The referents that exist.
     pub referents: Vec<Referent>,
     /// Resources that may still carry this Object's finalizer and should not.
-    pub to_unpin: BTreeSet<Place>,
+    pub to_release: BTreeSet<ResourceId>,
     pub cycle: Option<Cycle>,
     /// The target cannot go until this Object's referents are freed.
     pub deadlocked: bool,
@@ -51,11 +50,11 @@ pub struct Observed {
     pub target: Option<Target>,
     /// The first thing that keeps the target from being written.
     pub problem: Option<Problem>,
-    /// Whether there are details or outlets, which are read again after a write to the target.
+    /// Whether there are details or output Secrets, which are read again after a write to the target.
     pub has_details: bool,
     /// Read once the target is in sync.
-    pub details: Option<Result<Details, Problem>>,
-    pub outlets: Vec<Result<Outlet, Problem>>,
+    pub details: Option<Result<Details>>,
+    pub outputs: Vec<Result<OutputSecret>>,
     /// A deletion could not find out again which target a Secret had named.
     pub lost_target: bool,
     /// Looked for only during a deletion.
@@ -65,47 +64,58 @@ pub struct Observed {
     pub is_canary: bool,
 }
 
-/// What the reads of one pass share.
+impl Observed {
+    /// The output Secrets that could be read, each with its index.
+    pub fn readable_outputs(&self) -> impl Iterator<Item = (usize, &OutputSecret)> {
+        self.outputs.iter().enumerate().filter_map(|(index, output)| Some((index, output.as_ref().ok()?)))
+    }
+
+    pub fn output_problems(&self) -> impl Iterator<Item = &Problem> {
+        self.outputs.iter().filter_map(|output| output.as_ref().err())
+    }
+}
+
+/// Reads for one Object in one pass.
 #[derive(Clone, Copy)]
-struct Scene<'a> {
-    view: View<'a>,
-    home: &'a Reader,
+struct Observer<'a> {
+    view: ObjectView<'a>,
+    reader: &'a Reader,
     flags: &'a ObjectFlags,
 }
 
 pub async fn observe<O: AnyObject>(
     object: &O,
     phase: Phase,
-    home: &Reader,
+    reader: &Reader,
     flags: &Arc<ObjectFlags>,
-) -> Result<Observed, Problem> {
+) -> Result<Observed> {
     let view = object.view();
-    let scene = Scene { view, home, flags };
-    let mut observed = Observed { flags: flags.clone(), contested: home.is_contested(), ..Observed::default() };
-    observed.is_canary = home.is_canary() && Canary::if_annotated(view.metadata) == Canary::Serve;
-    match (phase, Allowed::by(view.spec)) {
-        (Phase::Released, _) => scene.released(&mut observed).await?,
+    let observer = Observer { view, reader, flags };
+    let mut observed = Observed { flags: flags.clone(), contested: reader.is_contested(), ..Observed::default() };
+    observed.is_canary = reader.is_canary() && Canary::if_annotated(view.metadata) == Canary::Serve;
+    match (phase, view.allowed()) {
+        (Phase::Released, _) => observer.released(&mut observed).await?,
         (_, Err(_)) => {}
         _ if view.is_paused(observed.is_canary) => {}
-        (Phase::Deleting, Ok(allowed)) => scene.deleting(object, allowed, &mut observed).await?,
+        (Phase::Deleting, Ok(allowed)) => observer.deleting(object, allowed, &mut observed).await?,
         (Phase::Live, Ok(_)) if view.config().is_err() => {}
-        (Phase::Live, Ok(allowed)) => scene.live(allowed, &mut observed).await?,
+        (Phase::Live, Ok(allowed)) => observer.live(allowed, &mut observed).await?,
     }
     Ok(observed)
 }
 
-impl Scene<'_> {
-    async fn live(self, allowed: Allowed, observed: &mut Observed) -> Result<(), Problem> {
-        let stored_as = self.home.resolve(&self.view.type_()).await?;
+impl Observer<'_> {
+    async fn live(self, allowed: Allowed, observed: &mut Observed) -> Result<()> {
+        let stored_as = self.reader.resolve(&self.view.id().referent().type_).await?;
         observed.api_version = stored_as.map(|served| served.resource.api_version.clone()).unwrap_or_default();
         observed.usage = self.usage().await?;
         observed.cycle = self.cycle().await?;
-        let mut draft = self.resolve_references(observed).await;
-        let unresolved = draft.unresolved.take();
+        let mut patched = self.resolve_references(observed).await;
+        let unresolved = patched.unresolved.take();
 
         let target = async {
             observed.connection = self.connect().await?;
-            self.target(draft, allowed, &observed.connection).await
+            self.target(patched, allowed, &observed.connection).await
         };
         match target.await {
             Ok(mut target) => {
@@ -117,111 +127,109 @@ impl Scene<'_> {
         }
 
         if observed.problem.is_none() && observed.target.as_ref().is_some_and(Target::is_in_sync) {
-            observed.details = Some(self.details(&observed.connection).await);
+            let details = self.details(&observed.connection).await;
+            observed.details = Some(details.map_err(|problem| problem.within("cannot get connection details")));
         }
-        observed.outlets = self.outlets().await;
-        observed.has_details = !(self.view.spec.connection_details.is_empty() && observed.outlets.is_empty());
+        observed.outputs = self.outputs().await;
+        observed.has_details = !(self.view.spec.connection_details.is_empty() && observed.outputs.is_empty());
         Ok(())
     }
 
-    async fn deleting<O: AnyObject>(
-        self,
-        object: &O,
-        allowed: Allowed,
-        observed: &mut Observed,
-    ) -> Result<(), Problem> {
-        if self.view.finalizers().any(is_pin) {
+    async fn deleting<O: AnyObject>(self, object: &O, allowed: Allowed, observed: &mut Observed) -> Result<()> {
+        if self.view.finalizers().any(is_referrer_finalizer) {
             observed.cycle = self.cycle().await?;
         }
         if !self.view.is_held() {
             return Ok(());
         }
         self.bookkeeping(observed).await?;
-        observed.outlets.extend(self.published().await.transpose());
+        observed.outputs.extend(self.published().await.transpose());
         if allowed.delete {
-            observed.problem = self.doomed_target(observed).await.err();
+            observed.problem = self.read_target_to_delete(observed).await.err();
         }
         if observed.problem.is_none() {
             match self.heirs(object, observed).await {
                 Ok(heirs) => observed.heirs = heirs,
-                Err(problem) => observed.problem = Some(problem.blaming(Reason::Delete)),
+                Err(problem) => observed.problem = Some(Problem { reason: Reason::Delete, ..problem }),
             }
         }
         if let Some(target) = &observed.target {
-            observed.problem = observed.problem.take().map(|problem| target.unnamed_in(problem));
+            observed.problem = observed.problem.take().map(|problem| target.hide_identity(problem));
         }
         if observed.heirs.of_owned_secret.is_some() {
-            observed.outlets.extend(self.owned_secret().await.transpose());
+            observed.outputs.extend(self.owned_secret().await.transpose());
         }
         Ok(())
     }
 
-    async fn released(self, observed: &mut Observed) -> Result<(), Problem> {
-        observed.outlets.extend(self.owned_secret().await.transpose());
+    async fn released(self, observed: &mut Observed) -> Result<()> {
+        observed.outputs.extend(self.owned_secret().await.transpose());
         self.bookkeeping(observed).await
     }
 
-    async fn bookkeeping(self, observed: &mut Observed) -> Result<(), Problem> {
-        let listed = self.view.links().map(|link| link.place).filter(|place| place.key() != self.view.place().key());
-        observed.to_unpin = listed.collect();
+    async fn bookkeeping(self, observed: &mut Observed) -> Result<()> {
+        let listed = self.view.references().map(|reference| reference.id).filter(|id| id.key() != self.view.id().key());
+        observed.to_release = listed.collect();
         // A list past the bound gave no finalizers, and would take more steps than a pass has.
-        if observed.to_unpin.len() > MOST_SOURCES {
-            observed.to_unpin.clear();
+        if observed.to_release.len() > MOST_SOURCES {
+            observed.to_release.clear();
         }
-        observed.to_unpin.extend(self.view.memo().referents);
+        observed.to_release.extend(self.view.memo().referents);
         observed.usage = self.usage().await?;
         Ok(())
     }
 
-    async fn doomed_target(self, observed: &mut Observed) -> Result<(), Problem> {
-        let place = match self.view.memo().target_digest {
-            Some(noted) if has_patched_identity(self.view) => {
-                let place = self.target_with_digest(&noted).await?;
-                observed.lost_target = place.is_none();
-                place
+    async fn read_target_to_delete(self, observed: &mut Observed) -> Result<()> {
+        let id = match self.view.memo().target_digest {
+            Some(noted) if self.view.has_patched_identity() => {
+                let id = self.target_with_digest(&noted).await?;
+                observed.lost_target = id.is_none();
+                id
             }
-            _ => known_target(self.view).map_err(|fault| Reason::Observe.stuck(fault))?,
+            _ => self.view.known_target().map_err(|fault| Problem::stuck(Reason::Observe, fault))?,
         };
-        let Some(place) = place else { return Ok(()) };
+        let Some(id) = id else { return Ok(()) };
         observed.connection = self.connect().await?;
-        let target = observed.target.insert(self.target_to_delete(place, &observed.connection).await?);
-        observed.deadlocked = self.is_deadlocked(target, &observed.to_unpin).await?;
+        let target = observed.target.insert(self.target_to_delete(id, &observed.connection).await?);
+        observed.deadlocked = self.is_deadlocked(target, &observed.to_release).await?;
         target.obstacle.take().map_or(Ok(()), Err)
     }
 
     /// Finds a target that a Secret named: in the status or, where that lacks it, by making the patches again.
-    async fn target_with_digest(self, noted: &str) -> Result<Option<Place>, Problem> {
-        let recognised = |place: Option<Place>| {
-            let place = place?;
+    async fn target_with_digest(self, noted: &str) -> Result<Option<ResourceId>> {
+        let recognised = |id: Option<ResourceId>| {
+            let id = id?;
             // A manifest may have a namespace although its kind has none.
-            let spellings = [Place { namespace: None, ..place.clone() }, place];
-            spellings.into_iter().find(|spelling| digest(spelling) == noted)
+            let spellings = [ResourceId { namespace: None, ..id.clone() }, id];
+            spellings.into_iter().find(|spelling| spelling.digest() == noted)
         };
-        if let Some(place) = recognised(self.view.last_seen().and_then(Place::of)) {
-            return Ok(Some(place));
+        if let Some(id) = recognised(self.view.last_seen_id()) {
+            return Ok(Some(id));
         }
-        let draft = self.resolve_references(&mut Observed::default()).await;
-        match (recognised(named_by(&draft.manifest, self.view).ok()), draft.unresolved) {
-            (None, Some(problem)) if problem.remedy == Remedy::Retry => Err(problem),
-            (place, _) => Ok(place),
+        let patched = self.resolve_references(&mut Observed::default()).await;
+        match (recognised(self.view.target_named_by(&patched.manifest).ok()), patched.unresolved) {
+            (None, Some(problem)) if problem.urgency == Urgency::Retry => Err(problem),
+            (id, _) => Ok(id),
         }
     }
 
-    async fn connect(self) -> Result<Connection, Problem> {
-        let config = self.view.config().map_err(|fault| Reason::Connect.stuck(fault))?;
+    async fn connect(self) -> Result<Connection> {
+        let config = self.view.config().map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
         let address = config.address();
-        let connection = connect(&config, self.home, self.flags).await;
-        connection.map_err(|problem| problem.blaming(Reason::Connect).within(&address))?.ok_or_else(|| {
+        let connection = connect(&config, self.reader, self.flags).await;
+        let connection =
+            connection.map_err(|problem| Problem { reason: Reason::Connect, ..problem }.within(&address))?;
+        connection.ok_or_else(|| {
             let references = [&self.view.spec.provider_config_ref, &self.view.spec.provider_ref];
             let optional = references.into_iter().flatten().any(|reference| reference.is_optional());
             let note = if optional { ", and a provider config is never Optional" } else { "" };
-            Reason::Connect.waiting(format!("{address} does not exist{note}"))
+            Problem::waiting(Reason::Connect, format!("{address} does not exist{note}"))
         })
     }
 
-    /// Credentials from a kubeconfig bring their own limits.
+    /// Confines a namespaced Object that uses hawser's own connection. A kubeconfig brings its own limits.
     fn guard(&self, connection: &Connection) -> Guard<'_> {
-        let tenant = self.view.tenant.filter(|_| connection.is_own() && !self.flags.trust_namespaced_objects);
-        Guard { tenant, home: self.home }
+        let is_confined = connection.is_own() && !self.flags.trust_namespaced_objects;
+        Guard { tenant: if is_confined { self.view.tenant } else { None }, reader: self.reader }
     }
 }

@@ -7,38 +7,38 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::sources::{Tally, by_source};
-use super::{Observed, Scene};
+use super::{Observed, Observer};
 use crate::connect::Connection;
 use crate::object::budget::Budget;
-use crate::object::place::Place;
+use crate::object::resource_id::ResourceId;
 use crate::object::secrets::Secrets;
-use crate::object::view::{Link, Patch, is_pin};
-use crate::problem::{Problem, Reason};
+use crate::object::view::{ParsedReference, Patch, is_referrer_finalizer};
+use crate::problem::{Problem, Reason, Result};
 
 const UNRESOLVED: &str = "cannot resolve resource references";
 
 pub struct Referent {
-    pub place: Place,
-    /// Only what [`pin_state`] keeps.
+    pub id: ResourceId,
+    /// Only what [`finalizer_state`] keeps.
     pub metadata: ObjectMeta,
     /// Whether it should carry this Object's finalizer.
-    pub to_pin: bool,
+    pub needs_finalizer: bool,
 }
 
 /// The part of a referent's metadata that decides whether a finalizer is added or removed. The rest can be large.
-pub fn pin_state(metadata: &ObjectMeta) -> ObjectMeta {
-    let pins = metadata.finalizers.iter().flatten().filter(|finalizer| is_pin(finalizer));
+pub fn finalizer_state(metadata: &ObjectMeta) -> ObjectMeta {
+    let ours = metadata.finalizers.iter().flatten().filter(|finalizer| is_referrer_finalizer(finalizer));
     ObjectMeta {
         uid: metadata.uid.clone(),
         deletion_timestamp: metadata.deletion_timestamp.clone(),
-        finalizers: Some(pins.cloned().collect()),
+        finalizers: Some(ours.cloned().collect()),
         ..ObjectMeta::default()
     }
 }
 
 /// The manifest with as many patches as could be made.
 #[derive(Default)]
-pub struct Draft {
+pub struct PatchedManifest {
     pub manifest: Value,
     pub secrets: Secrets,
     /// Paths in the manifest whose values are not known yet.
@@ -69,110 +69,110 @@ impl Patcher {
         }
     }
 
-    fn copy(&mut self, link: &Link, referent: &Value) -> Result<(), Problem> {
-        let Ok(Some(Patch { from, to })) = &link.patch else { return Ok(()) };
+    fn copy(&mut self, reference: &ParsedReference, referent: &Value) -> Result<()> {
+        let Ok(Some(Patch { from, to })) = &reference.patch else { return Ok(()) };
         let value = from.read(referent).map_err(|error| {
-            let address = link.place.referent();
+            let address = reference.id.referent();
             if error.is_missing() {
-                Reason::Observe.waiting(format!("waiting for {address} to have a value at {from} ({error})"))
+                Problem::waiting(Reason::Observe, format!("waiting for {address} to have a value at {from} ({error})"))
             } else {
-                Reason::Observe.waiting(error).within(&address)
+                Problem::waiting(Reason::Observe, error).within(&address)
             }
         })?;
         self.budget.spend_on_copy(value, to.depth()).map_err(past_bound)?;
         self.secrets.note_patch(referent, from, to, value);
-        self.values.insert(link.index, value.clone());
+        self.values.insert(reference.index, value.clone());
         Ok(())
     }
 
-    fn write(&mut self, link: &Link, manifest: &mut Value) -> Result<(), Problem> {
-        let patch = link.patch.as_ref().map_err(|fault| Reason::Observe.stuck(fault))?;
-        let (Some(Patch { to, .. }), Some(value)) = (patch, self.values.remove(&link.index)) else { return Ok(()) };
+    fn write(&mut self, reference: &ParsedReference, manifest: &mut Value) -> Result<()> {
+        let patch = reference.patch.as_ref().map_err(|fault| Problem::stuck(Reason::Observe, fault))?;
+        let (Some(Patch { to, .. }), Some(value)) = (patch, self.values.remove(&reference.index)) else {
+            return Ok(());
+        };
         self.budget.spend(to.padding(manifest)).map_err(past_bound)?;
-        to.write(manifest, value).map_err(|error| {
-            Reason::Observe.stuck(error).within(format!("spec.references[{}].toFieldPath", link.index))
-        })
+        let field = || format!("spec.references[{}].toFieldPath", reference.index);
+        to.write(manifest, value).map_err(|error| Problem::stuck(Reason::Observe, error).within(field()))
     }
 
-    fn finish(mut self, links: &[Link], manifest: Value) -> Draft {
-        let mut draft = Draft { manifest, ..Draft::default() };
-        for link in links {
-            if let Err(problem) = self.write(link, &mut draft.manifest) {
-                self.fail([link.index], problem);
+    fn finish(mut self, references: &[ParsedReference], manifest: Value) -> PatchedManifest {
+        let mut patched = PatchedManifest { manifest, ..PatchedManifest::default() };
+        for reference in references {
+            if let Err(problem) = self.write(reference, &mut patched.manifest) {
+                self.fail([reference.index], problem);
             }
-            if !self.failed.contains(&link.index) {
+            if !self.failed.contains(&reference.index) {
                 continue;
             }
-            draft.lacks_identity |= link.patch.is_err();
-            if let Ok(Some(patch)) = &link.patch {
-                draft.pending.push(patch.to.to_string());
-                draft.lacks_identity |= patch.supplies_identity();
+            patched.lacks_identity |= reference.patch.is_err();
+            if let Ok(Some(patch)) = &reference.patch {
+                patched.pending.push(patch.to.to_string());
+                patched.lacks_identity |= patch.supplies_identity();
             }
         }
         let unresolved = self.problem.map(|problem| problem.within(UNRESOLVED));
-        Draft { secrets: self.secrets, is_complete: unresolved.is_none(), unresolved, ..draft }
+        PatchedManifest { secrets: self.secrets, is_complete: unresolved.is_none(), unresolved, ..patched }
     }
 }
 
 fn past_bound(excess: String) -> Problem {
-    Reason::Observe.stuck(format!("the manifest with its patches {excess}"))
+    Problem::stuck(Reason::Observe, format!("the manifest with its patches {excess}"))
 }
 
-impl Scene<'_> {
-    pub(super) async fn resolve_references(self, observed: &mut Observed) -> Draft {
-        let (manifest, links) = (&self.view.spec.for_provider.manifest, Vec::from_iter(self.view.links()));
-        observed.to_unpin = self.view.memo().referents;
-        for link in &links {
-            observed.to_unpin.remove(&link.place);
+impl Observer<'_> {
+    pub(super) async fn resolve_references(self, observed: &mut Observed) -> PatchedManifest {
+        let manifest = &self.view.spec.for_provider.manifest;
+        let references = Vec::from_iter(self.view.references());
+        observed.to_release = self.view.memo().referents;
+        for reference in &references {
+            observed.to_release.remove(&reference.id);
         }
         let mut patcher = Patcher::default();
         if let Err(excess) = patcher.budget.spend_on_copy(manifest, 0) {
-            return abandoned(Reason::Observe.stuck(format!("the manifest {excess}")));
+            return abandoned(Problem::stuck(Reason::Observe, format!("the manifest {excess}")));
         }
-        let groups = match by_referent(&links) {
+        // A reference whose path does not parse reads nothing.
+        let readable = references.iter().filter(|reference| reference.patch.is_ok());
+        let groups = match by_source(readable.map(|reference| (reference.id.clone(), reference))) {
             Ok(groups) => groups,
             Err(problem) => return abandoned(problem.within(UNRESOLVED)),
         };
 
         let mut tally = Tally::default();
-        for (place, group) in groups {
-            match self.referent(place, &mut tally, observed).await {
+        for (id, group) in groups {
+            match self.referent(id, &mut tally, observed).await {
                 Ok(referent) => {
-                    for link in group {
-                        if let Err(problem) = patcher.copy(link, &referent) {
-                            patcher.fail([link.index], problem);
+                    for reference in group {
+                        if let Err(problem) = patcher.copy(reference, &referent) {
+                            patcher.fail([reference.index], problem);
                         }
                     }
                 }
-                Err(problem) => patcher.fail(group.iter().map(|link| link.index), problem),
+                Err(problem) => patcher.fail(group.iter().map(|reference| reference.index), problem),
             }
         }
-        let mut draft = patcher.finish(&links, manifest.clone());
-        observed.to_unpin.iter().for_each(|dropped| draft.secrets.note_dropped(dropped));
-        draft
+        let mut patched = patcher.finish(&references, manifest.clone());
+        observed.to_release.iter().for_each(|dropped| patched.secrets.note_dropped(dropped));
+        patched
     }
 
     /// Reads a referent, and records whether it should carry this Object's finalizer.
-    async fn referent(self, place: Place, tally: &mut Tally, observed: &mut Observed) -> Result<Value, Problem> {
-        let (address, key) = (place.referent(), place.key());
+    async fn referent(self, id: ResourceId, tally: &mut Tally, observed: &mut Observed) -> Result<Value> {
+        let address = id.referent();
+        let key = id.key();
         let resource = self.source(&address, &Connection::Own, tally).await?;
-        let metadata = pin_state(&ObjectMeta::deserialize(&resource["metadata"]).unwrap_or_default());
-        let loops_back = key == self.view.place().key()
+        let metadata = finalizer_state(&ObjectMeta::deserialize(&resource["metadata"]).unwrap_or_default());
+        let loops_back = key == self.view.id().key()
             || observed.cycle.as_ref().is_some_and(|cycle| cycle.members.contains_key(&key));
-        let to_pin = !loops_back && self.guard(&Connection::Own).may_pin(&address).await?;
-        observed.referents.push(Referent { place, metadata, to_pin });
+        let needs_finalizer = !loops_back && self.guard(&Connection::Own).may_add_finalizer(&address).await?;
+        observed.referents.push(Referent { id, metadata, needs_finalizer });
         Ok(resource)
     }
 }
 
-/// A reference whose path does not parse reads nothing.
-fn by_referent(links: &[Link]) -> Result<Vec<(Place, Vec<&Link>)>, Problem> {
-    by_source(links.iter().filter(|link| link.patch.is_ok()).map(|link| (link.place.clone(), link)))
-}
-
-/// The draft of a spec that is past a bound before anything is read. No target is looked for.
-fn abandoned(problem: Problem) -> Draft {
-    Draft { lacks_identity: true, unresolved: Some(problem), ..Draft::default() }
+/// The result for a spec that is past a bound before anything is read. No target is looked for.
+fn abandoned(problem: Problem) -> PatchedManifest {
+    PatchedManifest { lacks_identity: true, unresolved: Some(problem), ..PatchedManifest::default() }
 }
 
 #[cfg(test)]
@@ -183,36 +183,36 @@ mod tests {
     use crate::size::measure;
 
     /// Patches the same value to each path. The values are collected last first, as referents may be.
-    fn patched(value: Value, paths: impl IntoIterator<Item = String>) -> Draft {
-        let link = |(index, to): (usize, String)| {
+    fn patch_each(value: Value, paths: impl IntoIterator<Item = String>) -> PatchedManifest {
+        let parsed = |(index, to): (usize, String)| {
             let patch = Patch { from: "value".parse().unwrap(), to: to.parse().unwrap() };
-            Link { index, place: Place::of_object(None, "source"), patch: Ok(Some(patch)) }
+            ParsedReference { index, id: ResourceId::of_object(None, "source"), patch: Ok(Some(patch)) }
         };
-        let links = Vec::from_iter(paths.into_iter().enumerate().map(link));
+        let references = Vec::from_iter(paths.into_iter().enumerate().map(parsed));
         let (mut patcher, referent) = (Patcher::default(), json!({"value": value}));
-        for link in links.iter().rev() {
-            if let Err(problem) = patcher.copy(link, &referent) {
-                patcher.fail([link.index], problem);
+        for reference in references.iter().rev() {
+            if let Err(problem) = patcher.copy(reference, &referent) {
+                patcher.fail([reference.index], problem);
             }
         }
-        patcher.finish(&links, json!({}))
+        patcher.finish(&references, json!({}))
     }
 
     #[test]
     fn patches_are_written_in_order_and_the_first_problem_is_told() {
-        let draft = patched(json!(1), ["a.b", "a", "a.c", "a[0]"].map(str::to_owned));
-        assert_eq!(draft.manifest, json!({"a": 1}));
-        assert_eq!(draft.pending, ["a.c", "a[0]"]);
-        assert!(draft.unresolved.unwrap().message.ends_with("spec.references[2].toFieldPath: a: not an object"));
+        let patched = patch_each(json!(1), ["a.b", "a", "a.c", "a[0]"].map(str::to_owned));
+        assert_eq!(patched.manifest, json!({"a": 1}));
+        assert_eq!(patched.pending, ["a.c", "a[0]"]);
+        assert!(patched.unresolved.unwrap().message.ends_with("spec.references[2].toFieldPath: a: not an object"));
     }
 
     #[test]
     fn neither_padding_nor_copies_grow_a_manifest_past_the_bound() {
-        let padding = patched(json!(1), (0..250).map(|number| format!("data.k{number}{}", "[1024]".repeat(62))));
-        let copies = patched(json!("x".repeat(100_000)), (0..250).map(|number| format!("data.k{number}")));
-        for draft in [padding, copies] {
-            assert!(measure(&draft.manifest).bytes <= hawser_engine::bounds::MANIFEST_BYTES && !draft.is_complete);
-            assert!(draft.unresolved.unwrap().message.ends_with("is larger than hawser's limit of 3 MiB"));
+        let padding = patch_each(json!(1), (0..250).map(|number| format!("data.k{number}{}", "[1024]".repeat(62))));
+        let copies = patch_each(json!("x".repeat(100_000)), (0..250).map(|number| format!("data.k{number}")));
+        for patched in [padding, copies] {
+            assert!(measure(&patched.manifest).bytes <= hawser_engine::bounds::MANIFEST_BYTES && !patched.is_complete);
+            assert!(patched.unresolved.unwrap().message.ends_with("is larger than hawser's limit of 3 MiB"));
         }
     }
 }

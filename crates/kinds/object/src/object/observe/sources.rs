@@ -6,10 +6,10 @@ use hawser_engine::Address;
 use hawser_engine::bounds::{Exceeded, MIB};
 use serde_json::Value;
 
-use super::Scene;
+use super::Observer;
 use crate::connect::Connection;
-use crate::object::place::Place;
-use crate::problem::{Problem, Reason, present};
+use crate::object::resource_id::ResourceId;
+use crate::problem::{Problem, Reason, Result, present};
 use crate::size::measure;
 
 /// How many different resources one Object's references may name. So may its connection details.
@@ -18,18 +18,17 @@ pub const MOST_SOURCES: usize = 500;
 const SOURCES_BYTES: usize = 32 * MIB;
 
 /// Gathers the entries that name the same resource, in the order in which the resources are first named.
-pub fn by_source<T>(entries: impl IntoIterator<Item = (Place, T)>) -> Result<Vec<(Place, Vec<T>)>, Problem> {
-    let mut groups: Vec<(Place, Vec<T>)> = Vec::new();
+pub fn by_source<T>(entries: impl IntoIterator<Item = (ResourceId, T)>) -> Result<Vec<(ResourceId, Vec<T>)>> {
+    let mut groups: Vec<(ResourceId, Vec<T>)> = Vec::new();
     let mut positions = HashMap::new();
-    for (place, entry) in entries {
-        let position = *positions.entry(place.clone()).or_insert(groups.len());
+    for (id, entry) in entries {
+        let position = *positions.entry(id.clone()).or_insert(groups.len());
         if position == MOST_SOURCES {
-            return Err(
-                Reason::Observe.stuck(format!("they name more than hawser's limit of {MOST_SOURCES} resources"))
-            );
+            let message = format!("they name more than hawser's limit of {MOST_SOURCES} resources");
+            return Err(Problem::stuck(Reason::Observe, message));
         }
         if position == groups.len() {
-            groups.push((place, Vec::new()));
+            groups.push((id, Vec::new()));
         }
         groups[position].1.push(entry);
     }
@@ -43,29 +42,25 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, resource: &Value) -> Result<(), Problem> {
+    fn add(&mut self, resource: &Value) -> Result<()> {
         self.bytes += measure(resource).bytes;
         self.check()
     }
 
-    fn check(&self) -> Result<(), Problem> {
+    fn check(&self) -> Result<()> {
         if self.bytes <= SOURCES_BYTES {
             return Ok(());
         }
-        Err(Reason::Observe.stuck(format!("the total of the resources to read {}", Exceeded::Bytes(SOURCES_BYTES))))
+        let excess = Exceeded::Bytes(SOURCES_BYTES);
+        Err(Problem::stuck(Reason::Observe, format!("the total of the resources to read {excess}")))
     }
 }
 
-impl Scene<'_> {
-    pub(super) async fn source(
-        self,
-        address: &Address,
-        connection: &Connection,
-        tally: &mut Tally,
-    ) -> Result<Value, Problem> {
+impl Observer<'_> {
+    pub(super) async fn source(self, address: &Address, connection: &Connection, tally: &mut Tally) -> Result<Value> {
         tally.check()?;
         self.guard(connection).admit_read(address).await?;
-        let resource: Value = present(connection.reader(self.home).get(address).await?, address)?;
+        let resource: Value = present(connection.reader(self.reader).get(address).await?, address)?;
         tally.add(&resource)?;
         Ok(resource)
     }
@@ -77,8 +72,8 @@ mod tests {
 
     use super::*;
 
-    fn entry(number: usize, name: usize) -> (Place, usize) {
-        (Place::of_object(None, &name.to_string()), number)
+    fn entry(number: usize, name: usize) -> (ResourceId, usize) {
+        (ResourceId::of_object(None, &name.to_string()), number)
     }
 
     #[test]

@@ -3,10 +3,10 @@
 use hawser_engine::{Address, Found};
 use kube::{Resource, ResourceExt};
 
-use super::Scene;
+use super::Observer;
 use crate::api::{ClusterUsage, ConfigReference, NamespacedUsage};
-use crate::object::view::View;
-use crate::problem::Problem;
+use crate::object::view::ObjectView;
+use crate::problem::Result;
 
 #[derive(Default)]
 pub enum Usage {
@@ -21,7 +21,7 @@ pub enum Usage {
 }
 
 impl Usage {
-    pub fn address(view: View) -> Address {
+    pub fn address(view: ObjectView) -> Address {
         match view.tenant {
             None => Address::cluster_wide::<ClusterUsage>(view.uid()),
             Some(namespace) => Address::namespaced::<NamespacedUsage>(namespace, view.uid()),
@@ -37,15 +37,17 @@ impl Usage {
     }
 }
 
-impl Scene<'_> {
-    pub(super) async fn usage(self) -> Result<Usage, Problem> {
+impl Observer<'_> {
+    pub(super) async fn usage(self) -> Result<Usage> {
         if self.view.uid().is_empty() {
             return Ok(Usage::Untracked);
         }
         let address = Usage::address(self.view);
         Ok(match self.view.tenant {
-            None => Usage::of(self.home.held::<ClusterUsage>(&address).await?, |it| it.spec.provider_config_ref),
-            Some(_) => Usage::of(self.home.held::<NamespacedUsage>(&address).await?, |it| it.spec.provider_config_ref),
+            None => Usage::of(self.reader.held::<ClusterUsage>(&address).await?, |it| it.spec.provider_config_ref),
+            Some(_) => {
+                Usage::of(self.reader.held::<NamespacedUsage>(&address).await?, |it| it.spec.provider_config_ref)
+            }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hawser_engine::{Change, MEMO_ANNOTATION, MetadataEdit, Notice, Step, Verb};
+use hawser_engine::{Change, MEMO_ANNOTATION, MetadataEdit, Notice, Step, Verb, annotation};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::json;
 
@@ -10,22 +10,20 @@ use super::Steps;
 use crate::api::ConfigReference;
 use crate::naming::label_value;
 use crate::object::apply::Action;
-use crate::object::check::has_patched_identity;
-use crate::object::identity::{SecretParts, digest};
+use crate::object::identity::SecretParts;
 use crate::object::memo::Memo;
-use crate::object::observe::Observed;
-use crate::object::observe::usage::Usage;
-use crate::object::place::Place;
+use crate::object::observe::{Observed, Usage};
 use crate::object::report::LEFT_BEHIND;
-use crate::object::view::{EXTERNAL_NAME, FINALIZER, View, pin};
+use crate::object::resource_id::ResourceId;
+use crate::object::view::{EXTERNAL_NAME, FINALIZER, ObjectView, referrer_finalizer};
 
-pub fn keep_up(view: View, observed: &Observed) -> Steps {
+pub fn steps(view: ObjectView, observed: &Observed) -> Steps {
     // Until it has reached its target an Object holds nothing, so deleting it deletes nothing.
     let has_reached_target = observed.target.is_some() && observed.problem.is_none();
     let is_engaged = has_reached_target || view.is_held();
 
     let mut edit = MetadataEdit::default();
-    if view.annotation(EXTERNAL_NAME).is_none_or(str::is_empty) {
+    if annotation(view.metadata, EXTERNAL_NAME).is_none_or(str::is_empty) {
         edit = edit.annotate(EXTERNAL_NAME, Some(view.name().to_owned()));
     }
     let memo = memo(view, observed, has_reached_target);
@@ -33,8 +31,9 @@ pub fn keep_up(view: View, observed: &Observed) -> Steps {
         edit = edit.add_finalizer(FINALIZER).remember(&memo);
     }
     let edit = edit.needed_on(view.metadata).map(|edit| edit_own_metadata(edit, &memo));
-    let pins = if is_engaged { pins(view, observed) } else { Steps::new() };
-    unpin(view, observed).into_iter().chain(edit).chain(track_usage(view, observed)).chain(pins).collect()
+    let holds = if is_engaged { hold_referents(view, observed) } else { Steps::new() };
+    let releases = release_referents(view, observed).into_iter();
+    releases.chain(edit).chain(track_usage(view, observed)).chain(holds).collect()
 }
 
 fn edit_own_metadata(edit: MetadataEdit, memo: &Memo) -> Step<Action> {
@@ -47,20 +46,21 @@ fn edit_own_metadata(edit: MetadataEdit, memo: &Memo) -> Step<Action> {
     step
 }
 
-fn memo(view: View, observed: &Observed, has_reached_target: bool) -> Memo {
+fn memo(view: ObjectView, observed: &Observed, has_reached_target: bool) -> Memo {
     let mut memo = view.memo();
-    let listed: HashSet<Place> = view.links().map(|link| link.place).collect();
-    memo.referents.retain(|place| listed.contains(place));
-    memo.referents.extend(observed.referents.iter().filter(|it| it.to_pin).map(|referent| referent.place.clone()));
+    let listed: HashSet<ResourceId> = view.references().map(|reference| reference.id).collect();
+    memo.referents.retain(|id| listed.contains(id));
+    let to_hold = observed.referents.iter().filter(|referent| referent.needs_finalizer);
+    memo.referents.extend(to_hold.map(|referent| referent.id.clone()));
     let Some(target) = &observed.target else { return memo };
 
     memo.secret_parts.include(&target.secrets.identity);
     let is_secret = !target.secrets.identity.is_empty();
     // An earlier version noted a secret identity in the clear.
-    let is_exposed = is_secret && memo.target.as_ref().is_some_and(|noted| noted.key() == target.place.key());
+    let is_exposed = is_secret && memo.target.as_ref().is_some_and(|noted| noted.key() == target.id.key());
     if has_reached_target || is_exposed {
-        memo.target = (has_patched_identity(view) && !is_secret).then(|| target.place.clone());
-        memo.target_digest = is_secret.then(|| digest(&target.place));
+        memo.target = (view.has_patched_identity() && !is_secret).then(|| target.id.clone());
+        memo.target_digest = is_secret.then(|| target.id.digest());
     }
     if has_reached_target {
         memo.remote = !observed.connection.is_own();
@@ -68,31 +68,34 @@ fn memo(view: View, observed: &Observed, has_reached_target: bool) -> Memo {
     memo
 }
 
-fn pins(view: View, observed: &Observed) -> Steps {
+fn hold_referents(view: ObjectView, observed: &Observed) -> Steps {
+    let finalizer = referrer_finalizer(view.uid());
     let mut steps = Steps::new();
     for referent in &observed.referents {
-        let (edit, why) = match referent.to_pin {
-            true => (MetadataEdit::default().add_finalizer(pin(view.uid())), "it must outlive this Object"),
-            false => (MetadataEdit::default().remove_finalizer(pin(view.uid())), "this Object must not hold it"),
+        let (edit, why) = match referent.needs_finalizer {
+            true => (MetadataEdit::default().add_finalizer(&finalizer), "it must outlive this Object"),
+            false => (MetadataEdit::default().remove_finalizer(&finalizer), "this Object must not hold it"),
         };
-        let step = edit.needed_on(&referent.metadata).map(|edit| edit_referent(&referent.place, edit, why, true));
+        let step = edit.needed_on(&referent.metadata).map(|edit| edit_referent(&referent.id, edit, why, true));
         steps.extend(step);
     }
     steps
 }
 
-pub fn unpin(view: View, observed: &Observed) -> Steps {
-    let (edit, remembered) = (MetadataEdit::default().remove_finalizer(pin(view.uid())), view.memo().referents);
-    let step = |place| edit_referent(place, edit.clone(), "this Object no longer needs it", remembered.contains(place));
-    observed.to_unpin.iter().map(step).collect()
+pub fn release_referents(view: ObjectView, observed: &Observed) -> Steps {
+    let edit = MetadataEdit::default().remove_finalizer(referrer_finalizer(view.uid()));
+    let remembered = view.memo().referents;
+    let step = |id| edit_referent(id, edit.clone(), "this Object no longer needs it", remembered.contains(id));
+    observed.to_release.iter().map(step).collect()
 }
 
-fn edit_referent(place: &Place, edit: MetadataEdit, why: &str, is_reachable: bool) -> Step<Action> {
-    let step = Step::new(Verb::Record, place.to_string(), format!("{why} ({})", place.api_version));
-    step.changing(edit.changes()).by(Action::EditReferent { place: place.clone(), edit, is_reachable })
+fn edit_referent(id: &ResourceId, edit: MetadataEdit, why: &str, is_reachable: bool) -> Step<Action> {
+    // Two references can name one resource in different versions, and each has a step.
+    let step = Step::new(Verb::Record, id.to_string(), why).keyed(format!("{id} in {}", id.api_version));
+    step.changing(edit.changes()).by(Action::EditReferent { id: id.clone(), edit, is_reachable })
 }
 
-pub fn controller(view: View, observed: &Observed) -> OwnerReference {
+pub fn controller(view: ObjectView, observed: &Observed) -> OwnerReference {
     OwnerReference {
         api_version: observed.api_version.clone(),
         kind: "Object".to_owned(),
@@ -103,7 +106,7 @@ pub fn controller(view: View, observed: &Observed) -> OwnerReference {
     }
 }
 
-fn track_usage(view: View, observed: &Observed) -> Option<Step<Action>> {
+fn track_usage(view: ObjectView, observed: &Observed) -> Option<Step<Action>> {
     let config = view.config().ok()?.address();
     let wanted = ConfigReference {
         name: config.name.clone(),
@@ -131,7 +134,7 @@ fn track_usage(view: View, observed: &Observed) -> Option<Step<Action>> {
     let step = Step::new(Verb::Record, address.to_string(), "it shows who uses the provider config")
         .changing([Change::set("providerConfigRef.name", &wanted.name)])
         .by(Action::TrackUsage { address, usage });
-    Some(match previous.zip(view.last_seen().and_then(Place::of)) {
+    Some(match previous.zip(view.last_seen_id()) {
         Some((previous, left)) => {
             let left = SecretParts::of_any_target(view).redact(left);
             let message = format!("the provider config changed; {left} stays in the cluster of {previous}");
@@ -141,7 +144,7 @@ fn track_usage(view: View, observed: &Observed) -> Option<Step<Action>> {
     })
 }
 
-pub fn drop_usage(view: View, observed: &Observed) -> Option<Step<Action>> {
+pub fn drop_usage(view: ObjectView, observed: &Observed) -> Option<Step<Action>> {
     let Usage::Present { uid, .. } = &observed.usage else { return None };
     let address = Usage::address(view);
     let step = Step::new(Verb::Record, address.to_string(), "the provider config is no longer used");

@@ -1,27 +1,24 @@
 //! Deletion: dependants first, then the target, then the referents' finalizers, and last the Object's own.
 //! What another Object inherits is handed over and not deleted.
 
-use hawser_engine::{Change, MetadataEdit, Notice, Outcome, Plan, Step, Verb, WriteEffect};
+use hawser_engine::{Change, MetadataEdit, Notice, Outcome, Plan, Step, Urgency, Verb, WriteEffect};
 use kube::ResourceExt;
 
 use super::Steps;
-use super::bookkeeping::{drop_usage, unpin};
+use super::bookkeeping::{drop_usage, release_referents};
 use super::target::key;
 use crate::object::apply::Action;
-use crate::object::observe::Observed;
-use crate::object::observe::heirs::TargetHeir;
-use crate::object::observe::outlets::{OWNER_LABEL, Outlet, is_published_by};
-use crate::object::observe::target::Target;
-use crate::object::place::Place;
+use crate::object::observe::{OWNER_LABEL, Observed, OutputSecret, Target, TargetHeir, is_published_by};
 use crate::object::report::LEFT_BEHIND;
-use crate::object::view::{FINALIZER, View, is_pin, pin};
-use crate::problem::{Problem, Reason, Remedy};
+use crate::object::resource_id::ResourceId;
+use crate::object::view::{FINALIZER, ObjectView, is_referrer_finalizer, referrer_finalizer};
+use crate::problem::{Problem, Reason, as_outcome};
 
-pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
+pub fn delete(view: ObjectView, observed: &Observed) -> Plan<Action, Reason> {
     let mut steps = Steps::from_iter(break_cycle(view, observed));
     let holders = waiting_for(view.finalizers().filter(|finalizer| *finalizer != FINALIZER));
     if !view.is_held() {
-        return Plan { steps, outcome: holders.map_or(Outcome::Ready, |holders| holders.outcome()) };
+        return Plan { steps, outcome: holders.map_or(Outcome::Ready, as_outcome) };
     }
 
     let target = observed.target.as_ref().filter(|target| target.live.is_some());
@@ -34,8 +31,8 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
             holders
         }
         (Some(target), None) if target.is_terminating() => {
-            steps.extend(if observed.deadlocked { unpin(view, observed) } else { Steps::new() });
-            Some(Reason::Deleting.waiting(format!("waiting until {} is gone", target.shown())))
+            steps.extend(if observed.deadlocked { release_referents(view, observed) } else { Steps::new() });
+            Some(Problem::waiting(Reason::Deleting, format!("waiting until {} is gone", target.shown())))
         }
         (Some(target), None) => {
             let obstacle = holders.or(observed.problem.clone());
@@ -47,16 +44,18 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
     };
 
     // A Secret that is not this Object's, or a store that never worked, holds nothing to remove.
-    let unreachable = observed.outlets.iter().filter_map(|it| it.as_ref().err()).find(|it| it.remedy != Remedy::Edit);
-    match obstacle.or(unreachable.map(|problem| problem.clone().blaming(Reason::Unpublish))) {
-        Some(problem) => Plan { steps, outcome: problem.outcome() },
+    let unreachable = observed.output_problems().find(|it| it.urgency != Urgency::Stuck);
+    match obstacle.or(unreachable.map(|problem| Problem { reason: Reason::Unpublish, ..problem.clone() })) {
+        Some(problem) => Plan { steps, outcome: as_outcome(problem) },
         None => {
             steps.extend(leave_secrets(view, observed).into_iter().chain(let_go(view, observed)));
             // The last step is the one that every hand-over has.
             if let (Some(target), Some(heir), Some(last)) = (target, heir, steps.last_mut()) {
                 last.notice = Some(Notice::handed_over(&target.shown().to_string(), &heir.address));
             }
-            if let Some(last) = steps.last_mut().filter(|_| observed.lost_target) {
+            if observed.lost_target
+                && let Some(last) = steps.last_mut()
+            {
                 let message = "the target stays: the status lacks it, and the Secret that named it has changed or gone";
                 last.notice = Some(Notice::warning(LEFT_BEHIND, message).for_plans());
             }
@@ -66,75 +65,75 @@ pub fn delete(view: View, observed: &Observed) -> Plan<Action, Reason> {
 }
 
 /// The CRD is going: whatever the Object made stays.
-pub fn release(view: View, observed: &Observed) -> Plan<Action, Reason> {
-    let outlets = observed.outlets.iter().enumerate();
-    let owned =
-        outlets.filter_map(|(index, outlet)| disown(view, index, outlet.as_ref().ok()?, "it must outlive the CRD"));
-    let unread = observed.outlets.iter().filter_map(|it| it.as_ref().err()).find(|it| it.remedy == Remedy::Retry);
+pub fn release(view: ObjectView, observed: &Observed) -> Plan<Action, Reason> {
+    let why = "it must outlive the CRD";
+    let owned = observed.readable_outputs().filter_map(|(index, output)| disown(view, index, output, why));
+    let unread = observed.output_problems().find(|it| it.urgency == Urgency::Retry);
     match unread {
-        Some(problem) => problem.outcome().into(),
+        Some(problem) => as_outcome(problem.clone()).into(),
         None => Plan { steps: owned.chain(let_go(view, observed)).collect(), outcome: Outcome::Ready },
     }
 }
 
-fn break_cycle(view: View, observed: &Observed) -> Option<Step<Action>> {
+fn break_cycle(view: ObjectView, observed: &Observed) -> Option<Step<Action>> {
     let members = observed.cycle.as_ref()?.members.values();
-    let edit = members.fold(MetadataEdit::default(), |edit, uid| edit.remove_finalizer(pin(uid)));
-    Some(Step::edit_metadata(edit.needed_on(view.metadata)?, "Objects in a cycle cannot wait for one another"))
+    let edit = members.fold(MetadataEdit::default(), |edit, uid| edit.remove_finalizer(referrer_finalizer(uid)));
+    Step::edit_if_needed(edit, view.metadata, "Objects in a cycle cannot wait for one another")
 }
 
 fn waiting_for<'a>(finalizers: impl Iterator<Item = &'a str>) -> Option<Problem> {
     let finalizers: Vec<_> = finalizers.collect();
-    let what = if finalizers.iter().any(|it| is_pin(it)) { "the Objects that refer to this one" } else { "others" };
+    let is_referred_to = finalizers.iter().any(|it| is_referrer_finalizer(it));
+    let what = if is_referred_to { "the Objects that refer to this one" } else { "others" };
     let message = format!("waiting for {what} to remove their finalizers: {}", finalizers.join(", "));
-    (!finalizers.is_empty()).then(|| Reason::Deleting.waiting(message))
+    (!finalizers.is_empty()).then(|| Problem::waiting(Reason::Deleting, message))
 }
 
-fn delete_target(view: View, target: &Target) -> Step<Action> {
-    let place = target.shown();
-    Step::new(Verb::Delete, place.to_string(), "its Object is being deleted")
+fn delete_target(view: ObjectView, target: &Target) -> Step<Action> {
+    let id = target.shown();
+    Step::new(Verb::Delete, id.to_string(), "its Object is being deleted")
         .keyed(key(view, target))
-        .losing(loss(&place))
-        .writing(target.meeting(WriteEffect::Deleted))
-        .announcing(Notice::normal("DeletedExternalResource", format!("deleted {place}")))
+        .losing(loss(&id))
+        .writing(target.resource_write(WriteEffect::Deleted))
+        .announcing(Notice::normal("DeletedExternalResource", format!("deleted {id}")))
 }
 
-fn loss(place: &Place) -> String {
-    match (place.group(), place.kind.as_str()) {
-        ("", "Namespace") => format!("every resource in the namespace {} is deleted with it", place.name),
-        ("", "ConfigMap" | "Secret") => format!("the data of {place} is lost, with any keys that others added"),
+fn loss(id: &ResourceId) -> String {
+    match (id.group(), id.kind.as_str()) {
+        ("", "Namespace") => format!("every resource in the namespace {} is deleted with it", id.name),
+        ("", "ConfigMap" | "Secret") => format!("the data of {id} is lost, with any keys that others added"),
         ("", "PersistentVolume" | "PersistentVolumeClaim") => {
-            format!("the data of {place} is lost, unless the volume's reclaim policy is Retain")
+            format!("the data of {id} is lost, unless the volume's reclaim policy is Retain")
         }
         ("apiextensions.k8s.io", "CustomResourceDefinition") => {
-            format!("every resource of the kind {} is deleted with it", place.name)
+            format!("every resource of the kind {} is deleted with it", id.name)
         }
-        _ => format!("{place} is lost, and its controller may delete what it made for it, in the cluster or a cloud"),
+        _ => format!("{id} is lost, and its controller may delete what it made for it, in the cluster or a cloud"),
     }
 }
 
 fn pass_on_fields(target: &Target, heir: &TargetHeir) -> Option<Step<Action>> {
-    let (manager, place) = (heir.manager.as_deref()?, target.shown());
+    let manager = heir.manager.as_deref()?;
+    let id = target.shown();
     let entries = target.managers.passed_to(manager, target.live.as_ref()?)?;
     let loss = (!heir.dropped_paths.is_empty())
-        .then(|| format!("{place} loses what {} does not set: {}", heir.address, heir.dropped_paths.join(", ")));
+        .then(|| format!("{id} loses what {} does not set: {}", heir.address, heir.dropped_paths.join(", ")));
     let verb = if loss.is_some() { Verb::Update } else { Verb::Record };
-    let step = Step::new(verb, place.to_string(), format!("{} takes over this Object's fields", heir.address));
+    let step = Step::new(verb, id.to_string(), format!("{} takes over this Object's fields", heir.address));
     Some(step.changing([Change::set("metadata.managedFields", manager)]).losing_if(loss).by(Action::HandOver(entries)))
 }
 
 /// Hands each connection Secret to its heir. With no heir, a published one is deleted here, and an owned one by the
 /// garbage collector.
-fn leave_secrets(view: View, observed: &Observed) -> Steps {
+fn leave_secrets(view: ObjectView, observed: &Observed) -> Steps {
     let heirs = &observed.heirs;
     let mut steps = Steps::new();
-    for (index, outlet) in observed.outlets.iter().enumerate() {
-        let Ok(outlet) = outlet else { continue };
-        let Some(secret) = &outlet.existing else { continue };
-        let address = outlet.address.to_string();
-        if outlet.publication.is_none() {
+    for (index, output) in observed.readable_outputs() {
+        let Some(secret) = &output.existing else { continue };
+        let address = output.address.to_string();
+        if output.publication.is_none() {
             let why = heirs.of_owned_secret.as_ref().map(|heir| format!("{heir} takes it over"));
-            steps.extend(why.and_then(|why| disown(view, index, outlet, &why)));
+            steps.extend(why.and_then(|why| disown(view, index, output, &why)));
         } else if let Some((heir, uid)) = &heirs.of_published_secret {
             if is_published_by(view, &secret.metadata) {
                 let mut secret = Box::new(secret.clone());
@@ -152,14 +151,14 @@ fn leave_secrets(view: View, observed: &Observed) -> Steps {
 }
 
 /// Keeps the garbage collector from deleting a Secret with the Object.
-fn disown(view: View, index: usize, outlet: &Outlet, why: &str) -> Option<Step<Action>> {
-    let edit = MetadataEdit::default().disown(view.uid()).needed_on(&outlet.existing.as_ref()?.metadata)?;
-    let step = Step::new(Verb::Record, outlet.address.to_string(), why);
+fn disown(view: ObjectView, index: usize, output: &OutputSecret, why: &str) -> Option<Step<Action>> {
+    let edit = MetadataEdit::default().disown(view.uid()).needed_on(&output.existing.as_ref()?.metadata)?;
+    let step = Step::new(Verb::Record, output.address.to_string(), why);
     Some(step.changing(edit.changes()).by(Action::Disown { index, edit }))
 }
 
-fn let_go(view: View, observed: &Observed) -> impl Iterator<Item = Step<Action>> {
-    let own = MetadataEdit::default().remove_finalizer(FINALIZER).needed_on(view.metadata);
-    let own = own.map(|edit| Step::edit_metadata(edit, "nothing is left to clean up"));
-    unpin(view, observed).into_iter().chain(drop_usage(view, observed)).chain(own)
+fn let_go(view: ObjectView, observed: &Observed) -> impl Iterator<Item = Step<Action>> {
+    let edit = MetadataEdit::default().remove_finalizer(FINALIZER);
+    let own = Step::edit_if_needed(edit, view.metadata, "nothing is left to clean up");
+    release_referents(view, observed).into_iter().chain(drop_usage(view, observed)).chain(own)
 }

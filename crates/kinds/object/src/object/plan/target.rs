@@ -2,22 +2,19 @@
 
 use std::collections::HashSet;
 
-use hawser_engine::{Change, Notice, Shown, Step, Verb};
+use hawser_engine::{Change, Notice, Shown, Step, Urgency, Verb};
 use serde_json::Value;
 
 use super::Steps;
 use crate::object::apply::Action;
 use crate::object::changes::changes;
-use crate::object::identity::digest;
-use crate::object::observe::Observed;
-use crate::object::observe::target::{Drift, Target};
+use crate::object::observe::{Drift, Observed, Target};
 use crate::object::policy::Allowed;
 use crate::object::report::SYNCED;
-use crate::object::view::View;
-use crate::problem::Remedy;
+use crate::object::view::ObjectView;
 
-pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
-    let is_waiting = observed.problem.as_ref().is_some_and(|problem| problem.remedy == Remedy::Wait);
+pub fn write(view: ObjectView, allowed: Allowed, observed: &Observed) -> Steps {
+    let is_waiting = observed.problem.as_ref().is_some_and(|problem| problem.urgency == Urgency::Waiting);
     match &observed.target {
         Some(target) if observed.problem.is_none() => match (&target.live, &target.drift) {
             (None, _) if allowed.create => vec![create(view, target).by(Action::Create)],
@@ -40,12 +37,12 @@ pub fn write(view: View, allowed: Allowed, observed: &Observed) -> Steps {
 
 /// Pairs the target's deletion with its create. The target's description does not tell it from a namesake in another
 /// cluster, nor from an earlier target whose name was secret too.
-pub fn key(view: View, target: &Target) -> String {
+pub fn key(view: ObjectView, target: &Target) -> String {
     let config = view.config().map(|config| config.key()).unwrap_or_default();
-    format!("target {} through {config}", digest(&target.place))
+    format!("target {} through {config}", target.id.digest())
 }
 
-fn create(view: View, target: &Target) -> Step<Action> {
+fn create(view: ObjectView, target: &Target) -> Step<Action> {
     let unknown: HashSet<&String> = target.pending.iter().collect();
     let known = changes(&Value::Null, &target.manifest).into_iter();
     let known = known.filter(|change| !unknown.contains(&change.path)).map(|it| target.secrets.mask(it));
@@ -57,7 +54,7 @@ fn create(view: View, target: &Target) -> Step<Action> {
         .announcing(Notice::normal("CreatedExternalResource", format!("created {}", target.shown())))
 }
 
-fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: bool) -> Steps {
+fn update(view: ObjectView, target: &Target, live: &Value, drift: &Drift, contested: bool) -> Steps {
     let hand_over = target.managers.handed_over(live).map(|entries| {
         let why = "fields that provider-kubernetes set can only be removed once they are ours";
         Step::new(Verb::Record, target.shown().to_string(), why)
@@ -67,10 +64,11 @@ fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: b
     let why = if drift.changes.is_empty() { "the fields to own have changed" } else { "it differs from the manifest" };
     let is_repair = drift.is_tampering && is_unedited(view);
     let notice = match is_repair && contested {
-        true => fight(target, drift),
+        true => contest_warning(target, drift),
         false => Notice::normal("UpdatedExternalResource", format!("updated {}", target.shown())),
     };
     let update = Step::new(Verb::Update, target.shown().to_string(), why)
+        .keyed(key(view, target))
         .changing(drift.changes.iter().map(|change| target.secrets.mask(change.clone())))
         .writing(target.once_applied())
         .repairing(is_repair)
@@ -79,7 +77,7 @@ fn update(view: View, target: &Target, live: &Value, drift: &Drift, contested: b
     hand_over.into_iter().chain([update]).collect()
 }
 
-fn fight(target: &Target, drift: &Drift) -> Notice {
+fn contest_warning(target: &Target, drift: &Drift) -> Notice {
     let who = match drift.rivals.as_slice() {
         [] => "another client".to_owned(),
         rivals => format!("the field manager {}", rivals.join(", ")),
@@ -92,6 +90,6 @@ fn pending(target: &Target) -> impl Iterator<Item = Change> {
 }
 
 /// Whether the present spec has been in sync before, so that a difference is somebody else's doing.
-fn is_unedited(view: View) -> bool {
+fn is_unedited(view: ObjectView) -> bool {
     view.condition(SYNCED).is_some_and(|synced| synced.is_true() && view.is_described_by(synced))
 }

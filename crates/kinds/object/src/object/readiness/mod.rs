@@ -10,7 +10,7 @@ use crate::api::{ObjectSpec, ReadinessPolicy};
 use crate::problem::{Problem, Reason};
 
 #[derive(Clone, Debug, Default)]
-pub enum Test {
+pub enum ReadinessTest {
     /// The target passes by matching the manifest, which is the planner's to judge.
     #[default]
     InSync,
@@ -19,7 +19,7 @@ pub enum Test {
     Query(String),
 }
 
-impl Test {
+impl ReadinessTest {
     pub fn of(spec: &ObjectSpec) -> Self {
         let Some(readiness) = &spec.readiness else { return Self::InSync };
         match readiness.policy {
@@ -31,7 +31,7 @@ impl Test {
     }
 
     /// Why the target fails the test, if it does.
-    pub async fn objection(&self, live: &Value) -> Option<Problem> {
+    pub async fn failure(&self, live: &Value) -> Option<Problem> {
         let conditions = live["status"]["conditions"].as_array().map(Vec::as_slice).unwrap_or_default();
         let is_true = |condition: &&Value| condition["status"] == "True";
         let message = match self {
@@ -43,22 +43,21 @@ impl Test {
                 .map(|condition| format!("the target's condition {} is not True", condition["type"])),
             Self::Query(query) => return ask(query, live).await.map(|problem| problem.within("readiness.celQuery")),
         };
-        message.map(|message| Reason::Unavailable.waiting(message))
+        message.map(|message| Problem::waiting(Reason::Unavailable, message))
     }
 }
 
 async fn ask(query: &str, object: &Value) -> Option<Problem> {
-    let unavailable = Reason::Unavailable;
     if let Err(problem) = cel::check_length(query) {
-        return Some(unavailable.stuck(problem));
+        return Some(Problem::stuck(Reason::Unavailable, problem));
     }
     match CEL.run(&(query, object)).await {
         Ok(cel::Answer::Is(true)) => None,
-        Ok(cel::Answer::Is(false)) => Some(unavailable.waiting("it is false")),
-        Ok(cel::Answer::Failed(problem)) => Some(unavailable.waiting(problem)),
-        Ok(cel::Answer::Invalid(problem)) => Some(unavailable.stuck(problem)),
-        Err(error @ ConfinedError::Unavailable(_)) => Some(unavailable.retry(error)),
-        Err(error) => Some(unavailable.stuck(error)),
+        Ok(cel::Answer::Is(false)) => Some(Problem::waiting(Reason::Unavailable, "it is false")),
+        Ok(cel::Answer::Failed(problem)) => Some(Problem::waiting(Reason::Unavailable, problem)),
+        Ok(cel::Answer::Invalid(problem)) => Some(Problem::stuck(Reason::Unavailable, problem)),
+        Err(error @ ConfinedError::Unavailable(_)) => Some(Problem::retry(Reason::Unavailable, error)),
+        Err(error) => Some(Problem::stuck(Reason::Unavailable, error)),
     }
 }
 
@@ -79,8 +78,8 @@ mod tests {
             (json!([condition("Ready", json!("True")), condition("Synced", json!("Unknown"))]), true, false),
         ] {
             let live = json!({"status": {"conditions": conditions}});
-            assert_eq!(Test::ReadyCondition.objection(&live).await.is_none(), by_ready, "{live}");
-            assert_eq!(Test::AllConditions.objection(&live).await.is_none(), by_all, "{live}");
+            assert_eq!(ReadinessTest::ReadyCondition.failure(&live).await.is_none(), by_ready, "{live}");
+            assert_eq!(ReadinessTest::AllConditions.failure(&live).await.is_none(), by_all, "{live}");
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The functions that convert a value to another type.
 
 use super::fault::Fault;
-use super::functions::Applied;
+use super::functions::CallResult;
 use super::time::{Timestamp, duration_text, parse_duration};
 use super::value::Value;
 use crate::object::go_notation::fraction;
 
-pub fn to_bool(value: &Value) -> Applied {
+pub fn to_bool(value: &Value) -> CallResult {
     match value {
         Value::Bool(_) => Some(Ok(value.clone())),
         Value::String(text) => Some(match &**text {
@@ -18,7 +18,7 @@ pub fn to_bool(value: &Value) -> Applied {
     }
 }
 
-pub fn to_int(value: &Value) -> Applied {
+pub fn to_int(value: &Value) -> CallResult {
     let truncated = |double: f64| (double.abs() < i64::MAX as f64).then_some(double as i64);
     let int = match value {
         Value::Int(int) => Some(*int),
@@ -33,7 +33,7 @@ pub fn to_int(value: &Value) -> Applied {
     Some(int.map(Value::Int).ok_or(Fault::BadValue("int")))
 }
 
-pub fn to_uint(value: &Value) -> Applied {
+pub fn to_uint(value: &Value) -> CallResult {
     let uint = match value {
         Value::Uint(uint) => Some(*uint),
         Value::Int(int) => u64::try_from(*int).ok(),
@@ -43,19 +43,19 @@ pub fn to_uint(value: &Value) -> Applied {
     Some(uint.map(Value::Uint).ok_or(Fault::BadValue("uint")))
 }
 
-pub fn to_double(value: &Value) -> Applied {
+pub fn to_double(value: &Value) -> CallResult {
     let double = match value {
         // Digits that are too large for a double do not stand for infinity.
-        Value::String(text) => text
-            .parse()
-            .ok()
-            .filter(|double: &f64| double.is_finite() || !text.contains(|it: char| it.is_ascii_digit())),
+        Value::String(text) => {
+            let has_digits = text.contains(|it: char| it.is_ascii_digit());
+            text.parse::<f64>().ok().filter(|double| double.is_finite() || !has_digits)
+        }
         _ => Some(value.number()?),
     };
     Some(double.map(Value::Double).ok_or(Fault::BadValue("double")))
 }
 
-pub fn to_string(value: &Value) -> Applied {
+pub fn to_string(value: &Value) -> CallResult {
     let text = match value {
         Value::String(_) => return Some(Ok(value.clone())),
         Value::Bool(truth) => Some(truth.to_string()),
@@ -73,7 +73,7 @@ pub fn to_string(value: &Value) -> Applied {
     Some(text.map(|text| Value::String(text.into())).ok_or(Fault::BadValue("string")))
 }
 
-pub fn to_bytes(value: &Value) -> Applied {
+pub fn to_bytes(value: &Value) -> CallResult {
     match value {
         Value::Bytes(_) => Some(Ok(value.clone())),
         Value::String(text) => Some(Ok(Value::Bytes(text.as_bytes().into()))),
@@ -81,7 +81,7 @@ pub fn to_bytes(value: &Value) -> Applied {
     }
 }
 
-pub fn to_timestamp(value: &Value) -> Applied {
+pub fn to_timestamp(value: &Value) -> CallResult {
     let time = match value {
         Value::Timestamp(time) => Some(*time),
         Value::Int(seconds) => Timestamp::from_seconds(*seconds),
@@ -91,7 +91,7 @@ pub fn to_timestamp(value: &Value) -> Applied {
     Some(time.map(Value::Timestamp).ok_or(Fault::BadValue("timestamp")))
 }
 
-pub fn to_duration(value: &Value) -> Applied {
+pub fn to_duration(value: &Value) -> CallResult {
     match value {
         Value::Duration(_) => Some(Ok(value.clone())),
         Value::String(text) => Some(parse_duration(text).map(Value::Duration).ok_or(Fault::BadValue("duration"))),

@@ -4,14 +4,14 @@ use super::convert;
 use super::fault::Fault;
 use super::operators::contains;
 use super::pattern::Patterns;
-use super::time::{Part, Timestamp};
+use super::time::{TimePart, Timestamp};
 use super::value::{Type, Value};
 
 /// What a function gives; `None` if it does not take arguments of these types.
-pub type Applied = Option<Result<Value, Fault>>;
+pub type CallResult = Option<Result<Value, Fault>>;
 
 pub fn call(name: &str, arguments: &[Value], patterns: &mut Patterns) -> Result<Value, Fault> {
-    let unary = |function: fn(&Value) -> Applied| if let [only] = arguments { function(only) } else { None };
+    let unary = |function: fn(&Value) -> CallResult| if let [only] = arguments { function(only) } else { None };
     let texts = match arguments {
         [Value::String(text), Value::String(other)] => Some((&**text, &**other)),
         _ => None,
@@ -32,12 +32,12 @@ pub fn call(name: &str, arguments: &[Value], patterns: &mut Patterns) -> Result<
         "startsWith" => texts.map(|(text, start)| Ok(Value::Bool(text.starts_with(start)))),
         "endsWith" => texts.map(|(text, end)| Ok(Value::Bool(text.ends_with(end)))),
         "matches" => texts.map(|(text, pattern)| patterns.matches(text, pattern).map(Value::Bool)),
-        _ => time_part(Part::read_by(name).ok_or_else(|| Fault::Undeclared(name.to_owned()))?, arguments),
+        _ => time_part(TimePart::read_by(name).ok_or_else(|| Fault::Undeclared(name.to_owned()))?, arguments),
     };
     applied.unwrap_or_else(|| Err(Fault::wrong_types(name, arguments)))
 }
 
-fn size(value: &Value) -> Applied {
+fn size(value: &Value) -> CallResult {
     let size = match value {
         Value::String(text) => text.chars().count(),
         Value::Bytes(bytes) => bytes.len(),
@@ -60,7 +60,7 @@ fn includes(arguments: &[Value]) -> Option<bool> {
     }
 }
 
-fn time_part(part: Part, arguments: &[Value]) -> Applied {
+fn time_part(part: TimePart, arguments: &[Value]) -> CallResult {
     let of_time = |time: &Timestamp, zone| Some(time.part(part, zone).map(Value::Int));
     match arguments {
         [Value::Timestamp(time)] => of_time(time, "UTC"),

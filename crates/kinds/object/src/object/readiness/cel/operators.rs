@@ -104,9 +104,8 @@ impl Arithmetic {
     fn apply(self, left: &Value, right: &Value) -> Result<Value, Fault> {
         use Value::{Bytes, Duration, List, Timestamp, Uint};
         if let Some(double) = left.double().zip(right.double()).and_then(|(left, right)| self.on_doubles(left, right)) {
-            return Ok(self
-                .on_ints(left, right)
-                .map_or(Value::Double(double), |int| Value::Whole { double, int: int.ok() }));
+            let int = self.on_ints(left, right);
+            return Ok(int.map_or(Value::Double(double), |int| Value::Whole { double, int: int.ok() }));
         }
         if let Some(int) = self.on_ints(left, right) {
             return int.map(Value::Int);

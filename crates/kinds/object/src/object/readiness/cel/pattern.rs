@@ -24,7 +24,7 @@ impl Patterns {
         if let Some((_, regex)) = self.0.iter().find(|(known, _)| known == pattern) {
             return Ok(regex.is_match(text));
         }
-        let regex = Reader(pattern).rewrite().and_then(|it| Regex::new(&it).ok()).ok_or(Fault::BadPattern)?;
+        let regex = Rewriter(pattern).rewrite().and_then(|it| Regex::new(&it).ok()).ok_or(Fault::BadPattern)?;
         let is_match = regex.is_match(text);
         self.0.truncate(KEPT - 1);
         self.0.insert(0, (pattern.to_owned(), regex));
@@ -51,16 +51,16 @@ impl Atom {
 }
 
 /// The part of a pattern that is yet to be read. Its methods give `None` for a pattern that is invalid.
-struct Reader<'a>(&'a str);
+struct Rewriter<'a>(&'a str);
 
-impl<'a> Reader<'a> {
+impl<'a> Rewriter<'a> {
     fn rewrite(mut self) -> Option<String> {
         let mut rewritten = String::new();
         while let Some(character) = self.character() {
             match character {
                 '\\' if self.skip("Q") => {
-                    let quoted;
-                    (quoted, self.0) = self.0.split_once(r"\E").unwrap_or((self.0, ""));
+                    let (quoted, rest) = self.0.split_once(r"\E").unwrap_or((self.0, ""));
+                    self.0 = rest;
                     rewritten += &escape(quoted);
                 }
                 '\\' => rewritten += self.escaped()?.text(),
@@ -154,8 +154,8 @@ impl<'a> Reader<'a> {
     }
 
     fn take(&mut self, length: usize) -> Option<&'a str> {
-        let taken;
-        (taken, self.0) = self.0.split_at_checked(length)?;
+        let (taken, rest) = self.0.split_at_checked(length)?;
+        self.0 = rest;
         Some(taken)
     }
 }

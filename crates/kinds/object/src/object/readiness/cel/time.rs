@@ -5,6 +5,7 @@ use std::ops::Range;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 use jiff::tz::TimeZone;
+use serde::Deserialize;
 
 use super::fault::Fault;
 
@@ -65,25 +66,26 @@ impl Timestamp {
     }
 
     pub fn text(self) -> Option<String> {
-        let (sign, minutes) = (if self.offset < 0 { '-' } else { '+' }, self.offset.abs());
+        let sign = if self.offset < 0 { '-' } else { '+' };
+        let minutes = self.offset.abs();
         let zone = if minutes == 0 { "Z".to_owned() } else { format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60) };
         Some(format!("{}{zone}", self.local(self.offset * 60)?))
     }
 
     /// `zone` is a name like `Europe/Oslo`, or an offset like `-08:00`.
-    pub fn part(self, part: Part, zone: &str) -> Result<i64, Fault> {
+    pub fn part(self, part: TimePart, zone: &str) -> Result<i64, Fault> {
         let local = self.local(self.offset_in(zone).ok_or(Fault::UnknownZone)?).ok_or(Fault::Overflow)?;
         Ok(match part {
-            Part::Year => local.year().into(),
-            Part::Month => i64::from(local.month()) - 1,
-            Part::DayOfYear => i64::from(local.day_of_year()) - 1,
-            Part::DayOfMonth => i64::from(local.day()) - 1,
-            Part::Date => local.day().into(),
-            Part::DayOfWeek => local.weekday().to_sunday_zero_offset().into(),
-            Part::Hours => local.hour().into(),
-            Part::Minutes => local.minute().into(),
-            Part::Seconds => local.second().into(),
-            Part::Milliseconds => local.millisecond().into(),
+            TimePart::FullYear => local.year().into(),
+            TimePart::Month => i64::from(local.month()) - 1,
+            TimePart::DayOfYear => i64::from(local.day_of_year()) - 1,
+            TimePart::DayOfMonth => i64::from(local.day()) - 1,
+            TimePart::Date => local.day().into(),
+            TimePart::DayOfWeek => local.weekday().to_sunday_zero_offset().into(),
+            TimePart::Hours => local.hour().into(),
+            TimePart::Minutes => local.minute().into(),
+            TimePart::Seconds => local.second().into(),
+            TimePart::Milliseconds => local.millisecond().into(),
         })
     }
 
@@ -123,9 +125,10 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-#[derive(Clone, Copy)]
-pub enum Part {
-    Year,
+/// What a function like `getFullYear` reads. Each variant is named as its function is after `get`.
+#[derive(Clone, Copy, Deserialize)]
+pub enum TimePart {
+    FullYear,
     Month,
     DayOfYear,
     DayOfMonth,
@@ -137,21 +140,9 @@ pub enum Part {
     Milliseconds,
 }
 
-impl Part {
+impl TimePart {
     pub fn read_by(function: &str) -> Option<Self> {
-        Some(match function {
-            "getFullYear" => Self::Year,
-            "getMonth" => Self::Month,
-            "getDayOfYear" => Self::DayOfYear,
-            "getDayOfMonth" => Self::DayOfMonth,
-            "getDate" => Self::Date,
-            "getDayOfWeek" => Self::DayOfWeek,
-            "getHours" => Self::Hours,
-            "getMinutes" => Self::Minutes,
-            "getSeconds" => Self::Seconds,
-            "getMilliseconds" => Self::Milliseconds,
-            _ => return None,
-        })
+        serde_json::from_value(function.strip_prefix("get")?.into()).ok()
     }
 
     /// The whole duration in this unit, if it is a unit of durations.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::time::Timestamp;
 
 #[derive(Clone, Debug)]
@@ -151,8 +153,11 @@ pub fn find<'a>(map: &'a Map, key: &Value) -> Option<&'a Value> {
     map.get(&Key::of(key)?).or_else(as_int).or_else(as_uint)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The serde names are CEL's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Type {
+    #[serde(rename = "null_type")]
     Null,
     Bool,
     Int,
@@ -162,26 +167,14 @@ pub enum Type {
     Bytes,
     List,
     Map,
+    #[serde(rename = "google.protobuf.Timestamp")]
     Timestamp,
+    #[serde(rename = "google.protobuf.Duration")]
     Duration,
     /// The type of a type.
+    #[serde(rename = "type")]
     Meta,
 }
-
-const TYPE_NAMES: [(Type, &str); 12] = [
-    (Type::Null, "null_type"),
-    (Type::Bool, "bool"),
-    (Type::Int, "int"),
-    (Type::Uint, "uint"),
-    (Type::Double, "double"),
-    (Type::String, "string"),
-    (Type::Bytes, "bytes"),
-    (Type::List, "list"),
-    (Type::Map, "map"),
-    (Type::Timestamp, "google.protobuf.Timestamp"),
-    (Type::Duration, "google.protobuf.Duration"),
-    (Type::Meta, "type"),
-];
 
 impl Type {
     pub fn of(value: &Value) -> Self {
@@ -202,12 +195,12 @@ impl Type {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        TYPE_NAMES.into_iter().find_map(|(type_, known)| (known == name).then_some(type_))
+        serde_json::from_value(name.into()).ok()
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(TYPE_NAMES.into_iter().find(|(type_, _)| type_ == self).map_or("", |(_, name)| name))
+        self.serialize(formatter)
     }
 }

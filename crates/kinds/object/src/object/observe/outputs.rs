@@ -1,25 +1,25 @@
 //! Reads the Secrets that receive the connection details.
 
-use hawser_engine::{Address, TypeRef};
+use hawser_engine::{Address, TypeRef, label};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 
-use super::Scene;
-use crate::api::{Credentials, Publication, PublicationMetadata, set};
+use super::Observer;
+use crate::api::{Credentials, Publication, PublicationMetadata, non_empty};
 use crate::connect::{Connection, Route, connect_by};
-use crate::object::view::View;
-use crate::problem::{Problem, Reason};
+use crate::object::view::ObjectView;
+use crate::problem::{Problem, Reason, Result};
 
 pub const CONNECTION_TYPE: &str = "connection.crossplane.io/v1alpha1";
 pub const OWNER_LABEL: &str = "secret.crossplane.io/owner-uid";
 const DEFAULT_STORE: &str = "default";
 
-pub struct Outlet {
+pub struct OutputSecret {
     pub address: Address,
     pub connection: Connection,
-    /// What a published Secret carries. The other kind of outlet has an owner reference instead.
+    /// What a published Secret carries. The other kind has an owner reference instead.
     pub publication: Option<PublicationMetadata>,
     pub existing: Option<Secret>,
 }
@@ -48,73 +48,70 @@ pub fn store_name(publication: &Publication) -> &str {
     publication.config_ref.as_ref().map_or(DEFAULT_STORE, |reference| &reference.name)
 }
 
-pub fn is_published_by(view: View, secret: &ObjectMeta) -> bool {
-    secret.labels.as_ref().and_then(|labels| labels.get(OWNER_LABEL)).is_some_and(|uid| uid == view.uid())
+pub fn is_published_by(view: ObjectView, secret: &ObjectMeta) -> bool {
+    label(secret, OWNER_LABEL) == Some(view.uid())
 }
 
-impl Scene<'_> {
-    pub(super) async fn outlets(self) -> Vec<Result<Outlet, Problem>> {
+impl Observer<'_> {
+    pub(super) async fn outputs(self) -> Vec<Result<OutputSecret>> {
         [self.owned_secret().await, self.published().await].into_iter().filter_map(Result::transpose).collect()
     }
 
-    pub(super) async fn owned_secret(self) -> Result<Option<Outlet>, Problem> {
+    pub(super) async fn owned_secret(self) -> Result<Option<OutputSecret>> {
         let Some(address) = self.view.connection_secret() else { return Ok(None) };
-        let outlet = self.outlet(address, Connection::Own, None).await?;
-        let Some(existing) = &outlet.existing else { return Ok(Some(outlet)) };
-        let refuse = |why: String| Err(Reason::Publish.stuck(format!("{} {why}", outlet.address)));
+        let existing = self.reader.get(&address).await?.into_option();
+        let output = OutputSecret { address, connection: Connection::Own, publication: None, existing };
+        let Some(existing) = &output.existing else { return Ok(Some(output)) };
+        let refuse = |why: String| Err(Problem::stuck(Reason::Publish, format!("{} {why}", output.address)));
         match existing.owner_references().iter().find(|owner| owner.controller == Some(true)) {
             Some(owner) if owner.uid != self.view.uid() => refuse(format!("belongs to {} {}", owner.kind, owner.name)),
             None if existing.type_.as_deref() != Some(CONNECTION_TYPE) => {
                 refuse(format!("exists and is not of the type {CONNECTION_TYPE}"))
             }
-            _ => Ok(Some(outlet)),
+            _ => Ok(Some(output)),
         }
     }
 
-    pub(super) async fn published(self) -> Result<Option<Outlet>, Problem> {
-        let wanted = self.view.spec.publish_connection_details_to.as_ref().filter(|_| self.view.tenant.is_none());
-        let Some(wanted) = wanted else { return Ok(None) };
+    pub(super) async fn published(self) -> Result<Option<OutputSecret>> {
+        if self.view.tenant.is_some() {
+            return Ok(None);
+        }
+        let Some(wanted) = &self.view.spec.publish_connection_details_to else { return Ok(None) };
         let Some((namespace, connection)) = self.store(wanted).await? else { return Ok(None) };
         let mut metadata = wanted.metadata.clone().unwrap_or_default();
         metadata.labels.get_or_insert_default().insert(OWNER_LABEL.to_owned(), self.view.uid().to_owned());
-        let outlet =
-            self.outlet(Address::namespaced::<Secret>(&namespace, &wanted.name), connection, Some(metadata)).await?;
-        if outlet.existing.as_ref().is_some_and(|secret| !is_published_by(self.view, &secret.metadata)) {
-            return Err(
-                Reason::Publish.stuck(format!("{} exists and was not published by this Object", outlet.address))
-            );
+        let address = Address::namespaced::<Secret>(&namespace, &wanted.name);
+        let existing: Option<Secret> = connection.reader(self.reader).get(&address).await?.into_option();
+        if existing.as_ref().is_some_and(|secret| !is_published_by(self.view, &secret.metadata)) {
+            return Err(Problem::stuck(
+                Reason::Publish,
+                format!("{address} exists and was not published by this Object"),
+            ));
         }
-        Ok(Some(outlet))
+        Ok(Some(OutputSecret { address, connection, publication: Some(metadata), existing }))
     }
 
     /// The namespace and the cluster of a store, unless it is optional and missing.
-    async fn store(self, wanted: &Publication) -> Result<Option<(String, Connection)>, Problem> {
+    async fn store(self, wanted: &Publication) -> Result<Option<(String, Connection)>> {
         let name = store_name(wanted);
         let address = TypeRef::exact("secrets.crossplane.io/v1alpha1", "StoreConfig").named(None, name);
-        let Some(StoreConfig { spec }) = self.home.get(&address).await?.into_option() else {
+        let Some(StoreConfig { spec }) = self.reader.get(&address).await?.into_option() else {
             return match &wanted.config_ref {
                 _ if name == DEFAULT_STORE => Ok(Some((self.flags.default_store_namespace.clone(), Connection::Own))),
                 Some(reference) if reference.is_optional() => Ok(None),
                 _ if self.view.metadata.deletion_timestamp.is_some() => Ok(None),
-                _ => Err(Reason::Publish.waiting(format!("{address} does not exist"))),
+                _ => Err(Problem::waiting(Reason::Publish, format!("{address} does not exist"))),
             };
         };
-        if let Some(other) = set(&spec.type_).filter(|type_| *type_ != "Kubernetes") {
-            return Err(Reason::Publish.stuck(format!("{address} has the type {other}, which hawser does not support")));
+        if let Some(other) = non_empty(&spec.type_).filter(|type_| *type_ != "Kubernetes") {
+            let message = format!("{address} has the type {other}, which hawser does not support");
+            return Err(Problem::stuck(Reason::Publish, message));
         }
         let route = spec.kubernetes.map(|store| Route::without_identity(&store.auth, "spec.kubernetes.auth"));
-        let route = route.unwrap_or(Ok(Route::Own)).map_err(|fault| Reason::Publish.stuck(fault).within(&address))?;
-        let connection = connect_by(&route, self.home, self.flags).await.map_err(|problem| problem.within(&address))?;
+        let invalid = |fault| Problem::stuck(Reason::Publish, fault).within(&address);
+        let route = route.unwrap_or(Ok(Route::Own)).map_err(invalid)?;
+        let connection =
+            connect_by(&route, self.reader, self.flags).await.map_err(|problem| problem.within(&address))?;
         Ok(Some((spec.default_scope, connection)))
-    }
-
-    async fn outlet(
-        self,
-        address: Address,
-        connection: Connection,
-        publication: Option<PublicationMetadata>,
-    ) -> Result<Outlet, Problem> {
-        let existing = connection.reader(self.home).get(&address).await?.into_option();
-        Ok(Outlet { address, connection, publication, existing })
     }
 }

@@ -8,18 +8,19 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::api::{GROUP, NAMESPACED_GROUP};
+use crate::naming::hash;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Place {
+pub struct ResourceId {
     pub api_version: String,
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
 }
 
-impl Place {
+impl ResourceId {
     pub fn of(resource: &Value) -> Option<Self> {
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         Some(Self {
@@ -40,12 +41,12 @@ impl Place {
         }
     }
 
-    /// For something that is written, in the version it is written in.
+    /// The address of something that is written, in the version it is written in.
     pub fn target(&self) -> Address {
         TypeRef::exact(&self.api_version, &self.kind).named(self.namespace.as_deref(), &self.name)
     }
 
-    /// For something that is read.
+    /// The address of something that is read.
     pub fn referent(&self) -> Address {
         TypeRef::referent(&self.api_version, &self.kind).named(self.namespace.as_deref(), &self.name)
     }
@@ -64,12 +65,17 @@ impl Place {
 
     /// The same in every API version. Objects claim the keys of their referents.
     pub fn key(&self) -> String {
-        let namespace = self.namespace.as_deref().filter(|_| self.group() != GROUP).unwrap_or_default();
+        let namespace = if self.group() == GROUP { "" } else { self.namespace.as_deref().unwrap_or_default() };
         [self.group(), &self.kind, namespace, &self.name].join("/")
+    }
+
+    /// Lets Objects recognise a target without naming it.
+    pub fn digest(&self) -> String {
+        hash(&self.key())
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.target().fmt(f)
     }
