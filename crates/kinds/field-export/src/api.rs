@@ -93,34 +93,34 @@ pub struct FieldExportStatus {
 }
 
 impl FieldExport {
-    pub fn home(&self) -> &str {
+    pub fn own_namespace(&self) -> &str {
         self.metadata.namespace.as_deref().unwrap_or_default()
     }
 
     pub fn source(&self) -> Address {
         let SourceRef { group, kind, name } = &self.spec.from.resource;
-        TypeRef::preferred(group, kind).named(Some(self.home()), name)
+        TypeRef::preferred(group, kind).named(Some(self.own_namespace()), name)
     }
 
     pub fn target(&self) -> Address {
-        let (namespace, name) = (self.target_namespace(), &self.spec.to.name);
+        let namespace = self.target_namespace();
         match self.spec.to.kind {
-            TargetKind::ConfigMap => Address::namespaced::<ConfigMap>(namespace, name),
-            TargetKind::Secret => Address::namespaced::<Secret>(namespace, name),
+            TargetKind::ConfigMap => Address::namespaced::<ConfigMap>(namespace, &self.spec.to.name),
+            TargetKind::Secret => Address::namespaced::<Secret>(namespace, &self.spec.to.name),
         }
     }
 
     pub fn target_namespace(&self) -> &str {
-        self.spec.to.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or(self.home())
+        self.spec.to.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or(self.own_namespace())
     }
 
     pub fn crosses_namespaces(&self) -> bool {
-        self.target_namespace() != self.home()
+        self.target_namespace() != self.own_namespace()
     }
 
     pub fn key(&self) -> String {
         let given = self.spec.to.key.clone().filter(|key| !key.trim().is_empty());
-        given.unwrap_or_else(|| format!("{}.{}", self.home(), self.name_any()))
+        given.unwrap_or_else(|| format!("{}.{}", self.own_namespace(), self.name_any()))
     }
 }
 

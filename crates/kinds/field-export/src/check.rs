@@ -17,7 +17,8 @@ pub fn all(export: &FieldExport) -> Vec<Invalid> {
 
 /// Faults in the names of the source and the target.
 pub fn references(export: &FieldExport) -> Vec<Invalid> {
-    let (source, to) = (&export.spec.from.resource, &export.spec.to);
+    let source = &export.spec.from.resource;
+    let to = &export.spec.to;
     let rules = [
         (
             source.group.is_empty() || is_dns_name(&source.group),

@@ -47,15 +47,18 @@ pub async fn review(
     flags: &FieldExportFlags,
     reader: &Reader,
 ) -> Result<Result<Clearance, Refusal>, ClusterError> {
-    let (mut source, target) = (export.source(), export.target());
+    let mut source = export.source();
     let Some(served) = reader.resolve(&source.type_).await? else { return Ok(Err(Refusal::KindNotServed)) };
-    source.namespace.take_if(|_| !served.namespaced);
+    if !served.namespaced {
+        source.namespace = None;
+    }
     let open = served.namespaced && flags.opens(&export.spec.from.resource);
-    if !open && !reader.grants(export.home(), "get", &source).await? {
+    if !open && !reader.grants(export.own_namespace(), "get", &source).await? {
         return Ok(Err(Refusal::Source { cluster_scoped: !served.namespaced }));
     }
+    let target = export.target();
     let needs_consent = export.crosses_namespaces() && !(open && flags.enable_cross_namespace);
-    if needs_consent && !consents(&target, export.home(), reader).await? {
+    if needs_consent && !consents(&target, export.own_namespace(), reader).await? {
         return Ok(Err(Refusal::Target { flag_would_allow: open }));
     }
     Ok(Ok(Clearance { source, target }))

@@ -102,7 +102,7 @@ impl Kind for Exporter {
     fn lane(export: &FieldExport) -> String {
         match query::is_plain(&export.spec.from.path) {
             true => export.spec.from.resource.group.clone(),
-            false => format!("jq/{}", export.home()),
+            false => format!("jq/{}", export.own_namespace()),
         }
     }
 

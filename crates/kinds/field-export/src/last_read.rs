@@ -24,10 +24,10 @@ pub struct LastRead {
     spec: (Option<String>, Option<i64>),
     /// Set on the source before it was read.
     pub tripwire: Tripwire,
-    result: Taken,
+    result: Found,
 }
 
-enum Taken {
+enum Found {
     /// A digest of the text that belongs under the key. The text itself may be large, and a secret.
     Entry(u64),
     /// Why there was no value.
@@ -54,8 +54,8 @@ impl LastRead {
     /// `None` for a value that the target cannot hold.
     pub fn new(export: &FieldExport, tripwire: Tripwire, reading: &Reading) -> Option<Self> {
         let result = match reading {
-            Reading::Value(value) => Taken::Entry(digest(&target::encode(value, export.spec.to.kind)?)),
-            other => Taken::Nothing(other.clone()),
+            Reading::Value(value) => Found::Entry(digest(&target::encode(value, export.spec.to.kind)?)),
+            other => Found::Nothing(other.clone()),
         };
         Some(Self { spec: spec(export), tripwire, result })
     }
@@ -63,14 +63,14 @@ impl LastRead {
     /// What stands in for a read of the unchanged source. `None` when the key has to be written.
     pub fn reading_beside(&self, target: Option<&Target>) -> Option<Reading> {
         match &self.result {
-            Taken::Entry(wanted) => (digest(target?.entry.as_ref()?) == *wanted).then_some(Reading::InPlace),
-            Taken::Nothing(reading) => Some(reading.clone()),
+            Found::Entry(wanted) => (digest(target?.entry.as_ref()?) == *wanted).then_some(Reading::InPlace),
+            Found::Nothing(reading) => Some(reading.clone()),
         }
     }
 }
 
 fn name(export: &FieldExport) -> (String, String) {
-    (export.home().to_owned(), export.name_any())
+    (export.own_namespace().to_owned(), export.name_any())
 }
 
 fn spec(export: &FieldExport) -> (Option<String>, Option<i64>) {

@@ -25,10 +25,9 @@ pub struct Observed {
 pub enum Finding {
     /// The export is being deleted, or is an ACK controller's to serve. Nothing was read.
     NotServed,
-    Invalid(Vec<Invalid>),
     Refused(Refusal),
-    Taken(Rival),
-    /// The program is faulty, or fails on this source.
+    KeyTaken(Rival),
+    /// The spec is faulty, or its program fails on this source.
     Failed(Problem<Reason>),
     Read(Box<Ends>),
 }
@@ -46,7 +45,8 @@ pub async fn observe(
     exporter: &Exporter,
     reader: &Reader,
 ) -> Result<Observed, Problem<Reason>> {
-    let (export, flags) = (&subject.object, &exporter.flags);
+    let export = &subject.object;
+    let flags = &exporter.flags;
     let resync_interval = reader.resync_interval::<Exporter>();
     let observed =
         |finding| Observed { finding, cross_namespace_enabled: flags.enable_cross_namespace, resync_interval };
@@ -88,9 +88,8 @@ async fn unaffected(
 
 async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> Result<Finding, Problem<Reason>> {
     let flags = &exporter.flags;
-    let faults = check::references(export);
-    if !faults.is_empty() {
-        return Ok(Finding::Invalid(faults));
+    if let Some(faults) = Invalid::summarize(&check::references(export)) {
+        return Err(Problem::stuck(Reason::InvalidSpec, faults));
     }
     let query = Query::parse(&export.spec.from.path)?;
     let clearance = match grants::review(export, flags, reader).await? {
@@ -98,7 +97,7 @@ async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> 
         Err(refusal) => return Ok(Finding::Refused(refusal)),
     };
     if let Some(rival) = rivals::find(export, flags, reader).await? {
-        return Ok(Finding::Taken(rival));
+        return Ok(Finding::KeyTaken(rival));
     }
     let tripwire = reader.set_tripwire(clearance.source()).await?;
     let reading = source::read(export, &query, &clearance, reader).await?;

@@ -43,7 +43,7 @@ pub async fn find(
 fn ahead_of(export: &FieldExport, claimants: Vec<Claimant>) -> Vec<Rival> {
     let created = export.metadata.creation_timestamp.as_ref().map(|time| time.0.to_string());
     let name = export.name_any();
-    let own = (export.home(), name.as_str());
+    let own = (export.own_namespace(), name.as_str());
     let ahead = claimants.iter().filter(|claimant| !claimant.deleting).filter_map(|claimant| {
         let (namespace, name) = (claimant.namespace.as_deref()?, &*claimant.name);
         let first = created.as_deref().is_none_or(|created| (&*claimant.created, (namespace, name)) < (created, own));

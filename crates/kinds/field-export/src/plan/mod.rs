@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{
-    Address, Cause, Change, GRANT_ACCOUNT, Invalid, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb,
-};
+use hawser_engine::{Address, Cause, Change, GRANT_ACCOUNT, MetadataEdit, Outcome, Phase, Shown, Step, Subject, Verb};
 
 use crate::api::FieldExport;
 use crate::grants::Refusal;
@@ -24,15 +22,12 @@ pub fn plan(subject: &Subject<FieldExport>, finding: &Finding, resync: Option<Du
     let mut plan = match finding {
         Finding::NotServed if subject.phase == Phase::Live => return Outcome::Paused.into(),
         Finding::NotServed => Outcome::Paused.into(),
-        Finding::Invalid(faults) => {
-            Outcome::stuck(Reason::InvalidSpec, Invalid::summarize(faults).unwrap_or_default()).into()
-        }
         Finding::Refused(refusal) => {
             // Neither end was read.
             let steps = vec![set_key(export, Shown::NotYetKnown, Shown::NotYetKnown)];
             Plan { steps, outcome: refused(export, refusal, resync) }
         }
-        Finding::Taken(rival) => taken(export, rival, resync).into(),
+        Finding::KeyTaken(rival) => taken(export, rival, resync).into(),
         Finding::Failed(failure) => Outcome::from(failure.clone()).into(),
         Finding::Read(ends) => copy(export, ends, resync),
     };
@@ -40,8 +35,8 @@ pub fn plan(subject: &Subject<FieldExport>, finding: &Finding, resync: Option<Du
     plan
 }
 
-/// ACK controllers find their exports by this finalizer, and match the source by kind alone. On an export from
-/// another group it would make them mistake the source for one of their own.
+/// Keeps the finalizer only on exports from ACK's kinds. ACK controllers find their exports by it and match the source
+/// by kind alone, so they would mistake a source of another group for one of their own.
 fn finalizer(subject: &Subject<FieldExport>) -> Option<Step<Write>> {
     let (edit, reason) = match subject.phase {
         Phase::Live if subject.object.spec.from.resource.is_ack() => {
@@ -52,12 +47,12 @@ fn finalizer(subject: &Subject<FieldExport>) -> Option<Step<Write>> {
             (MetadataEdit::default().remove_finalizer(FINALIZER), "the export is being deleted; its key stays")
         }
     };
-    edit.needed_on(&subject.object.metadata).map(|edit| Step::edit_metadata(edit, reason))
+    Step::edit_if_needed(edit, &subject.object.metadata, reason)
 }
 
 fn refused(export: &FieldExport, refusal: &Refusal, resync: Option<Duration>) -> Outcome<Reason> {
-    let account = format!("system:serviceaccount:{}:{GRANT_ACCOUNT}", export.home());
-    let (mut source, target) = (export.source(), export.target());
+    let account = format!("system:serviceaccount:{}:{GRANT_ACCOUNT}", export.own_namespace());
+    let source = export.source();
     match *refusal {
         Refusal::KindNotServed => watching(
             Reason::SourceKindNotServed,
@@ -65,12 +60,13 @@ fn refused(export: &FieldExport, refusal: &Refusal, resync: Option<Duration>) ->
             resync,
         ),
         Refusal::Source { cluster_scoped } => {
-            source.namespace.take_if(|_| cluster_scoped);
+            let source = if cluster_scoped { Address { namespace: None, ..source } } else { source };
             let binding = if cluster_scoped { "ClusterRoleBinding" } else { "RoleBinding" };
             let message = format!("{source} is not granted to exports: a {binding} must let {account} get it");
             Outcome::waiting(Reason::SourceNotGranted, message)
         }
         Refusal::Target { flag_would_allow } => {
+            let target = export.target();
             let remedy = match flag_would_allow {
                 true => ". Set --enable-cross-namespace=true to allow it, or let",
                 false => " for a source that needs a grant. To allow it, let",
@@ -82,8 +78,8 @@ fn refused(export: &FieldExport, refusal: &Refusal, resync: Option<Duration>) ->
 }
 
 fn taken(export: &FieldExport, Rival { namespace, name }: &Rival, resync: Option<Duration>) -> Outcome<Reason> {
-    let (key, target) = (export.key(), export.target());
-    let message = format!("conflict: the older FieldExport {namespace}/{name} writes key {key} of {target}");
+    let key = export.key();
+    let message = format!("conflict: the older FieldExport {namespace}/{name} writes key {key} of {}", export.target());
     match namespace == export.target_namespace() {
         true => watching(Reason::KeyConflict, message, resync),
         // It loses the key when it loses the target's consent.
@@ -120,8 +116,8 @@ fn copy(export: &FieldExport, Ends { clearance, reading, target }: &Ends, resync
     if held == Some(&entry) {
         return Outcome::Ready.into();
     }
-    let (clearance, uid) = (clearance.clone(), target.uid.clone());
-    let write = Write { clearance, uid, key: export.key(), value: value.clone(), entry };
+    let uid = target.uid.clone();
+    let write = Write { clearance: clearance.clone(), uid, key: export.key(), value: value.clone(), entry };
     Plan { steps: vec![step(Shown::Secret).by(write).repairing(has_drifted(export, target))], outcome: Outcome::Ready }
 }
 

@@ -145,7 +145,7 @@ fn the_finalizer_is_held_only_by_live_exports_from_ack() {
 
 #[test]
 fn whatever_rbac_can_change_is_looked_at_every_retry_interval() {
-    let rival = |namespace: &str| Finding::Taken(Rival { namespace: namespace.to_owned(), name: "a".to_owned() });
+    let rival = |namespace: &str| Finding::KeyTaken(Rival { namespace: namespace.to_owned(), name: "a".to_owned() });
     for (finding, polled) in [
         (Finding::Refused(Refusal::Source { cluster_scoped: false }), true),
         (Finding::Refused(Refusal::Target { flag_would_allow: true }), true),

@@ -1,21 +1,16 @@
-//! Runs a program that has passed the check. Everything but [`run_confined`] happens in the child process.
+//! Runs a program that has passed the check. All of it happens in the child process.
 
-use hawser_engine::confined::{ConfinedError, Evaluator};
+use hawser_engine::confined::Evaluator;
 use jaq_core::data::JustLut;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Vars};
 use jaq_json::{Map, Val};
-use serde_json::Value;
 
 use super::{Answer, Fault, Payload, functions};
 
 type Filter = jaq_core::Filter<JustLut<Val>>;
 
 pub const JQ: Evaluator = Evaluator { name: "jq", evaluate: serve };
-
-pub async fn run_confined(program: &str, source: &Value) -> Result<Answer, ConfinedError> {
-    JQ.run(&(program, source)).await
-}
 
 fn serve(request: &[u8]) -> serde_json::Result<Vec<u8>> {
     let (program, source): (String, Val) = serde_json::from_slice(request)?;

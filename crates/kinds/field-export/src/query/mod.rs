@@ -84,9 +84,9 @@ impl<'a> Query<'a> {
     }
 
     pub async fn run(&self, source: &Value) -> Result<Option<Payload>, QueryError> {
-        let answer = match &self.0 {
+        let answer: Answer = match &self.0 {
             Form::Plain(path) => path.follow(source),
-            Form::Program(program) => jq::run_confined(program, source).await.map_err(|error| match error {
+            Form::Program(program) => JQ.run(&(program, source)).await.map_err(|error| match error {
                 ConfinedError::Unavailable(error) => QueryError::Unavailable(error),
                 limit => QueryError::Stopped(limit),
             })?,
