@@ -4,6 +4,8 @@ mod passes;
 mod process;
 mod running;
 
+use std::borrow::Cow;
+
 pub(crate) use passes::{KindMetrics, LoopMetrics, Standing};
 pub use process::Process;
 use prometheus_client::encoding::EncodeLabelSet;
@@ -14,7 +16,7 @@ use prometheus_client::registry::{Metric, Registry};
 #[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
 struct CallLabels {
     cloud: &'static str,
-    operation: &'static str,
+    operation: Cow<'static, str>,
     result: &'static str,
 }
 
@@ -27,9 +29,9 @@ impl CloudCalls {
         Self(registered(registry, "hawser_cloud_calls", "Calls to cloud APIs", Family::default()))
     }
 
-    pub fn count(&self, cloud: &'static str, operation: &'static str, succeeded: bool) {
+    pub fn count(&self, cloud: &'static str, operation: impl Into<Cow<'static, str>>, succeeded: bool) {
         let result = if succeeded { "success" } else { "error" };
-        self.0.get_or_create(&CallLabels { cloud, operation, result }).inc();
+        self.0.get_or_create(&CallLabels { cloud, operation: operation.into(), result }).inc();
     }
 }
 

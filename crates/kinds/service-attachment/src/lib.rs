@@ -1,19 +1,10 @@
-//! ComputeServiceAttachment: publishes a service through Google's Private Service Connect.
+//! Config Connector's Compute Engine kinds.
+//!
+//! `google` is the API's client, and `resource` is what the kinds have in common. Each other module is one kind.
 
-mod aliases;
-mod api;
-mod check;
-mod desired;
+mod attachment;
 mod google;
-mod kind;
-mod link;
-mod memo;
-mod observe;
-mod pause;
-mod plan;
-mod references;
-mod report;
-mod stakes;
+mod resource;
 #[cfg(test)]
 mod tests;
 
@@ -23,8 +14,9 @@ use hawser_cloud::web_address;
 use hawser_engine::{Family, Registration, Setup};
 use url::Url;
 
+use crate::attachment::ComputeServiceAttachment;
 use crate::google::Compute;
-use crate::kind::Attachments;
+use crate::resource::Resources;
 
 #[derive(clap::Args)]
 pub struct ServiceAttachmentFlags {
@@ -40,7 +32,7 @@ impl Family for ServiceAttachmentFlags {
     const RETIRES_OPERATOR: bool = false;
 
     fn kinds() -> Vec<Registration<Arc<Compute>>> {
-        vec![Registration::served(|compute: &Arc<Compute>| Attachments(compute.clone()))]
+        vec![Registration::served(Resources::<ComputeServiceAttachment>::new)]
     }
 
     fn into_shared(self, setup: &mut Setup) -> Arc<Compute> {

@@ -3,20 +3,17 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use hawser_engine::bounds::{Exceeded, Extent, REPLY_TIME, ReplyError, read_reply, shortened};
-use hawser_engine::describe;
+use hawser_cloud::{Http, HttpError};
+use hawser_engine::bounds::{Extent, shortened};
 use hawser_engine::metrics::CloudCalls;
-use reqwest::header::RETRY_AFTER;
-use reqwest::{Client, Method, StatusCode, redirect};
+use reqwest::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use tokio::sync::OnceCell;
 use url::Url;
 
 use super::credentials::DefaultCredentials;
-use super::{Attachment, CallError, Operation, Progress, Refusal, Settings};
-use crate::link::Link;
+use super::{CallError, Link, Live, Location, Operation, Progress, Refusal};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(1);
 
@@ -29,7 +26,7 @@ pub enum Call {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Write {
+pub struct Write<Settings> {
     pub call: Call,
     pub link: Link,
     pub settings: Settings,
@@ -41,15 +38,15 @@ pub struct Write {
 /// `name` is in a patch too, because Google has been seen to refuse one without it.
 #[skip_serializing_none]
 #[derive(Serialize)]
-pub struct Body<'a> {
+pub struct Body<'a, Settings> {
     name: &'a str,
     fingerprint: Option<&'a str>,
     #[serde(flatten)]
     settings: &'a Settings,
 }
 
-impl Write {
-    pub fn body(&self) -> Option<Body<'_>> {
+impl<Settings> Write<Settings> {
+    pub fn body(&self) -> Option<Body<'_, Settings>> {
         let body = Body { name: &self.link.name, fingerprint: self.fingerprint.as_deref(), settings: &self.settings };
         (self.call != Call::Delete).then_some(body)
     }
@@ -57,61 +54,64 @@ impl Write {
 
 pub struct Compute {
     endpoint: Url,
-    http: OnceCell<Client>,
+    http: Http,
     credentials: DefaultCredentials,
     calls: CloudCalls,
 }
 
 impl Compute {
     pub fn new(endpoint: Url, calls: CloudCalls) -> Self {
-        Self { endpoint, http: OnceCell::new(), credentials: DefaultCredentials::default(), calls }
+        Self { endpoint, http: Http::default(), credentials: DefaultCredentials::default(), calls }
     }
 
-    pub async fn get(&self, link: &Link) -> Result<Option<Attachment>, CallError> {
-        let url = self.url(link, &["serviceAttachments", &link.name]);
-        match self.read::<Attachment>("serviceAttachments.get", url).await? {
+    pub async fn get<S: DeserializeOwned, O: DeserializeOwned>(
+        &self,
+        link: &Link,
+    ) -> Result<Option<Live<S, O>>, CallError> {
+        match self.read::<Live<S, O>>(&link.collection, self.url(link, &[&link.collection, &link.name])).await? {
             Some(other) if !other.is_at(link) => Err(unusable("is about another resource")),
             found => Ok(found),
         }
     }
 
     pub async fn poll(&self, link: &Link, operation: &str) -> Result<Progress, CallError> {
-        match self.read::<Operation>("regionOperations.get", self.url(link, &["operations", operation])).await? {
+        let collection = if link.location == Location::Global { "globalOperations" } else { "regionOperations" };
+        match self.read::<Operation>(collection, self.url(link, &["operations", operation])).await? {
             Some(other) if other.name != operation => Err(unusable("is about another operation")),
             found => Ok(found.map_or(Progress::Forgotten, Operation::progress)),
         }
     }
 
     /// Returns the name of the operation that carries the write out.
-    pub async fn send(&self, write: &Write) -> Result<String, CallError> {
-        let attachment = ["serviceAttachments", &write.link.name];
-        let (label, method, path) = match write.call {
-            Call::Insert => ("serviceAttachments.insert", Method::POST, &attachment[..1]),
-            Call::Patch => ("serviceAttachments.patch", Method::PATCH, &attachment[..]),
-            Call::Delete => ("serviceAttachments.delete", Method::DELETE, &attachment[..]),
+    pub async fn send<S: Serialize>(&self, write: &Write<S>) -> Result<String, CallError> {
+        let Link { collection, name, .. } = &write.link;
+        let (verb, method, mut url) = match write.call {
+            Call::Insert => ("insert", Method::POST, self.url(&write.link, &[collection])),
+            Call::Patch => ("patch", Method::PATCH, self.url(&write.link, &[collection, name])),
+            Call::Delete => ("delete", Method::DELETE, self.url(&write.link, &[collection, name])),
         };
-        let mut url = self.url(&write.link, path);
         url.query_pairs_mut().append_pair("requestId", &write.request_id);
         let answer = self.call::<Operation>(method, url, write.body()).await;
-        self.calls.count("google", label, answer.is_ok());
+        self.calls.count("google", format!("{collection}.{verb}"), answer.is_ok());
         let operation = answer?;
         if operation.has_usable_name() { Ok(operation.name) } else { Err(unusable("names no operation")) }
     }
 
-    async fn read<T: DeserializeOwned>(&self, label: &'static str, url: Url) -> Result<Option<T>, CallError> {
-        let answer = match self.call(Method::GET, url, None).await {
+    async fn read<T: DeserializeOwned>(&self, collection: &str, url: Url) -> Result<Option<T>, CallError> {
+        let answer = match self.call(Method::GET, url, None::<()>).await {
             Err(CallError::Refused(refusal)) if refusal.is_not_found() => Ok(None),
             answer => answer.map(Some),
         };
-        self.calls.count("google", label, answer.is_ok());
+        self.calls.count("google", format!("{collection}.get"), answer.is_ok());
         answer
     }
 
-    fn url(&self, link: &Link, path: &[&str]) -> Url {
+    /// The URL of `path` in the link's project and location.
+    pub fn url(&self, link: &Link, path: &[&str]) -> Url {
         let mut url = self.endpoint.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
-            let region = ["compute", "v1", "projects", &link.project, "regions", &link.region];
-            segments.pop_if_empty().extend(region).extend(path);
+            let project = ["compute", "v1", "projects", &link.project];
+            segments.pop_if_empty().extend(project).extend(link.location.segments()).extend(path);
         }
         url
     }
@@ -120,34 +120,19 @@ impl Compute {
         &self,
         method: Method,
         url: Url,
-        body: Option<Body<'_>>,
+        body: Option<impl Serialize>,
     ) -> Result<T, CallError> {
         let headers = self.credentials.headers().await;
         let headers = headers.map_err(|why| CallError::Unprepared(format!("Google credentials: {why}")))?;
-        let mut request = self.http().await?.request(method, url).headers(headers);
+        let mut request = self.http.client()?.request(method, url).headers(headers);
         if let Some(body) = body {
             request = request.json(&body);
         }
-        let response = request.send().await.map_err(unanswered)?;
-        let status = response.status();
-        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = read_reply(reqwest::Body::from(response)).await.map_err(|error| match error {
-            ReplyError::Exceeded(bound) => unusable(bound),
-            ReplyError::Broken(error) => unanswered(error),
-        })?;
-        if status == StatusCode::UNAUTHORIZED {
+        let reply = self.http.send(request.build().map_err(HttpError::from)?).await?;
+        if reply.status == StatusCode::UNAUTHORIZED {
             self.credentials.discard();
         }
-        interpret(status, retry_after.map(|seconds| Duration::from_secs(seconds).min(LONGEST_RETRY_AFTER)), &body)
-    }
-
-    async fn http(&self) -> Result<&Client, CallError> {
-        let build = async || {
-            let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
-            Client::builder().user_agent(agent).timeout(REPLY_TIME).redirect(redirect::Policy::none()).build()
-        };
-        let built = self.http.get_or_try_init(build).await;
-        built.map_err(|error| CallError::Unprepared(format!("no HTTP client for Google: {}", describe(&error))))
+        interpret(reply.status, reply.retry_after().map(|wait| wait.min(LONGEST_RETRY_AFTER)), &reply.body)
     }
 }
 
@@ -167,10 +152,12 @@ fn unusable(why: impl Display) -> CallError {
     CallError::Unanswered(format!("Google's answer {why}"))
 }
 
-/// The URL holds a request id, which would make each attempt's message a new one.
-fn unanswered(error: reqwest::Error) -> CallError {
-    if error.is_timeout() {
-        return unusable(Exceeded::Time(REPLY_TIME));
+impl From<HttpError> for CallError {
+    fn from(error: HttpError) -> Self {
+        match error {
+            HttpError::NotSent(why) => Self::Unprepared(format!("no HTTP client for Google: {why}")),
+            HttpError::Unreachable(why) => Self::Unanswered(format!("Google did not answer: {why}")),
+            HttpError::Exceeded(bound) => unusable(bound),
+        }
     }
-    CallError::Unanswered(format!("Google did not answer: {}", describe(&error.without_url())))
 }

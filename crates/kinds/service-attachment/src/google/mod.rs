@@ -1,14 +1,18 @@
-//! The five Compute Engine calls that hawser makes.
+//! The Compute Engine API: get, insert, patch and delete on any collection, and its operations.
 //!
-//! Google's generated client cannot send an empty list, so it could never remove the last consumer.
+//! Google's generated client cannot send an empty list, so it could never remove an attachment's last consumer.
 
+mod aliases;
 mod client;
 mod credentials;
 mod error;
+pub mod link;
 mod wire;
 
+pub use aliases::{Aliases, Projects};
 #[cfg(test)]
 pub use client::interpret;
 pub use client::{Call, Compute, Write};
 pub use error::{CallError, Refusal};
-pub use wire::{AUTOMATIC, Accepted, Attachment, ConsumerType, Id, MANUAL, Operation, Progress, Settings, UNSPECIFIED};
+pub use link::{Link, Location};
+pub use wire::{Id, Live, Operation, Progress};

@@ -1,118 +1,30 @@
 //! The JSON of Compute Engine's v1 API.
 
-use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
+use serde::Deserialize;
 
-use super::Refusal;
-use crate::link::Link;
+use super::{Link, Refusal};
 
-pub const AUTOMATIC: &str = "ACCEPT_AUTOMATIC";
-pub const MANUAL: &str = "ACCEPT_MANUAL";
-pub const UNSPECIFIED: &str = "CONNECTION_PREFERENCE_UNSPECIFIED";
 /// An operation's name is stored in an annotation. Google's own have about 60 characters.
 const LONGEST_OPERATION_NAME: usize = 256;
 
-/// The fields that a spec can set. In a request, a missing one is left alone; in an answer, it is empty.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Settings {
-    pub target_service: Option<String>,
-    pub nat_subnets: Option<Vec<String>>,
-    pub connection_preference: Option<String>,
-    pub consumer_accept_lists: Option<Vec<Accepted>>,
-    pub consumer_reject_lists: Option<Vec<String>>,
-    pub description: Option<String>,
-    pub enable_proxy_protocol: Option<bool>,
-}
-
-impl Settings {
-    pub fn mixes_consumer_types(&self) -> bool {
-        let accepted = self.consumer_accept_lists.iter().flatten().map(Accepted::consumer);
-        let rejected = self.consumer_reject_lists.iter().flatten().map(String::as_str);
-        let mut types = accepted.chain(rejected).map(ConsumerType::of);
-        types.next().is_some_and(|first| types.any(|other| other != first))
-    }
-}
-
-/// The two consumer lists of an attachment can hold only one of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConsumerType {
-    Project,
-    Network,
-    Endpoint,
-}
-
-impl ConsumerType {
-    pub fn of(consumer: &str) -> Self {
-        if consumer.contains("/networks/") {
-            Self::Network
-        } else if consumer.contains("/forwardingRules/") {
-            Self::Endpoint
-        } else {
-            Self::Project
-        }
-    }
-}
-
-/// An entry of the accept list. A spec can name only projects; other tools also add networks and endpoints.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Accepted {
-    pub project_id_or_num: Option<String>,
-    pub network_url: Option<String>,
-    pub endpoint_url: Option<String>,
-    pub connection_limit: Option<u32>,
-}
-
-impl Accepted {
-    pub fn project(project: String, connection_limit: Option<u32>) -> Self {
-        Self { project_id_or_num: Some(project), connection_limit, ..Self::default() }
-    }
-
-    pub fn consumer(&self) -> &str {
-        [&self.project_id_or_num, &self.network_url, &self.endpoint_url]
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or("", |it| it)
-    }
-}
-
+/// A resource as Google has it: the fields that all have, the `Settings` of a spec, and the `Output` of its kind.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Attachment {
+pub struct Live<Settings, Output> {
     pub self_link: String,
     pub id: Option<Id>,
-    pub region: Option<String>,
     pub fingerprint: Option<String>,
-    pub psc_service_attachment_id: Option<WideId>,
-    #[serde(default)]
-    pub connected_endpoints: Vec<Endpoint>,
     #[serde(flatten)]
     pub settings: Settings,
+    #[serde(flatten)]
+    pub output: Output,
 }
 
-impl Attachment {
+impl<Settings, Output> Live<Settings, Output> {
     /// The project is not compared, because Google may answer with its id where it was asked by its number.
     pub fn is_at(&self, link: &Link) -> bool {
-        Link::parse(&self.self_link).is_some_and(|own| own.region == link.region && own.name == link.name)
+        Link::parse(&self.self_link).is_some_and(|own| Link { project: link.project.clone(), ..own } == *link)
     }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct WideId {
-    pub high: Option<Id>,
-    pub low: Option<Id>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Endpoint {
-    pub endpoint: Option<String>,
-    pub psc_connection_id: Option<Id>,
-    pub status: Option<String>,
 }
 
 /// An unsigned 64-bit number, sent as a string.
@@ -168,7 +80,7 @@ pub enum Progress {
         target: Option<Id>,
     },
     Failed(Refusal),
-    /// Google no longer knows the operation, so only the attachment can show what became of it.
+    /// Google no longer knows the operation, so only the resource can show what became of it.
     Forgotten,
 }
 

@@ -3,7 +3,6 @@ use std::time::Duration;
 use hawser_engine::{Describe, Kind};
 
 use super::*;
-use crate::kind::Attachments;
 
 fn annotated(key: &str, value: &str) -> Case {
     Case::new().object(json!({"metadata": {"annotations": {format!("cnrm.cloud.google.com/{key}"): value}}}))

@@ -5,10 +5,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::aliases::Aliases;
-use crate::link::{Link, as_beta};
-use crate::memo::Memo;
-use crate::{check, stakes};
+use crate::google::Aliases;
+use crate::google::link::as_beta;
+use crate::resource::{check, stakes};
 
 /// The pieces of a link, in any order.
 const LINK_LIKE: &str = "(https://host|projects|regions|serviceAttachments|shop|12|/|/|/|[a:.?%é -]){0,12}";
@@ -40,7 +39,7 @@ proptest! {
     fn fuzz_a_link_is_read_back_from_each_of_its_spellings(
         project in r"([a-z]{1,3}\.com:)?(projects|[a-z0-9]{1,8})", region in "projects|[a-z]{1,8}", name in "projects|[a-z]{1,63}",
     ) {
-        let link = Link::new(&project, &region, &name).unwrap();
+        let link = link(&project, &region, &name).unwrap();
         for text in [link.to_string(), as_beta(&link.to_string())] {
             prop_assert_eq!(Link::parse(&text), Some(link.clone()));
         }

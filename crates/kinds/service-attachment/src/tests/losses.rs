@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::google::{AUTOMATIC, MANUAL, Settings};
+use crate::attachment::wire::{AUTOMATIC, MANUAL};
 
 /// Who can reach what through an attachment.
 #[derive(Clone, Debug, PartialEq)]

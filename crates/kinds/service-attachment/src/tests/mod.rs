@@ -3,6 +3,7 @@
 mod checks;
 mod differences;
 mod fuzz;
+mod global;
 mod losses;
 mod owners;
 mod previews;
@@ -12,15 +13,26 @@ mod undoing;
 mod writes;
 
 use hawser_engine::{Effect, MEMO_ANNOTATION, Ownership, Phase, Report, Shown, Subject, Verb};
+use hawser_test_kit::apply_edit;
 use serde_json::{Value, json};
 
-use crate::api::{AttachmentStatus, ComputeServiceAttachment, DEFENDER, FINALIZER};
-use crate::google::{Call, CallError, Progress, Write};
-use crate::observe::{Cloud, Observed};
-use crate::plan::{self, Plan};
-use crate::references::Referents;
+use crate::attachment::wire::{Attachment, Settings};
+use crate::attachment::{AttachmentStatus, ComputeServiceAttachment};
+use crate::google::{Call, CallError, Link, Location, Progress};
+use crate::resource::memo::Memo;
+use crate::resource::observe::{Cloud, Observed};
+use crate::resource::references::Referents;
+use crate::resource::{DEFENDER, FINALIZER, ObjectState, Resources, plan, report};
+
+type Attachments = Resources<ComputeServiceAttachment>;
+type Plan = plan::Plan<ComputeServiceAttachment>;
+type Write = crate::google::Write<Settings>;
 
 const REGION: &str = "https://www.googleapis.com/compute/v1/projects/shop/regions/r";
+
+fn link(project: &str, region: &str, name: &str) -> Option<Link> {
+    Link::new(project, Location::Region(region.to_owned()), "serviceAttachments", name)
+}
 
 fn merged(mut base: Value, changes: &Value) -> Value {
     json_patch::merge(&mut base, changes);
@@ -105,7 +117,7 @@ impl Case {
     }
 
     fn report(&self) -> Report<AttachmentStatus> {
-        crate::report::report(&self.subject(), Some(&self.observed()), &self.plan().outcome)
+        report::report(&self.subject(), Some(&self.observed()), &self.plan().outcome)
     }
 
     fn polled(self, progress: Progress) -> Self {
@@ -117,9 +129,9 @@ impl Case {
         Subject { object, phase: self.phase, now: "2026-01-01T00:00:00Z".parse().unwrap() }
     }
 
-    fn observed(&self) -> Observed {
+    fn observed(&self) -> Observed<ComputeServiceAttachment> {
         let (subject, referents) = (self.subject(), Referents::default());
-        let cloud = plan::attachment_to_read(&subject, &referents).map(|link| Cloud {
+        let cloud = plan::link_to_read(&subject, &referents).map(|link| Cloud {
             live: self.live.clone().map(|live| serde_json::from_value(live).unwrap()),
             progress: self.progress.clone(),
             ownership: self.ownership.clone(),
@@ -157,11 +169,14 @@ impl Case {
 
     /// Stores the memo as the plan says.
     fn remembering(self, plan: &Plan) -> Self {
-        let changes = plan.steps.iter().flat_map(|step| &step.intent.changes);
-        changes.filter(|change| change.path.contains(MEMO_ANNOTATION)).fold(self, |case, change| {
-            let memo = if let Shown::Known(text) = &change.to { text.clone() } else { Value::Null };
-            case.object(json!({"metadata": {"annotations": {MEMO_ANNOTATION: memo}}}))
-        })
+        let mut metadata = self.subject().object.metadata;
+        for step in &plan.steps {
+            if let Effect::EditMetadata(edit) = &step.effect {
+                apply_edit(edit, &mut metadata);
+            }
+        }
+        let memo = hawser_engine::annotation(&metadata, MEMO_ANNOTATION);
+        self.object(json!({"metadata": {"annotations": {MEMO_ANNOTATION: memo}}}))
     }
 
     fn message(&self) -> String {

@@ -1,7 +1,6 @@
 use hawser_engine::{Address, Describe, Outcome, Stake};
 
 use super::*;
-use crate::kind::Attachments;
 
 const RESOURCE: &str = "service attachment projects/shop/regions/r/serviceAttachments/a";
 

@@ -1,7 +1,6 @@
 use hawser_engine::{Change, Describe, Intent};
 
 use super::*;
-use crate::kind::Attachments;
 
 /// The one step that is not bookkeeping.
 fn shown(case: &Case) -> Intent {

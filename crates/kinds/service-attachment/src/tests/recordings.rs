@@ -5,8 +5,7 @@ use reqwest::StatusCode;
 use serde::de::DeserializeOwned;
 
 use super::*;
-use crate::google::{Attachment, Id, Operation, interpret};
-use crate::report;
+use crate::google::{Id, Operation, interpret};
 
 const NAME: &str = "computeserviceattachment-x";
 
@@ -61,7 +60,7 @@ fn a_real_creation_and_deletion_are_understood() {
         "id": 0, "pscServiceAttachmentId": {"high": 97_708_899_666_232_716_i64, "low": 77},
     });
     for exchange in [read, read_again] {
-        assert_eq!(json!(report::status(&decode(exchange).unwrap())), status);
+        assert_eq!(json!(report::status(&Case::new().subject().object, Some(&decode(exchange).unwrap()))), status);
         let case = Case { live: Some(exchange["response"]["body"].clone()), ..recorded_object() };
         assert_eq!(case.object(json!({"status": status})).plan(), Outcome::Ready.into());
     }

@@ -4,8 +4,7 @@ use hawser_engine::bounds::MESSAGE_BYTES;
 use reqwest::StatusCode;
 
 use super::*;
-use crate::google::{Attachment, Operation, interpret};
-use crate::link::Link;
+use crate::google::{Operation, interpret};
 
 fn attachment(status: StatusCode, body: &str) -> Result<Attachment, CallError> {
     interpret(status, None, body.as_bytes())
@@ -22,7 +21,7 @@ fn an_empty_cut_or_foreign_success_is_no_answer() {
 
 #[test]
 fn another_resource_does_not_pass_for_the_attachment() {
-    let by_number = Link::new("123", "r", "a").unwrap();
+    let by_number = link("123", "r", "a").unwrap();
     let fits = ["serviceAttachments/a", "serviceAttachments/b", "operations/a"].map(|path| {
         let body = json!({"selfLink": format!("{REGION}/{path}")});
         attachment(StatusCode::OK, &body.to_string()).unwrap().is_at(&by_number)

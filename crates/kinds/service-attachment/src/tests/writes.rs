@@ -4,7 +4,7 @@ use hawser_engine::Outcome;
 
 use super::*;
 use crate::google::{Id, Refusal};
-use crate::report::Reason;
+use crate::resource::report::Reason;
 
 fn refusal(status: u16) -> Refusal {
     Refusal::new(Some(status), Vec::new(), "No.".into())

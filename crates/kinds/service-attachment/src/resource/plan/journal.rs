@@ -4,21 +4,20 @@
 //! pass either finds the operation's name or sends the same request id again.
 
 use hawser_engine::bounds::shortened;
-use hawser_engine::{MetadataEdit, Outcome, Step, Subject};
+use hawser_engine::{MetadataEdit, Outcome, Subject};
 
-use super::{Plan, Then, record};
-use crate::aliases::Aliases;
-use crate::api::ComputeServiceAttachment;
-use crate::google::{Call, CallError, Progress, Refusal, Settings, Write};
-use crate::memo::{Digest, Memo, PendingWrite, Setback};
-use crate::observe::Cloud;
-use crate::report::Reason;
+use super::{Plan, Then, WriteStep, recording};
+use crate::google::{Aliases, Call, CallError, Link, Progress, Refusal, Write};
+use crate::resource::ComputeResource;
+use crate::resource::memo::{Digest, LastFailure, Memo, PendingWrite};
+use crate::resource::observe::Cloud;
+use crate::resource::report::Reason;
 
-pub struct Journal<'a> {
-    subject: &'a Subject<ComputeServiceAttachment>,
-    cloud: &'a Cloud,
+pub struct Journal<'a, R: ComputeResource> {
+    subject: &'a Subject<R>,
+    cloud: &'a Cloud<R>,
     goal: Digest,
-    pub memo: Memo,
+    pub memo: Memo<R::Notes>,
     /// The write toward the goal whose operation this pass found to have succeeded.
     pub succeeded: Option<PendingWrite>,
     just_failed: bool,
@@ -26,16 +25,14 @@ pub struct Journal<'a> {
     finalizers: MetadataEdit,
 }
 
-impl<'a> Journal<'a> {
+impl<'a, R: ComputeResource> Journal<'a, R> {
     /// Starts from the memo, and takes in what polling its operation showed.
-    pub fn open(subject: &'a Subject<ComputeServiceAttachment>, cloud: &'a Cloud, goal: Digest) -> Self {
-        let is_current = |memo: &&Memo| {
-            memo.attachment().is_some_and(|link| link.differences(&cloud.link, &Aliases::default()).is_empty())
-        };
-        let memo = Some(&cloud.memo).filter(is_current).cloned().unwrap_or_default();
+    pub fn open(subject: &'a Subject<R>, cloud: &'a Cloud<R>, goal: Digest) -> Self {
+        let is_current = |link: &Link| link.differences(&cloud.link, &Aliases::default()).is_empty();
+        let memo = if cloud.memo.link().is_some_and(is_current) { cloud.memo.clone() } else { Memo::default() };
         let finalizers = MetadataEdit::default();
         let mut journal = Self { subject, cloud, goal, memo, succeeded: None, just_failed: false, finalizers };
-        journal.memo.setback.take_if(|setback| setback.goal != goal);
+        journal.memo.last_failure.take_if(|last_failure| last_failure.goal != goal);
         journal.absorb_poll();
         if cloud.live.is_some() && !journal.awaits_answer_to_insert() {
             (journal.memo.creating, journal.memo.name_taken) = (None, false);
@@ -48,7 +45,7 @@ impl<'a> Journal<'a> {
     }
 
     fn absorb_poll(&mut self) {
-        let Some(progress) = self.cloud.progress.as_ref().filter(|_| !self.cloud.is_busy()) else { return };
+        let Some(progress) = self.cloud.progress.as_ref().filter(|it| **it != Progress::Running) else { return };
         let Some(write) = self.memo.write.take() else { return };
         let refusal = match progress {
             Progress::Running | Progress::Forgotten => return,
@@ -59,7 +56,9 @@ impl<'a> Journal<'a> {
         if write.call == Call::Insert {
             self.memo.name_taken = refusal.is_some_and(Refusal::is_name_taken);
             self.memo.insert_failed = refusal.is_some();
-            self.memo.creating.take_if(|_| !self.memo.name_taken);
+            if !self.memo.name_taken {
+                self.memo.creating = None;
+            }
         }
         match refusal {
             _ if write.goal != self.goal => {}
@@ -68,7 +67,7 @@ impl<'a> Journal<'a> {
         }
     }
 
-    /// An attachment can be seen before its insert has ended, so seeing it is no answer.
+    /// A resource can be seen before its insert has ended, so seeing it is no answer.
     pub fn awaits_answer_to_insert(&self) -> bool {
         let unanswered = |write: &PendingWrite| write.goal == self.goal && write.operation.is_none();
         self.memo.write.as_ref().is_some_and(|write| write.call == Call::Insert && unanswered(write))
@@ -76,36 +75,38 @@ impl<'a> Journal<'a> {
 
     /// Notes that the last operation missed the goal, so that the next one starts only after a back-off.
     pub fn fail(&mut self, message: String, transient: bool) {
-        let reported = !transient || self.memo.setback.is_some();
-        self.memo.setback = Some(Setback { goal: self.goal, message: shortened(&message), reported });
+        let reported = !transient || self.memo.last_failure.is_some();
+        self.memo.last_failure = Some(LastFailure { goal: self.goal, message: shortened(&message), reported });
         self.just_failed = true;
     }
 
     /// A repeated attempt goes on counting as a failure, or the condition would flicker and the back-off never grow.
     pub fn in_progress(&self) -> Outcome<Reason> {
-        match &self.memo.setback {
-            Some(setback) if setback.reported => Outcome::retry(Reason::Failed, &setback.message),
+        match &self.memo.last_failure {
+            Some(last_failure) if last_failure.reported => Outcome::retry(Reason::Failed, &last_failure.message),
             _ => Outcome::Waiting(Reason::in_progress()),
         }
     }
 
     /// Stores the memo as it is now.
-    pub fn close(self, outcome: Outcome<Reason>) -> Plan {
+    pub fn close(self, outcome: Outcome<Reason>) -> Plan<R> {
         let edit = self.memo.store(&self.subject.object, &self.cloud.link, self.finalizers);
-        Plan { steps: record(&self.subject.object, edit, "keep track of the attachment"), outcome }
+        recording(&self.subject.object, edit, &format!("keep track of the {}", R::SHORT_NOUN), outcome)
     }
 
     /// The goal is reached.
-    pub fn settle(mut self) -> Plan {
-        (self.memo.write, self.memo.setback) = (None, None);
+    pub fn settle(mut self) -> Plan<R> {
+        (self.memo.write, self.memo.last_failure) = (None, None);
         self.close(Outcome::Ready)
     }
 
     /// Plans a write, which `step` describes; or, once it has been sent, the note of its answer.
-    pub fn submit(mut self, call: Call, settings: Settings, step: Step<Write>) -> Plan {
-        if let Some(setback) = self.memo.setback.as_ref().filter(|_| self.just_failed) {
-            let reason = if setback.reported { Reason::Failed } else { Reason::Passing };
-            let outcome = Outcome::retry(reason, &setback.message);
+    pub fn submit(mut self, call: Call, settings: R::Settings, step: WriteStep<R>) -> Plan<R> {
+        if self.just_failed
+            && let Some(last_failure) = &self.memo.last_failure
+        {
+            let reason = if last_failure.reported { Reason::Failed } else { Reason::Passing };
+            let outcome = Outcome::retry(reason, &last_failure.message);
             return self.close(outcome).then(step);
         }
         let before = self.memo.clone();
@@ -121,16 +122,16 @@ impl<'a> Journal<'a> {
             }
             Some(Err(error)) => {
                 self.absorb_error(error, before);
-                Outcome::Retry(Reason::of_call(error, self.cloud.patient))
+                Reason::of_call(error, self.cloud.may_stay_quiet).into()
             }
         };
         self.close(outcome)
     }
 
     /// Keeps the request id of an unanswered write if this is the very same one.
-    fn intend(&mut self, call: Call, settings: Settings, step: &Step<Write>) -> Write {
-        let fingerprint =
-            self.cloud.live.as_ref().filter(|_| call == Call::Patch).and_then(|it| it.fingerprint.clone());
+    fn intend(&mut self, call: Call, settings: R::Settings, step: &WriteStep<R>) -> Write<R::Settings> {
+        let patched = if call == Call::Patch { self.cloud.live.as_ref() } else { None };
+        let fingerprint = patched.and_then(|live| live.fingerprint.clone());
         let fields = step.intent.changes.iter().map(|change| change.path.clone()).collect();
         let request_id = self.cloud.unused_request_id.to_string();
         let new = PendingWrite { call, goal: self.goal, fingerprint, fields, request_id, operation: None };
@@ -143,7 +144,7 @@ impl<'a> Journal<'a> {
         Write { call, link: self.cloud.link.clone(), settings, fingerprint, request_id }
     }
 
-    fn absorb_error(&mut self, error: &CallError, before: Memo) {
+    fn absorb_error(&mut self, error: &CallError, before: Memo<R::Notes>) {
         let name_taken = error.refusal().is_some_and(Refusal::is_name_taken);
         // Being throttled while asking again says nothing about the first time.
         let still_unanswered = before.write == self.memo.write && error.refusal().is_none_or(Refusal::is_throttling);

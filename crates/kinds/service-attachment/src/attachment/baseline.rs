@@ -7,8 +7,8 @@ use serde_with::skip_serializing_none;
 
 use super::diff::{Diff, items};
 use super::loss::Loss;
-use crate::aliases::{Aliases, Projects};
-use crate::google::Settings;
+use super::wire::Settings;
+use crate::google::{Aliases, Projects};
 
 /// The fields of a spec that can lose something, and what was decided about each loss that it still implies.
 #[skip_serializing_none]
@@ -96,7 +96,7 @@ impl<'a> Edit<'a> {
         let entry = |list: &Option<Listed>, consumer: &str| list.as_ref()?.entry(consumer, diff.aliases);
         match loss {
             Loss::MovedTarget => match (&old.target, &new.target) {
-                (Some(old), Some(new)) => !diff.aliases.same_resource(old, new, diff.home),
+                (Some(old), Some(new)) => !diff.aliases.same_resource(old, new, diff.project),
                 _ => false,
             },
             Loss::SwitchedProxyProtocol => old.proxy_protocol != new.proxy_protocol,

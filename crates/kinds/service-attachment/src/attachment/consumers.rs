@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::aliases::Aliases;
-use crate::google::Accepted;
-use crate::link::is_number;
+use super::wire::Accepted;
+use crate::google::Aliases;
+use crate::google::link::is_number;
 
 /// The consumers of one list with their connection limits.
 #[derive(Serialize)]

@@ -1,13 +1,13 @@
 //! The status, the Ready condition and the events, in Config Connector's words.
 
-use hawser_engine::{Advice, Cause, Condition, KindReason, Notice, Outcome, Phase, Report, Subject};
+use hawser_engine::{Advice, Cause, Condition, KindReason, Notice, Outcome, Phase, Problem, Report, Subject};
 use kube::ResourceExt;
 
-use crate::api::{AttachmentStatus, ComputeServiceAttachment, ConnectedEndpoint, PscId, READY, UP_TO_DATE};
-use crate::google::{Attachment, CallError, Id};
-use crate::link::as_beta;
-use crate::observe::Observed;
-use crate::plan::{self, Remarks};
+use super::observe::Observed;
+use super::plan::{self, Remarks};
+use super::{ComputeResource, LiveOf, ObjectState, READY, UP_TO_DATE};
+use crate::google::CallError;
+use crate::google::link::as_beta;
 
 const UPDATING: &str = "Updating";
 const DELETING: &str = "Deleting";
@@ -31,16 +31,16 @@ pub enum Reason {
     DependencyNotFound,
     DependencyNotReady,
     ManagementConflict,
-    /// Another object owns the attachment.
+    /// Another object owns the resource.
     Conflict,
 }
 
 impl KindReason for Reason {}
 
 impl Reason {
-    pub fn of_call(error: &CallError, patient: bool) -> Cause<Self> {
-        let reason = if patient && error.is_transient() { Self::Passing } else { Self::Failed };
-        Cause { reason, message: error.to_string(), after: error.refusal().and_then(|refusal| refusal.retry_after) }
+    pub fn of_call(error: &CallError, may_stay_quiet: bool) -> Problem<Self> {
+        let reason = if may_stay_quiet && error.is_transient() { Self::Passing } else { Self::Failed };
+        Problem { after: error.refusal().and_then(|refusal| refusal.retry_after), ..Problem::retry(reason, error) }
     }
 
     pub fn in_progress() -> Cause<Self> {
@@ -48,11 +48,11 @@ impl Reason {
     }
 }
 
-pub fn report(
-    subject: &Subject<ComputeServiceAttachment>,
-    observed: Option<&Observed>,
+pub fn report<R: ComputeResource>(
+    subject: &Subject<R>,
+    observed: Option<&Observed<R>>,
     outcome: &Outcome<Reason>,
-) -> Report<AttachmentStatus> {
+) -> Report<R::Status> {
     let Some(mut ready) = readiness(subject, outcome) else {
         // Repeating the standing notice keeps it from being published anew afterwards.
         return Report { notices: subject.object.readiness().map(notice).into_iter().collect(), ..Report::default() };
@@ -70,7 +70,7 @@ pub fn report(
     }
     notices.extend(left_alone.into_iter().map(Notice::left_alone));
     Report {
-        status: owned.map(|live| live.map_or_else(|| vanished(&subject.object), status)),
+        status: owned.map(|live| status(&subject.object, live)),
         notices,
         conditions: vec![ready],
         ..Report::default()
@@ -99,7 +99,7 @@ pub fn advice(ready: &Condition) -> Option<Advice> {
         DELETED => Advice::Act("Check the controllers that own the finalizers which the message names."),
         NOT_FOUND => Advice::Act("Create the object that the reference names, or use an external reference."),
         CONFLICT => {
-            Advice::Act("Delete one of the two objects, which keeps the attachment, or change this one's resourceID.")
+            Advice::Act("Delete one of the two objects, which keeps the resource, or change this one's resourceID.")
         }
         MANAGEMENT_CONFLICT => Advice::Act("Set the management-conflict-prevention-policy annotation to none."),
         _ => return None,
@@ -107,7 +107,7 @@ pub fn advice(ready: &Condition) -> Option<Advice> {
 }
 
 /// `None` leaves the status as it is.
-fn readiness(subject: &Subject<ComputeServiceAttachment>, outcome: &Outcome<Reason>) -> Option<Condition> {
+fn readiness<R: ComputeResource>(subject: &Subject<R>, outcome: &Outcome<Reason>) -> Option<Condition> {
     let not_ready = |reason: &str, message: &str| Condition::new(READY, false, reason, message);
     let deleting = subject.phase != Phase::Live;
     let Cause { reason, message, .. } = match outcome {
@@ -130,7 +130,7 @@ fn readiness(subject: &Subject<ComputeServiceAttachment>, outcome: &Outcome<Reas
 }
 
 /// What keeps an object in the cluster after hawser has let it go.
-fn why_it_remains(object: &ComputeServiceAttachment) -> String {
+fn why_it_remains<R: ComputeResource>(object: &R) -> String {
     let holders = object.finalizers().iter().map(|finalizer| match finalizer.strip_prefix(REFERRED_BY_OBJECT) {
         Some(_) => format!("an Object that refers to it (finalizer {finalizer})"),
         None => format!("the finalizer {finalizer}"),
@@ -149,33 +149,7 @@ fn notice(ready: &Condition) -> Notice {
     }
 }
 
-/// The link stays: other objects refer to it, and the attachment will be made again under it.
-fn vanished(object: &ComputeServiceAttachment) -> AttachmentStatus {
-    AttachmentStatus { self_link: object.self_link().map(str::to_owned), ..AttachmentStatus::default() }
-}
-
-pub fn status(live: &Attachment) -> AttachmentStatus {
-    let endpoints = live.connected_endpoints.iter().map(|endpoint| ConnectedEndpoint {
-        endpoint: endpoint.endpoint.as_deref().map(as_beta),
-        psc_connection_id: storable(endpoint.psc_connection_id),
-        status: endpoint.status.clone(),
-    });
-    // Google's order is not stable, and must not cause a write.
-    let mut endpoints: Vec<_> = endpoints.collect();
-    endpoints.sort();
-    AttachmentStatus {
-        self_link: Some(as_beta(&live.self_link)),
-        region: live.region.as_deref().map(as_beta),
-        fingerprint: live.fingerprint.clone(),
-        id: storable(live.id),
-        psc_service_attachment_id: (live.psc_service_attachment_id.as_ref())
-            .map(|id| PscId { high: storable(id.high), low: storable(id.low) }),
-        connected_endpoints: (!endpoints.is_empty()).then_some(endpoints),
-        ..AttachmentStatus::default()
-    }
-}
-
-/// The API server refuses a whole status that holds a larger number.
-fn storable(id: Option<Id>) -> Option<i64> {
-    id?.0.try_into().ok()
+/// A resource that has vanished keeps its link: other objects refer to it, and it will be made again under it.
+pub fn status<R: ComputeResource>(object: &R, live: Option<&LiveOf<R>>) -> R::Status {
+    R::status(live.map(|live| as_beta(&live.self_link)).or(object.self_link().map(str::to_owned)), live)
 }

@@ -1,5 +1,6 @@
-//! Joins the parts to the engine.
+//! Joins a [`ComputeResource`] to the engine.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,20 +9,28 @@ use hawser_engine::{
     Report, Stake, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::CustomResourceExt;
 use kube::api::ObjectMeta;
 
-use crate::api::{AttachmentStatus, ComputeServiceAttachment, DEFENDER, FINALIZER, annotations, given};
+use super::observe::{self, Observed};
+use super::plan::{self, Plan};
+use super::references::Target;
+use super::report::{self, Reason};
+use super::{ComputeResource, DEFENDER, FINALIZER, annotations, check, pause, references, stakes};
 use crate::google::{Compute, Write};
-use crate::observe::{self, Observed};
-use crate::plan::{self, Plan};
-use crate::report::{self, Reason};
-use crate::{check, pause, references, stakes};
 
-pub struct Attachments(pub Arc<Compute>);
+pub struct Resources<R> {
+    compute: Arc<Compute>,
+    kind: PhantomData<R>,
+}
 
-impl Describe for Attachments {
-    type Object = ComputeServiceAttachment;
+impl<R> Resources<R> {
+    pub fn new(compute: &Arc<Compute>) -> Self {
+        Self { compute: compute.clone(), kind: PhantomData }
+    }
+}
+
+impl<R: ComputeResource> Describe for Resources<R> {
+    type Object = R;
 
     const READS_MANAGED_FIELDS: bool = true;
 
@@ -31,26 +40,26 @@ impl Describe for Attachments {
 
     /// The oldest CRD in use admits an object with no spec, so this one does too.
     fn crd() -> CustomResourceDefinition {
-        hawser_engine::crd::with_optional_spec(ComputeServiceAttachment::crd())
+        hawser_engine::crd::with_optional_spec(R::crd())
     }
 
-    fn claims(object: &Self::Object) -> Vec<String> {
+    fn claims(object: &R) -> Vec<String> {
         stakes::claim(object).into_iter().collect()
     }
 
-    fn stakes(object: &Self::Object) -> Vec<Stake> {
+    fn stakes(object: &R) -> Vec<Stake> {
         stakes::stake(object).into_iter().collect()
     }
 
-    fn doubts(object: &Self::Object) -> Vec<Invalid> {
-        check::doubts(object)
+    fn doubts(object: &R) -> Vec<Invalid> {
+        object.doubts()
     }
 
-    fn check(object: &Self::Object) -> Vec<Invalid> {
+    fn check(object: &R) -> Vec<Invalid> {
         check::faults(object)
     }
 
-    fn dependencies(object: &Self::Object) -> Vec<Address> {
+    fn dependencies(object: &R) -> Vec<Address> {
         references::named(object).into_iter().collect()
     }
 
@@ -59,10 +68,10 @@ impl Describe for Attachments {
     }
 }
 
-impl Kind for Attachments {
-    type Status = AttachmentStatus;
-    type Observed = Observed;
-    type Action = Write;
+impl<R: ComputeResource> Kind for Resources<R> {
+    type Status = R::Status;
+    type Observed = Observed<R>;
+    type Action = Write<R::Settings>;
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER, DEFENDER];
@@ -74,17 +83,22 @@ impl Kind for Attachments {
         ..Timing::DEFAULT
     };
 
-    async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Observed, Problem<Reason>> {
-        observe::observe(subject, reader, &self.0).await
+    async fn observe(&self, subject: &Subject<R>, reader: &Reader) -> Result<Observed<R>, Problem<Reason>> {
+        observe::observe(subject, reader, &self.compute).await
     }
 
-    fn plan(subject: &Subject<Self::Object>, observed: &Observed) -> Plan {
+    fn plan(subject: &Subject<R>, observed: &Observed<R>) -> Plan<R> {
         plan::plan(subject, observed)
     }
 
     /// A refusal is a reply like any other, since the planner has to note it.
-    async fn apply(&self, write: Write, observed: &mut Observed, _: &Writer) -> Result<Applied, Problem<Reason>> {
-        let reply = self.0.send(&write).await;
+    async fn apply(
+        &self,
+        write: Self::Action,
+        observed: &mut Observed<R>,
+        _: &Writer,
+    ) -> Result<Applied, Problem<Reason>> {
+        let reply = self.compute.send(&write).await;
         let applied = match &reply {
             Ok(_) => Applied::Recorded,
             Err(error) if error.is_transient() => Applied::Unconfirmed,
@@ -96,24 +110,23 @@ impl Kind for Attachments {
         Ok(applied)
     }
 
-    fn report(
-        subject: &Subject<Self::Object>,
-        observed: Option<&Observed>,
-        outcome: &Outcome<Reason>,
-    ) -> Report<AttachmentStatus> {
+    fn report(subject: &Subject<R>, observed: Option<&Observed<R>>, outcome: &Outcome<Reason>) -> Report<R::Status> {
         report::report(subject, observed, outcome)
     }
 
-    fn timing(object: &Self::Object, configured: Timing) -> Timing {
+    fn timing(object: &R, configured: Timing) -> Timing {
         match annotations::interval(object) {
             Ok(Some(period)) => Timing { resync: Some(period).filter(|period| !period.is_zero()), ..configured },
             Ok(None) | Err(_) => configured,
         }
     }
 
-    fn lane(object: &Self::Object) -> String {
-        let project = &object.spec.project_ref;
-        given(&project.external).or(given(&project.name)).unwrap_or_default().trim_start_matches("projects/").to_owned()
+    fn lane(object: &R) -> String {
+        match object.identity().project {
+            Ok(Target::External(project)) => project.to_owned(),
+            Ok(Target::Named(project)) => project.name,
+            Err(_) => String::new(),
+        }
     }
 
     async fn canary(metadata: &ObjectMeta, reader: &Reader) -> Result<Canary, ClusterError> {

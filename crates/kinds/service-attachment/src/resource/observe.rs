@@ -1,89 +1,82 @@
-//! Reads the referents, the operation in flight, the attachment and who else names it.
+//! Reads the referents, the operation in flight, the resource and who else names it.
 
 use hawser_engine::{Ownership, Phase, Problem, Reader, Subject};
 use uuid::Uuid;
 
-use crate::api::{ComputeServiceAttachment, FINALIZER};
-use crate::google::{Attachment, CallError, Compute, Progress};
-use crate::link::Link;
-use crate::memo::Memo;
-use crate::references::{self, Referents, Sort};
-use crate::report::Reason;
-use crate::{pause, plan, stakes};
+use super::memo::Memo;
+use super::references::{self, Referents};
+use super::report::Reason;
+use super::{ComputeResource, LiveOf, ObjectState, pause, plan, stakes};
+use crate::google::{CallError, Compute, Link, Progress};
 
 /// A transient error is retried in silence until this many passes in a row have failed.
 const QUIET_FAILURES: u32 = 4;
 
-#[derive(Debug, Default)]
-pub struct Observed {
+pub struct Observed<R: ComputeResource> {
     pub paused: bool,
     pub referents: Referents,
     /// `None` when the plan needs nothing from Google.
-    pub cloud: Option<Cloud>,
+    pub cloud: Option<Cloud<R>>,
 }
 
-#[derive(Debug)]
-pub struct Cloud {
+/// What was read from Google, and what this pass has sent.
+pub struct Cloud<R: ComputeResource> {
     pub link: Link,
     /// As it was when the pass began.
-    pub memo: Memo,
+    pub memo: Memo<R::Notes>,
     /// Of the memo's operation. While that runs, nothing else is read.
     pub progress: Option<Progress>,
-    pub live: Option<Attachment>,
-    /// Another attachment, which this object made before its spec was changed to `link`.
+    pub live: Option<LiveOf<R>>,
+    /// Another resource, which this object made before its spec was changed to `link`.
     pub left_behind: Option<Link>,
     pub ownership: Ownership,
     pub unused_request_id: Uuid,
     /// Whether a transient error may still go unreported.
-    pub patient: bool,
+    pub may_stay_quiet: bool,
     /// The operation that this pass's write started.
     pub reply: Option<Result<String, CallError>>,
 }
 
-pub async fn observe(
-    subject: &Subject<ComputeServiceAttachment>,
+pub async fn observe<R: ComputeResource>(
+    subject: &Subject<R>,
     reader: &Reader,
     compute: &Compute,
-) -> Result<Observed, Problem<Reason>> {
+) -> Result<Observed<R>, Problem<Reason>> {
     let object = &subject.object;
+    let unread = |paused| Observed { paused, referents: Referents::default(), cloud: None };
     let addresses: Vec<_> = match subject.phase {
         Phase::Live => references::named(object).into_iter().collect(),
-        Phase::Deleting if object.holds(FINALIZER) => {
-            // With no link in the status, only the target tells the object's attachment from a namesake.
-            let target = object.spec.target_service_ref.address(Sort::ForwardingRule, object);
-            let target = target.filter(|_| object.self_link().is_none());
-            object.spec.project_ref.address(Sort::Project, object).into_iter().chain(target).collect()
+        Phase::Deleting if object.is_held() => {
+            // With no link in the status, only that referent tells the object's resource from a namesake.
+            let identifying = if object.self_link().is_none() { object.identifying_referent() } else { None };
+            object.project_object().into_iter().chain(identifying).collect()
         }
-        Phase::Deleting | Phase::Released => return Ok(Observed::default()),
+        Phase::Deleting | Phase::Released => return Ok(unread(false)),
     };
-    if !reader.is_canary() && pause::is_paused(object.metadata.namespace.as_deref(), reader).await? {
-        return Ok(Observed { paused: true, ..Observed::default() });
+    if !reader.is_canary() && pause::is_paused(object.meta().namespace.as_deref(), reader).await? {
+        return Ok(unread(true));
     }
     let referents = Referents::read(addresses, reader).await?;
-    let Some(link) = plan::attachment_to_read(subject, &referents) else {
+    let Some(link) = plan::link_to_read(subject, &referents) else {
         return Ok(Observed { paused: false, referents, cloud: None });
     };
     let mut cloud = Cloud::unread(link, object, reader.failed_passes() < QUIET_FAILURES);
-    if let Err(error) = cloud.read(object, compute).await {
-        let cause = Reason::of_call(&error, cloud.patient);
-        return Err(Problem { after: cause.after, ..Problem::retry(cause.reason, cause.message) });
-    }
+    cloud.read(object, compute).await.map_err(|error| Reason::of_call(&error, cloud.may_stay_quiet))?;
     cloud.ownership = stakes::ownership(subject, &referents, &cloud, reader, compute).await?;
     Ok(Observed { paused: false, referents, cloud: Some(cloud) })
 }
 
-impl Cloud {
-    pub fn unread(link: Link, object: &ComputeServiceAttachment, patient: bool) -> Self {
-        let (memo, unused_request_id) = (Memo::of(object), Uuid::new_v4());
+impl<R: ComputeResource> Cloud<R> {
+    pub fn unread(link: Link, object: &R, may_stay_quiet: bool) -> Self {
         Self {
             link,
-            memo,
+            memo: Memo::of(object),
             progress: None,
             live: None,
             left_behind: None,
             ownership: Ownership::default(),
-            unused_request_id,
-            patient,
+            unused_request_id: Uuid::new_v4(),
+            may_stay_quiet,
             reply: None,
         }
     }
@@ -96,13 +89,13 @@ impl Cloud {
         self.memo.name_taken || matches!(&self.progress, Some(Progress::Failed(refusal)) if refusal.is_name_taken())
     }
 
-    /// Whether an attachment that appears now is this object's work, whatever its settings.
-    pub fn expects_own_attachment(&self) -> bool {
+    /// Whether a resource that appears now is this object's work, whatever its settings.
+    pub fn expects_own_resource(&self) -> bool {
         self.memo.creating.is_some() && !self.found_name_taken()
     }
 
-    /// The operation comes first, so that the attachment is read after it has ended.
-    async fn read(&mut self, object: &ComputeServiceAttachment, compute: &Compute) -> Result<(), CallError> {
+    /// The operation comes first, so that the resource is read after it has ended.
+    async fn read(&mut self, object: &R, compute: &Compute) -> Result<(), CallError> {
         if let Some((link, operation)) = self.memo.operation() {
             self.progress = Some(compute.poll(link, operation).await?);
         }
@@ -111,11 +104,11 @@ impl Cloud {
         }
         self.live = compute.get(&self.link).await?;
         let seen = self.live.as_ref().and_then(|live| Link::parse(&live.self_link));
-        let created = self.memo.creating.and(self.memo.attachment().cloned());
+        let created = self.memo.creating.and(self.memo.link().cloned());
         for earlier in [object.managed(), created].into_iter().flatten() {
             if earlier != self.link
                 && Some(&earlier) != seen.as_ref()
-                && let Some(other) = compute.get(&earlier).await?
+                && let Some(other) = compute.get::<R::Settings, R::Output>(&earlier).await?
                 && self.live.as_ref().is_none_or(|live| live.id != other.id)
             {
                 self.left_behind = Some(earlier);

@@ -3,7 +3,7 @@
 use hawser_engine::{ClusterError, Reader, TypeRef};
 use serde::Deserialize;
 
-use crate::api::given;
+use super::given;
 
 const GROUP: &str = "core.cnrm.cloud.google.com";
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::diff::items;
-use super::loss::{LEFT_ALONE, Loss};
-use crate::aliases::{Aliases, Projects};
-use crate::google::{Accepted, Settings};
+use super::loss::Loss;
+use super::wire::{Accepted, Settings};
+use crate::google::{Aliases, Projects};
+use crate::resource::LEFT_ALONE;
 
 /// The wanted settings with each of the losses taken out, and the remarks that say so.
 pub fn sparing(

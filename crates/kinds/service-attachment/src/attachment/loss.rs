@@ -6,10 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::consumers::Consumers;
 use super::diff::{Diff, items};
-use crate::google::{AUTOMATIC, Settings};
-
-/// Every remark on a difference that stays has these words.
-pub const LEFT_ALONE: &str = "left alone";
+use super::wire::{AUTOMATIC, Settings};
+use crate::resource::LEFT_ALONE;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,8 +2,6 @@
 //!
 //! Users can edit it, so it may direct a read or hold back a write, but never chooses what is written to.
 
-use std::collections::BTreeSet;
-
 use hawser_engine::{MetadataEdit, recall};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,32 +9,30 @@ use serde_json::json;
 use serde_with::skip_serializing_none;
 use uuid::Uuid;
 
-use crate::api::ComputeServiceAttachment;
-use crate::google::Call;
-use crate::link::Link;
-use crate::plan::Baseline;
+use super::{ComputeResource, Document, ObjectState};
+use crate::google::{Call, Link};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Memo {
+#[serde(default, rename_all = "camelCase", bound = "Notes: Document")]
+pub struct Memo<Notes> {
     /// Tells this object's memo from one that was copied along with a manifest.
     uid: Option<String>,
-    attachment: Option<Link>,
+    #[serde(rename = "attachment")]
+    link: Option<Link>,
     pub write: Option<PendingWrite>,
-    /// When an insert was sent that may still produce the attachment.
+    /// When an insert was sent that may still produce the resource.
     pub creating: Option<Timestamp>,
     /// The last insert was told that the name is taken, so what appears under it may be somebody else's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub name_taken: bool,
-    /// The last insert made nothing, so an attachment that the object has was adopted. This outlives `name_taken`.
+    /// The last insert made nothing, so a resource that the object has was adopted. This outlives `name_taken`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub insert_failed: bool,
-    pub setback: Option<Setback>,
-    /// Digests of consumer lists that Google stores with ids and numbers swapped.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub respelled: BTreeSet<Digest>,
-    pub baseline: Option<Baseline>,
+    #[serde(rename = "setback")]
+    pub last_failure: Option<LastFailure>,
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
 #[skip_serializing_none]
@@ -55,7 +51,7 @@ pub struct PendingWrite {
 
 /// How the last operation toward a goal failed. It stays the object's news while the next attempt runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setback {
+pub struct LastFailure {
     pub goal: Digest,
     pub message: String,
     /// False after the first of a kind that usually passes.
@@ -71,32 +67,34 @@ impl Digest {
     }
 }
 
-impl Memo {
-    pub fn of(object: &ComputeServiceAttachment) -> Self {
-        Some(recall::<Self>(&object.metadata)).filter(|memo| memo.uid == object.metadata.uid).unwrap_or_default()
+impl<Notes: Document> Memo<Notes> {
+    pub fn of<R: ComputeResource<Notes = Notes>>(object: &R) -> Self {
+        let memo: Self = recall(object.meta());
+        let is_its_own = memo.uid == object.meta().uid && memo.link.as_ref().is_none_or(R::can_be_at);
+        if is_its_own { memo } else { Self::default() }
     }
 
-    pub fn attachment(&self) -> Option<&Link> {
-        self.attachment.as_ref()
+    pub fn link(&self) -> Option<&Link> {
+        self.link.as_ref()
     }
 
-    /// The attachment, if a write to it has been noted that may have taken effect.
-    pub fn attachment_being_written(&self) -> Option<&Link> {
+    /// The resource, if a write to it has been noted that may have taken effect.
+    pub fn link_being_written(&self) -> Option<&Link> {
         let is_writing = self.write.is_some() || (self.creating.is_some() && !self.name_taken);
-        if is_writing { self.attachment() } else { None }
+        if is_writing { self.link() } else { None }
     }
 
-    /// The operation to poll, and the attachment that it works on.
+    /// The operation to poll, and the resource that it works on.
     pub fn operation(&self) -> Option<(&Link, &str)> {
-        self.attachment().zip(self.write.as_ref()?.operation.as_deref())
+        self.link().zip(self.write.as_ref()?.operation.as_deref())
     }
 
     /// Adds storing this memo to `edit`. One that says nothing is removed.
-    pub fn store(&self, object: &ComputeServiceAttachment, link: &Link, edit: MetadataEdit) -> MetadataEdit {
-        let news = Self { uid: None, attachment: None, ..self.clone() };
+    pub fn store<R: ComputeResource>(&self, object: &R, link: &Link, edit: MetadataEdit) -> MetadataEdit {
+        let news = Self { uid: None, link: None, ..self.clone() };
         if news == Self::default() {
             return edit.remember(&news);
         }
-        edit.remember(&Self { uid: object.metadata.uid.clone(), attachment: Some(link.clone()), ..news })
+        edit.remember(&Self { uid: object.meta().uid.clone(), link: Some(link.clone()), ..news })
     }
 }

@@ -4,39 +4,66 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::aliases::Aliases;
+use super::Aliases;
 
 pub const V1: &str = "https://www.googleapis.com/compute/v1/";
 const BETA: &str = "https://www.googleapis.com/compute/beta/";
 
-/// The address of a service attachment.
+/// The address of a resource.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Link {
     pub project: String,
-    pub region: String,
+    pub location: Location,
+    pub collection: String,
     pub name: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    Region(String),
+    Global,
+}
+
+impl Location {
+    /// As a spec has it.
+    pub fn name(&self) -> &str {
+        if let Self::Region(region) = self { region } else { "global" }
+    }
+
+    /// As a URL has it.
+    pub fn segments(&self) -> Vec<&str> {
+        if let Self::Region(region) = self { vec!["regions", region] } else { vec!["global"] }
+    }
+}
+
 impl Link {
-    /// `None` unless every part is well formed, and so fit for a URL.
-    pub fn new(project: &str, region: &str, name: &str) -> Option<Self> {
-        let well_formed = is_project(project) && is_name(region) && is_name(name);
-        well_formed.then(|| Self { project: project.to_owned(), region: region.to_owned(), name: name.to_owned() })
+    /// `None` unless the project, the location and the name are well formed, and so fit for a URL.
+    pub fn new(project: &str, location: Location, collection: &str, name: &str) -> Option<Self> {
+        let well_formed = is_project(project) && is_name(location.name()) && is_name(name);
+        well_formed.then(|| Self {
+            project: project.into(),
+            location,
+            collection: collection.into(),
+            name: name.into(),
+        })
     }
 
     pub fn parse(url: &str) -> Option<Self> {
         match after_projects(url)?.split('/').collect::<Vec<_>>()[..] {
-            [project, "regions", region, "serviceAttachments", name] => Self::new(project, region, name),
+            [project, "regions", region, collection, name] => {
+                Self::new(project, Location::Region(region.into()), collection, name)
+            }
+            [project, "global", collection, name] => Self::new(project, Location::Global, collection, name),
             _ => None,
         }
     }
 
-    /// The spec fields in which `other` is certainly a different attachment.
+    /// The spec fields in which `other` is certainly a different resource.
     pub fn differences(&self, other: &Self, aliases: &Aliases) -> Vec<&'static str> {
         let fields = [
             ("projectRef", aliases.may_be_same(&self.project, &other.project)),
-            ("location", self.region == other.region),
+            ("location", self.location == other.location),
             ("resourceID", self.name == other.name),
         ];
         fields.into_iter().filter_map(|(field, same)| (!same).then_some(field)).collect()
@@ -45,7 +72,7 @@ impl Link {
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "projects/{}/regions/{}/serviceAttachments/{}", self.project, self.region, self.name)
+        write!(f, "projects/{}/{}/{}/{}", self.project, self.location.segments().join("/"), self.collection, self.name)
     }
 }
 
@@ -59,7 +86,7 @@ impl TryFrom<String> for Link {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        Self::parse(&text).ok_or("not the link of a service attachment")
+        Self::parse(&text).ok_or("not the link of a Compute Engine resource")
     }
 }
 
@@ -97,6 +124,10 @@ fn is_label(text: &str) -> bool {
 mod tests {
     use super::*;
 
+    fn link(project: &str, region: &str, name: &str) -> Option<Link> {
+        Link::new(project, Location::Region(region.to_owned()), "serviceAttachments", name)
+    }
+
     #[test]
     fn a_link_is_read_whatever_its_host_and_version() {
         let path = "projects/example.com:app/regions/r/serviceAttachments/projects";
@@ -108,7 +139,7 @@ mod tests {
     #[test]
     fn no_part_of_a_link_can_leave_its_path_segment() {
         for text in ["", ".", "..", "a/b", "a?b", "a#b", "a%2Fb", "a b", "A", "a-", ":", &"a".repeat(64)] {
-            let links = [Link::new(text, "r", "n"), Link::new("p", text, "n"), Link::new("p", "r", text)];
+            let links = [link(text, "r", "n"), link("p", text, "n"), link("p", "r", text)];
             assert_eq!(links, [None, None, None], "{text:?}");
         }
     }

@@ -3,19 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Address, ClusterError, Condition, Reader, TypeRef};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
-use crate::aliases::Aliases;
-use crate::api::{ComputeServiceAttachment, READY, Reference, given};
+use super::{ComputeResource, READY, given};
+use crate::google::Aliases;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum ReferentKind {
     Project,
     Subnetwork,
     ForwardingRule,
 }
 
-impl Sort {
+impl ReferentKind {
     fn type_(self) -> TypeRef {
         const COMPUTE: &str = "compute.cnrm.cloud.google.com/v1beta1";
         match self {
@@ -24,6 +26,29 @@ impl Sort {
             Self::ForwardingRule => TypeRef::referent(COMPUTE, "ComputeForwardingRule"),
         }
     }
+
+    /// As in the referent's URL.
+    pub(super) fn collection(self) -> &'static str {
+        match self {
+            Self::Project => "projects",
+            Self::Subnetwork => "subnetworks",
+            Self::ForwardingRule => "forwardingRules",
+        }
+    }
+}
+
+/// Either `external`, or `name` with an optional `namespace`.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
+pub struct Reference {
+    /// The resource as Google Cloud knows it.
+    pub external: Option<String>,
+    /// The name of the Kubernetes object that stands for the resource.
+    pub name: Option<String>,
+    /// That object's namespace; by default the attachment's own.
+    pub namespace: Option<String>,
+    /// That object's kind. Each field takes only one kind, so this is never needed.
+    pub kind: Option<String>,
 }
 
 pub enum Target<'a> {
@@ -31,53 +56,37 @@ pub enum Target<'a> {
     Named(Address),
 }
 
+impl Target<'_> {
+    pub fn into_address(self) -> Option<Address> {
+        if let Self::Named(address) = self { Some(address) } else { None }
+    }
+}
+
 impl Reference {
     /// What the reference points at, or what is wrong with its form.
-    pub fn target(&self, sort: Sort, holder: &ComputeServiceAttachment) -> Result<Target<'_>, String> {
-        let type_ = sort.type_();
+    pub fn target<R: ComputeResource>(&self, referent_kind: ReferentKind, holder: &R) -> Result<Target<'_>, String> {
+        let type_ = referent_kind.type_();
         if let Some(kind) = given(&self.kind).filter(|kind| *kind != type_.kind) {
             return Err(format!("kind must be {}, not {kind:?}", type_.kind));
         }
         match (given(&self.external), given(&self.name), given(&self.namespace)) {
-            (Some(project), None, None) if sort == Sort::Project => Ok(Target::External(
+            (Some(project), None, None) if referent_kind == ReferentKind::Project => Ok(Target::External(
                 project.strip_prefix("projects/").filter(|id| !id.contains('/')).unwrap_or(project),
             )),
             (Some(external), None, None) => Ok(Target::External(external)),
             (None, Some(name), namespace) => {
-                Ok(Target::Named(type_.named(namespace.or(holder.metadata.namespace.as_deref()), name)))
+                Ok(Target::Named(type_.named(namespace.or(holder.meta().namespace.as_deref()), name)))
             }
             (Some(_), ..) => Err("external cannot be combined with name or namespace".to_owned()),
             (None, None, _) => Err("either external or name must be set".to_owned()),
         }
     }
-
-    pub fn address(&self, sort: Sort, holder: &ComputeServiceAttachment) -> Option<Address> {
-        match self.target(sort, holder) {
-            Ok(Target::Named(address)) => Some(address),
-            _ => None,
-        }
-    }
 }
 
-/// Every reference of the spec, with its path.
-pub fn all(object: &ComputeServiceAttachment) -> impl Iterator<Item = (String, Sort, &Reference)> {
-    let spec = &object.spec;
-    let single = [
-        ("spec.projectRef".to_owned(), Sort::Project, &spec.project_ref),
-        ("spec.targetServiceRef".to_owned(), Sort::ForwardingRule, &spec.target_service_ref),
-    ];
-    let subnets = (spec.nat_subnets.iter().enumerate())
-        .map(|(index, subnet)| (format!("spec.natSubnets[{index}]"), Sort::Subnetwork, subnet));
-    let accepted = (spec.consumer_accept_lists.iter().flatten().enumerate()).map(|(index, entry)| {
-        (format!("spec.consumerAcceptLists[{index}].projectRef"), Sort::Project, &entry.project_ref)
-    });
-    let rejected = (spec.consumer_reject_lists.iter().flatten().enumerate())
-        .map(|(index, project)| (format!("spec.consumerRejectLists[{index}]"), Sort::Project, project));
-    single.into_iter().chain(subnets).chain(accepted).chain(rejected)
-}
-
-pub fn named(object: &ComputeServiceAttachment) -> BTreeSet<Address> {
-    all(object).filter_map(|(_, sort, reference)| reference.address(sort, object)).collect()
+/// The objects that the spec refers to.
+pub fn named<R: ComputeResource>(object: &R) -> BTreeSet<Address> {
+    let address = |(_, kind, reference): (_, _, &Reference)| reference.target(kind, object).ok()?.into_address();
+    object.references().into_iter().filter_map(address).collect()
 }
 
 /// The little that is read of a Project, ComputeSubnetwork or ComputeForwardingRule.
@@ -135,7 +144,7 @@ impl Referents {
 
     pub fn aliases(&self) -> Aliases {
         let mut aliases = Aliases::default();
-        for (address, referent) in self.0.iter().filter(|(address, _)| address.type_ == Sort::Project.type_()) {
+        for (address, referent) in self.0.iter().filter(|(address, _)| address.type_ == ReferentKind::Project.type_()) {
             if let Some(number) = referent.project_number() {
                 aliases.tie(referent.project_id(address), number);
             }

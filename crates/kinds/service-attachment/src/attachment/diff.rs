@@ -2,18 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use hawser_engine::{Change, Shown};
-use serde_json::{Value, json};
-
 use super::consumers::{Consumers, Likeness};
-use crate::aliases::Aliases;
-use crate::google::{AUTOMATIC, Accepted, Settings, UNSPECIFIED};
-use crate::memo::Digest;
+use super::wire::{AUTOMATIC, Accepted, Settings, UNSPECIFIED};
+use crate::google::Aliases;
+use crate::resource::memo::Digest;
 
 pub struct Diff<'a> {
     pub aliases: &'a Aliases,
     /// The attachment's project.
-    pub home: &'a str,
+    pub project: &'a str,
     /// The fields that a successful write has just given their wanted values.
     pub written: &'a [String],
     /// The lists that were found before to be stored in another spelling.
@@ -51,7 +48,7 @@ impl Diff<'_> {
         let live_target = live.target_service.as_deref().unwrap_or_default();
         let settings = Settings {
             target_service: (wanted.target_service.clone())
-                .filter(|target| !self.aliases.same_resource(target, live_target, self.home)),
+                .filter(|target| !self.aliases.same_resource(target, live_target, self.project)),
             nat_subnets: wanted.nat_subnets.clone().filter(|wanted| !self.same_links(wanted, items(&live.nat_subnets))),
             connection_preference,
             consumer_accept_lists: accepted
@@ -68,7 +65,7 @@ impl Diff<'_> {
     }
 
     pub fn has_link(&self, links: &[String], link: &str) -> bool {
-        links.iter().any(|listed| self.aliases.same_resource(listed, link, self.home))
+        links.iter().any(|listed| self.aliases.same_resource(listed, link, self.project))
     }
 
     fn same_links(&self, wanted: &[String], live: &[String]) -> bool {
@@ -86,12 +83,6 @@ impl Diff<'_> {
 
 pub fn items<T>(list: &Option<Vec<T>>) -> &[T] {
     list.as_deref().unwrap_or_default()
-}
-
-/// One change for each field that `sent` has.
-pub fn changes(live: &Settings, sent: &Settings) -> Vec<Change> {
-    let (live, Value::Object(sent)) = (json!(live), json!(sent)) else { return Vec::new() };
-    sent.iter().map(|(field, value)| Change::new(field, Shown::of(&live[field]), Shown::of(value))).collect()
 }
 
 /// Adds the unchanged fields that Google's own clients put in every patch, since Google has been seen to validate the

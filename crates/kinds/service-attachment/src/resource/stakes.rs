@@ -1,61 +1,61 @@
-//! Finds the other objects that name the same attachment, however they spell its project.
+//! Finds the other objects that name the same resource, however they spell its project.
 
 use std::collections::BTreeSet;
 
 use hawser_engine::{Address, Ownership, Phase, Problem, Reader, Stake, Subject, TypeRef};
 
-use crate::api::ComputeServiceAttachment;
-use crate::google::Compute;
-use crate::kind::Attachments;
-use crate::link::{Link, is_number};
-use crate::memo::Memo;
-use crate::observe::Cloud;
-use crate::plan::resource;
-use crate::references::{Referents, Sort, Target};
-use crate::report::Reason;
+use super::memo::Memo;
+use super::observe::Cloud;
+use super::plan::resource;
+use super::references::{Referents, Target};
+use super::report::Reason;
+use super::{ComputeResource, ObjectState, Resources};
+use crate::google::link::is_number;
+use crate::google::{Compute, Link, Location};
 
-/// The attachment that the object has acted on, or else the one that its spec names.
-pub fn stake(object: &ComputeServiceAttachment) -> Option<Stake> {
-    let held = object.managed().or_else(|| Memo::of(object).attachment_being_written().cloned());
+/// The resource that the object has acted on, or else the one that its spec names.
+pub fn stake<R: ComputeResource>(object: &R) -> Option<Stake> {
+    let held = object.managed().or_else(|| Memo::of(object).link_being_written().cloned());
     match held {
-        Some(link) => Some(Stake::new(resource(link), true)),
+        Some(link) => Some(Stake::new(resource::<R>(link), true)),
         None => as_named(object).map(|named| Stake::new(named, false)),
     }
 }
 
-/// Lists an object by region and name alone, if neither its status nor its spec has the id of its project. Only a
+/// Lists an object by location and name alone, if neither its status nor its spec has the id of its project. Only a
 /// read of its Project object or of Google shows which project it means.
-pub fn claim(object: &ComputeServiceAttachment) -> Option<String> {
-    let project = object.spec.project_ref.target(Sort::Project, object);
+pub fn claim<R: ComputeResource>(object: &R) -> Option<String> {
+    let project = object.identity().project;
     let has_id = object.managed().is_some() || matches!(project, Ok(Target::External(id)) if !is_number(id));
-    (!has_id).then(|| namesake_key(object.region(), object.cloud_name()))
+    (!has_id).then(|| namesake_key(&object.location(), object.cloud_name()))
 }
 
-fn namesake_key(region: &str, name: &str) -> String {
-    format!("{region}/{name}")
+fn namesake_key(location: &Location, name: &str) -> String {
+    format!("{}/{name}", location.name())
 }
 
-fn as_named(object: &ComputeServiceAttachment) -> Option<String> {
-    let (region, name) = (object.region(), object.cloud_name());
-    match object.spec.project_ref.target(Sort::Project, object).ok()? {
-        Target::External(project) => Link::new(project, region, name).map(resource),
-        Target::Named(project) => Some(resource(format!("{name} in {region} of {project}"))),
+fn as_named<R: ComputeResource>(object: &R) -> Option<String> {
+    match object.identity().project.ok()? {
+        Target::External(project) => object.link_in(project).map(resource::<R>),
+        Target::Named(project) => {
+            Some(resource::<R>(format!("{} in {} of {project}", object.cloud_name(), object.location().name())))
+        }
     }
 }
 
-pub async fn ownership(
-    subject: &Subject<ComputeServiceAttachment>,
+pub async fn ownership<R: ComputeResource>(
+    subject: &Subject<R>,
     referents: &Referents,
-    cloud: &Cloud,
+    cloud: &Cloud<R>,
     reader: &Reader,
     compute: &Compute,
 ) -> Result<Ownership, Problem<Reason>> {
     let (object, link) = (&subject.object, &cloud.link);
     let projects = project_spellings(object, referents, cloud);
     let in_project = |project: &str| Link { project: project.to_owned(), ..link.clone() };
-    let mut spellings: Vec<String> = projects.iter().map(|project| resource(in_project(project))).collect();
+    let mut spellings: Vec<String> = projects.iter().map(|project| resource::<R>(in_project(project))).collect();
     // This comes first because it makes a deletion wait until the index has every object that was made before it.
-    let ownership = reader.ownership::<Attachments>(object, &spellings).await?;
+    let ownership = reader.ownership::<Resources<R>>(object, &spellings).await?;
     let own_spellings = spellings.len();
 
     for namesake in namesakes(object, link, reader).await? {
@@ -66,9 +66,9 @@ pub async fn ownership(
             && subject.phase == Phase::Deleting
             && projects.iter().all(|own| referents.aliases().may_be_same(own, &project))
             && let Some(live) = &cloud.live
-            && let Some(their_link) = Link::new(&project, &link.region, &link.name)
+            && let Some(their_link) = Link::new(&project, link.location.clone(), R::COLLECTION, &link.name)
         {
-            let theirs = compute.get(&their_link).await.map_err(|error| {
+            let theirs = compute.get::<R::Settings, R::Output>(&their_link).await.map_err(|error| {
                 let message = format!("cannot tell whether {} names it too: {error}", Address::of(&namesake));
                 Problem::retry(Reason::Failed, message)
             })?;
@@ -76,21 +76,21 @@ pub async fn ownership(
         }
         if is_same {
             spellings.extend(as_named(&namesake));
-            spellings.push(resource(in_project(&project)));
+            spellings.push(resource::<R>(in_project(&project)));
         }
     }
     if spellings.len() == own_spellings {
         return Ok(ownership);
     }
-    Ok(reader.ownership::<Attachments>(object, &spellings).await?)
+    Ok(reader.ownership::<Resources<R>>(object, &spellings).await?)
 }
 
-/// The id and the number of the attachment's project, as far as they are known.
-fn project_spellings(object: &ComputeServiceAttachment, referents: &Referents, cloud: &Cloud) -> BTreeSet<String> {
+/// The id and the number of the resource's project, as far as they are known.
+fn project_spellings<R: ComputeResource>(object: &R, referents: &Referents, cloud: &Cloud<R>) -> BTreeSet<String> {
     let seen = cloud.live.as_ref().and_then(|live| Link::parse(&live.self_link));
     let links = [Some(cloud.link.clone()), seen, object.managed()];
     let mut projects: BTreeSet<String> = links.into_iter().flatten().map(|link| link.project).collect();
-    let project_object = object.spec.project_ref.address(Sort::Project, object);
+    let project_object = object.project_object();
     if let Some(address) = project_object
         && let Some(project) = referents.0.get(&address)
         && projects.contains(project.project_id(&address))
@@ -100,29 +100,25 @@ fn project_spellings(object: &ComputeServiceAttachment, referents: &Referents, c
     projects
 }
 
-/// The other objects that have a [`claim`] on this region and name, in any project.
-async fn namesakes(
-    object: &ComputeServiceAttachment,
-    link: &Link,
-    reader: &Reader,
-) -> Result<Vec<ComputeServiceAttachment>, Problem<Reason>> {
+/// The other objects that have a [`claim`] on this location and name, in any project.
+async fn namesakes<R: ComputeResource>(object: &R, link: &Link, reader: &Reader) -> Result<Vec<R>, Problem<Reason>> {
     let mut found = Vec::new();
-    let key = namesake_key(&link.region, &link.name);
-    for claimant in reader.claimants::<Attachments>(&key).await? {
-        let address = claimant.address(TypeRef::of::<ComputeServiceAttachment>());
+    let key = namesake_key(&link.location, &link.name);
+    for claimant in reader.claimants::<Resources<R>>(&key).await? {
+        let address = claimant.address(TypeRef::of::<R>());
         if !address.is(&Address::of(object)) {
-            found.extend(reader.get::<ComputeServiceAttachment>(&address).await?.into_option());
+            found.extend(reader.get::<R>(&address).await?.into_option());
         }
     }
     Ok(found)
 }
 
 /// The project that the spec names, and its number if a Project object tells it.
-async fn project_of(
-    object: &ComputeServiceAttachment,
+async fn project_of<R: ComputeResource>(
+    object: &R,
     reader: &Reader,
 ) -> Result<Option<(String, Option<String>)>, Problem<Reason>> {
-    let address = match object.spec.project_ref.target(Sort::Project, object) {
+    let address = match object.identity().project {
         Ok(Target::Named(address)) => address,
         Ok(Target::External(project)) => return Ok(Some((project.to_owned(), None))),
         Err(_) => return Ok(None),

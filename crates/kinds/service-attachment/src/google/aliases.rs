@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::link::{after_projects, is_number};
+use super::link::{after_projects, is_number};
 
 /// The project numbers whose id is known.
 #[derive(Clone, Debug, Default)]
@@ -43,10 +43,10 @@ impl Aliases {
         one == other || (is_number(one) != is_number(other) && !self.has_number(one) && !self.has_number(other))
     }
 
-    /// Compares links whatever their host and API version. One that names no project is in `home`.
-    pub fn same_resource(&self, one: &str, other: &str, home: &str) -> bool {
-        let [one, other] =
-            [one, other].map(|link| after_projects(link).and_then(|path| path.split_once('/')).unwrap_or((home, link)));
+    /// Compares links whatever their host and API version. One that names no project is in `project`.
+    pub fn same_resource(&self, one: &str, other: &str, project: &str) -> bool {
+        let [one, other] = [one, other]
+            .map(|link| after_projects(link).and_then(|path| path.split_once('/')).unwrap_or((project, link)));
         one.1 == other.1 && self.may_be_same(one.0, other.0)
     }
 

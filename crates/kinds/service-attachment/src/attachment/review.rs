@@ -4,49 +4,44 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
+use super::ComputeServiceAttachment;
 use super::baseline::{Baseline, Edit};
-use super::diff::{Diff, Patch};
-use super::identity::{self, IMMUTABLE};
-use super::journal::Journal;
-use super::loss::{LEFT_ALONE, Loss};
+use super::diff::{Diff, with_required_fields};
+use super::loss::Loss;
 use super::sparing::sparing;
-use crate::api::ComputeServiceAttachment;
-use crate::desired::Desired;
-use crate::google::{Attachment, Settings};
-use crate::observe::Cloud;
+use super::wire::{Attachment, Settings};
+use crate::resource::memo::Digest;
+use crate::resource::plan::IMMUTABLE;
+use crate::resource::{Comparison, LEFT_ALONE, ObjectState, Review, given};
 
 /// A list can have thousands of entries, and a message cannot.
 const MOST_NAMED: usize = 10;
 
-pub struct Review {
-    pub patch: Patch,
-    /// What the patch loses.
-    pub loss: Option<String>,
-    /// Names each difference that the patch leaves.
-    pub remarks: Vec<String>,
-    /// For the memo. An object that was taken over in sync has none, so that the takeover writes nothing.
+/// An attachment's part of the memo.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    /// Digests of consumer lists that Google stores with ids and numbers swapped.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    respelled: BTreeSet<Digest>,
+    /// An object that was taken over in sync has none, so that the takeover writes nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Baseline>,
 }
 
 pub fn review(
     object: &ComputeServiceAttachment,
-    desired: &Desired,
-    cloud: &Cloud,
-    attachment: &Attachment,
-    journal: &Journal<'_>,
-) -> Review {
-    let (wanted, live, aliases) = (&desired.settings, &attachment.settings, identity::aliases(desired, cloud));
-    let diff = Diff {
-        aliases: &aliases,
-        home: &cloud.link.project,
-        written: journal.succeeded.as_ref().map_or(&[], |write| &write.fields),
-        respelled: &journal.memo.respelled,
-    };
-    let is_adopting = identity::is_adopting(object, cloud);
+    comparison: &Comparison<ComputeServiceAttachment>,
+) -> Review<ComputeServiceAttachment> {
+    let &Comparison { desired, live: attachment, project, ref aliases, is_adopting, written, notes } = comparison;
+    let (wanted, live) = (&desired.settings, &attachment.settings);
+    let diff = Diff { aliases, project, written, respelled: &notes.respelled };
     let known = if is_adopting {
         None
     } else {
-        journal.memo.baseline.clone().or_else(|| baseline_before_edit(object, wanted, attachment))
+        notes.baseline.clone().or_else(|| baseline_before_edit(object, wanted, attachment))
     };
     let is_drift = known.is_some() || !(is_adopting || was_tolerated(object, attachment));
 
@@ -56,7 +51,7 @@ pub fn review(
     baseline.left_alone = to_leave_alone(&losses, known.as_ref().unwrap_or(&baseline), &baseline, is_drift, &diff);
     baseline.permitted = losses.difference(&baseline.left_alone).cloned().collect();
 
-    let (goal, mut remarks) = sparing(wanted, live, &baseline.left_alone, &aliases);
+    let (goal, mut remarks) = sparing(wanted, live, &baseline.left_alone, aliases);
     let mut patch = diff.between(&goal, live);
     if would_mix_consumer_types(&patch.settings, wanted, live) {
         (patch.settings.consumer_accept_lists, patch.settings.consumer_reject_lists) = (None, None);
@@ -66,20 +61,29 @@ pub fn review(
         ));
     }
     let has_news = is_adopting || patch.settings != Settings::default() || !losses.is_empty();
-    let baseline = if !desired.unresolved.is_empty() {
-        known
-    } else {
-        (has_news || journal.memo.baseline.is_some()).then_some(baseline)
-    };
-    let loss = loss_sentence(&Loss::of_patch(&patch.settings, live, &diff));
-    Review { patch, loss, remarks: abridged(remarks), baseline }
+    let keeps_baseline = has_news || notes.baseline.is_some();
+    Review {
+        notes: match desired.unresolved.is_empty() {
+            true => Notes { respelled: patch.respelled, baseline: keeps_baseline.then_some(baseline) },
+            false => Notes { respelled: notes.respelled.clone(), baseline: known },
+        },
+        loss: loss_sentence(&Loss::of_patch(&patch.settings, live, &diff)),
+        remarks: abridged(remarks),
+        body: with_required_fields(patch.settings.clone(), live),
+        changed: patch.settings,
+    }
+}
+
+/// The attachment's fingerprint at the time of the last report.
+fn seen_fingerprint(object: &ComputeServiceAttachment) -> Option<&str> {
+    given(&object.status.as_ref()?.fingerprint)
 }
 
 /// For an edited object with no baseline: an attachment that matched the old spec and has not changed since stands
 /// for that spec.
 fn baseline_before_edit(object: &ComputeServiceAttachment, wanted: &Settings, live: &Attachment) -> Option<Baseline> {
     let is_edited = object.is_reported_up_to_date() && !object.was_up_to_date();
-    let is_unchanged = object.seen_fingerprint().is_some_and(|seen| Some(seen) == live.fingerprint.as_deref());
+    let is_unchanged = seen_fingerprint(object).is_some_and(|seen| Some(seen) == live.fingerprint.as_deref());
     if !(is_edited && is_unchanged) {
         return None;
     }
@@ -98,7 +102,7 @@ fn target_name(settings: &Settings) -> Option<&str> {
 /// Whether the last operator to serve the object saw the attachment as it is now, and did not try to change it.
 fn was_tolerated(object: &ComputeServiceAttachment, live: &Attachment) -> bool {
     let was_blocked = object.readiness().is_some_and(|ready| ready.message.contains(IMMUTABLE));
-    let is_unchanged = object.seen_fingerprint().is_none_or(|seen| Some(seen) == live.fingerprint.as_deref());
+    let is_unchanged = seen_fingerprint(object).is_none_or(|seen| Some(seen) == live.fingerprint.as_deref());
     is_unchanged && (object.is_reported_up_to_date() || was_blocked)
 }
 

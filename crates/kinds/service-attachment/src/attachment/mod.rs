@@ -1,0 +1,129 @@
+//! ComputeServiceAttachment: publishes a service through Google's Private Service Connect.
+
+mod api;
+mod baseline;
+mod check;
+mod consumers;
+mod diff;
+mod loss;
+mod review;
+mod sparing;
+mod status;
+pub mod wire;
+
+pub use api::ComputeServiceAttachment;
+use baseline::Baseline;
+use hawser_engine::{Address, Invalid};
+use review::Notes;
+pub use status::AttachmentStatus;
+use wire::{Accepted, Attachment, Output, Settings};
+
+use crate::google::Aliases;
+use crate::resource::desired::Resolver;
+use crate::resource::references::{Reference, ReferentKind};
+use crate::resource::{Comparison, ComputeResource, Identity, LastReport, ObjectState, Review, given};
+
+impl ComputeResource for ComputeServiceAttachment {
+    type Settings = Settings;
+    type Output = Output;
+    type Status = AttachmentStatus;
+    type Notes = Notes;
+
+    const COLLECTION: &'static str = "serviceAttachments";
+    const CAN_BE_GLOBAL: bool = false;
+    const NOUN: &'static str = "service attachment";
+    const SHORT_NOUN: &'static str = "attachment";
+    const DELETION_LOSS: &'static str =
+        "the service is no longer published, and every consumer's connection is closed for good";
+
+    fn identity(&self) -> Identity<'_> {
+        let project = self.spec.project_ref.target(ReferentKind::Project, self);
+        Identity { project, location: &self.spec.location, resource_id: given(&self.spec.resource_id) }
+    }
+
+    fn last_report(&self) -> Option<LastReport<'_>> {
+        let AttachmentStatus { self_link, conditions, observed_generation, .. } = self.status.as_ref()?;
+        let conditions = conditions.as_deref().unwrap_or_default();
+        Some(LastReport { self_link: given(self_link), conditions, observed_generation: *observed_generation })
+    }
+
+    fn references(&self) -> Vec<(String, ReferentKind, &Reference)> {
+        use ReferentKind::{ForwardingRule, Project, Subnetwork};
+        let mut all = vec![
+            ("spec.projectRef".to_owned(), Project, &self.spec.project_ref),
+            ("spec.targetServiceRef".to_owned(), ForwardingRule, &self.spec.target_service_ref),
+        ];
+        for (index, subnet) in self.spec.nat_subnets.iter().enumerate() {
+            all.push((format!("spec.natSubnets[{index}]"), Subnetwork, subnet));
+        }
+        for (index, entry) in self.spec.consumer_accept_lists.iter().flatten().enumerate() {
+            all.push((format!("spec.consumerAcceptLists[{index}].projectRef"), Project, &entry.project_ref));
+        }
+        for (index, project) in self.spec.consumer_reject_lists.iter().flatten().enumerate() {
+            all.push((format!("spec.consumerRejectLists[{index}]"), Project, project));
+        }
+        all
+    }
+
+    fn settings(&self, resolver: &mut Resolver<Self>) -> Settings {
+        let spec = &self.spec;
+        let target = resolver.link(ReferentKind::ForwardingRule, &spec.target_service_ref);
+        let subnets = spec.nat_subnets.iter().map(|subnet| resolver.link(ReferentKind::Subnetwork, subnet)).collect();
+        let accepted = spec.consumer_accept_lists.as_ref().map(|entries| {
+            let accepted = entries.iter().map(|entry| {
+                let limit = entry.connection_limit.and_then(|limit| limit.try_into().ok());
+                Ok(Accepted::project(resolver.project(&entry.project_ref)?, limit))
+            });
+            accepted.collect()
+        });
+        let rejected = (spec.consumer_reject_lists.as_ref())
+            .map(|projects| projects.iter().map(|project| resolver.project(project)).collect());
+        let is_managed = |field| !self.is_copied_from_cloud(field);
+        Settings {
+            target_service: resolver.known("targetService", target),
+            nat_subnets: resolver.known("natSubnets", subnets),
+            connection_preference: Some(spec.connection_preference.clone()),
+            consumer_accept_lists: accepted.and_then(|list| resolver.known("consumerAcceptLists", list)),
+            consumer_reject_lists: rejected.and_then(|list| resolver.known("consumerRejectLists", list)),
+            description: if is_managed("description") { spec.description.clone() } else { None },
+            enable_proxy_protocol: if is_managed("enableProxyProtocol") { spec.enable_proxy_protocol } else { None },
+        }
+    }
+
+    /// An attachment that publishes another service than the spec does, or in another way, is not adopted.
+    fn mismatches(wanted: &Settings, live: &Settings, aliases: &Aliases, project: &str) -> Vec<&'static str> {
+        let live_target = live.target_service.as_deref().unwrap_or_default();
+        let mut fields = Vec::new();
+        if wanted.target_service.as_ref().is_some_and(|target| !aliases.same_resource(target, live_target, project)) {
+            fields.push("targetServiceRef");
+        }
+        if wanted.enable_proxy_protocol.is_some_and(|is_on| is_on != live.enable_proxy_protocol.unwrap_or_default()) {
+            fields.push("enableProxyProtocol");
+        }
+        fields
+    }
+
+    fn review(&self, comparison: &Comparison<Self>) -> Review<Self> {
+        review::review(self, comparison)
+    }
+
+    fn status(self_link: Option<String>, live: Option<&Attachment>) -> AttachmentStatus {
+        AttachmentStatus { self_link, ..live.map(AttachmentStatus::of).unwrap_or_default() }
+    }
+
+    fn note_insert(notes: &mut Notes, settings: &Settings) {
+        notes.baseline = Some(Baseline::of(settings));
+    }
+
+    fn identifying_referent(&self) -> Option<Address> {
+        self.spec.target_service_ref.target(ReferentKind::ForwardingRule, self).ok()?.into_address()
+    }
+
+    fn faults(&self) -> Vec<Invalid> {
+        check::faults(self)
+    }
+
+    fn doubts(&self) -> Vec<Invalid> {
+        check::doubts(self)
+    }
+}
