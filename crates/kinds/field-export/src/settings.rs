@@ -6,18 +6,6 @@ use clap::ArgAction;
 
 use crate::api::SourceRef;
 
-/// Kinds whose objects hold no secret, and that exist to be consumed by their namespace.
-const OWN_OPEN_KINDS: &[(&str, &str)] = &[
-    ("atlas.mongodb.com", "AtlasBackupPolicy"),
-    ("atlas.mongodb.com", "AtlasBackupSchedule"),
-    ("atlas.mongodb.com", "AtlasDatabaseUser"),
-    ("atlas.mongodb.com", "AtlasDeployment"),
-    ("atlas.mongodb.com", "AtlasPrivateEndpoint"),
-    ("atlas.mongodb.com", "AtlasProject"),
-    ("avo.openshift.io", "VpcEndpoint"),
-    ("compute.cnrm.cloud.google.com", "ComputeServiceAttachment"),
-];
-
 #[derive(Clone, clap::Args)]
 pub struct FieldExportFlags {
     /// More kinds that a FieldExport may read in its namespace without a grant, like Service,Certificate.cert-manager.io
@@ -36,10 +24,22 @@ pub struct FieldExportFlags {
 }
 
 impl FieldExportFlags {
+    /// Kinds whose objects hold no secret, and that exist to be consumed by their namespace.
+    pub const OWN_OPEN_KINDS: &'static [(&'static str, &'static str)] = &[
+        ("atlas.mongodb.com", "AtlasBackupPolicy"),
+        ("atlas.mongodb.com", "AtlasBackupSchedule"),
+        ("atlas.mongodb.com", "AtlasDatabaseUser"),
+        ("atlas.mongodb.com", "AtlasDeployment"),
+        ("atlas.mongodb.com", "AtlasPrivateEndpoint"),
+        ("atlas.mongodb.com", "AtlasProject"),
+        ("avo.openshift.io", "VpcEndpoint"),
+        ("compute.cnrm.cloud.google.com", "ComputeServiceAttachment"),
+    ];
+
     /// Whether the source's kind can be read without a grant, provided that it is namespaced.
     pub(crate) fn opens(&self, source: &SourceRef) -> bool {
         let listed = self.export_source_kinds.iter().map(|listed| (listed.group.as_str(), listed.kind.as_str()));
-        let mut open = OWN_OPEN_KINDS.iter().copied().chain(listed);
+        let mut open = Self::OWN_OPEN_KINDS.iter().copied().chain(listed);
         source.is_ack() || open.any(|(group, kind)| group == source.group && kind == source.kind)
     }
 }

@@ -16,6 +16,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use crate::{Clouds, Cluster, ControlPlane, Crds, Moto, Operator};
 pub use exports::Export;
 use progress::Progress;
+pub use progress::REPORTING_KINDS;
 
 const OPERATOR_NAMESPACE: &str = "hawser-system";
 

@@ -9,7 +9,7 @@ use crate::cluster::is_ready;
 use crate::{Cluster, Condition};
 
 /// The kinds that say when they are ready. An object of any other kind is ready once it exists.
-const REPORTING_KINDS: &[&str] = &[
+pub const REPORTING_KINDS: &[&str] = &[
     "AtlasDatabaseUser",
     "AtlasDeployment",
     "AtlasPrivateEndpoint",

@@ -24,6 +24,7 @@ use crate::support::*;
 use dice::Dice;
 use faults::Faults;
 use holdings::Holdings;
+pub use secrecy::SEARCHED_KINDS;
 use stage::Stage;
 use teams::Owner;
 use tenants::{Hostile, Remote};

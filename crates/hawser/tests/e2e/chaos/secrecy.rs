@@ -11,7 +11,7 @@ use crate::support::*;
 /// Begins every password, token and other secret value that the run makes up.
 pub const SECRET: &str = "hush-hush-42";
 
-const KINDS: [&str; 14] = [
+pub const SEARCHED_KINDS: [&str; 14] = [
     "v1/Event",
     "atlas.mongodb.com/v1/AtlasBackupPolicy",
     "atlas.mongodb.com/v1/AtlasBackupSchedule",
@@ -54,7 +54,7 @@ impl Secrets {
     /// Checks every event, and the conditions and annotations of every version of every object. Ends only in failure.
     pub async fn watch(&self, cluster: &Cluster) -> Result<()> {
         let mut watches = Vec::new();
-        for kind in KINDS {
+        for kind in SEARCHED_KINDS {
             let changes = watcher(cluster.everywhere(kind).await?, watcher::Config::default()).default_backoff();
             watches.push(changes.touched_objects().map(move |object| (kind, object)).boxed());
         }

@@ -5,8 +5,6 @@ use kube::api::{Api, PostParams};
 
 use super::*;
 
-const CONTROLLERS: [&str; 5] = ["atlas", "field-export", "object", "service-attachment", "vpc-endpoint"];
-
 /// Each request, as `verb resource.group namespace`, and the controllers that may make it with `$NS-open` listed.
 const RIGHTS: &[(&str, &[&str])] = &[
     ("patch atlasprojects.atlas.mongodb.com default", &["atlas"]),
@@ -52,8 +50,9 @@ async fn expect(t: &Test, account: &Identity, request: &str, is_allowed: bool, c
 async fn each_controller_brings_only_its_own_rights() -> Result<()> {
     let t = hawser("").stopped().start().await?;
     let open = t.in_namespace("$NS-open").await?;
-    for alone in CONTROLLERS {
-        let controllers = Value::from_iter(CONTROLLERS.map(|name| (name, name == alone)));
+    let families: Vec<&str> = crate::registry::families().into_keys().collect();
+    for &alone in &families {
+        let controllers = Value::from_iter(families.iter().map(|&name| (name, name == alone)));
         let values = json!({"controllers": controllers, "rbac": {"namespaces": [open.namespace()]}});
         let account = account(&t.plane, t.namespace(), values).await?;
         for (request, controllers) in RIGHTS {

@@ -30,7 +30,8 @@ async fn refusal(t: &Test) -> Result<String> {
 async fn assert_idempotent(t: &Test) -> Result<()> {
     let audit = t.audit()?;
     let said = apply(t, &[]).await?.success()?;
-    assert_eq!(said.lines().filter(|line| line.ends_with(" unchanged")).count(), 18, "{said}");
+    let unchanged = said.lines().filter(|line| line.ends_with(" unchanged")).count();
+    assert_eq!(unchanged, crate::registry::kinds().len(), "{said}");
     assert!(audit.writes()?.is_empty());
     Ok(())
 }

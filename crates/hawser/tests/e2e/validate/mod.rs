@@ -39,7 +39,7 @@ fn run(args: &[&str], input: &str) -> Result<Output> {
     Ok(command(input)?.args(args).output()?)
 }
 
-fn report(input: &str) -> Result<Value> {
+pub fn report(input: &str) -> Result<Value> {
     let output = run(&["-o", "json", "-"], input)?;
     assert_eq!(String::from_utf8(output.stderr)?, "");
     let report: Value = serde_json::from_slice(&output.stdout)?;

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, bail};
 use futures::{StreamExt, TryStreamExt, stream};
-use hawser_engine::{Definition, Family};
 use hawser_validate::Catalog;
 use kube::api::PostParams;
 use kube::core::Request;
 
 use super::mutate::Mutator;
 use super::*;
+use crate::registry;
 
 const MUTANTS: usize = 2000;
 
@@ -28,20 +28,9 @@ fn type_of(object: &Value) -> Type {
     (text("apiVersion"), text("kind"))
 }
 
-fn definitions() -> Vec<Definition> {
-    let families = [
-        hawser_atlas::AtlasFlags::definitions,
-        hawser_field_export::FieldExportFlags::definitions,
-        hawser_object::ObjectFlags::definitions,
-        hawser_service_attachment::ServiceAttachmentFlags::definitions,
-        hawser_vpc_endpoint::VpcEndpointFlags::definitions,
-    ];
-    families.iter().flat_map(|definitions| definitions()).collect()
-}
-
 fn served() -> BTreeMap<Type, Served> {
     let mut served = BTreeMap::new();
-    for crd in definitions().iter().map(|definition| (definition.crd)().spec) {
+    for crd in registry::kinds().iter().map(|definition| (definition.crd)().spec) {
         for version in crd.versions.iter().filter(|version| version.served) {
             let schema = json!(version.schema)["openAPIV3Schema"].take();
             let entry = Served { plural: crd.names.plural.clone(), namespaced: crd.scope == "Namespaced", schema };
@@ -94,7 +83,7 @@ async fn compare(seeds: &[Value], served: &BTreeMap<Type, Served>) -> Result<()>
     let mutant = |seed: &Value| mutator.mutate(seed, &served[&type_of(seed)].schema);
     let objects: Vec<_> = seeds.iter().cloned().chain(seeds.iter().cycle().take(MUTANTS).map(mutant)).collect();
 
-    let (objections, catalog) = (objections(&objects)?, Catalog::new(definitions()));
+    let (objections, catalog) = (objections(&objects)?, Catalog::new(registry::kinds()));
     let runs = stream::iter(&objects).map(|object| dry_run(&t, &served[&type_of(object)], object));
     let verdicts: Vec<_> = runs.buffered(4).try_collect().await?;
     let mut differences = Vec::new();
