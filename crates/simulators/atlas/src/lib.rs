@@ -14,15 +14,16 @@
 //! ```
 //!
 //! It serves projects, access lists, database users, clusters (with process arguments, backup schedules, global writes
-//! and change status), Flex clusters, both tenant upgrades and private endpoints, for one organization. Each call is
-//! served in its newest media-type version only; an older date gets 406. A project's other settings and a cluster's
-//! search nodes can only be read, and are not checked against the API description.
+//! and change status), Flex clusters, both tenant upgrades, private endpoints, custom roles, alert configurations and
+//! integrations, for one organization. Each call is served in its newest media-type version only; an older date gets
+//! 406. A project's other settings and a cluster's search nodes can only be read, and are not checked against the API
+//! description.
 //!
 //! | To | Use |
 //! | --- | --- |
 //! | see what a client did | [`Atlas::requests`], [`Atlas::writes`], [`Atlas::leftovers`], [`Atlas::violations`] |
-//! | read state | [`Atlas::get`], [`Atlas::project_id`], [`Atlas::cluster`], [`Atlas::password`] |
-//! | act as somebody else | [`Atlas::post`], [`Atlas::patch`], [`Atlas::delete`], [`Atlas::seed_cluster`] and its kin |
+//! | read state | [`Atlas::get`], [`Atlas::project_id`], [`Atlas::cluster`], [`Atlas::password`], [`Atlas::unmasked`] |
+//! | act as somebody else | [`Atlas::post`], [`Atlas::patch`], [`Atlas::put`], [`Atlas::delete`], [`Atlas::seed_cluster`] and its kin |
 //! | act as Atlas | [`Atlas::autoscale_tier`], [`Atlas::autoscale_disk`], [`Atlas::set_cluster_state`], [`Atlas::fail_endpoint`] |
 //! | control time | [`Atlas::hold`], [`Atlas::release`], [`Atlas::advance`], [`Atlas::expire_nonces`], [`Atlas::revoke_tokens`] |
 //! | make requests fail | [`Atlas::inject`] |

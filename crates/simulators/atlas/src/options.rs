@@ -21,7 +21,7 @@ pub struct Options {
     /// is accepted.
     pub aws: Option<Arc<dyn AwsPrivateLink>>,
     /// The OpenAPI description to check traffic against. Default: `clouds/atlas/openapi.json` in the folder that
-    /// `HAWSER_REFERENCE_DIR` names, and no check when that is unset.
+    /// `HAWSER_REFERENCE_DIR` names, and no check when that is unset. An `openapi-rest.json` beside it adds to it.
     pub description: Option<PathBuf>,
 }
 

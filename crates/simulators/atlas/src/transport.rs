@@ -105,7 +105,7 @@ fn answer(shared: &Shared, request: &Request, body: &[u8]) -> Result<Answer> {
         return Ok(Answer::json(shared.gate.lock().issue_token(body)));
     }
     let version = negotiate(shared, request)?;
-    if matches!(request.method.as_str(), "POST" | "PATCH") {
+    if matches!(request.method.as_str(), "POST" | "PATCH" | "PUT") {
         let declared = request.header("content-type").unwrap_or_default();
         if !declared.starts_with("application/json") && version_in(declared).is_none_or(|date| date < version) {
             let detail = format!("The body must be {}.", media_type(version));

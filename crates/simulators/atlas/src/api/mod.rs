@@ -2,6 +2,7 @@
 
 mod access_list;
 mod cluster;
+mod collection;
 mod common;
 mod flex;
 mod organization;

@@ -10,6 +10,7 @@ use super::{
     Cluster,
     access_list::AccessList,
     cluster::Progress,
+    collection::Collections,
     common::{Tag, check_tags},
     flex::Flex,
     private_link::PrivateLink,
@@ -34,6 +35,7 @@ pub struct Project {
     pub access_list: AccessList,
     pub users: Users,
     pub private_link: PrivateLink,
+    pub collections: Collections,
 }
 
 /// What a PATCH may change.
@@ -68,6 +70,7 @@ impl Project {
             access_list: AccessList::default(),
             users: Users::default(),
             private_link: PrivateLink::default(),
+            collections: Collections::default(),
         }
     }
 
@@ -155,6 +158,7 @@ impl Project {
             .chain(self.users.names().map(|name| ("database user", name)))
             .chain(self.access_list.names().map(|name| ("access-list entry", name)))
             .chain(self.private_link.inventory())
+            .chain(self.collections.inventory())
             .map(|(kind, name)| format!("{kind} {project}/{name}"));
         [format!("project {project}")].into_iter().chain(contents).collect()
     }

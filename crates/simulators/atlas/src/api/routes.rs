@@ -3,6 +3,7 @@
 use super::{
     Organization, Untouched,
     cluster::{self, backup, global_writes, process_args},
+    collection::Collection,
     flex, private_link,
     project::Project,
     upgrade,
@@ -29,7 +30,7 @@ pub fn version(request: &Request) -> &'static str {
         (_, ["backupCompliancePolicy"]) => "2023-10-01",
         (_, ["clusters", ..]) => "2024-08-05",
         (_, ["flexClusters" | "flexClusters:tenantUpgrade", ..]) => "2024-11-13",
-        _ => "2023-01-01",
+        _ => Collection::at(below).map_or("2023-01-01", |(collection, _)| collection.version),
     }
 }
 
@@ -94,7 +95,7 @@ fn in_project(project: &mut Project, call: &Call, method: &str, path: &[&str]) -
         (_, ["clusters", name, below @ ..]) => in_cluster(project.cluster(name)?, call, method, below),
 
         (_, ["privateEndpoint", below @ ..]) => in_private_link(&mut project.private_link, call, method, below),
-        _ => unknown(call),
+        _ => project.collections.serve(call, &project.id, path),
     }
 }
 

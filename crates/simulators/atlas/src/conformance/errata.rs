@@ -32,9 +32,10 @@ const MORE_CHOICES: [(&str, &str, &[&str]); 2] = [
 ];
 
 /// A method, a path below `/api/atlas/v2/groups`, the status that is described and the one that was recorded.
-const OTHER_STATUS: [(&str, &str, &str, &str); 5] = [
+const OTHER_STATUS: [(&str, &str, &str, &str); 6] = [
     ("post", "", "200", "201"),
     ("post", "/{groupId}/accessList", "200", "201"),
+    ("post", "/{groupId}/alertConfigs", "200", "201"),
     ("post", "/{groupId}/privateEndpoint/endpointService", "200", "201"),
     ("delete", "/{groupId}", "204", "202"),
     ("delete", "/{groupId}/privateEndpoint/{cloudProvider}/endpointService/{endpointServiceId}", "204", "202"),
@@ -78,6 +79,8 @@ pub fn apply(document: &mut Value) {
     for option in values(document.pointer_mut("/components/schemas/ClusterDescriptionProcessArgs20240805/properties")) {
         option["nullable"] = json!(true);
     }
+    // Recorded: a custom role's resource shows only the fields that are set.
+    drop_keyword(document.pointer_mut("/components/schemas/DatabasePermittedNamespaceResource"), "required");
     // MongoDB's manual: null makes a temporary user permanent.
     if let Some(date) = document.pointer_mut("/components/schemas/CloudDatabaseUser/properties/deleteAfterDate") {
         date["nullable"] = json!(true);

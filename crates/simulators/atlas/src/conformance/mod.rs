@@ -25,11 +25,19 @@ use crate::{
 /// Parsing and compiling are slow in a debug build, so all simulators of a process share the results.
 static LOADED: Mutex<BTreeMap<PathBuf, Arc<Description>>> = Mutex::new(BTreeMap::new());
 
+/// A file beside the description, with further operations.
+const SUPPLEMENT: &str = "openapi-rest.json";
+
 type Compiled = Arc<Result<Validator, String>>;
 
 pub struct Description {
     document: Value,
     compiled: Mutex<HashMap<(String, Direction), Compiled>>,
+}
+
+fn read(path: &Path) -> anyhow::Result<Value> {
+    let parse = || anyhow::Ok(serde_json::from_slice::<Value>(&fs::read(path)?)?);
+    parse().with_context(|| format!("cannot read the Atlas API description {}", path.display()))
 }
 
 impl Description {
@@ -38,9 +46,11 @@ impl Description {
         if let Some(description) = loaded.get(path) {
             return Ok(description.clone());
         }
-        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
-        let mut document =
-            read().with_context(|| format!("cannot read the Atlas API description {}", path.display()))?;
+        let mut document = read(path)?;
+        let supplement = path.with_file_name(SUPPLEMENT);
+        if supplement.exists() {
+            json_patch::merge(&mut document, &read(&supplement)?);
+        }
         errata::apply(&mut document);
         let description = Arc::new(Self { document, compiled: Mutex::default() });
         loaded.insert(path.into(), description.clone());

@@ -67,9 +67,13 @@ impl<'a> Translator<'a> {
             })
             .collect();
         let any = json!({"anyOf": children.iter().map(|(_, child)| child).collect::<Vec<_>>()});
-        children.into_iter().fold(any, |otherwise, (value, child)| {
-            json!({"if": {"required": [field], "properties": {field: {"const": value}}}, "then": child, "else": otherwise})
-        })
+        let is_one_of = |values: Value| json!({"required": [field], "properties": {field: {"enum": values}}});
+        // The cases stand side by side: an alert's metric has over a hundred, too many to nest on the stack.
+        let mut cases: Vec<Value> =
+            children.iter().map(|(value, child)| json!({"if": is_one_of(json!([value])), "then": child})).collect();
+        let values: Vec<_> = children.iter().map(|(value, _)| value).collect();
+        cases.push(json!({"if": is_one_of(json!(values)), "else": any}));
+        json!({"allOf": cases})
     }
 
     fn extending(&self, mut fields: Fields<'a>, schema: &'a Value) -> Value {

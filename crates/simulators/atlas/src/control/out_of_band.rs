@@ -31,6 +31,11 @@ impl Atlas {
         self.out_of_band("PATCH", path, body)
     }
 
+    /// Replaces something and returns the answer.
+    pub fn put(&self, path: &str, body: Value) -> Result<Value> {
+        self.out_of_band("PUT", path, body)
+    }
+
     /// Deletes something.
     pub fn delete(&self, path: &str) -> Result<()> {
         self.out_of_band("DELETE", path, Value::Null).map(drop)
@@ -49,6 +54,12 @@ impl Atlas {
     /// A database user's password, which the API never shows.
     pub fn password(&self, project: &str, username: &str) -> Option<String> {
         self.shared.current().project(project).ok()?.users.password(username)
+    }
+
+    /// An item of a plain collection with its secrets, which the API masks. `path` is like `integrations/DATADOG`.
+    pub fn unmasked(&self, project: &str, path: &str) -> Option<Value> {
+        let segments: Vec<&str> = path.split('/').collect();
+        self.shared.current().project(project).ok()?.collections.unmasked(&segments)
     }
 
     /// Creates a project and returns its id.

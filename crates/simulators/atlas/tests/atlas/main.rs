@@ -3,11 +3,13 @@
 
 mod authentication;
 mod cli_cluster_recordings;
+mod cli_collection_recordings;
 mod cli_recordings;
 mod cluster_limits;
 mod cluster_options;
 mod cluster_rules;
 mod clusters;
+mod collections;
 mod conformance;
 mod private_endpoints;
 mod projects;

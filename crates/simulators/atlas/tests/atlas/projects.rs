@@ -59,11 +59,9 @@ async fn other_settings_read_as_untouched_and_cannot_be_written() {
         ("settings", "/isDataExplorerEnabled", json!(true)),
         ("teams", "/results", json!([])),
     ] {
-        assert_eq!(
-            t.send_as("GET", path, "2025-03-12", &Value::Null).await.ok().pointer(pointer),
-            Some(&value),
-            "{path}"
-        );
+        // Collections are checked against the API description, which wants their exact version.
+        let version = if matches!(path, "customDBRoles/roles" | "integrations") { "2023-01-01" } else { "2025-03-12" };
+        assert_eq!(t.send_as("GET", path, version, &Value::Null).await.ok().pointer(pointer), Some(&value), "{path}");
     }
     t.get("clusters/other/search/deployment").await.refused(404, "CLUSTER_NOT_FOUND");
     t.get("/groups/0123456789abcdef01234567/settings").await.refused(404, "GROUP_NOT_FOUND");

@@ -79,6 +79,10 @@ impl Session {
         self.send("PATCH", path, body).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Answer {
+        self.send("PUT", path, body).await
+    }
+
     pub async fn delete(&self, path: &str) -> Answer {
         self.send("DELETE", path, Value::Null).await
     }
