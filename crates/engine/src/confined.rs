@@ -28,7 +28,7 @@ const REPLY_BYTES: u64 = 2 << 20;
 /// The limit is on CPU time, so that a busy node does not condemn a sound program. This is the backstop.
 const WALL_TIME: Duration = Duration::from_secs(20);
 
-static CHILDREN: LazyLock<Places> = LazyLock::new(|| Places::new(4));
+static CHILDREN: LazyLock<ChildSlots> = LazyLock::new(|| ChildSlots::new(4));
 
 /// A function from a JSON request to a JSON reply that is only ever called in the child.
 #[derive(Clone, Copy)]
@@ -94,13 +94,13 @@ async fn read_reply(stdout: impl AsyncRead + Unpin) -> Result<Vec<u8>, ConfinedE
 }
 
 /// The places for children that run at once.
-struct Places {
+struct ChildSlots {
     free: Semaphore,
     /// Each tenant that is waiting has its own line, and only the first in a line waits for a free place.
     lines: Semaphores,
 }
 
-impl Places {
+impl ChildSlots {
     fn new(count: usize) -> Self {
         Self { free: Semaphore::new(count), lines: Semaphores::new(1) }
     }
@@ -138,7 +138,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_namespace_does_not_wait_for_all_the_programs_of_another() {
-        let (places, order) = (Places::new(1), Mutex::new(Vec::new()));
+        let (places, order) = (ChildSlots::new(1), Mutex::new(Vec::new()));
         let (places, order) = (&places, &order);
         let run = move |namespace: &'static str| async move {
             let _place = places.take(Tenant(digest(namespace))).await.unwrap();

@@ -20,12 +20,12 @@ pub use writer::Writer;
 pub(crate) use writer::{FIELD_MANAGER, patch_params};
 
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, digest};
-use crate::cluster::{Excess, Stamp, WithMetadata};
+use crate::cluster::{Oversize, Stamp, WithMetadata};
 use crate::{Cluster, Engine, Overlay, Served};
 
 /// How the object's last passes went.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Recent {
+pub(crate) struct RecentPasses {
     pub failures: u32,
     pub contested: bool,
 }
@@ -42,24 +42,24 @@ pub(crate) struct PassContext {
     /// How old a shared cloud read may be; `None` when only fresh reads will do.
     pub shared_age: Mutex<Option<Duration>>,
     pub used_shared_read: AtomicBool,
-    pub recent: Recent,
+    pub recent: RecentPasses,
     /// Set in a preview, which opens no watches.
     overlay: Option<Arc<Overlay>>,
 }
 
 impl PassContext {
-    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: Recent) -> Arc<Self> {
+    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: RecentPasses) -> Arc<Self> {
         Self::build(engine, subscriber, recent, None)
     }
 
     pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Arc<Self> {
-        Self::build(engine, Subscriber::new(|| ()), Recent::default(), Some(overlay))
+        Self::build(engine, Subscriber::new(|| ()), RecentPasses::default(), Some(overlay))
     }
 
     fn build(
         engine: Arc<Engine>,
         subscriber: Arc<Subscriber>,
-        recent: Recent,
+        recent: RecentPasses,
         overlay: Option<Arc<Overlay>>,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -89,8 +89,8 @@ impl PassContext {
         self.subscriptions.lock().entry(subscription.key()).or_insert(subscription);
     }
 
-    fn excess(&self) -> Excess {
-        if self.is_deleting.load(Ordering::Relaxed) { Excess::Clip } else { Excess::Refuse }
+    fn oversize(&self) -> Oversize {
+        if self.is_deleting.load(Ordering::Relaxed) { Oversize::Clip } else { Oversize::Refuse }
     }
 
     /// Only the first read of a resource counts: a later one may show a change that the first user missed.

@@ -13,7 +13,7 @@ use crate::bounds::memory::{account_apart, reserve};
 use crate::bounds::{Exceeded, LIST_BYTES};
 use crate::cluster::pages::Pages;
 use crate::cluster::subscription::Topic;
-use crate::cluster::{Excess, decode};
+use crate::cluster::{Oversize, decode};
 use crate::own::installed::crds;
 use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
 
@@ -105,14 +105,14 @@ impl Reader {
 
     pub async fn get<T: DeserializeOwned>(&self, address: &Address) -> Result<Found<T>, ClusterError> {
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(Found::KindNotServed) };
-        served.holding(address)?;
+        served.collection_of(address)?;
         let (namespace, name) = (address.namespace.clone().filter(|_| served.namespaced), address.name.clone());
         if let Some(text) = self.overlaid(&served, address) {
             return decode(text, address).map(Found::Present);
         }
         let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
         self.context.subscribe(&self.cluster, &served, topic).await;
-        let reply = match self.cluster.fetch(&served, address, self.context.excess()).await {
+        let reply = match self.cluster.fetch(&served, address, self.context.oversize()).await {
             Ok(reply) => reply,
             Err(error) => return self.kind_removed_or(error, &address.type_).await,
         };
@@ -130,7 +130,7 @@ impl Reader {
             return self.get(address).await;
         }
         let mirror = self.context.engine.mirror(T::crd_name());
-        mirror.fill.wait().await?;
+        mirror.sync.wait().await?;
         let (found, subscription) = mirror.read(address, &self.context.subscriber);
         self.context.hold(subscription);
         match found {
@@ -187,7 +187,7 @@ impl Reader {
             reserve(total_bytes).await;
             for json in page {
                 // One resource that is past a bound must not hide the others.
-                let json = Excess::Clip.handle(json.into()).await?;
+                let json = Oversize::Clip.handle(json.into()).await?;
                 items.push(decode(&json, format_args!("an item in the list of {plural}"))?);
             }
         }
@@ -198,7 +198,7 @@ impl Reader {
     /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
     pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
         let index = self.context.engine.claims::<K>();
-        index.fill.wait().await?;
+        index.sync.wait().await?;
         self.context.hold(index.subscribe(key, &self.context.subscriber));
         let live = index.claimants(key);
         Ok(match &self.context.overlay {
@@ -217,14 +217,14 @@ impl Reader {
         let served = self.served(&address.type_).await?;
         let dry_run = async || -> Result<Value, ClusterError> {
             let params = PatchParams::apply(manager).force().dry_run();
-            let request = served.holding(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
-            decode(&self.cluster.send(request, self.context.excess()).await?, address)
+            let request = served.collection_of(address)?.patch(&address.name, &params, &Patch::Apply(manifest))?;
+            decode(&self.cluster.send(request, self.context.oversize()).await?, address)
         };
         let Some(overlaid) = self.overlaid(&served, address) else { return dry_run().await };
 
         // The server does not know the overlay, so what the apply does to the stored resource is carried over.
         let mut result: Value = decode(overlaid, address)?;
-        let Some(stored) = self.cluster.fetch(&served, address, self.context.excess()).await? else {
+        let Some(stored) = self.cluster.fetch(&served, address, self.context.oversize()).await? else {
             json_patch::merge(&mut result, manifest);
             return Ok(result);
         };
@@ -241,7 +241,7 @@ impl Reader {
     /// Whether RBAC lets a user, with no groups, use `verb` on that very resource. No watch covers the answer.
     async fn permits(&self, user: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
         let served = self.served(&address.type_).await?;
-        served.holding(address)?;
+        served.collection_of(address)?;
         let attributes = ResourceAttributes {
             verb: Some(verb.to_owned()),
             group: Some(served.resource.group.clone()),

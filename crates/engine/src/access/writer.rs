@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::PassContext;
 use crate::cluster::subscription::digest;
-use crate::cluster::{Excess, WithMetadata, decode, unless_absent};
+use crate::cluster::{Oversize, WithMetadata, decode, unless_absent};
 use crate::{Address, Cluster, ClusterError, MetadataEdit};
 
 pub const FIELD_MANAGER: &str = "hawser";
@@ -88,8 +88,8 @@ impl Writer {
         let _turn = edits.acquire().await;
         let mut attempts = 0;
         loop {
-            let read = served.holding(address)?.get_metadata(&address.name, &Default::default())?;
-            let Some(text) = unless_absent(self.cluster.send(read, Excess::Clip).await)? else { return Ok(None) };
+            let read = served.collection_of(address)?.get_metadata(&address.name, &Default::default())?;
+            let Some(text) = unless_absent(self.cluster.send(read, Oversize::Clip).await)? else { return Ok(None) };
             let metadata = decode::<WithMetadata<ObjectMeta>>(&text, address)?.metadata;
             let Some(needed) = edit.clone().needed_on(&metadata) else { return Ok(Some(metadata)) };
             let patch = Patch::Merge(needed.patch(&metadata));
@@ -109,7 +109,7 @@ impl Writer {
     ) -> Result<T, ClusterError> {
         let served = self.cluster.resolve(&address.type_).await?;
         let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
-        let reply = self.cluster.send(build(served.holding(address)?)?, Excess::Clip).await?;
+        let reply = self.cluster.send(build(served.collection_of(address)?)?, Oversize::Clip).await?;
         self.context.wrote(&self.cluster, &served, &reply);
         decode(&reply, address)
     }

@@ -47,20 +47,20 @@ pub fn client_builder(mut config: Config) -> kube::Result<ClientBuilder<Transpor
     config.default_retry = false;
     (config.read_timeout, config.reset_reader_on_write) = (Some(SILENCE), true);
     let namespace = config.default_namespace.clone();
-    let session = Session::new(Client::try_from(config.clone())?);
-    let sender = Arc::new(Sender { config, session: Mutex::new(session) });
+    let current = CurrentClient::new(Client::try_from(config.clone())?);
+    let sender = Arc::new(Sender { config, current: Mutex::new(current) });
     let service = service_fn(move |request: Request<Body>| sender.clone().send(request));
     Ok(ClientBuilder::new(BoxService::new(service), namespace))
 }
 
 struct Sender {
     config: Config,
-    session: Mutex<Session>,
+    current: Mutex<CurrentClient>,
 }
 
 /// A client with the credentials that it got when it was built, and with its idle connections.
 #[derive(Clone)]
-struct Session {
+struct CurrentClient {
     client: Client,
     last_renewal: Instant,
     was_refused: bool,
@@ -87,14 +87,14 @@ impl Sender {
         let (head, body) = request.into_parts();
         let body = body.collect_bytes().await?;
         let limit = if head.extensions.get::<LimitedBySender>().is_some() { usize::MAX } else { REPLY_BYTES };
-        let session = self.session().await;
+        let current = self.current().await;
         let started = Instant::now();
         let mut refusals = 0;
         loop {
-            let response = session.send(Request::from_parts(head.clone(), Body::from(body.clone())), limit).await?;
+            let response = current.send(Request::from_parts(head.clone(), Body::from(body.clone())), limit).await?;
             let status = response.status();
             if status == StatusCode::UNAUTHORIZED {
-                self.session.lock().await.was_refused = true;
+                self.current.lock().await.was_refused = true;
             }
             if !BUSY.contains(&status) {
                 return Ok(response);
@@ -111,26 +111,27 @@ impl Sender {
     }
 
     /// The session to use, built again first if it lost a connection, or its plugin's credentials stopped working.
-    async fn session(&self) -> Session {
-        let mut session = self.session.lock().await;
+    async fn current(&self) -> CurrentClient {
+        let mut current = self.current.lock().await;
         let user = &self.config.auth_info;
         let has_plugin = user.exec.is_some() || user.auth_provider.is_some();
-        let is_spent = session.lost_a_connection.load(Ordering::Relaxed) || (has_plugin && session.lacks_credentials());
-        if is_spent && session.last_renewal.elapsed() >= RENEWAL_PAUSE {
-            session.last_renewal = Instant::now();
+        let needs_renewal =
+            current.lost_a_connection.load(Ordering::Relaxed) || (has_plugin && current.lacks_credentials());
+        if needs_renewal && current.last_renewal.elapsed() >= RENEWAL_PAUSE {
+            current.last_renewal = Instant::now();
             let config = self.config.clone();
             // The error is dropped, because it can quote what the plugin printed.
             match tokio::task::spawn_blocking(move || Client::try_from(config).ok()).await {
-                Ok(Some(client)) => *session = Session::new(client),
+                Ok(Some(client)) => *current = CurrentClient::new(client),
                 _ if has_plugin => tracing::warn!("a kubeconfig's credential plugin gave no new credentials"),
                 _ => tracing::warn!("a Kubernetes client could not be built again, so the old one is kept"),
             }
         }
-        session.clone()
+        current.clone()
     }
 }
 
-impl Session {
+impl CurrentClient {
     fn new(client: Client) -> Self {
         Self { client, last_renewal: Instant::now(), was_refused: false, lost_a_connection: Arc::default() }
     }

@@ -10,7 +10,7 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::Request;
 use serde::de::DeserializeOwned;
 
-use super::{Address, Cluster, ClusterError, Excess, TypeRef, Version, decode};
+use super::{Address, Cluster, ClusterError, Oversize, TypeRef, Version, decode};
 use crate::own::installed::Installed;
 
 /// Each version of a group costs a request, and a server can name any number.
@@ -32,7 +32,7 @@ impl Served {
     }
 
     /// Requests on the collection that holds `address`.
-    pub(crate) fn holding(&self, address: &Address) -> Result<Request, ClusterError> {
+    pub(crate) fn collection_of(&self, address: &Address) -> Result<Request, ClusterError> {
         path_segment("name", &address.name)?;
         if self.namespaced && address.namespace.is_none() {
             return Err(ClusterError::BadAddress(format!("{address} needs a namespace")));
@@ -116,7 +116,7 @@ impl Cluster {
     }
 
     async fn document<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ClusterError> {
-        match self.send(get(path)?, Excess::Refuse).await {
+        match self.send(get(path)?, Oversize::Refuse).await {
             Ok(text) => decode(&text, path).map(Some),
             Err(error) if error.code() == Some(404) => self.confirm_api_server().await.map(|()| None),
             Err(error) if error.code() == Some(503) => Err(ClusterError::GroupUnavailable(path.to_owned())),
@@ -126,7 +126,7 @@ impl Cluster {
 
     /// A server that answers 404 to everything, such as a misrouted proxy, confirms nothing.
     async fn confirm_api_server(&self) -> Result<(), ClusterError> {
-        decode::<APIVersions>(&self.send(get("/api")?, Excess::Refuse).await?, "/api").map(drop)
+        decode::<APIVersions>(&self.send(get("/api")?, Oversize::Refuse).await?, "/api").map(drop)
     }
 }
 
@@ -159,7 +159,7 @@ mod tests {
         for (namespace, name) in
             [("..", "a"), ("a/secrets/b", "c"), ("a", ".."), ("a", "b/status"), ("a", ""), ("", "a")]
         {
-            let refusal = secrets.holding(&Address::namespaced::<Secret>(namespace, name));
+            let refusal = secrets.collection_of(&Address::namespaced::<Secret>(namespace, name));
             assert!(matches!(refusal, Err(ClusterError::BadAddress(_))), "{namespace:?} {name:?}");
         }
         assert!(api_name("API group", "apps/v1?watch=1").is_err());

@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 
-use super::pauses::{SOUND, WatchPauses};
+use super::pauses::{STABLE_AFTER, WatchPauses};
 use super::requests::status;
 use super::{Cluster, ClusterError, Stamp, WithMetadata, decode};
 use crate::bounds::quota::Tenant;
@@ -59,16 +59,16 @@ pub enum Event<T> {
 }
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct EventLine<'a> {
     #[serde(rename = "type")]
-    type_: LineType,
+    type_: EventType,
     #[serde(borrow)]
     object: &'a RawValue,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum LineType {
+enum EventType {
     Added,
     Modified,
     Deleted,
@@ -77,7 +77,7 @@ enum LineType {
 }
 
 pub struct Feed<T> {
-    source: Source,
+    source: FeedSource,
     /// The version up to which all changes have been returned.
     position: String,
     lines: Lines,
@@ -89,7 +89,7 @@ pub struct Feed<T> {
 
 type Lines = BoxStream<'static, Result<String, LinesCodecError>>;
 
-struct Source {
+struct FeedSource {
     cluster: Arc<Cluster>,
     collection: Request,
     label_selector: Option<String>,
@@ -98,7 +98,7 @@ struct Source {
 
 impl<T: Watched> Feed<T> {
     pub async fn from_now(cluster: Arc<Cluster>, collection: Request, tenant: Tenant) -> Result<Self, ClusterError> {
-        let source = Source { cluster, collection, label_selector: None, tenant };
+        let source = FeedSource { cluster, collection, label_selector: None, tenant };
         let position = source.current_version().await?;
         Self::open(source, position).await
     }
@@ -109,10 +109,10 @@ impl<T: Watched> Feed<T> {
         label_selector: Option<String>,
         version: String,
     ) -> Result<Self, ClusterError> {
-        Self::open(Source { cluster, collection, label_selector, tenant: Tenant::default() }, version).await
+        Self::open(FeedSource { cluster, collection, label_selector, tenant: Tenant::default() }, version).await
     }
 
-    async fn open(source: Source, position: String) -> Result<Self, ClusterError> {
+    async fn open(source: FeedSource, position: String) -> Result<Self, ClusterError> {
         let (lines, now) = (source.watch::<T>(&position).await?, Instant::now());
         let pauses = WatchPauses::default();
         Ok(Self { source, position, lines, opened: now, pauses, bytes_since_rest: 0, watched: PhantomData })
@@ -141,15 +141,15 @@ impl<T: Watched> Feed<T> {
 
     fn parse(&mut self, line: &str) -> Result<Option<Event<T>>, ClusterError> {
         let unexpected = || ClusterError::Undecodable { resource: "a watch event".to_owned(), path: ".".to_owned() };
-        let Line { type_, object } = serde_json::from_str(line).map_err(|_| unexpected())?;
+        let EventLine { type_, object } = serde_json::from_str(line).map_err(|_| unexpected())?;
         let as_event: fn(T) -> Event<T> = match type_ {
-            LineType::Added | LineType::Modified => Event::Changed,
-            LineType::Deleted => Event::Deleted,
-            LineType::Bookmark => {
+            EventType::Added | EventType::Modified => Event::Changed,
+            EventType::Deleted => Event::Deleted,
+            EventType::Bookmark => {
                 self.position = Stamp::parse(object.get())?.1;
                 return Ok(None);
             }
-            LineType::Error => return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into())),
+            EventType::Error => return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into())),
         };
         let (resource, version) = T::parse(object.get())?;
         self.position = version;
@@ -159,7 +159,7 @@ impl<T: Watched> Feed<T> {
     /// A server that cannot be reached may come back with a restored etcd whose version has already passed the
     /// position, so that failure ends the feed too. One that answers, and is busy, gets a few seconds.
     async fn resume(&mut self) -> Result<(), ClusterError> {
-        if self.opened.elapsed() < SOUND {
+        if self.opened.elapsed() < STABLE_AFTER {
             sleep(self.pauses.pause(Instant::now())).await;
         }
         for _ in 0..BUSY_TRIES {
@@ -197,7 +197,7 @@ impl<T: Watched> Feed<T> {
     }
 }
 
-impl Source {
+impl FeedSource {
     fn event_bytes(&self) -> usize {
         if self.cluster.is_remote() { REMOTE_EVENT_BYTES } else { REPLY_BYTES }
     }

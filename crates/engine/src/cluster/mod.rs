@@ -24,7 +24,7 @@ pub use discovery::Served;
 pub use error::{ClusterError, describe};
 use kube::Client;
 use parking_lot::Mutex;
-pub(crate) use requests::Excess;
+pub(crate) use requests::Oversize;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use watch::{Watch, WatchKey};

@@ -5,7 +5,7 @@ use kube::core::Request;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Cluster, ClusterError, Excess, decode};
+use super::{Cluster, ClusterError, Oversize, decode};
 use crate::bounds::{Exceeded, MIB};
 
 /// A page is in memory several times over while it is read, and the allocator keeps that room.
@@ -55,7 +55,7 @@ impl<'a> Pages<'a> {
 
     async fn read(&mut self) -> Result<String, ClusterError> {
         loop {
-            let reply = self.cluster.send(self.collection.list(&self.params)?, Excess::Keep).await;
+            let reply = self.cluster.send(self.collection.list(&self.params)?, Oversize::Keep).await;
             match (reply, &mut self.params.limit) {
                 (Err(ClusterError::PastBound(Exceeded::Bytes(_) | Exceeded::Time(_))), Some(limit @ 2..)) => {
                     *limit = (*limit / SHRINK).max(1);

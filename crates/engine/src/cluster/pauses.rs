@@ -8,7 +8,7 @@ use crate::Backoff;
 
 const PAUSES: Backoff = Backoff { first: Duration::from_millis(250), longest: Duration::from_secs(5) };
 /// Only a watch that lasts this long was sound. One that opens and fails at once is no reason to hurry.
-pub const SOUND: Duration = Duration::from_secs(5);
+pub const STABLE_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct WatchPauses {
@@ -18,7 +18,7 @@ pub struct WatchPauses {
 
 impl WatchPauses {
     pub fn pause(&mut self, now: Instant) -> Duration {
-        let recent = self.last.filter(|(_, ended)| now < *ended + SOUND);
+        let recent = self.last.filter(|(_, ended)| now < *ended + STABLE_AFTER);
         let in_a_row = recent.map_or(1, |(count, _)| count.saturating_add(1));
         let pause = PAUSES.after(in_a_row);
         self.last = Some((in_a_row, now + pause));

@@ -19,7 +19,7 @@ pub type Outgoing = http::Request<Vec<u8>>;
 
 /// What becomes of a resource that is nested too deeply, or holds too many values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excess {
+pub enum Oversize {
     Refuse,
     /// Its deepest parts are left out, which is enough for a deletion or for the reply to a write.
     Clip,
@@ -27,7 +27,7 @@ pub enum Excess {
     Keep,
 }
 
-impl Excess {
+impl Oversize {
     pub async fn handle(self, json: String) -> Result<String, ClusterError> {
         if self == Self::Keep {
             return Ok(json);
@@ -47,18 +47,20 @@ impl Excess {
 }
 
 impl Cluster {
-    pub(crate) async fn send(&self, request: Outgoing, excess: Excess) -> Result<String, ClusterError> {
+    pub(crate) async fn send(&self, request: Outgoing, oversize: Oversize) -> Result<String, ClusterError> {
         let limit = if self.is_remote() { REMOTE_REPLY_BYTES } else { REPLY_BYTES };
-        excess.handle(self.send_within(limit, request).await?).await
+        oversize.handle(self.send_within(limit, request).await?).await
     }
 
     pub(crate) async fn fetch(
         &self,
         served: &Served,
         address: &Address,
-        excess: Excess,
+        oversize: Oversize,
     ) -> Result<Option<String>, ClusterError> {
-        unless_absent(self.send(served.holding(address)?.get(&address.name, &GetParams::default())?, excess).await)
+        unless_absent(
+            self.send(served.collection_of(address)?.get(&address.name, &GetParams::default())?, oversize).await,
+        )
     }
 
     /// Creates a resource of a built-in kind, which needs no discovery.
@@ -69,7 +71,7 @@ impl Cluster {
         resource: &T,
     ) -> Result<String, ClusterError> {
         let request = Request::new(T::url_path(&(), namespace)).create(params, json!(resource).to_string().into())?;
-        self.send(request, Excess::Refuse).await
+        self.send(request, Oversize::Refuse).await
     }
 
     pub(super) async fn send_within(&self, limit: usize, request: Outgoing) -> Result<String, ClusterError> {

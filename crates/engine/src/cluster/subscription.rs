@@ -106,12 +106,12 @@ pub struct Topics(Mutex<Table>);
 #[derive(Default)]
 struct Table {
     last_ticket: u64,
-    subscribers: BTreeMap<Seat, Arc<Subscriber>>,
+    subscribers: BTreeMap<TableKey, Arc<Subscriber>>,
 }
 
 /// A subscription's place in the table, beside the others on its topic.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Seat {
+struct TableKey {
     /// A digest, since every object has several. Two topics that shared one would only cause a needless pass.
     topic: u64,
     ticket: u64,
@@ -119,18 +119,18 @@ struct Seat {
 
 impl Topics {
     /// `source` is kept alive for as long as the subscription.
-    pub fn subscribe(self: &Arc<Self>, topic: Topic, subscriber: &Arc<Subscriber>, source: Source) -> Subscription {
+    pub fn subscribe(self: &Arc<Self>, topic: Topic, subscriber: &Arc<Subscriber>, source: KeptAlive) -> Subscription {
         let mut table = self.0.lock();
         table.last_ticket += 1;
-        let seat = Seat { topic: digest(topic), ticket: table.last_ticket };
-        table.subscribers.insert(seat, subscriber.clone());
-        Subscription { topics: self.clone(), seat, _source: source }
+        let table_key = TableKey { topic: digest(topic), ticket: table.last_ticket };
+        table.subscribers.insert(table_key, subscriber.clone());
+        Subscription { topics: self.clone(), table_key, _source: source }
     }
 
     pub fn notify(&self, topic: &Topic, revision: Option<Revision>) {
         let topic = digest(topic);
-        let seats = Seat { topic, ticket: 0 }..=Seat { topic, ticket: u64::MAX };
-        self.0.lock().subscribers.range(seats).for_each(|(_, subscriber)| subscriber.notify(revision));
+        let on_topic = TableKey { topic, ticket: 0 }..=TableKey { topic, ticket: u64::MAX };
+        self.0.lock().subscribers.range(on_topic).for_each(|(_, subscriber)| subscriber.notify(revision));
     }
 
     pub fn notify_all(&self) {
@@ -138,19 +138,19 @@ impl Topics {
     }
 }
 
-pub type Source = Arc<dyn Any + Send + Sync>;
+pub type KeptAlive = Arc<dyn Any + Send + Sync>;
 
 /// Ends when dropped; a watch closes with its last subscription.
 pub struct Subscription {
     topics: Arc<Topics>,
-    seat: Seat,
-    _source: Source,
+    table_key: TableKey,
+    _source: KeptAlive,
 }
 
 impl Subscription {
     /// The same for all subscriptions to one topic of one source.
     pub fn key(&self) -> (usize, u64) {
-        (Arc::as_ptr(&self.topics).addr(), self.seat.topic)
+        (Arc::as_ptr(&self.topics).addr(), self.table_key.topic)
     }
 
     pub fn duplicates(&self, other: &Self) -> bool {
@@ -160,7 +160,7 @@ impl Subscription {
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        self.topics.0.lock().subscribers.remove(&self.seat);
+        self.topics.0.lock().subscribers.remove(&self.table_key);
     }
 }
 

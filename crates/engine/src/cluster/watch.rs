@@ -33,7 +33,7 @@ pub struct WatchKey {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Health {
+enum WatchState {
     Starting,
     Following,
     /// The watch is forbidden, or past a bound. Its subscribers are woken at intervals instead.
@@ -43,14 +43,14 @@ enum Health {
 
 pub struct Watch {
     topics: Arc<Topics>,
-    health: watch::Receiver<Health>,
+    state: watch::Receiver<WatchState>,
     _task: AbortOnDropHandle<()>,
 }
 
 impl Watch {
     async fn is_polling(&self) -> bool {
-        let mut health = self.health.clone();
-        health.wait_for(|health| *health != Health::Starting).await.is_ok_and(|health| *health == Health::Polling)
+        let mut state = self.state.clone();
+        state.wait_for(|state| *state != WatchState::Starting).await.is_ok_and(|state| *state == WatchState::Polling)
     }
 }
 
@@ -83,23 +83,23 @@ impl Cluster {
         }
         watches.retain(|_, watch| watch.strong_count() > 0);
         let topics = Arc::<Topics>::default();
-        let (reporter, health) = watch::channel(Health::Starting);
-        let follower = Follower {
+        let (reporter, state) = watch::channel(WatchState::Starting);
+        let task = WatchTask {
             cluster: self.clone(),
             key: key.clone(),
             tenant: running_tenant(),
             pending_crds: JoinSet::new(),
             follows_crds: key.served == crds(),
             topics: topics.clone(),
-            health: reporter,
+            state: reporter,
         };
-        let watch = Arc::new(Watch { topics, health, _task: AbortOnDropHandle::new(tokio::spawn(follower.run())) });
+        let watch = Arc::new(Watch { topics, state, _task: AbortOnDropHandle::new(tokio::spawn(task.run())) });
         watches.insert(key, Arc::downgrade(&watch));
         watch
     }
 }
 
-struct Follower {
+struct WatchTask {
     cluster: Arc<Cluster>,
     key: WatchKey,
     /// Whose quota the watch counts against: the first to have needed it.
@@ -107,32 +107,32 @@ struct Follower {
     follows_crds: bool,
     pending_crds: JoinSet<()>,
     topics: Arc<Topics>,
-    health: watch::Sender<Health>,
+    state: watch::Sender<WatchState>,
 }
 
-impl Follower {
+impl WatchTask {
     async fn run(mut self) {
         let mut pauses = WatchPauses::default();
         loop {
-            let health = match self.cluster.watch_limits.as_ref().map(|limits| limits.open.try_take(self.tenant)) {
-                Some(None) => Health::Polling,
+            let state = match self.cluster.watch_limits.as_ref().map(|limits| limits.open.try_take(self.tenant)) {
+                Some(None) => WatchState::Polling,
                 _permit => {
                     let Err(error) = self.follow().await;
                     // The kind or the namespace may have come from a Secret, and the server's message quotes both.
                     tracing::debug!(code = error.code(), "a watch ended, and starts again");
-                    let kind_was_removed = error.code() == Some(404) && *self.health.borrow() == Health::Following;
+                    let kind_was_removed = error.code() == Some(404) && *self.state.borrow() == WatchState::Following;
                     if kind_was_removed {
                         self.topics.notify_all();
                     }
                     let is_lasting =
                         matches!(error.code(), Some(403 | 405)) || matches!(error, ClusterError::PastBound(_));
-                    if is_lasting { Health::Polling } else { Health::Broken }
+                    if is_lasting { WatchState::Polling } else { WatchState::Broken }
                 }
             };
-            if self.health.send_replace(health) != Health::Starting && health == Health::Polling {
+            if self.state.send_replace(state) != WatchState::Starting && state == WatchState::Polling {
                 self.topics.notify_all();
             }
-            let polls = health == Health::Polling;
+            let polls = state == WatchState::Polling;
             sleep(if polls { self.cluster.poll_interval } else { pauses.pause(Instant::now()) }).await;
         }
     }
@@ -144,7 +144,7 @@ impl Follower {
         if self.follows_crds {
             self.cluster.note_crd_change();
         }
-        if self.health.send_replace(Health::Following) != Health::Starting {
+        if self.state.send_replace(WatchState::Following) != WatchState::Starting {
             self.topics.notify_all();
         }
         loop {

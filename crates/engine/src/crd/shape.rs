@@ -33,7 +33,7 @@ enum Additional {
 
 /// What becomes of a field or an item.
 #[derive(Clone, Copy)]
-enum Treatment<'a> {
+enum FieldRule<'a> {
     Pruned,
     KeptWhole,
     Shaped(&'a Shape),
@@ -57,9 +57,9 @@ impl Shape {
             }
             Value::Object(fields) => {
                 fields.retain(|name, field| match self.field(name) {
-                    Treatment::Pruned => false,
-                    Treatment::KeptWhole => true,
-                    Treatment::Shaped(shape) => {
+                    FieldRule::Pruned => false,
+                    FieldRule::KeptWhole => true,
+                    FieldRule::Shaped(shape) => {
                         shape.conform(field);
                         shape.nullable || !field.is_null()
                     }
@@ -76,7 +76,7 @@ impl Shape {
 
     /// The paths of the fields of `value` that would be lost.
     pub fn pruned(&self, value: &Value) -> Vec<String> {
-        Treatment::Shaped(self).losses("", value)
+        FieldRule::Shaped(self).losses("", value)
     }
 
     /// Whether this keeps everything that `other` could have let through.
@@ -88,32 +88,32 @@ impl Shape {
             && self.item().covers(other.item())
     }
 
-    fn field(&self, name: &str) -> Treatment<'_> {
+    fn field(&self, name: &str) -> FieldRule<'_> {
         if self.resource && RESOURCE_FIELDS.contains(&name) {
-            return Treatment::KeptWhole;
+            return FieldRule::KeptWhole;
         }
-        self.properties.get(name).map_or_else(|| self.other_fields(), Treatment::Shaped)
+        self.properties.get(name).map_or_else(|| self.other_fields(), FieldRule::Shaped)
     }
 
-    fn other_fields(&self) -> Treatment<'_> {
+    fn other_fields(&self) -> FieldRule<'_> {
         match &self.additional_properties {
-            Some(Additional::Shaped(shape)) => Treatment::Shaped(shape),
-            Some(Additional::Any(true)) => Treatment::KeptWhole,
-            None if self.open => Treatment::KeptWhole,
-            Some(Additional::Any(false)) | None => Treatment::Pruned,
+            Some(Additional::Shaped(shape)) => FieldRule::Shaped(shape),
+            Some(Additional::Any(true)) => FieldRule::KeptWhole,
+            None if self.open => FieldRule::KeptWhole,
+            Some(Additional::Any(false)) | None => FieldRule::Pruned,
         }
     }
 
-    fn item(&self) -> Treatment<'_> {
+    fn item(&self) -> FieldRule<'_> {
         match &self.items {
-            Some(shape) => Treatment::Shaped(shape),
-            None if self.open => Treatment::KeptWhole,
-            None => Treatment::Pruned,
+            Some(shape) => FieldRule::Shaped(shape),
+            None if self.open => FieldRule::KeptWhole,
+            None => FieldRule::Pruned,
         }
     }
 }
 
-impl Treatment<'_> {
+impl FieldRule<'_> {
     fn covers(self, other: Self) -> bool {
         match (self, other) {
             (Self::KeptWhole, _) | (_, Self::Pruned) => true,

@@ -136,7 +136,7 @@ impl KindMetrics {
         counters.iter().for_each(|counter| _ = counter.inc());
     }
 
-    pub fn standing<R>(&self, outcome: &Outcome<R>) -> Standing {
+    pub fn state_count<R>(&self, outcome: &Outcome<R>) -> StateCount {
         let gauge = match outcome {
             Outcome::Ready => &self.ready,
             Outcome::Paused => &self.paused,
@@ -145,14 +145,14 @@ impl KindMetrics {
             Outcome::Stuck(_) => &self.stuck,
         };
         gauge.inc();
-        Standing(gauge.clone())
+        StateCount(gauge.clone())
     }
 }
 
 /// Counts one object in one state until it is dropped.
-pub struct Standing(Gauge);
+pub struct StateCount(Gauge);
 
-impl Drop for Standing {
+impl Drop for StateCount {
     fn drop(&mut self) {
         self.0.dec();
     }

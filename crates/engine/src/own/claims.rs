@@ -7,7 +7,7 @@ use kube::api::ObjectMeta;
 use parking_lot::Mutex;
 
 use super::follow::Update;
-use super::index::Fill;
+use super::index::SyncState;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 use crate::{Address, TypeRef};
@@ -51,7 +51,7 @@ impl Claimant {
 pub struct ClaimIndex {
     claims: Mutex<Claims>,
     topics: Arc<Topics>,
-    pub fill: Fill,
+    pub sync: SyncState,
 }
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl ClaimIndex {
             Update::Crd(Some(_)) | Update::Watching | Update::Failed(_) => Vec::new(),
         };
         drop(claims);
-        self.fill.note(update);
+        self.sync.note(update);
         for key in changed_keys {
             let revision = match update {
                 Update::Listed(stored) | Update::Changed(stored) => Some(Revision::of_claim(&stored.uid, &key)),

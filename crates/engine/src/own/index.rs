@@ -19,9 +19,9 @@ enum State {
 
 /// Whether a view can be believed. One that is behind would take a new object for absent.
 #[derive(Default)]
-pub struct Fill(watch::Sender<State>);
+pub struct SyncState(watch::Sender<State>);
 
-impl Fill {
+impl SyncState {
     /// To be called once the view has absorbed `update`.
     pub fn note(&self, update: &Update) {
         let state = match (update, &*self.0.borrow()) {
@@ -71,10 +71,10 @@ mod tests {
 
     #[test]
     fn a_view_is_not_believed_while_it_is_being_listed_again() {
-        let fill = Fill::default();
+        let sync = SyncState::default();
         let after = |update| {
-            fill.note(&update);
-            fill.wait().now_or_never().map(|answer| answer.is_ok())
+            sync.note(&update);
+            sync.wait().now_or_never().map(|answer| answer.is_ok())
         };
         let outage = || Update::Failed(ClusterError::Unreachable(String::new()));
         let first = [Update::Listing, outage(), Update::ListEnded, outage()];

@@ -5,7 +5,7 @@ use kube::api::{ApiResource, GetParams, GroupVersionKind, ObjectMeta};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::cluster::{Excess, WithMetadata, decode, unless_absent};
+use crate::cluster::{Oversize, WithMetadata, decode, unless_absent};
 use crate::crd::Shape;
 use crate::{Address, Cluster, ClusterError, Condition, Served};
 
@@ -25,7 +25,7 @@ impl Installed {
     /// `None` until the CRD exists and is established.
     pub async fn read(cluster: &Cluster, name: &str) -> Result<Option<Self>, ClusterError> {
         let address = Address::cluster_wide::<CustomResourceDefinition>(name);
-        let Some(text) = cluster.fetch(&crds(), &address, Excess::Keep).await? else { return Ok(None) };
+        let Some(text) = cluster.fetch(&crds(), &address, Oversize::Keep).await? else { return Ok(None) };
         let Crd { spec, status } = decode(&text, address)?;
         let established = status.conditions.iter().flatten().any(|it| it.type_ == "Established" && it.is_true());
         let version = spec.versions.into_iter().filter(|version| version.served).max_by_key(|version| version.storage);
@@ -43,7 +43,7 @@ impl Installed {
     /// Asks the server, since a watch could be late with the news.
     pub async fn is_being_deleted(cluster: &Cluster, name: &str) -> Result<bool, ClusterError> {
         let request = crds().collection(None)?.get_metadata(name, &GetParams::default())?;
-        let Some(text) = unless_absent(cluster.send(request, Excess::Clip).await)? else { return Ok(true) };
+        let Some(text) = unless_absent(cluster.send(request, Oversize::Clip).await)? else { return Ok(true) };
         Ok(decode::<WithMetadata<ObjectMeta>>(&text, name)?.metadata.deletion_timestamp.is_some())
     }
 }

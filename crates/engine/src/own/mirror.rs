@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::follow::Update;
-use super::index::Fill;
+use super::index::SyncState;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics, digest};
 use crate::cluster::{ClusterId, Stamp};
@@ -16,19 +16,19 @@ use crate::{Address, Found, Served};
 pub struct Mirror {
     copies: Mutex<Copies>,
     topics: Arc<Topics>,
-    pub fill: Fill,
+    pub sync: SyncState,
 }
 
 #[derive(Default)]
 struct Copies {
     served: Option<Served>,
-    by_key: HashMap<ObjectKey, Copy>,
+    by_key: HashMap<ObjectKey, Mirrored>,
     not_yet_relisted: HashSet<ObjectKey>,
 }
 
-struct Copy {
+struct Mirrored {
     /// Covers what wakes a reader: identity, spec and deletion.
-    essence: u64,
+    wake_digest: u64,
     json: Arc<str>,
 }
 
@@ -53,7 +53,7 @@ impl Mirror {
             Update::Deleted(stored) => self.remove(&mut copies, &stored.key),
             Update::Watching | Update::Failed(_) => {}
         }
-        self.fill.note(update);
+        self.sync.note(update);
     }
 
     /// Subscribes and reads in one step, so no change falls between the two.
@@ -72,9 +72,9 @@ impl Mirror {
 
     fn store(&self, copies: &mut Copies, stored: &Stored) {
         copies.not_yet_relisted.remove(&stored.key);
-        let essence = digest((&stored.uid, stored.generation, stored.deleting));
-        let before = copies.by_key.insert(stored.key.clone(), Copy { essence, json: stored.trimmed() });
-        if before.is_none_or(|before| before.essence != essence) {
+        let wake_digest = digest((&stored.uid, stored.generation, stored.deleting));
+        let before = copies.by_key.insert(stored.key.clone(), Mirrored { wake_digest, json: stored.trimmed() });
+        if before.is_none_or(|before| before.wake_digest != wake_digest) {
             let stamp = Stamp {
                 namespace: stored.key.namespace.as_deref().map(str::to_owned),
                 name: stored.key.name.to_string(),

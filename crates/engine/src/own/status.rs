@@ -22,7 +22,7 @@ pub struct StatusEdit {
     conditions: Vec<Condition>,
     retired: Vec<&'static str>,
     /// Whether the report says anything about status.
-    speaks: bool,
+    sets_status: bool,
     pub notices: Vec<Notice>,
 }
 
@@ -35,21 +35,21 @@ impl StatusEdit {
             }
             _ => Map::new(),
         };
-        let speaks = report.status.is_some() || !report.conditions.is_empty() || !report.retired.is_empty();
+        let sets_status = report.status.is_some() || !report.conditions.is_empty() || !report.retired.is_empty();
         let known = report.status.as_ref().and_then(|_| S::deserialize(stored).ok());
         Self {
             cleared: known.iter().flat_map(fields_of).map(|(name, _)| name).collect(),
             fields: report.status.as_ref().map(fields_of).unwrap_or_default(),
             conditions: report.conditions,
             retired: report.retired,
-            speaks,
+            sets_status,
             notices: report.notices,
         }
     }
 
     /// Adds what kstatus needs and the kind's own conditions do not tell it: it knows only `Ready`, and cannot see
     /// from that whether waiting will help.
-    pub fn signal<R>(&mut self, outcome: &Outcome<R>) {
+    pub fn add_kstatus<R>(&mut self, outcome: &Outcome<R>) {
         if self.conditions.is_empty() {
             return;
         }
@@ -65,7 +65,7 @@ impl StatusEdit {
     }
 
     pub fn name_unhandled(&mut self, ready_type: &str, paths: &[String]) {
-        if paths.is_empty() || !self.speaks {
+        if paths.is_empty() || !self.sets_status {
             return;
         }
         let note = format!("hawser does not act on {}", paths.join(", "));
@@ -87,8 +87,8 @@ impl StatusEdit {
     }
 
     /// The status to write, or `None` when the server would end up with what it has.
-    pub fn over(&self, stored: &Value, shape: &Shape, generation: i64, now: Timestamp) -> Option<Value> {
-        if !self.speaks {
+    pub fn applied_to(&self, stored: &Value, shape: &Shape, generation: i64, now: Timestamp) -> Option<Value> {
+        if !self.sets_status {
             return None;
         }
         let mut status = stored.as_object().cloned().unwrap_or_default();
@@ -174,7 +174,12 @@ mod tests {
     }
 
     fn write(report: Report<Status>, stored: &Value, schema: Value) -> Option<Value> {
-        StatusEdit::new(report, stored).over(stored, &serde_json::from_value(schema).unwrap(), 3, NOW.parse().unwrap())
+        StatusEdit::new(report, stored).applied_to(
+            stored,
+            &serde_json::from_value(schema).unwrap(),
+            3,
+            NOW.parse().unwrap(),
+        )
     }
 
     #[test]
@@ -224,7 +229,7 @@ mod tests {
         let signals = |reported: &[(&str, bool)], outcome: Outcome<()>| {
             let conditions = reported.iter().map(|(type_, holds)| Condition::new(type_, *holds, "", "")).collect();
             let mut edit = StatusEdit::new(Report::<Status> { conditions, ..Report::default() }, &stored);
-            edit.signal(&outcome);
+            edit.add_kstatus(&outcome);
             let all = edit.conditions_over(&stored[CONDITIONS], 1, Timestamp::UNIX_EPOCH).to_string();
             [RECONCILING, STALLED].map(|type_| all.contains(type_))
         };

@@ -74,15 +74,15 @@ pub struct Decoded<T> {
 }
 
 #[derive(Deserialize)]
-struct Parts<'a> {
+struct RawObject<'a> {
     #[serde(borrow)]
-    metadata: Head<'a>,
+    metadata: RawMetadata<'a>,
     spec: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Head<'a> {
+struct RawMetadata<'a> {
     namespace: Option<Arc<str>>,
     name: Arc<str>,
     uid: Box<str>,
@@ -119,7 +119,7 @@ impl Stored {
     fn parse_measured(json: Box<str>, extent: Extent) -> Result<Self, ClusterError> {
         let undecodable =
             |_| ClusterError::Undecodable { resource: "an object".to_owned(), path: "metadata".to_owned() };
-        let Parts { metadata: head, spec } = serde_json::from_str(&json).map_err(undecodable)?;
+        let RawObject { metadata: head, spec } = serde_json::from_str(&json).map_err(undecodable)?;
         let watched = [spec, head.labels, head.annotations, head.finalizers, head.deletion_timestamp];
         let span = |part: &RawValue| {
             let start = part.get().as_ptr().addr() - json.as_ptr().addr();

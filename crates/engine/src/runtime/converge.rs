@@ -6,9 +6,9 @@ use kube::Resource;
 
 use super::events::publish;
 use super::object::Interruption;
-use super::pass::{Pass, fault};
+use super::pass::{Pass, engine_failure};
 use super::queue::Trigger;
-use super::undo::Made;
+use super::undo::RecentCreates;
 use crate::bounds::shortened;
 use crate::stepping::{Stepper, take_steps};
 use crate::{
@@ -44,7 +44,7 @@ impl<R> From<Problem<R>> for Halt<R> {
 impl<R: Default> From<Interruption> for Halt<R> {
     fn from(interruption: Interruption) -> Self {
         match interruption {
-            Interruption::Failed(error) => Self::Failed(fault(error)),
+            Interruption::Failed(error) => Self::Failed(engine_failure(error)),
             other => Self::Interrupted(other),
         }
     }
@@ -67,7 +67,7 @@ impl<K: Kind> Stepper for Converging<'_, K> {
 
     async fn plan(&mut self) -> Result<Plan<K::Action, K::Reason>, Self::Halt> {
         loop {
-            let observed = self.progress.observed.as_ref().ok_or_else(|| fault("nothing was observed"))?;
+            let observed = self.progress.observed.as_ref().ok_or_else(|| engine_failure("nothing was observed"))?;
             let mut plan = K::plan(&self.progress.subject, observed);
             if !self.pass.confine_to_undo(&mut plan.steps) || self.progress.subject.phase != Phase::Deleting {
                 return Ok(plan);
@@ -91,11 +91,11 @@ impl<K: Kind> Pass<K> {
 
     /// In an undo, drops the steps that it may not take. Returns whether the deletion has only such steps left.
     fn confine_to_undo(&self, steps: &mut Vec<Step<K::Action>>) -> bool {
-        let Some(made) = self.history.made.as_ref().filter(|_| self.object.is_copy) else { return false };
+        let Some(creates) = self.history.creates.as_ref().filter(|_| self.object.is_undo_copy) else { return false };
         let planned = steps.len();
-        steps.retain(|step| made.permits(step));
+        steps.retain(|step| creates.permits(step));
         let can_go_on = steps.first().is_some_and(Step::can_be_taken);
-        steps.len() < planned && !can_go_on && !steps.iter().any(|step| made.has_created(&step.intent))
+        steps.len() < planned && !can_go_on && !steps.iter().any(|step| creates.has_created(&step.intent))
     }
 
     /// A periodic check may use shared cloud reads, but only to find that all is as it was.
@@ -105,7 +105,7 @@ impl<K: Kind> Pass<K> {
         let observed = self.observe(progress).await;
         *self.context.shared_age.lock() = None;
         if !self.context.used_shared_read.load(Ordering::Relaxed)
-            || (observed.is_ok() && self.is_settled(progress).map_err(fault)?)
+            || (observed.is_ok() && self.is_settled(progress).map_err(engine_failure)?)
         {
             return observed;
         }
@@ -130,7 +130,7 @@ impl<K: Kind> Pass<K> {
         let Step { intent, effect, notice, repair } = step;
         if intent.is_destructive() {
             if progress.subject.phase == Phase::Released {
-                return Err(fault(format!("refusing to {intent}, because the CRD is being deleted")).into());
+                return Err(engine_failure(format!("refusing to {intent}, because the CRD is being deleted")).into());
             }
             self.object.confirm().await?;
         }
@@ -142,8 +142,10 @@ impl<K: Kind> Pass<K> {
         let (reason, fields) = (shortened(&intent.reason), shortened(&fields.join(" ")));
         let loss = intent.loss.as_deref().map(shortened);
         tracing::info!(reason, fields, loss, "{}", shortened(&intent.to_string()));
-        if let Some(made) = self.history.made.as_mut().filter(|_| self.object.is_copy && intent.is_destructive()) {
-            made.is_being_removed = true;
+        if let Some(creates) =
+            self.history.creates.as_mut().filter(|_| self.object.is_undo_copy && intent.is_destructive())
+        {
+            creates.is_being_removed = true;
             let message =
                 format!("the object vanished just after {} was created, which is now undone", intent.resource);
             tracing::warn!("{}", shortened(&message));
@@ -154,21 +156,21 @@ impl<K: Kind> Pass<K> {
         let applied = match (effect, &mut progress.observed) {
             (Effect::Act(action), Some(observed)) => {
                 // A write that fails or runs out of time may have taken effect, so it counts until it is known not to have.
-                let made_before = self.history.made.clone();
+                let creates_before = self.history.creates.clone();
                 if progress.subject.phase == Phase::Live {
                     let held = progress.subject.object.meta().finalizers.as_deref().unwrap_or_default();
                     let ours = K::FINALIZERS.iter().copied().filter(|ours| held.iter().any(|name| name == ours));
-                    Made::note(&mut self.history.made, &intent, ours.collect());
+                    RecentCreates::note(&mut self.history.creates, &intent, ours.collect());
                 }
                 let applied = self.kind.apply(action, observed, &Writer::new(self.context.clone())).await?;
                 if matches!(applied, Applied::NotMade | Applied::Conflicted) {
-                    self.history.made = made_before;
+                    self.history.creates = creates_before;
                 }
                 applied
             }
             (Effect::EditMetadata(edit), _) => {
                 self.object.edit_metadata(&edit).await?;
-                progress.subject.object = self.object.stored.decode().map_err(fault)?.object;
+                progress.subject.object = self.object.stored.decode().map_err(engine_failure)?.object;
                 Applied::Recorded
             }
             (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,
@@ -178,7 +180,7 @@ impl<K: Kind> Pass<K> {
         if let Some(notice) = notice.filter(|_| !has_failed) {
             publish(&self.object, K::EVENT_SOURCE, notice).await;
         }
-        if self.object.is_let_go() {
+        if self.object.is_finalized() {
             return Err(Interruption::Gone.into());
         }
         Ok(applied)

@@ -12,9 +12,9 @@ use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
 use super::Engine;
-use super::entry::{Entry, Farewell};
+use super::entry::{AfterDeparture, Entry};
 use super::object::OwnObject;
-use super::pass::{Pass, Verdict};
+use super::pass::{Pass, PassResult};
 use super::queue::{Due, Ending, Lane, Trigger, WORKERS};
 use super::schedule::{Schedule, tenant_of};
 use super::undo::UNDO_FAILED;
@@ -43,7 +43,7 @@ pub struct Driver<K: Kind> {
     entries: HashMap<ObjectKey, Entry>,
     not_yet_relisted: HashSet<ObjectKey>,
     schedule: Schedule,
-    passes: JoinSet<(Pass<K>, Verdict)>,
+    passes: JoinSet<(Pass<K>, PassResult)>,
     keys_of_passes: HashMap<task::Id, ObjectKey>,
     wakes: (mpsc::UnboundedSender<ObjectKey>, mpsc::UnboundedReceiver<ObjectKey>),
 }
@@ -96,7 +96,7 @@ impl<K: Kind> Driver<K> {
             other => other,
         };
         let described = match &update {
-            Update::Listed(stored) | Update::Changed(stored) => describe::<K>(stored),
+            Update::Listed(stored) | Update::Changed(stored) => lane_and_claims::<K>(stored),
             _ => None,
         };
         let (lane, claims) = described.unzip();
@@ -166,7 +166,7 @@ impl<K: Kind> Driver<K> {
         match self.entries.get_mut(&key) {
             Some(entry) if entry.departure.is_some() || entry.stored.uid != stored.uid => {
                 entry.departure.get_or_insert_default().successor = Some((stored, lane));
-                return self.see_off(&key);
+                return self.drop_or_undo(&key);
             }
             Some(entry) if !listed && stored.version < entry.stored.version => return,
             Some(entry) => {
@@ -186,7 +186,7 @@ impl<K: Kind> Driver<K> {
 
     fn queue_if_edited(&mut self, key: ObjectKey, trigger: Trigger) {
         // The Go operator may answer each edit of a canary by writing "paused" over hawser's status.
-        let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.left_at;
+        let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.version_after_pass;
         let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
         let edited = self.entries.get_mut(&key).filter(|it| it.takes_passes() && is_edited(it));
         if let Some(entry) = edited.filter(|_| !self.schedule.is_running(&key)) {
@@ -201,23 +201,23 @@ impl<K: Kind> Driver<K> {
         if departure.successor.take().is_none() {
             departure.last_state = last_state.or(departure.last_state.take());
         }
-        self.see_off(key);
+        self.drop_or_undo(key);
     }
 
     /// Drops the entry of a departed object, as soon as it has no running pass and nothing to undo.
-    fn see_off(&mut self, key: &ObjectKey) {
+    fn drop_or_undo(&mut self, key: &ObjectKey) {
         let Some(entry) = self.entries.get_mut(key).filter(|_| !self.schedule.is_running(key)) else { return };
-        match entry.farewell() {
-            None | Some(Farewell::GoOnUndoing) => return,
-            Some(Farewell::BeginUndo) => {
+        match entry.after_departure() {
+            None | Some(AfterDeparture::GoOnUndoing) => return,
+            Some(AfterDeparture::BeginUndo) => {
                 return self.schedule.push(key.clone(), entry.lane(&self.schedule), Trigger::Change);
             }
-            Some(Farewell::GiveUpUndo) => tracing::warn!(
+            Some(AfterDeparture::GiveUpUndo) => tracing::warn!(
                 kind = %K::Object::kind(&()),
                 object = %key,
                 "{UNDO_FAILED}"
             ),
-            Some(Farewell::Forget) => {}
+            Some(AfterDeparture::Forget) => {}
         }
         let successor = self.entries.remove(key).and_then(|entry| entry.departure?.successor);
         self.kind.forget(key.namespace.as_deref(), &key.name);
@@ -239,7 +239,7 @@ impl<K: Kind> Driver<K> {
             (self.entries.get_mut(&key).filter(|it| it.takes_passes()), &self.installed)
         else {
             self.schedule.finish(&key, Ending::Skipped);
-            self.see_off(&key);
+            self.drop_or_undo(&key);
             return self.queue_if_edited(key, Trigger::Change);
         };
         entry.subscriber.begin_pass();
@@ -248,7 +248,7 @@ impl<K: Kind> Driver<K> {
         let object = OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone());
         let mut pass = Pass {
             kind: self.kind.clone(),
-            object: OwnObject { is_copy: entry.is_undoing(), ..object },
+            object: OwnObject { is_undo_copy: entry.is_undoing(), ..object },
             context: PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
             history: entry.history.clone(),
             metrics: self.metrics.clone(),
@@ -258,8 +258,8 @@ impl<K: Kind> Driver<K> {
         // At this level it names the object whatever is logged.
         let span = tracing::error_span!("pass", kind = %K::Object::kind(&()), object = %key);
         let work = async move {
-            let verdict = pass.run().await;
-            (pass, verdict)
+            let result = pass.run().await;
+            (pass, result)
         };
         let tenant = tenant_of(&key).unwrap_or_else(|| entry.named_lane.as_tenant());
         let work = self.engine.memory.clone().account(tenant, lane_hangs, work.instrument(span));
@@ -269,15 +269,15 @@ impl<K: Kind> Driver<K> {
         self.metrics.running.begin(key);
     }
 
-    fn finish(&mut self, ended: Result<(task::Id, (Pass<K>, Verdict)), JoinError>) {
+    fn finish(&mut self, ended: Result<(task::Id, (Pass<K>, PassResult)), JoinError>) {
         let task = ended.as_ref().map_or_else(JoinError::id, |(task, _)| *task);
         let Some(key) = self.keys_of_passes.remove(&task) else { return };
         self.metrics.running.end(&key);
-        let hung = matches!(ended, Ok((_, (_, Verdict::Reported { hung: true, .. }))));
+        let hung = matches!(ended, Ok((_, (_, PassResult::Reported { hung: true, .. }))));
         self.schedule.finish(&key, if hung { Ending::Hung } else { Ending::Answered });
         let Some(entry) = self.entries.get_mut(&key) else { return };
         let next = match ended {
-            Ok((_, (pass, verdict))) => take_in(entry, pass, verdict),
+            Ok((_, (pass, result))) => record_pass(entry, pass, result),
             // A panic in the few lines of a pass that do not catch one. The log has its place.
             Err(_) => {
                 self.metrics.panics.inc();
@@ -289,30 +289,30 @@ impl<K: Kind> Driver<K> {
         if let Some((delay, trigger)) = next {
             self.schedule.push_at(key.clone(), entry.lane(&self.schedule), trigger, Instant::now() + delay);
         }
-        self.see_off(&key);
+        self.drop_or_undo(&key);
         self.queue_if_edited(key, Trigger::Change);
     }
 }
 
 /// Keeps what a pass has learnt, and returns when the next is due.
-fn take_in<K: Kind>(entry: &mut Entry, pass: Pass<K>, verdict: Verdict) -> Option<(Duration, Trigger)> {
+fn record_pass<K: Kind>(entry: &mut Entry, pass: Pass<K>, result: PassResult) -> Option<(Duration, Trigger)> {
     entry.history = pass.history;
     // A pass that stopped early read less, but is followed by another.
     entry.subscriptions = pass.context.take_subscriptions();
     if entry.went_back {
         return None;
     }
-    (entry.left_at, entry.handled) = (pass.object.stored.version, Some(pass.object.handled));
-    if pass.object.is_copy || pass.object.stored.version > entry.stored.version {
+    (entry.version_after_pass, entry.handled) = (pass.object.stored.version, Some(pass.object.handled));
+    if pass.object.is_undo_copy || pass.object.stored.version > entry.stored.version {
         entry.stored = slimmed::<K>(pass.object.stored);
     }
-    match verdict {
-        Verdict::Reported { next, standing, .. } => {
-            entry.standing = Some(standing);
+    match result {
+        PassResult::Reported { next, state_count, .. } => {
+            entry.state_count = Some(state_count);
             next
         }
-        Verdict::Overtaken => Some((Duration::ZERO, Trigger::Change)),
-        Verdict::Gone => {
+        PassResult::Overtaken => Some((Duration::ZERO, Trigger::Change)),
+        PassResult::Gone => {
             entry.gone = true;
             None
         }
@@ -324,7 +324,7 @@ fn slimmed<K: Kind>(stored: Arc<Stored>) -> Arc<Stored> {
 }
 
 /// The name of an object's lane, and its claims. This runs in the loop itself, which a kind's bug must not take down.
-pub fn describe<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
+pub fn lane_and_claims<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
     let object = stored.decode::<K::Object>().ok()?.object;
     catch_unwind(AssertUnwindSafe(|| (K::lane(&object), claims_and_stakes::<K>(&object)))).ok()
 }

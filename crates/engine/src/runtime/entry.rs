@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::history::History;
+use super::history::PassHistory;
 use super::queue::Lane;
 use super::schedule::Schedule;
 use super::undo::UNDO_TIME;
 use crate::bounds::memory::LARGE_BYTES;
 use crate::cluster::subscription::{Subscriber, Subscription};
-use crate::metrics::Standing;
+use crate::metrics::StateCount;
 use crate::own::stored::Stored;
 
 /// A new object of the same name waits for an undo, until that has failed this many times in a row...
@@ -27,11 +27,11 @@ pub struct Entry {
     /// The fingerprint that the last pass acted on.
     pub handled: Option<u64>,
     /// The version that the last pass left.
-    pub left_at: u64,
+    pub version_after_pass: u64,
     pub subscriber: Arc<Subscriber>,
     pub subscriptions: Vec<Subscription>,
-    pub history: History,
-    pub standing: Option<Standing>,
+    pub history: PassHistory,
+    pub state_count: Option<StateCount>,
     /// A pass has seen the object go. The watch has yet to say so, and its older news starts no pass.
     pub gone: bool,
     /// A list has shown an older version than was known, so what the running pass holds may never have been.
@@ -51,7 +51,7 @@ pub struct Departure {
 
 /// What is to happen to a departed object that has no running pass.
 #[derive(PartialEq, Eq)]
-pub enum Farewell {
+pub enum AfterDeparture {
     BeginUndo,
     GoOnUndoing,
     GiveUpUndo,
@@ -65,11 +65,11 @@ impl Entry {
             named_lane,
             side_lane: None,
             handled: None,
-            left_at: 0,
+            version_after_pass: 0,
             subscriber,
             subscriptions: Vec::new(),
-            history: History::default(),
-            standing: None,
+            history: PassHistory::default(),
+            state_count: None,
             gone: false,
             went_back: false,
             departure: None,
@@ -92,29 +92,31 @@ impl Entry {
     }
 
     /// `None` while the object has not departed. To begin an undo, the entry takes on the object's deleting copy.
-    pub fn farewell(&mut self) -> Option<Farewell> {
+    pub fn after_departure(&mut self) -> Option<AfterDeparture> {
         let departure = self.departure.as_mut()?;
         if let Some(began) = departure.undo_began {
-            let is_removing = self.history.made.as_ref().is_some_and(|made| made.is_being_removed);
+            let is_removing = self.history.creates.as_ref().is_some_and(|creates| creates.is_being_removed);
             let is_stalled = self.history.failures >= FAILURES_BEFORE_GIVING_WAY
                 || (!is_removing && began.elapsed() > WAIT_BEFORE_GIVING_WAY);
             let is_in_the_way = departure.successor.is_some() && is_stalled;
             return Some(match self.gone {
-                true => Farewell::Forget,
-                false if is_in_the_way || began.elapsed() > UNDO_TIME => Farewell::GiveUpUndo,
-                false => Farewell::GoOnUndoing,
+                true => AfterDeparture::Forget,
+                false if is_in_the_way || began.elapsed() > UNDO_TIME => AfterDeparture::GiveUpUndo,
+                false => AfterDeparture::GoOnUndoing,
             });
         }
         let last_state = departure.last_state.take();
         // A new object of the same name adopts what was made, so then there is no need to guess what a watch missed.
         let last_known = departure.successor.is_none().then_some(&*self.stored);
-        let orphaned = self.history.made.as_ref().filter(|made| made.is_orphaned(last_state.as_deref(), last_known));
-        let Some(copy) = orphaned.and_then(|made| made.deleting_copy(last_state.as_ref().unwrap_or(&self.stored)))
+        let orphaned =
+            self.history.creates.as_ref().filter(|creates| creates.is_orphaned(last_state.as_deref(), last_known));
+        let Some(copy) =
+            orphaned.and_then(|creates| creates.deleting_copy(last_state.as_ref().unwrap_or(&self.stored)))
         else {
-            return Some(Farewell::Forget);
+            return Some(AfterDeparture::Forget);
         };
         departure.undo_began = Some(Instant::now());
         (self.stored, self.gone, self.history.failures) = (Arc::new(copy), false, 0);
-        Some(Farewell::BeginUndo)
+        Some(AfterDeparture::BeginUndo)
     }
 }

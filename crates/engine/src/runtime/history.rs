@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::undo::Made;
-use crate::access::Recent;
+use super::undo::RecentCreates;
+use crate::access::RecentPasses;
 use crate::cluster::subscription::digest;
 use crate::{Notice, Outcome, Timing};
 
 /// Repairs in a row that are made at once.
 const FREE_REPAIRS: u32 = 5;
 /// A repair that lasts this long after the wait ends a run of them.
-const TRUCE: Duration = Duration::from_secs(10);
+const QUIET_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default)]
-pub struct History {
+pub struct PassHistory {
     /// Failed passes in a row.
     pub failures: u32,
     repairs: u32,
@@ -26,12 +26,12 @@ pub struct History {
     cause: Option<u64>,
     /// The decoded size of the largest value that the last pass read.
     pub largest_read: u32,
-    pub made: Option<Box<Made>>,
+    pub creates: Option<Box<RecentCreates>>,
     /// The object's fingerprint and the size of its largest status field, when the server found them too large.
     pub oversized: Option<Box<(u64, usize)>>,
 }
 
-impl History {
+impl PassHistory {
     /// Returns whether the cause is a new one, and so worth a log line.
     pub fn record<R>(&mut self, outcome: &Outcome<R>) -> bool {
         self.failures = if matches!(outcome, Outcome::Retry(_)) { self.failures.saturating_add(1) } else { 0 };
@@ -45,8 +45,8 @@ impl History {
         self.held_until = Some(now + wait);
     }
 
-    pub fn recent(&self, now: Instant) -> Recent {
-        Recent { failures: self.failures, contested: self.is_contested(now) }
+    pub fn recent(&self, now: Instant) -> RecentPasses {
+        RecentPasses { failures: self.failures, contested: self.is_contested(now) }
     }
 
     fn is_contested(&self, now: Instant) -> bool {
@@ -54,7 +54,7 @@ impl History {
     }
 
     fn is_in_a_run(&self, now: Instant) -> bool {
-        self.held_until.is_some_and(|until| now < until + TRUCE)
+        self.held_until.is_some_and(|until| now < until + QUIET_PERIOD)
     }
 
     /// The notices that the last pass did not have. After a restart an unchanged status stands for "no news".
@@ -70,8 +70,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_fight_over_a_field_backs_off_and_a_truce_ends_it() {
-        let (mut history, mut now) = (History::default(), Instant::now());
+    fn a_fight_over_a_field_backs_off_and_a_quiet_period_ends_it() {
+        let (mut history, mut now) = (PassHistory::default(), Instant::now());
         let waits = [(); 8].map(|()| {
             history.record_repair(&Timing::DEFAULT, now);
             let wait = history.held_until.unwrap() - now;
@@ -80,15 +80,15 @@ mod tests {
         });
         assert_eq!(waits, [0, 0, 0, 0, 1, 2, 4, 8]);
         assert!(history.is_contested(now));
-        assert!(!history.is_contested(now + TRUCE));
+        assert!(!history.is_contested(now + QUIET_PERIOD));
     }
 
     #[test]
     fn a_notice_is_published_when_it_appears_and_not_after_a_restart() {
         let (old, new) = (Notice::warning("Old", ""), Notice::warning("New", ""));
-        let mut history = History::default();
+        let mut history = PassHistory::default();
         assert_eq!(history.new_notices(vec![old.clone()], false), []);
         assert_eq!(history.new_notices(vec![old.clone(), new.clone()], true), [new]);
-        assert_eq!(History::default().new_notices(vec![old.clone()], true), [old]);
+        assert_eq!(PassHistory::default().new_notices(vec![old.clone()], true), [old]);
     }
 }

@@ -18,7 +18,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 pub use driver::DRAIN;
-use driver::describe;
+use driver::lane_and_claims;
 pub use fence::Fence;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
@@ -134,7 +134,7 @@ impl Engine {
 
     pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {
         self.index(&self.claims, K::Object::crd_name(), |index, update| {
-            index.absorb(update, |stored| describe::<K>(stored).map(|(_, claims)| claims));
+            index.absorb(update, |stored| lane_and_claims::<K>(stored).map(|(_, claims)| claims));
         })
     }
 

@@ -7,7 +7,7 @@ use kube::api::Patch;
 use serde_json::{Value, json};
 
 use crate::access::patch_params;
-use crate::cluster::Excess;
+use crate::cluster::Oversize;
 use crate::own::installed::Installed;
 use crate::own::status::StatusEdit;
 use crate::own::stored::Stored;
@@ -39,12 +39,12 @@ pub struct OwnObject {
     /// Whether `stored` came from the server during this pass, and not from a watch that may be behind.
     pub is_fresh: bool,
     /// The object has vanished, and this is the copy on which an undo runs. Writes to it stay in memory.
-    pub is_copy: bool,
+    pub is_undo_copy: bool,
 }
 
 impl OwnObject {
     pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>) -> Self {
-        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, is_copy: false, stored }
+        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, is_undo_copy: false, stored }
     }
 
     /// Fails unless the server still holds what the pass planned on.
@@ -64,13 +64,13 @@ impl OwnObject {
     }
 
     /// Whether the last finalizer is off, after which the server drops the object.
-    pub fn is_let_go(&self) -> bool {
+    pub fn is_finalized(&self) -> bool {
         self.stored.deleting && self.stored.metadata().is_ok_and(|it| it.finalizers.unwrap_or_default().is_empty())
     }
 
     pub fn would_change(&self, edit: &StatusEdit) -> Result<bool, ClusterError> {
         Ok(edit
-            .over(&self.stored.status()?, &self.installed.status, self.stored.generation, Timestamp::now())
+            .applied_to(&self.stored.status()?, &self.installed.status, self.stored.generation, Timestamp::now())
             .is_some())
     }
 
@@ -80,7 +80,7 @@ impl OwnObject {
         let generation = self.stored.generation;
         for _ in 0..CONFLICT_RETRIES {
             let (stored, now) = (self.stored.status()?, Timestamp::now());
-            let render = |generation| edit.over(&stored, &self.installed.status, generation, now);
+            let render = |generation| edit.applied_to(&stored, &self.installed.status, generation, now);
             let Some(mut status) = render(generation) else { return Ok(false) };
             let subresource = self.installed.has_status_subresource.then_some("status");
             if subresource.is_none() && self.stored.generation == generation {
@@ -97,11 +97,11 @@ impl OwnObject {
 
     async fn refresh(&mut self) -> Result<(), Interruption> {
         let served = &self.installed.served;
-        let text = self.cluster.fetch(served, &self.stored.address(served), Excess::Keep).await?;
+        let text = self.cluster.fetch(served, &self.stored.address(served), Oversize::Keep).await?;
         let found = text.map(|text| Stored::parse(text.into())).transpose()?;
         match found.filter(|found| found.uid == self.stored.uid) {
-            Some(fresh) if !self.is_copy => self.stored = Arc::new(fresh),
-            None if self.is_copy => {}
+            Some(fresh) if !self.is_undo_copy => self.stored = Arc::new(fresh),
+            None if self.is_undo_copy => {}
             // An object that is still there had only left the shard, and there is nothing to undo.
             Some(_) | None => return Err(Interruption::Gone),
         }
@@ -110,7 +110,7 @@ impl OwnObject {
     }
 
     async fn patch(&mut self, subresource: Option<&str>, patch: Patch<Value>) -> Result<(), Interruption> {
-        let written = match self.is_copy {
+        let written = match self.is_undo_copy {
             true => self.stored.edited(|object| patch_in_memory(object, &patch))?,
             false => self.send_patch(subresource, &patch).await?,
         };
@@ -123,12 +123,12 @@ impl OwnObject {
 
     async fn send_patch(&mut self, subresource: Option<&str>, patch: &Patch<Value>) -> Result<Stored, Interruption> {
         let address = self.stored.address(&self.installed.served);
-        let collection = self.installed.served.holding(&address)?;
+        let collection = self.installed.served.collection_of(&address)?;
         let request = match subresource {
             Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), patch),
             None => collection.patch(&address.name, &patch_params(), patch),
         };
-        let reply = self.cluster.send(request.map_err(ClusterError::from)?, Excess::Keep).await;
+        let reply = self.cluster.send(request.map_err(ClusterError::from)?, Oversize::Keep).await;
         if reply.as_ref().is_err_and(ClusterError::is_absent) {
             // A subresource that the CRD has lost is answered in the same words as an object that is gone.
             self.refresh().await?;

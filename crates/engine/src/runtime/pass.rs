@@ -11,7 +11,7 @@ use kube::CustomResourceExt;
 use tokio::time::{Instant, timeout};
 
 use super::converge::{Halt, Progress};
-use super::history::History;
+use super::history::PassHistory;
 use super::object::{Interruption, OwnObject};
 use super::queue::Trigger;
 use super::undo::UNDO_FAILED;
@@ -19,7 +19,7 @@ use crate::access::PassContext;
 use crate::bounds::memory::{largest_reserved, reserve_ahead};
 use crate::bounds::shortened;
 use crate::cluster::subscription::Topic;
-use crate::metrics::{KindMetrics, Standing};
+use crate::metrics::{KindMetrics, StateCount};
 use crate::own::installed::{Installed, crds};
 use crate::own::status::StatusEdit;
 use crate::own::stored::Decoded;
@@ -36,17 +36,17 @@ pub struct Pass<K: Kind> {
     pub kind: Arc<K>,
     pub object: OwnObject,
     pub context: Arc<PassContext>,
-    pub history: History,
+    pub history: PassHistory,
     pub metrics: Arc<KindMetrics>,
     pub timing: Timing,
     pub trigger: Trigger,
 }
 
-pub enum Verdict {
+pub enum PassResult {
     Reported {
         next: Option<(Duration, Trigger)>,
         hung: bool,
-        standing: Standing,
+        state_count: StateCount,
     },
     /// The object changed under the pass, and needs another.
     Overtaken,
@@ -54,7 +54,7 @@ pub enum Verdict {
 }
 
 impl<K: Kind> Pass<K> {
-    pub async fn run(&mut self) -> Verdict {
+    pub async fn run(&mut self) -> PassResult {
         // A large object waits for memory here, before its deadline runs.
         let expected_bytes = self.object.stored.decoded_bytes.max(self.history.largest_read);
         reserve_ahead(expected_bytes as usize).await;
@@ -66,38 +66,38 @@ impl<K: Kind> Pass<K> {
             Ok(outcome) => outcome,
             Err(Interruption::Edited) => {
                 self.metrics.overtaken.inc();
-                return Verdict::Overtaken;
+                return PassResult::Overtaken;
             }
             Err(Interruption::Gone) => {
                 self.metrics.count(&Outcome::<()>::Ready);
-                return Verdict::Gone;
+                return PassResult::Gone;
             }
-            Err(Interruption::Failed(error)) => fault(error).into(),
+            Err(Interruption::Failed(error)) => engine_failure(error).into(),
         };
         self.metrics.count(&outcome);
         if self.history.record(&outcome) {
             log(&outcome);
         }
-        if self.object.is_copy && !matches!(outcome, Outcome::Waiting(_) | Outcome::Retry(_)) {
+        if self.object.is_undo_copy && !matches!(outcome, Outcome::Waiting(_) | Outcome::Retry(_)) {
             if matches!(outcome, Outcome::Stuck(_)) {
                 tracing::warn!("{UNDO_FAILED}");
             }
-            return Verdict::Gone;
+            return PassResult::Gone;
         }
         let trigger = if matches!(outcome, Outcome::Ready) { Trigger::Periodic } else { Trigger::FollowUp };
-        Verdict::Reported {
-            standing: self.metrics.standing(&outcome),
+        PassResult::Reported {
+            state_count: self.metrics.state_count(&outcome),
             next: self.timing.delay(&outcome, self.history.failures, fastrand::f64()).map(|delay| (delay, trigger)),
             hung: matches!(outcome, Outcome::Retry(_)) && started.elapsed() >= HANG,
         }
     }
 
     async fn attempt(&mut self) -> Result<Outcome<K::Reason>, Interruption> {
-        if self.object.is_copy {
+        if self.object.is_undo_copy {
             within(REPORT_TIMEOUT, self.object.confirm()).await?;
         } else {
             // A deletion that has begun takes care of what was made.
-            self.history.made.take_if(|made| made.is_outdated() || self.object.stored.deleting);
+            self.history.creates.take_if(|creates| creates.is_outdated() || self.object.stored.deleting);
         }
         let canary = within(REPORT_TIMEOUT, self.canary()).await?;
         let phase = match &canary {
@@ -137,7 +137,10 @@ impl<K: Kind> Pass<K> {
             Ok(Ok(Err(Halt::Failed(failure)))) => failure.into(),
             Ok(Ok(Err(Halt::Interrupted(interruption)))) => return Err(interruption),
             Ok(Err(_)) => self.panicked().into(),
-            Err(_) => fault(format!("the work did not finish within {}", humantime::format_duration(deadline))).into(),
+            Err(_) => {
+                engine_failure(format!("the work did not finish within {}", humantime::format_duration(deadline)))
+                    .into()
+            }
         };
         self.kind.after_pass(&progress.subject, progress.observed.as_ref(), &outcome);
         within(REPORT_TIMEOUT, self.report_outcome(&progress, outcome)).await
@@ -178,19 +181,19 @@ impl<K: Kind> Pass<K> {
         let look_again = self.context.engine.settings.poll_interval();
         let outcome = Outcome::Stuck(Cause::new(K::Reason::default(), problem).after(look_again));
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
-        edit.signal(&outcome);
+        edit.add_kstatus(&outcome);
         self.report(&edit).await?;
         Ok(outcome)
     }
 
     fn panicked(&self) -> Problem<K::Reason> {
         self.metrics.panics.inc();
-        fault("hawser hit a bug while handling this object; its log says where")
+        engine_failure("hawser hit a bug while handling this object; its log says where")
     }
 }
 
 /// A failure that the engine found.
-pub fn fault<R: Default>(message: impl std::fmt::Display) -> Problem<R> {
+pub fn engine_failure<R: Default>(message: impl std::fmt::Display) -> Problem<R> {
     Problem::retry(R::default(), message)
 }
 

@@ -21,7 +21,7 @@ impl<K: Kind> Pass<K> {
     ) -> Result<StatusEdit, ClusterError> {
         let report = K::report(&progress.subject, progress.observed.as_ref(), outcome);
         let mut edit = StatusEdit::new(report, &self.object.stored.status()?);
-        edit.signal(outcome);
+        edit.add_kstatus(outcome);
         edit.name_unhandled(K::READY, &progress.unhandled);
         Ok(edit)
     }
@@ -79,8 +79,8 @@ impl<K: Kind> Pass<K> {
     pub(super) async fn report(&mut self, edit: &StatusEdit) -> Result<(), Interruption> {
         let unready = self.unready_since();
         let changed = self.object.write_status(edit).await?;
-        if let Some(made) = &mut self.history.made {
-            made.is_reported = true;
+        if let Some(creates) = &mut self.history.creates {
+            creates.is_reported = true;
         }
         if let Some(since) = unready.filter(|_| changed && self.unready_since().is_none()) {
             self.metrics.time_to_ready.observe(Timestamp::now().duration_since(since).as_secs_f64().max(0.0));

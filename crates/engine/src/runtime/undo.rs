@@ -29,7 +29,7 @@ pub const UNDO_FAILED: &str = "gave up removing what was created for this vanish
 
 /// What an object's latest passes created or marked.
 #[derive(Clone, Debug)]
-pub struct Made {
+pub struct RecentCreates {
     /// A digest of the key of each create.
     created: BTreeSet<u64>,
     /// The kind's finalizers that the object held then.
@@ -42,15 +42,15 @@ pub struct Made {
     pub is_being_removed: bool,
 }
 
-impl Made {
+impl RecentCreates {
     /// Adds a step that is about to be taken, if it leaves something that a deletion would remove.
-    pub fn note(made: &mut Option<Box<Self>>, step: &Intent, held: Vec<&'static str>) {
+    pub fn note(creates: &mut Option<Box<Self>>, step: &Intent, held: Vec<&'static str>) {
         if matches!(step.verb, Verb::Create | Verb::Record) && !held.is_empty() {
             let now = Instant::now();
             let (mut created, first_step) =
-                made.take().map_or((BTreeSet::new(), now), |it| (it.created, it.first_step));
+                creates.take().map_or((BTreeSet::new(), now), |it| (it.created, it.first_step));
             created.extend((step.verb == Verb::Create).then(|| digest(&step.key)));
-            *made = Some(Box::new(Self {
+            *creates = Some(Box::new(Self {
                 created,
                 finalizers: held,
                 first_step,
@@ -106,10 +106,10 @@ impl Made {
 mod tests {
     use super::*;
 
-    fn made(is_reported: bool, age_seconds: u64) -> Made {
+    fn creates(is_reported: bool, age_seconds: u64) -> RecentCreates {
         let at = Instant::now() - Duration::from_secs(age_seconds);
         let (created, finalizers) = (BTreeSet::new(), vec!["ours"]);
-        Made { created, finalizers, first_step: at, last_step: at, is_reported, is_being_removed: false }
+        RecentCreates { created, finalizers, first_step: at, last_step: at, is_reported, is_being_removed: false }
     }
 
     /// An object that has our finalizer, one that has lost it, and one that is being deleted.
@@ -123,7 +123,7 @@ mod tests {
     fn only_an_object_that_went_under_a_recent_create_is_undone() {
         let [held, released, deleting] = &states();
         let is_orphaned =
-            |is_reported, age, last_state| made(is_reported, age).is_orphaned(Some(last_state), Some(held));
+            |is_reported, age, last_state| creates(is_reported, age).is_orphaned(Some(last_state), Some(held));
         assert!(is_orphaned(false, 0, released) && is_orphaned(true, 0, held));
         assert!(!is_orphaned(true, 0, released), "its user took the finalizer off");
         assert!(!is_orphaned(true, 0, deleting));
@@ -133,8 +133,10 @@ mod tests {
     #[test]
     fn an_object_that_went_unseen_is_undone_only_while_all_that_it_made_is_new() {
         let [held, released, deleting] = &states();
-        assert!(made(true, 0).is_orphaned(None, Some(held)) && !made(true, 0).is_orphaned(None, None));
-        assert!(!made(true, 0).is_orphaned(None, Some(released)) && !made(true, 0).is_orphaned(None, Some(deleting)));
-        assert!(!Made { last_step: Instant::now(), ..made(true, 121) }.is_orphaned(None, Some(held)));
+        assert!(creates(true, 0).is_orphaned(None, Some(held)) && !creates(true, 0).is_orphaned(None, None));
+        assert!(
+            !creates(true, 0).is_orphaned(None, Some(released)) && !creates(true, 0).is_orphaned(None, Some(deleting))
+        );
+        assert!(!RecentCreates { last_step: Instant::now(), ..creates(true, 121) }.is_orphaned(None, Some(held)));
     }
 }

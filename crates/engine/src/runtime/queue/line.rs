@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Trigger::{self, Change, FollowUp, Periodic};
 
 /// Whose turn it is, over and over. A trigger with nothing waiting is skipped.
-const ROTA: [Trigger; 8] = [Change, Change, Change, FollowUp, Change, Change, Change, Periodic];
+const TURN_ORDER: [Trigger; 8] = [Change, Change, Change, FollowUp, Change, Change, Change, Periodic];
 
 /// Where an item waits: among those with its trigger, in the order of their tickets.
 pub type Place = (Trigger, Ticket);
@@ -52,9 +52,9 @@ impl<T> Line<T> {
 
     /// Takes the item whose turn it is, among the triggers that `may_go`.
     pub fn pop(&mut self, may_go: impl Fn(Trigger) -> bool) -> Option<(Place, T)> {
-        for _ in ROTA {
-            let trigger = ROTA[self.turn];
-            self.turn = (self.turn + 1) % ROTA.len();
+        for _ in TURN_ORDER {
+            let trigger = TURN_ORDER[self.turn];
+            self.turn = (self.turn + 1) % TURN_ORDER.len();
             let first = self.items.range((trigger, Ticket::default())..).next();
             if let Some((&place, _)) = first.filter(|((found, _), _)| *found == trigger && may_go(trigger)) {
                 return self.remove(place).map(|item| (place, item));

@@ -41,13 +41,13 @@ pub struct Due<K> {
     pub lane_hangs: bool,
 }
 
-struct Request {
+struct WaitingPass {
     lane: Lane,
     place: Place,
     since: Instant,
 }
 
-struct Running {
+struct RunningPass {
     lane: Lane,
     trigger: Trigger,
     limits: Vec<Limit>,
@@ -56,8 +56,8 @@ struct Running {
 pub struct Queue<K> {
     /// Each key's most urgent request. A tree gives its room back after the rush of a start, which a hash table
     /// would not.
-    waiting: BTreeMap<K, Request>,
-    running: HashMap<K, Running>,
+    waiting: BTreeMap<K, WaitingPass>,
+    running: HashMap<K, RunningPass>,
     lanes: HashMap<Lane, LaneState<K>>,
     /// The lanes that wait for each limit. Under `None` are those that no limit has held back yet.
     lines: HashMap<Option<Limit>, Line<Lane>>,
@@ -97,7 +97,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
             Some(earlier) if earlier.place.0 == trigger && earlier.lane == lane => earlier.place,
             _ => (trigger, Ticket { round: self.state(&lane).next_round(trigger, tenant), ..self.ticket() }),
         };
-        self.waiting.insert(key.clone(), Request { lane, place, since });
+        self.waiting.insert(key.clone(), WaitingPass { lane, place, since });
         self.line_up_key(key);
         if let Some(earlier) = &earlier {
             self.line_up_lane(&earlier.lane);
@@ -134,7 +134,7 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     }
 
     pub fn finish(&mut self, key: &K, ending: Ending) {
-        let Some(Running { lane, trigger, limits }) = self.running.remove(key) else { return };
+        let Some(RunningPass { lane, trigger, limits }) = self.running.remove(key) else { return };
         for limit in limits {
             if let Entry::Occupied(mut passes) = self.running_under.entry(limit) {
                 *passes.get_mut() -= 1;
@@ -163,21 +163,21 @@ impl<K: Clone + Hash + Ord> Queue<K> {
         let state = self.state(&lane);
         state.waits_at = None;
         let (key, lane_hangs) = (state.start()?, state.last_pass_hung());
-        let Request { place: (trigger, _), since, .. } = self.waiting.remove(&key)?;
+        let WaitingPass { place: (trigger, _), since, .. } = self.waiting.remove(&key)?;
         limits.iter().for_each(|limit| *self.running_under.entry(*limit).or_default() += 1);
         self.line_up_lane(&lane);
-        self.running.insert(key.clone(), Running { lane, trigger, limits });
+        self.running.insert(key.clone(), RunningPass { lane, trigger, limits });
         Some(Due { key, trigger, since, lane_hangs })
     }
 
-    fn take_request(&mut self, key: &K) -> Option<Request> {
+    fn take_request(&mut self, key: &K) -> Option<WaitingPass> {
         let request = self.waiting.remove(key)?;
         self.state(&request.lane).keys.remove(request.place);
         Some(request)
     }
 
     fn line_up_key(&mut self, key: K) {
-        if let Some(Request { lane, place, .. }) = self.waiting.get(&key).filter(|_| !self.is_running(&key)) {
+        if let Some(WaitingPass { lane, place, .. }) = self.waiting.get(&key).filter(|_| !self.is_running(&key)) {
             let (lane, place) = (lane.clone(), *place);
             self.state(&lane).keys.insert(place, key);
             self.line_up_lane(&lane);
