@@ -7,21 +7,21 @@ use hawser_engine::{Controller, Definition, Family, Setup};
 
 use crate::arguments::Usage;
 
-const FAMILIES: &[Wiring] = &[
+const FAMILIES: &[AnyFamily] = &[
     #[cfg(feature = "atlas")]
-    Wiring::of::<hawser_atlas::AtlasFlags>(),
+    AnyFamily::of::<hawser_atlas::AtlasFlags>(),
     #[cfg(feature = "field-export")]
-    Wiring::of::<hawser_field_export::FieldExportFlags>(),
+    AnyFamily::of::<hawser_field_export::FieldExportFlags>(),
     #[cfg(feature = "object")]
-    Wiring::of::<hawser_object::ObjectFlags>(),
+    AnyFamily::of::<hawser_object::ObjectFlags>(),
     #[cfg(feature = "service-attachment")]
-    Wiring::of::<hawser_service_attachment::ServiceAttachmentFlags>(),
+    AnyFamily::of::<hawser_service_attachment::ServiceAttachmentFlags>(),
     #[cfg(feature = "vpc-endpoint")]
-    Wiring::of::<hawser_vpc_endpoint::VpcEndpointFlags>(),
+    AnyFamily::of::<hawser_vpc_endpoint::VpcEndpointFlags>(),
 ];
 
 /// A [`Family`] with its types erased.
-struct Wiring {
+struct AnyFamily {
     name: &'static str,
     retires_operator: bool,
     evaluators: &'static [Evaluator],
@@ -30,7 +30,7 @@ struct Wiring {
     controllers: fn(&ArgMatches, &mut Setup) -> Result<Vec<Controller>, clap::Error>,
 }
 
-impl Wiring {
+impl AnyFamily {
     const fn of<F: Family>() -> Self {
         Self {
             name: F::NAME,
@@ -72,7 +72,7 @@ pub fn evaluator(name: &str) -> Option<&'static Evaluator> {
 pub fn add_flags(command: Command) -> Command {
     // A flattened struct's doc comment would replace the command's.
     let (about, long_about) = (command.get_about().cloned(), command.get_long_about().cloned());
-    let add = |command: Command, family: &Wiring| {
+    let add = |command: Command, family: &AnyFamily| {
         (family.add_flags)(command.next_help_heading(format!("Options for {}", family.name)))
     };
     let command = FAMILIES.iter().fold(command, add).about(about.unwrap_or_default());

@@ -48,7 +48,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     raise_descriptor_limit();
     let process = Process { started: Timestamp::now() };
     let mut stop = pin!(stop_signal()?);
-    let lease_name = flags.leader.lease_name(flags.scope.share());
+    let lease_name = flags.leader.lease_name(flags.scope.lease_scope());
     let Scope { client, controllers, definitions, settings, mut setup } = tokio::select! {
         scope = flags.scope.open(family_flags) => scope?,
         () = &mut stop => return Ok(()),

@@ -8,7 +8,7 @@ use kube::api::ListParams;
 use kube::{Api, Client};
 
 use crate::arguments::{Usage, object_name};
-use crate::leader::Share;
+use crate::leader::LeaseScope;
 use crate::requests::Requests;
 use crate::{connection, families};
 
@@ -55,9 +55,9 @@ pub struct Scope {
 }
 
 impl Flags {
-    pub fn share(&self) -> Share<'_> {
+    pub fn lease_scope(&self) -> LeaseScope<'_> {
         let (namespace, selector) = (self.watch_namespace.as_deref(), self.watch_label_selector.as_deref());
-        Share { controllers: &self.controllers, namespace, selector, canary: self.canary }
+        LeaseScope { controllers: &self.controllers, namespace, selector, canary: self.canary }
     }
 
     pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {

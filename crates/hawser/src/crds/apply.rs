@@ -41,7 +41,7 @@ impl Upgrade {
     }
 
     /// Whether anything would change, or else the reasons to refuse. The server's dry run fills in the defaults.
-    async fn rehearse(&self, api: &Api<Crd>) -> Result<Result<bool, Vec<String>>> {
+    async fn check(&self, api: &Api<Crd>) -> Result<Result<bool, Vec<String>>> {
         if let Some(installed) = &self.installed {
             let found = objections(&api.clone().into_client(), installed, &self.wanted).await?;
             if !found.is_empty() {
@@ -75,7 +75,7 @@ pub async fn apply(client: Client, crds: Vec<Crd>) -> Result<()> {
     for ours in crds {
         let name = ours.name_any();
         let upgrade = Upgrade::new(read(&api, &name).await?, ours);
-        match upgrade.rehearse(&api).await? {
+        match upgrade.check(&api).await? {
             Ok(changes) => upgrades.push((upgrade, changes)),
             Err(reasons) => {
                 reasons.iter().for_each(|reason| eprintln!("{name}: {}", plain(reason)));

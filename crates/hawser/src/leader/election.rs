@@ -40,12 +40,12 @@ pub struct Election {
 }
 
 /// A Lease that another replica holds, and when it was first seen in this version.
-struct Sighting {
+struct SeenLease {
     lease: Lease,
     at: Instant,
 }
 
-impl Sighting {
+impl SeenLease {
     fn has_run_out(&self) -> bool {
         let seconds = self.lease.spec.as_ref().and_then(|spec| u64::try_from(spec.lease_duration_seconds?).ok());
         self.at.elapsed() >= seconds.map_or(LEASE, Duration::from_secs)
@@ -68,12 +68,12 @@ impl Election {
     }
 
     pub async fn win(&self) {
-        let mut sighting = None;
+        let mut last_seen = None;
         loop {
-            match attempt(self.compete(&mut sighting)).await {
+            match attempt(self.compete(&mut last_seen)).await {
                 Ok(true) => break,
-                Ok(false) if sighting.is_none() => {}
-                stood => self.note(stood.map(drop)),
+                Ok(false) if last_seen.is_none() => {}
+                result => self.note(result.map(drop)),
             }
             sleep(POLL).await;
         }
@@ -101,18 +101,18 @@ impl Election {
         }
     }
 
-    async fn compete(&self, sighting: &mut Option<Sighting>) -> Result<bool> {
+    async fn compete(&self, last_seen: &mut Option<SeenLease>) -> Result<bool> {
         let current = self.leases.get_opt(&self.name).await?;
         // A Lease that was deleted still has to run out, since its holder does not know yet.
         if let Some(lease) = &current {
             let other = holder(lease).filter(|holder| *holder != self.identity);
-            if other.is_some() && other != sighting.as_ref().and_then(|seen| holder(&seen.lease)) {
+            if other.is_some() && other != last_seen.as_ref().and_then(|seen| holder(&seen.lease)) {
                 tracing::info!(lease = self.name, leader = other, "standing by");
             }
-            let unchanged = sighting.take().filter(|seen| seen.lease == *lease);
-            *sighting = other.map(|_| unchanged.unwrap_or(Sighting { lease: lease.clone(), at: Instant::now() }));
+            let unchanged = last_seen.take().filter(|seen| seen.lease == *lease);
+            *last_seen = other.map(|_| unchanged.unwrap_or(SeenLease { lease: lease.clone(), at: Instant::now() }));
         }
-        if !sighting.as_ref().is_none_or(Sighting::has_run_out) {
+        if !last_seen.as_ref().is_none_or(SeenLease::has_run_out) {
             return Ok(false);
         }
         match self.claim(current).await {

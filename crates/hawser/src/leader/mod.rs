@@ -23,7 +23,7 @@ pub struct Flags {
 
 /// What a replica serves. Those that serve the same compete for one Lease.
 #[derive(Clone, Copy)]
-pub struct Share<'a> {
+pub struct LeaseScope<'a> {
     pub controllers: &'a [String],
     pub namespace: Option<&'a str>,
     pub selector: Option<&'a str>,
@@ -32,12 +32,12 @@ pub struct Share<'a> {
 
 impl Flags {
     /// `None` when there is no election.
-    pub fn lease_name(&self, share: Share<'_>) -> Option<String> {
-        self.leader_elect.then(|| self.leader_election_id.clone().unwrap_or_else(|| share.lease_name()))
+    pub fn lease_name(&self, lease_scope: LeaseScope<'_>) -> Option<String> {
+        self.leader_elect.then(|| self.leader_election_id.clone().unwrap_or_else(|| lease_scope.lease_name()))
     }
 }
 
-impl Share<'_> {
+impl LeaseScope<'_> {
     /// It comes from the flags and not from the kinds they stand for, so a release that adds a kind keeps its Lease.
     fn lease_name(&self) -> String {
         let mut controllers: Vec<_> = self.controllers.iter().map(|name| name.to_lowercase()).collect();
@@ -61,11 +61,11 @@ mod tests {
 
     fn name(controllers: &[&str], namespace: Option<&str>, selector: Option<&str>) -> String {
         let controllers: Vec<_> = controllers.iter().map(ToString::to_string).collect();
-        Share { controllers: &controllers, namespace, selector, canary: false }.lease_name()
+        LeaseScope { controllers: &controllers, namespace, selector, canary: false }.lease_name()
     }
 
     #[test]
-    fn each_share_has_its_own_lease() {
+    fn each_scope_has_its_own_lease() {
         let names = [
             name(&[], None, None),
             name(&["atlas"], None, None),
@@ -73,8 +73,8 @@ mod tests {
             name(&[], Some("atlas"), None),
             name(&[], None, Some("atlas")),
             name(&[], None, Some("atlas=a")),
-            Share { controllers: &[], namespace: None, selector: None, canary: true }.lease_name(),
-            Share { controllers: &[], namespace: Some("atlas"), selector: None, canary: true }.lease_name(),
+            LeaseScope { controllers: &[], namespace: None, selector: None, canary: true }.lease_name(),
+            LeaseScope { controllers: &[], namespace: Some("atlas"), selector: None, canary: true }.lease_name(),
         ];
         assert_eq!(HashSet::from(names.clone()).len(), names.len());
     }

@@ -99,10 +99,10 @@ impl<'a> Applier<'a> {
     pub async fn resource_write(&self, ResourceWrite { address, effect }: ResourceWrite) -> Intended {
         let content = match effect {
             WriteEffect::Applied { manifest, manager } => {
-                self.own(&manifest, &address, &Mode::ServerSide { manager }).await
+                self.own_kind(&manifest, &address, &Mode::ServerSide { manager }).await
             }
             WriteEffect::Replaced(manifest) => self.replaced(manifest, &address).await,
-            WriteEffect::Deleted => self.own(&Value::Null, &address, &Mode::Delete).await,
+            WriteEffect::Deleted => self.own_kind(&Value::Null, &address, &Mode::Delete).await,
             WriteEffect::UnknownValue => Ok(Content::UnknownValue),
         };
         Intended { address, content: content.unwrap_or_else(Content::refused) }
@@ -143,7 +143,7 @@ impl<'a> Applier<'a> {
                 Content::Refused(findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
             }
             Ok(true) if self.is_own(&address) => {
-                self.own(&manifest.value, &address, mode).await.unwrap_or_else(Content::refused)
+                self.own_kind(&manifest.value, &address, mode).await.unwrap_or_else(Content::refused)
             }
             Ok(false) if self.is_own(&address) => {
                 Content::Refused("its CRD is not installed; `hawser crds` prints it".to_owned())
@@ -151,7 +151,7 @@ impl<'a> Applier<'a> {
             Err(error) if self.is_own(&address) => Content::refused(error),
             // Where another kind cannot be read, whatever depends on it meets the same error and reports it.
             Ok(true) if !matches!(mode, Mode::Delete) => {
-                self.foreign(&manifest.value, &address).await.unwrap_or(Content::Absent)
+                self.other_kind(&manifest.value, &address).await.unwrap_or(Content::Absent)
             }
             Ok(_) | Err(_) => Content::Absent,
         };
@@ -166,20 +166,20 @@ impl<'a> Applier<'a> {
         Ok(true)
     }
 
-    async fn foreign(&self, manifest: &Value, address: &Address) -> Result<Content, ClusterError> {
+    async fn other_kind(&self, manifest: &Value, address: &Address) -> Result<Content, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
         Ok(Content::of(applied_locally(&placed(manifest, address), live.as_ref()), live.as_ref()))
     }
 
     async fn replaced(&self, manifest: Value, address: &Address) -> Result<Content, ClusterError> {
         let Some(mut live) = self.reader.get::<Value>(address).await?.into_option() else {
-            return self.own(&manifest, address, &Mode::Apply).await;
+            return self.own_kind(&manifest, address, &Mode::Apply).await;
         };
         live["spec"] = manifest["spec"].clone();
         Ok(Content::Changed(with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}))))
     }
 
-    async fn own(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Content, ClusterError> {
+    async fn own_kind(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Content, ClusterError> {
         let live = self.reader.get::<Value>(address).await?.into_option();
         if matches!(mode, Mode::Delete) {
             let deleting = json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())});

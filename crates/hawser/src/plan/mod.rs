@@ -18,7 +18,7 @@ use hawser_engine::{Address, Controller, Engine, Reader, ResourceWrite, TypeRef,
 use intended::{Applier, Content, Intended, Mode};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ObjectMeta;
-use previews::{Consequence, Previews};
+use previews::{CausedWrite, Previews};
 use report::Report;
 use serde::Deserialize;
 use serde_json::Value;
@@ -87,11 +87,11 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         live_objects(&reader, &controllers, namespace, labels)
     };
 
-    let (mut unserved, mut swept_away) = (Vec::new(), Vec::new());
+    let (mut unserved, mut in_deleted_namespaces) = (Vec::new(), Vec::new());
     let intended = match &manifests {
         Some(manifests) if flags.delete => {
             let intended = applier.manifests(manifests, &Mode::Delete).await;
-            swept_away = in_namespaces(&reader, &controllers, &intended).await?;
+            in_deleted_namespaces = in_namespaces(&reader, &controllers, &intended).await?;
             intended
         }
         Some(manifests) if flags.server_side => {
@@ -116,7 +116,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let skipped = total - objects.len();
     let written_out = objects.iter().filter(|_| manifests.is_some()).map(|it| it.resource.clone()).collect();
     objects.extend(previews.of_dependents(dependents).await);
-    previews.follow(&mut objects, swept_away, written_out).await;
+    previews.follow(&mut objects, in_deleted_namespaces, written_out).await;
     if !flags.delete && !settings.canary {
         unserved::add_written(&mut unserved, &given, &objects, &controllers, &definitions);
     }
@@ -142,19 +142,20 @@ async fn live_objects(
             .list_once::<Value>(&type_, namespace, labels)
             .await
             .with_context(|| format!("cannot list {type_}"))?;
-        let objects = listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_the_peers(reader, it));
+        let objects =
+            listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_left_to_go_operator(reader, it));
         all.extend(objects.map(|it| Intended { address: address_of(&it), content: Content::Live(it) }));
     }
     Ok(all)
 }
 
 /// Whether hawser is a canary that leaves the object to the operator beside it.
-fn is_the_peers(reader: &Reader, object: &Value) -> bool {
+fn is_left_to_go_operator(reader: &Reader, object: &Value) -> bool {
     reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
 }
 
 /// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.
-async fn in_namespaces(reader: &Reader, controllers: &[Controller], deleted: &[Intended]) -> Result<Vec<Consequence>> {
+async fn in_namespaces(reader: &Reader, controllers: &[Controller], deleted: &[Intended]) -> Result<Vec<CausedWrite>> {
     let mut all = Vec::new();
     let is_namespace = |address: &&Address| address.is(&Address::cluster_wide::<Namespace>(&address.name));
     for namespace in deleted.iter().map(|it| &it.address).filter(is_namespace) {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::intended::{Applier, Content, Intended};
 use super::report::{ObjectPlan, State};
-use super::{OBJECTS_AT_ONCE, is_the_peers};
+use super::{OBJECTS_AT_ONCE, is_left_to_go_operator};
 use crate::resource::Resource;
 
 pub struct Previews<'a> {
@@ -20,7 +20,7 @@ pub struct Previews<'a> {
 }
 
 /// A resource_write, and what leads to it.
-pub type Consequence = (Resource, ResourceWrite);
+pub type CausedWrite = (Resource, ResourceWrite);
 
 impl<'a> Previews<'a> {
     pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller], applier: &'a Applier<'a>) -> Self {
@@ -39,9 +39,9 @@ impl<'a> Previews<'a> {
             Some(match (content, self.serving(&address)) {
                 (Content::Refused(problem), _) => ObjectPlan::new(&address, Err(problem)),
                 (_, None) => return None,
-                (Content::Live(it) | Content::Changed(it), _) if is_the_peers(&reader, &it) => return None,
+                (Content::Live(it) | Content::Changed(it), _) if is_left_to_go_operator(&reader, &it) => return None,
                 (Content::Absent, Some(_)) => ObjectPlan::absent(&address),
-                (Content::UnknownValue, Some(_)) => ObjectPlan::untold(&address),
+                (Content::UnknownValue, Some(_)) => ObjectPlan::unknown_value(&address),
                 (Content::Live(object) | Content::Changed(object), Some(controller)) => {
                     ObjectPlan::new(&address, self.preview(controller, object).await)
                 }
@@ -62,11 +62,11 @@ impl<'a> Previews<'a> {
     pub async fn follow(
         &mut self,
         plans: &mut Vec<ObjectPlan>,
-        more: Vec<Consequence>,
+        more: Vec<CausedWrite>,
         mut settled: HashSet<Resource>,
     ) {
         let applier = self.applier;
-        let mut next = [consequences(plans), more].concat();
+        let mut next = [caused_writes(plans), more].concat();
         while !next.is_empty() {
             let planned: HashSet<_> = plans.iter().map(|plan| plan.resource.clone()).collect();
             next.retain(|(_, it)| {
@@ -81,7 +81,7 @@ impl<'a> Previews<'a> {
                 .map(|(_, resource_write)| applier.resource_write(resource_write))
                 .buffered(OBJECTS_AT_ONCE);
             let followed = self.of(intended.collect().await).await;
-            next = consequences(&followed);
+            next = caused_writes(&followed);
             plans.retain(|plan| !causes.contains_key(&plan.resource));
             plans
                 .extend(followed.into_iter().map(|plan| ObjectPlan { through: causes.remove(&plan.resource), ..plan }));
@@ -102,7 +102,7 @@ impl<'a> Previews<'a> {
     }
 }
 
-fn consequences(plans: &[ObjectPlan]) -> Vec<Consequence> {
+fn caused_writes(plans: &[ObjectPlan]) -> Vec<CausedWrite> {
     let steps = plans.iter().flat_map(|plan| plan.steps.iter().map(move |step| (plan, step)));
     steps.filter_map(|(plan, step)| Some((plan.resource.clone(), *step.resource_write.clone()?))).collect()
 }

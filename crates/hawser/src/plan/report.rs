@@ -70,7 +70,7 @@ impl ObjectPlan {
         Self { resource: address.into(), through, state: State::Unchanged, message, steps, unhandled_fields, notes }
     }
 
-    pub fn untold(address: &Address) -> Self {
+    pub fn unknown_value(address: &Address) -> Self {
         let message = Some("its steps depend on a value that is secret or not yet known".to_owned());
         Self { state: State::Waiting, message, ..Self::absent(address) }
     }

@@ -88,7 +88,7 @@ pub fn mermaid(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::
 }
 
 /// A line for each node whose state is new.
-pub fn news<'a>(before: &'a Graph, now: &'a Graph) -> impl Iterator<Item = String> + 'a {
+pub fn changed_lines<'a>(before: &'a Graph, now: &'a Graph) -> impl Iterator<Item = String> + 'a {
     let line =
         |node: &Node| format!("{}  {}  {}", node.resource, word(node.state), explanation(node).unwrap_or_default());
     let known: HashSet<_> = before.nodes.iter().map(line).collect();

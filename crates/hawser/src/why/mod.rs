@@ -78,7 +78,8 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
         let started = Instant::now();
         let (mut before, mut was_deleting) = (Graph::default(), false);
         loop {
-            draw::news(&before, &graph).for_each(|line| eprintln!("{:>5}s  {line}", started.elapsed().as_secs()));
+            draw::changed_lines(&before, &graph)
+                .for_each(|line| eprintln!("{:>5}s  {line}", started.elapsed().as_secs()));
             match graph.root().state {
                 State::Missing if was_deleting => return Ok(ExitCode::SUCCESS),
                 state if state.is_well() || started.elapsed() >= flags.timeout => break,
