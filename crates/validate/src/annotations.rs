@@ -4,7 +4,7 @@ use hawser_manifests::FieldPath;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use crate::problem::{Cause, Problem, quoted};
+use crate::defect::{Aspect, Defect, quoted};
 use crate::suggest::{did_you_mean, nearest, within};
 
 const OWN_PREFIX: &str = "hawser.dev/";
@@ -83,19 +83,19 @@ enum Purpose {
 }
 
 /// Takes a manifest of one of hawser's kinds.
-pub fn check(object: &Value) -> Vec<Problem> {
+pub fn check(object: &Value) -> Vec<Defect> {
     let kind = object["kind"].as_str().unwrap_or_default();
     let annotations = object["metadata"]["annotations"].as_object().into_iter().flatten();
     annotations.filter_map(|(key, value)| check_one(kind, key, value)).collect()
 }
 
-fn check_one(kind: &str, key: &str, value: &Value) -> Option<Problem> {
+fn check_one(kind: &str, key: &str, value: &Value) -> Option<Defect> {
     let path = FieldPath::default().key("metadata").key("annotations").key(key);
     match SETTINGS.iter().find(|known| known.key == key) {
         Some(known) if known.acts_on(kind) => known.takes.objection(&path, value),
         Some(known) => {
-            let problem = Problem::new(&path, Cause::Key, format!("this annotation has no effect on the kind {kind}"));
-            Some(problem.hint(Some(known.alternative_for(kind))))
+            let defect = Defect::new(&path, Aspect::Key, format!("this annotation has no effect on the kind {kind}"));
+            Some(defect.hint(Some(known.alternative_for(kind))))
         }
         None if NOTES.contains(&key) => None,
         None => {
@@ -103,8 +103,8 @@ fn check_one(kind: &str, key: &str, value: &Value) -> Option<Problem> {
             if meant.is_none() && !key.starts_with(OWN_PREFIX) {
                 return None;
             }
-            let problem = Problem::new(&path, Cause::Key, "hawser does not know this annotation, so it has no effect");
-            Some(problem.hint(meant.map(did_you_mean)))
+            let defect = Defect::new(&path, Aspect::Key, "hawser does not know this annotation, so it has no effect");
+            Some(defect.hint(meant.map(did_you_mean)))
         }
     }
 }
@@ -143,10 +143,10 @@ impl Annotation {
 }
 
 impl Takes {
-    fn objection(self, path: &FieldPath, value: &Value) -> Option<Problem> {
+    fn objection(self, path: &FieldPath, value: &Value) -> Option<Defect> {
         let text = value.as_str()?;
         let wrong =
-            |wanted: &str| Problem::new(path, Cause::Value, format!("should be {wanted}, not {}", quoted(value)));
+            |wanted: &str| Defect::new(path, Aspect::Value, format!("should be {wanted}, not {}", quoted(value)));
         match self {
             Self::OneOf(words) if !words.contains(&text) => {
                 let meant = nearest(text, words.iter().copied());
@@ -166,10 +166,10 @@ mod tests {
 
     use super::*;
 
-    /// The hint of the one problem, if there is a problem.
+    /// The hint of the one defect, if there is a defect.
     fn hint(kind: &str, key: &str, value: &str) -> Option<String> {
-        let mut problems = check(&json!({"kind": kind, "metadata": {"annotations": {key: value}}}));
-        problems.pop().map(|problem| problem.hint.unwrap_or_default())
+        let mut defects = check(&json!({"kind": kind, "metadata": {"annotations": {key: value}}}));
+        defects.pop().map(|defect| defect.hint.unwrap_or_default())
     }
 
     #[test]

@@ -6,7 +6,7 @@ use hawser_engine::{Definition, Logic};
 use hawser_manifests::{FieldPath, Manifest};
 use serde_json::Value;
 
-use crate::problem::{Cause, Problem, quoted};
+use crate::defect::{Aspect, Defect, quoted};
 use crate::schema::Schema;
 use crate::suggest::{did_you_mean, nearest, within};
 use crate::{Finding, Origin, neighbours};
@@ -28,7 +28,7 @@ struct Entry {
 
 pub(crate) enum Lookup<'a> {
     Served(Served<'a>),
-    Misnamed(Problem),
+    Misnamed(Defect),
     Other,
 }
 
@@ -60,12 +60,12 @@ impl Catalog {
 
     /// Why the API server would refuse to create this under strict validation. Other kinds have no findings.
     pub fn schema_findings(&self, manifest: &Manifest) -> Vec<Finding> {
-        let problems = match self.look_up(&manifest.value) {
+        let defects = match self.look_up(&manifest.value) {
             Lookup::Served(served) => served.schema.admit(&mut manifest.value.clone(), |_| true),
-            Lookup::Misnamed(problem) => vec![problem],
+            Lookup::Misnamed(defect) => vec![defect],
             Lookup::Other => Vec::new(),
         };
-        problems.into_iter().map(|problem| Finding::error(manifest, Origin::Schema, problem)).collect()
+        defects.into_iter().map(|defect| Finding::error(manifest, Origin::Schema, defect)).collect()
     }
 
     pub(crate) fn look_up(&self, object: &Value) -> Lookup<'_> {
@@ -75,12 +75,12 @@ impl Catalog {
         let (group, version) = api_version.split_once('/').unwrap_or((api_version, ""));
         match self.kinds.iter().find(|entry| entry.definition.group == group && entry.definition.kind == kind) {
             Some(entry) => entry.at_version(version),
-            None => self.misnaming(group, kind).map_or(Lookup::Other, Lookup::Misnamed),
+            None => self.misspelling(group, kind).map_or(Lookup::Other, Lookup::Misnamed),
         }
     }
 
     /// Takes a manifest of a kind that hawser lacks, and objects if no other operator is left to serve it.
-    pub(crate) fn unserved(&self, object: &Value) -> Option<Problem> {
+    pub(crate) fn unserved(&self, object: &Value) -> Option<Defect> {
         let (group, _) = object["apiVersion"].as_str()?.split_once('/')?;
         let kind = object["kind"].as_str()?;
         if !self.retired_groups.iter().any(|retired| retired == group) {
@@ -90,7 +90,7 @@ impl Catalog {
         Some(misnamed("kind", format!("hawser does not serve the kind {kind}")).hint(Some(hint.to_owned())))
     }
 
-    fn misnaming(&self, group: &str, kind: &str) -> Option<Problem> {
+    fn misspelling(&self, group: &str, kind: &str) -> Option<Defect> {
         let definitions = self.kinds.iter().map(|entry| &entry.definition);
         let served: Vec<_> = definitions.clone().filter(|one| one.group == group).map(|one| &*one.kind).collect();
         let homes = definitions.filter(|one| one.kind == kind).map(|one| &*one.group);
@@ -119,17 +119,17 @@ impl Entry {
         let Definition { group, kind, crd, logic, .. } = &self.definition;
         let schemas = match self.versions.get_or_init(|| Schema::of_each_version(&crd())) {
             Ok(schemas) => schemas,
-            Err(cause) => return Lookup::Misnamed(misnamed("kind", format!("the CRD of {kind} is unusable: {cause}"))),
+            Err(error) => return Lookup::Misnamed(misnamed("kind", format!("the CRD of {kind} is unusable: {error}"))),
         };
         if let Some(schema) = schemas.iter().find(|schema| schema.version == version) {
             return Lookup::Served(Served { group, schema, logic: *logic });
         }
         let served: Vec<_> = schemas.iter().map(|schema| format!("`{group}/{}`", schema.version)).collect();
-        let problem = misnamed("apiVersion", format!("{kind} has no version {}", quoted(&version.into())));
-        Lookup::Misnamed(problem.hint(Some(format!("use {}", served.join(" or ")))))
+        let defect = misnamed("apiVersion", format!("{kind} has no version {}", quoted(&version.into())));
+        Lookup::Misnamed(defect.hint(Some(format!("use {}", served.join(" or ")))))
     }
 }
 
-fn misnamed(field: &str, message: String) -> Problem {
-    Problem::new(&FieldPath::default().key(field), Cause::Value, message)
+fn misnamed(field: &str, message: String) -> Defect {
+    Defect::new(&FieldPath::default().key(field), Aspect::Value, message)
 }

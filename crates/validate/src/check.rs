@@ -10,11 +10,11 @@ use serde_json::Value;
 
 use crate::catalog::{Lookup, Served};
 use crate::cycles::{self, Vertex};
-use crate::outline::Setting;
+use crate::defect::{Aspect, Defect};
+use crate::outline::Nesting;
 use crate::owners::{self, Claim};
 use crate::paths::value_at;
-use crate::problem::{Cause, Problem};
-use crate::{Catalog, Finding, Link, Origin, Outliner, Report, Severity, annotations};
+use crate::{Catalog, Finding, Origin, Outliner, Reference, Report, Severity, annotations};
 
 /// As much as the main thread has, which the parsers of jq and CEL count on.
 const STACK_BYTES: usize = 8 << 20;
@@ -30,7 +30,7 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
             Lookup::Other => {
                 *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1;
                 let unserved = catalog.unserved(&manifest.value);
-                report.findings.extend(unserved.map(|problem| Finding::warning(manifest, Origin::Controller, problem)));
+                report.findings.extend(unserved.map(|defect| Finding::warning(manifest, Origin::Controller, defect)));
             }
             lookup => ours.push((manifest, lookup)),
         }
@@ -40,16 +40,16 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
     let check = |(manifest, _): &(&Manifest, Lookup)| {
         let mut check =
             Check { catalog, outliner, manifest, findings: Vec::new(), claims: Vec::new(), blamed: HashSet::new() };
-        let links = check.object(&manifest.value, &Setting::default());
-        (links, check.findings, check.claims)
+        let references = check.object(&manifest.value, &Nesting::default());
+        (references, check.findings, check.claims)
     };
     let checked = on_every_core(&ours, check);
     let (mut vertices, mut all_claims) = (Vec::new(), Vec::new());
-    for ((manifest, lookup), (links, findings, claims)) in ours.into_iter().zip(checked) {
+    for ((manifest, lookup), (references, findings, claims)) in ours.into_iter().zip(checked) {
         report.findings.extend(findings);
         all_claims.extend(claims.into_iter().map(|claim| (manifest, claim)));
-        if let (Lookup::Served(Served { group, schema, .. }), Some(links)) = (lookup, links) {
-            vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, links });
+        if let (Lookup::Served(Served { group, schema, .. }), Some(references)) = (lookup, references) {
+            vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, references });
         }
     }
     report.findings.extend(cycles::find(&vertices));
@@ -88,16 +88,16 @@ struct Check<'a> {
 
 impl Check<'_> {
     /// Checks the manifest, or one inside it. If that is an Object, returns its references.
-    fn object(&mut self, written: &Value, setting: &Setting) -> Option<Vec<Link>> {
+    fn object(&mut self, written: &Value, nesting: &Nesting) -> Option<Vec<Reference>> {
         let mut object = written.clone();
-        setting.blank_out(&mut object);
+        nesting.blank_out(&mut object);
         // The API server sees an inner manifest only when the controller applies it.
-        let origin = if setting.is_outermost() { Origin::Schema } else { Origin::Controller };
-        let place = |problem| setting.place(problem, written);
+        let origin = if nesting.is_outermost() { Origin::Schema } else { Origin::Controller };
+        let place = |defect| nesting.place(defect, written);
         let served = match self.catalog.look_up(&object) {
             Lookup::Served(served) => served,
-            Lookup::Misnamed(problem) => {
-                self.record(Severity::Error, origin, [place(problem)]);
+            Lookup::Misnamed(defect) => {
+                self.record(Severity::Error, origin, [place(defect)]);
                 return None;
             }
             Lookup::Other => {
@@ -107,53 +107,53 @@ impl Check<'_> {
             }
         };
 
-        let mut problems = served.schema.admit(&mut object, |problem| setting.is_certain_of(problem));
-        if setting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
-            problems.push(Problem::missing(&FieldPath::parse("metadata.namespace")));
+        let mut defects = served.schema.admit(&mut object, |defect| nesting.is_certain_of(defect));
+        if nesting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
+            defects.push(Defect::missing(&FieldPath::parse("metadata.namespace")));
         }
         self.record(
             Severity::Error,
             origin,
-            problems.iter().filter(|one| setting.is_certain_of(one)).cloned().map(place),
+            defects.iter().filter(|one| nesting.is_certain_of(one)).cloned().map(place),
         );
 
-        served.schema.repair(&mut object, &problems);
-        let Inspection { faults, doubts, stakes, unhandled, .. } = inspect(served, &object, problems.is_empty());
+        served.schema.repair(&mut object, &defects);
+        let Inspection { faults, doubts, stakes, unhandled, .. } = inspect(served, &object, defects.is_empty());
         for (severity, found) in [(Severity::Error, faults), (Severity::Warning, doubts)] {
             let mut found: Vec<_> = found.into_iter().map(fault).collect();
-            found.retain(|fault| setting.is_certain_of_fault(fault, written));
-            found.retain(|fault| !problems.iter().any(|problem| explains(problem, fault, written)));
+            found.retain(|fault| nesting.is_certain_of_fault(fault, written));
+            found.retain(|fault| !defects.iter().any(|defect| explains(defect, fault, written)));
             self.record(severity, Origin::Controller, found.into_iter().map(place));
         }
         let mut ignored = annotations::check(&object);
-        ignored.retain(|problem| setting.is_certain_of(problem));
+        ignored.retain(|defect| nesting.is_certain_of(defect));
         ignored.extend(unhandled.iter().map(|path| unhandled_field(path)));
         self.record(Severity::Warning, Origin::Controller, ignored.into_iter().map(place));
         // Any field may be part of the resource's name, so a blank or a patched one leaves that unknown.
-        if problems.is_empty() && setting.is_all_known() {
-            self.claims.extend(owners::claims(served.group, &object, stakes, &setting.path_of("metadata.name")));
+        if defects.is_empty() && nesting.is_all_known() {
+            self.claims.extend(owners::claims(served.group, &object, stakes, &nesting.path_of("metadata.name")));
         }
 
         let outline = (self.outliner)(&object)?;
-        self.object(&outline.manifest, &setting.inside(&outline, served.schema.namespaced));
-        Some(outline.links)
+        self.object(&outline.manifest, &nesting.inside(&outline, served.schema.namespaced));
+        Some(outline.references)
     }
 
-    fn record(&mut self, severity: Severity, origin: Origin, problems: impl IntoIterator<Item = Problem>) {
-        let problems: Vec<_> = problems.into_iter().filter(|problem| !self.blamed.contains(&problem.path)).collect();
-        for problem in problems {
-            self.blamed.insert(problem.path.clone());
-            self.findings.push(Finding { severity, ..Finding::error(self.manifest, origin, problem) });
+    fn record(&mut self, severity: Severity, origin: Origin, defects: impl IntoIterator<Item = Defect>) {
+        let defects: Vec<_> = defects.into_iter().filter(|defect| !self.blamed.contains(&defect.path)).collect();
+        for defect in defects {
+            self.blamed.insert(defect.path.clone());
+            self.findings.push(Finding { severity, ..Finding::error(self.manifest, origin, defect) });
         }
     }
 }
 
-/// Whether the controller's fault may go away once the API server's problem is put right.
-fn explains(problem: &Problem, fault: &Problem, written: &Value) -> bool {
-    match problem.cause {
-        Cause::Key => false,
-        Cause::Whole => fault.path.starts_with(&problem.path) && value_at(written, &fault.path).is_none(),
-        Cause::Type | Cause::Value | Cause::Missing => fault.may_follow_from(&problem.path),
+/// Whether the controller's fault may go away once the API server's defect is put right.
+fn explains(defect: &Defect, fault: &Defect, written: &Value) -> bool {
+    match defect.aspect {
+        Aspect::Key => false,
+        Aspect::Whole => fault.path.starts_with(&defect.path) && value_at(written, &fault.path).is_none(),
+        Aspect::Type | Aspect::Value | Aspect::Missing => fault.may_follow_from(&defect.path),
     }
 }
 
@@ -170,10 +170,10 @@ fn inspect(served: Served, object: &Value, fits_schema: bool) -> Inspection {
     }
 }
 
-fn fault(invalid: Invalid) -> Problem {
-    Problem::new(&FieldPath::parse(&invalid.path), Cause::Value, invalid.problem)
+fn fault(invalid: Invalid) -> Defect {
+    Defect::new(&FieldPath::parse(&invalid.path), Aspect::Value, invalid.problem)
 }
 
-fn unhandled_field(path: &str) -> Problem {
-    Problem::new(&FieldPath::parse(path), Cause::Key, "hawser keeps this field but does not act on it")
+fn unhandled_field(path: &str) -> Defect {
+    Defect::new(&FieldPath::parse(path), Aspect::Key, "hawser keeps this field but does not act on it")
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use hawser_manifests::Manifest;
 
-use crate::problem::{Cause, Problem};
-use crate::{Finding, Link, Origin};
+use crate::defect::{Aspect, Defect};
+use crate::{Finding, Origin, Reference};
 
 const MOST_NAMED: usize = 8;
 
@@ -13,13 +13,13 @@ pub struct Vertex<'a> {
     pub manifest: &'a Manifest,
     pub group: &'a str,
     pub namespaced: bool,
-    pub links: Vec<Link>,
+    pub references: Vec<Reference>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     Not,
-    /// At this position of the trail.
+    /// At this position of the stack.
     Open(usize),
     Done,
 }
@@ -28,7 +28,7 @@ enum Visit {
 pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
     let by_name: HashMap<_, _> = vertices.iter().enumerate().map(|(index, vertex)| (vertex.name(), index)).collect();
     let scopes: HashMap<_, _> = vertices.iter().map(|vertex| (vertex.group, vertex.namespaced)).collect();
-    let follow = |Link { to, .. }: &Link| {
+    let follow = |Reference { to, .. }: &Reference| {
         let namespaced = *scopes.get(&*to.type_.group)?;
         by_name
             .get(&(&*to.type_.group, &*to.type_.kind, to.namespace.as_deref().filter(|_| namespaced), &*to.name))
@@ -38,26 +38,26 @@ pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut visits = vec![Visit::Not; vertices.len()];
     // The walk keeps its own stack, since a chain can be as long as the input.
-    let mut trail = Vec::new();
+    let mut stack = Vec::new();
     for start in 0..vertices.len() {
         let mut entering = Some(start).filter(|start| visits[*start] == Visit::Not);
         loop {
             if let Some(index) = entering.take() {
-                visits[index] = Visit::Open(trail.len());
-                trail.push((index, vertices[index].links.iter()));
+                visits[index] = Visit::Open(stack.len());
+                stack.push((index, vertices[index].references.iter()));
             }
-            let Some((index, links)) = trail.last_mut() else { break };
-            let (index, link) = (*index, links.next());
-            match link.map(|link| (link, follow(link).map(|next| (next, visits[next])))) {
+            let Some((index, references)) = stack.last_mut() else { break };
+            let (index, reference) = (*index, references.next());
+            match reference.map(|reference| (reference, follow(reference).map(|next| (next, visits[next])))) {
                 Some((_, Some((next, Visit::Not)))) => entering = Some(next),
-                Some((link, Some((_, Visit::Open(position))))) => {
-                    let members = trail[position..].iter().map(|(member, _)| vertices[*member].manifest.name());
-                    findings.push(vertices[index].closes(link, members));
+                Some((reference, Some((_, Visit::Open(position))))) => {
+                    let members = stack[position..].iter().map(|(member, _)| vertices[*member].manifest.name());
+                    findings.push(vertices[index].closes(reference, members));
                 }
                 Some(_) => {}
                 None => {
                     visits[index] = Visit::Done;
-                    trail.pop();
+                    stack.pop();
                 }
             }
         }
@@ -76,12 +76,12 @@ impl<'a> Vertex<'a> {
     }
 
     /// `members` starts at the referent and ends with this Object.
-    fn closes<'m>(&self, link: &Link, members: impl ExactSizeIterator<Item = &'m str>) -> Finding {
+    fn closes<'m>(&self, reference: &Reference, members: impl ExactSizeIterator<Item = &'m str>) -> Finding {
         let (own, others) = (self.manifest.name(), members.len() - 1);
         let mut names: Vec<_> = members.take(others.min(MOST_NAMED)).map(str::to_owned).collect();
         names.extend((others > MOST_NAMED).then(|| format!("({} more)", others - MOST_NAMED)));
         names.push(own.to_owned());
         let message = format!("reference cycle: {own} -> {}", names.join(" -> "));
-        Finding::error(self.manifest, Origin::Controller, Problem::new(&link.declared_at, Cause::Value, message))
+        Finding::error(self.manifest, Origin::Controller, Defect::new(&reference.declared_at, Aspect::Value, message))
     }
 }

@@ -1,11 +1,11 @@
-//! A problem at a place in a file.
+//! A defect at a place in a file.
 
 use std::fmt;
 
 use hawser_manifests::{Fault, Location, Manifest};
 use serde::{Serialize, Serializer};
 
-use crate::problem::{Cause, Problem};
+use crate::defect::{Aspect, Defect};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -14,7 +14,7 @@ pub struct Finding {
     #[serde(flatten, serialize_with = "flat_location")]
     pub location: Location,
     /// Absent for a fault in the text, as is `path`.
-    pub object: Option<Subject>,
+    pub object: Option<ObjectName>,
     /// Like `spec.rules[0].port`.
     pub path: Option<String>,
     pub message: String,
@@ -43,7 +43,7 @@ pub enum Origin {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Subject {
+pub struct ObjectName {
     pub api_version: String,
     pub kind: String,
     pub namespace: Option<String>,
@@ -51,10 +51,10 @@ pub struct Subject {
 }
 
 impl Finding {
-    pub(crate) fn error(manifest: &Manifest, origin: Origin, problem: Problem) -> Self {
-        let Problem { path, cause, message, hint, .. } = problem;
-        let location = if cause == Cause::Key { manifest.locate_key(&path) } else { manifest.locate(&path) };
-        let object = Some(Subject {
+    pub(crate) fn error(manifest: &Manifest, origin: Origin, defect: Defect) -> Self {
+        let Defect { path, aspect, message, hint, .. } = defect;
+        let location = if aspect == Aspect::Key { manifest.locate_key(&path) } else { manifest.locate(&path) };
+        let object = Some(ObjectName {
             api_version: manifest.api_version().to_owned(),
             kind: manifest.kind().to_owned(),
             namespace: manifest.namespace().map(str::to_owned),
@@ -64,8 +64,8 @@ impl Finding {
         Self { severity: Severity::Error, origin, location, object, path, message, hint }
     }
 
-    pub(crate) fn warning(manifest: &Manifest, origin: Origin, problem: Problem) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(manifest, origin, problem) }
+    pub(crate) fn warning(manifest: &Manifest, origin: Origin, defect: Defect) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(manifest, origin, defect) }
     }
 
     pub(crate) fn headline(&self) -> String {
@@ -107,7 +107,7 @@ impl fmt::Display for Finding {
     }
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for ObjectName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.namespace, self.name.as_str()) {
             (_, "") => f.write_str(&self.kind),

@@ -4,8 +4,8 @@ use hawser_engine::Address;
 use hawser_manifests::FieldPath;
 use serde_json::Value;
 
+use crate::defect::{Aspect, Defect};
 use crate::paths::{are_nested, blank_out, value_at};
-use crate::problem::{Cause, Problem};
 
 /// Takes an object with its defaults filled in, and gives `None` unless it is an Object.
 pub type Outliner = fn(&Value) -> Option<Outline>;
@@ -18,7 +18,7 @@ pub struct Outline {
     /// The Object may not create its target, so the manifest need only hold the fields that it manages.
     pub partial: bool,
     pub patches: Vec<Patch>,
-    pub links: Vec<Link>,
+    pub references: Vec<Reference>,
 }
 
 #[derive(Clone)]
@@ -30,14 +30,14 @@ pub struct Patch {
 }
 
 /// A reference to another resource.
-pub struct Link {
+pub struct Reference {
     pub to: Address,
     pub declared_at: FieldPath,
 }
 
-/// How a manifest lies in the one that was read. The default is for that one itself, which is known in full.
+/// Where a manifest is nested in the one that was read. The default is for that one itself, which is known in full.
 #[derive(Default)]
-pub(crate) struct Setting {
+pub(crate) struct Nesting {
     at: FieldPath,
     partial: bool,
     /// A cluster-scoped Object has no namespace to give its manifest.
@@ -46,8 +46,8 @@ pub(crate) struct Setting {
     patches: Vec<Patch>,
 }
 
-impl Setting {
-    /// The setting of the manifest that an Object in this setting holds.
+impl Nesting {
+    /// The nesting of the manifest that an Object with this nesting holds.
     pub fn inside(&self, outline: &Outline, namespaced: bool) -> Self {
         let own = outline
             .patches
@@ -84,34 +84,34 @@ impl Setting {
         self.patches.iter().for_each(|patch| blank_out(manifest, &patch.target));
     }
 
-    /// Whether the API server's problem stays, whatever the patches bring and whatever the live target holds.
-    pub fn is_certain_of(&self, problem: &Problem) -> bool {
+    /// Whether the API server's defect stays, whatever the patches bring and whatever the live target holds.
+    pub fn is_certain_of(&self, defect: &Defect) -> bool {
         let mut targets = self.patches.iter().map(|patch| &patch.target);
-        match problem.cause {
-            Cause::Key => !targets.any(|target| problem.path.starts_with(target) && problem.path != *target),
-            Cause::Type | Cause::Value => !targets.any(|target| problem.path.starts_with(target)),
-            Cause::Whole if !problem.reads.is_empty() => {
-                !self.partial && !targets.any(|target| problem.reads.iter().any(|read| read.depends_on(target)))
+        match defect.aspect {
+            Aspect::Key => !targets.any(|target| defect.path.starts_with(target) && defect.path != *target),
+            Aspect::Type | Aspect::Value => !targets.any(|target| defect.path.starts_with(target)),
+            Aspect::Whole if !defect.reads.is_empty() => {
+                !self.partial && !targets.any(|target| defect.reads.iter().any(|read| read.depends_on(target)))
             }
-            Cause::Missing | Cause::Whole => !self.partial && !targets.any(|target| are_nested(target, &problem.path)),
+            Aspect::Missing | Aspect::Whole => !self.partial && !targets.any(|target| are_nested(target, &defect.path)),
         }
     }
 
     /// The same for a controller's fault.
-    pub fn is_certain_of_fault(&self, fault: &Problem, written: &Value) -> bool {
+    pub fn is_certain_of_fault(&self, fault: &Defect, written: &Value) -> bool {
         let is_scalar = value_at(written, &fault.path).is_some_and(|value| !value.is_object() && !value.is_array());
         (is_scalar || !self.partial) && !self.patches.iter().any(|patch| fault.may_follow_from(&patch.target))
     }
 
     /// Makes the path start at the outermost manifest. A field that only a patch would add is blamed on the patch.
-    pub fn place(&self, problem: Problem, written: &Value) -> Problem {
-        let is_added = problem.cause == Cause::Key && value_at(written, &problem.path).is_none();
-        match self.patches.iter().find(|patch| is_added && patch.target.starts_with(&problem.path)) {
+    pub fn place(&self, defect: Defect, written: &Value) -> Defect {
+        let is_added = defect.aspect == Aspect::Key && value_at(written, &defect.path).is_none();
+        match self.patches.iter().find(|patch| is_added && patch.target.starts_with(&defect.path)) {
             Some(patch) => {
-                let message = format!("{}: {}", problem.path, problem.message);
-                Problem { path: patch.declared_at.clone(), cause: Cause::Value, message, ..problem }
+                let message = format!("{}: {}", defect.path, defect.message);
+                Defect { path: patch.declared_at.clone(), aspect: Aspect::Value, message, ..defect }
             }
-            None => Problem { path: self.at.join(&problem.path), ..problem },
+            None => Defect { path: self.at.join(&defect.path), ..defect },
         }
     }
 }

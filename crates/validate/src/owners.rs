@@ -6,7 +6,7 @@ use hawser_engine::{Address, Stake, TypeRef};
 use hawser_manifests::{FieldPath, Manifest};
 use serde_json::Value;
 
-use crate::problem::{Cause, Problem};
+use crate::defect::{Aspect, Defect};
 use crate::{Finding, Origin};
 
 /// Objects of the other kinds share their resources by design.
@@ -46,8 +46,8 @@ pub fn rivals(claims: &[(&Manifest, Claim)]) -> Vec<Finding> {
             let place = first_manifest.locate(&first.named_at);
             let message = format!("{} is also named by {}, at {place}", claim.resource, first.claimant);
             let hint = "only one object can own it, and the other reports a Conflict until the owner is deleted";
-            let problem = Problem::new(&claim.named_at, Cause::Value, message).hint(Some(hint.to_owned()));
-            findings.push(Finding::warning(manifest, Origin::Controller, problem));
+            let defect = Defect::new(&claim.named_at, Aspect::Value, message).hint(Some(hint.to_owned()));
+            findings.push(Finding::warning(manifest, Origin::Controller, defect));
         }
     }
     findings

@@ -3,26 +3,26 @@
 use serde_json::Value;
 
 use crate::catalog::Lookup;
-use crate::outline::Setting;
-use crate::problem::Problem;
+use crate::defect::Defect;
+use crate::outline::Nesting;
 use crate::{Catalog, Outliner};
 
 /// Why the manifest inside this Object would be refused, whatever its references bring. Each is one line.
 pub fn wrapped_refusals(object: &Value, catalog: &Catalog, outliner: Outliner) -> Vec<String> {
-    refusals_inside(object, &Setting::default(), catalog, outliner).iter().map(ToString::to_string).collect()
+    refusals_inside(object, &Nesting::default(), catalog, outliner).iter().map(ToString::to_string).collect()
 }
 
-fn refusals_inside(object: &Value, outer: &Setting, catalog: &Catalog, outliner: Outliner) -> Vec<Problem> {
+fn refusals_inside(object: &Value, outer: &Nesting, catalog: &Catalog, outliner: Outliner) -> Vec<Defect> {
     let Some(outline) = outliner(object) else { return Vec::new() };
-    let setting = outer.inside(&outline, object["metadata"]["namespace"].is_string());
+    let nesting = outer.inside(&outline, object["metadata"]["namespace"].is_string());
     let mut manifest = outline.manifest.clone();
-    setting.blank_out(&mut manifest);
-    let problems = match catalog.look_up(&manifest) {
-        Lookup::Served(served) => served.schema.admit(&mut manifest, |problem| setting.is_certain_of(problem)),
-        Lookup::Misnamed(problem) => vec![problem],
+    nesting.blank_out(&mut manifest);
+    let defects = match catalog.look_up(&manifest) {
+        Lookup::Served(served) => served.schema.admit(&mut manifest, |defect| nesting.is_certain_of(defect)),
+        Lookup::Misnamed(defect) => vec![defect],
         Lookup::Other => Vec::new(),
     };
-    let certain = problems.into_iter().filter(|problem| setting.is_certain_of(problem));
-    let placed = certain.map(|problem| setting.place(problem, &outline.manifest));
-    placed.chain(refusals_inside(&manifest, &setting, catalog, outliner)).collect()
+    let certain = defects.into_iter().filter(|defect| nesting.is_certain_of(defect));
+    let placed = certain.map(|defect| nesting.place(defect, &outline.manifest));
+    placed.chain(refusals_inside(&manifest, &nesting, catalog, outliner)).collect()
 }

@@ -27,7 +27,7 @@ pub fn fill(structure: &Structure, value: &mut Value) {
 }
 
 /// Puts a blank value of the right type wherever one is required and missing.
-pub fn stand_in(structure: &Structure, value: &mut Value) {
+pub fn fill_required(structure: &Structure, value: &mut Value) {
     if value.is_null() && structure.nullable != Some(true) {
         *value = blank(structure);
     }
@@ -36,11 +36,11 @@ pub fn stand_in(structure: &Structure, value: &mut Value) {
             fields.entry(name).or_insert(Value::Null);
         }
         for (name, value) in fields {
-            field(structure, name).into_iter().for_each(|inner| stand_in(inner, value));
+            field(structure, name).into_iter().for_each(|inner| fill_required(inner, value));
         }
     }
     if let (Some(items), Some(inner)) = (value.as_array_mut(), item(structure)) {
-        items.iter_mut().for_each(|value| stand_in(inner, value));
+        items.iter_mut().for_each(|value| fill_required(inner, value));
     }
 }
 

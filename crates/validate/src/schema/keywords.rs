@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::formats;
 use super::structure::edit_each;
-use crate::problem::{Cause, Problem, quoted, type_of};
+use crate::defect::{Aspect, Defect, quoted, type_of};
 use crate::suggest::{did_you_mean, nearest};
 
 pub struct Keywords(Validator);
@@ -22,17 +22,17 @@ impl Keywords {
     }
 
     /// `at` is the path of `value`.
-    pub fn check(&self, value: &Value, at: &FieldPath, problems: &mut Vec<Problem>) {
+    pub fn check(&self, value: &Value, at: &FieldPath, defects: &mut Vec<Defect>) {
         let mut mistyped = None;
         for error in self.0.iter_errors(value) {
             // The API server asks of a null only whether the type and the enum allow it.
             if error.instance().is_null() && !matches!(error.kind(), Kind::Type { .. } | Kind::Enum { .. }) {
                 continue;
             }
-            let problem = describe(&error, &at.join(&path_in(value, error.instance_path().as_str())));
-            if mistyped.as_ref() != Some(&problem.path) {
-                mistyped = (problem.cause == Cause::Type).then(|| problem.path.clone());
-                problems.push(problem);
+            let defect = describe(&error, &at.join(&path_in(value, error.instance_path().as_str())));
+            if mistyped.as_ref() != Some(&defect.path) {
+                mistyped = (defect.aspect == Aspect::Type).then(|| defect.path.clone());
+                defects.push(defect);
             }
         }
     }
@@ -83,13 +83,13 @@ fn path_in(mut value: &Value, pointer: &str) -> FieldPath {
     FieldPath(segments.collect())
 }
 
-fn describe(error: &ValidationError, path: &FieldPath) -> Problem {
+fn describe(error: &ValidationError, path: &FieldPath) -> Defect {
     let found = error.instance().as_ref();
-    let value = |demand: String| Problem::new(path, Cause::Value, format!("{demand}, not {}", quoted(found)));
-    let length = |demand: String| Problem::new(path, Cause::Value, demand);
-    let whole = |demand: String| Problem::new(path, Cause::Whole, demand);
+    let value = |demand: String| Defect::new(path, Aspect::Value, format!("{demand}, not {}", quoted(found)));
+    let length = |demand: String| Defect::new(path, Aspect::Value, demand);
+    let whole = |demand: String| Defect::new(path, Aspect::Whole, demand);
     match error.kind() {
-        Kind::Required { property } => Problem::missing(&path.key(property.as_str().unwrap_or_default())),
+        Kind::Required { property } => Defect::missing(&path.key(property.as_str().unwrap_or_default())),
         Kind::Type { kind } => wrong_type(kind, found, path),
         Kind::Enum { options } => {
             let options = options.as_array().map(Vec::as_slice).unwrap_or_default();
@@ -125,7 +125,7 @@ fn bound(limit: &Value) -> String {
     limit.as_f64().filter(|_| limit.is_f64()).map_or_else(|| limit.to_string(), |limit| limit.to_string())
 }
 
-fn wrong_type(kind: &TypeKind, found: &Value, path: &FieldPath) -> Problem {
+fn wrong_type(kind: &TypeKind, found: &Value, path: &FieldPath) -> Defect {
     const NAMES: [(JsonType, &str); 6] = [
         (JsonType::String, "a string"),
         (JsonType::Integer, "an integer"),
@@ -152,7 +152,7 @@ fn wrong_type(kind: &TypeKind, found: &Value, path: &FieldPath) -> Problem {
         }
         _ => None,
     };
-    Problem::new(path, Cause::Type, format!("must be {wanted}, not {}", type_of(found))).hint(hint.map(str::to_owned))
+    Defect::new(path, Aspect::Type, format!("must be {wanted}, not {}", type_of(found))).hint(hint.map(str::to_owned))
 }
 
 /// The fields whose absence made the branches of a choice fail.

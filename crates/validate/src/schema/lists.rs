@@ -6,9 +6,9 @@ use hawser_manifests::FieldPath;
 use serde_json::Value;
 
 use super::structure::Structure;
-use crate::problem::{Cause, Problem};
+use crate::defect::{Aspect, Defect};
 
-pub fn check(structure: &Structure, value: &Value, path: &FieldPath, problems: &mut Vec<Problem>) {
+pub fn check(structure: &Structure, value: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
     let (Some(items), Some(list_type @ ("set" | "map"))) =
         (value.as_array(), structure.x_kubernetes_list_type.as_deref())
     else {
@@ -24,9 +24,9 @@ pub fn check(structure: &Structure, value: &Value, path: &FieldPath, problems: &
         let first = *first_with.entry(identity).or_insert(index);
         if first != index {
             let what = if keys.is_empty() { "value".to_owned() } else { keys.join(" and ") };
-            problems.push(Problem::new(
+            defects.push(Defect::new(
                 &path.index(index),
-                Cause::Whole,
+                Aspect::Whole,
                 format!("has the same {what} as item {first}"),
             ));
         }

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::formats::TIMESTAMP;
 use super::keywords::Keywords;
-use super::names::{self, Shape};
+use super::names::{self, TextRule};
 use super::structure::{Structure, edit_each};
-use crate::problem::{Cause, Problem, quoted};
+use crate::defect::{Aspect, Defect, quoted};
 
 const ANNOTATION_BYTES: usize = 256 << 10;
 /// What the API server keeps of `generateName` before it adds five characters.
@@ -43,8 +43,8 @@ fn schema() -> Value {
     schema
 }
 
-pub fn check_types(metadata: &Value, path: &FieldPath, problems: &mut Vec<Problem>) {
-    TYPES.check(metadata, path, problems);
+pub fn check_types(metadata: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
+    TYPES.check(metadata, path, defects);
 }
 
 /// A label or annotation that is null is stored as empty.
@@ -63,13 +63,13 @@ pub fn drop_server_fields(object: &mut Value) {
     }
 }
 
-pub fn check_root(object: &Value, namespaced: bool, problems: &mut Vec<Problem>) {
-    let mut metadata = Fields { value: &object["metadata"], path: FieldPath::default().key("metadata"), problems };
+pub fn check_root(object: &Value, namespaced: bool, defects: &mut Vec<Defect>) {
+    let mut metadata = Fields { value: &object["metadata"], path: FieldPath::default().key("metadata"), defects };
     if metadata.is_blank("name") {
         match metadata.text("generateName").filter(|prefix| !prefix.is_empty()) {
             Some(prefix) => {
                 let name = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(PREFIX_BYTES)]);
-                metadata.demand(&metadata.path.key("generateName"), Cause::Value, &name, names::OBJECT_NAME);
+                metadata.demand(&metadata.path.key("generateName"), Aspect::Value, &name, names::OBJECT_NAME);
             }
             None => metadata.require("name"),
         }
@@ -83,11 +83,11 @@ pub fn check_root(object: &Value, namespaced: bool, problems: &mut Vec<Problem>)
     metadata.check_common(true);
 }
 
-pub fn check_embedded(resource: &Value, path: &FieldPath, problems: &mut Vec<Problem>) {
+pub fn check_embedded(resource: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
     if !resource.is_object() {
         return;
     }
-    let mut fields = Fields { value: resource, path: path.clone(), problems };
+    let mut fields = Fields { value: resource, path: path.clone(), defects };
     fields.required("apiVersion", names::API_VERSION);
     fields.required("kind", names::KIND);
 
@@ -103,12 +103,12 @@ pub fn check_embedded(resource: &Value, path: &FieldPath, problems: &mut Vec<Pro
     metadata.field("managedFields").each_item(|entry| {
         entry.required(
             "operation",
-            Shape { accepts: |text| matches!(text, "Apply" | "Update"), demand: "Apply or Update" },
+            TextRule { accepts: |text| matches!(text, "Apply" | "Update"), demand: "Apply or Update" },
         );
-        entry.optional("fieldsType", Shape { accepts: |text| text == "FieldsV1", demand: "FieldsV1" });
+        entry.optional("fieldsType", TextRule { accepts: |text| text == "FieldsV1", demand: "FieldsV1" });
         let printable = |text: &str| text.len() <= 128 && !text.contains(char::is_control);
-        entry.optional("manager", Shape { accepts: printable, demand: "at most 128 printable characters" });
-        entry.optional("subresource", Shape { accepts: |text| text.len() <= 256, demand: "at most 256 bytes" });
+        entry.optional("manager", TextRule { accepts: printable, demand: "at most 128 printable characters" });
+        entry.optional("subresource", TextRule { accepts: |text| text.len() <= 256, demand: "at most 256 bytes" });
     });
 }
 
@@ -116,7 +116,7 @@ pub fn check_embedded(resource: &Value, path: &FieldPath, problems: &mut Vec<Pro
 struct Fields<'v, 'p> {
     value: &'v Value,
     path: FieldPath,
-    problems: &'p mut Vec<Problem>,
+    defects: &'p mut Vec<Defect>,
 }
 
 impl<'v> Fields<'v, '_> {
@@ -127,10 +127,10 @@ impl<'v> Fields<'v, '_> {
         self.field("ownerReferences").check_owners(merges_equal_owners);
     }
 
-    fn check_entries(&mut self, keys: Shape, values: Option<Shape>) {
+    fn check_entries(&mut self, keys: TextRule, values: Option<TextRule>) {
         for key in self.value.as_object().into_iter().flat_map(|entries| entries.keys()) {
-            self.demand(&self.path.key(key), Cause::Key, key, keys);
-            values.into_iter().for_each(|shape| self.optional(key, shape));
+            self.demand(&self.path.key(key), Aspect::Key, key, keys);
+            values.into_iter().for_each(|rule| self.optional(key, rule));
         }
     }
 
@@ -146,7 +146,7 @@ impl<'v> Fields<'v, '_> {
     fn check_finalizers(&mut self) {
         self.each_item(|item| {
             if let Some(name) = as_text(item.value) {
-                item.demand(&item.path.clone(), Cause::Value, name, names::QUALIFIED_NAME);
+                item.demand(&item.path.clone(), Aspect::Value, name, names::QUALIFIED_NAME);
             }
         });
         let has = |name: &str| self.value.as_array().is_some_and(|all| all.iter().any(|one| one == name));
@@ -170,12 +170,12 @@ impl<'v> Fields<'v, '_> {
     }
 
     fn field(&mut self, name: &str) -> Fields<'v, '_> {
-        Fields { value: &self.value[name], path: self.path.key(name), problems: self.problems }
+        Fields { value: &self.value[name], path: self.path.key(name), defects: self.defects }
     }
 
     fn each_item(&mut self, check: impl Fn(&mut Fields)) {
         for (index, value) in self.value.as_array().into_iter().flatten().enumerate() {
-            check(&mut Fields { value, path: self.path.index(index), problems: self.problems });
+            check(&mut Fields { value, path: self.path.index(index), defects: self.defects });
         }
     }
 
@@ -189,30 +189,30 @@ impl<'v> Fields<'v, '_> {
 
     fn require(&mut self, name: &str) {
         if self.is_blank(name) {
-            self.problems.push(Problem::missing(&self.path.key(name)));
+            self.defects.push(Defect::missing(&self.path.key(name)));
         }
     }
 
-    fn required(&mut self, name: &str, shape: Shape) {
+    fn required(&mut self, name: &str, rule: TextRule) {
         self.require(name);
-        self.optional(name, shape);
+        self.optional(name, rule);
     }
 
-    fn optional(&mut self, name: &str, shape: Shape) {
+    fn optional(&mut self, name: &str, rule: TextRule) {
         if let Some(text) = self.text(name).filter(|text| !text.is_empty()) {
-            self.demand(&self.path.key(name), Cause::Value, text, shape);
+            self.demand(&self.path.key(name), Aspect::Value, text, rule);
         }
     }
 
-    fn demand(&mut self, path: &FieldPath, cause: Cause, text: &str, shape: Shape) {
-        if !(shape.accepts)(text) {
-            let message = format!("{} must be {}", quoted(&text.into()), shape.demand);
-            self.problems.push(Problem::new(path, cause, message));
+    fn demand(&mut self, path: &FieldPath, aspect: Aspect, text: &str, rule: TextRule) {
+        if !(rule.accepts)(text) {
+            let message = format!("{} must be {}", quoted(&text.into()), rule.demand);
+            self.defects.push(Defect::new(path, aspect, message));
         }
     }
 
     fn refuse(&mut self, message: &str) {
-        self.problems.push(Problem::new(&self.path, Cause::Value, message));
+        self.defects.push(Defect::new(&self.path, Aspect::Value, message));
     }
 }
 

@@ -18,8 +18,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use serde_json::Value;
 
+use crate::defect::{Aspect, Defect};
 use crate::paths::blank_out;
-use crate::problem::{Cause, Problem};
 use keywords::Keywords;
 use rules::Rules;
 use structure::Structure;
@@ -66,43 +66,42 @@ impl Schema {
     }
 
     /// Puts blanks in the place of what is missing or refused, so that the rest can be decoded and checked.
-    pub fn repair(&self, object: &mut Value, problems: &[Problem]) {
-        if problems.is_empty() {
+    pub fn repair(&self, object: &mut Value, defects: &[Defect]) {
+        if defects.is_empty() {
             return;
         }
-        let refused = problems.iter().filter(|problem| matches!(problem.cause, Cause::Type | Cause::Value));
-        refused.for_each(|problem| blank_out(object, &problem.path));
+        let refused = defects.iter().filter(|defect| matches!(defect.aspect, Aspect::Type | Aspect::Value));
+        refused.for_each(|defect| blank_out(object, &defect.path));
         self.fill_defaults(object);
-        defaults::stand_in(&self.structure, object);
+        defaults::fill_required(&self.structure, object);
     }
 
     /// Turns the object into what would be stored, and returns every reason to refuse it. `is_certain` is false for a
-    /// problem that may come only from a value that is not known yet.
-    pub fn admit(&self, object: &mut Value, is_certain: impl Fn(&Problem) -> bool) -> Vec<Problem> {
+    /// defect that may come only from a value that is not known yet.
+    pub fn admit(&self, object: &mut Value, is_certain: impl Fn(&Defect) -> bool) -> Vec<Defect> {
         let root = FieldPath::default();
-        let mut problems = Vec::new();
-        pruning::prune_resource(&self.structure, object, &mut problems);
+        let mut defects = Vec::new();
+        pruning::prune_resource(&self.structure, object, &mut defects);
         self.fill_defaults(object);
         if self.has_status_subresource {
             object.as_object_mut().and_then(|fields| fields.remove("status"));
         }
 
-        metadata::check_root(object, self.namespaced, &mut problems);
-        self.keywords.check(object, &root, &mut problems);
+        metadata::check_root(object, self.namespaced, &mut defects);
+        self.keywords.check(object, &root, &mut defects);
         structure::visit(&self.structure, object, &root, &mut |structure, value, path| {
-            lists::check(structure, value, path, &mut problems);
+            lists::check(structure, value, path, &mut defects);
             if structure::is_embedded(structure) {
-                metadata::check_embedded(value, path, &mut problems);
+                metadata::check_embedded(value, path, &mut defects);
             }
         });
         // A rule may assume the types and the required fields.
-        if !problems.iter().any(|problem| matches!(problem.cause, Cause::Type | Cause::Missing) && is_certain(problem))
-        {
-            self.rules.check(object, &mut problems);
+        if !defects.iter().any(|defect| matches!(defect.aspect, Aspect::Type | Aspect::Missing) && is_certain(defect)) {
+            self.rules.check(object, &mut defects);
         }
         metadata::drop_server_fields(object);
         let mut seen = HashSet::new();
-        problems.retain(|problem| seen.insert((problem.path.clone(), problem.message.clone())));
-        problems
+        defects.retain(|defect| seen.insert((defect.path.clone(), defect.message.clone())));
+        defects
     }
 }

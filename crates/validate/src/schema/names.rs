@@ -2,46 +2,46 @@
 
 /// A test of some text, and how to say what it demands.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct TextRule {
     pub accepts: fn(&str) -> bool,
     pub demand: &'static str,
 }
 
-pub const OBJECT_NAME: Shape = Shape {
+pub const OBJECT_NAME: TextRule = TextRule {
     accepts: is_subdomain,
     demand: "at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each '.'",
 };
-pub const NAME_PREFIX: Shape = Shape { accepts: is_name_prefix, ..OBJECT_NAME };
-pub const NAMESPACE: Shape = Shape {
+pub const NAME_PREFIX: TextRule = TextRule { accepts: is_name_prefix, ..OBJECT_NAME };
+pub const NAMESPACE: TextRule = TextRule {
     accepts: |text| text.len() <= 63 && is_dns_label(text),
     demand: "at most 63 lower-case letters, digits and '-', with a letter or digit at each end",
 };
 /// Kinds differ in their names, so an embedded resource's need only fit in a URL.
-pub const ANY_NAME: Shape = Shape {
+pub const ANY_NAME: TextRule = TextRule {
     accepts: |text| !matches!(text, "." | "..") && (ANY_PREFIX.accepts)(text),
     demand: "a name without '/' or '%', and not only one or two dots",
 };
-pub const ANY_PREFIX: Shape = Shape { accepts: |text| !text.contains(['/', '%']), demand: "without '/' or '%'" };
-pub const QUALIFIED_NAME: Shape = Shape {
+pub const ANY_PREFIX: TextRule = TextRule { accepts: |text| !text.contains(['/', '%']), demand: "without '/' or '%'" };
+pub const QUALIFIED_NAME: TextRule = TextRule {
     accepts: is_qualified,
     demand: "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional \
              prefix like example.com/",
 };
-pub const ANNOTATION_KEY: Shape = Shape { accepts: |text| is_qualified(&text.to_lowercase()), ..QUALIFIED_NAME };
-pub const LABEL_VALUE: Shape = Shape {
+pub const ANNOTATION_KEY: TextRule = TextRule { accepts: |text| is_qualified(&text.to_lowercase()), ..QUALIFIED_NAME };
+pub const LABEL_VALUE: TextRule = TextRule {
     accepts: |text| text.is_empty() || is_word(text),
     demand: "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
 };
-pub const KIND: Shape = Shape {
+pub const KIND: TextRule = TextRule {
     accepts: |text| {
         text.starts_with(|first: char| first.is_ascii_alphabetic()) && (NAMESPACE.accepts)(&text.to_lowercase())
     },
     demand: "at most 63 letters, digits and '-', starting with a letter and not ending with '-'",
 };
-pub const API_VERSION: Shape =
-    Shape { accepts: |text| !text.is_empty() && text.matches('/').count() <= 1, demand: "like v1 or apps/v1" };
-pub const OWNER_API_VERSION: Shape =
-    Shape { accepts: |text| (API_VERSION.accepts)(text) && !text.ends_with('/'), ..API_VERSION };
+pub const API_VERSION: TextRule =
+    TextRule { accepts: |text| !text.is_empty() && text.matches('/').count() <= 1, demand: "like v1 or apps/v1" };
+pub const OWNER_API_VERSION: TextRule =
+    TextRule { accepts: |text| (API_VERSION.accepts)(text) && !text.ends_with('/'), ..API_VERSION };
 
 fn is_made_of(text: &str, at_ends: fn(char) -> bool, inside: &[char]) -> bool {
     text.starts_with(at_ends) && text.ends_with(at_ends) && text.chars().all(|c| at_ends(c) || inside.contains(&c))

@@ -7,16 +7,16 @@ use serde_json::{Map, Value};
 
 use super::metadata;
 use super::structure::{Structure, field, is_embedded, item, properties, property};
-use crate::problem::{Cause, Problem, type_of};
+use crate::defect::{Aspect, Defect, type_of};
 use crate::suggest::{did_you_mean, nearest};
 
 const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
 
 static NO_FIELDS: LazyLock<Structure> = LazyLock::new(Structure::default);
 
-pub fn prune_resource(structure: &Structure, object: &mut Value, problems: &mut Vec<Problem>) {
+pub fn prune_resource(structure: &Structure, object: &mut Value, defects: &mut Vec<Defect>) {
     let place = Place { structure, parent: None, path: FieldPath::default(), keeps_unknown: false, is_resource: true };
-    place.prune(object, problems);
+    place.prune(object, defects);
 }
 
 struct Place<'a> {
@@ -43,38 +43,36 @@ impl<'a> Place<'a> {
         self.keeps_unknown || self.structure.x_kubernetes_preserve_unknown_fields == Some(true)
     }
 
-    fn prune(&self, value: &mut Value, problems: &mut Vec<Problem>) {
+    fn prune(&self, value: &mut Value, defects: &mut Vec<Defect>) {
         match value {
-            Value::Object(fields) => self.prune_fields(fields, problems),
+            Value::Object(fields) => self.prune_fields(fields, defects),
             Value::Array(items) => {
                 for (index, value) in items.iter_mut().enumerate() {
                     let place = self.below(item(self.structure).unwrap_or(&NO_FIELDS), self.path.index(index));
-                    Self { parent: self.parent, keeps_unknown: self.keeps_unknown(), ..place }.prune(value, problems);
+                    Self { parent: self.parent, keeps_unknown: self.keeps_unknown(), ..place }.prune(value, defects);
                 }
             }
             _ => {}
         }
     }
 
-    fn prune_fields(&self, fields: &mut Map<String, Value>, problems: &mut Vec<Problem>) {
+    fn prune_fields(&self, fields: &mut Map<String, Value>, defects: &mut Vec<Defect>) {
         fields.retain(|name, value| {
             let path = || self.path.key(name);
             match field(self.structure, name) {
                 _ if self.is_resource && name == "metadata" => {
-                    self.below(&metadata::STRUCTURE, path()).prune(value, problems);
-                    metadata::check_types(value, &path(), problems);
+                    self.below(&metadata::STRUCTURE, path()).prune(value, defects);
+                    metadata::check_types(value, &path(), defects);
                 }
                 _ if self.is_resource && TYPE_FIELDS.contains(&name.as_str()) => {
                     let message = || format!("must be a string, not {}", type_of(value));
-                    problems.extend((!value.is_string()).then(|| Problem::new(&path(), Cause::Type, message())));
+                    defects.extend((!value.is_string()).then(|| Defect::new(&path(), Aspect::Type, message())));
                 }
-                Some(inner) if value.is_object() || value.is_array() => {
-                    self.below(inner, path()).prune(value, problems)
-                }
+                Some(inner) if value.is_object() || value.is_array() => self.below(inner, path()).prune(value, defects),
                 Some(_) => {}
                 None if self.keeps_unknown() || self.structure.additional_properties.is_some() => {}
                 None => {
-                    problems.push(Problem::new(&path(), Cause::Key, "unknown field").hint(self.hint(name)));
+                    defects.push(Defect::new(&path(), Aspect::Key, "unknown field").hint(self.hint(name)));
                     return false;
                 }
             }

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::structure::edit_each;
-use crate::problem::{Cause, Problem, Read};
+use crate::defect::{Aspect, Defect, RuleInput};
 
 const RULES: &str = "x-kubernetes-validations";
 
@@ -37,22 +37,22 @@ impl Rules {
         Self(any.then(|| kube_cel::compile_schema(&schema)))
     }
 
-    pub fn check(&self, object: &Value, problems: &mut Vec<Problem>) {
+    pub fn check(&self, object: &Value, defects: &mut Vec<Defect>) {
         let Some(schema) = &self.0 else { return };
         let mut errors: Vec<_> =
             kube_cel::validate_compiled(schema, &without_nulls(object), None).err().into_iter().flatten().collect();
         errors.sort_by(|one, other| one.field_path.cmp(&other.field_path));
-        let problem = |error: kube_cel::ValidationError| {
+        let defect = |error: kube_cel::ValidationError| {
             let path = FieldPath::parse(&error.field_path);
             let reads = reads(&error.rule, &path);
-            Problem { reads, ..Problem::new(&path, Cause::Whole, error.message) }
+            Defect { reads, ..Defect::new(&path, Aspect::Whole, error.message) }
         };
-        problems.extend(errors.into_iter().map(problem));
+        defects.extend(errors.into_iter().map(defect));
     }
 }
 
 /// The fields that a rule on the value at `path` reads. What it reaches by an index or a macro lies below one of these.
-fn reads(rule: &str, path: &FieldPath) -> Vec<Read> {
+fn reads(rule: &str, path: &FieldPath) -> Vec<RuleInput> {
     let mut reads = Vec::new();
     for found in FIELD_OF_SELF.captures_iter(rule) {
         let bracket = found.name("bracket").map(|bracket| bracket.as_str());
@@ -63,7 +63,7 @@ fn reads(rule: &str, path: &FieldPath) -> Vec<Read> {
         }
         // CEL writes a field that is named like a keyword as `__namespace__`.
         let path = names.iter().fold(path.clone(), |path, name| path.key(name.trim_matches('_')));
-        reads.push(Read { path, is_presence_test: found.name("has").is_some() && bracket == Some(")") });
+        reads.push(RuleInput { path, is_presence_test: found.name("has").is_some() && bracket == Some(")") });
     }
     reads
 }

@@ -10,33 +10,33 @@ use crate::paths::are_nested;
 const LONGEST_QUOTE: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
+pub struct Defect {
     pub path: FieldPath,
-    pub cause: Cause,
+    pub aspect: Aspect,
     pub message: String,
     pub hint: Option<String>,
     /// For a CEL rule that does not hold, the fields that it reads. Otherwise empty.
-    pub reads: Vec<Read>,
+    pub reads: Vec<RuleInput>,
 }
 
 /// A field that a CEL rule looks at.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Read {
+pub struct RuleInput {
     pub path: FieldPath,
     /// The rule asks only whether the field is there.
     pub is_presence_test: bool,
 }
 
-impl Read {
+impl RuleInput {
     /// Whether the rule could see something else if `field`, whose parents exist, had another value.
     pub fn depends_on(&self, field: &FieldPath) -> bool {
         if self.is_presence_test { self.path.starts_with(field) } else { are_nested(&self.path, field) }
     }
 }
 
-/// Decides where a finding points, and whether it holds for a manifest that is not all known.
+/// What about a field is wrong. It decides where a finding points, and whether it holds for a manifest that is not all known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum Aspect {
     /// The field's name.
     Key,
     Type,
@@ -47,13 +47,13 @@ pub enum Cause {
     Whole,
 }
 
-impl Problem {
-    pub fn new(path: &FieldPath, cause: Cause, message: impl Into<String>) -> Self {
-        Self { path: path.clone(), cause, message: message.into(), hint: None, reads: Vec::new() }
+impl Defect {
+    pub fn new(path: &FieldPath, aspect: Aspect, message: impl Into<String>) -> Self {
+        Self { path: path.clone(), aspect, message: message.into(), hint: None, reads: Vec::new() }
     }
 
     pub fn missing(path: &FieldPath) -> Self {
-        Self::new(path, Cause::Missing, "this field is required")
+        Self::new(path, Aspect::Missing, "this field is required")
     }
 
     pub fn hint(self, hint: Option<String>) -> Self {
@@ -71,7 +71,7 @@ impl Problem {
 }
 
 /// One line.
-impl fmt::Display for Problem {
+impl fmt::Display for Defect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.path, self.message)?;
         self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
