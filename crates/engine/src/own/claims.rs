@@ -1,12 +1,12 @@
 //! Answers "which objects use or own this?" without listing their kind on every pass.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
 use parking_lot::Mutex;
 
-use super::follow::Update;
+use super::follow::{Relist, Update};
 use super::index::SyncState;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
@@ -58,25 +58,22 @@ pub struct ClaimIndex {
 struct Claims {
     by_object: HashMap<ObjectKey, (Claimant, Vec<String>)>,
     by_key: HashMap<String, BTreeSet<Claimant>>,
-    not_yet_relisted: HashSet<ObjectKey>,
+    relist: Relist,
 }
 
 impl ClaimIndex {
     /// `claims_of` gives `None` for an object that cannot be decoded, which then keeps the claims it had.
     pub fn absorb(&self, update: &Update, claims_of: impl FnOnce(&Stored) -> Option<Vec<String>>) {
         let mut claims = self.claims.lock();
+        let Claims { relist, by_object, .. } = &mut *claims;
+        let missing = relist.missing(update, by_object);
         let changed_keys = match update {
             Update::Listed(stored) | Update::Changed(stored) => {
-                claims.not_yet_relisted.remove(&stored.key);
                 claims_of(stored).map(|keys| claims.set(stored, keys)).unwrap_or_default()
             }
             Update::Deleted(stored) => claims.remove(&stored.key),
-            Update::Listing => return claims.begin_list(),
-            Update::ListEnded => claims.end_list(),
-            Update::Crd(None) => {
-                claims.begin_list();
-                claims.end_list()
-            }
+            Update::Listing => return,
+            Update::ListEnded | Update::Crd(None) => missing.iter().flat_map(|gone| claims.remove(gone)).collect(),
             Update::Crd(Some(_)) | Update::Watching | Update::Failed(_) => Vec::new(),
         };
         drop(claims);
@@ -130,14 +127,6 @@ impl Claims {
             }
         }
         keys
-    }
-
-    fn begin_list(&mut self) {
-        self.not_yet_relisted = self.by_object.keys().cloned().collect();
-    }
-
-    fn end_list(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.not_yet_relisted).iter().flat_map(|gone| self.remove(gone)).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Follows the objects of one of hawser's kinds, through the coming and going of its CRD.
 
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::future::pending;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::installed::{Installed, crds};
-use super::stored::Stored;
+use super::stored::{ObjectKey, Stored};
 use crate::cluster::feed::{Event, Feed, Watched};
 use crate::cluster::pages::Pages;
 use crate::cluster::pauses::WatchPauses;
@@ -41,6 +42,24 @@ pub enum Update {
     Deleted(Arc<Stored>),
     /// It is being retried.
     Failed(ClusterError),
+}
+
+/// Finds the objects that went while no watch was open: those that were known when a list began, and are not in it.
+#[derive(Default)]
+pub struct Relist(HashSet<ObjectKey>);
+
+impl Relist {
+    /// Takes every update. One that ends a list, or removes the CRD, returns the `known` objects that are gone.
+    pub fn missing<V>(&mut self, update: &Update, known: &HashMap<ObjectKey, V>) -> HashSet<ObjectKey> {
+        match update {
+            Update::Listing => self.0 = known.keys().cloned().collect(),
+            Update::Listed(stored) => _ = self.0.remove(&stored.key),
+            Update::ListEnded => return std::mem::take(&mut self.0),
+            Update::Crd(None) => return known.keys().cloned().collect(),
+            _ => {}
+        }
+        HashSet::new()
+    }
 }
 
 pub struct Updates {

@@ -1,11 +1,11 @@
 //! A copy of one of hawser's own kinds, for objects that many others read on every pass.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::follow::Update;
+use super::follow::{Relist, Update};
 use super::index::SyncState;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics, digest};
@@ -23,7 +23,7 @@ pub struct Mirror {
 struct Copies {
     served: Option<Served>,
     by_key: HashMap<ObjectKey, Mirrored>,
-    not_yet_relisted: HashSet<ObjectKey>,
+    relist: Relist,
 }
 
 struct Mirrored {
@@ -35,23 +35,21 @@ struct Mirrored {
 impl Mirror {
     pub fn absorb(&self, update: &Update) {
         let mut copies = self.copies.lock();
+        let Copies { relist, by_key, .. } = &mut *copies;
+        for gone in relist.missing(update, by_key) {
+            self.remove(&mut copies, &gone);
+        }
         match update {
             Update::Crd(installed) => {
                 let served = installed.as_ref().map(|installed| installed.served.clone());
-                if served.is_none() {
-                    copies.by_key.clear();
-                }
-                if std::mem::replace(&mut copies.served, served.clone()) != served {
+                if served != copies.served {
+                    copies.served = served;
                     self.topics.notify_all();
                 }
             }
-            Update::Listing => copies.not_yet_relisted = copies.by_key.keys().cloned().collect(),
             Update::Listed(stored) | Update::Changed(stored) => self.store(&mut copies, stored),
-            Update::ListEnded => {
-                std::mem::take(&mut copies.not_yet_relisted).iter().for_each(|key| self.remove(&mut copies, key));
-            }
             Update::Deleted(stored) => self.remove(&mut copies, &stored.key),
-            Update::Watching | Update::Failed(_) => {}
+            Update::Listing | Update::ListEnded | Update::Watching | Update::Failed(_) => {}
         }
         self.sync.note(update);
     }
@@ -71,7 +69,6 @@ impl Mirror {
     }
 
     fn store(&self, copies: &mut Copies, stored: &Stored) {
-        copies.not_yet_relisted.remove(&stored.key);
         let wake_digest = digest((&stored.uid, stored.generation, stored.deleting));
         let before = copies.by_key.insert(stored.key.clone(), Mirrored { wake_digest, json: stored.trimmed() });
         if before.is_none_or(|before| before.wake_digest != wake_digest) {

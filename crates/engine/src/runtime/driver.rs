@@ -1,6 +1,6 @@
 //! One kind's loop. It holds the objects, turns changes into passes, and never waits on one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,7 +23,7 @@ use crate::bounds::shortened;
 use crate::cluster::subscription::Subscriber;
 use crate::metrics::KindMetrics;
 use crate::own::claims::ClaimIndex;
-use crate::own::follow::{Filter, Update, Updates};
+use crate::own::follow::{Filter, Relist, Update, Updates};
 use crate::own::installed::Installed;
 use crate::own::ownership::claims_and_stakes;
 use crate::own::status::is_behind;
@@ -41,7 +41,7 @@ pub struct Driver<K: Kind> {
     installed: Option<Arc<Installed>>,
     started: bool,
     entries: HashMap<ObjectKey, Entry>,
-    not_yet_relisted: HashSet<ObjectKey>,
+    relist: Relist,
     schedule: Schedule,
     passes: JoinSet<(Pass<K>, PassResult)>,
     keys_of_passes: HashMap<task::Id, ObjectKey>,
@@ -60,7 +60,7 @@ impl<K: Kind> Driver<K> {
             installed: None,
             started: false,
             entries: HashMap::new(),
-            not_yet_relisted: HashSet::new(),
+            relist: Relist::default(),
             passes: JoinSet::new(),
             keys_of_passes: HashMap::new(),
             wakes: mpsc::unbounded_channel(),
@@ -103,6 +103,9 @@ impl<K: Kind> Driver<K> {
         if let Some(index) = &self.claims {
             index.absorb(&update, |_| claims);
         }
+        for gone in self.relist.missing(&update, &self.entries) {
+            self.depart(&gone, None);
+        }
         let crd = K::Object::crd_name();
         match update {
             Update::Crd(Some(installed)) => {
@@ -115,16 +118,12 @@ impl<K: Kind> Driver<K> {
             }
             Update::Crd(None) => {
                 tracing::info!(crd, "waiting for the CRD to be installed");
-                self.not_yet_relisted = self.entries.keys().cloned().collect();
-                self.end_list();
+                self.started = true;
                 self.engine.note_trouble(crd, None);
             }
-            Update::Listing => self.not_yet_relisted = self.entries.keys().cloned().collect(),
-            Update::Listed(stored) => {
-                self.not_yet_relisted.remove(&stored.key);
-                self.store(stored, lane, true);
-            }
-            Update::ListEnded => self.end_list(),
+            Update::Listing => {}
+            Update::Listed(stored) => self.store(stored, lane, true),
+            Update::ListEnded => self.started = true,
             Update::Watching => _ = self.engine.note_trouble(crd, None),
             Update::Changed(stored) => self.store(stored, lane, false),
             Update::Deleted(stored) => self.depart(&stored.key.clone(), Some(slimmed::<K>(stored))),
@@ -142,11 +141,6 @@ impl<K: Kind> Driver<K> {
         if self.engine.note_trouble(crd, Some(format!("{stage}cannot watch {crd}: {error}"))) {
             tracing::warn!(crd, "cannot watch: {error}");
         }
-    }
-
-    fn end_list(&mut self) {
-        std::mem::take(&mut self.not_yet_relisted).iter().for_each(|gone| self.depart(gone, None));
-        self.started = true;
     }
 
     fn store(&mut self, stored: Arc<Stored>, lane_name: Option<String>, listed: bool) {
