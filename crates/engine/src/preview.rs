@@ -41,7 +41,7 @@ pub(crate) async fn preview<K: Kind>(
     overlay: &Arc<Overlay>,
     object: Value,
 ) -> Result<Preview, String> {
-    let reader = Reader::new(PassContext::for_preview(engine.clone(), overlay.clone()));
+    let reader = Reader::new(Arc::new(PassContext::for_preview(engine.clone(), overlay.clone())));
     let work = AssertUnwindSafe(observe_and_plan(kind, &reader, object)).catch_unwind();
     match timeout(K::TIMING.deadline, work).await {
         Ok(Ok(result)) => result,

@@ -17,7 +17,7 @@ pub use reader::{Found, GRANT_ACCOUNT, Reader};
 pub use shared::SharedReads;
 pub use tripwire::Tripwire;
 pub use writer::Writer;
-pub(crate) use writer::{FIELD_MANAGER, patch_params};
+pub(crate) use writer::{patch_params, post_params};
 
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, digest};
 use crate::cluster::{Oversize, Stamp, WithMetadata};
@@ -48,22 +48,13 @@ pub(crate) struct PassContext {
 }
 
 impl PassContext {
-    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: RecentPasses) -> Arc<Self> {
-        Self::build(engine, subscriber, recent, None)
+    pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Self {
+        Self { overlay: Some(overlay), ..Self::new(engine, Subscriber::new(|| ()), RecentPasses::default()) }
     }
 
-    pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Arc<Self> {
-        Self::build(engine, Subscriber::new(|| ()), RecentPasses::default(), Some(overlay))
-    }
-
-    fn build(
-        engine: Arc<Engine>,
-        subscriber: Arc<Subscriber>,
-        recent: RecentPasses,
-        overlay: Option<Arc<Overlay>>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            overlay,
+    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: RecentPasses) -> Self {
+        Self {
+            overlay: None,
             engine,
             subscriber,
             subscriptions: Mutex::default(),
@@ -72,7 +63,7 @@ impl PassContext {
             shared_age: Mutex::default(),
             used_shared_read: AtomicBool::new(false),
             recent,
-        })
+        }
     }
 
     pub fn take_subscriptions(&self) -> Vec<Subscription> {
@@ -93,17 +84,18 @@ impl PassContext {
         if self.is_deleting.load(Ordering::Relaxed) { Oversize::Clip } else { Oversize::Refuse }
     }
 
-    /// Only the first read of a resource counts: a later one may show a change that the first user missed.
-    fn read(&self, cluster: &Cluster, served: &Served, name: (Option<String>, String), reply: Option<&str>) {
+    /// Notes the version that was read, so that it wakes nobody. Only the first read of a resource counts: a later one
+    /// may show a change that the first user missed.
+    fn note_read(&self, cluster: &Cluster, served: &Served, name: (Option<String>, String), reply: Option<&str>) {
         let resource = digest((cluster.id, &served.resource.group, &served.resource.plural, name));
         if self.already_read.lock().insert(resource)
             && let Some(reply) = reply
         {
-            self.wrote(cluster, served, reply);
+            self.note_seen(cluster, served, reply);
         }
     }
 
-    fn wrote(&self, cluster: &Cluster, served: &Served, reply: &str) {
+    fn note_seen(&self, cluster: &Cluster, served: &Served, reply: &str) {
         if let Ok(stamped) = serde_json::from_str::<WithMetadata<Stamp>>(reply) {
             self.subscriber.saw(Revision::of(cluster.id, served, &stamped.metadata));
         }

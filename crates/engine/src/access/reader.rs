@@ -106,7 +106,7 @@ impl Reader {
     pub async fn get<T: DeserializeOwned>(&self, address: &Address) -> Result<Found<T>, ClusterError> {
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(Found::KindNotServed) };
         served.collection_of(address)?;
-        let (namespace, name) = (address.namespace.clone().filter(|_| served.namespaced), address.name.clone());
+        let (namespace, name) = (served.namespace(address.namespace.as_deref()), address.name.clone());
         if let Some(text) = self.overlaid(&served, address) {
             return decode(text, address).map(Found::Present);
         }
@@ -116,7 +116,7 @@ impl Reader {
             Ok(reply) => reply,
             Err(error) => return self.kind_removed_or(error, &address.type_).await,
         };
-        self.context.read(&self.cluster, &served, (namespace, name), reply.as_deref());
+        self.context.note_read(&self.cluster, &served, (namespace, name), reply.as_deref());
         reply.map_or(Ok(Found::Absent), |text| decode(&text, address).map(Found::Present))
     }
 
@@ -126,7 +126,7 @@ impl Reader {
         &self,
         address: &Address,
     ) -> Result<Found<T>, ClusterError> {
-        if self.context.overlay.is_some() {
+        if self.is_preview() {
             return self.get(address).await;
         }
         let mirror = self.context.engine.mirror(T::crd_name());
@@ -150,7 +150,7 @@ impl Reader {
     ) -> Result<Found<Vec<T>>, ClusterError> {
         if let Some(served) = self.resolve(type_).await? {
             served.collection(namespace)?;
-            let topic = Topic::Collection(namespace.filter(|_| served.namespaced).map(str::to_owned));
+            let topic = Topic::Collection(served.namespace(namespace));
             self.context.subscribe(&self.cluster, &served, topic).await;
         }
         self.list_once(type_, namespace, label_selector).await
@@ -233,25 +233,21 @@ impl Reader {
         Ok(if json_patch::patch(&mut result, &effect).is_ok() { result } else { applied })
     }
 
-    /// Whether a tenant's namespace has been granted `verb` on a resource, through its [`GRANT_ACCOUNT`].
+    /// Whether a tenant's namespace has been granted `verb` on a resource, through its [`GRANT_ACCOUNT`] and with no
+    /// groups. No watch covers the answer.
     pub async fn grants(&self, namespace: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
-        self.permits(&format!("system:serviceaccount:{namespace}:{GRANT_ACCOUNT}"), verb, address).await
-    }
-
-    /// Whether RBAC lets a user, with no groups, use `verb` on that very resource. No watch covers the answer.
-    async fn permits(&self, user: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
         let served = self.served(&address.type_).await?;
         served.collection_of(address)?;
         let attributes = ResourceAttributes {
             verb: Some(verb.to_owned()),
             group: Some(served.resource.group.clone()),
             resource: Some(served.resource.plural.clone()),
-            namespace: address.namespace.clone().filter(|_| served.namespaced),
+            namespace: served.namespace(address.namespace.as_deref()),
             name: Some(address.name.clone()),
             ..Default::default()
         };
         let spec = SubjectAccessReviewSpec {
-            user: Some(user.to_owned()),
+            user: Some(format!("system:serviceaccount:{namespace}:{GRANT_ACCOUNT}")),
             resource_attributes: Some(attributes),
             ..Default::default()
         };
@@ -272,16 +268,17 @@ impl Reader {
     }
 
     fn overlaid(&self, served: &Served, address: &Address) -> Option<&String> {
-        let overlay =
-            self.context.overlay.as_ref().filter(|_| Arc::ptr_eq(&self.cluster, &self.context.engine.home))?;
-        overlay.get(served, address.namespace.clone().filter(|_| served.namespaced), address.name.clone())
+        if !Arc::ptr_eq(&self.cluster, &self.context.engine.home) {
+            return None;
+        }
+        self.context.overlay.as_ref()?.get(served, served.namespace(address.namespace.as_deref()), address.name.clone())
     }
 
     async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {
         self.resolve(type_).await?.ok_or_else(|| ClusterError::NotServed(type_.clone()))
     }
 
-    /// A 404 that is not about the resource may mean that discovery is out of date.
+    /// Passes the error on, unless it is a 404 and a new discovery shows that the kind has gone.
     async fn kind_removed_or<T>(&self, error: ClusterError, type_: &TypeRef) -> Result<Found<T>, ClusterError> {
         if error.code() == Some(404) {
             self.cluster.forget_group(&type_.group);

@@ -36,7 +36,7 @@ impl Reader {
             return Ok(false);
         };
         // On another watch, a change could wake the object before it reaches the tripwire.
-        let is_on_the_same_watch = subscription.duplicates(&tripwire.subscription);
+        let is_on_the_same_watch = subscription.key() == tripwire.subscription.key();
         self.context.hold(subscription);
         let has_expired = self.resync_interval::<K>().is_some_and(|period| tripwire.set_at.elapsed() >= period / 2);
         Ok(is_on_the_same_watch && !has_expired && !tripwire.tripped.load(Ordering::Relaxed))
@@ -56,7 +56,7 @@ impl Reader {
             return Ok(None);
         }
         let Some(served) = self.resolve(&address.type_).await? else { return Ok(None) };
-        let namespace = address.namespace.clone().filter(|_| served.namespaced);
+        let namespace = served.namespace(address.namespace.as_deref());
         let topic = Topic::Resource { namespace, name: address.name.clone() };
         Ok(Some(self.cluster.subscribe(&served, topic, subscriber).await))
     }

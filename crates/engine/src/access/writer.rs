@@ -13,13 +13,17 @@ use crate::cluster::subscription::digest;
 use crate::cluster::{Oversize, WithMetadata, decode, unless_absent};
 use crate::{Address, Cluster, ClusterError, MetadataEdit};
 
-pub const FIELD_MANAGER: &str = "hawser";
+const FIELD_MANAGER: &str = "hawser";
 const CONFLICT_RETRIES: usize = 8;
 
 type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 pub fn patch_params() -> PatchParams {
     PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() }
+}
+
+pub fn post_params() -> PostParams {
+    PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), dry_run: false }
 }
 
 /// Each write returns the resource as the server stored it.
@@ -44,9 +48,8 @@ impl Writer {
         address: &Address,
         resource: &T,
     ) -> Result<T, ClusterError> {
-        let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), dry_run: false };
         let body = json!(resource).to_string().into_bytes();
-        self.write(address, |collection| collection.create(&params, body)).await
+        self.write(address, |collection| collection.create(&post_params(), body)).await
     }
 
     /// A forced server-side apply.
@@ -110,7 +113,7 @@ impl Writer {
         let served = self.cluster.resolve(&address.type_).await?;
         let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
         let reply = self.cluster.send(build(served.collection_of(address)?)?, Oversize::Clip).await?;
-        self.context.wrote(&self.cluster, &served, &reply);
+        self.context.note_seen(&self.cluster, &served, &reply);
         decode(&reply, address)
     }
 }

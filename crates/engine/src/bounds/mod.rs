@@ -20,11 +20,11 @@ pub const MIB: usize = 1024 * KIB;
 /// One reply or watch event from a cloud, or from the cluster that hawser runs in.
 pub const REPLY_BYTES: usize = 16 * MIB;
 /// One reply from a cluster that a provider config names. hawser lists nothing there.
-pub const REMOTE_REPLY_BYTES: usize = 4 * MIB;
+pub(crate) const REMOTE_REPLY_BYTES: usize = 4 * MIB;
 /// One watch event from such a cluster, which holds only a resource's metadata.
-pub const REMOTE_EVENT_BYTES: usize = 512 * KIB;
+pub(crate) const REMOTE_EVENT_BYTES: usize = 512 * KIB;
 /// A connection to an API server that carries nothing for this long is taken for dead.
-pub const SILENCE: Duration = Duration::from_secs(35);
+pub(crate) const SILENCE: Duration = Duration::from_secs(35);
 /// The time from the first byte of a reply to its last.
 pub const REPLY_TIME: Duration = Duration::from_secs(30);
 /// A manifest that hawser computes, as JSON. The API server takes no larger request.
@@ -36,7 +36,7 @@ pub const MAPS_AND_LISTS: usize = 50_000;
 /// How many values of any type it may hold. Each takes 32 bytes once it is decoded, however short its text.
 pub const VALUES: usize = 250_000;
 /// All the items of one Kubernetes list that a pass reads.
-pub const LIST_BYTES: usize = 64 * MIB;
+pub(crate) const LIST_BYTES: usize = 64 * MIB;
 /// A message in a condition, an event or the log.
 pub const MESSAGE_BYTES: usize = 4 * KIB;
 

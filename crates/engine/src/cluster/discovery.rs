@@ -24,11 +24,18 @@ pub struct Served {
 }
 
 impl Served {
+    /// The namespace as far as it counts: a cluster-scoped kind has none.
+    pub(crate) fn namespace(&self, given: Option<&str>) -> Option<String> {
+        if self.namespaced { given.map(str::to_owned) } else { None }
+    }
+
     /// Requests on the whole collection, or on one namespace of it.
     pub(crate) fn collection(&self, namespace: Option<&str>) -> Result<Request, ClusterError> {
-        let namespace = namespace.filter(|_| self.namespaced);
-        namespace.map(|namespace| path_segment("namespace", namespace)).transpose()?;
-        Ok(Request::new(DynamicObject::url_path(&self.resource, namespace)))
+        let namespace = self.namespace(namespace);
+        if let Some(namespace) = &namespace {
+            path_segment("namespace", namespace)?;
+        }
+        Ok(Request::new(DynamicObject::url_path(&self.resource, namespace.as_deref())))
     }
 
     /// Requests on the collection that holds `address`.

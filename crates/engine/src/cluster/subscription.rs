@@ -152,10 +152,6 @@ impl Subscription {
     pub fn key(&self) -> (usize, u64) {
         (Arc::as_ptr(&self.topics).addr(), self.table_key.topic)
     }
-
-    pub fn duplicates(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
 }
 
 impl Drop for Subscription {

@@ -240,10 +240,11 @@ impl<K: Kind> Driver<K> {
         entry.went_back = false;
         let (settings, now) = (&self.engine.settings, Instant::now());
         let object = OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone());
+        let context = PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now));
         let mut pass = Pass {
             kind: self.kind.clone(),
             object: OwnObject { is_undo_copy: entry.is_undoing(), ..object },
-            context: PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now)),
+            context: Arc::new(context),
             history: entry.history.clone(),
             metrics: self.metrics.clone(),
             timing: K::TIMING.with_flags(settings.resync_interval, settings.retry_interval),

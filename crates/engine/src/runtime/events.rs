@@ -5,12 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use kube::api::{ObjectMeta, PostParams};
+use kube::api::ObjectMeta;
 use tokio::time::timeout;
 
 use super::object::OwnObject;
 use crate::Notice;
-use crate::access::FIELD_MANAGER;
+use crate::access::post_params;
 use crate::bounds::shortened;
 use crate::model::report::Severity;
 
@@ -41,8 +41,7 @@ pub async fn publish(object: &OwnObject, source: &str, notice: Notice) {
         ..Default::default()
     };
     let namespace = stored.key.namespace.as_deref().unwrap_or("default");
-    let params = PostParams { field_manager: Some(FIELD_MANAGER.to_owned()), dry_run: false };
-    if let Ok(Err(error)) = timeout(TIMEOUT, object.cluster.post(Some(namespace), &params, &event)).await {
+    if let Ok(Err(error)) = timeout(TIMEOUT, object.cluster.post(Some(namespace), &post_params(), &event)).await {
         tracing::debug!(%error, "an event was not stored");
     }
 }

@@ -111,7 +111,7 @@ impl Engine {
 
     /// A reader for commands that look and do not run: it subscribes to nothing.
     pub fn reader(self: &Arc<Self>) -> Reader {
-        Reader::new(PassContext::for_preview(self.clone(), Arc::default()))
+        Reader::new(Arc::new(PassContext::for_preview(self.clone(), Arc::default())))
     }
 
     /// Starts no more passes, and gives those that are running a moment to end.
