@@ -89,33 +89,20 @@ pub struct Feed<T> {
 
 type Lines = BoxStream<'static, Result<String, LinesCodecError>>;
 
-struct FeedSource {
-    cluster: Arc<Cluster>,
-    collection: Request,
-    label_selector: Option<String>,
-    tenant: Tenant,
+/// What a feed follows, and whose share of the remote watches it uses.
+pub struct FeedSource {
+    pub cluster: Arc<Cluster>,
+    pub collection: Request,
+    pub label_selector: Option<String>,
+    pub tenant: Tenant,
 }
 
 impl<T: Watched> Feed<T> {
-    pub async fn from_now(cluster: Arc<Cluster>, collection: Request, tenant: Tenant) -> Result<Self, ClusterError> {
-        let source = FeedSource { cluster, collection, label_selector: None, tenant };
-        let position = source.current_version().await?;
-        Self::open(source, position).await
-    }
-
-    pub async fn from_version(
-        cluster: Arc<Cluster>,
-        collection: Request,
-        label_selector: Option<String>,
-        version: String,
-    ) -> Result<Self, ClusterError> {
-        Self::open(FeedSource { cluster, collection, label_selector, tenant: Tenant::default() }, version).await
-    }
-
-    async fn open(source: FeedSource, position: String) -> Result<Self, ClusterError> {
-        let (lines, now) = (source.watch::<T>(&position).await?, Instant::now());
+    /// Follows the changes after the version `position`.
+    pub async fn open(source: FeedSource, position: String) -> Result<Self, ClusterError> {
+        let lines = source.watch::<T>(&position).await?;
         let pauses = WatchPauses::default();
-        Ok(Self { source, position, lines, opened: now, pauses, bytes_since_rest: 0, watched: PhantomData })
+        Ok(Self { source, position, lines, opened: Instant::now(), pauses, bytes_since_rest: 0, watched: PhantomData })
     }
 
     /// After an error, changes may have been missed, and the feed is of no more use.
@@ -156,8 +143,8 @@ impl<T: Watched> Feed<T> {
         Ok(Some(as_event(resource)))
     }
 
-    /// A server that cannot be reached may come back with a restored etcd whose version has already passed the
-    /// position, so that failure ends the feed too. One that answers, and is busy, gets a few seconds.
+    /// Opens the watch again, and gives a busy server a few seconds. A server that cannot be reached ends the feed: it
+    /// may come back with a restored etcd whose version has already passed the position.
     async fn resume(&mut self) -> Result<(), ClusterError> {
         if self.opened.elapsed() < STABLE_AFTER {
             sleep(self.pauses.pause(Instant::now())).await;
@@ -180,11 +167,12 @@ impl<T: Watched> Feed<T> {
         {
             return Err(ClusterError::WentBack);
         }
-        (self.lines, self.opened) = (self.source.watch::<T>(&self.position).await?, Instant::now());
+        self.lines = self.source.watch::<T>(&self.position).await?;
+        self.opened = Instant::now();
         Ok(())
     }
 
-    /// A remote server can send events without end, and all passes share this thread.
+    /// Rests after reading from a remote server, which can send events without end on the thread that passes share.
     async fn keep_pace(&mut self, bytes: usize) {
         let Some(limits) = &self.source.cluster.watch_limits else { return };
         self.bytes_since_rest += bytes.max(KIB);
@@ -202,7 +190,7 @@ impl FeedSource {
         if self.cluster.is_remote() { REMOTE_EVENT_BYTES } else { REPLY_BYTES }
     }
 
-    async fn current_version(&self) -> Result<String, ClusterError> {
+    pub async fn current_version(&self) -> Result<String, ClusterError> {
         let request = self.collection.list_metadata(&ListParams::default().limit(1))?;
         let page = in_time(self.cluster.send_within(self.event_bytes(), request)).await?;
         Ok(decode::<WithMetadata<Stamp>>(&page, &self.collection.url_path)?.metadata.resource_version)

@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::feed::{Event, Feed};
+use super::feed::{Event, Feed, FeedSource};
 use super::pauses::WatchPauses;
 use super::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
 use super::{Cluster, ClusterError, Served, Stamp};
@@ -140,7 +140,10 @@ impl WatchTask {
     /// Follows from the current version, until changes may have been missed.
     async fn follow(&mut self) -> Result<Infallible, ClusterError> {
         let collection = self.key.served.collection(self.key.namespace.as_deref())?;
-        let mut feed = Feed::<Stamp>::from_now(self.cluster.clone(), collection, self.tenant).await?;
+        let source =
+            FeedSource { cluster: self.cluster.clone(), collection, label_selector: None, tenant: self.tenant };
+        let version = source.current_version().await?;
+        let mut feed = Feed::<Stamp>::open(source, version).await?;
         if self.follows_crds {
             self.cluster.note_crd_change();
         }
@@ -155,7 +158,9 @@ impl WatchTask {
                 }
                 Event::Deleted(stamp) => (stamp, None),
             };
-            if let Some((_, group)) = stamp.name.split_once('.').filter(|_| self.follows_crds) {
+            if self.follows_crds
+                && let Some((_, group)) = stamp.name.split_once('.')
+            {
                 self.announce_crd(group).await;
             }
             self.announce(stamp, revision);

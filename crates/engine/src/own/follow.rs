@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::installed::{Installed, crds};
 use super::stored::{ObjectKey, Stored};
-use crate::cluster::feed::{Event, Feed, Watched};
+use crate::cluster::feed::{Event, Feed, FeedSource, Watched};
 use crate::cluster::pages::Pages;
 use crate::cluster::pauses::WatchPauses;
 use crate::cluster::subscription::{Subscriber, Topic};
@@ -161,8 +161,11 @@ impl Follower {
             }
         }
         self.send(Update::ListEnded).await;
-        let (labels, version) = (self.filter.labels.clone(), pages.version);
-        let mut feed = Feed::from_version(self.cluster.clone(), collection, labels, version).await?;
+        let version = pages.version;
+        let label_selector = self.filter.labels.clone();
+        let source =
+            FeedSource { cluster: self.cluster.clone(), collection, label_selector, tenant: Default::default() };
+        let mut feed = Feed::open(source, version).await?;
         self.send(Update::Watching).await;
         loop {
             match feed.next().await? {
