@@ -6,7 +6,7 @@ mod running;
 
 use std::borrow::Cow;
 
-pub(crate) use passes::{KindMetrics, LoopMetrics, StateCount};
+pub(crate) use passes::{KindMetrics, NewKindMetrics, StateCount, register_loop_metrics};
 pub use process::Process;
 use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::Counter;

@@ -17,82 +17,63 @@ type Counters = Family<Labels, Counter>;
 type Gauges = Family<Labels, Gauge>;
 type Histograms = Family<Labels, Histogram>;
 
-pub struct LoopMetrics {
-    passes: Counters,
-    errors: Counters,
-    terminal_errors: Counters,
-    panics: Counters,
-    repairs: Counters,
-    adds: Counters,
-    retries: Counters,
-    most_workers: Gauges,
-    depth: Gauges,
-    objects: Gauges,
-    pass_time: Histograms,
-    work_time: Histograms,
-    queue_time: Histograms,
-    time_to_ready: Histograms,
-    running: AllRunning,
-}
+/// Makes one kind's series, from the name of its CRD and the number of workers in a lane.
+pub type NewKindMetrics = Box<dyn Fn(&'static str, usize) -> KindMetrics + Send + Sync>;
 
-impl LoopMetrics {
-    pub fn register(registry: &mut Registry) -> Self {
-        let short = || Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.005, 2.0, 15)));
-        let long = Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(1.0, 2.0, 14)));
-        let running = AllRunning::default();
-        registry.register_collector(Box::new(running.clone()));
-        let counter = |registry: &mut _, name, help| registered(registry, name, help, Counters::default());
-        let gauge = |registry: &mut _, name, help| registered(registry, name, help, Gauges::default());
-        Self {
-            passes: counter(registry, "controller_runtime_reconcile", "Passes, by result"),
-            errors: counter(registry, "controller_runtime_reconcile_errors", "Passes that failed"),
-            terminal_errors: counter(registry, "controller_runtime_terminal_reconcile_errors", "Passes that got stuck"),
-            panics: counter(registry, "controller_runtime_reconcile_panics", "Passes that panicked"),
-            repairs: counter(registry, "hawser_drift_repairs", "Passes that undid an outside change"),
-            adds: counter(registry, "workqueue_adds", "Objects that joined the queue"),
-            retries: counter(registry, "workqueue_retries", "Passes that are to be tried again after a back-off"),
-            most_workers: gauge(registry, "controller_runtime_max_concurrent_reconciles", "Workers in each lane"),
-            depth: gauge(registry, "workqueue_depth", "Objects waiting for a worker"),
-            objects: gauge(registry, "hawser_objects", "Objects, by the outcome of their last pass"),
-            pass_time: registered(registry, "controller_runtime_reconcile_time_seconds", "Length of passes", short()),
-            work_time: registered(registry, "workqueue_work_duration_seconds", "Length of passes", short()),
-            queue_time: registered(registry, "workqueue_queue_duration_seconds", "Waits for a worker", short()),
-            time_to_ready: registered(registry, "hawser_time_to_ready_seconds", "Spells of not being ready", long),
-            running,
-        }
-    }
+/// Registers the metrics that all loops share. A kind has no series in them until its loop starts.
+pub fn register_loop_metrics(registry: &mut Registry) -> NewKindMetrics {
+    let short = || Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.005, 2.0, 15)));
+    let long = Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(1.0, 2.0, 14)));
+    let running = AllRunning::default();
+    registry.register_collector(Box::new(running.clone()));
+    let counter = |registry: &mut _, name, help| registered(registry, name, help, Counters::default());
+    let gauge = |registry: &mut _, name, help| registered(registry, name, help, Gauges::default());
+    let passes = counter(registry, "controller_runtime_reconcile", "Passes, by result");
+    let errors = counter(registry, "controller_runtime_reconcile_errors", "Passes that failed");
+    let terminal_errors = counter(registry, "controller_runtime_terminal_reconcile_errors", "Passes that got stuck");
+    let panics = counter(registry, "controller_runtime_reconcile_panics", "Passes that panicked");
+    let repairs = counter(registry, "hawser_drift_repairs", "Passes that undid an outside change");
+    let adds = counter(registry, "workqueue_adds", "Objects that joined the queue");
+    let retries = counter(registry, "workqueue_retries", "Passes that are to be tried again after a back-off");
+    let most_workers = gauge(registry, "controller_runtime_max_concurrent_reconciles", "Workers in each lane");
+    let depth = gauge(registry, "workqueue_depth", "Objects waiting for a worker");
+    let objects = gauge(registry, "hawser_objects", "Objects, by the outcome of their last pass");
+    let pass_time = registered(registry, "controller_runtime_reconcile_time_seconds", "Length of passes", short());
+    let work_time = registered(registry, "workqueue_work_duration_seconds", "Length of passes", short());
+    let queue_time = registered(registry, "workqueue_queue_duration_seconds", "Waits for a worker", short());
+    let time_to_ready = registered(registry, "hawser_time_to_ready_seconds", "Spells of not being ready", long);
 
-    pub fn of(&self, controller: &'static str, workers: usize) -> KindMetrics {
+    Box::new(move |controller: &'static str, workers: usize| {
         let labels = vec![("controller", controller)];
         let with = |name, value| vec![("controller", controller), (name, value)];
         let queue = with("name", controller);
-        let passes = |result| self.passes.get_or_create_owned(&with("result", result));
-        let objects = |state| self.objects.get_or_create_owned(&with("state", state));
-        self.most_workers.get_or_create_owned(&labels).set(workers as i64);
+        let passes = |result| passes.get_or_create_owned(&with("result", result));
+        let objects = |state| objects.get_or_create_owned(&with("state", state));
+        most_workers.get_or_create_owned(&labels).set(workers as i64);
         KindMetrics {
             succeeded: passes("success"),
             waited: passes("requeue_after"),
             failed: passes("error"),
             overtaken: passes("requeue"),
-            errors: self.errors.get_or_create_owned(&labels),
-            terminal_errors: self.terminal_errors.get_or_create_owned(&labels),
-            retries: self.retries.get_or_create_owned(&queue),
+            errors: errors.get_or_create_owned(&labels),
+            terminal_errors: terminal_errors.get_or_create_owned(&labels),
+            retries: retries.get_or_create_owned(&queue),
             ready: objects("ready"),
             paused: objects("paused"),
             waiting: objects("waiting"),
             retrying: objects("retrying"),
             stuck: objects("stuck"),
-            pass_time: self.pass_time.get_or_create_owned(&labels),
-            work_time: self.work_time.get_or_create_owned(&queue),
-            queue_time: self.queue_time.get_or_create_owned(&queue),
-            time_to_ready: self.time_to_ready.get_or_create_owned(&labels),
-            panics: self.panics.get_or_create_owned(&labels),
-            repairs: self.repairs.get_or_create_owned(&labels),
-            adds: self.adds.get_or_create_owned(&queue),
-            depth: self.depth.get_or_create_owned(&queue),
-            running: self.running.of(controller),
+            pass_time: pass_time.get_or_create_owned(&labels),
+            work_time: work_time.get_or_create_owned(&queue),
+            queue_time: queue_time.get_or_create_owned(&queue),
+            time_to_ready: time_to_ready.get_or_create_owned(&labels),
+            panics: panics.get_or_create_owned(&labels),
+            repairs: repairs.get_or_create_owned(&labels),
+            adds: adds.get_or_create_owned(&queue),
+            depth: depth.get_or_create_owned(&queue),
+            running: running.of(controller),
         }
-    }
+    })
 }
 
 pub struct KindMetrics {

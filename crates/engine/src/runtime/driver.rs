@@ -53,7 +53,7 @@ impl<K: Kind> Driver<K> {
         engine.note_trouble(K::Object::crd_name(), Some("still listing objects".to_owned()));
         Self {
             kind,
-            metrics: Arc::new(engine.metrics.of(K::Object::crd_name(), WORKERS)),
+            metrics: Arc::new((engine.new_metrics)(K::Object::crd_name(), WORKERS)),
             claims: engine.claims_to_fill::<K>(),
             schedule: Schedule::join(engine.queue.clone()),
             engine,

@@ -30,7 +30,7 @@ use tokio_util::sync::CancellationToken;
 use crate::access::PassContext;
 use crate::bounds::RemoteWatches;
 use crate::bounds::memory::MemoryQuotas;
-use crate::metrics::LoopMetrics;
+use crate::metrics::{NewKindMetrics, register_loop_metrics};
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
 use crate::own::index::feed;
@@ -73,7 +73,7 @@ pub struct Engine {
     memory: Arc<MemoryQuotas>,
     claims: Indexes<ClaimIndex>,
     mirrors: Indexes<Mirror>,
-    metrics: LoopMetrics,
+    new_metrics: NewKindMetrics,
     /// For each CRD whose objects are not being followed, why not.
     troubles: Mutex<BTreeMap<&'static str, String>>,
     stop: CancellationToken,
@@ -93,7 +93,7 @@ impl Engine {
             memory: Arc::default(),
             claims: Mutex::default(),
             mirrors: Mutex::default(),
-            metrics: LoopMetrics::register(registry),
+            new_metrics: register_loop_metrics(registry),
             troubles: Mutex::default(),
             stop: CancellationToken::new(),
         })
