@@ -25,7 +25,9 @@ pub mod stepping;
 pub use access::{Child, Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer};
 pub use backoff::Backoff;
 pub use canary::{CANARY_FINALIZER, Canary, concerns_canary};
-pub use cluster::{Address, Cluster, ClusterError, Served, TypeRef, Version, client_builder, describe};
+pub use cluster::{
+    Address, Cluster, ClusterError, Served, TypeRef, Version, client_builder, counting_client_builder, describe,
+};
 pub use definition::{Definition, Inspection, Logic};
 pub use describe::{Advice, Describe, Invalid};
 pub use family::{Controller, Family, Registration, Setup};

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures::FutureExt;
 use http::header::RETRY_AFTER;
-use http::{HeaderMap, Request, Response, StatusCode};
+use http::{HeaderMap, Method, Request, Response, StatusCode};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Limited};
 use jiff::Timestamp;
@@ -41,7 +42,15 @@ type Transport = BoxService<Request<Body>, Reply, kube::Error>;
 pub(super) struct LimitedBySender;
 
 /// Reads the system's certificates and runs the credential plugin, if there is one, so it may block.
-pub fn client_builder(mut config: Config) -> kube::Result<ClientBuilder<Transport>> {
+pub fn client_builder(config: Config) -> kube::Result<ClientBuilder<Transport>> {
+    counting_client_builder(config, |_, _| ())
+}
+
+/// As [`client_builder`]. `count` is called with the method of each request, and its final status if it has one.
+pub fn counting_client_builder(
+    mut config: Config,
+    count: impl FnOnce(Method, Option<StatusCode>) + Clone + Send + 'static,
+) -> kube::Result<ClientBuilder<Transport>> {
     accept_any_certificate_version();
     // The library's own retries last for minutes.
     config.default_retry = false;
@@ -49,7 +58,10 @@ pub fn client_builder(mut config: Config) -> kube::Result<ClientBuilder<Transpor
     let namespace = config.default_namespace.clone();
     let current = CurrentClient::new(Client::try_from(config.clone())?);
     let sender = Arc::new(Sender { config, current: Mutex::new(current) });
-    let service = service_fn(move |request: Request<Body>| sender.clone().send(request));
+    let service = service_fn(move |request: Request<Body>| {
+        let (count, method) = (count.clone(), request.method().clone());
+        sender.clone().send(request).inspect(move |reply| count(method, reply.as_ref().ok().map(Response::status)))
+    });
     Ok(ClientBuilder::new(BoxService::new(service), namespace))
 }
 

@@ -19,7 +19,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 pub use address::{Address, TypeRef, Version};
-pub use client::client_builder;
+pub use client::{client_builder, counting_client_builder};
 pub use discovery::Served;
 pub use error::{ClusterError, describe};
 use kube::Client;
