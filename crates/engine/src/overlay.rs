@@ -10,7 +10,6 @@ use serde_json::Value;
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
 use crate::own::stored::Stored;
-use crate::runtime::driver::lane_and_claims;
 use crate::{Address, Claimant, Kind, Served};
 
 /// Group, kind, namespace and name.
@@ -58,9 +57,7 @@ impl Overlay {
         let of_kind =
             self.resources.iter().filter(|((group, kind, ..), _)| *group == resource.group && *kind == resource.kind);
         for stored in of_kind.filter_map(|(_, text)| Stored::parse(text.as_str().into()).ok()) {
-            index.absorb(&Update::Changed(Arc::new(stored)), |stored| {
-                lane_and_claims::<K>(stored).map(|(_, claims)| claims)
-            });
+            index.absorb_kind::<K>(&Update::Changed(Arc::new(stored)));
         }
         Arc::new(index)
     }

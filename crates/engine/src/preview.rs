@@ -14,8 +14,7 @@ use crate::access::PassContext;
 use crate::kind::is_held;
 use crate::own::stored::{Decoded, Stored};
 use crate::{
-    Canary, Cause, Describe, Effect, Engine, Intent, Kind, KindReason, Notice, Outcome, Overlay, Phase, Reader,
-    Subject, Verb,
+    Canary, Describe, Effect, Engine, Intent, Kind, KindReason, Notice, Outcome, Overlay, Phase, Reader, Subject, Verb,
 };
 
 /// What a pass would do.
@@ -79,14 +78,8 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 json_patch::merge(&mut json, &patch);
                 subject.object = decode::<K>(&json)?.object;
                 if phase == Phase::Deleting && json["metadata"]["finalizers"].as_array().is_some_and(Vec::is_empty) {
-                    return Ok(Preview {
-                        steps,
-                        outcome: Outcome::Ready,
-                        lacks_something: false,
-                        held_back: false,
-                        unhandled,
-                        notes,
-                    });
+                    let outcome = Outcome::Ready;
+                    return Ok(Preview { steps, outcome, lacks_something: false, held_back: false, unhandled, notes });
                 }
             }
             _ => {
@@ -95,11 +88,13 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
                 let lacks_something = plan.outcome.cause().is_some_and(|cause| cause.reason.lacks_something());
                 add_notes(&mut notes, K::report(&subject, Some(&observed), &plan.outcome).notices);
                 steps.extend(plan.steps.into_iter().map(|step| step.intent));
-                let outcome = match without_reason(plan.outcome) {
-                    Outcome::Paused if phase == Phase::Deleting && !is_held::<K>(subject.object.meta()) => {
-                        Outcome::Ready
-                    }
-                    outcome => outcome,
+                let is_let_go = phase == Phase::Deleting && !is_held::<K>(subject.object.meta());
+                let outcome = match plan.outcome {
+                    Outcome::Paused if !is_let_go => Outcome::Paused,
+                    Outcome::Ready | Outcome::Paused => Outcome::Ready,
+                    Outcome::Waiting(cause) => Outcome::waiting((), cause.message),
+                    Outcome::Retry(cause) => Outcome::retry((), cause.message),
+                    Outcome::Stuck(cause) => Outcome::stuck((), cause.message),
                 };
                 return Ok(Preview { steps, outcome, lacks_something, held_back, unhandled, notes });
             }
@@ -124,15 +119,4 @@ fn decode_stored<K: Describe>(stored: &Stored) -> Result<Decoded<K::Object>, Str
         stored.check_bounds()?;
     }
     stored.decode()
-}
-
-fn without_reason<R>(outcome: Outcome<R>) -> Outcome<()> {
-    let plain = |cause: Cause<R>| Cause::new((), cause.message);
-    match outcome {
-        Outcome::Ready => Outcome::Ready,
-        Outcome::Paused => Outcome::Paused,
-        Outcome::Waiting(cause) => Outcome::Waiting(plain(cause)),
-        Outcome::Retry(cause) => Outcome::Retry(plain(cause)),
-        Outcome::Stuck(cause) => Outcome::Stuck(plain(cause)),
-    }
 }

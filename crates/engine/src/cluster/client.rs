@@ -29,7 +29,7 @@ const BUSY: [StatusCode; 3] =
 /// worker is free for other objects.
 const RETRY_BUDGET: Duration = Duration::from_secs(3);
 const PAUSES: Backoff = Backoff { first: Duration::from_millis(100), longest: RETRY_BUDGET };
-/// Keeps a plugin whose credentials are always refused from being run for every request.
+/// The least time between renewals, so that a plugin whose credentials are refused is not run for every request.
 const RENEWAL_PAUSE: Duration = Duration::from_secs(5);
 /// A caller that gives up sooner than this had other reasons than a dead connection. The Lease's loop waits for 5 s.
 const SUSPICIOUS_WAIT: Duration = Duration::from_secs(4);
@@ -54,7 +54,8 @@ pub fn counting_client_builder(
     accept_any_certificate_version();
     // The library's own retries last for minutes.
     config.default_retry = false;
-    (config.read_timeout, config.reset_reader_on_write) = (Some(SILENCE), true);
+    config.read_timeout = Some(SILENCE);
+    config.reset_reader_on_write = true;
     let namespace = config.default_namespace.clone();
     let current = CurrentClient::new(Client::try_from(config.clone())?);
     let sender = Arc::new(Sender { config, current: Mutex::new(current) });
@@ -76,7 +77,7 @@ struct CurrentClient {
     client: Client,
     last_renewal: Instant,
     was_refused: bool,
-    /// What silenced one connection, such as a firewall that forgot it, has usually silenced the idle ones too.
+    /// Set when a connection went silent. Its cause, such as a firewall, has usually silenced the idle ones too.
     lost_a_connection: Arc<AtomicBool>,
 }
 
@@ -88,7 +89,9 @@ struct Unanswered {
 
 impl Drop for Unanswered {
     fn drop(&mut self) {
-        if let Some(flag) = self.lost_a_connection.as_ref().filter(|_| self.since.elapsed() >= SUSPICIOUS_WAIT) {
+        if self.since.elapsed() >= SUSPICIOUS_WAIT
+            && let Some(flag) = &self.lost_a_connection
+        {
             flag.store(true, Ordering::Relaxed);
         }
     }

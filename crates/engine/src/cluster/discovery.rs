@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::{Address, Cluster, ClusterError, Oversize, TypeRef, Version, decode};
 use crate::own::installed::Installed;
 
-/// Each version of a group costs a request, and a server can name any number.
+/// How many versions of a group are looked in. Each costs a request, and a server can name any number.
 const MOST_VERSIONS: usize = 64;
 
 /// A kind as a cluster serves it.
@@ -131,7 +131,7 @@ impl Cluster {
         }
     }
 
-    /// A server that answers 404 to everything, such as a misrouted proxy, confirms nothing.
+    /// Checks that a 404 came from an API server, and not from a misrouted proxy that answers 404 to everything.
     async fn confirm_api_server(&self) -> Result<(), ClusterError> {
         decode::<APIVersions>(&self.send(get("/api")?, Oversize::Refuse).await?, "/api").map(drop)
     }

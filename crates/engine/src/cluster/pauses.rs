@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use crate::Backoff;
 
 const PAUSES: Backoff = Backoff { first: Duration::from_millis(250), longest: Duration::from_secs(5) };
-/// Only a watch that lasts this long was sound. One that opens and fails at once is no reason to hurry.
+/// A watch that lasts this long resets the pauses. One that opens and fails at once does not.
 pub const STABLE_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]

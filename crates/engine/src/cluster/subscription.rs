@@ -59,12 +59,6 @@ struct Inbox {
     woken: bool,
 }
 
-impl Inbox {
-    fn is_news(&self, revision: Option<Revision>) -> bool {
-        revision.is_none_or(|revision| !self.seen.contains(&revision))
-    }
-}
-
 impl Subscriber {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self { wake: Box::new(wake), state: Mutex::default() })
@@ -92,7 +86,7 @@ impl Subscriber {
                 *deferred = vec![None];
             }
             deferred.push(revision);
-        } else if !inbox.woken && inbox.is_news(revision) {
+        } else if !inbox.woken && revision.is_none_or(|revision| !inbox.seen.contains(&revision)) {
             inbox.woken = true;
             (self.wake)();
         }

@@ -8,9 +8,10 @@ use parking_lot::Mutex;
 
 use super::follow::{Relist, Update};
 use super::index::SyncState;
+use super::ownership::lane_and_claims;
 use super::stored::{ObjectKey, Stored};
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, Topics};
-use crate::{Address, TypeRef};
+use crate::{Address, Kind, TypeRef};
 
 /// Ordered by age, then namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +63,10 @@ struct Claims {
 }
 
 impl ClaimIndex {
+    pub fn absorb_kind<K: Kind>(&self, update: &Update) {
+        self.absorb(update, |stored| lane_and_claims::<K>(stored).map(|(_, claims)| claims));
+    }
+
     /// `claims_of` gives `None` for an object that cannot be decoded, which then keeps the claims it had.
     pub fn absorb(&self, update: &Update, claims_of: impl FnOnce(&Stored) -> Option<Vec<String>>) {
         let mut claims = self.claims.lock();

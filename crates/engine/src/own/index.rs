@@ -17,7 +17,7 @@ enum State {
     Refilling,
 }
 
-/// Whether a view can be believed. One that is behind would take a new object for absent.
+/// Whether a view has caught up with the cluster. Readers wait for that, or they would take a new object for absent.
 #[derive(Default)]
 pub struct SyncState(watch::Sender<State>);
 

@@ -1,6 +1,8 @@
 //! A CRD as it is installed, which may be another operator's.
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinition, CustomResourceDefinitionNames,
+};
 use kube::api::{ApiResource, GetParams, GroupVersionKind, ObjectMeta};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -27,20 +29,21 @@ impl Installed {
         let address = Address::cluster_wide::<CustomResourceDefinition>(name);
         let Some(text) = cluster.fetch(&crds(), &address, Oversize::Keep).await? else { return Ok(None) };
         let Crd { spec, status } = decode(&text, address)?;
-        let established = status.conditions.iter().flatten().any(|it| it.type_ == "Established" && it.is_true());
+        if !status.conditions.iter().flatten().any(|it| it.type_ == "Established" && it.is_true()) {
+            return Ok(None);
+        }
         let version = spec.versions.into_iter().filter(|version| version.served).max_by_key(|version| version.storage);
-        Ok(version.filter(|_| established).map(|version| {
-            let gvk = GroupVersionKind::gvk(&spec.group, &version.name, &spec.names.kind);
-            let resource = ApiResource::from_gvk_with_plural(&gvk, &spec.names.plural);
-            Self {
-                served: Served { resource, namespaced: spec.scope == "Namespaced" },
-                has_status_subresource: version.subresources.status.is_some(),
-                status: version.schema.root.properties.status.unwrap_or_else(Shape::open),
-            }
+        let Some(version) = version else { return Ok(None) };
+        let gvk = GroupVersionKind::gvk(&spec.group, &version.name, &spec.names.kind);
+        let resource = ApiResource::from_gvk_with_plural(&gvk, &spec.names.plural);
+        Ok(Some(Self {
+            served: Served { resource, namespaced: spec.scope == "Namespaced" },
+            has_status_subresource: version.subresources.status.is_some(),
+            status: version.schema.root.properties.status.unwrap_or_else(Shape::open),
         }))
     }
 
-    /// Asks the server, since a watch could be late with the news.
+    /// Whether the CRD is being deleted or is gone. This asks the server, since a watch could be late with the news.
     pub async fn is_being_deleted(cluster: &Cluster, name: &str) -> Result<bool, ClusterError> {
         let request = crds().collection(None)?.get_metadata(name, &GetParams::default())?;
         let Some(text) = unless_absent(cluster.send(request, Oversize::Clip).await)? else { return Ok(true) };
@@ -63,15 +66,9 @@ struct CrdStatus {
 #[derive(Deserialize)]
 struct Spec {
     group: String,
-    names: Names,
+    names: CustomResourceDefinitionNames,
     scope: String,
     versions: Vec<CrdVersion>,
-}
-
-#[derive(Deserialize)]
-struct Names {
-    kind: String,
-    plural: String,
 }
 
 #[derive(Deserialize)]

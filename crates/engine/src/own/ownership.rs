@@ -4,10 +4,13 @@
 //! object that names the resource. So a newcomer never displaces the object that made a resource, whatever their ages.
 
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kube::Resource;
 
 use super::claims::Claimant;
+use super::stored::Stored;
+use crate::kind::is_held;
 use crate::{Address, Kind, TypeRef};
 
 /// An object's interest in a resource that it makes or adopts.
@@ -74,14 +77,19 @@ impl Contender {
     }
 }
 
-/// Every key under which the index lists an object. Once hawser has let an object go, it has no stakes, however long
-/// somebody else's finalizer keeps it.
-pub(crate) fn claims_and_stakes<K: Kind>(object: &K::Object) -> Vec<String> {
-    let (mut claims, metadata) = (K::claims(object), object.meta());
-    if metadata.deletion_timestamp.is_none() || crate::kind::is_held::<K>(metadata) {
-        claims.extend(K::stakes(object).iter().map(Stake::claim));
-    }
-    claims
+/// The name of an object's lane, and every key under which the index lists it. This runs in the kind's loop, which a
+/// bug in the kind must not take down.
+pub(crate) fn lane_and_claims<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
+    let object = stored.decode::<K::Object>().ok()?.object;
+    let ask_kind = || {
+        let mut claims = K::claims(&object);
+        // Once hawser has let an object go, it has no stakes, however long somebody else's finalizer keeps it.
+        if object.meta().deletion_timestamp.is_none() || is_held::<K>(object.meta()) {
+            claims.extend(K::stakes(&object).iter().map(Stake::claim));
+        }
+        (K::lane(&object), claims)
+    };
+    catch_unwind(AssertUnwindSafe(ask_kind)).ok()
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ impl StatusEdit {
             _ => Map::new(),
         };
         let sets_status = report.status.is_some() || !report.conditions.is_empty() || !report.retired.is_empty();
-        let known = report.status.as_ref().and_then(|_| S::deserialize(stored).ok());
+        let known = if report.status.is_some() { S::deserialize(stored).ok() } else { None };
         Self {
             cleared: known.iter().flat_map(fields_of).map(|(name, _)| name).collect(),
             fields: report.status.as_ref().map(fields_of).unwrap_or_default(),
@@ -109,10 +109,8 @@ impl StatusEdit {
         all.retain(|old| reported(old) || !self.retired.iter().any(|retired| old["type"] == *retired));
         for new in &self.conditions {
             let old = all.iter_mut().find(|old| old["type"] == new.type_);
-            let since = old
-                .as_ref()
-                .filter(|old| old["status"] == new.status)
-                .and_then(|old| old["lastTransitionTime"].as_str());
+            let unflipped = old.as_ref().filter(|old| old["status"] == new.status);
+            let since = unflipped.and_then(|old| old["lastTransitionTime"].as_str());
             let new = json!(Condition {
                 message: shortened(&new.message),
                 last_transition_time: since.map_or_else(|| format!("{now:.0}"), str::to_owned),
@@ -132,7 +130,8 @@ impl StatusEdit {
 pub fn unready_since(status: &Value, ready_type: &str, created: &str) -> Option<Timestamp> {
     let mut conditions = status[CONDITIONS].as_array().into_iter().flatten();
     let ready = conditions.find(|condition| condition["type"] == ready_type).unwrap_or(&Value::Null);
-    ready["lastTransitionTime"].as_str().unwrap_or(created).parse().ok().filter(|_| ready["status"] != "True")
+    let since = ready["lastTransitionTime"].as_str().unwrap_or(created);
+    if ready["status"] == "True" { None } else { since.parse().ok() }
 }
 
 /// Whether a stored status shows that the spec has yet to be acted on.

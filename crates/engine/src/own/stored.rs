@@ -19,7 +19,7 @@ use crate::{Address, ClusterError, Served, TypeRef};
 /// The spec, the status and `managedFields` may each be at the limit.
 const PARTS: usize = 3;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectKey {
     pub namespace: Option<Arc<str>>,
     pub name: Arc<str>,
@@ -125,7 +125,8 @@ impl Stored {
             let start = part.get().as_ptr().addr() - json.as_ptr().addr();
             start..start + part.get().len()
         };
-        let suspect_spec = spec.filter(|_| extent.check().is_err());
+        // The spec is measured only if the whole object is past a bound.
+        let suspect_spec = if extent.check().is_err() { spec } else { None };
         let passed_by_spec = suspect_spec.and_then(|spec| Extent::of(spec.get().as_bytes()).check().err());
         Ok(Self {
             past_bound: passed_by_spec.map(|bound| PastBound::new("spec", bound)),
@@ -154,7 +155,7 @@ impl Stored {
         Self::parse(object.to_string().into())
     }
 
-    /// They are bulky, and slow to decode.
+    /// Replaces `managedFields` with null. They are bulky, and slow to decode.
     pub fn without_managed_fields(mut self: Arc<Self>) -> Arc<Self> {
         if let Some(Range { start, end }) = self.managed_fields {
             let stored = Arc::make_mut(&mut self);
@@ -230,7 +231,7 @@ fn locate(path: &serde_ignored::Path<'_>) -> (String, String) {
     }
 }
 
-/// Go programs write empty values back for fields that nobody set.
+/// Whether a value is empty all through. Go programs write such values back for fields that nobody set.
 fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,
@@ -241,7 +242,7 @@ fn is_blank(value: &Value) -> bool {
     }
 }
 
-/// A position in the server's JSON means nothing to a user, and moves with every status write.
+/// The error without its line and column, which mean nothing to a user and move with every status write.
 fn without_position(error: &serde_json::Error) -> String {
     let position = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&position).to_owned()

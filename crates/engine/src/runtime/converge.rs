@@ -23,12 +23,6 @@ pub struct Progress<K: Kind> {
     pub repaired: bool,
 }
 
-impl<K: Kind> Progress<K> {
-    pub fn new(subject: Subject<K::Object>, unhandled: Vec<String>) -> Self {
-        Self { subject, unhandled, observed: None, repaired: false }
-    }
-}
-
 /// The ways in which a pass ends short of its plan.
 pub enum Halt<R> {
     Failed(Problem<R>),
@@ -91,17 +85,20 @@ impl<K: Kind> Pass<K> {
 
     /// In an undo, drops the steps that it may not take. Returns whether the deletion has only such steps left.
     fn confine_to_undo(&self, steps: &mut Vec<Step<K::Action>>) -> bool {
-        let Some(creates) = self.history.creates.as_ref().filter(|_| self.object.is_undo_copy) else { return false };
+        if !self.object.is_undo_copy {
+            return false;
+        }
+        let Some(creates) = &self.history.creates else { return false };
         let planned = steps.len();
         steps.retain(|step| creates.permits(step));
         let can_go_on = steps.first().is_some_and(Step::can_be_taken);
         steps.len() < planned && !can_go_on && !steps.iter().any(|step| creates.has_created(&step.intent))
     }
 
-    /// A periodic check may use shared cloud reads, but only to find that all is as it was.
+    /// Makes the first observation. A periodic check may use shared cloud reads, but only to find that nothing changed.
     async fn observe_first(&self, progress: &mut Progress<K>) -> Result<(), Problem<K::Reason>> {
         let may_share = self.trigger == Trigger::Periodic && progress.subject.phase == Phase::Live;
-        *self.context.shared_age.lock() = self.timing.resync.filter(|_| may_share).map(|period| period / 2);
+        *self.context.shared_age.lock() = if may_share { self.timing.resync.map(|period| period / 2) } else { None };
         let observed = self.observe(progress).await;
         *self.context.shared_age.lock() = None;
         if !self.context.used_shared_read.load(Ordering::Relaxed)
@@ -119,10 +116,11 @@ impl<K: Kind> Pass<K> {
     }
 
     fn is_settled(&self, progress: &Progress<K>) -> Result<bool, ClusterError> {
-        let plan = progress.observed.as_ref().map(|observed| K::plan(&progress.subject, observed));
-        let Some(plan) = plan.filter(|plan| plan.steps.is_empty() && matches!(plan.outcome, Outcome::Ready)) else {
+        let Some(observed) = &progress.observed else { return Ok(false) };
+        let plan = K::plan(&progress.subject, observed);
+        if !plan.steps.is_empty() || !matches!(plan.outcome, Outcome::Ready) {
             return Ok(false);
-        };
+        }
         Ok(!self.object.would_change(&self.status_edit(progress, &plan.outcome)?)?)
     }
 
@@ -142,8 +140,9 @@ impl<K: Kind> Pass<K> {
         let (reason, fields) = (shortened(&intent.reason), shortened(&fields.join(" ")));
         let loss = intent.loss.as_deref().map(shortened);
         tracing::info!(reason, fields, loss, "{}", shortened(&intent.to_string()));
-        if let Some(creates) =
-            self.history.creates.as_mut().filter(|_| self.object.is_undo_copy && intent.is_destructive())
+        if self.object.is_undo_copy
+            && intent.is_destructive()
+            && let Some(creates) = &mut self.history.creates
         {
             creates.is_being_removed = true;
             let message =
@@ -177,7 +176,7 @@ impl<K: Kind> Pass<K> {
         };
         let has_failed = matches!(applied, Applied::NotMade | Applied::Unconfirmed);
         progress.repaired |= repair && !has_failed;
-        if let Some(notice) = notice.filter(|_| !has_failed) {
+        if !has_failed && let Some(notice) = notice {
             publish(&self.object, K::EVENT_SOURCE, notice).await;
         }
         if self.object.is_finalized() {

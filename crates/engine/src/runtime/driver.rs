@@ -1,7 +1,6 @@
 //! One kind's loop. It holds the objects, turns changes into passes, and never waits on one.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,7 +24,7 @@ use crate::metrics::KindMetrics;
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::{Filter, Relist, Update, Updates};
 use crate::own::installed::Installed;
-use crate::own::ownership::claims_and_stakes;
+use crate::own::ownership::lane_and_claims;
 use crate::own::status::is_behind;
 use crate::own::stored::{ObjectKey, Stored};
 use crate::{ClusterError, Kind, concerns_canary};
@@ -77,7 +76,7 @@ impl<K: Kind> Driver<K> {
                 self.start(due);
             }
             self.metrics.adds.inc_by(self.schedule.take_arrivals());
-            self.metrics.depth.set(self.schedule.depth() as i64);
+            self.metrics.depth.set(self.schedule.depth as i64);
             tokio::select! {
                 () = self.engine.stop.cancelled() => break,
                 Some(update) = updates.next() => self.absorb(update),
@@ -151,7 +150,8 @@ impl<K: Kind> Driver<K> {
         self.store_in_lane(stored, lane, listed);
     }
 
-    /// A watch can be behind a pass's own writes. A list is believed regardless, as after a restored backup.
+    /// Keeps a new state of an object, and queues a pass if it is an edit. An older version from a watch is ignored,
+    /// since a watch can be behind a pass's own writes. One from a list is believed, as after a restored backup.
     fn store_in_lane(&mut self, stored: Arc<Stored>, lane: Lane, listed: bool) {
         let key = stored.key.clone();
         // What is there at start is mostly settled, and must not hold up edits, even those made before the start.
@@ -165,9 +165,12 @@ impl<K: Kind> Driver<K> {
             Some(entry) if !listed && stored.version < entry.stored.version => return,
             Some(entry) => {
                 if stored.version < entry.stored.version {
-                    (entry.handled, entry.went_back) = (None, true);
+                    entry.handled = None;
+                    entry.went_back = true;
                 }
-                (entry.stored, entry.named_lane, entry.gone) = (stored, lane, entry.gone && !listed);
+                entry.stored = stored;
+                entry.named_lane = lane;
+                entry.gone &= !listed;
             }
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
@@ -179,11 +182,11 @@ impl<K: Kind> Driver<K> {
     }
 
     fn queue_if_edited(&mut self, key: ObjectKey, trigger: Trigger) {
+        let Some(entry) = self.entries.get_mut(&key) else { return };
         // The Go operator may answer each edit of a canary by writing "paused" over hawser's status.
-        let is_overwritten = |it: &Entry| self.engine.settings.canary && it.stored.version > it.version_after_pass;
-        let is_edited = |it: &Entry| it.handled != Some(it.stored.fingerprint) || is_overwritten(it);
-        let edited = self.entries.get_mut(&key).filter(|it| it.takes_passes() && is_edited(it));
-        if let Some(entry) = edited.filter(|_| !self.schedule.is_running(&key)) {
+        let is_overwritten = self.engine.settings.canary && entry.stored.version > entry.version_after_pass;
+        let is_edited = entry.handled != Some(entry.stored.fingerprint) || is_overwritten;
+        if is_edited && entry.takes_passes() && !self.schedule.is_running(&key) {
             self.schedule.push(key, entry.lane(&self.schedule), trigger);
         }
     }
@@ -200,17 +203,18 @@ impl<K: Kind> Driver<K> {
 
     /// Drops the entry of a departed object, as soon as it has no running pass and nothing to undo.
     fn drop_or_undo(&mut self, key: &ObjectKey) {
-        let Some(entry) = self.entries.get_mut(key).filter(|_| !self.schedule.is_running(key)) else { return };
+        let Some(entry) = self.entries.get_mut(key) else { return };
+        if self.schedule.is_running(key) {
+            return;
+        }
         match entry.after_departure() {
             None | Some(AfterDeparture::GoOnUndoing) => return,
             Some(AfterDeparture::BeginUndo) => {
                 return self.schedule.push(key.clone(), entry.lane(&self.schedule), Trigger::Change);
             }
-            Some(AfterDeparture::GiveUpUndo) => tracing::warn!(
-                kind = %K::Object::kind(&()),
-                object = %key,
-                "{UNDO_FAILED}"
-            ),
+            Some(AfterDeparture::GiveUpUndo) => {
+                tracing::warn!(kind = %K::Object::kind(&()), object = %key, "{UNDO_FAILED}");
+            }
             Some(AfterDeparture::Forget) => {}
         }
         let successor = self.entries.remove(key).and_then(|entry| entry.departure?.successor);
@@ -238,12 +242,12 @@ impl<K: Kind> Driver<K> {
         };
         entry.subscriber.begin_pass();
         entry.went_back = false;
+        let is_undoing = entry.is_undoing();
         let (settings, now) = (&self.engine.settings, Instant::now());
-        let object = OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone());
         let context = PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now));
         let mut pass = Pass {
             kind: self.kind.clone(),
-            object: OwnObject { is_undo_copy: entry.is_undoing(), ..object },
+            object: OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone(), is_undoing),
             context: Arc::new(context),
             history: entry.history.clone(),
             metrics: self.metrics.clone(),
@@ -297,7 +301,8 @@ fn record_pass<K: Kind>(entry: &mut Entry, pass: Pass<K>, result: PassResult) ->
     if entry.went_back {
         return None;
     }
-    (entry.version_after_pass, entry.handled) = (pass.object.stored.version, Some(pass.object.handled));
+    entry.version_after_pass = pass.object.stored.version;
+    entry.handled = Some(pass.object.handled);
     if pass.object.is_undo_copy || pass.object.stored.version > entry.stored.version {
         entry.stored = slimmed::<K>(pass.object.stored);
     }
@@ -316,10 +321,4 @@ fn record_pass<K: Kind>(entry: &mut Entry, pass: Pass<K>, result: PassResult) ->
 
 fn slimmed<K: Kind>(stored: Arc<Stored>) -> Arc<Stored> {
     if K::READS_MANAGED_FIELDS { stored } else { stored.without_managed_fields() }
-}
-
-/// The name of an object's lane, and its claims. This runs in the loop itself, which a kind's bug must not take down.
-pub fn lane_and_claims<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
-    let object = stored.decode::<K::Object>().ok()?.object;
-    catch_unwind(AssertUnwindSafe(|| (K::lane(&object), claims_and_stakes::<K>(&object)))).ok()
 }

@@ -50,7 +50,6 @@ pub struct Departure {
 }
 
 /// What is to happen to a departed object that has no running pass.
-#[derive(PartialEq, Eq)]
 pub enum AfterDeparture {
     BeginUndo,
     GoOnUndoing,
@@ -99,24 +98,27 @@ impl Entry {
             let is_stalled = self.history.failures >= FAILURES_BEFORE_GIVING_WAY
                 || (!is_removing && began.elapsed() > WAIT_BEFORE_GIVING_WAY);
             let is_in_the_way = departure.successor.is_some() && is_stalled;
-            return Some(match self.gone {
-                true => AfterDeparture::Forget,
-                false if is_in_the_way || began.elapsed() > UNDO_TIME => AfterDeparture::GiveUpUndo,
-                false => AfterDeparture::GoOnUndoing,
+            return Some(if self.gone {
+                AfterDeparture::Forget
+            } else if is_in_the_way || began.elapsed() > UNDO_TIME {
+                AfterDeparture::GiveUpUndo
+            } else {
+                AfterDeparture::GoOnUndoing
             });
         }
         let last_state = departure.last_state.take();
         // A new object of the same name adopts what was made, so then there is no need to guess what a watch missed.
         let last_known = departure.successor.is_none().then_some(&*self.stored);
-        let orphaned =
-            self.history.creates.as_ref().filter(|creates| creates.is_orphaned(last_state.as_deref(), last_known));
-        let Some(copy) =
-            orphaned.and_then(|creates| creates.deleting_copy(last_state.as_ref().unwrap_or(&self.stored)))
-        else {
+        let creates = self.history.creates.as_ref();
+        let orphaned = creates.filter(|creates| creates.is_orphaned(last_state.as_deref(), last_known));
+        let vanished = last_state.as_ref().unwrap_or(&self.stored);
+        let Some(copy) = orphaned.and_then(|creates| creates.deleting_copy(vanished)) else {
             return Some(AfterDeparture::Forget);
         };
         departure.undo_began = Some(Instant::now());
-        (self.stored, self.gone, self.history.failures) = (Arc::new(copy), false, 0);
+        self.stored = Arc::new(copy);
+        self.gone = false;
+        self.history.failures = 0;
         Some(AfterDeparture::BeginUndo)
     }
 }

@@ -11,7 +11,7 @@ use crate::{Notice, Outcome, Timing};
 
 /// Repairs in a row that are made at once.
 const FREE_REPAIRS: u32 = 5;
-/// A repair that lasts this long after the wait ends a run of them.
+/// A run of repairs ends when no other is needed for this long after the last wait.
 const QUIET_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,7 @@ pub struct PassHistory {
     /// Failed passes in a row.
     pub failures: u32,
     repairs: u32,
-    /// Until then, changes made by others wake the object only afterwards.
+    /// The end of the wait after a repair. A change that somebody else makes before then starts a pass only then.
     pub held_until: Option<Instant>,
     /// The notices of the last pass; `None` before the first.
     notices: Option<Vec<u64>>,
@@ -36,7 +36,9 @@ impl PassHistory {
     pub fn record<R>(&mut self, outcome: &Outcome<R>) -> bool {
         self.failures = if matches!(outcome, Outcome::Retry(_)) { self.failures.saturating_add(1) } else { 0 };
         let cause = outcome.cause().map(|cause| digest(&cause.message));
-        std::mem::replace(&mut self.cause, cause) != cause
+        let is_new = cause != self.cause;
+        self.cause = cause;
+        is_new
     }
 
     pub fn record_repair(&mut self, timing: &Timing, now: Instant) {

@@ -18,7 +18,6 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 pub use driver::DRAIN;
-use driver::lane_and_claims;
 pub use fence::Fence;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
@@ -52,10 +51,6 @@ pub struct Settings {
 impl Settings {
     pub(crate) fn poll_interval(&self) -> Duration {
         self.retry_interval.unwrap_or(Duration::from_secs(30))
-    }
-
-    fn is_sharded(&self) -> bool {
-        self.watch_namespace.is_some() || self.watch_label_selector.is_some()
     }
 }
 
@@ -124,7 +119,7 @@ impl Engine {
         self.troubles.lock().values().next().cloned()
     }
 
-    /// Returns whether that is news.
+    /// Sets or clears the trouble of one kind. Returns whether it changed.
     fn note_trouble(&self, crd_name: &'static str, trouble: Option<String>) -> bool {
         let mut troubles = self.troubles.lock();
         let before = troubles.remove(crd_name);
@@ -133,9 +128,7 @@ impl Engine {
     }
 
     pub(crate) fn claims<K: Kind>(&self) -> Arc<ClaimIndex> {
-        self.index(&self.claims, K::Object::crd_name(), |index, update| {
-            index.absorb(update, |stored| lane_and_claims::<K>(stored).map(|(_, claims)| claims));
-        })
+        self.index(&self.claims, K::Object::crd_name(), ClaimIndex::absorb_kind::<K>)
     }
 
     pub(crate) fn mirror(&self, crd_name: &'static str) -> Arc<Mirror> {
@@ -157,9 +150,12 @@ impl Engine {
         indexes.lock().entry(crd_name).or_insert_with(start).clone()
     }
 
-    /// A loop that sees every object of its kind fills the index itself, which saves a second watch.
+    /// The index of claims for the kind's loop to fill, which saves a second watch. `None` if it sees only a shard.
     fn claims_to_fill<K: Kind>(&self) -> Option<Arc<ClaimIndex>> {
-        let index = (!self.settings.is_sharded()).then(Arc::<ClaimIndex>::default)?;
+        if self.settings.watch_namespace.is_some() || self.settings.watch_label_selector.is_some() {
+            return None;
+        }
+        let index = Arc::<ClaimIndex>::default();
         self.claims.lock().insert(K::Object::crd_name(), index.clone());
         Some(index)
     }

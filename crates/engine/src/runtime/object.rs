@@ -43,8 +43,8 @@ pub struct OwnObject {
 }
 
 impl OwnObject {
-    pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>) -> Self {
-        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, is_undo_copy: false, stored }
+    pub fn new(cluster: Arc<Cluster>, installed: Arc<Installed>, stored: Arc<Stored>, is_undo_copy: bool) -> Self {
+        Self { cluster, installed, handled: stored.fingerprint, is_fresh: false, is_undo_copy, stored }
     }
 
     /// Fails unless the server still holds what the pass planned on.
@@ -69,9 +69,8 @@ impl OwnObject {
     }
 
     pub fn would_change(&self, edit: &StatusEdit) -> Result<bool, ClusterError> {
-        Ok(edit
-            .applied_to(&self.stored.status()?, &self.installed.status, self.stored.generation, Timestamp::now())
-            .is_some())
+        let stored = self.stored.status()?;
+        Ok(edit.applied_to(&stored, &self.installed.status, self.stored.generation, Timestamp::now()).is_some())
     }
 
     /// Returns whether anything was written. An edit made meanwhile does not stop the write, which may carry
@@ -117,7 +116,8 @@ impl OwnObject {
         if self.stored.fingerprint == self.handled {
             self.handled = written.fingerprint;
         }
-        (self.stored, self.is_fresh) = (Arc::new(written), true);
+        self.stored = Arc::new(written);
+        self.is_fresh = true;
         Ok(())
     }
 
@@ -145,7 +145,7 @@ fn patch_in_memory(object: &mut Value, patch: &Patch<Value>) {
     }
 }
 
-/// A JSON patch, since a merge patch can neither store a null nor replace a map.
+/// Replaces the status of that version. A merge patch could neither store a null nor replace a map.
 fn replace_status(version: u64, status: Value) -> Patch<Value> {
     let add = |path: &[&str], value| {
         let path = json_patch::jsonptr::PointerBuf::from_tokens(path.iter().copied());

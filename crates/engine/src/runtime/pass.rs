@@ -28,7 +28,8 @@ use crate::{
     Subject, Timing,
 };
 
-const REPORT_TIMEOUT: Duration = Duration::from_secs(30);
+/// For each of the engine's own stages before and after the kind's work.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// A pass that fails after this long has met something that hangs.
 const HANG: Duration = Duration::from_secs(10);
 
@@ -94,14 +95,14 @@ impl<K: Kind> Pass<K> {
 
     async fn attempt(&mut self) -> Result<Outcome<K::Reason>, Interruption> {
         if self.object.is_undo_copy {
-            within(REPORT_TIMEOUT, self.object.confirm()).await?;
+            in_time(self.object.confirm()).await?;
         } else {
             // A deletion that has begun takes care of what was made.
             self.history.creates.take_if(|creates| creates.is_outdated() || self.object.stored.deleting);
         }
-        let canary = within(REPORT_TIMEOUT, self.canary()).await?;
+        let canary = in_time(self.canary()).await?;
         let phase = match &canary {
-            Canary::Serve => within(REPORT_TIMEOUT, self.phase()).await?,
+            Canary::Serve => in_time(self.phase()).await?,
             Canary::HandBack => Phase::Released,
             Canary::Leave => return Ok(Outcome::Paused),
             // The status is the other operator's, so the refusal is an event.
@@ -116,15 +117,15 @@ impl<K: Kind> Pass<K> {
             Ok(decoded) => decoded,
             Err(_) if phase == Phase::Released => {
                 let finalizers = if canary == Canary::HandBack { &[CANARY_FINALIZER] } else { K::FINALIZERS };
-                within(REPORT_TIMEOUT, self.remove_finalizers(finalizers)).await?;
+                in_time(self.remove_finalizers(finalizers)).await?;
                 return Err(Interruption::Gone);
             }
-            Err(problem) => return within(REPORT_TIMEOUT, self.report_undecodable(problem)).await,
+            Err(problem) => return in_time(self.report_undecodable(problem)).await,
         };
         self.timing = K::timing(&object, self.timing);
         let unhandled = [K::unhandled(&object), unknown_fields].concat();
         let subject = Subject { object, phase, now: Timestamp::now() };
-        let mut progress = Progress::new(subject, unhandled);
+        let mut progress = Progress::<K> { subject, unhandled, observed: None, repaired: false };
 
         let deadline = self.timing.deadline;
         let converged = timeout(deadline, AssertUnwindSafe(self.converge(&mut progress)).catch_unwind()).await;
@@ -143,7 +144,7 @@ impl<K: Kind> Pass<K> {
             }
         };
         self.kind.after_pass(&progress.subject, progress.observed.as_ref(), &outcome);
-        within(REPORT_TIMEOUT, self.report_outcome(&progress, outcome)).await
+        in_time(self.report_outcome(&progress, outcome)).await
     }
 
     async fn canary(&self) -> Result<Canary, Interruption> {
@@ -197,8 +198,9 @@ pub fn engine_failure<R: Default>(message: impl std::fmt::Display) -> Problem<R>
     Problem::retry(R::default(), message)
 }
 
-async fn within<T>(limit: Duration, work: impl Future<Output = Result<T, Interruption>>) -> Result<T, Interruption> {
-    timeout(limit, work).await.unwrap_or_else(|_| Err(ClusterError::Unreachable("no answer in time".to_owned()).into()))
+async fn in_time<T>(work: impl Future<Output = Result<T, Interruption>>) -> Result<T, Interruption> {
+    let late = |_| Err(ClusterError::Unreachable("no answer in time".to_owned()).into());
+    timeout(REQUEST_TIMEOUT, work).await.unwrap_or_else(late)
 }
 
 fn log<R: std::fmt::Debug>(outcome: &Outcome<R>) {

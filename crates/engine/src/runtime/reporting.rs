@@ -82,7 +82,10 @@ impl<K: Kind> Pass<K> {
         if let Some(creates) = &mut self.history.creates {
             creates.is_reported = true;
         }
-        if let Some(since) = unready.filter(|_| changed && self.unready_since().is_none()) {
+        if let Some(since) = unready
+            && changed
+            && self.unready_since().is_none()
+        {
             self.metrics.time_to_ready.observe(Timestamp::now().duration_since(since).as_secs_f64().max(0.0));
         }
         self.publish_new(edit.notices.clone(), changed).await;

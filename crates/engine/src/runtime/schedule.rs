@@ -37,7 +37,8 @@ pub struct Schedule {
     due: mpsc::UnboundedReceiver<Due<ObjectKey>>,
     timers: HashMap<ObjectKey, (Instant, Lane, Trigger)>,
     by_time: BTreeSet<(Instant, ObjectKey)>,
-    depth: usize,
+    /// How many keys wait for a worker.
+    pub depth: usize,
     arrivals: u64,
 }
 
@@ -114,10 +115,6 @@ impl Schedule {
         self.shared.lock().queue.is_running(&(self.kind, key.clone()))
     }
 
-    pub fn depth(&self) -> usize {
-        self.depth
-    }
-
     /// How many keys have begun to wait since this was last asked.
     pub fn take_arrivals(&mut self) -> u64 {
         std::mem::take(&mut self.arrivals)
@@ -169,7 +166,7 @@ mod tests {
             schedule.push_at(key("a"), lane.clone(), Trigger::FollowUp, now + Duration::from_hours(hours));
         }
         assert_eq!(schedule.pop().map(|due| due.key), Some(key("a")));
-        assert!(schedule.by_time.is_empty() && schedule.depth() == 0);
+        assert!(schedule.by_time.is_empty() && schedule.depth == 0);
     }
 
     #[test]

@@ -20,7 +20,7 @@ const HANGING_STREAK: u8 = 2;
 pub struct Lane(pub(super) Arc<u64>);
 
 impl Lane {
-    /// A cluster-scoped object has no namespace to answer for it.
+    /// The tenant of a cluster-scoped object in this lane, which has no namespace to be its tenant.
     pub fn as_tenant(&self) -> Tenant {
         Tenant(*self.0)
     }
@@ -63,6 +63,7 @@ impl Limit {
     }
 }
 
+#[derive(Default)]
 pub struct LaneState<K> {
     /// The only namespace that has used the lane, if there is one.
     pub tenant: Option<Tenant>,
@@ -80,10 +81,9 @@ pub struct LaneState<K> {
     pub waits_at: Option<(Option<Limit>, Place)>,
 }
 
-impl<K> LaneState<K> {
+impl<K: Default> LaneState<K> {
     pub fn new(tenant: Option<Tenant>) -> Self {
-        let (hung_in_a_row, running, running_timed, keys, current_rounds, last_rounds, waits_at) = Default::default();
-        Self { tenant, hung_in_a_row, running, running_timed, keys, current_rounds, last_rounds, waits_at }
+        Self { tenant, ..Self::default() }
     }
 
     /// The round for a namespace's next key. So namespaces take turns, however many keys one of them has waiting.

@@ -1,7 +1,7 @@
 //! Decides which object gets a pass next, among all kinds. It has no clock and does no I/O.
 //!
-//! Keys wait in their lane, where namespaces take turns, and lanes take turns too. A lane that a [`Limit`] holds back moves to that limit's own line,
-//! which is looked at again only when a pass under the limit ends. So no step scans the lanes.
+//! Keys wait in their lane, where namespaces take turns, and lanes take turns too. A lane that a [`Limit`] holds back
+//! moves to that limit's own line, which is looked at again only when a pass under it ends. So no step scans the lanes.
 
 mod lane;
 mod line;
@@ -53,6 +53,7 @@ struct RunningPass {
     limits: Vec<Limit>,
 }
 
+#[derive(Default)]
 pub struct Queue<K> {
     /// Each key's most urgent request. A tree gives its room back after the rush of a start, which a hash table
     /// would not.
@@ -67,14 +68,7 @@ pub struct Queue<K> {
     last_ticket: u64,
 }
 
-impl<K> Default for Queue<K> {
-    fn default() -> Self {
-        let (waiting, running, lanes, lines, lines_to_try, running_under) = Default::default();
-        Self { waiting, running, lanes, lines, lines_to_try, running_under, last_ticket: 0 }
-    }
-}
-
-impl<K: Clone + Hash + Ord> Queue<K> {
+impl<K: Clone + Default + Hash + Ord> Queue<K> {
     /// The lane with this digest, for an object of this namespace.
     pub fn lane(&mut self, digest: u64, tenant: Option<Tenant>) -> Lane {
         let lane = Lane(Arc::new(digest));
@@ -84,7 +78,10 @@ impl<K: Clone + Hash + Ord> Queue<K> {
         }
         let entry = self.lanes.entry(lane);
         let lane = entry.key().clone();
-        entry.or_insert_with(|| LaneState::new(tenant)).tenant.take_if(|first| Some(*first) != tenant);
+        let state = entry.or_insert_with(|| LaneState::new(tenant));
+        if state.tenant != tenant {
+            state.tenant = None;
+        }
         lane
     }
 
@@ -107,7 +104,9 @@ impl<K: Clone + Hash + Ord> Queue<K> {
 
     /// Returns whether the key was waiting.
     pub fn forget(&mut self, key: &K) -> bool {
-        self.take_request(key).map(|request| self.line_up_lane(&request.lane)).is_some()
+        let Some(request) = self.take_request(key) else { return false };
+        self.line_up_lane(&request.lane);
+        true
     }
 
     /// The next key to run, which counts as running until [`finish`](Self::finish).
@@ -177,7 +176,9 @@ impl<K: Clone + Hash + Ord> Queue<K> {
     }
 
     fn line_up_key(&mut self, key: K) {
-        if let Some(WaitingPass { lane, place, .. }) = self.waiting.get(&key).filter(|_| !self.is_running(&key)) {
+        if !self.is_running(&key)
+            && let Some(WaitingPass { lane, place, .. }) = self.waiting.get(&key)
+        {
             let (lane, place) = (lane.clone(), *place);
             self.state(&lane).keys.insert(place, key);
             self.line_up_lane(&lane);
