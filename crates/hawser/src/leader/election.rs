@@ -28,6 +28,18 @@ const RENEWAL: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_secs(1);
 const ATTEMPT: Duration = Duration::from_secs(5);
 
+const _: () = {
+    // For the requests themselves.
+    let slack = 500;
+    // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds that it has run out.
+    assert!(2 * POLL.as_millis() + LEASE.as_millis() + slack <= 20_000);
+    // It takes over within 3 s of a stop.
+    assert!(hawser_engine::DRAIN.as_millis() + POLL.as_millis() + slack <= 3_000);
+    // A term outlasts one hung renewal, and ends well before the lease.
+    assert!(2 * RENEWAL.as_millis() + ATTEMPT.as_millis() + slack <= TERM.as_millis());
+    assert!(TERM.as_millis() + ATTEMPT.as_millis() <= LEASE.as_millis());
+};
+
 type Result<T> = std::result::Result<T, ClusterError>;
 
 pub struct Election {
@@ -140,7 +152,8 @@ impl Election {
             spec.acquire_time.clone_from(&now);
             spec.lease_transitions = Some(spec.lease_transitions.map_or(0, |count| count.saturating_add(1)));
         }
-        (spec.renew_time, spec.lease_duration_seconds) = (now, Some(LEASE.as_secs() as i32));
+        spec.renew_time = now;
+        spec.lease_duration_seconds = Some(LEASE.as_secs() as i32);
         let sent = Instant::now();
         match exists {
             true => self.leases.replace(&self.name, &PostParams::default(), &lease).await?,
@@ -150,7 +163,7 @@ impl Election {
         Ok(())
     }
 
-    /// A renewal that was cut short may still land, and cause one conflict.
+    /// Clears the holder. It tries again on a conflict, which a renewal that was cut short can still cause.
     async fn release(&self) -> Result<()> {
         while let Some(mut lease) = self.leases.get_opt(&self.name).await?.filter(|lease| self.holds(lease)) {
             lease.spec.get_or_insert_default().holder_identity = None;
@@ -188,25 +201,4 @@ fn holder(lease: &Lease) -> Option<&str> {
 
 async fn attempt<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     timeout(ATTEMPT, work).await.unwrap_or_else(|_| Err(ClusterError::Unreachable("no answer in time".to_owned())))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// For the requests themselves.
-    const SLACK: Duration = Duration::from_millis(500);
-
-    #[test]
-    fn a_standby_takes_over_within_20_s_of_a_kill_and_3_s_of_a_stop() {
-        // One poll to see the last renewal, and one to find that it has run out.
-        assert!(POLL + LEASE + POLL + SLACK <= Duration::from_secs(20));
-        assert!(hawser_engine::DRAIN + POLL + SLACK <= Duration::from_secs(3));
-    }
-
-    #[test]
-    fn a_term_outlasts_one_hung_renewal_and_ends_well_before_the_lease() {
-        assert!(RENEWAL + ATTEMPT + RENEWAL + SLACK <= TERM);
-        assert!(TERM + ATTEMPT <= LEASE);
-    }
 }
