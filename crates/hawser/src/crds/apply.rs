@@ -10,8 +10,7 @@ use kube::runtime::wait::Condition;
 use kube::{Api, Client, ResourceExt};
 use tokio::time::{Instant, sleep};
 
-use super::Crd;
-use super::survey::{objections, version};
+use super::survey::{Crd, objections, version};
 use crate::terminal::{self, counted, plain};
 
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -4,7 +4,6 @@ mod apply;
 mod survey;
 
 use anyhow::Result;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
 
 use crate::{connection, families, terminal};
 
@@ -29,7 +28,7 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags) -> Result<()> {
-    let crds: Vec<Crd> = families::chosen_definitions(&flags.controllers)?.iter().map(|it| (it.crd)()).collect();
+    let crds: Vec<_> = families::chosen_definitions(&flags.controllers)?.iter().map(|it| (it.crd)()).collect();
     if flags.apply {
         return apply::apply(flags.connection.connect().await?, crds).await;
     }

@@ -14,11 +14,11 @@ use kube::api::{DynamicObject, Patch, PatchParams, PostParams};
 use kube::core::Request;
 use serde_json::{Value, json};
 
-use super::OBJECTS_AT_ONCE;
 use super::merge::{applied_locally, three_way_patch};
 use crate::outline::outline;
 use crate::resource::{Resource, address_of};
 
+pub const OBJECTS_AT_ONCE: usize = 8;
 /// The API server's status for a manifest that breaks its kind's rules.
 const INVALID: u16 = 422;
 

@@ -14,21 +14,17 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use hawser_engine::{Address, Controller, Engine, Reader, ResourceWrite, TypeRef, WriteEffect, concerns_canary};
+use hawser_engine::{Address, Controller, Engine, Reader, ResourceWrite, TypeRef, WriteEffect};
 use intended::{Applier, Content, Intended, Mode};
 use k8s_openapi::api::core::v1::Namespace;
-use kube::api::ObjectMeta;
-use previews::{CausedWrite, Previews};
+use previews::{CausedWrite, Previews, is_left_to_go_operator};
 use report::Report;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::arguments::Output;
 use crate::resource::address_of;
 use crate::scope::{self, Scope};
 use crate::terminal;
-
-const OBJECTS_AT_ONCE: usize = 8;
 
 pub const EXAMPLES: &str = "\
 Exits with 0 when nothing would change, 1 when something would, and 2 on an error.
@@ -147,11 +143,6 @@ async fn live_objects(
         all.extend(objects.map(|it| Intended { address: address_of(&it), content: Content::Live(it) }));
     }
     Ok(all)
-}
-
-/// Whether hawser is a canary that leaves the object to the operator beside it.
-fn is_left_to_go_operator(reader: &Reader, object: &Value) -> bool {
-    reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
 }
 
 /// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.

@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{Address, Controller, Engine, Overlay, Preview, ResourceWrite, WriteEffect};
+use hawser_engine::{
+    Address, Controller, Engine, Overlay, Preview, Reader, ResourceWrite, WriteEffect, concerns_canary,
+};
+use kube::api::ObjectMeta;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::intended::{Applier, Content, Intended};
+use super::intended::{Applier, Content, Intended, OBJECTS_AT_ONCE};
 use super::report::{ObjectPlan, State};
-use super::{OBJECTS_AT_ONCE, is_left_to_go_operator};
 use crate::resource::Resource;
 
 pub struct Previews<'a> {
@@ -100,6 +103,11 @@ impl<'a> Previews<'a> {
     fn serving(&self, address: &Address) -> Option<&'a Controller> {
         self.controllers.iter().find(|it| it.definition.is(&address.type_.group, &address.type_.kind))
     }
+}
+
+/// Whether hawser is a canary that leaves the object to the operator beside it.
+pub fn is_left_to_go_operator(reader: &Reader, object: &Value) -> bool {
+    reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
 }
 
 fn caused_writes(plans: &[ObjectPlan]) -> Vec<CausedWrite> {

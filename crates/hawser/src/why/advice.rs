@@ -2,9 +2,8 @@
 
 use hawser_engine::Advice;
 
-use super::cause::AWAITS_ITS_SPEC;
 use super::graph::{Graph, Node};
-use super::health::State;
+use super::health::{AWAITS_ITS_SPEC, State};
 
 /// Whether waiting will not help.
 pub fn needs_a_person(graph: &Graph, at: usize) -> bool {

@@ -11,10 +11,8 @@ use serde::Serialize;
 
 use super::advice::{advise, needs_a_person};
 use super::graph::{Graph, Node};
-use super::health::State;
+use super::health::{AWAITS_ITS_SPEC, State};
 
-/// The reason of an AtlasPrivateEndpoint whose spec lists no endpoint yet.
-pub const AWAITS_ITS_SPEC: &str = "PrivateEndpointConfigurationPending";
 /// The reason of a VpcEndpoint that the other end has not accepted yet.
 const AWAITS_ACCEPTANCE: &str = "pendingAcceptance";
 /// The reason of a FieldExport whose source has no value yet.

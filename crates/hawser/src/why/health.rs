@@ -10,6 +10,8 @@ const START_HAWSER: &str =
 const DELETED: &str = "Deleted";
 /// The reason of an Atlas object that can be used, and whose connection strings may yet change.
 const SETTLING: &str = "Settling";
+/// The reason of an AtlasPrivateEndpoint whose spec lists no endpoint yet.
+pub const AWAITS_ITS_SPEC: &str = "PrivateEndpointConfigurationPending";
 const READ_THE_MESSAGE: &str = "Mend what the message names; hawser then carries on by itself.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
