@@ -1,7 +1,6 @@
 //! The HTTP routes: metrics and health probes.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -21,28 +20,24 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 #[group(id = "admin")]
 pub struct Flags {
     /// Where to serve /metrics; `:8080` is every interface and `0` is nowhere
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080", value_parser = bind_address)]
     metrics_bind_address: BindAddress,
 
     /// Where to serve /healthz and /readyz; `:8081` is every interface and `0` is nowhere
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8081")]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8081", value_parser = bind_address)]
     health_probe_bind_address: BindAddress,
 }
 
 #[derive(Clone, Copy)]
 struct BindAddress(Option<SocketAddr>);
 
-impl FromStr for BindAddress {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let address = match text.strip_prefix(':') {
-            _ if text == "0" => return Ok(Self(None)),
-            Some(port) => port.parse().ok().map(|port| SocketAddr::from((Ipv4Addr::UNSPECIFIED, port))),
-            None => text.parse().ok(),
-        };
-        address.map(|address| Self(Some(address))).ok_or("write it like 127.0.0.1:8080, :8080 or 0")
-    }
+fn bind_address(text: &str) -> Result<BindAddress, &'static str> {
+    let address = match text.strip_prefix(':') {
+        _ if text == "0" => return Ok(BindAddress(None)),
+        Some(port) => port.parse().ok().map(|port| SocketAddr::from((Ipv4Addr::UNSPECIFIED, port))),
+        None => text.parse().ok(),
+    };
+    address.map(|address| BindAddress(Some(address))).ok_or("write it like 127.0.0.1:8080, :8080 or 0")
 }
 
 /// What keeps this replica from being ready, besides the engine's watches.
@@ -54,7 +49,7 @@ impl Readiness {
         Self(watch::Sender::new(Some("starting".to_owned())))
     }
 
-    /// Returns whether that is news.
+    /// Sets or clears the trouble. Returns whether it changed.
     pub fn set(&self, trouble: Option<String>) -> bool {
         self.0.send_replace(trouble.clone()) != trouble
     }

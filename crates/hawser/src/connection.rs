@@ -35,20 +35,16 @@ impl Flags {
         let config = self.config().await?;
         let server = config.cluster_url.clone();
         let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
-        match timeout(FIRST_CONTACT, client.list_core_api_versions())
-            .await
-            .map(|reply| reply.map_err(ClusterError::from))
-        {
-            Ok(Ok(_)) => Ok(client),
-            Ok(Err(ClusterError::Unreachable(cause))) => {
-                Err(anyhow!("cannot reach the API server at {server}: {cause}"))
-            }
-            Ok(Err(refusal)) => Err(anyhow!("the API server at {server} refused the first request: {refusal}")),
-            Err(_) => Err(anyhow!("cannot reach the API server at {server}: no answer within {FIRST_CONTACT:?}")),
+        let late = |_| ClusterError::Unreachable(format!("no answer within {FIRST_CONTACT:?}"));
+        let answer = timeout(FIRST_CONTACT, client.list_core_api_versions()).await.map_err(late);
+        match answer.and_then(|reply| reply.map_err(ClusterError::from)) {
+            Ok(_) => Ok(client),
+            Err(ClusterError::Unreachable(cause)) => Err(anyhow!("cannot reach the API server at {server}: {cause}")),
+            Err(refusal) => Err(anyhow!("the API server at {server} refused the first request: {refusal}")),
         }
     }
 
-    /// A kubeconfig that is named and broken is an error: falling back could pick another cluster.
+    /// The kubeconfig, or else the pod's account. A named one that is broken is an error, lest another cluster be used.
     async fn config(&self) -> Result<Config> {
         let named = self.context.is_some() || std::env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
         let kubeconfig = match self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from) {

@@ -4,12 +4,13 @@ use std::any::Any;
 use std::io::{self, IsTerminal, Write};
 use std::panic::Location;
 
-use clap::ValueEnum;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{Layer, fmt};
+
+use crate::arguments::Output;
 
 #[derive(clap::Args)]
 #[group(id = "logging")]
@@ -20,25 +21,19 @@ pub struct Flags {
 
     /// The form of log lines
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    log_format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    log_format: Output,
 }
 
 impl Flags {
     pub fn is_json(&self) -> bool {
-        matches!(self.log_format, Format::Json)
+        matches!(self.log_format, Output::Json)
     }
 
     pub fn install(&self) {
         let lines = fmt::layer().with_target(false);
         let lines = match self.log_format {
-            Format::Text => lines.with_writer(|| OneLine(io::stderr())).with_ansi(io::stderr().is_terminal()).boxed(),
-            Format::Json => lines.with_writer(io::stderr).json().flatten_event(true).with_span_list(false).boxed(),
+            Output::Text => lines.with_writer(|| OneLine(io::stderr())).with_ansi(io::stderr().is_terminal()).boxed(),
+            Output::Json => lines.with_writer(io::stderr).json().flatten_event(true).with_span_list(false).boxed(),
         };
         // Libraries stay silent: they log request and reply bodies, and hawser reports their errors itself.
         tracing_subscriber::registry().with(lines).with(Targets::new().with_target("hawser", self.log_level)).init();

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::terminal::plain;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Resource {
     pub group: String,
     pub kind: String,

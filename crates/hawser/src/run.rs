@@ -83,7 +83,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     ended
 }
 
-/// The kinds count against readiness as soon as this is called.
+/// Runs the controllers until `stop`. They count against readiness from this call on, before the future is polled.
 fn operate(
     engine: &Arc<Engine>,
     controllers: Vec<Controller>,

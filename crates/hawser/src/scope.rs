@@ -81,7 +81,7 @@ impl Flags {
     }
 }
 
-/// The API server is the authority on selectors, and CRDs are the one kind that hawser may always list.
+/// Has the API server parse the selector, on CRDs, which are the one kind that hawser may always list.
 async fn check_selector(client: &Client, selector: &str) -> Result<(), Usage> {
     let probe = ListParams::default().labels(selector).limit(1);
     match Api::<CustomResourceDefinition>::all(client.clone()).list_metadata(&probe).await.map_err(ClusterError::from) {

@@ -51,6 +51,10 @@ impl Catalog {
         Self { retired_groups, ..self }
     }
 
+    pub fn has(&self, group: &str, kind: &str) -> bool {
+        self.kinds.iter().any(|entry| entry.definition.is(group, kind))
+    }
+
     /// Fills in defaults and drops nulls as the API server would. Other kinds are left as they are.
     pub fn fill_defaults(&self, object: &mut Value) {
         if let Lookup::Served(served) = self.look_up(object) {
@@ -73,7 +77,7 @@ impl Catalog {
             return Lookup::Other;
         };
         let (group, version) = api_version.split_once('/').unwrap_or((api_version, ""));
-        match self.kinds.iter().find(|entry| entry.definition.group == group && entry.definition.kind == kind) {
+        match self.kinds.iter().find(|entry| entry.definition.is(group, kind)) {
             Some(entry) => entry.at_version(version),
             None => self.misspelling(group, kind).map_or(Lookup::Other, Lookup::Misnamed),
         }

@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use hawser_engine::{
-    Address, ClusterError, Definition, Intent, Preview, Reader, ResourceWrite, TypeRef, Verb, WriteEffect,
-};
+use hawser_engine::{Address, ClusterError, Intent, Preview, Reader, ResourceWrite, TypeRef, Verb, WriteEffect};
 use hawser_manifests::Manifest;
 use hawser_validate::{Catalog, wrapped_refusals};
 use jiff::Timestamp;
@@ -65,25 +63,15 @@ impl Content {
     }
 }
 
+/// Works out what the cluster would store, by dry runs where it can.
 pub struct Applier<'a> {
-    default_namespace: &'a str,
-    reader: &'a Reader,
-    client: &'a Client,
-    catalog: Catalog,
-    own_kinds: HashSet<(String, String)>,
+    pub default_namespace: &'a str,
+    pub reader: &'a Reader,
+    pub client: &'a Client,
+    pub catalog: Catalog,
 }
 
-impl<'a> Applier<'a> {
-    pub fn new(
-        default_namespace: &'a str,
-        reader: &'a Reader,
-        client: &'a Client,
-        definitions: Vec<Definition>,
-    ) -> Self {
-        let own_kinds = definitions.iter().map(|it| (it.group.clone(), it.kind.clone())).collect();
-        Self { default_namespace, reader, client, catalog: Catalog::new(definitions), own_kinds }
-    }
-
+impl Applier<'_> {
     pub async fn manifests(&self, manifests: &[Manifest], mode: &Mode) -> Vec<Intended> {
         let mut all: Vec<_> =
             stream::iter(manifests).map(|it| self.intend(it, mode)).buffered(OBJECTS_AT_ONCE).collect().await;
@@ -132,7 +120,7 @@ impl<'a> Applier<'a> {
     }
 
     fn is_own(&self, address: &Address) -> bool {
-        self.own_kinds.contains(&(address.type_.group.clone(), address.type_.kind.clone()))
+        self.catalog.has(&address.type_.group, &address.type_.kind)
     }
 
     async fn intend(&self, manifest: &Manifest, mode: &Mode) -> Intended {
@@ -191,16 +179,15 @@ impl<'a> Applier<'a> {
             Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
                 self.catalog.fill_defaults(&mut sent);
                 let now = format!("{:.0}", Timestamp::now());
-                Ok(Content::Changed(with_metadata(
-                    sent,
-                    json!({"uid": uuid::Uuid::new_v4().to_string(), "generation": 1, "creationTimestamp": now}),
-                )))
+                let stored =
+                    json!({"uid": uuid::Uuid::new_v4().to_string(), "generation": 1, "creationTimestamp": now});
+                Ok(Content::Changed(with_metadata(sent, stored)))
             }
             answer => Ok(Content::of(answer?, live.as_ref())),
         }
     }
 
-    /// The installed schema's defaults and rules apply, and so does admission.
+    /// What the server would store, after the installed schema's defaults and rules, and after admission.
     async fn dry_run(
         &self,
         sent: &Value,
@@ -212,18 +199,13 @@ impl<'a> Applier<'a> {
         let served = self.reader.resolve(&type_).await?.ok_or(ClusterError::NotServed(type_))?;
         let collection =
             Request::new(<DynamicObject as kube::Resource>::url_path(&served.resource, address.namespace.as_deref()));
+        let dry_run = PatchParams::default().dry_run();
         let request = match (mode, live) {
             (Mode::ServerSide { manager }, _) => {
                 collection.patch(&address.name, &PatchParams::apply(manager).force().dry_run(), &Patch::Apply(sent))
             }
-            (_, Some(live)) => collection.patch(
-                &address.name,
-                &PatchParams::default().dry_run(),
-                &Patch::Merge(three_way_patch(sent, live)),
-            ),
-            (_, None) => {
-                collection.create(&PostParams { dry_run: true, field_manager: None }, sent.to_string().into_bytes())
-            }
+            (_, Some(live)) => collection.patch(&address.name, &dry_run, &Patch::Merge(three_way_patch(sent, live))),
+            (_, None) => collection.create(&PostParams { dry_run: true, field_manager: None }, sent.to_string().into()),
         };
         Ok(self.client.request(request?).await?)
     }

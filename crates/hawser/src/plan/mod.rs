@@ -9,12 +9,14 @@ mod report;
 mod text;
 mod unserved;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
 use hawser_engine::{Address, Controller, Engine, Reader, ResourceWrite, TypeRef, WriteEffect};
+use hawser_validate::Catalog;
 use intended::{Applier, Content, Intended, Mode};
 use k8s_openapi::api::core::v1::Namespace;
 use previews::{CausedWrite, Previews, is_left_to_go_operator};
@@ -76,12 +78,11 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let engine = Engine::new(client.clone(), &definitions, settings.clone(), &mut setup.registry);
     let reader = engine.reader();
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-    let applier = Applier::new(&namespace, &reader, &client, definitions.clone());
+    let catalog = Catalog::new(definitions.clone());
+    let applier = Applier { default_namespace: &namespace, reader: &reader, client: &client, catalog };
 
-    let live_in_shard = || {
-        let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
-        live_objects(&reader, &controllers, namespace, labels)
-    };
+    let (shard_namespace, shard_labels) = reader.shard();
+    let live_in_shard = || live_objects(&reader, &controllers, shard_namespace, shard_labels);
 
     let (mut unserved, mut in_deleted_namespaces) = (Vec::new(), Vec::new());
     let intended = match &manifests {
@@ -96,7 +97,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
             if !settings.canary {
-                unserved = unserved::find(&client, &reader, &controllers, &definitions, &settings).await?;
+                unserved = unserved::find(&client, &reader, &controllers, &definitions).await?;
             }
             live_in_shard().await?
         }
@@ -110,7 +111,10 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let mut previews = Previews::new(&engine, &controllers, &applier);
     let mut objects = previews.of(intended).await;
     let skipped = total - objects.len();
-    let written_out = objects.iter().filter(|_| manifests.is_some()).map(|it| it.resource.clone()).collect();
+    let mut written_out = HashSet::new();
+    if manifests.is_some() {
+        written_out.extend(objects.iter().map(|it| it.resource.clone()));
+    }
     objects.extend(previews.of_dependents(dependents).await);
     previews.follow(&mut objects, in_deleted_namespaces, written_out).await;
     if !flags.delete && !settings.canary {
@@ -134,18 +138,15 @@ async fn live_objects(
     let mut all = Vec::new();
     for controller in controllers {
         let type_ = TypeRef::preferred(&controller.definition.group, &controller.definition.kind);
-        let listed = reader
-            .list_once::<Value>(&type_, namespace, labels)
-            .await
-            .with_context(|| format!("cannot list {type_}"))?;
-        let objects =
-            listed.into_option().unwrap_or_default().into_iter().filter(|it| !is_left_to_go_operator(reader, it));
+        let listed = reader.list_once::<Value>(&type_, namespace, labels).await;
+        let listed = listed.with_context(|| format!("cannot list {type_}"))?.into_option().unwrap_or_default();
+        let objects = listed.into_iter().filter(|it| !is_left_to_go_operator(reader, it));
         all.extend(objects.map(|it| Intended { address: address_of(&it), content: Content::Live(it) }));
     }
     Ok(all)
 }
 
-/// Deleting a Namespace deletes the objects in it, whether the manifests name them or not.
+/// The deletions of the objects in each deleted Namespace, whether the manifests name them or not.
 async fn in_namespaces(reader: &Reader, controllers: &[Controller], deleted: &[Intended]) -> Result<Vec<CausedWrite>> {
     let mut all = Vec::new();
     let is_namespace = |address: &&Address| address.is(&Address::cluster_wide::<Namespace>(&address.name));

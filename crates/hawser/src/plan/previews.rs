@@ -22,7 +22,7 @@ pub struct Previews<'a> {
     overlay: Arc<Overlay>,
 }
 
-/// A resource_write, and what leads to it.
+/// The resource whose plan has a write, and that write.
 pub type CausedWrite = (Resource, ResourceWrite);
 
 impl<'a> Previews<'a> {
@@ -76,18 +76,15 @@ impl<'a> Previews<'a> {
                 it.effect != WriteEffect::UnknownValue || !planned.contains(&Resource::from(&it.address))
             });
             next.retain(|(_, it)| self.serving(&it.address).is_some() && settled.insert(Resource::from(&it.address)));
-            let mut causes: HashMap<_, _> = next
-                .iter()
-                .map(|(cause, resource_write)| (Resource::from(&resource_write.address), cause.clone()))
-                .collect();
-            let intended = stream::iter(next)
-                .map(|(_, resource_write)| applier.resource_write(resource_write))
-                .buffered(OBJECTS_AT_ONCE);
+            let mut causes: HashMap<_, _> =
+                next.iter().map(|(cause, write)| (Resource::from(&write.address), cause.clone())).collect();
+            let intended = stream::iter(next).map(|(_, write)| applier.resource_write(write)).buffered(OBJECTS_AT_ONCE);
             let followed = self.of(intended.collect().await).await;
             next = caused_writes(&followed);
             plans.retain(|plan| !causes.contains_key(&plan.resource));
-            plans
-                .extend(followed.into_iter().map(|plan| ObjectPlan { through: causes.remove(&plan.resource), ..plan }));
+            for plan in followed {
+                plans.push(ObjectPlan { through: causes.remove(&plan.resource), ..plan });
+            }
         }
     }
 

@@ -13,7 +13,7 @@ pub struct Report {
     pub summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ObjectPlan {
     #[serde(flatten)]
@@ -36,9 +36,10 @@ pub struct Note {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum State {
+    #[default]
     Unchanged,
     Paused,
     Changes,
@@ -66,8 +67,7 @@ pub struct Summary {
 
 impl ObjectPlan {
     pub fn absent(address: &Address) -> Self {
-        let (through, message, steps, unhandled_fields, notes) = Default::default();
-        Self { resource: address.into(), through, state: State::Unchanged, message, steps, unhandled_fields, notes }
+        Self { resource: address.into(), ..Self::default() }
     }
 
     pub fn unknown_value(address: &Address) -> Self {
@@ -88,8 +88,8 @@ impl ObjectPlan {
             Outcome::Paused => State::Paused,
             Outcome::Ready => State::Unchanged,
         };
-        let message =
-            outcome.cause().filter(|_| state != State::Changes || held_back).map(|cause| cause.message.clone());
+        let shows_cause = state != State::Changes || held_back;
+        let message = if shows_cause { outcome.cause().map(|cause| cause.message.clone()) } else { None };
         let notes = notes.into_iter().map(|notice| Note { reason: notice.reason, message: notice.message }).collect();
         Self { state, message, steps, unhandled_fields: unhandled, notes, ..Self::absent(address) }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use hawser_engine::{Address, ClusterError, Controller, Definition, Reader, Settings, TypeRef, WriteEffect};
+use hawser_engine::{Address, ClusterError, Controller, Definition, Reader, TypeRef, WriteEffect};
 use kube::Client;
 use kube::api::PartialObjectMeta;
 use kube::discovery::verbs;
@@ -18,13 +18,12 @@ pub async fn find(
     reader: &Reader,
     controllers: &[Controller],
     definitions: &[Definition],
-    settings: &Settings,
 ) -> Result<Vec<Resource>> {
     let is_served = |group: &str, kind: &str| {
         controllers.iter().any(|it| it.definition.is(group, kind))
             || definitions.iter().any(|it| it.is(group, kind) && it.logic.is_none())
     };
-    let (namespace, labels) = (settings.watch_namespace.as_deref(), settings.watch_label_selector.as_deref());
+    let (namespace, labels) = reader.shard();
     let mut unserved = Vec::new();
     for group in retired_groups(controllers) {
         for kind in kinds_of(client, group).await?.into_iter().filter(|kind| !is_served(group, kind)) {
@@ -48,10 +47,8 @@ pub fn add_written(
     definitions: &[Definition],
 ) {
     let groups = retired_groups(controllers);
-    let resource_writes = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.resource_write.as_deref());
-    let targets = resource_writes
-        .filter(|resource_write| resource_write.effect != WriteEffect::Deleted)
-        .map(|resource_write| &resource_write.address);
+    let writes = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.resource_write.as_deref());
+    let targets = writes.filter(|write| write.effect != WriteEffect::Deleted).map(|write| &write.address);
     for resource in manifests.iter().chain(targets).map(Resource::from) {
         let is_known = definitions.iter().any(|it| it.is(&resource.group, &resource.kind));
         if groups.contains(&resource.group) && !is_known && !unserved.contains(&resource) {
@@ -72,9 +69,6 @@ async fn kinds_of(client: &Client, group: &str) -> Result<BTreeSet<String>> {
         Err(kube::Error::Discovery(kube::error::DiscoveryError::MissingApiGroup(_))) => Vec::new(),
         Err(error) => return Err(ClusterError::from(error)).with_context(|| format!("cannot discover {group}")),
     };
-    Ok(found
-        .into_iter()
-        .filter(|(_, abilities)| abilities.supports_operation(verbs::LIST))
-        .map(|(it, _)| it.kind)
-        .collect())
+    let listable = found.into_iter().filter(|(_, abilities)| abilities.supports_operation(verbs::LIST));
+    Ok(listable.map(|(resource, _)| resource.kind).collect())
 }

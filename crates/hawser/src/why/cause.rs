@@ -44,7 +44,8 @@ impl Role {
     }
 }
 
-/// Of several ends, a failure comes first, then whatever else needs a person, and then the farthest from the root.
+/// The root cause, unless the root is well. Of several ends, a failure comes first, then whatever else needs a person,
+/// and then the farthest from the root.
 pub fn find(graph: &Graph) -> Option<RootCause> {
     if graph.root().state.is_well() {
         return None;
@@ -124,7 +125,7 @@ fn lacks_what_another_makes(graph: &Graph, at: usize) -> bool {
     })
 }
 
-/// What is missing or unreadable is no cause in itself: the object that wants it has the message and the advice.
+/// Whether the node can be a cause. One that is missing or unreadable cannot: the object that wants it has the advice.
 fn is_troubled(node: &Node) -> bool {
     !node.state.is_well() && !matches!(node.state, State::Missing | State::Unknown)
 }

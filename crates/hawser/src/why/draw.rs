@@ -15,15 +15,9 @@ use crate::terminal::{BAD, BOLD, FAINT, GOOD, PENDING, plain};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Document<'a> {
-    ready: bool,
-    nodes: &'a [Node],
-    root_cause: Option<&'a RootCause>,
-}
-
-impl<'a> Document<'a> {
-    pub fn new(graph: &'a Graph, root_cause: Option<&'a RootCause>) -> Self {
-        Self { ready: graph.root().state.is_well(), nodes: &graph.nodes, root_cause }
-    }
+    pub ready: bool,
+    pub nodes: &'a [Node],
+    pub root_cause: Option<&'a RootCause>,
 }
 
 pub fn tree(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::Error> {
@@ -33,7 +27,7 @@ pub fn tree(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::Err
     while let Some((at, parent, lead, indent)) = stack.pop() {
         let node = &graph.nodes[at];
         let style = style(node.state);
-        write!(out, "{lead}{}  {style}{}{style:#}", node.resource, word(node.state))?;
+        write!(out, "{lead}{}  {style}{}{style:#}", node.resource, node.state)?;
         if !drawn.insert(at) {
             writeln!(out, "  {FAINT}(see above){FAINT:#}")?;
             continue;
@@ -51,7 +45,7 @@ pub fn tree(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::Err
     match cause {
         Some(cause) => {
             let node = &graph.nodes[cause.node];
-            let explanation = explanation(node).unwrap_or_else(|| word(node.state).to_owned());
+            let explanation = explanation(node).unwrap_or_else(|| node.state.to_string());
             writeln!(out, "\n{BOLD}Root cause:{BOLD:#} {}: {explanation}", node.resource)?;
             writeln!(out, "{BOLD}What to do:{BOLD:#} {}", cause.advice)?;
         }
@@ -67,16 +61,14 @@ pub fn mermaid(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::
     let mut out = "flowchart TD\n".to_owned();
     for (at, node) in graph.nodes.iter().enumerate() {
         let is_cause = cause.is_some_and(|cause| cause.node == at);
-        let lines = [
-            Some(node.resource.to_string()),
-            Some(word(node.state).to_owned()),
-            explanation(node).filter(|_| is_cause),
-        ];
-        let label: Vec<_> = lines.iter().flatten().map(|line| escaped(line)).collect();
-        let class = [(is_cause, "cause"), (node.state.is_well(), "well")]
-            .into_iter()
-            .find_map(|(holds, class)| holds.then_some(class));
-        writeln!(out, "  n{at}[\"{}\"]:::{}", label.join("<br/>"), class.unwrap_or("unwell"))?;
+        let mut lines = vec![node.resource.to_string(), node.state.to_string()];
+        let mut class = if node.state.is_well() { "well" } else { "unwell" };
+        if is_cause {
+            lines.extend(explanation(node));
+            class = "cause";
+        }
+        let label: Vec<_> = lines.iter().map(|line| escaped(line)).collect();
+        writeln!(out, "  n{at}[\"{}\"]:::{class}", label.join("<br/>"))?;
         for (to, label) in edges(node) {
             writeln!(out, "  n{at} {} n{to}", label.map_or("-->".to_owned(), |label| format!("-. {label} .->")))?;
         }
@@ -89,8 +81,7 @@ pub fn mermaid(graph: &Graph, cause: Option<&RootCause>) -> Result<String, fmt::
 
 /// A line for each node whose state is new.
 pub fn changed_lines<'a>(before: &'a Graph, now: &'a Graph) -> impl Iterator<Item = String> + 'a {
-    let line =
-        |node: &Node| format!("{}  {}  {}", node.resource, word(node.state), explanation(node).unwrap_or_default());
+    let line = |node: &Node| format!("{}  {}  {}", node.resource, node.state, explanation(node).unwrap_or_default());
     let known: HashSet<_> = before.nodes.iter().map(line).collect();
     now.nodes.iter().map(line).filter(move |line| !known.contains(line)).map(|line| line.trim_end().to_owned())
 }
@@ -107,19 +98,6 @@ fn explanation(node: &Node) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(": "))
 }
 
-fn word(state: State) -> &'static str {
-    match state {
-        State::Ready => "ready",
-        State::Present => "present",
-        State::Pending => "pending",
-        State::Waiting => "waiting",
-        State::Failing => "failing",
-        State::Deleting => "deleting",
-        State::Missing => "missing",
-        State::Unknown => "unknown",
-    }
-}
-
 fn style(state: State) -> Style {
     match state {
         State::Ready | State::Present => GOOD,
@@ -130,10 +108,8 @@ fn style(state: State) -> Style {
 
 fn age(created: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(created).as_secs().max(0);
-    let (length, unit) = [(86_400, 'd'), (3600, 'h'), (60, 'm')]
-        .into_iter()
-        .find(|(length, _)| seconds >= 2 * length)
-        .unwrap_or((1, 's'));
+    let units = [(86_400, 'd'), (3600, 'h'), (60, 'm')];
+    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use hawser_engine::{Address, Advice, ClusterError, Definition, Found, Logic, Reader, TypeRef};
+use hawser_engine::{Address, Advice, Definition, Found, Logic, Reader, TypeRef};
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,9 @@ impl Explorer {
                 Err(error) => refusal = Some(error),
             }
         }
-        refusal.map_or(Ok(()), Err::<(), ClusterError>)?;
+        if let Some(refusal) = refusal {
+            return Err(refusal.into());
+        }
         Ok(self.scoped(candidates.first().context("no kind to look for")?.clone()).await)
     }
 

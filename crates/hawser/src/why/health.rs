@@ -1,5 +1,7 @@
 //! What a resource's conditions say about it.
 
+use std::fmt;
+
 use hawser_engine::{Address, Advice, Condition, Logic};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -36,6 +38,13 @@ impl State {
     }
 }
 
+/// The same word as in JSON.
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 pub struct Health {
     pub state: State,
     pub reason: String,
@@ -43,7 +52,7 @@ pub struct Health {
     pub advice: Option<Advice>,
 }
 
-/// Only an edit helps, whatever becomes of the dependencies.
+/// Whether the object says that only an edit helps, whatever becomes of its dependencies.
 pub fn is_stalled(object: &Value) -> bool {
     conditions(object).iter().any(|it| it.type_ == "Stalled" && it.is_true())
 }
@@ -88,18 +97,12 @@ impl Health {
             return Self::bare(State::Present, "");
         }
         let ready_type = logic.ready.unwrap_or_default();
-        let observed = conditions
-            .iter()
-            .filter_map(|it| it.observed_generation)
-            .chain(object["status"]["observedGeneration"].as_i64())
-            .max();
-        if conditions.is_empty()
-            || observed.is_some_and(|observed| Some(observed) < object["metadata"]["generation"].as_i64())
-        {
-            return Self {
-                advice: Some(Advice::Act(START_HAWSER)),
-                ..Self::bare(State::Pending, "hawser has not reported on this spec")
-            };
+        let generations = conditions.iter().filter_map(|it| it.observed_generation);
+        let observed = generations.chain(object["status"]["observedGeneration"].as_i64()).max();
+        let is_behind = observed.is_some() && observed < object["metadata"]["generation"].as_i64();
+        if conditions.is_empty() || is_behind {
+            let advice = Some(Advice::Act(START_HAWSER));
+            return Self { advice, ..Self::bare(State::Pending, "hawser has not reported on this spec") };
         }
         // The most telling of the conditions that are not well: one that asks for action, then one that has words.
         let troubles = conditions.iter().filter(|it| it.status == "False").map(|it| (it, (logic.advice)(it)));

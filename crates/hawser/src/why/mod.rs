@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use draw::Document;
 use graph::{Explorer, Graph};
 use hawser_engine::{Engine, Settings};
 use health::State;
@@ -93,10 +94,11 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
         bail!("{} does not exist", graph.root().resource);
     }
     let cause = cause::find(&graph);
+    let ready = graph.root().state.is_well();
     match flags.output {
         Format::Text => terminal::print(&draw::tree(&graph, cause.as_ref())?)?,
-        Format::Json => terminal::print_json(&draw::Document::new(&graph, cause.as_ref()))?,
+        Format::Json => terminal::print_json(&Document { ready, nodes: &graph.nodes, root_cause: cause.as_ref() })?,
         Format::Mermaid => terminal::print(&draw::mermaid(&graph, cause.as_ref())?)?,
     }
-    Ok(u8::from(!graph.root().state.is_well()).into())
+    Ok(u8::from(!ready).into())
 }
