@@ -33,8 +33,6 @@ pub fn period(text: &str) -> Result<Duration, String> {
 
 /// A name that goes into a URL.
 pub fn object_name(text: &str) -> Result<String, &'static str> {
-    let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
-    let is_label = |it: &str| it.starts_with(plain) && it.ends_with(plain) && it.chars().all(|c| plain(c) || c == '-');
-    let valid = text.len() <= 253 && text.split('.').all(is_label);
+    let valid = hawser_validate::is_subdomain(text);
     valid.then(|| text.to_owned()).ok_or("use lower-case letters and digits, with dashes between them")
 }

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
+pub use hawser_validate::counted;
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
@@ -31,8 +32,4 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
 /// Text from a cluster or a cloud, on one line.
 pub fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,7 +1,7 @@
 //! What can be wrong with the input.
 
+use std::io;
 use std::ops::Range;
-use std::{fmt, io};
 
 use crate::{Location, limits};
 
@@ -21,16 +21,11 @@ pub enum ReadError {
 }
 
 /// A document that is no manifest, or that holds something kubectl would drop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{location}: {problem}")]
 pub struct Fault {
     pub location: Location,
     pub problem: String,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.location, self.problem)
-    }
 }
 
 /// A range of bytes in a file's text.

@@ -55,8 +55,8 @@ impl Input {
         let mut file = File { is_for_kustomize, ..File::default() };
         let documents = split::documents(&text, &mut file.tally.flaws);
         // The text that a flaw of the cutting points at is in no document, and is never parsed.
-        file.hidden
-            .extend(file.tally.flaws.iter().map(|flaw| unparsed(&text, flaw)).filter(|span| holds_secret(&text, span)));
+        let skipped = file.tally.flaws.iter().map(|flaw| unparsed(&text, flaw));
+        file.hidden.extend(skipped.filter(|span| secrets::mentioned_in(&text[span.clone()])));
         let refusal = file.documents(&text, &documents).err();
         // What was not read may hold a Secret.
         file.hidden.extend(refusal.is_some().then_some(0..text.len()));
@@ -77,10 +77,6 @@ impl Input {
 
 fn unparsed(text: &str, flaw: &Flaw) -> Span {
     if flaw.span.is_empty() { flaw.span.start..text.len() } else { flaw.span.clone() }
-}
-
-fn holds_secret(text: &str, span: &Span) -> bool {
-    secrets::mentioned_in(&text[span.clone()])
 }
 
 #[derive(Default)]
@@ -110,7 +106,7 @@ impl File {
     }
 
     fn document(&mut self, text: &str, document: &Document) -> Result<(), Flaw> {
-        let holds_secret = holds_secret(text, &document.span);
+        let holds_secret = secrets::mentioned_in(&text[document.span.clone()]);
         match compose(text, document, &mut self.tally) {
             Ok(Composed { root: Some(root), replaced }) if !root.is_null() => {
                 if holds_secret {

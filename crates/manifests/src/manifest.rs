@@ -19,11 +19,6 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// The path as it was given, or `<stdin>`.
-    pub fn file(&self) -> &str {
-        &self.source.name
-    }
-
     pub fn api_version(&self) -> &str {
         self.value["apiVersion"].as_str().unwrap_or_default()
     }
@@ -89,6 +84,6 @@ fn entry_at<'n, 'p>(node: &'n Node, path: &'p [Segment]) -> Option<(&'n Entry, &
 /// Leaves out the value, which may be a Secret.
 impl fmt::Debug for Manifest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{} in {}", self.kind(), self.name(), self.file())
+        write!(f, "{}/{} in {}", self.kind(), self.name(), self.source.name)
     }
 }

@@ -12,7 +12,7 @@ const BLOCK: usize = 256;
 const MASK: &str = "***";
 const CUT: &str = "...";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Location {
     /// The path as it was given, or `<stdin>`.
     pub file: String,
@@ -21,8 +21,10 @@ pub struct Location {
     /// From 1, in characters.
     pub column: usize,
     /// The line, cut if it is long, with Secrets' values masked.
+    #[serde(rename = "source")]
     pub quote: String,
     /// The bytes of `quote` that are meant.
+    #[serde(skip)]
     pub marked: Range<usize>,
 }
 

@@ -64,12 +64,17 @@ impl Catalog {
 
     /// Why the API server would refuse to create this under strict validation. Other kinds have no findings.
     pub fn schema_findings(&self, manifest: &Manifest) -> Vec<Finding> {
-        let defects = match self.look_up(&manifest.value) {
-            Lookup::Served(served) => served.schema.admit(&mut manifest.value.clone(), |_| true),
+        let defects = self.admit(&mut manifest.value.clone(), |_| true);
+        defects.into_iter().map(|defect| Finding::error(manifest, Origin::Schema, defect)).collect()
+    }
+
+    /// As [`Schema::admit`], with the schema that the object names. Other kinds have no defects.
+    pub(crate) fn admit(&self, object: &mut Value, is_certain: impl Fn(&Defect) -> bool) -> Vec<Defect> {
+        match self.look_up(object) {
+            Lookup::Served(served) => served.schema.admit(object, is_certain),
             Lookup::Misnamed(defect) => vec![defect],
             Lookup::Other => Vec::new(),
-        };
-        defects.into_iter().map(|defect| Finding::error(manifest, Origin::Schema, defect)).collect()
+        }
     }
 
     pub(crate) fn look_up(&self, object: &Value) -> Lookup<'_> {
@@ -100,9 +105,8 @@ impl Catalog {
         let homes = definitions.filter(|one| one.kind == kind).map(|one| &*one.group);
         if served.is_empty() {
             let meant = within(group, homes, |_| MOST_SLIPS)?;
-            return Some(
-                misnamed("apiVersion", format!("{kind} is not in this group")).hint(Some(did_you_mean(meant))),
-            );
+            let defect = misnamed("apiVersion", format!("{kind} is not in this group"));
+            return Some(defect.hint(Some(did_you_mean(meant))));
         }
         if neighbours::of(group).contains(&kind) {
             return None;

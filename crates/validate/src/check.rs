@@ -56,9 +56,8 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
     report.findings.extend(owners::rivals(&all_claims));
 
     let order: HashMap<_, _> = files.iter().enumerate().map(|(position, file)| (file, position)).collect();
-    report
-        .findings
-        .sort_by_cached_key(|Finding { location, .. }| (order.get(&location.file), location.line, location.column));
+    let position = |Finding { location, .. }: &Finding| (order.get(&location.file), location.line, location.column);
+    report.findings.sort_by_cached_key(position);
     report
 }
 
@@ -111,11 +110,8 @@ impl Check<'_> {
         if nesting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
             defects.push(Defect::missing(&FieldPath::parse("metadata.namespace")));
         }
-        self.record(
-            Severity::Error,
-            origin,
-            defects.iter().filter(|one| nesting.is_certain_of(one)).cloned().map(place),
-        );
+        let certain = defects.iter().filter(|defect| nesting.is_certain_of(defect));
+        self.record(Severity::Error, origin, certain.cloned().map(place));
 
         served.schema.repair(&mut object, &defects);
         let Inspection { faults, doubts, stakes, unhandled, .. } = inspect(served, &object, defects.is_empty());

@@ -30,9 +30,8 @@ pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
     let scopes: HashMap<_, _> = vertices.iter().map(|vertex| (vertex.group, vertex.namespaced)).collect();
     let follow = |Reference { to, .. }: &Reference| {
         let namespaced = *scopes.get(&*to.type_.group)?;
-        by_name
-            .get(&(&*to.type_.group, &*to.type_.kind, to.namespace.as_deref().filter(|_| namespaced), &*to.name))
-            .copied()
+        let namespace = if namespaced { to.namespace.as_deref() } else { None };
+        by_name.get(&(&*to.type_.group, &*to.type_.kind, namespace, &*to.name)).copied()
     };
 
     let mut findings = Vec::new();
@@ -40,7 +39,7 @@ pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
     // The walk keeps its own stack, since a chain can be as long as the input.
     let mut stack = Vec::new();
     for start in 0..vertices.len() {
-        let mut entering = Some(start).filter(|start| visits[*start] == Visit::Not);
+        let mut entering = (visits[start] == Visit::Not).then_some(start);
         loop {
             if let Some(index) = entering.take() {
                 visits[index] = Visit::Open(stack.len());
@@ -67,12 +66,8 @@ pub fn find(vertices: &[Vertex]) -> Vec<Finding> {
 
 impl<'a> Vertex<'a> {
     fn name(&self) -> (&'a str, &'a str, Option<&'a str>, &'a str) {
-        (
-            self.group,
-            self.manifest.kind(),
-            self.namespaced.then(|| self.manifest.namespace().unwrap_or("default")),
-            self.manifest.name(),
-        )
+        let namespace = self.namespaced.then(|| self.manifest.namespace().unwrap_or("default"));
+        (self.group, self.manifest.kind(), namespace, self.manifest.name())
     }
 
     /// `members` starts at the referent and ends with this Object.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hawser_manifests::{Fault, Location, Manifest};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::defect::{Aspect, Defect};
 
@@ -11,7 +11,7 @@ use crate::defect::{Aspect, Defect};
 pub struct Finding {
     pub severity: Severity,
     pub origin: Origin,
-    #[serde(flatten, serialize_with = "flat_location")]
+    #[serde(flatten)]
     pub location: Location,
     /// Absent for a fault in the text, as is `path`.
     pub object: Option<ObjectName>,
@@ -75,28 +75,9 @@ impl Finding {
 
 impl From<Fault> for Finding {
     fn from(Fault { location, problem: message }: Fault) -> Self {
-        Self {
-            severity: Severity::Error,
-            origin: Origin::Syntax,
-            location,
-            object: None,
-            path: None,
-            message,
-            hint: None,
-        }
+        let origin = Origin::Syntax;
+        Self { severity: Severity::Error, origin, location, object: None, path: None, message, hint: None }
     }
-}
-
-fn flat_location<S: Serializer>(location: &Location, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Flat<'a> {
-        file: &'a str,
-        line: usize,
-        column: usize,
-        source: &'a str,
-    }
-    let Location { file, line, column, quote, .. } = location;
-    Flat { file, line: *line, column: *column, source: quote }.serialize(serializer)
 }
 
 /// One line.
@@ -117,14 +98,9 @@ impl fmt::Display for ObjectName {
     }
 }
 
-impl Origin {
-    pub(crate) const ALL: [Self; 3] = [Self::Syntax, Self::Schema, Self::Controller];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Syntax => "syntax",
-            Self::Schema => "schema",
-            Self::Controller => "controller",
-        }
+/// The same word as in JSON.
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }

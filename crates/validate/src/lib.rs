@@ -22,5 +22,6 @@ pub use catalog::Catalog;
 pub use check::validate;
 pub use finding::{Finding, ObjectName, Origin, Severity};
 pub use outline::{Outline, Outliner, Patch, Reference};
-pub use report::Report;
+pub use report::{Report, counted};
+pub use schema::names::is_subdomain;
 pub use wrapped::wrapped_refusals;

@@ -49,16 +49,14 @@ pub(crate) struct Nesting {
 impl Nesting {
     /// The nesting of the manifest that an Object with this nesting holds.
     pub fn inside(&self, outline: &Outline, namespaced: bool) -> Self {
-        let own = outline
-            .patches
-            .iter()
-            .map(|patch| Patch { declared_at: self.at.join(&patch.declared_at), ..patch.clone() });
-        let inherited =
-            self.patches.iter().filter(|patch| are_nested(&patch.target, &outline.manifest_at)).map(|patch| {
-                let below = patch.target.0.get(outline.manifest_at.0.len()..).unwrap_or_default();
-                Patch { target: FieldPath(below.to_vec()), ..patch.clone() }
-            });
-        let mut patches: Vec<_> = inherited.chain(own).collect();
+        let mut patches = Vec::new();
+        for patch in self.patches.iter().filter(|patch| are_nested(&patch.target, &outline.manifest_at)) {
+            let below = patch.target.0.get(outline.manifest_at.0.len()..).unwrap_or_default();
+            patches.push(Patch { target: FieldPath(below.to_vec()), ..patch.clone() });
+        }
+        for patch in &outline.patches {
+            patches.push(Patch { declared_at: self.at.join(&patch.declared_at), ..patch.clone() });
+        }
         // So that the items which they add to a list come in order.
         patches.sort_by(|one, other| one.target.cmp(&other.target));
         let (at, partial) = (self.at.join(&outline.manifest_at), self.partial || outline.partial);

@@ -68,9 +68,9 @@ impl Report {
 
     fn summary(&self) -> String {
         let mut parts = Vec::new();
-        for origin in Origin::ALL {
+        for origin in [Origin::Syntax, Origin::Schema, Origin::Controller] {
             let errors = self.with(Severity::Error).filter(|finding| finding.origin == origin).count();
-            parts.extend((errors > 0).then(|| counted(errors, &format!("{} error", origin.name()))));
+            parts.extend((errors > 0).then(|| counted(errors, &format!("{origin} error"))));
         }
         let warnings = self.with(Severity::Warning).count();
         parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
@@ -85,7 +85,8 @@ impl Report {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// Like `1 file` or `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -99,7 +100,7 @@ fn render(renderer: &Renderer, finding: &Finding) -> String {
     let place = annotate_snippets::Origin::path(&location.file).line(location.line).char_column(location.column);
     let label = finding.object.as_ref().map(|object| format!("in {object}").replace(char::is_control, " "));
     let mark = AnnotationKind::Primary.span(location.marked.clone()).label(label);
-    let heading = level.clone().primary_title(finding.headline()).id(finding.origin.name()).element(place);
+    let heading = level.clone().primary_title(finding.headline()).id(finding.origin.to_string()).element(place);
     let body = Group::with_level(level)
         .element(Snippet::source(&location.quote).line_start(location.line).annotation(mark))
         .elements(finding.hint.iter().map(|hint| Level::HELP.message(hint)));

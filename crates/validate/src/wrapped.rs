@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use crate::catalog::Lookup;
 use crate::defect::Defect;
 use crate::outline::Nesting;
 use crate::{Catalog, Outliner};
@@ -17,11 +16,7 @@ fn refusals_inside(object: &Value, outer: &Nesting, catalog: &Catalog, outliner:
     let nesting = outer.inside(&outline, object["metadata"]["namespace"].is_string());
     let mut manifest = outline.manifest.clone();
     nesting.blank_out(&mut manifest);
-    let defects = match catalog.look_up(&manifest) {
-        Lookup::Served(served) => served.schema.admit(&mut manifest, |defect| nesting.is_certain_of(defect)),
-        Lookup::Misnamed(defect) => vec![defect],
-        Lookup::Other => Vec::new(),
-    };
+    let defects = catalog.admit(&mut manifest, |defect| nesting.is_certain_of(defect));
     let certain = defects.into_iter().filter(|defect| nesting.is_certain_of(defect));
     let placed = certain.map(|defect| nesting.place(defect, &outline.manifest));
     placed.chain(refusals_inside(&manifest, &nesting, catalog, outliner)).collect()

@@ -66,21 +66,22 @@ fn translate(schema: &mut Map<String, Value>) {
     }
 }
 
-/// A JSON pointer does not say whether `0` is a key or an index; the value does.
+/// The path for a JSON pointer into `value`, which shows whether `0` is a key or an index.
 fn path_in(mut value: &Value, pointer: &str) -> FieldPath {
-    let segments = pointer.split('/').skip(1).map(|token| {
-        let (segment, child) = match token.parse::<usize>() {
-            Ok(index) if value.is_array() => (Segment::Index(index), &value[index]),
-            _ => {
-                let key = token.replace("~1", "/").replace("~0", "~");
-                let child = &value[&key];
-                (Segment::Key(key), child)
-            }
-        };
-        value = child;
-        segment
-    });
-    FieldPath(segments.collect())
+    let mut segments = Vec::new();
+    for token in pointer.split('/').skip(1) {
+        if value.is_array()
+            && let Ok(index) = token.parse::<usize>()
+        {
+            value = &value[index];
+            segments.push(Segment::Index(index));
+        } else {
+            let key = token.replace("~1", "/").replace("~0", "~");
+            value = &value[&key];
+            segments.push(Segment::Key(key));
+        }
+    }
+    FieldPath(segments)
 }
 
 fn describe(error: &ValidationError, path: &FieldPath) -> Defect {
@@ -120,9 +121,12 @@ fn describe(error: &ValidationError, path: &FieldPath) -> Defect {
     }
 }
 
-/// A CRD holds its bounds as floating-point numbers.
+/// A bound as text, with no `.0`: a CRD holds its bounds as floating-point numbers.
 fn bound(limit: &Value) -> String {
-    limit.as_f64().filter(|_| limit.is_f64()).map_or_else(|| limit.to_string(), |limit| limit.to_string())
+    match limit.as_f64() {
+        Some(number) if limit.is_f64() => number.to_string(),
+        _ => limit.to_string(),
+    }
 }
 
 fn wrong_type(kind: &TypeKind, found: &Value, path: &FieldPath) -> Defect {

@@ -9,11 +9,8 @@ use super::structure::Structure;
 use crate::defect::{Aspect, Defect};
 
 pub fn check(structure: &Structure, value: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
-    let (Some(items), Some(list_type @ ("set" | "map"))) =
-        (value.as_array(), structure.x_kubernetes_list_type.as_deref())
-    else {
-        return;
-    };
+    let Some(items) = value.as_array() else { return };
+    let Some(list_type @ ("set" | "map")) = structure.x_kubernetes_list_type.as_deref() else { return };
     let keys = structure.x_kubernetes_list_map_keys.as_deref().unwrap_or_default();
     let mut first_with = HashMap::new();
     for (index, item) in items.iter().enumerate() {
@@ -24,11 +21,8 @@ pub fn check(structure: &Structure, value: &Value, path: &FieldPath, defects: &m
         let first = *first_with.entry(identity).or_insert(index);
         if first != index {
             let what = if keys.is_empty() { "value".to_owned() } else { keys.join(" and ") };
-            defects.push(Defect::new(
-                &path.index(index),
-                Aspect::Whole,
-                format!("has the same {what} as item {first}"),
-            ));
+            let message = format!("has the same {what} as item {first}");
+            defects.push(Defect::new(&path.index(index), Aspect::Whole, message));
         }
     }
 }

@@ -101,10 +101,8 @@ pub fn check_embedded(resource: &Value, path: &FieldPath, defects: &mut Vec<Defe
         metadata.field("generation").refuse("must not be negative");
     }
     metadata.field("managedFields").each_item(|entry| {
-        entry.required(
-            "operation",
-            TextRule { accepts: |text| matches!(text, "Apply" | "Update"), demand: "Apply or Update" },
-        );
+        let is_operation = |text: &str| matches!(text, "Apply" | "Update");
+        entry.required("operation", TextRule { accepts: is_operation, demand: "Apply or Update" });
         entry.optional("fieldsType", TextRule { accepts: |text| text == "FieldsV1", demand: "FieldsV1" });
         let printable = |text: &str| text.len() <= 128 && !text.contains(char::is_control);
         entry.optional("manager", TextRule { accepts: printable, demand: "at most 128 printable characters" });
@@ -137,8 +135,8 @@ impl<'v> Fields<'v, '_> {
     fn check_annotations(&mut self) {
         self.check_entries(names::ANNOTATION_KEY, None);
         let entries = self.value.as_object().into_iter().flatten();
-        if entries.map(|(key, value)| key.len() + value.as_str().map_or(0, str::len)).sum::<usize>() > ANNOTATION_BYTES
-        {
+        let bytes: usize = entries.map(|(key, value)| key.len() + value.as_str().map_or(0, str::len)).sum();
+        if bytes > ANNOTATION_BYTES {
             self.refuse(&format!("must add up to at most {} KiB", ANNOTATION_BYTES >> 10));
         }
     }
@@ -164,7 +162,8 @@ impl<'v> Fields<'v, '_> {
             }
         });
         let controllers = self.value.as_array().into_iter().flatten().filter(|owner| owner["controller"] == true);
-        if if merges_equal { controllers.collect::<HashSet<_>>().len() } else { controllers.count() } > 1 {
+        let count = if merges_equal { controllers.collect::<HashSet<_>>().len() } else { controllers.count() };
+        if count > 1 {
             self.refuse("only one owner can be the controller");
         }
     }
@@ -216,7 +215,7 @@ impl<'v> Fields<'v, '_> {
     }
 }
 
-/// The API server reads an absent or null string as empty.
+/// The value as a string. An absent or null one is empty, as it is to the API server.
 fn as_text(value: &Value) -> Option<&str> {
     if value.is_null() { Some("") } else { value.as_str() }
 }

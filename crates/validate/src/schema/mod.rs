@@ -5,7 +5,7 @@ mod formats;
 mod keywords;
 mod lists;
 mod metadata;
-mod names;
+pub mod names;
 mod pruning;
 mod rules;
 mod structure;
@@ -38,12 +38,8 @@ pub struct Schema {
 impl Schema {
     pub fn of_each_version(crd: &CustomResourceDefinition) -> Result<Vec<Self>, String> {
         let namespaced = crd.spec.scope == "Namespaced";
-        crd.spec
-            .versions
-            .iter()
-            .filter(|version| version.served)
-            .map(|version| Self::new(version, namespaced))
-            .collect()
+        let served = crd.spec.versions.iter().filter(|version| version.served);
+        served.map(|version| Self::new(version, namespaced)).collect()
     }
 
     fn new(version: &CustomResourceDefinitionVersion, namespaced: bool) -> Result<Self, String> {
@@ -96,7 +92,8 @@ impl Schema {
             }
         });
         // A rule may assume the types and the required fields.
-        if !defects.iter().any(|defect| matches!(defect.aspect, Aspect::Type | Aspect::Missing) && is_certain(defect)) {
+        let is_malformed = |defect: &Defect| matches!(defect.aspect, Aspect::Type | Aspect::Missing);
+        if !defects.iter().any(|defect| is_malformed(defect) && is_certain(defect)) {
             self.rules.check(object, &mut defects);
         }
         metadata::drop_server_fields(object);

@@ -51,7 +51,8 @@ fn is_dns_label(text: &str) -> bool {
     is_made_of(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), &['-'])
 }
 
-fn is_subdomain(text: &str) -> bool {
+/// Whether the text can be the name of an object.
+pub fn is_subdomain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(is_dns_label)
 }
 

@@ -30,13 +30,8 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn below(&self, structure: &'a Structure, path: FieldPath) -> Self {
-        Self {
-            structure,
-            parent: Some(self.structure),
-            path,
-            keeps_unknown: false,
-            is_resource: is_embedded(structure),
-        }
+        let is_resource = is_embedded(structure);
+        Self { structure, parent: Some(self.structure), path, keeps_unknown: false, is_resource }
     }
 
     fn keeps_unknown(&self) -> bool {
@@ -80,16 +75,17 @@ impl<'a> Place<'a> {
         });
     }
 
-    /// A field that is spelt right is most often indented wrong.
+    /// What an unknown field was meant to be. One that is spelt right is most often indented wrong.
     fn hint(&self, name: &str) -> Option<String> {
         let holds = |structure: &Structure| property(item(structure).unwrap_or(structure), name).is_some();
-        let inward = || properties(self.structure).find(|(_, inner)| holds(inner));
-        let resource_fields = ["metadata"].into_iter().filter(|_| self.is_resource);
-        nearest(name, properties(self.structure).map(|(known, _)| known).chain(resource_fields))
-            .map(did_you_mean)
-            .or_else(|| {
-                self.parent.filter(|parent| holds(parent)).map(|_| "it belongs one level further out".to_owned())
-            })
-            .or_else(|| inward().map(|(holder, _)| format!("it belongs inside `{holder}`")))
+        let own_fields = properties(self.structure).map(|(known, _)| known);
+        if let Some(meant) = nearest(name, own_fields.chain(self.is_resource.then_some("metadata"))) {
+            return Some(did_you_mean(meant));
+        }
+        if self.parent.is_some_and(holds) {
+            return Some("it belongs one level further out".to_owned());
+        }
+        let (holder, _) = properties(self.structure).find(|(_, inner)| holds(inner))?;
+        Some(format!("it belongs inside `{holder}`"))
     }
 }
