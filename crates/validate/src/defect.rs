@@ -34,7 +34,8 @@ impl RuleInput {
     }
 }
 
-/// What about a field is wrong. It decides where a finding points, and whether it holds for a manifest that is not all known.
+/// What about a field is wrong. It decides where a finding points, and whether that holds for a manifest that is not
+/// all known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aspect {
     /// The field's name.

@@ -38,7 +38,7 @@ impl Flags {
 }
 
 impl LeaseScope<'_> {
-    /// A name made from the flags, and not from the kinds they stand for, so a release that adds a kind keeps its Lease.
+    /// A name made from the flags and not from their kinds, so that a release that adds a kind keeps its Lease.
     fn lease_name(&self) -> String {
         let mut controllers: Vec<_> = self.controllers.iter().map(|name| name.to_lowercase()).collect();
         controllers.sort();
