@@ -77,9 +77,8 @@ impl ClaimIndex {
                 claims_of(stored).map(|keys| claims.set(stored, keys)).unwrap_or_default()
             }
             Update::Deleted(stored) => claims.remove(&stored.key),
-            Update::Listing => return,
             Update::ListEnded | Update::Crd(None) => missing.iter().flat_map(|gone| claims.remove(gone)).collect(),
-            Update::Crd(Some(_)) | Update::Watching | Update::Failed(_) => Vec::new(),
+            Update::Listing | Update::Crd(Some(_)) | Update::Watching | Update::Failed(_) => Vec::new(),
         };
         drop(claims);
         self.sync.note(update);
@@ -139,6 +138,7 @@ impl Claims {
 mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
+    use futures::FutureExt;
     use serde_json::json;
 
     use super::*;
@@ -165,6 +165,16 @@ mod tests {
             woken.load(Ordering::Relaxed)
         };
         assert_eq!(["a", "b"].map(is_woken_by), [false, true]);
+    }
+
+    #[test]
+    fn claims_are_not_believed_between_a_broken_watch_and_the_end_of_the_next_list() {
+        let index = ClaimIndex::default();
+        let is_believed_after = |update| {
+            index.absorb(&update, |_| None);
+            index.sync.wait().now_or_never().is_some()
+        };
+        assert_eq!([Update::ListEnded, Update::Listing, Update::ListEnded].map(is_believed_after), [true, false, true]);
     }
 
     #[test]
