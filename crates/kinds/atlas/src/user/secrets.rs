@@ -129,16 +129,17 @@ pub fn staying<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item
 
 /// The deletions of the Secrets whose cluster is gone, and of those whose cluster is not among the `served`.
 pub fn prune(view: &View<User>, state: &State, served: &[&Cluster]) -> (Vec<Step<Action>>, Vec<Step<Action>>) {
-    let served: BTreeSet<_> = served.iter().map(|cluster| &cluster.name).collect();
-    // Of two clusters with one key, the first counts.
-    let clusters: BTreeMap<_, _> = state.clusters.iter().rev().map(|cluster| (cluster_key(cluster), cluster)).collect();
+    // Two clusters can have one key, like `main` and `main-`. The Secret stays if either is served.
+    let served: BTreeSet<_> = served.iter().copied().map(cluster_key).collect();
+    let existing: BTreeSet<_> = state.clusters.iter().map(cluster_key).collect();
     let mut gone = Vec::new();
     let mut out_of_scope = Vec::new();
     for secret in staying(view, state) {
-        match clusters.get(cluster_key_of(secret)) {
-            None => gone.push(deletion(secret, "its cluster is gone")),
-            Some(cluster) if served.contains(&cluster.name) => {}
-            Some(_) => out_of_scope.push(deletion(secret, "its cluster is out of scope")),
+        let key = cluster_key_of(secret);
+        if !existing.contains(key) {
+            gone.push(deletion(secret, "its cluster is gone"));
+        } else if !served.contains(key) {
+            out_of_scope.push(deletion(secret, "its cluster is out of scope"));
         }
     }
     (gone, out_of_scope)

@@ -196,6 +196,21 @@ fn a_secret_goes_with_its_cluster_or_once_atlas_has_the_narrower_scope() {
 }
 
 #[test]
+fn a_secret_stays_when_a_cluster_out_of_scope_has_the_same_label() {
+    for (own, other) in [("main", "main-"), ("main-", "main")] {
+        let draft = scoped(own).applied();
+        let mut state = settled(vec![idle(own)]);
+        let in_atlas = json!({"roles": roles(), "scopes": [{"name": own, "type": "CLUSTER"}]});
+        state.users.values_mut().for_each(|user| *user = from(in_atlas.clone()));
+        assert!(state.secrets.contains_key(SECRET));
+        for listed in [[own, other], [other, own]] {
+            state.clusters = listed.map(idle).into();
+            assert_eq!(story(&draft, &state), ["Ready"], "{own} among {listed:?}");
+        }
+    }
+}
+
+#[test]
 fn a_past_date_takes_the_secrets_and_neither_deletes_nor_creates_the_user() {
     let (expired, mut state) = (user().edited(json!({"deleteAfterDate": "2029-01-01"})), settled(vec![idle("main")]));
     let plan = expired.plan::<User>(&state);
