@@ -1,7 +1,7 @@
 //! AtlasDeployment.
 
 mod backup;
-mod catalog;
+pub mod catalog;
 mod check;
 mod cluster;
 mod comparison;
