@@ -6,8 +6,6 @@ use crate::api::ClusterType;
 use crate::client::clusters::{Cluster, ClusterPatch, SharedPlace};
 use crate::lifecycle::{History, View};
 
-const STALE_TIER: &str = "the spec has dropped autoscaling, and its instanceSize is below the tier that Atlas chose; \
-    change instanceSize, or set compute.enabled to false to go down to it";
 const ONE_SHARD_FIRST: &str = "a replica set must become a cluster of one shard first; set numShards to 1 with one \
     entry in replicationSpecs, restart the applications once that is Ready, and then add shards";
 
@@ -46,14 +44,13 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
         Target::Dedicated(spec) => {
             let type_ = wanted.cluster_type.or(present.cluster_type).unwrap_or_default();
             let topology = Topology::of(&Comparison::new(view, spec, cluster), type_, &mut findings);
+            let shards = topology.to_send();
             let shard_changes = topology.changes();
-            if present.cluster_type == Some(ClusterType::Replicaset) && topology.shards() > 1 {
+            if present.cluster_type == Some(ClusterType::Replicaset) && shards.len() > 1 {
                 findings.refused = Some(ONE_SHARD_FIRST.to_owned());
                 return Difference { findings, ..Difference::default() };
-            } else if topology.falls_back {
-                findings.refused = Some(STALE_TIER.to_owned());
-            } else if !shard_changes.is_empty() {
-                patch.replication_specs = Some(topology.to_send());
+            } else if findings.refused.is_none() && !shard_changes.is_empty() {
+                patch.replication_specs = Some(shards);
                 changes.extend(shard_changes);
                 topology.name_losses(&mut findings);
             }

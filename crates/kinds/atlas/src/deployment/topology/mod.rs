@@ -31,8 +31,6 @@ pub struct Topology<'a> {
     /// Each with its position in `present`, unless it is new.
     wanted: Vec<(Option<usize>, Shard)>,
     stops_disk_autoscaling: bool,
-    /// Whether leaving autoscaling out, perhaps by misspelling it, would take the cluster back to its first tier.
-    pub falls_back: bool,
 }
 
 impl<'a> Topology<'a> {
@@ -46,16 +44,12 @@ impl<'a> Topology<'a> {
         let bare = Layer { scaling, disk, is_multi_cloud: clouds.len() > 1, regions: &[], earlier };
         let present = &cluster.replication_specs;
         let stops_disk_autoscaling = scaling.operational.stops_growing_disk;
-        let mut topology = Self { present, spec, wanted: Vec::new(), stops_disk_autoscaling, falls_back: false };
+        let mut topology = Self { present, spec, wanted: Vec::new(), stops_disk_autoscaling };
         for pairing in zones::pair(comparison, type_) {
             topology.lay_zone(&pairing, type_, &bare, findings);
         }
         topology.wanted.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
         topology
-    }
-
-    pub fn shards(&self) -> usize {
-        self.wanted.len()
     }
 
     /// Adds the shards of one zone to `wanted`. `bare` has no regions, and so keeps a shard's nodes as they are.
@@ -83,10 +77,8 @@ impl<'a> Topology<'a> {
             let before = earlier.of_part(|zone| Some(&zone.entry(index).region_configs[..]));
             let layer = Layer { regions: &entry.region_configs, earlier: &before, ..*bare };
             let mut laid = layer.over(&shard.region_configs, findings);
-            self.falls_back |= laid.holds_tier && bare.scaling.leaves_stale_tier;
-
             let kept = bare.over(&shard.region_configs, &mut Findings::default());
-            let differs = regions::comparable(&kept.regions) != regions::comparable(&laid.regions);
+            let differs = regions::comparable(&kept) != regions::comparable(&laid);
             changes_first_shard |= index == 0 && differs;
             // The Go operator looked only at the first shard of a sharded cluster, and repaired all when that differed.
             let was_never_enforced = index >= zone.entries.len() || (index > 0 && type_ == ClusterType::Sharded);
@@ -95,7 +87,7 @@ impl<'a> Topology<'a> {
                 findings.leave(format!("the nodes of shard {} differ from the spec; edit them to apply it", index + 1));
                 laid = kept;
             }
-            self.wanted.push((position, Shard { region_configs: laid.regions, ..shard }));
+            self.wanted.push((position, Shard { region_configs: laid, ..shard }));
         }
     }
 
@@ -114,7 +106,7 @@ impl<'a> Topology<'a> {
                     shard.zone_name.as_deref().unwrap_or_default()
                 ));
             }
-            let region_configs = bare.over(&shard.region_configs, &mut Findings::default()).regions;
+            let region_configs = bare.over(&shard.region_configs, &mut Findings::default());
             self.wanted.push((Some(position), Shard { region_configs, ..shard.clone() }));
         }
     }

@@ -17,6 +17,9 @@ pub const ANALYTICS: usize = 2;
 const NODE_FIELDS: [&str; 3] = ["electableSpecs", "readOnlySpecs", "analyticsSpecs"];
 pub const NODE_NAMES: [&str; 3] = ["electable", "read-only", "analytics"];
 
+const STALE_TIER: &str = "the spec has dropped autoscaling, and its instanceSize is below the tier that Atlas chose; \
+    change instanceSize, or set compute.enabled to false to go down to it";
+
 /// What a spec says about one shard. With no regions it only carries autoscaling and the disk size.
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
@@ -25,13 +28,6 @@ pub struct Layer<'a> {
     pub is_multi_cloud: bool,
     pub regions: &'a [RegionConfig],
     pub earlier: &'a History<&'a [RegionConfig]>,
-}
-
-/// A shard's regions once a layer is over them.
-pub struct Laid {
-    pub regions: Vec<Region>,
-    /// Whether a tier stays above the spec's.
-    pub holds_tier: bool,
 }
 
 /// What all nodes of a shard have in common.
@@ -43,13 +39,12 @@ struct Sizes {
 
 struct Size {
     tier: Option<String>,
-    is_held: bool,
     /// Whether the spec's own tiers give way to this one.
     overrides: bool,
 }
 
 impl<'a> Layer<'a> {
-    pub fn over(&self, present: &[Region], findings: &mut Findings) -> Laid {
+    pub fn over(&self, present: &[Region], findings: &mut Findings) -> Vec<Region> {
         let sizes = self.sizes(present, findings);
         let mut regions: Vec<_> = (self.regions.iter())
             .map(|spec| self.region(Some(spec), present.iter().find(|it| it.place() == spec.place()), &sizes, findings))
@@ -73,7 +68,7 @@ impl<'a> Layer<'a> {
                 .leave("the shard's regions and electable nodes stay as they are until regionConfigs describes them");
             regions = self.with_present_voters(present, &sizes);
         }
-        Laid { regions, holds_tier: sizes.operational.is_held || sizes.analytics.is_held }
+        regions
     }
 
     /// Whether a spec was applied in full, and this aspect of it has not changed since.
@@ -113,7 +108,7 @@ impl<'a> Layer<'a> {
             && self.is_unedited(analytics_sizing)
         {
             findings.leave("the analytics tier differs from the spec; edit it to apply it");
-            analytics_size = Size { tier: Some(running.to_owned()), is_held: false, overrides: true };
+            analytics_size = Size { tier: Some(running.to_owned()), overrides: true };
         }
         analytics_size.tier = analytics_size.tier.or(operational_size.tier.clone());
         Sizes { operational: operational_size, analytics: analytics_size, disk: disk_of(present.iter()) }
@@ -125,7 +120,7 @@ impl<'a> Layer<'a> {
         let field = format!("{}.instanceSize", NODE_FIELDS[kinds[0]]);
         let asked = asked_tier(self.regions, kinds);
         let running = running_tier(present, kinds);
-        let mut size = Size { tier: block.size(asked, running), is_held: false, overrides: block.scales_compute() };
+        let mut size = Size { tier: block.size(asked, running), overrides: block.scales_compute() };
         let (Some(asked), Some(running)) = (asked, running) else { return size };
         let earlier_tiers = self.earlier.of_part(|regions| asked_tier(regions, kinds));
         if block.scales_compute() {
@@ -145,7 +140,11 @@ impl<'a> Layer<'a> {
         let is_switched_off = switch(self.regions) == Some(false) && self.earlier.had(|it| switch(it) == Some(true));
         if is_smaller(asked, running) && !is_lowered && !is_switched_off {
             findings.leave_value(&field, running, asked);
-            size = Size { tier: Some(running.to_owned()), is_held: true, overrides: true };
+            size = Size { tier: Some(running.to_owned()), overrides: true };
+            // Leaving autoscaling out, perhaps by misspelling it, would take the cluster back to its first tier.
+            if self.scaling.leaves_stale_tier {
+                findings.refused = Some(STALE_TIER.to_owned());
+            }
         }
         size
     }
