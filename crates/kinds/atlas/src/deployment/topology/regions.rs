@@ -101,7 +101,7 @@ impl<'a> Layer<'a> {
         let operational_size = self.size(operational, present, findings);
         let mut analytics_size = self.size(analytics, present, findings);
         // The Go operator never sized analytics nodes while the others were autoscaled.
-        if let Some(running) = running_tier(present, &[ANALYTICS])
+        if let Some(running) = running_tiers(present.iter(), &[ANALYTICS]).next()
             && operational.scales_compute()
             && !analytics_size.overrides
             && analytics_size.tier.as_deref() != Some(running)
@@ -119,7 +119,7 @@ impl<'a> Layer<'a> {
         let kinds = block.group.kinds;
         let field = format!("{}.instanceSize", NODE_FIELDS[kinds[0]]);
         let asked = asked_tier(self.regions, kinds);
-        let running = running_tier(present, kinds);
+        let running = running_tiers(present.iter(), kinds).next();
         let mut size = Size { tier: block.size(asked, running), overrides: block.scales_compute() };
         let (Some(asked), Some(running)) = (asked, running) else { return size };
         let earlier_tiers = self.earlier.of_part(|regions| asked_tier(regions, kinds));
@@ -241,9 +241,9 @@ fn asked_tier<'a>(regions: &'a [RegionConfig], kinds: &[usize]) -> Option<&'a st
     specs.filter(|spec| spec.node_count != Some(0)).find_map(|spec| spec.instance_size.as_deref())
 }
 
-fn running_tier<'a>(regions: &'a [Region], kinds: &[usize]) -> Option<&'a str> {
-    let nodes = regions.iter().flat_map(|region| kinds.iter().filter_map(|kind| hardware(region)[*kind]));
-    nodes.filter(|nodes| node_count(Some(nodes)) > 0).find_map(|nodes| nodes.instance_size.as_deref())
+pub fn running_tiers<'a>(regions: impl Iterator<Item = &'a Region>, kinds: &[usize]) -> impl Iterator<Item = &'a str> {
+    let nodes = regions.flat_map(move |region| kinds.iter().filter_map(move |kind| hardware(region)[*kind]));
+    nodes.filter(|nodes| node_count(Some(nodes)) > 0).filter_map(|nodes| nodes.instance_size.as_deref())
 }
 
 fn find<'a>(regions: &'a [RegionConfig], place: (&str, &str)) -> Option<&'a RegionConfig> {

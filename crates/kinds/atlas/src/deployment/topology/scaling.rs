@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::regions::{ANALYTICS, ELECTABLE, READ_ONLY, hardware, hardware_specs, node_count};
+use super::regions::{ANALYTICS, ELECTABLE, READ_ONLY, hardware_specs, running_tiers};
 use crate::api::{AutoScaling, ClusterSpec, ComputeScaling, DiskScaling, RegionConfig};
-use crate::client::clusters::{Cluster, Region};
+use crate::client::clusters::Region;
 use crate::deployment::catalog::{class, in_class_of, is_smaller, size_number};
 use crate::deployment::target::regions;
 use crate::deployment::{Comparison, Findings};
@@ -70,11 +70,6 @@ impl NodeGroup {
         };
         Asked { compute, disk: scaling.disk.and_then(|disk| disk.enabled), ceiling }
     }
-
-    fn running_tiers<'a>(&self, cluster: &'a Cluster) -> Vec<&'a str> {
-        let nodes = cluster.regions().filter_map(|region| hardware(region)[self.kinds[0]]);
-        nodes.filter(|nodes| node_count(Some(nodes)) > 0).filter_map(|nodes| nodes.instance_size.as_deref()).collect()
-    }
 }
 
 impl Scaling {
@@ -129,7 +124,7 @@ impl Block {
         }
         if let (Some(true), Some(most)) = (compute.enabled, compute.max_instance_size.clone()) {
             let is_edited = |ceiling: &str| is_smaller(&most, ceiling) || class(&most) != class(ceiling);
-            let mut running = group.running_tiers(cluster).into_iter();
+            let mut running = running_tiers(cluster.regions(), &group.kinds[..1]);
             if let Some(running) = running.find(|tier| is_smaller(&within(&compute, tier), tier))
                 && !earlier.had(|it| it.ceiling.as_deref().is_some_and(is_edited))
             {
