@@ -1,6 +1,6 @@
 //! The size and speed of the nodes' disks.
 
-use super::regions;
+use super::regions::{self, Layer};
 use super::scaling::Scaling;
 use crate::api::{HardwareSpec, Provider};
 use crate::client::clusters::Hardware;
@@ -35,10 +35,8 @@ pub fn size(comparison: &Comparison, scaling: &Scaling, findings: &mut Findings)
 
 /// The disks of one kind of node in one region.
 pub struct Disks<'a> {
+    pub layer: Layer<'a>,
     pub provider: &'a str,
-    pub is_multi_cloud: bool,
-    /// The size that the spec gives all disks.
-    pub size: Option<f64>,
     /// The size of the shard's other disks.
     pub neighbours: Option<f64>,
     pub spec: Option<&'a HardwareSpec>,
@@ -58,7 +56,7 @@ impl Disks<'_> {
             None if is_local(&nodes) => None,
             None => self.neighbours,
         };
-        let mut nodes = Hardware { disk_size_gb: self.size.or(kept_size), ..nodes };
+        let mut nodes = Hardware { disk_size_gb: self.layer.disk.or(kept_size), ..nodes };
         if self.provider == Provider::Aws.as_str() {
             nodes.ebs_volume_type = self.volume_type(present, findings);
         }
@@ -81,7 +79,7 @@ impl Disks<'_> {
                 ));
                 Some(present)
             }
-            (None, Some(STANDARD)) if self.is_multi_cloud => None,
+            (None, Some(STANDARD)) if self.layer.is_multi_cloud => None,
             _ => asked.or(present),
         };
         chosen.map(str::to_owned)
@@ -101,7 +99,7 @@ impl Disks<'_> {
     fn keeps_iops(&self, present: &Hardware, nodes: &Hardware) -> bool {
         let tier = nodes.instance_size.as_deref().unwrap_or_default();
         let is_same_size = present.disk_size_gb == nodes.disk_size_gb;
-        if self.is_multi_cloud {
+        if self.layer.is_multi_cloud {
             return false;
         }
         // Azure's own figure rises with the size, and nothing tells it from a chosen one.

@@ -24,6 +24,7 @@ const STALE_TIER: &str = "the spec has dropped autoscaling, and its instanceSize
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
     pub scaling: &'a Scaling,
+    /// The size that the spec gives all disks.
     pub disk: Option<f64>,
     pub is_multi_cloud: bool,
     pub regions: &'a [RegionConfig],
@@ -172,9 +173,8 @@ impl<'a> Layer<'a> {
             let own = wanted.filter(|wanted| !size.overrides && wanted.node_count != Some(0));
             let instance_size = own.and_then(|it| it.instance_size.clone()).or(size.tier.clone());
             let disks = Disks {
+                layer: *self,
                 provider,
-                is_multi_cloud: self.is_multi_cloud,
-                size: self.disk,
                 neighbours: sizes.disk,
                 spec: wanted,
                 earlier: self.earlier_regions((provider, name)).filter_map(|it| hardware_specs(it)[kind]).collect(),
