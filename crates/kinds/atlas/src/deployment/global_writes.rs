@@ -73,18 +73,14 @@ impl Mappings {
         let by_id = present.custom_zone_mapping.iter().flatten();
         let present = BTreeMap::from_iter(by_id.filter_map(|(location, id)| Some((location.clone(), zone_name(id)?))));
         // The memo has those that an interrupted pass has removed and not put back.
-        let mut known = view.memo.zone_mappings.clone();
-        known.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
-        known.extend(present.clone());
-
-        let asked = spec.custom_zone_mapping.iter().map(|mapping| (&mapping.location, mapping));
-        let owned = history.all().flat_map(|earlier| &earlier.custom_zone_mapping).map(|mapping| &mapping.location);
-        let keyed = Keyed::compare(asked, known.keys().map(|location| (location, location)), owned);
-        let mut wanted = known.clone();
-        for location in keyed.dropped {
-            wanted.remove(location);
+        let mut wanted = view.memo.zone_mappings.clone();
+        wanted.retain(|_, zone| shards().any(|shard| shard.zone_name.as_ref() == Some(zone)));
+        wanted.extend(present.clone());
+        // The spec's mappings replace those of the earlier specs, and other people's stay.
+        for mapping in history.all().flat_map(|earlier| &earlier.custom_zone_mapping) {
+            wanted.remove(&mapping.location);
         }
-        wanted.extend(keyed.wanted.iter().map(|(mapping, _)| (mapping.location.clone(), mapping.zone.clone())));
+        wanted.extend(spec.custom_zone_mapping.iter().map(|mapping| (mapping.location.clone(), mapping.zone.clone())));
         let moved = Vec::from_iter(present.keys().filter(|it| wanted.get(*it) != present.get(*it)).cloned());
         if moved.is_empty() {
             wanted.retain(|location, _| !present.contains_key(location));
