@@ -26,10 +26,10 @@ pub fn login<'a>(view: &'a View<User>, state: &'a State) -> Login<'a> {
     Login { user: &view.spec.username, password, mechanism }
 }
 
-/// One Secret's data in today's form, and as the Go operator and earlier releases of hawser write it.
 pub struct Contents {
-    data: Data,
-    old_form: Data,
+    pub data: Data,
+    /// Whether the data is as the Go operator and earlier releases of hawser write it, and not as a new Secret's.
+    pub is_in_old_form: bool,
 }
 
 impl Contents {
@@ -59,15 +59,10 @@ impl Contents {
             let login = [("username", login.user.to_owned()), ("password", login.password.to_owned())];
             strings.chain(login).map(|(key, text)| (key.to_owned(), ByteString(text.into_bytes()))).collect()
         };
-        Some(Self { data: data(&|it| login.put_into(it)), old_form: data(&|it| login.put_into_old_form(it)) })
-    }
-
-    pub fn is_in_old_form(&self, present: &Secret) -> bool {
-        self.data != self.old_form && present.data.as_ref() == Some(&self.old_form)
-    }
-
-    /// A Secret keeps the old form until its user, password or address changes, so that a takeover restarts nothing.
-    pub fn into_wanted(self, present: Option<&Secret>) -> Data {
-        if present.is_some_and(|present| self.is_in_old_form(present)) { self.old_form } else { self.data }
+        let new_form: Data = data(&|it| login.put_into(it));
+        let old_form: Data = data(&|it| login.put_into_old_form(it));
+        // A Secret keeps the old form until its user, password or address changes, so that a takeover restarts nothing.
+        let is_in_old_form = new_form != old_form && present.is_some_and(|it| it.data.as_ref() == Some(&old_form));
+        Some(Self { data: if is_in_old_form { old_form } else { new_form }, is_in_old_form })
     }
 }

@@ -166,7 +166,7 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
             plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
             continue;
         }
-        let data_for = |present| Some(Contents::of(state, &login, cluster, present)?.into_wanted(present));
+        let data_for = |present| Some(Contents::of(state, &login, cluster, present)?.data);
         let step_for = |name: &str, data| {
             let present = state.secrets.get(name);
             let step = write_step(secret(view, state, cluster, name, data), present)?;
@@ -207,7 +207,7 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
             if !profile::reaches(&scopes, &cluster.name) {
                 remarks.push(format!("Secret {name} leads to a cluster outside the user's scopes; you may delete it"));
             }
-            if Contents::of(state, &login, cluster, Some(secret)).is_some_and(|it| it.is_in_old_form(secret)) {
+            if Contents::of(state, &login, cluster, Some(secret)).is_some_and(|it| it.is_in_old_form) {
                 remarks.push(format!(
                     "Secret {name} keeps connection strings in an older form that drivers may misread; delete it to \
                      have it written anew"
