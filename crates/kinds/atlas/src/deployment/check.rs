@@ -37,7 +37,7 @@ impl Faults {
 
 pub fn check(view: &View<Deployment>) -> Vec<Invalid> {
     let spec = view.spec;
-    if target::form_count(spec) != 1 {
+    if target::forms(spec).count() != 1 {
         return vec![Invalid::new("spec", "set exactly one of deploymentSpec, flexSpec and serverlessSpec")];
     }
     let form = match (&spec.flex_spec, &spec.serverless_spec) {

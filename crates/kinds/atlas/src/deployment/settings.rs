@@ -46,10 +46,8 @@ pub fn protection(view: &View<Deployment>, cluster: &Cluster, findings: &mut Fin
     findings.switch("terminationProtectionEnabled", is_on, Some(target::is_protected(view.spec)), earlier, loss)
 }
 
-fn cluster_type(
-    Comparison { spec, history, cluster, .. }: &Comparison,
-    findings: &mut Findings,
-) -> Option<ClusterType> {
+fn cluster_type(comparison: &Comparison, findings: &mut Findings) -> Option<ClusterType> {
+    let Comparison { spec, history, cluster, .. } = comparison;
     let asked = spec.cluster_type?;
     let Some(present) = cluster.settings.cluster_type.filter(|present| *present != asked) else { return Some(asked) };
     let is_edited = history.had(|earlier| earlier.cluster_type != spec.cluster_type);
@@ -76,10 +74,8 @@ fn point_in_time(comparison: &Comparison, backups: Option<bool>, findings: &mut 
     findings.switch("pitEnabled", is_on, spec.pit_enabled, earlier, loss)
 }
 
-fn encryption<'a>(
-    Comparison { spec, history, cluster, .. }: &'a Comparison,
-    findings: &mut Findings,
-) -> Option<&'a str> {
+fn encryption<'a>(comparison: &'a Comparison, findings: &mut Findings) -> Option<&'a str> {
+    let Comparison { spec, history, cluster, .. } = comparison;
     let asked = spec.encryption_at_rest_provider.as_deref()?;
     let present = cluster.settings.encryption_at_rest_provider.as_deref().unwrap_or(NO_ENCRYPTION);
     if present == NO_ENCRYPTION || present == asked {

@@ -46,17 +46,13 @@ pub fn regions(cluster: &ClusterSpec) -> impl Iterator<Item = &RegionConfig> + C
 }
 
 /// The name, tags and termination protection of each form that is set.
-fn forms(spec: &DeploymentSpec) -> impl Iterator<Item = (&str, &Option<Vec<Tag>>, bool)> {
+pub fn forms(spec: &DeploymentSpec) -> impl Iterator<Item = (&str, &Option<Vec<Tag>>, bool)> {
     let cluster = (spec.deployment_spec.iter())
         .map(|it| (it.name.as_deref().unwrap_or_default(), &it.tags, it.termination_protection_enabled));
     let flex = spec.flex_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
     let serverless =
         spec.serverless_spec.iter().map(|it| (it.name.as_str(), &it.tags, it.termination_protection_enabled));
     cluster.chain(flex).chain(serverless)
-}
-
-pub fn form_count(spec: &DeploymentSpec) -> usize {
-    forms(spec).count()
 }
 
 pub fn cluster_name(spec: &DeploymentSpec) -> Option<&str> {
