@@ -12,17 +12,9 @@ use crate::private_endpoint::routes::NewEndpoints;
 
 pub const KEY_PREFIX: &str = "connectionString";
 
-const GO_USER_INFO: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~')
-    .remove(b'$')
-    .remove(b'&')
-    .remove(b'+')
-    .remove(b',')
-    .remove(b';')
-    .remove(b'=');
+const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const GO_USER_INFO: &AsciiSet =
+    &ALL_BUT_UNRESERVED.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
 /// Some drivers read a plus sign as a space.
 const USER_INFO: &AsciiSet = &GO_USER_INFO.add(b'+');
 
