@@ -1,7 +1,5 @@
 //! The values that flags take, and the error for one that is wrong.
 
-use std::error::Error;
-use std::fmt;
 use std::time::Duration;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -11,16 +9,9 @@ pub enum Output {
 }
 
 /// A mistake on the command line or in what it names, which exits with 2.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Usage(pub String);
-
-impl fmt::Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for Usage {}
 
 pub fn period(text: &str) -> Result<Duration, String> {
     match humantime::parse_duration(text) {
