@@ -1,15 +1,17 @@
-//! Finds the cluster as kubectl does.
+//! Finds the cluster as kubectl does, and counts the requests to its API server as client-go does.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use hawser_engine::ClusterError;
+use axum::http::{Method, StatusCode};
+use hawser_engine::{ClusterError, counting_client_builder};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::registry::Registry;
 use tokio::time::timeout;
-
-use crate::requests::Requests;
 
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
 
@@ -28,13 +30,13 @@ pub struct Flags {
 impl Flags {
     /// A client whose server has answered once.
     pub async fn connect(&self) -> Result<Client> {
-        self.connect_counting(&Requests::default()).await
+        self.connect_counting(&mut Registry::default()).await
     }
 
-    pub async fn connect_counting(&self, requests: &Requests) -> Result<Client> {
+    pub async fn connect_counting(&self, registry: &mut Registry) -> Result<Client> {
         let config = self.config().await?;
         let server = config.cluster_url.clone();
-        let client = requests.counted_client(config).context("the kubeconfig cannot be used")?;
+        let client = counted_client(config, registry).context("the kubeconfig cannot be used")?;
         let late = |_| ClusterError::Unreachable(format!("no answer within {FIRST_CONTACT:?}"));
         let answer = timeout(FIRST_CONTACT, client.list_core_api_versions()).await.map_err(late);
         match answer.and_then(|reply| reply.map_err(ClusterError::from)) {
@@ -60,4 +62,17 @@ impl Flags {
         let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
         Config::from_custom_kubeconfig(kubeconfig, &options).await.context("the kubeconfig cannot be used")
     }
+}
+
+fn counted_client(config: Config, registry: &mut Registry) -> kube::Result<Client> {
+    let requests = Family::<[(&'static str, String); 3], Counter>::default();
+    registry.register("rest_client_requests", "Requests to the API server, by their final answer", requests.clone());
+    // Without the rest of the authority, which can hold a password.
+    let port = config.cluster_url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    let host = format!("{}{port}", config.cluster_url.host().unwrap_or_default());
+    let count = move |method: Method, status: Option<StatusCode>| {
+        let code = status.map_or("<error>".to_owned(), |status| status.as_str().to_owned());
+        requests.get_or_create(&[("code", code), ("host", host), ("method", method.to_string())]).inc();
+    };
+    Ok(counting_client_builder(config, count)?.build())
 }

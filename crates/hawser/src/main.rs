@@ -10,7 +10,6 @@ mod leader;
 mod logging;
 mod outline;
 mod plan;
-mod requests;
 mod resource;
 mod run;
 mod scope;

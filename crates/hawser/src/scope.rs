@@ -9,7 +9,6 @@ use kube::{Api, Client};
 
 use crate::arguments::{Usage, object_name};
 use crate::leader::LeaseScope;
-use crate::requests::Requests;
 use crate::{connection, families};
 
 #[derive(clap::Args)]
@@ -63,13 +62,12 @@ impl Flags {
     pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {
         // The choice of controllers is checked first, since that needs no cluster.
         families::controllers(&self.controllers, family_flags, &mut Setup::new(String::new()))?;
-        let requests = Requests::default();
-        let client = self.connection.connect_counting(&requests).await?;
+        let mut setup = Setup::new(String::new());
+        let client = self.connection.connect_counting(&mut setup.registry).await?;
         if let Some(selector) = &self.watch_label_selector {
             check_selector(&client, selector).await?;
         }
-        let mut setup = Setup::new(self.operator_namespace.unwrap_or_else(|| client.default_namespace().to_owned()));
-        requests.register(&mut setup.registry);
+        setup.namespace = self.operator_namespace.unwrap_or_else(|| client.default_namespace().to_owned());
         let controllers = families::controllers(&self.controllers, family_flags, &mut setup)?;
         let settings = Settings {
             watch_namespace: self.watch_namespace,
