@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 const FIRST_CONTACT: Duration = Duration::from_secs(15);
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[group(id = "connection")]
 pub struct Flags {
     /// Path of a kubeconfig [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::ArgMatches;
+use clap::{ArgAction, ArgMatches};
 use hawser_engine::bounds::raise_descriptor_limit;
 use hawser_engine::metrics::Process;
 use hawser_engine::{Controller, Engine, Settings};
@@ -14,8 +14,8 @@ use kube::Api;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::admin::{self, Readiness};
-use crate::arguments::period;
-use crate::leader::{self, Election};
+use crate::arguments::{object_name, period};
+use crate::election::Election;
 use crate::logging;
 use crate::scope::{self, Scope};
 
@@ -33,8 +33,14 @@ pub struct Flags {
     #[arg(long, value_name = "D", value_parser = period)]
     retry_interval: Option<Duration>,
 
-    #[command(flatten)]
-    leader: leader::Flags,
+    /// Work only while holding a Lease in the operator's namespace, so that several replicas can run
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "false", default_missing_value = "true")]
+    leader_elect: bool,
+
+    /// The Lease's name [default: one for each set of controllers, namespace and label selector]
+    #[arg(long, value_name = "NAME", value_parser = object_name)]
+    leader_election_id: Option<String>,
 
     #[command(flatten)]
     admin: admin::Flags,
@@ -48,7 +54,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     raise_descriptor_limit();
     let process = Process { started: Timestamp::now() };
     let mut stop = pin!(stop_signal()?);
-    let lease_name = flags.leader.lease_name(flags.scope.lease_scope());
+    let lease_name = flags.leader_elect.then(|| flags.leader_election_id.unwrap_or_else(|| flags.scope.lease_name()));
     let Scope { client, controllers, definitions, settings, mut setup } = tokio::select! {
         scope = flags.scope.open(family_flags) => scope?,
         () = &mut stop => return Ok(()),

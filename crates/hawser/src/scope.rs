@@ -6,12 +6,12 @@ use hawser_engine::{ClusterError, Controller, Definition, Settings, Setup};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ListParams;
 use kube::{Api, Client};
+use uuid::Uuid;
 
 use crate::arguments::{Usage, object_name};
-use crate::leader::LeaseScope;
 use crate::{connection, families};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[group(id = "scope")]
 pub struct Flags {
     #[command(flatten)]
@@ -54,9 +54,19 @@ pub struct Scope {
 }
 
 impl Flags {
-    pub fn lease_scope(&self) -> LeaseScope<'_> {
-        let (namespace, selector) = (self.watch_namespace.as_deref(), self.watch_label_selector.as_deref());
-        LeaseScope { controllers: &self.controllers, namespace, selector, canary: self.canary }
+    /// Replicas that serve the same compete for one Lease. Its name is made from the flags and not from their kinds,
+    /// so that a release that adds a kind keeps its Lease.
+    pub fn lease_name(&self) -> String {
+        let mut controllers: Vec<_> = self.controllers.iter().map(|name| name.to_lowercase()).collect();
+        controllers.sort();
+        controllers.dedup();
+        let selector = self.watch_label_selector.as_deref().unwrap_or_default().replace(char::is_whitespace, "");
+        let parts = [&controllers.join(","), self.watch_namespace.as_deref().unwrap_or_default(), &selector];
+        let prefix = if self.canary { "hawser-canary" } else { "hawser" };
+        if parts.iter().all(|part| part.is_empty()) {
+            return prefix.to_owned();
+        }
+        format!("{prefix}-{:.10}", Uuid::new_v5(&Uuid::nil(), parts.join("\n").as_bytes()).simple().to_string())
     }
 
     pub async fn open(self, family_flags: &ArgMatches) -> Result<Scope> {
@@ -87,5 +97,45 @@ async fn check_selector(client: &Client, selector: &str) -> Result<(), Usage> {
             Err(Usage(format!("invalid value '{selector}' for '--watch-label-selector': {error}")))
         }
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn name(controllers: &[&str], namespace: Option<&str>, selector: Option<&str>) -> String {
+        let flags = Flags {
+            controllers: controllers.iter().map(ToString::to_string).collect(),
+            watch_namespace: namespace.map(str::to_owned),
+            watch_label_selector: selector.map(str::to_owned),
+            ..Flags::default()
+        };
+        flags.lease_name()
+    }
+
+    #[test]
+    fn each_scope_has_its_own_lease() {
+        let names = [
+            name(&[], None, None),
+            name(&["atlas"], None, None),
+            name(&["atlas", "object"], None, None),
+            name(&[], Some("atlas"), None),
+            name(&[], None, Some("atlas")),
+            name(&[], None, Some("atlas=a")),
+            Flags { canary: true, ..Flags::default() }.lease_name(),
+            Flags { watch_namespace: Some("atlas".to_owned()), canary: true, ..Flags::default() }.lease_name(),
+        ];
+        assert_eq!(HashSet::from(names.clone()).len(), names.len());
+    }
+
+    /// If these changed, the old and the new release would both lead during an upgrade.
+    #[test]
+    fn names_are_fixed_and_ignore_order_case_and_spaces() {
+        assert_eq!(name(&[], None, None), "hawser");
+        assert_eq!(name(&["atlas", "object"], Some("shop"), Some("a=b,c")), "hawser-d54df4e160");
+        assert_eq!(name(&["Object", "atlas", "object"], Some("shop"), Some("a = b, c")), "hawser-d54df4e160");
     }
 }
