@@ -31,12 +31,6 @@ pub struct Intended {
     pub content: Content,
 }
 
-impl Intended {
-    pub fn is_refused(&self) -> bool {
-        matches!(self.content, Content::Refused(_))
-    }
-}
-
 pub enum Content {
     Live(Value),
     Changed(Value),
@@ -56,10 +50,6 @@ impl Content {
 
     fn refused(error: ClusterError) -> Self {
         Self::Refused(error.to_string())
-    }
-
-    pub fn object(&self) -> Option<&Value> {
-        if let Self::Live(object) | Self::Changed(object) = self { Some(object) } else { None }
     }
 }
 

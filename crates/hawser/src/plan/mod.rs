@@ -74,21 +74,23 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     let manifests = (!flags.paths.is_empty()).then(|| hawser_manifests::read(&flags.paths)).transpose()?;
-    let Scope { client, controllers, definitions, settings, mut setup } = flags.scope.open(family_flags).await?;
-    let engine = Engine::new(client.clone(), &definitions, settings.clone(), &mut setup.registry);
+    let mut scope = flags.scope.open(family_flags).await?;
+    let engine =
+        Engine::new(scope.client.clone(), &scope.definitions, scope.settings.clone(), &mut scope.setup.registry);
+    let Scope { client, controllers, definitions, settings, .. } = &scope;
     let reader = engine.reader();
     let namespace = flags.namespace.unwrap_or_else(|| client.default_namespace().to_owned());
     let catalog = Catalog::new(definitions.clone());
-    let applier = Applier { default_namespace: &namespace, reader: &reader, client: &client, catalog };
+    let applier = Applier { default_namespace: &namespace, reader: &reader, client, catalog };
 
     let (shard_namespace, shard_labels) = reader.shard();
-    let live_in_shard = || live_objects(&reader, &controllers, shard_namespace, shard_labels);
+    let live_in_shard = || live_objects(&reader, controllers, shard_namespace, shard_labels);
 
     let (mut unserved, mut in_deleted_namespaces) = (Vec::new(), Vec::new());
     let intended = match &manifests {
         Some(manifests) if flags.delete => {
             let intended = applier.manifests(manifests, &Mode::Delete).await;
-            in_deleted_namespaces = in_namespaces(&reader, &controllers, &intended).await?;
+            in_deleted_namespaces = in_namespaces(&reader, controllers, &intended).await?;
             intended
         }
         Some(manifests) if flags.server_side => {
@@ -97,18 +99,19 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
         Some(manifests) => applier.manifests(manifests, &Mode::Apply).await,
         None => {
             if !settings.canary {
-                unserved = unserved::find(&client, &reader, &controllers, &definitions).await?;
+                unserved = unserved::find(&scope, &reader).await?;
             }
             live_in_shard().await?
         }
     };
     let mut dependents = Vec::new();
     if !flags.delete && intended.iter().any(|it| matches!(it.content, Content::Changed(_))) {
-        dependents = dependents::find(&intended, live_in_shard().await?, &definitions);
+        dependents = dependents::find(&intended, live_in_shard().await?, definitions);
     }
     let total = intended.len();
-    let given: Vec<_> = intended.iter().filter(|it| !it.is_refused()).map(|it| it.address.clone()).collect();
-    let mut previews = Previews::new(&engine, &controllers, &applier);
+    let accepted = intended.iter().filter(|it| !matches!(it.content, Content::Refused(_)));
+    let given: Vec<_> = accepted.map(|it| it.address.clone()).collect();
+    let mut previews = Previews { engine: &engine, controllers, applier: &applier, overlay: Default::default() };
     let mut objects = previews.of(intended).await;
     let skipped = total - objects.len();
     let mut written_out = HashSet::new();
@@ -118,7 +121,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<ExitCode> {
     objects.extend(previews.of_dependents(dependents).await);
     previews.follow(&mut objects, in_deleted_namespaces, written_out).await;
     if !flags.delete && !settings.canary {
-        unserved::add_written(&mut unserved, &given, &objects, &controllers, &definitions);
+        unserved::add_written(&mut unserved, &given, &objects, &scope);
     }
 
     let report = Report::new(skipped, objects, unserved);

@@ -16,20 +16,16 @@ use super::report::{ObjectPlan, State};
 use crate::resource::Resource;
 
 pub struct Previews<'a> {
-    engine: &'a Arc<Engine>,
-    controllers: &'a [Controller],
-    applier: &'a Applier<'a>,
-    overlay: Arc<Overlay>,
+    pub engine: &'a Arc<Engine>,
+    pub controllers: &'a [Controller],
+    pub applier: &'a Applier<'a>,
+    pub overlay: Arc<Overlay>,
 }
 
 /// The resource whose plan has a write, and that write.
 pub type CausedWrite = (Resource, ResourceWrite);
 
 impl<'a> Previews<'a> {
-    pub fn new(engine: &'a Arc<Engine>, controllers: &'a [Controller], applier: &'a Applier<'a>) -> Self {
-        Self { engine, controllers, applier, overlay: Arc::default() }
-    }
-
     /// Leaves out sound manifests that no chosen controller serves. The others see them all the same.
     pub async fn of(&mut self, intended: Vec<Intended>) -> Vec<ObjectPlan> {
         for Intended { address, content } in &intended {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use hawser_engine::{Address, ClusterError, Controller, Definition, Reader, TypeRef, WriteEffect};
+use hawser_engine::{Address, ClusterError, Controller, Reader, TypeRef, WriteEffect};
 use kube::Client;
 use kube::api::PartialObjectMeta;
 use kube::discovery::verbs;
@@ -11,22 +11,18 @@ use kube::discovery::verbs;
 use super::report::ObjectPlan;
 use crate::families;
 use crate::resource::Resource;
+use crate::scope::Scope;
 
 /// Looks for live objects in the retired groups.
-pub async fn find(
-    client: &Client,
-    reader: &Reader,
-    controllers: &[Controller],
-    definitions: &[Definition],
-) -> Result<Vec<Resource>> {
+pub async fn find(scope: &Scope, reader: &Reader) -> Result<Vec<Resource>> {
     let is_served = |group: &str, kind: &str| {
-        controllers.iter().any(|it| it.definition.is(group, kind))
-            || definitions.iter().any(|it| it.is(group, kind) && it.logic.is_none())
+        scope.controllers.iter().any(|it| it.definition.is(group, kind))
+            || scope.definitions.iter().any(|it| it.is(group, kind) && it.logic.is_none())
     };
     let (namespace, labels) = reader.shard();
     let mut unserved = Vec::new();
-    for group in retired_groups(controllers) {
-        for kind in kinds_of(client, group).await?.into_iter().filter(|kind| !is_served(group, kind)) {
+    for group in retired_groups(&scope.controllers) {
+        for kind in kinds_of(&scope.client, group).await?.into_iter().filter(|kind| !is_served(group, kind)) {
             let type_ = TypeRef::preferred(group, &kind);
             let listed = reader.list_once::<PartialObjectMeta>(&type_, namespace, labels).await;
             for object in listed.with_context(|| format!("cannot list {type_}"))?.into_option().unwrap_or_default() {
@@ -39,18 +35,12 @@ pub async fn find(
 }
 
 /// Adds the manifests, and the targets of Objects, that are of a retired group and of a kind that hawser lacks.
-pub fn add_written(
-    unserved: &mut Vec<Resource>,
-    manifests: &[Address],
-    plans: &[ObjectPlan],
-    controllers: &[Controller],
-    definitions: &[Definition],
-) {
-    let groups = retired_groups(controllers);
+pub fn add_written(unserved: &mut Vec<Resource>, manifests: &[Address], plans: &[ObjectPlan], scope: &Scope) {
+    let groups = retired_groups(&scope.controllers);
     let writes = plans.iter().flat_map(|plan| &plan.steps).filter_map(|step| step.resource_write.as_deref());
     let targets = writes.filter(|write| write.effect != WriteEffect::Deleted).map(|write| &write.address);
     for resource in manifests.iter().chain(targets).map(Resource::from) {
-        let is_known = definitions.iter().any(|it| it.is(&resource.group, &resource.kind));
+        let is_known = scope.definitions.iter().any(|it| it.is(&resource.group, &resource.kind));
         if groups.contains(&resource.group) && !is_known && !unserved.contains(&resource) {
             unserved.push(resource);
         }
