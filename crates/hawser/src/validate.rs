@@ -4,12 +4,11 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use hawser_engine::describe;
+use anyhow::{Result, bail};
 use hawser_manifests::Input;
 use hawser_validate::{Catalog, Report};
 
-use crate::arguments::{Output, Usage};
+use crate::arguments::Output;
 use crate::families;
 use crate::outline::outline;
 use crate::terminal::colour;
@@ -40,13 +39,11 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
-    let input = Input::read(&flags.paths).map_err(|error| Usage(describe(&error)))?;
+    let input = Input::read(&flags.paths)?;
     let catalog = Catalog::new(families::definitions(&[])).retiring(families::retired_groups());
     let report = Report { strict: flags.strict, ..hawser_validate::validate(input, &catalog, outline) };
     match print(&report, flags.output) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Usage(format!("cannot write the report: {error}")).into())
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => bail!("cannot write the report: {error}"),
         _ => Ok(if report.is_valid() { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }
 }
