@@ -79,7 +79,7 @@ pub fn add_flags(command: Command) -> Command {
     long_about.into_iter().fold(command.long_about(None), Command::long_about)
 }
 
-/// The controllers of the [chosen kinds](chosen_definitions).
+/// The controllers of the [chosen kinds](choose).
 pub fn controllers(wanted: &[String], flags: &ArgMatches, setup: &mut Setup) -> Result<Vec<Controller>> {
     let mut controllers = Vec::new();
     for family in FAMILIES {
@@ -90,12 +90,8 @@ pub fn controllers(wanted: &[String], flags: &ArgMatches, setup: &mut Setup) -> 
     Ok(controllers)
 }
 
-/// The kinds that `wanted` names, by themselves or by their family. An empty list names every family.
-pub fn chosen_definitions(wanted: &[String]) -> Result<Vec<Definition>, Usage> {
-    choose(wanted, |_| true)
-}
-
-fn choose(wanted: &[String], is_candidate: fn(&Definition) -> bool) -> Result<Vec<Definition>, Usage> {
+/// The candidates that `wanted` names, by themselves or by their family. An empty list names every family.
+pub fn choose(wanted: &[String], is_candidate: fn(&Definition) -> bool) -> Result<Vec<Definition>, Usage> {
     let mut chosen = Vec::new();
     for family in FAMILIES {
         let whole_family = wanted.is_empty() || wanted.iter().any(|name| name == family.name);

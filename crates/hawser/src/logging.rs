@@ -21,14 +21,10 @@ pub struct Flags {
 
     /// The form of log lines
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    log_format: Output,
+    pub log_format: Output,
 }
 
 impl Flags {
-    pub fn is_json(&self) -> bool {
-        matches!(self.log_format, Output::Json)
-    }
-
     pub fn install(&self) {
         let lines = fmt::layer().with_target(false);
         let lines = match self.log_format {

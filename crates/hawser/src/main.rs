@@ -20,7 +20,7 @@ mod why;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use arguments::Usage;
+use arguments::{Output, Usage};
 use clap::ArgMatches;
 use cli::Cli;
 use hawser_engine::confined;
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     let parsed = cli::parse();
     // The commands that give a verdict use 1 for it.
     let is_operator = matches!(parsed, Ok((Cli::Run(_), _)));
-    let logs_json = matches!(&parsed, Ok((Cli::Run(flags), _)) if flags.logging.is_json());
+    let logs_json = matches!(&parsed, Ok((Cli::Run(flags), _)) if flags.logging.log_format == Output::Json);
     parsed.map_err(Into::into).and_then(|(cli, flags)| dispatch(cli, &flags)).unwrap_or_else(|error| {
         let line = terminal::plain(&hawser_engine::describe(&*error));
         match logs_json {

@@ -28,7 +28,7 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags) -> Result<()> {
-    let crds: Vec<_> = families::chosen_definitions(&flags.controllers)?.iter().map(|it| (it.crd)()).collect();
+    let crds: Vec<_> = families::choose(&flags.controllers, |_| true)?.iter().map(|it| (it.crd)()).collect();
     if flags.apply {
         return apply::apply(flags.connection.connect().await?, crds).await;
     }
