@@ -41,10 +41,10 @@ pub struct Flags {
 pub fn run(flags: &Flags) -> Result<ExitCode> {
     let input = Input::read(&flags.paths)?;
     let catalog = Catalog::new(families::definitions(&[])).retiring(families::retired_groups());
-    let report = Report { strict: flags.strict, ..hawser_validate::validate(input, &catalog, outline) };
+    let report = hawser_validate::validate(input, &catalog, outline, flags.strict);
     match print(&report, flags.output) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => bail!("cannot write the report: {error}"),
-        _ => Ok(if report.is_valid() { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        _ => Ok(if report.valid { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }
 }
 
@@ -52,7 +52,10 @@ fn print(report: &Report, output: Output) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match output {
         Output::Text => report.write_text(&mut out, colour())?,
-        Output::Json => report.write_json(&mut out)?,
+        Output::Json => {
+            serde_json::to_writer_pretty(&mut out, report)?;
+            writeln!(out)?;
+        }
     }
     out.flush()
 }

@@ -1,6 +1,6 @@
 //! Takes each manifest past the API server's checks and then its controller's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::resume_unwind;
 use std::thread;
 
@@ -19,23 +19,23 @@ use crate::{Catalog, Finding, Origin, Outliner, Reference, Report, Severity, ann
 /// As much as the main thread has, which the parsers of jq and CEL count on.
 const STACK_BYTES: usize = 8 << 20;
 
-pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
+/// If `strict`, a warning makes the input invalid too.
+pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner, strict: bool) -> Report {
     let Input { manifests, faults, files } = input;
-    let mut report = Report { files: files.len(), ..Report::default() };
-    report.findings.extend(faults.into_iter().map(Finding::from));
-
+    let mut findings: Vec<_> = faults.into_iter().map(Finding::from).collect();
+    let mut skipped_kinds = BTreeMap::<String, usize>::new();
     let mut ours = Vec::new();
     for manifest in &manifests {
         match catalog.look_up(&manifest.value) {
             Lookup::Other => {
-                *report.skipped.entry(manifest.kind().to_owned()).or_default() += 1;
+                *skipped_kinds.entry(manifest.kind().to_owned()).or_default() += 1;
                 let unserved = catalog.unserved(&manifest.value);
-                report.findings.extend(unserved.map(|defect| Finding::warning(manifest, Origin::Controller, defect)));
+                findings.extend(unserved.map(|defect| Finding::warning(manifest, Origin::Controller, defect)));
             }
             lookup => ours.push((manifest, lookup)),
         }
     }
-    report.checked = ours.len();
+    let (checked, skipped) = (ours.len(), manifests.len() - ours.len());
 
     let check = |(manifest, _): &(&Manifest, Lookup)| {
         let mut check =
@@ -43,22 +43,26 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner) -> Report {
         let references = check.object(&manifest.value, &Nesting::default());
         (references, check.findings, check.claims)
     };
-    let checked = on_every_core(&ours, check);
+    let results = on_every_core(&ours, check);
     let (mut vertices, mut all_claims) = (Vec::new(), Vec::new());
-    for ((manifest, lookup), (references, findings, claims)) in ours.into_iter().zip(checked) {
-        report.findings.extend(findings);
+    for ((manifest, lookup), (references, found, claims)) in ours.into_iter().zip(results) {
+        findings.extend(found);
         all_claims.extend(claims.into_iter().map(|claim| (manifest, claim)));
         if let (Lookup::Served(Served { group, schema, .. }), Some(references)) = (lookup, references) {
             vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, references });
         }
     }
-    report.findings.extend(cycles::find(&vertices));
-    report.findings.extend(owners::rivals(&all_claims));
+    findings.extend(cycles::find(&vertices));
+    findings.extend(owners::rivals(&all_claims));
 
     let order: HashMap<_, _> = files.iter().enumerate().map(|(position, file)| (file, position)).collect();
     let position = |Finding { location, .. }: &Finding| (order.get(&location.file), location.line, location.column);
-    report.findings.sort_by_cached_key(position);
-    report
+    findings.sort_by_cached_key(position);
+
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let warnings = findings.len() - errors;
+    let valid = if strict { findings.is_empty() } else { errors == 0 };
+    Report { valid, files: files.len(), checked, skipped, skipped_kinds, errors, warnings, findings }
 }
 
 /// The results come in the order of the items.

@@ -8,52 +8,24 @@ use serde::Serialize;
 
 use crate::{Finding, Origin, Severity};
 
-#[derive(Debug, Default)]
+/// This is the JSON output.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
+    pub valid: bool,
     pub files: usize,
     /// Manifests of hawser's kinds.
     pub checked: usize,
-    /// The others, counted by kind.
-    pub skipped: BTreeMap<String, usize>,
+    /// The others.
+    pub skipped: usize,
+    pub skipped_kinds: BTreeMap<String, usize>,
+    pub errors: usize,
+    pub warnings: usize,
     /// In the order of the input.
     pub findings: Vec<Finding>,
-    /// Whether a warning makes the input invalid too.
-    pub strict: bool,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Json<'a> {
-    valid: bool,
-    files: usize,
-    checked: usize,
-    skipped: usize,
-    skipped_kinds: &'a BTreeMap<String, usize>,
-    errors: usize,
-    warnings: usize,
-    findings: &'a [Finding],
 }
 
 impl Report {
-    pub fn is_valid(&self) -> bool {
-        if self.strict { self.findings.is_empty() } else { self.with(Severity::Error).next().is_none() }
-    }
-
-    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let json = Json {
-            valid: self.is_valid(),
-            files: self.files,
-            checked: self.checked,
-            skipped: self.skipped.values().sum(),
-            skipped_kinds: &self.skipped,
-            errors: self.with(Severity::Error).count(),
-            warnings: self.with(Severity::Warning).count(),
-            findings: &self.findings,
-        };
-        serde_json::to_writer_pretty(&mut *out, &json)?;
-        writeln!(out)
-    }
-
     pub fn write_text(&self, out: &mut impl Write, colour: bool) -> io::Result<()> {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         for finding in &self.findings {
@@ -62,22 +34,18 @@ impl Report {
         writeln!(out, "{}", self.summary())
     }
 
-    fn with(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.severity == severity)
-    }
-
     fn summary(&self) -> String {
         let mut parts = Vec::new();
         for origin in [Origin::Syntax, Origin::Schema, Origin::Controller] {
-            let errors = self.with(Severity::Error).filter(|finding| finding.origin == origin).count();
+            let errors =
+                self.findings.iter().filter(|it| it.severity == Severity::Error && it.origin == origin).count();
             parts.extend((errors > 0).then(|| counted(errors, &format!("{origin} error"))));
         }
-        let warnings = self.with(Severity::Warning).count();
-        parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
+        parts.extend((self.warnings > 0).then(|| counted(self.warnings, "warning")));
 
-        let verdict = if self.is_valid() { "Valid" } else { "Invalid" };
+        let verdict = if self.valid { "Valid" } else { "Invalid" };
         let verdict = if parts.is_empty() { verdict.to_owned() } else { format!("{verdict}: {}", parts.join(", ")) };
-        let skipped = match self.skipped.values().sum() {
+        let skipped = match self.skipped {
             0 => String::new(),
             skipped => format!(", and skipped {skipped} of other kinds"),
         };
