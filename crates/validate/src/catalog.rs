@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use hawser_engine::{Definition, Logic};
+use hawser_engine::Definition;
 use hawser_manifests::{FieldPath, Manifest};
 use serde_json::Value;
 
@@ -27,16 +27,9 @@ struct Entry {
 }
 
 pub(crate) enum Lookup<'a> {
-    Served(Served<'a>),
+    Served(&'a Definition, &'a Schema),
     Misnamed(Defect),
     Other,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Served<'a> {
-    pub group: &'a str,
-    pub schema: &'a Schema,
-    pub logic: Option<Logic>,
 }
 
 impl Catalog {
@@ -57,8 +50,8 @@ impl Catalog {
 
     /// Fills in defaults and drops nulls as the API server would. Other kinds are left as they are.
     pub fn fill_defaults(&self, object: &mut Value) {
-        if let Lookup::Served(served) = self.look_up(object) {
-            served.schema.fill_defaults(object);
+        if let Lookup::Served(_, schema) = self.look_up(object) {
+            schema.fill_defaults(object);
         }
     }
 
@@ -71,7 +64,7 @@ impl Catalog {
     /// As [`Schema::admit`], with the schema that the object names. Other kinds have no defects.
     pub(crate) fn admit(&self, object: &mut Value, is_certain: impl Fn(&Defect) -> bool) -> Vec<Defect> {
         match self.look_up(object) {
-            Lookup::Served(served) => served.schema.admit(object, is_certain),
+            Lookup::Served(_, schema) => schema.admit(object, is_certain),
             Lookup::Misnamed(defect) => vec![defect],
             Lookup::Other => Vec::new(),
         }
@@ -124,13 +117,13 @@ impl Catalog {
 
 impl Entry {
     fn at_version(&self, version: &str) -> Lookup<'_> {
-        let Definition { group, kind, crd, logic, .. } = &self.definition;
+        let Definition { group, kind, crd, .. } = &self.definition;
         let schemas = match self.versions.get_or_init(|| Schema::of_each_version(&crd())) {
             Ok(schemas) => schemas,
             Err(error) => return Lookup::Misnamed(misnamed("kind", format!("the CRD of {kind} is unusable: {error}"))),
         };
         if let Some(schema) = schemas.iter().find(|schema| schema.version == version) {
-            return Lookup::Served(Served { group, schema, logic: *logic });
+            return Lookup::Served(&self.definition, schema);
         }
         let served: Vec<_> = schemas.iter().map(|schema| format!("`{group}/{}`", schema.version)).collect();
         let defect = misnamed("apiVersion", format!("{kind} has no version {}", quoted(&version.into())));

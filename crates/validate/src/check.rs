@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::resume_unwind;
 use std::thread;
 
-use hawser_engine::{Inspection, Invalid};
+use hawser_engine::{Inspection, Invalid, Logic};
 use hawser_manifests::{FieldPath, Input, Manifest};
 use serde_json::Value;
 
-use crate::catalog::{Lookup, Served};
+use crate::catalog::Lookup;
 use crate::cycles::{self, Vertex};
 use crate::defect::{Aspect, Defect};
 use crate::outline::Nesting;
@@ -48,8 +48,8 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner, strict: boo
     for ((manifest, lookup), (references, found, claims)) in ours.into_iter().zip(results) {
         findings.extend(found);
         all_claims.extend(claims.into_iter().map(|claim| (manifest, claim)));
-        if let (Lookup::Served(Served { group, schema, .. }), Some(references)) = (lookup, references) {
-            vertices.push(Vertex { manifest, group, namespaced: schema.namespaced, references });
+        if let (Lookup::Served(definition, schema), Some(references)) = (lookup, references) {
+            vertices.push(Vertex { manifest, group: &definition.group, namespaced: schema.namespaced, references });
         }
     }
     findings.extend(cycles::find(&vertices));
@@ -97,8 +97,8 @@ impl Check<'_> {
         // The API server sees an inner manifest only when the controller applies it.
         let origin = if nesting.is_outermost() { Origin::Schema } else { Origin::Controller };
         let place = |defect| nesting.place(defect, written);
-        let served = match self.catalog.look_up(&object) {
-            Lookup::Served(served) => served,
+        let (definition, schema) = match self.catalog.look_up(&object) {
+            Lookup::Served(definition, schema) => (definition, schema),
             Lookup::Misnamed(defect) => {
                 self.record(Severity::Error, origin, [place(defect)]);
                 return None;
@@ -110,15 +110,16 @@ impl Check<'_> {
             }
         };
 
-        let mut defects = served.schema.admit(&mut object, |defect| nesting.is_certain_of(defect));
-        if nesting.needs_namespace && served.schema.namespaced && written["metadata"]["namespace"].is_null() {
+        let mut defects = schema.admit(&mut object, |defect| nesting.is_certain_of(defect));
+        if nesting.needs_namespace && schema.namespaced && written["metadata"]["namespace"].is_null() {
             defects.push(Defect::missing(&FieldPath::parse("metadata.namespace")));
         }
         let certain = defects.iter().filter(|defect| nesting.is_certain_of(defect));
         self.record(Severity::Error, origin, certain.cloned().map(place));
 
-        served.schema.repair(&mut object, &defects);
-        let Inspection { faults, doubts, stakes, unhandled, .. } = inspect(served, &object, defects.is_empty());
+        schema.repair(&mut object, &defects);
+        let Inspection { faults, doubts, stakes, unhandled, .. } =
+            inspect(definition.logic, &object, defects.is_empty());
         for (severity, found) in [(Severity::Error, faults), (Severity::Warning, doubts)] {
             let mut found: Vec<_> = found.into_iter().map(fault).collect();
             found.retain(|fault| nesting.is_certain_of_fault(fault, written));
@@ -131,11 +132,11 @@ impl Check<'_> {
         self.record(Severity::Warning, Origin::Controller, ignored.into_iter().map(place));
         // Any field may be part of the resource's name, so a blank or a patched one leaves that unknown.
         if defects.is_empty() && nesting.is_all_known() {
-            self.claims.extend(owners::claims(served.group, &object, stakes, &nesting.path_of("metadata.name")));
+            self.claims.extend(owners::claims(&definition.group, &object, stakes, &nesting.path_of("metadata.name")));
         }
 
         let outline = (self.outliner)(&object)?;
-        self.object(&outline.manifest, &nesting.inside(&outline, served.schema.namespaced));
+        self.object(&outline.manifest, &nesting.inside(&outline, schema.namespaced));
         Some(outline.references)
     }
 
@@ -158,8 +159,8 @@ fn explains(defect: &Defect, fault: &Defect, written: &Value) -> bool {
 }
 
 /// What the controller makes of the object.
-fn inspect(served: Served, object: &Value, fits_schema: bool) -> Inspection {
-    match served.logic.map(|logic| (logic.inspect)(object)) {
+fn inspect(logic: Option<Logic>, object: &Value, fits_schema: bool) -> Inspection {
+    match logic.map(|logic| (logic.inspect)(object)) {
         Some(Ok(inspection)) => inspection,
         // Otherwise the failure to decode is one that the schema has explained better.
         Some(Err(error)) if fits_schema => {
