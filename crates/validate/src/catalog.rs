@@ -9,10 +9,12 @@ use serde_json::Value;
 use crate::defect::{Aspect, Defect, quoted};
 use crate::schema::Schema;
 use crate::suggest::{did_you_mean, nearest, within};
-use crate::{Finding, Origin, neighbours};
+use crate::{Finding, Origin};
 
 /// Tight enough that no other operator's group, and no other kind of an open group, passes for a slip.
 const MOST_SLIPS: usize = 2;
+/// Config Connector adds kinds to this group too often to list them in [`neighbours`].
+const OPEN_GROUP: &str = "compute.cnrm.cloud.google.com";
 
 pub struct Catalog {
     kinds: Vec<Entry>,
@@ -101,11 +103,11 @@ impl Catalog {
             let defect = misnamed("apiVersion", format!("{kind} is not in this group"));
             return Some(defect.hint(Some(did_you_mean(meant))));
         }
-        if neighbours::of(group).contains(&kind) {
+        if neighbours(group).contains(&kind) {
             return None;
         }
-        let meant = if neighbours::are_all_known(group) {
-            nearest(kind, served.iter().chain(neighbours::of(group)).copied())
+        let meant = if group != OPEN_GROUP {
+            nearest(kind, served.iter().chain(neighbours(group)).copied())
         } else {
             let shortened = served.iter().copied().find(|name| name.ends_with(kind));
             Some(within(kind, served.iter().copied(), |_| MOST_SLIPS).or(shortened)?)
@@ -133,4 +135,29 @@ impl Entry {
 
 fn misnamed(field: &str, message: String) -> Defect {
     Defect::new(&FieldPath::default().key(field), Aspect::Value, message)
+}
+
+/// The kinds that other operators serve in one of hawser's API groups. They are skipped, and are no misspellings.
+fn neighbours(group: &str) -> &'static [&'static str] {
+    match group {
+        "atlas.mongodb.com" => &[
+            "AtlasBackupCompliancePolicy",
+            "AtlasCustomRole",
+            "AtlasDataFederation",
+            "AtlasFederatedAuth",
+            "AtlasIPAccessList",
+            "AtlasNetworkContainer",
+            "AtlasNetworkPeering",
+            "AtlasOrgSettings",
+            "AtlasSearchIndexConfig",
+            "AtlasStreamConnection",
+            "AtlasStreamInstance",
+            "AtlasTeam",
+            "AtlasThirdPartyIntegration",
+        ],
+        "avo.openshift.io" => &["AvoConfig"],
+        "kubernetes.crossplane.io" | "kubernetes.m.crossplane.io" => &["ObservedObjectCollection"],
+        "services.k8s.aws" => &["AdoptedResource", "IAMRoleSelector"],
+        _ => &[],
+    }
 }

@@ -3,14 +3,13 @@
 mod defaults;
 mod formats;
 mod keywords;
-mod lists;
 mod metadata;
 pub mod names;
 mod pruning;
 mod rules;
 mod structure;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hawser_manifests::FieldPath;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
@@ -86,7 +85,7 @@ impl Schema {
         metadata::check_root(object, self.namespaced, &mut defects);
         self.keywords.check(object, &root, &mut defects);
         structure::visit(&self.structure, object, &root, &mut |structure, value, path| {
-            lists::check(structure, value, path, &mut defects);
+            check_unique(structure, value, path, &mut defects);
             if structure::is_embedded(structure) {
                 metadata::check_embedded(value, path, &mut defects);
             }
@@ -100,5 +99,25 @@ impl Schema {
         let mut seen = HashSet::new();
         defects.retain(|defect| seen.insert((defect.path.clone(), defect.message.clone())));
         defects
+    }
+}
+
+/// Finds repeats in a list that is a set, or a map by some of its items' fields.
+fn check_unique(structure: &Structure, value: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
+    let Some(items) = value.as_array() else { return };
+    let Some(list_type @ ("set" | "map")) = structure.x_kubernetes_list_type.as_deref() else { return };
+    let keys = structure.x_kubernetes_list_map_keys.as_deref().unwrap_or_default();
+    let mut first_with = HashMap::new();
+    for (index, item) in items.iter().enumerate() {
+        let identity: Vec<_> = match list_type {
+            "set" => vec![Some(item)],
+            _ => keys.iter().map(|key| item.get(key)).collect(),
+        };
+        let first = *first_with.entry(identity).or_insert(index);
+        if first != index {
+            let what = if keys.is_empty() { "value".to_owned() } else { keys.join(" and ") };
+            let message = format!("has the same {what} as item {first}");
+            defects.push(Defect::new(&path.index(index), Aspect::Whole, message));
+        }
     }
 }
