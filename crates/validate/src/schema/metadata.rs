@@ -18,7 +18,7 @@ const PREFIX_BYTES: usize = 58;
 
 pub static STRUCTURE: LazyLock<Structure> =
     LazyLock::new(|| serde_json::from_value(schema()).expect("the schema is a constant"));
-static TYPES: LazyLock<Keywords> = LazyLock::new(|| Keywords::compile(schema()).expect("the schema is a constant"));
+pub static TYPES: LazyLock<Keywords> = LazyLock::new(|| Keywords::compile(schema()).expect("the schema is a constant"));
 
 fn schema() -> Value {
     let [text, integer, flag] = ["string", "integer", "boolean"].map(|type_| json!({"type": type_}));
@@ -41,10 +41,6 @@ fn schema() -> Value {
     }});
     edit_each(&mut schema, &mut |keywords| drop(keywords.insert("nullable".to_owned(), true.into())));
     schema
-}
-
-pub fn check_types(metadata: &Value, path: &FieldPath, defects: &mut Vec<Defect>) {
-    TYPES.check(metadata, path, defects);
 }
 
 /// A label or annotation that is null is stored as empty.
@@ -110,7 +106,7 @@ pub fn check_embedded(resource: &Value, path: &FieldPath, defects: &mut Vec<Defe
     });
 }
 
-/// A part of the metadata under check. A value of the wrong type is passed over: [`check_types`] reports it.
+/// A part of the metadata under check. A value of the wrong type is passed over: [`TYPES`] reports it.
 struct Fields<'v, 'p> {
     value: &'v Value,
     path: FieldPath,

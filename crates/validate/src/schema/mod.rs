@@ -15,12 +15,12 @@ use hawser_manifests::FieldPath;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionVersion,
 };
+use kube_cel::CompiledSchema;
 use serde_json::Value;
 
 use crate::defect::{Aspect, Defect};
 use crate::paths::blank_out;
 use keywords::Keywords;
-use rules::Rules;
 use structure::Structure;
 
 /// One served version of a CRD.
@@ -31,7 +31,7 @@ pub struct Schema {
     has_status_subresource: bool,
     structure: Structure,
     keywords: Keywords,
-    rules: Rules,
+    rules: Option<CompiledSchema>,
 }
 
 impl Schema {
@@ -49,7 +49,7 @@ impl Schema {
             version: version.name.clone(),
             namespaced,
             has_status_subresource: version.subresources.as_ref().is_some_and(|all| all.status.is_some()),
-            rules: Rules::compile(json.clone()),
+            rules: rules::compile(json.clone()),
             keywords: Keywords::compile(json)?,
             structure,
         })
@@ -92,8 +92,10 @@ impl Schema {
         });
         // A rule may assume the types and the required fields.
         let is_malformed = |defect: &Defect| matches!(defect.aspect, Aspect::Type | Aspect::Missing);
-        if !defects.iter().any(|defect| is_malformed(defect) && is_certain(defect)) {
-            self.rules.check(object, &mut defects);
+        if let Some(compiled) = &self.rules
+            && !defects.iter().any(|defect| is_malformed(defect) && is_certain(defect))
+        {
+            rules::check(compiled, object, &mut defects);
         }
         metadata::drop_server_fields(object);
         let mut seen = HashSet::new();

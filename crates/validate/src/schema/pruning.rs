@@ -57,7 +57,7 @@ impl<'a> Place<'a> {
             match field(self.structure, name) {
                 _ if self.is_resource && name == "metadata" => {
                     self.below(&metadata::STRUCTURE, path()).prune(value, defects);
-                    metadata::check_types(value, &path(), defects);
+                    metadata::TYPES.check(value, &path(), defects);
                 }
                 _ if self.is_resource && TYPE_FIELDS.contains(&name.as_str()) => {
                     let message = || format!("must be a string, not {}", type_of(value));

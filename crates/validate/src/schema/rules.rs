@@ -18,37 +18,32 @@ static FIELD_OF_SELF: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// `None` when no rule applies.
-pub struct Rules(Option<CompiledSchema>);
+pub fn compile(mut schema: Value) -> Option<CompiledSchema> {
+    let applies = |rule: &Value| {
+        rule["optionalOldSelf"] == true || !rule["rule"].as_str().is_some_and(|text| text.contains("oldSelf"))
+    };
+    let mut any = false;
+    edit_each(&mut schema, &mut |keywords| {
+        // They are filled in already, and must not take the place of an allowed null.
+        keywords.remove("default");
+        if let Some(Value::Array(rules)) = keywords.get_mut(RULES) {
+            rules.retain(applies);
+            any |= !rules.is_empty();
+        }
+    });
+    any.then(|| kube_cel::compile_schema(&schema))
+}
 
-impl Rules {
-    pub fn compile(mut schema: Value) -> Self {
-        let applies = |rule: &Value| {
-            rule["optionalOldSelf"] == true || !rule["rule"].as_str().is_some_and(|text| text.contains("oldSelf"))
-        };
-        let mut any = false;
-        edit_each(&mut schema, &mut |keywords| {
-            // They are filled in already, and must not take the place of an allowed null.
-            keywords.remove("default");
-            if let Some(Value::Array(rules)) = keywords.get_mut(RULES) {
-                rules.retain(applies);
-                any |= !rules.is_empty();
-            }
-        });
-        Self(any.then(|| kube_cel::compile_schema(&schema)))
-    }
-
-    pub fn check(&self, object: &Value, defects: &mut Vec<Defect>) {
-        let Some(schema) = &self.0 else { return };
-        let mut errors: Vec<_> =
-            kube_cel::validate_compiled(schema, &without_nulls(object), None).err().into_iter().flatten().collect();
-        errors.sort_by(|one, other| one.field_path.cmp(&other.field_path));
-        let defect = |error: kube_cel::ValidationError| {
-            let path = FieldPath::parse(&error.field_path);
-            let reads = reads(&error.rule, &path);
-            Defect { reads, ..Defect::new(&path, Aspect::Whole, error.message) }
-        };
-        defects.extend(errors.into_iter().map(defect));
-    }
+pub fn check(schema: &CompiledSchema, object: &Value, defects: &mut Vec<Defect>) {
+    let mut errors: Vec<_> =
+        kube_cel::validate_compiled(schema, &without_nulls(object), None).err().into_iter().flatten().collect();
+    errors.sort_by(|one, other| one.field_path.cmp(&other.field_path));
+    let defect = |error: kube_cel::ValidationError| {
+        let path = FieldPath::parse(&error.field_path);
+        let reads = reads(&error.rule, &path);
+        Defect { reads, ..Defect::new(&path, Aspect::Whole, error.message) }
+    };
+    defects.extend(errors.into_iter().map(defect));
 }
 
 /// The fields that a rule on the value at `path` reads. What it reaches by an index or a macro lies below one of these.
