@@ -9,7 +9,7 @@ use crate::error::{Flaw, Span};
 use crate::limits;
 use crate::node::{Content, Entry, Node};
 use crate::scalar::Scalar;
-use crate::split::{Document, Syntax};
+use crate::split::Document;
 
 const MERGE_KEY: &str = "<<";
 
@@ -26,7 +26,8 @@ impl Tally {
     /// Fails if what has been read up to `span` is past a limit.
     pub fn check(&self, span: &Span) -> Result<(), Flaw> {
         if self.alias_bytes > limits::ALIAS_BYTES {
-            return Err(Flaw::too_many_aliases(span));
+            let problem = format!("aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20);
+            return Err(Flaw::past_limit(span, problem));
         }
         Flaw::check_count(self.values, limits::VALUES, "values in this file", span)?;
         Flaw::check_count(self.maps, limits::MAPS, "maps in this file", span)?;
@@ -124,7 +125,7 @@ impl<'a> Composer<'a> {
 
     /// The parser also takes two of JSON's escapes that kubectl refuses in YAML.
     fn check_escapes(&self, style: ScalarStyle, span: &Span) -> Result<(), Flaw> {
-        if style != ScalarStyle::DoubleQuoted || self.document.syntax == Syntax::Json {
+        if style != ScalarStyle::DoubleQuoted || self.document.is_json {
             return Ok(());
         }
         let is_surrogate = |hex: &str| matches!(u16::from_str_radix(hex, 16), Ok(0xD800..=0xDFFF));
@@ -233,7 +234,7 @@ mod tests {
     use super::*;
 
     fn problem(text: &str, mut tally: Tally) -> Option<String> {
-        let document = Document { span: 0..text.len(), syntax: Syntax::Yaml };
+        let document = Document { span: 0..text.len(), is_json: false };
         compose(text, &document, &mut tally).err().filter(|flaw| flaw.past_limit).map(|flaw| flaw.problem)
     }
 

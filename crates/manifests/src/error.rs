@@ -44,9 +44,12 @@ impl Flaw {
         Self { span: span.clone(), problem: problem.into(), past_limit: false }
     }
 
+    pub fn past_limit(span: &Span, problem: String) -> Self {
+        Self { span: span.clone(), problem, past_limit: true }
+    }
+
     pub fn too_deep(span: &Span) -> Self {
-        let problem = format!("maps and lists are nested deeper than the limit of {}", limits::NESTING);
-        Self { past_limit: true, ..Self::new(span, problem) }
+        Self::past_limit(span, format!("maps and lists are nested deeper than the limit of {}", limits::NESTING))
     }
 
     /// Fails if there are more than `limit` of `what`.
@@ -54,11 +57,6 @@ impl Flaw {
         if count <= limit {
             return Ok(());
         }
-        Err(Self { past_limit: true, ..Self::new(span, format!("there are more {what} than the limit of {limit}")) })
-    }
-
-    pub fn too_many_aliases(span: &Span) -> Self {
-        let problem = format!("aliases expand to more than the limit of {} MiB", limits::ALIAS_BYTES >> 20);
-        Self { past_limit: true, ..Self::new(span, problem) }
+        Err(Self::past_limit(span, format!("there are more {what} than the limit of {limit}")))
     }
 }

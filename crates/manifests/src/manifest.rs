@@ -55,9 +55,10 @@ impl Manifest {
         let (mut node, mut key, mut rest) = (&*self.node, None, path.0.as_slice());
         loop {
             if let [Segment::Index(index), below @ ..] = rest
-                && let Some(item) = node.item(*index)
+                && let Content::List(items) = &node.content
+                && let Some(item) = items.get(*index)
             {
-                (node, key, rest) = (item, None, below);
+                (node, key, rest) = (&**item, None, below);
             } else if let Some((entry, below)) = entry_at(node, rest) {
                 (node, key, rest) = (&entry.value, Some(entry.key.clone()), below);
             } else {

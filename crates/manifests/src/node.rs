@@ -50,20 +50,9 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        match &self.content {
-            Content::Map(entries) => {
-                let position = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
-                Some(&entries[position].1)
-            }
-            _ => None,
-        }
-    }
-
-    pub fn item(&self, index: usize) -> Option<&Node> {
-        match &self.content {
-            Content::List(items) => items.get(index).map(Arc::as_ref),
-            _ => None,
-        }
+        let Content::Map(entries) = &self.content else { return None };
+        let position = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        Some(&entries[position].1)
     }
 
     pub fn text(&self) -> Option<&str> {

@@ -7,15 +7,9 @@ use crate::limits;
 
 const SEPARATOR: &str = "---";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
-    Json,
-    Yaml,
-}
-
 pub struct Document {
     pub span: Span,
-    pub syntax: Syntax,
+    pub is_json: bool,
 }
 
 /// Text that opens with `{` is JSON values in a row. If the first or second is not JSON, the rest is YAML.
@@ -27,7 +21,7 @@ pub fn documents(text: &str, flaws: &mut Vec<Flaw>) -> Vec<Document> {
     if text.trim_start().starts_with('{') {
         let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
         while documents.len() <= limits::DOCUMENTS && matches!(values.next(), Some(Ok(_))) {
-            documents.push(Document { span: after_space(text, end)..values.byte_offset(), syntax: Syntax::Json });
+            documents.push(Document { span: after_space(text, end)..values.byte_offset(), is_json: true });
             end = values.byte_offset();
         }
     }
@@ -53,11 +47,11 @@ fn yaml_documents(text: &str, from: usize, documents: &mut Vec<Document>, flaws:
         if !after.is_empty() && !after.starts_with('#') {
             flaws.push(Flaw::new(&line_span, "only a comment may follow `---` on its line"));
         }
-        documents.push(Document { span: start..line_span.start, syntax: Syntax::Yaml });
+        documents.push(Document { span: start..line_span.start, is_json: false });
         start = line_span.end;
         if documents.len() > limits::DOCUMENTS {
             return;
         }
     }
-    documents.push(Document { span: start..text.len(), syntax: Syntax::Yaml });
+    documents.push(Document { span: start..text.len(), is_json: false });
 }
