@@ -41,19 +41,7 @@ fn bind_address(text: &str) -> Result<BindAddress, &'static str> {
 }
 
 /// What keeps this replica from being ready, besides the engine's watches.
-#[derive(Clone)]
-pub struct Readiness(watch::Sender<Option<String>>);
-
-impl Readiness {
-    pub fn starting() -> Self {
-        Self(watch::Sender::new(Some("starting".to_owned())))
-    }
-
-    /// Sets or clears the trouble. Returns whether it changed.
-    pub fn set(&self, trouble: Option<String>) -> bool {
-        self.0.send_replace(trouble.clone()) != trouble
-    }
-}
+pub type Readiness = watch::Sender<Option<String>>;
 
 impl Flags {
     pub async fn serve(&self, engine: Arc<Engine>, readiness: Readiness, registry: Registry) -> Result<()> {
@@ -64,7 +52,7 @@ impl Flags {
             Ok::<_, StatusCode>(([(CONTENT_TYPE, OPEN_METRICS)], text))
         };
         let ready = async move || {
-            let trouble = readiness.0.borrow().clone();
+            let trouble = readiness.borrow().clone();
             let trouble = trouble.or_else(|| engine.trouble());
             trouble.map_or(Ok("ok"), |trouble| Err((StatusCode::SERVICE_UNAVAILABLE, trouble)))
         };

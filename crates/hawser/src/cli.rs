@@ -45,13 +45,9 @@ pub fn completions(shell: Shell) -> String {
 
 /// Every flag also reads `HAWSER_<FLAG>`.
 fn with_variable(flag: Arg) -> Arg {
-    match flag.get_long() {
-        Some(name) => {
-            let variable = format!("HAWSER_{}", name.to_uppercase().replace('-', "_"));
-            flag.env(variable).hide_env_values(true)
-        }
-        None => flag,
-    }
+    let Some(name) = flag.get_long() else { return flag };
+    let variable = format!("HAWSER_{}", name.to_uppercase().replace('-', "_"));
+    flag.env(variable).hide_env_values(true)
 }
 
 /// The command, and its flags for the families to read theirs from. Help and the version end the process here.

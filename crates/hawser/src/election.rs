@@ -187,7 +187,7 @@ impl Election {
     fn note(&self, attempt: Result<()>) {
         self.leading.set(self.fence().is_open().into());
         let trouble = attempt.err().map(|error| format!("cannot use the Lease {}: {error}", self.name));
-        if self.readiness.set(trouble.clone())
+        if self.readiness.send_replace(trouble.clone()) != trouble
             && let Some(trouble) = trouble
         {
             tracing::warn!("{trouble}");

@@ -61,7 +61,8 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
     };
     setup.registry.register_collector(Box::new(process));
 
-    let (readiness, leases) = (Readiness::starting(), Api::namespaced(client.clone(), &setup.namespace));
+    let readiness = Readiness::new(Some("starting".to_owned()));
+    let leases = Api::namespaced(client.clone(), &setup.namespace);
     let election = lease_name.map(|name| Election::new(leases, name, readiness.clone(), &mut setup.registry));
     let settings = Settings {
         resync_interval: flags.resync_interval,
@@ -74,7 +75,7 @@ pub async fn run(flags: Flags, family_flags: &ArgMatches) -> Result<()> {
 
     let Some(election) = election else {
         let work = operate(&engine, controllers, stop);
-        readiness.set(None);
+        readiness.send_replace(None);
         return work.await;
     };
     let ended = tokio::select! {
