@@ -6,24 +6,20 @@ use ipnet::IpNet;
 use jiff::civil::Date;
 use regex::Regex;
 
-pub struct Format {
-    pub name: &'static str,
-    pub accepts: fn(&str) -> bool,
-    pub description: &'static str,
-}
+use super::names::TextRule;
 
 /// The format of times in metadata, which are parsed and not only matched.
 pub const TIMESTAMP: &str = "timestamp";
 const TIME: &str = "a time like 2026-01-31T12:00:00Z";
 
-pub const ALL: [Format; 3] = [
-    Format { name: "cidr", accepts: is_cidr, description: "a CIDR block like 10.0.0.0/16" },
-    Format { name: "date-time", accepts: is_date_time, description: TIME },
-    Format { name: TIMESTAMP, accepts: is_timestamp, description: TIME },
+pub const ALL: [(&str, TextRule); 3] = [
+    ("cidr", TextRule { accepts: is_cidr, demand: "a CIDR block like 10.0.0.0/16" }),
+    ("date-time", TextRule { accepts: is_date_time, demand: TIME }),
+    (TIMESTAMP, TextRule { accepts: is_timestamp, demand: TIME }),
 ];
 
-pub fn named(name: &str) -> Option<&'static Format> {
-    ALL.iter().find(|format| format.name == name)
+pub fn named(name: &str) -> Option<TextRule> {
+    ALL.iter().find(|(known, _)| *known == name).map(|(_, rule)| *rule)
 }
 
 fn pattern(text: &str) -> Regex {

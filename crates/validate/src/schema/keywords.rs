@@ -16,8 +16,7 @@ impl Keywords {
     pub fn compile(mut schema: Value) -> Result<Self, String> {
         edit_each(&mut schema, &mut translate);
         let options = jsonschema::options().with_draft(Draft::Draft4).should_validate_formats(true);
-        let options =
-            formats::ALL.iter().fold(options, |options, format| options.with_format(format.name, format.accepts));
+        let options = formats::ALL.iter().fold(options, |all, (name, rule)| all.with_format(*name, rule.accepts));
         options.build(&schema).map(Self).map_err(|error| error.to_string())
     }
 
@@ -46,9 +45,10 @@ fn translate(schema: &mut Map<String, Value>) {
         types = vec![json!("integer"), json!("string")];
     }
     let is_integer = types.contains(&json!("integer"));
-    let format = schema.get("format").and_then(Value::as_str).and_then(formats::named);
+    let format = schema.get("format").and_then(Value::as_str).unwrap_or_default();
+    let is_known_format = formats::named(format).is_some();
     // Where a string has a format, the API server lets a list through.
-    types.extend(format.filter(|format| format.name != formats::TIMESTAMP).map(|_| json!("array")));
+    types.extend((is_known_format && format != formats::TIMESTAMP).then(|| json!("array")));
     if !types.is_empty() {
         types.extend(is_set("nullable").then(|| json!("null")));
         schema.insert("type".to_owned(), types.into());
@@ -61,7 +61,7 @@ fn translate(schema: &mut Map<String, Value>) {
     if let Some(Value::Array(options)) = schema.get_mut("enum") {
         options.retain(|option| !option.is_null());
     }
-    if format.is_none() {
+    if !is_known_format {
         schema.remove("format");
     }
 }
@@ -98,9 +98,7 @@ fn describe(error: &ValidationError, path: &FieldPath) -> Defect {
             let options: Vec<_> = options.iter().map(quoted).collect();
             value(format!("must be one of {}", options.join(", "))).hint(meant.map(did_you_mean))
         }
-        Kind::Format { format } => {
-            value(format!("must be {}", formats::named(format).map_or("valid", |f| f.description)))
-        }
+        Kind::Format { format } => value(format!("must be {}", formats::named(format).map_or("valid", |f| f.demand))),
         Kind::Pattern { pattern } => value(format!("must match {pattern}")),
         Kind::Minimum { limit } => value(format!("must be at least {}", bound(limit))),
         Kind::Maximum { limit } => value(format!("must be at most {}", bound(limit))),
