@@ -40,7 +40,8 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
     let input = Input::read(&flags.paths)?;
-    let catalog = Catalog::new(families::definitions(&[])).retiring(families::retired_groups());
+    let mut catalog = Catalog::new(families::definitions(&[]));
+    catalog.retired_groups = families::retired_groups();
     let report = hawser_validate::validate(input, &catalog, outline, flags.strict);
     match print(&report, flags.output) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => bail!("cannot write the report: {error}"),

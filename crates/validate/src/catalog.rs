@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::defect::{Aspect, Defect, quoted};
 use crate::schema::Schema;
 use crate::suggest::{did_you_mean, nearest, within};
-use crate::{Finding, Origin};
+use crate::{Finding, Origin, Severity};
 
 /// Tight enough that no other operator's group, and no other kind of an open group, passes for a slip.
 const MOST_SLIPS: usize = 2;
@@ -18,8 +18,8 @@ const OPEN_GROUP: &str = "compute.cnrm.cloud.google.com";
 
 pub struct Catalog {
     kinds: Vec<Entry>,
-    /// The API groups in which hawser is the only operator.
-    retired_groups: Vec<String>,
+    /// The API groups whose Go operator hawser replaces whole, so that nothing serves their other kinds.
+    pub retired_groups: Vec<String>,
 }
 
 struct Entry {
@@ -40,12 +40,6 @@ impl Catalog {
         Self { kinds: definitions.into_iter().map(entry).collect(), retired_groups: Vec::new() }
     }
 
-    /// Names the API groups whose Go operator hawser replaces whole, so that nothing serves their other kinds.
-    #[must_use]
-    pub fn retiring(self, retired_groups: Vec<String>) -> Self {
-        Self { retired_groups, ..self }
-    }
-
     pub fn has(&self, group: &str, kind: &str) -> bool {
         self.kinds.iter().any(|entry| entry.definition.is(group, kind))
     }
@@ -60,7 +54,7 @@ impl Catalog {
     /// Why the API server would refuse to create this under strict validation. Other kinds have no findings.
     pub fn schema_findings(&self, manifest: &Manifest) -> Vec<Finding> {
         let defects = self.admit(&mut manifest.value.clone(), |_| true);
-        defects.into_iter().map(|defect| Finding::error(manifest, Origin::Schema, defect)).collect()
+        defects.into_iter().map(|defect| Finding::new(manifest, Severity::Error, Origin::Schema, defect)).collect()
     }
 
     /// As [`Schema::admit`], with the schema that the object names. Other kinds have no defects.

@@ -30,7 +30,7 @@ pub fn validate(input: Input, catalog: &Catalog, outliner: Outliner, strict: boo
             Lookup::Other => {
                 *skipped_kinds.entry(manifest.kind().to_owned()).or_default() += 1;
                 let unserved = catalog.unserved(&manifest.value);
-                findings.extend(unserved.map(|defect| Finding::warning(manifest, Origin::Controller, defect)));
+                findings.extend(unserved.map(|it| Finding::new(manifest, Severity::Warning, Origin::Controller, it)));
             }
             lookup => ours.push((manifest, lookup)),
         }
@@ -144,7 +144,7 @@ impl Check<'_> {
         let defects: Vec<_> = defects.into_iter().filter(|defect| !self.blamed.contains(&defect.path)).collect();
         for defect in defects {
             self.blamed.insert(defect.path.clone());
-            self.findings.push(Finding { severity, ..Finding::error(self.manifest, origin, defect) });
+            self.findings.push(Finding::new(self.manifest, severity, origin, defect));
         }
     }
 }

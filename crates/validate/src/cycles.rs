@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hawser_manifests::Manifest;
 
 use crate::defect::{Aspect, Defect};
-use crate::{Finding, Origin, Reference};
+use crate::{Finding, Origin, Reference, Severity};
 
 const MOST_NAMED: usize = 8;
 
@@ -77,6 +77,7 @@ impl<'a> Vertex<'a> {
         names.extend((others > MOST_NAMED).then(|| format!("({} more)", others - MOST_NAMED)));
         names.push(own.to_owned());
         let message = format!("reference cycle: {own} -> {}", names.join(" -> "));
-        Finding::error(self.manifest, Origin::Controller, Defect::new(&reference.declared_at, Aspect::Value, message))
+        let defect = Defect::new(&reference.declared_at, Aspect::Value, message);
+        Finding::new(self.manifest, Severity::Error, Origin::Controller, defect)
     }
 }

@@ -51,7 +51,7 @@ pub struct ObjectName {
 }
 
 impl Finding {
-    pub(crate) fn error(manifest: &Manifest, origin: Origin, defect: Defect) -> Self {
+    pub(crate) fn new(manifest: &Manifest, severity: Severity, origin: Origin, defect: Defect) -> Self {
         let Defect { path, aspect, message, hint, .. } = defect;
         let location = if aspect == Aspect::Key { manifest.locate_key(&path) } else { manifest.locate(&path) };
         let object = Some(ObjectName {
@@ -61,11 +61,7 @@ impl Finding {
             name: manifest.name().to_owned(),
         });
         let path = Some(path.to_string()).filter(|path| !path.is_empty());
-        Self { severity: Severity::Error, origin, location, object, path, message, hint }
-    }
-
-    pub(crate) fn warning(manifest: &Manifest, origin: Origin, defect: Defect) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(manifest, origin, defect) }
+        Self { severity, origin, location, object, path, message, hint }
     }
 
     pub(crate) fn headline(&self) -> String {

@@ -7,7 +7,7 @@ use hawser_manifests::{FieldPath, Manifest};
 use serde_json::Value;
 
 use crate::defect::{Aspect, Defect};
-use crate::{Finding, Origin};
+use crate::{Finding, Origin, Severity};
 
 /// Objects of the other kinds share their resources by design.
 const KINDS_WITH_ONE_OWNER: [&str; 3] = ["AtlasDatabaseUser", "AtlasDeployment", "ComputeServiceAttachment"];
@@ -47,7 +47,7 @@ pub fn rivals(claims: &[(&Manifest, Claim)]) -> Vec<Finding> {
             let message = format!("{} is also named by {}, at {place}", claim.resource, first.claimant);
             let hint = "only one object can own it, and the other reports a Conflict until the owner is deleted";
             let defect = Defect::new(&claim.named_at, Aspect::Value, message).hint(Some(hint.to_owned()));
-            findings.push(Finding::warning(manifest, Origin::Controller, defect));
+            findings.push(Finding::new(manifest, Severity::Warning, Origin::Controller, defect));
         }
     }
     findings
