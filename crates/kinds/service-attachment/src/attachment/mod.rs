@@ -18,7 +18,6 @@ use review::Notes;
 pub use status::AttachmentStatus;
 use wire::{Accepted, Attachment, Output, Settings};
 
-use crate::google::Aliases;
 use crate::resource::desired::Resolver;
 use crate::resource::references::{Reference, ReferentKind};
 use crate::resource::{Comparison, ComputeResource, Identity, LastReport, ObjectState, Review, given};
@@ -88,19 +87,6 @@ impl ComputeResource for ComputeServiceAttachment {
             description: if is_managed("description") { spec.description.clone() } else { None },
             enable_proxy_protocol: if is_managed("enableProxyProtocol") { spec.enable_proxy_protocol } else { None },
         }
-    }
-
-    /// An attachment that publishes another service than the spec does, or in another way, is not adopted.
-    fn mismatches(wanted: &Settings, live: &Settings, aliases: &Aliases, project: &str) -> Vec<&'static str> {
-        let live_target = live.target_service.as_deref().unwrap_or_default();
-        let mut fields = Vec::new();
-        if wanted.target_service.as_ref().is_some_and(|target| !aliases.same_resource(target, live_target, project)) {
-            fields.push("targetServiceRef");
-        }
-        if wanted.enable_proxy_protocol.is_some_and(|is_on| is_on != live.enable_proxy_protocol.unwrap_or_default()) {
-            fields.push("enableProxyProtocol");
-        }
-        fields
     }
 
     fn review(&self, comparison: &Comparison<Self>) -> Review<Self> {

@@ -35,7 +35,7 @@ pub fn review(
     object: &ComputeServiceAttachment,
     comparison: &Comparison<ComputeServiceAttachment>,
 ) -> Review<ComputeServiceAttachment> {
-    let &Comparison { desired, live: attachment, project, ref aliases, is_adopting, written, notes } = comparison;
+    let &Comparison { desired, live: attachment, project, aliases, is_adopting, written, notes } = comparison;
     let (wanted, live) = (&desired.settings, &attachment.settings);
     let diff = Diff { aliases, project, written, respelled: &notes.respelled };
     let known = if is_adopting {
@@ -63,6 +63,7 @@ pub fn review(
     let has_news = is_adopting || patch.settings != Settings::default() || !losses.is_empty();
     let keeps_baseline = has_news || notes.baseline.is_some();
     Review {
+        mismatches: mismatches(&whole_patch),
         notes: match desired.unresolved.is_empty() {
             true => Notes { respelled: patch.respelled, baseline: keeps_baseline.then_some(baseline) },
             false => Notes { respelled: notes.respelled.clone(), baseline: known },
@@ -72,6 +73,13 @@ pub fn review(
         body: with_required_fields(patch.settings.clone(), live),
         changed: patch.settings,
     }
+}
+
+/// An attachment that publishes another service than the spec does, or in another way, is not adopted.
+fn mismatches(patch: &Settings) -> Vec<&'static str> {
+    let target = patch.target_service.is_some().then_some("targetServiceRef");
+    let proxy_protocol = patch.enable_proxy_protocol.is_some().then_some("enableProxyProtocol");
+    target.into_iter().chain(proxy_protocol).collect()
 }
 
 /// The attachment's fingerprint at the time of the last report.

@@ -11,8 +11,8 @@ use hawser_engine::{
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 
-use super::observe::{self, Observed};
-use super::plan::{self, Plan};
+use super::observe::Observed;
+use super::plan::{Plan, Planner};
 use super::references::Target;
 use super::report::{self, Reason};
 use super::{ComputeResource, DEFENDER, FINALIZER, annotations, check, pause, references, stakes};
@@ -84,11 +84,11 @@ impl<R: ComputeResource> Kind for Resources<R> {
     };
 
     async fn observe(&self, subject: &Subject<R>, reader: &Reader) -> Result<Observed<R>, Problem<Reason>> {
-        observe::observe(subject, reader, &self.compute).await
+        Observed::read(subject, reader, &self.compute).await
     }
 
     fn plan(subject: &Subject<R>, observed: &Observed<R>) -> Plan<R> {
-        plan::plan(subject, observed)
+        Planner::new(subject, observed).plan()
     }
 
     /// A refusal is a reply like any other, since the planner has to note it.

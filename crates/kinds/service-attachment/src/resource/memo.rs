@@ -19,7 +19,7 @@ pub struct Memo<Notes> {
     /// Tells this object's memo from one that was copied along with a manifest.
     uid: Option<String>,
     #[serde(rename = "attachment")]
-    link: Option<Link>,
+    pub link: Option<Link>,
     pub write: Option<PendingWrite>,
     /// When an insert was sent that may still produce the resource.
     pub creating: Option<Timestamp>,
@@ -74,19 +74,15 @@ impl<Notes: Document> Memo<Notes> {
         if is_its_own { memo } else { Self::default() }
     }
 
-    pub fn link(&self) -> Option<&Link> {
-        self.link.as_ref()
-    }
-
     /// The resource, if a write to it has been noted that may have taken effect.
     pub fn link_being_written(&self) -> Option<&Link> {
         let is_writing = self.write.is_some() || (self.creating.is_some() && !self.name_taken);
-        if is_writing { self.link() } else { None }
+        if is_writing { self.link.as_ref() } else { None }
     }
 
     /// The operation to poll, and the resource that it works on.
     pub fn operation(&self) -> Option<(&Link, &str)> {
-        self.link().zip(self.write.as_ref()?.operation.as_deref())
+        self.link.as_ref().zip(self.write.as_ref()?.operation.as_deref())
     }
 
     /// Adds storing this memo to `edit`. One that says nothing is removed.

@@ -69,14 +69,6 @@ pub trait ComputeResource:
     /// The spec in Google's terms.
     fn settings(&self, resolver: &mut Resolver<Self>) -> Self::Settings;
 
-    /// The spec fields in which an existing resource differs so much that it must not be adopted.
-    fn mismatches(
-        wanted: &Self::Settings,
-        live: &Self::Settings,
-        aliases: &Aliases,
-        project: &str,
-    ) -> Vec<&'static str>;
-
     /// Decides what to do about the differences between the spec and the resource.
     fn review(&self, comparison: &Comparison<Self>) -> Review<Self>;
 
@@ -86,7 +78,7 @@ pub trait ComputeResource:
     /// Updates the notes before the resource is created with these settings.
     fn note_insert(_notes: &mut Self::Notes, _settings: &Self::Settings) {}
 
-    /// The referent that [`mismatches`](Self::mismatches) needs, if any. It is read even during a deletion.
+    /// The referent that [`Review::mismatches`] needs, if any. It is read even during a deletion.
     fn identifying_referent(&self) -> Option<Address> {
         None
     }
@@ -124,7 +116,8 @@ pub struct Comparison<'a, R: ComputeResource> {
     pub desired: &'a Desired<R::Settings>,
     pub live: &'a LiveOf<R>,
     pub project: &'a str,
-    pub aliases: Aliases,
+    /// What Project objects say about ids and numbers, and what the resource's own link adds.
+    pub aliases: &'a Aliases,
     /// Whether the object meets a resource that something else has made or looked after.
     pub is_adopting: bool,
     /// The fields that a successful write has just given their wanted values.
@@ -133,6 +126,8 @@ pub struct Comparison<'a, R: ComputeResource> {
 }
 
 pub struct Review<R: ComputeResource> {
+    /// The spec fields in which the resource differs so much that it must not be adopted.
+    pub mismatches: Vec<&'static str>,
     /// The fields that are to change, and no others.
     pub changed: R::Settings,
     /// The body of the patch that changes them.

@@ -4,9 +4,10 @@ use hawser_engine::{Ownership, Phase, Problem, Reader, Subject};
 use uuid::Uuid;
 
 use super::memo::Memo;
+use super::plan::Planner;
 use super::references::{self, Referents};
 use super::report::Reason;
-use super::{ComputeResource, LiveOf, ObjectState, pause, plan, stakes};
+use super::{ComputeResource, LiveOf, ObjectState, pause, stakes};
 use crate::google::{CallError, Compute, Link, Progress};
 
 /// A transient error is retried in silence until this many passes in a row have failed.
@@ -37,33 +38,29 @@ pub struct Cloud<R: ComputeResource> {
     pub reply: Option<Result<String, CallError>>,
 }
 
-pub async fn observe<R: ComputeResource>(
-    subject: &Subject<R>,
-    reader: &Reader,
-    compute: &Compute,
-) -> Result<Observed<R>, Problem<Reason>> {
-    let object = &subject.object;
-    let unread = |paused| Observed { paused, referents: Referents::default(), cloud: None };
-    let addresses: Vec<_> = match subject.phase {
-        Phase::Live => references::named(object).into_iter().collect(),
-        Phase::Deleting if object.is_held() => {
-            // With no link in the status, only that referent tells the object's resource from a namesake.
-            let identifying = if object.self_link().is_none() { object.identifying_referent() } else { None };
-            object.project_object().into_iter().chain(identifying).collect()
+impl<R: ComputeResource> Observed<R> {
+    pub async fn read(subject: &Subject<R>, reader: &Reader, compute: &Compute) -> Result<Self, Problem<Reason>> {
+        let object = &subject.object;
+        let mut observed = Self { paused: false, referents: Referents::default(), cloud: None };
+        let addresses: Vec<_> = match subject.phase {
+            Phase::Live => references::named(object).into_iter().collect(),
+            Phase::Deleting if object.is_held() => {
+                // With no link in the status, only that referent tells the object's resource from a namesake.
+                let identifying = if object.self_link().is_none() { object.identifying_referent() } else { None };
+                object.project_object().into_iter().chain(identifying).collect()
+            }
+            Phase::Deleting | Phase::Released => return Ok(observed),
+        };
+        if !reader.is_canary() && pause::is_paused(object.meta().namespace.as_deref(), reader).await? {
+            return Ok(Self { paused: true, ..observed });
         }
-        Phase::Deleting | Phase::Released => return Ok(unread(false)),
-    };
-    if !reader.is_canary() && pause::is_paused(object.meta().namespace.as_deref(), reader).await? {
-        return Ok(unread(true));
+        observed.referents = Referents::read(addresses, reader).await?;
+        let Some(link) = Planner::new(subject, &observed).link_to_read() else { return Ok(observed) };
+        let mut cloud = Cloud::unread(link, object, reader.failed_passes() < QUIET_FAILURES);
+        cloud.read(object, compute).await.map_err(|error| Reason::of_call(&error, cloud.may_stay_quiet))?;
+        cloud.ownership = stakes::ownership(subject, &observed.referents, &cloud, reader, compute).await?;
+        Ok(Self { cloud: Some(cloud), ..observed })
     }
-    let referents = Referents::read(addresses, reader).await?;
-    let Some(link) = plan::link_to_read(subject, &referents) else {
-        return Ok(Observed { paused: false, referents, cloud: None });
-    };
-    let mut cloud = Cloud::unread(link, object, reader.failed_passes() < QUIET_FAILURES);
-    cloud.read(object, compute).await.map_err(|error| Reason::of_call(&error, cloud.may_stay_quiet))?;
-    cloud.ownership = stakes::ownership(subject, &referents, &cloud, reader, compute).await?;
-    Ok(Observed { paused: false, referents, cloud: Some(cloud) })
 }
 
 impl<R: ComputeResource> Cloud<R> {
@@ -104,7 +101,7 @@ impl<R: ComputeResource> Cloud<R> {
         }
         self.live = compute.get(&self.link).await?;
         let seen = self.live.as_ref().and_then(|live| Link::parse(&live.self_link));
-        let created = self.memo.creating.and(self.memo.link().cloned());
+        let created = self.memo.creating.and(self.memo.link.clone());
         for earlier in [object.managed(), created].into_iter().flatten() {
             if earlier != self.link
                 && Some(&earlier) != seen.as_ref()

@@ -4,7 +4,7 @@ use hawser_engine::{Advice, Cause, Condition, KindReason, Notice, Outcome, Phase
 use kube::ResourceExt;
 
 use super::observe::Observed;
-use super::plan::{self, Remarks};
+use super::plan::{IMMUTABLE, Planner, Remarks};
 use super::{ComputeResource, LiveOf, ObjectState, READY, UP_TO_DATE};
 use crate::google::CallError;
 use crate::google::link::as_beta;
@@ -57,9 +57,8 @@ pub fn report<R: ComputeResource>(
         // Repeating the standing notice keeps it from being published anew afterwards.
         return Report { notices: subject.object.readiness().map(notice).into_iter().collect(), ..Report::default() };
     };
-    let observed = if subject.phase == Phase::Live { observed } else { None };
-    let owned = observed.and_then(|observed| plan::owned(subject, observed));
-    let Remarks { adopted, left_alone } = observed.map(|observed| plan::remarks(subject, observed)).unwrap_or_default();
+    let planner = if subject.phase == Phase::Live { observed.map(|it| Planner::new(subject, it)) } else { None };
+    let Remarks { adopted, left_alone } = planner.as_ref().and_then(Planner::remarks).unwrap_or_default();
     if ready.is_true() && !left_alone.is_empty() {
         ready.message = format!("{}; {}", ready.message, left_alone.join("; "));
     }
@@ -69,12 +68,8 @@ pub fn report<R: ComputeResource>(
         notices.push(notice(&ready));
     }
     notices.extend(left_alone.into_iter().map(Notice::left_alone));
-    Report {
-        status: owned.map(|live| status(&subject.object, live)),
-        notices,
-        conditions: vec![ready],
-        ..Report::default()
-    }
+    let status = planner.as_ref().and_then(Planner::owned).map(|live| status(&subject.object, live));
+    Report { status, notices, conditions: vec![ready], ..Report::default() }
 }
 
 pub fn update_failed(cause: &str) -> Condition {
@@ -88,7 +83,7 @@ pub fn deleted() -> Notice {
 pub fn advice(ready: &Condition) -> Option<Advice> {
     Some(match ready.reason.as_str() {
         UPDATING | DELETING | NOT_READY => Advice::Wait,
-        UPDATE_FAILED if ready.message.contains(plan::IMMUTABLE) => {
+        UPDATE_FAILED if ready.message.contains(IMMUTABLE) => {
             Advice::Act("Restore the field, or delete the object and create it again.")
         }
         UPDATE_FAILED => Advice::Act("Correct what the message names, in the spec or in Google Cloud."),

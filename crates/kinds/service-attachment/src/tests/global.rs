@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::*;
-use crate::google::{Aliases, Compute};
+use crate::google::Compute;
 use crate::resource::desired::Resolver;
 use crate::resource::references::{Reference, ReferentKind, Target};
 use crate::resource::report::Reason;
@@ -61,13 +61,9 @@ impl ComputeResource for Buoy {
         Paint { colour: Some(self.spec.colour.clone()) }
     }
 
-    fn mismatches(_: &Paint, _: &Paint, _: &Aliases, _: &str) -> Vec<&'static str> {
-        Vec::new()
-    }
-
     fn review(&self, Comparison { desired, live, .. }: &Comparison<Self>) -> Review<Self> {
         let changed = if desired.settings == live.settings { Paint::default() } else { desired.settings.clone() };
-        Review { body: changed.clone(), changed, loss: None, remarks: Vec::new(), notes: () }
+        Review { mismatches: Vec::new(), body: changed.clone(), changed, loss: None, remarks: Vec::new(), notes: () }
     }
 
     fn status(self_link: Option<String>, _: Option<&LiveOf<Self>>) -> BuoyStatus {
@@ -101,7 +97,8 @@ impl Rig for Harbour {
     }
 
     async fn observe(&mut self) -> Result<(), Problem<Reason>> {
-        self.observed.cloud = plan::link_to_read(&self.subject, &self.observed.referents).map(|link| {
+        let link = Planner::new(&self.subject, &self.observed).link_to_read();
+        self.observed.cloud = link.map(|link| {
             let mut cloud = Cloud::unread(link, &self.subject.object, true);
             cloud.progress = cloud.memo.operation().map(|_| Progress::Succeeded { target: None });
             cloud.live = self.live.clone().map(|live| serde_json::from_value(live).unwrap());
@@ -112,7 +109,7 @@ impl Rig for Harbour {
 
     fn plan(&self) -> plan::Plan<Buoy> {
         let is_let_go = self.subject.phase == Phase::Deleting && !self.subject.object.is_held();
-        if is_let_go { Outcome::Ready.into() } else { plan::plan(&self.subject, &self.observed) }
+        if is_let_go { Outcome::Ready.into() } else { Planner::new(&self.subject, &self.observed).plan() }
     }
 
     async fn apply(&mut self, write: Self::Action) -> Result<Applied, Problem<Reason>> {

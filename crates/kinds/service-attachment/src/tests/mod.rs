@@ -21,6 +21,7 @@ use crate::attachment::{AttachmentStatus, ComputeServiceAttachment};
 use crate::google::{Call, CallError, Link, Location, Progress};
 use crate::resource::memo::Memo;
 use crate::resource::observe::{Cloud, Observed};
+use crate::resource::plan::Planner;
 use crate::resource::references::Referents;
 use crate::resource::{DEFENDER, FINALIZER, ObjectState, Resources, plan, report};
 
@@ -130,18 +131,19 @@ impl Case {
     }
 
     fn observed(&self) -> Observed<ComputeServiceAttachment> {
-        let (subject, referents) = (self.subject(), Referents::default());
-        let cloud = plan::link_to_read(&subject, &referents).map(|link| Cloud {
+        let subject = self.subject();
+        let unread = Observed { paused: false, referents: Referents::default(), cloud: None };
+        let cloud = Planner::new(&subject, &unread).link_to_read().map(|link| Cloud {
             live: self.live.clone().map(|live| serde_json::from_value(live).unwrap()),
             progress: self.progress.clone(),
             ownership: self.ownership.clone(),
             ..Cloud::unread(link, &subject.object, true)
         });
-        Observed { paused: false, referents, cloud }
+        Observed { cloud, ..unread }
     }
 
     fn plan(&self) -> Plan {
-        plan::plan(&self.subject(), &self.observed())
+        Planner::new(&self.subject(), &self.observed()).plan()
     }
 
     fn write(&self) -> Option<Write> {
@@ -160,10 +162,10 @@ impl Case {
     /// Sends the planned write, gets `reply`, and stores the memo that follows.
     fn answered(self, reply: Result<String, CallError>) -> (Self, Write) {
         let mut observed = self.observed();
-        let plan = plan::plan(&self.subject(), &observed);
+        let plan = Planner::new(&self.subject(), &observed).plan();
         let (write, case) = (write_in(&plan).unwrap(), self.remembering(&plan));
         observed.cloud.as_mut().unwrap().reply = Some(reply);
-        let plan = plan::plan(&case.subject(), &observed);
+        let plan = Planner::new(&case.subject(), &observed).plan();
         (Self { progress: None, ..case.remembering(&plan) }, write)
     }
 

@@ -65,7 +65,7 @@ fn a_new_name_is_refused_only_while_an_insert_under_the_old_one_may_be_running()
 
     let case = renamed(lost());
     let later = Subject { now: "2026-01-01T00:11:00Z".parse().unwrap(), ..case.subject() };
-    assert!(write_in(&plan::plan(&later, &case.observed())).is_some());
+    assert!(write_in(&Planner::new(&later, &case.observed()).plan()).is_some());
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_memo_of_an_insert_outlives_it_until_the_status_has_the_link() {
     let (case, _) = Case::unborn().answered(started());
     let case = Case { live: Case::new().live, ..case }.polled(Progress::Succeeded { target: None });
     assert!(matches!(case.plan(), Plan { steps, outcome: Outcome::Waiting(_) } if steps.is_empty()));
-    assert!(matches!(plan::owned(&case.subject(), &case.observed()), Some(Some(_))));
+    assert!(matches!(Planner::new(&case.subject(), &case.observed()).owned(), Some(Some(_))));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn losing_a_race_for_the_name_does_not_make_the_winners_attachment_the_objects_o
     for loser in [at_once(), in_the_operation(), noted()] {
         let case = Case { live: Case::new().live(json!({"targetService": "another"})).live, ..loser };
         assert!(case.message().contains("[targetServiceRef]"), "{}", case.message());
-        assert!(plan::owned(&case.subject(), &case.observed()).is_none());
+        assert!(Planner::new(&case.subject(), &case.observed()).owned().is_none());
         assert_eq!(Case { phase: Phase::Deleting, ..case }.write(), None);
     }
 }

@@ -15,7 +15,7 @@ use crate::resource::report::Reason;
 
 pub struct Journal<'a, R: ComputeResource> {
     subject: &'a Subject<R>,
-    cloud: &'a Cloud<R>,
+    pub cloud: &'a Cloud<R>,
     goal: Digest,
     pub memo: Memo<R::Notes>,
     /// The write toward the goal whose operation this pass found to have succeeded.
@@ -29,7 +29,7 @@ impl<'a, R: ComputeResource> Journal<'a, R> {
     /// Starts from the memo, and takes in what polling its operation showed.
     pub fn open(subject: &'a Subject<R>, cloud: &'a Cloud<R>, goal: Digest) -> Self {
         let is_current = |link: &Link| link.differences(&cloud.link, &Aliases::default()).is_empty();
-        let memo = if cloud.memo.link().is_some_and(is_current) { cloud.memo.clone() } else { Memo::default() };
+        let memo = if cloud.memo.link.as_ref().is_some_and(is_current) { cloud.memo.clone() } else { Memo::default() };
         let finalizers = MetadataEdit::default();
         let mut journal = Self { subject, cloud, goal, memo, succeeded: None, just_failed: false, finalizers };
         journal.memo.last_failure.take_if(|last_failure| last_failure.goal != goal);

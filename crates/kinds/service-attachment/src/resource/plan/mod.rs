@@ -6,50 +6,60 @@ mod journal;
 mod live;
 
 use hawser_engine::{MetadataEdit, Outcome, Phase, Step, Subject};
-pub use identity::{IMMUTABLE, owned};
-pub use live::{Remarks, remarks};
+pub use identity::IMMUTABLE;
+pub use live::Remarks;
 
 use super::ComputeResource;
 use super::desired::Desired;
 use super::observe::Observed;
-use super::references::Referents;
 use super::report::Reason;
 use crate::google::{Link, Write};
 
 pub type Plan<R> = hawser_engine::Plan<Write<<R as ComputeResource>::Settings>, Reason>;
 type WriteStep<R> = Step<Write<<R as ComputeResource>::Settings>>;
 
-pub fn plan<R: ComputeResource>(subject: &Subject<R>, observed: &Observed<R>) -> Plan<R> {
-    match subject.phase {
-        Phase::Live => live::plan(subject, observed),
-        Phase::Deleting => deletion::plan(subject, observed),
-        Phase::Released => {
-            let purpose = format!("the CRD is being deleted, so the {} is kept", R::SHORT_NOUN);
-            recording(&subject.object, deletion::release(), &purpose, Outcome::Paused)
-        }
-    }
+pub struct Planner<'a, R: ComputeResource> {
+    subject: &'a Subject<R>,
+    object: &'a R,
+    observed: &'a Observed<R>,
+    desired: Desired<R::Settings>,
 }
 
-/// The resource that the plan depends on, unless the cluster alone decides it.
-pub fn link_to_read<R: ComputeResource>(subject: &Subject<R>, referents: &Referents) -> Option<Link> {
-    let object = &subject.object;
-    match subject.phase {
-        Phase::Live => {
-            let desired = Desired::of(object, referents);
-            live::without_cloud(object, &desired).map_or(desired.link, |_| None)
+impl<'a, R: ComputeResource> Planner<'a, R> {
+    pub fn new(subject: &'a Subject<R>, observed: &'a Observed<R>) -> Self {
+        Self { subject, object: &subject.object, observed, desired: Desired::of(&subject.object, &observed.referents) }
+    }
+
+    pub fn plan(&self) -> Plan<R> {
+        match self.subject.phase {
+            Phase::Live if self.observed.paused => self.held(Outcome::Paused),
+            Phase::Live => self.without_cloud().unwrap_or_else(|| self.converge()),
+            Phase::Deleting if self.observed.paused => self.undefended(Outcome::Paused),
+            Phase::Deleting => self.link_to_delete().map_or_else(|plan| plan, |link| self.delete(&link)),
+            Phase::Released => {
+                let purpose = format!("the CRD is being deleted, so the {} is kept", R::SHORT_NOUN);
+                recording(self.object, deletion::release(), &purpose, Outcome::Paused)
+            }
         }
-        Phase::Deleting => deletion::target(object, referents).ok(),
-        Phase::Released => None,
+    }
+
+    /// The resource that the plan depends on, unless the cluster alone decides it.
+    pub fn link_to_read(&self) -> Option<Link> {
+        match self.subject.phase {
+            Phase::Live if self.without_cloud().is_none() => self.desired.link.clone(),
+            Phase::Deleting => self.link_to_delete().ok(),
+            Phase::Live | Phase::Released => None,
+        }
+    }
+
+    fn unread() -> Outcome<Reason> {
+        Outcome::retry(Reason::Failed, format!("the {} has not been read", R::SHORT_NOUN))
     }
 }
 
 /// A plan that makes this edit, unless the object has it already.
 fn recording<R: ComputeResource>(object: &R, edit: MetadataEdit, purpose: &str, outcome: Outcome<Reason>) -> Plan<R> {
     Plan::<R> { steps: Step::edit_if_needed(edit, object.meta(), purpose).into_iter().collect(), outcome }
-}
-
-fn unread<R: ComputeResource>() -> Outcome<Reason> {
-    Outcome::retry(Reason::Failed, format!("the {} has not been read", R::SHORT_NOUN))
 }
 
 pub fn resource<R: ComputeResource>(link: impl std::fmt::Display) -> String {
