@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::diff::{Diff, items};
+use super::Comparison;
+use super::diff::items;
 use super::loss::Loss;
 use super::wire::Settings;
-use crate::google::{Aliases, Projects};
+use crate::google::Projects;
 
 /// The fields of a spec that can lose something, and what was decided about each loss that it still implies.
 #[skip_serializing_none]
@@ -29,16 +30,14 @@ pub struct Baseline {
 }
 
 /// The consumers of one list, each with its connection limit if it has one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Listed(BTreeMap<String, Option<u32>>);
+type Listed = BTreeMap<String, Option<u32>>;
 
 impl Baseline {
     pub fn of(settings: &Settings) -> Self {
-        let accepted = settings.consumer_accept_lists.as_ref().map(|entries| {
-            Listed(entries.iter().map(|entry| (entry.consumer().to_owned(), entry.connection_limit)).collect())
-        });
+        let accepted = (settings.consumer_accept_lists.as_ref())
+            .map(|entries| entries.iter().map(|it| (it.consumer().to_owned(), it.connection_limit)).collect());
         let rejected = (settings.consumer_reject_lists.as_ref())
-            .map(|consumers| Listed(consumers.iter().map(|consumer| (consumer.clone(), None)).collect()));
+            .map(|consumers| consumers.iter().map(|consumer| (consumer.clone(), None)).collect());
         Self {
             target: settings.target_service.clone(),
             proxy_protocol: settings.enable_proxy_protocol,
@@ -53,9 +52,9 @@ impl Baseline {
 
 /// The change from one spec to the next.
 pub struct Edit<'a> {
-    old: &'a Baseline,
+    pub old: &'a Baseline,
     new: &'a Baseline,
-    diff: &'a Diff<'a>,
+    comparison: &'a Comparison<'a>,
     accept_list: Removals<'a>,
     reject_list: Removals<'a>,
 }
@@ -69,22 +68,22 @@ enum Removals<'a> {
 }
 
 impl<'a> Edit<'a> {
-    pub fn between(old: &'a Baseline, new: &'a Baseline, diff: &'a Diff<'a>) -> Self {
+    pub fn between(old: &'a Baseline, new: &'a Baseline, comparison: &'a Comparison<'a>) -> Self {
         let removals = |old: &'a Option<Listed>, new: &Option<Listed>| match (old, new) {
             (_, None) => Removals::None,
             (Some(old), Some(new)) if old == new => Removals::None,
-            (Some(old), Some(new)) if !new.0.is_empty() => {
-                Removals::Among(Projects::of(old.0.keys().map(String::as_str), diff.aliases))
+            (Some(old), Some(new)) if !new.is_empty() => {
+                Removals::Among(Projects::of(old.keys().map(String::as_str), comparison.aliases))
             }
             _ => Removals::All,
         };
         let accept_list = removals(&old.accepted, &new.accepted);
         let reject_list = removals(&old.rejected, &new.rejected);
-        Self { old, new, diff, accept_list, reject_list }
+        Self { old, new, comparison, accept_list, reject_list }
     }
 
     pub fn asks_for(&self, loss: &Loss) -> bool {
-        let Self { old, new, diff, .. } = self;
+        let Self { old, new, comparison, .. } = self;
         // An entry that Google spells differently counts as the spec's own, unless it is known to be an extra one.
         let is_removed = |consumer: &str, removals: &Removals<'_>| match removals {
             Removals::None => false,
@@ -93,26 +92,22 @@ impl<'a> Edit<'a> {
                 listed.contains(consumer) || (!old.left_alone.contains(loss) && listed.lookalike(consumer).is_some())
             }
         };
-        let entry = |list: &Option<Listed>, consumer: &str| list.as_ref()?.entry(consumer, diff.aliases);
+        // The consumer's limit, if the consumer is listed.
+        let entry = |list: &Option<Listed>, consumer: &str| {
+            comparison.aliases.spellings(consumer).find_map(|spelling| list.as_ref()?.get(spelling).copied())
+        };
         match loss {
             Loss::MovedTarget => match (&old.target, &new.target) {
-                (Some(old), Some(new)) => !diff.aliases.same_resource(old, new, diff.project),
+                (Some(old), Some(new)) => !comparison.aliases.same_resource(old, new, comparison.project),
                 _ => false,
             },
             Loss::SwitchedProxyProtocol => old.proxy_protocol != new.proxy_protocol,
             Loss::Opening | Loss::Closing => old.preference != new.preference,
-            Loss::RemovedSubnet(subnet) => diff.has_link(&old.subnets, subnet),
+            Loss::RemovedSubnet(subnet) => comparison.has_link(&old.subnets, subnet),
             Loss::RemovedConsumer(consumer) => is_removed(consumer, &self.accept_list),
             Loss::LoweredLimit(consumer) => entry(&old.accepted, consumer) != entry(&new.accepted, consumer),
             Loss::NewRejection(consumer) => entry(&old.rejected, consumer).is_none(),
             Loss::LiftedRejection(consumer) => is_removed(consumer, &self.reject_list),
         }
-    }
-}
-
-impl Listed {
-    /// The consumer's limit, if the consumer is listed.
-    fn entry(&self, consumer: &str, aliases: &Aliases) -> Option<Option<u32>> {
-        aliases.spellings(consumer).find_map(|spelling| self.0.get(spelling).copied())
     }
 }

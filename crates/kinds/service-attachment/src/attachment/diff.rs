@@ -2,20 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::Comparison;
 use super::consumers::{Consumers, Likeness};
 use super::wire::{AUTOMATIC, Accepted, Settings, UNSPECIFIED};
-use crate::google::Aliases;
 use crate::resource::memo::Digest;
-
-pub struct Diff<'a> {
-    pub aliases: &'a Aliases,
-    /// The attachment's project.
-    pub project: &'a str,
-    /// The fields that a successful write has just given their wanted values.
-    pub written: &'a [String],
-    /// The lists that were found before to be stored in another spelling.
-    pub respelled: &'a BTreeSet<Digest>,
-}
 
 pub struct Patch {
     pub settings: Settings,
@@ -23,8 +13,9 @@ pub struct Patch {
     pub respelled: BTreeSet<Digest>,
 }
 
-impl Diff<'_> {
-    pub fn between(&self, wanted: &Settings, live: &Settings) -> Patch {
+impl Comparison<'_> {
+    pub fn patch_to(&self, wanted: &Settings) -> Patch {
+        let live = &self.live.settings;
         let live_preference = live.connection_preference.as_deref().unwrap_or(UNSPECIFIED);
         let connection_preference = wanted.connection_preference.clone().filter(|wanted| wanted != live_preference);
         // Google refuses to open an attachment to everyone while it has lists, so even unmanaged ones must go.
@@ -40,7 +31,7 @@ impl Diff<'_> {
             Likeness::Different => true,
             Likeness::Respelled => {
                 let digest = Digest::of((field, wanted, live));
-                let confirmed = self.respelled.contains(&digest) || self.written.iter().any(|it| it == field);
+                let confirmed = self.notes.respelled.contains(&digest) || self.written.iter().any(|it| it == field);
                 respelled.extend(confirmed.then_some(digest));
                 !confirmed
             }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Comparison;
 use super::consumers::Consumers;
-use super::diff::{Diff, items};
+use super::diff::items;
 use super::wire::{AUTOMATIC, Settings};
 use crate::resource::LEFT_ALONE;
 
@@ -26,8 +27,9 @@ pub enum Loss {
 }
 
 impl Loss {
-    /// All that `patch`, which has only the fields that differ, takes from the `live` attachment.
-    pub fn of_patch(patch: &Settings, live: &Settings, diff: &Diff<'_>) -> BTreeSet<Self> {
+    /// All that `patch`, which has only the fields that differ, takes from the attachment.
+    pub fn of_patch(patch: &Settings, comparison: &Comparison) -> BTreeSet<Self> {
+        let live = &comparison.live.settings;
         let mut losses = BTreeSet::new();
         if patch.target_service.is_some() {
             losses.insert(Self::MovedTarget);
@@ -41,13 +43,13 @@ impl Loss {
             losses.insert(Self::Closing);
         }
         if let Some(subnets) = &patch.nat_subnets {
-            let removed = items(&live.nat_subnets).iter().filter(|subnet| !diff.has_link(subnets, subnet));
+            let removed = items(&live.nat_subnets).iter().filter(|subnet| !comparison.has_link(subnets, subnet));
             losses.extend(removed.cloned().map(Self::RemovedSubnet));
         }
         if let Some(entries) = &patch.consumer_accept_lists {
-            let sent = Consumers::accepted(entries, diff.aliases);
+            let sent = Consumers::accepted(entries, comparison.aliases);
             for entry in items(&live.consumer_accept_lists) {
-                let consumer = diff.aliases.canonical(entry.consumer());
+                let consumer = comparison.aliases.canonical(entry.consumer());
                 if !sent.contains(consumer) {
                     losses.insert(Self::RemovedConsumer(consumer.to_owned()));
                 } else if sent.limit(consumer).unwrap_or(0) < entry.connection_limit.unwrap_or(0) {
@@ -57,7 +59,7 @@ impl Loss {
         }
         if let Some(consumers) = &patch.consumer_reject_lists {
             let canonical = |list: &[String]| -> BTreeSet<String> {
-                list.iter().map(|consumer| diff.aliases.canonical(consumer).to_owned()).collect()
+                list.iter().map(|consumer| comparison.aliases.canonical(consumer).to_owned()).collect()
             };
             let (sent, rejected) = (canonical(consumers), canonical(items(&live.consumer_reject_lists)));
             losses.extend(sent.difference(&rejected).cloned().map(Self::NewRejection));

@@ -20,7 +20,9 @@ use wire::{Accepted, Attachment, Output, Settings};
 
 use crate::resource::desired::Resolver;
 use crate::resource::references::{Reference, ReferentKind};
-use crate::resource::{Comparison, ComputeResource, Identity, LastReport, ObjectState, Review, given};
+use crate::resource::{self, ComputeResource, Identity, LastReport, ObjectState, Review, given};
+
+type Comparison<'a> = resource::Comparison<'a, ComputeServiceAttachment>;
 
 impl ComputeResource for ComputeServiceAttachment {
     type Settings = Settings;
@@ -89,7 +91,7 @@ impl ComputeResource for ComputeServiceAttachment {
         }
     }
 
-    fn review(&self, comparison: &Comparison<Self>) -> Review<Self> {
+    fn review(&self, comparison: &Comparison) -> Review<Self> {
         review::review(self, comparison)
     }
 

@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::ComputeServiceAttachment;
 use super::baseline::{Baseline, Edit};
-use super::diff::{Diff, with_required_fields};
+use super::diff::with_required_fields;
 use super::loss::Loss;
 use super::sparing::sparing;
 use super::wire::{Attachment, Settings};
+use super::{Comparison, ComputeServiceAttachment};
 use crate::resource::memo::Digest;
 use crate::resource::plan::IMMUTABLE;
-use crate::resource::{Comparison, LEFT_ALONE, ObjectState, Review, given};
+use crate::resource::{LEFT_ALONE, ObjectState, Review, given};
 
 /// A list can have thousands of entries, and a message cannot.
 const MOST_NAMED: usize = 10;
@@ -25,19 +25,15 @@ const MOST_NAMED: usize = 10;
 pub struct Notes {
     /// Digests of consumer lists that Google stores with ids and numbers swapped.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    respelled: BTreeSet<Digest>,
+    pub respelled: BTreeSet<Digest>,
     /// An object that was taken over in sync has none, so that the takeover writes nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Baseline>,
 }
 
-pub fn review(
-    object: &ComputeServiceAttachment,
-    comparison: &Comparison<ComputeServiceAttachment>,
-) -> Review<ComputeServiceAttachment> {
-    let &Comparison { desired, live: attachment, project, aliases, is_adopting, written, notes } = comparison;
+pub fn review(object: &ComputeServiceAttachment, comparison: &Comparison) -> Review<ComputeServiceAttachment> {
+    let &Comparison { desired, live: attachment, is_adopting, notes, .. } = comparison;
     let (wanted, live) = (&desired.settings, &attachment.settings);
-    let diff = Diff { aliases, project, written, respelled: &notes.respelled };
     let known = if is_adopting {
         None
     } else {
@@ -45,14 +41,15 @@ pub fn review(
     };
     let is_drift = known.is_some() || !(is_adopting || was_tolerated(object, attachment));
 
-    let whole_patch = diff.between(wanted, live).settings;
-    let losses = Loss::of_patch(&whole_patch, live, &diff);
+    let whole_patch = comparison.patch_to(wanted).settings;
+    let losses = Loss::of_patch(&whole_patch, comparison);
     let mut baseline = Baseline::of(wanted);
-    baseline.left_alone = to_leave_alone(&losses, known.as_ref().unwrap_or(&baseline), &baseline, is_drift, &diff);
+    let edit = Edit::between(known.as_ref().unwrap_or(&baseline), &baseline, comparison);
+    baseline.left_alone = to_leave_alone(&losses, &edit, is_drift);
     baseline.permitted = losses.difference(&baseline.left_alone).cloned().collect();
 
-    let (goal, mut remarks) = sparing(wanted, live, &baseline.left_alone, aliases);
-    let mut patch = diff.between(&goal, live);
+    let (goal, mut remarks) = sparing(&baseline.left_alone, comparison);
+    let mut patch = comparison.patch_to(&goal);
     if would_mix_consumer_types(&patch.settings, wanted, live) {
         (patch.settings.consumer_accept_lists, patch.settings.consumer_reject_lists) = (None, None);
         remarks.push(format!(
@@ -68,7 +65,7 @@ pub fn review(
             true => Notes { respelled: patch.respelled, baseline: keeps_baseline.then_some(baseline) },
             false => Notes { respelled: notes.respelled.clone(), baseline: known },
         },
-        loss: loss_sentence(&Loss::of_patch(&patch.settings, live, &diff)),
+        loss: loss_sentence(&Loss::of_patch(&patch.settings, comparison)),
         remarks: abridged(remarks),
         body: with_required_fields(patch.settings.clone(), live),
         changed: patch.settings,
@@ -114,18 +111,11 @@ fn was_tolerated(object: &ComputeServiceAttachment, live: &Attachment) -> bool {
     is_unchanged && (object.is_reported_up_to_date() || was_blocked)
 }
 
-/// `is_drift` says that a difference which `old` does not explain has arisen in the cloud under this object's care.
-fn to_leave_alone(
-    losses: &BTreeSet<Loss>,
-    old: &Baseline,
-    new: &Baseline,
-    is_drift: bool,
-    diff: &Diff<'_>,
-) -> BTreeSet<Loss> {
-    let edit = Edit::between(old, new, diff);
+/// `is_drift` says that a difference which the edit does not explain has arisen in the cloud under this object's care.
+fn to_leave_alone(losses: &BTreeSet<Loss>, edit: &Edit<'_>, is_drift: bool) -> BTreeSet<Loss> {
     let mut unasked = losses.clone();
-    unasked.retain(|loss| !old.permitted.contains(loss) && !edit.asks_for(loss));
-    let is_repair = |loss: &Loss| is_drift && loss.restores_protection() && !old.left_alone.contains(loss);
+    unasked.retain(|loss| !edit.old.permitted.contains(loss) && !edit.asks_for(loss));
+    let is_repair = |loss: &Loss| is_drift && loss.restores_protection() && !edit.old.left_alone.contains(loss);
     // The lists belong to the preference: they stay with it, or go with it.
     if unasked.contains(&Loss::Opening) {
         return unasked;

@@ -2,21 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::Comparison;
 use super::diff::items;
 use super::loss::Loss;
-use super::wire::{Accepted, Settings};
+use super::wire::{Accepted, Attachment, Settings};
 use crate::google::{Aliases, Projects};
 use crate::resource::LEFT_ALONE;
 
 /// The wanted settings with each of the losses taken out, and the remarks that say so.
-pub fn sparing(
-    wanted: &Settings,
-    live: &Settings,
-    losses: &BTreeSet<Loss>,
-    aliases: &Aliases,
-) -> (Settings, Vec<String>) {
+pub fn sparing(losses: &BTreeSet<Loss>, comparison: &Comparison) -> (Settings, Vec<String>) {
+    let &Comparison { desired, live: Attachment { settings: live, .. }, aliases, .. } = comparison;
     let keeps_preference = losses.contains(&Loss::Opening) || losses.contains(&Loss::Closing);
-    let mut goal = wanted.clone();
+    let mut goal = desired.settings.clone();
     let mut remarks = Vec::new();
     let [mut still_accepted, mut same_limit, mut not_rejected, mut still_rejected] = [const { Vec::new() }; 4];
     for loss in losses.iter().filter(|loss| !(keeps_preference && loss.is_in_a_consumer_list())) {
