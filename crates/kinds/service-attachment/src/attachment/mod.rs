@@ -11,6 +11,7 @@ mod sparing;
 mod status;
 pub mod wire;
 
+use api::AcceptedProject;
 pub use api::ComputeServiceAttachment;
 use baseline::Baseline;
 use hawser_engine::{Address, Invalid};
@@ -70,13 +71,12 @@ impl ComputeResource for ComputeServiceAttachment {
         let spec = &self.spec;
         let target = resolver.link(ReferentKind::ForwardingRule, &spec.target_service_ref);
         let subnets = spec.nat_subnets.iter().map(|subnet| resolver.link(ReferentKind::Subnetwork, subnet)).collect();
-        let accepted = spec.consumer_accept_lists.as_ref().map(|entries| {
-            let accepted = entries.iter().map(|entry| {
-                let limit = entry.connection_limit.and_then(|limit| limit.try_into().ok());
-                Ok(Accepted::project(resolver.project(&entry.project_ref)?, limit))
-            });
-            accepted.collect()
-        });
+        let accept = |entry: &AcceptedProject| {
+            let project_id_or_num = Some(resolver.project(&entry.project_ref)?);
+            let connection_limit = entry.connection_limit.and_then(|limit| limit.try_into().ok());
+            Ok(Accepted { project_id_or_num, connection_limit, ..Accepted::default() })
+        };
+        let accepted = spec.consumer_accept_lists.as_ref().map(|entries| entries.iter().map(accept).collect());
         let rejected = (spec.consumer_reject_lists.as_ref())
             .map(|projects| projects.iter().map(|project| resolver.project(project)).collect());
         let is_managed = |field| !self.is_copied_from_cloud(field);

@@ -66,16 +66,9 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    pub fn project(project: String, connection_limit: Option<u32>) -> Self {
-        Self { project_id_or_num: Some(project), connection_limit, ..Self::default() }
-    }
-
     pub fn consumer(&self) -> &str {
-        [&self.project_id_or_num, &self.network_url, &self.endpoint_url]
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or("", |it| it)
+        let consumer = self.project_id_or_num.as_ref().or(self.network_url.as_ref()).or(self.endpoint_url.as_ref());
+        consumer.map_or("", String::as_str)
     }
 }
 
