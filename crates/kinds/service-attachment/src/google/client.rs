@@ -17,6 +17,8 @@ use super::{CallError, Link, Live, Location, Operation, Progress, Refusal};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(1);
 
+type Answer<T> = Result<T, CallError>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Call {
@@ -64,17 +66,14 @@ impl Compute {
         Self { endpoint, http: Http::default(), credentials: DefaultCredentials::default(), calls }
     }
 
-    pub async fn get<S: DeserializeOwned, O: DeserializeOwned>(
-        &self,
-        link: &Link,
-    ) -> Result<Option<Live<S, O>>, CallError> {
+    pub async fn get<S: DeserializeOwned, O: DeserializeOwned>(&self, link: &Link) -> Answer<Option<Live<S, O>>> {
         match self.read::<Live<S, O>>(&link.collection, self.url(link, &[&link.collection, &link.name])).await? {
             Some(other) if !other.is_at(link) => Err(unusable("is about another resource")),
             found => Ok(found),
         }
     }
 
-    pub async fn poll(&self, link: &Link, operation: &str) -> Result<Progress, CallError> {
+    pub async fn poll(&self, link: &Link, operation: &str) -> Answer<Progress> {
         let collection = if link.location == Location::Global { "globalOperations" } else { "regionOperations" };
         match self.read::<Operation>(collection, self.url(link, &["operations", operation])).await? {
             Some(other) if other.name != operation => Err(unusable("is about another operation")),
@@ -83,7 +82,7 @@ impl Compute {
     }
 
     /// Returns the name of the operation that carries the write out.
-    pub async fn send<S: Serialize>(&self, write: &Write<S>) -> Result<String, CallError> {
+    pub async fn send<S: Serialize>(&self, write: &Write<S>) -> Answer<String> {
         let Link { collection, name, .. } = &write.link;
         let (verb, method, mut url) = match write.call {
             Call::Insert => ("insert", Method::POST, self.url(&write.link, &[collection])),
@@ -97,7 +96,7 @@ impl Compute {
         if operation.has_usable_name() { Ok(operation.name) } else { Err(unusable("names no operation")) }
     }
 
-    async fn read<T: DeserializeOwned>(&self, collection: &str, url: Url) -> Result<Option<T>, CallError> {
+    async fn read<T: DeserializeOwned>(&self, collection: &str, url: Url) -> Answer<Option<T>> {
         let answer = match self.call(Method::GET, url, None::<()>).await {
             Err(CallError::Refused(refusal)) if refusal.is_not_found() => Ok(None),
             answer => answer.map(Some),
@@ -116,12 +115,7 @@ impl Compute {
         url
     }
 
-    async fn call<T: DeserializeOwned>(
-        &self,
-        method: Method,
-        url: Url,
-        body: Option<impl Serialize>,
-    ) -> Result<T, CallError> {
+    async fn call<T: DeserializeOwned>(&self, method: Method, url: Url, body: Option<impl Serialize>) -> Answer<T> {
         let headers = self.credentials.headers().await;
         let headers = headers.map_err(|why| CallError::Unprepared(format!("Google credentials: {why}")))?;
         let mut request = self.http.client()?.request(method, url).headers(headers);
@@ -136,11 +130,7 @@ impl Compute {
     }
 }
 
-pub fn interpret<T: DeserializeOwned>(
-    status: StatusCode,
-    retry_after: Option<Duration>,
-    body: &[u8],
-) -> Result<T, CallError> {
+pub fn interpret<T: DeserializeOwned>(status: StatusCode, retry_after: Option<Duration>, body: &[u8]) -> Answer<T> {
     Extent::of(body).check().map_err(unusable)?;
     if !status.is_success() {
         return Err(CallError::Refused(Refusal::of_response(status, body).retrying_after(retry_after)));

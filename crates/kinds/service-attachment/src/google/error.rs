@@ -25,19 +25,11 @@ pub enum CallError {
 impl CallError {
     /// Whether the same call may well work in a moment.
     pub fn is_transient(&self) -> bool {
-        match self {
-            Self::Refused(refusal) => refusal.is_transient(),
-            Self::Unanswered(_) => true,
-            Self::Unprepared(_) => false,
-        }
+        matches!(self, Self::Unanswered(_)) || self.refusal().is_some_and(Refusal::is_transient)
     }
 
     pub fn leaves_doubt(&self) -> bool {
-        match self {
-            Self::Refused(refusal) => refusal.status >= Some(500),
-            Self::Unanswered(_) => true,
-            Self::Unprepared(_) => false,
-        }
+        matches!(self, Self::Unanswered(_) | Self::Refused(Refusal { status: Some(500..), .. }))
     }
 
     pub fn refusal(&self) -> Option<&Refusal> {

@@ -40,13 +40,10 @@ impl Location {
 impl Link {
     /// `None` unless the project, the location and the name are well formed, and so fit for a URL.
     pub fn new(project: &str, location: Location, collection: &str, name: &str) -> Option<Self> {
-        let well_formed = is_project(project) && is_name(location.name()) && is_name(name);
-        well_formed.then(|| Self {
-            project: project.into(),
-            location,
-            collection: collection.into(),
-            name: name.into(),
-        })
+        if !(is_project(project) && is_name(location.name()) && is_name(name)) {
+            return None;
+        }
+        Some(Self { project: project.into(), location, collection: collection.into(), name: name.into() })
     }
 
     pub fn parse(url: &str) -> Option<Self> {
