@@ -1,8 +1,9 @@
 //! Names and links of Compute Engine resources.
 
 use std::fmt;
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::Aliases;
 
@@ -10,8 +11,7 @@ pub const V1: &str = "https://www.googleapis.com/compute/v1/";
 const BETA: &str = "https://www.googleapis.com/compute/beta/";
 
 /// The address of a resource.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Link {
     pub project: String,
     pub location: Location,
@@ -73,17 +73,11 @@ impl fmt::Display for Link {
     }
 }
 
-impl From<Link> for String {
-    fn from(link: Link) -> Self {
-        link.to_string()
-    }
-}
+impl FromStr for Link {
+    type Err = &'static str;
 
-impl TryFrom<String> for Link {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Self::parse(&text).ok_or("not the link of a Compute Engine resource")
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text).ok_or("not the link of a Compute Engine resource")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The JSON of Compute Engine's v1 API.
 
 use serde::Deserialize;
+use serde_with::{As, DisplayFromStr};
 
 use super::{Link, Refusal};
 
@@ -29,16 +30,8 @@ impl<Settings, Output> Live<Settings, Output> {
 
 /// An unsigned 64-bit number, sent as a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Id(pub u64);
-
-impl TryFrom<String> for Id {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse().map(Self)
-    }
-}
+#[serde(transparent)]
+pub struct Id(#[serde(with = "As::<DisplayFromStr>")] pub u64);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
