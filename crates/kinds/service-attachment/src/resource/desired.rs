@@ -5,8 +5,8 @@ use hawser_engine::{Address, Cause};
 use super::references::{Reference, Referent, ReferentKind, Referents, Target};
 use super::report::Reason;
 use super::{ComputeResource, ObjectState};
+use crate::google::Link;
 use crate::google::link::{V1, is_project};
-use crate::google::{Aliases, Link};
 
 #[derive(Debug)]
 pub struct Desired<Settings> {
@@ -15,7 +15,6 @@ pub struct Desired<Settings> {
     /// A field is left out if it is unmanaged, and also while any reference in it is unresolved.
     pub settings: Settings,
     pub unresolved: Vec<Unresolved>,
-    pub aliases: Aliases,
 }
 
 #[derive(Debug)]
@@ -30,7 +29,7 @@ impl<Settings> Desired<Settings> {
         let mut resolver = Resolver { object, referents, unresolved: Vec::new() };
         let link = resolver.known("project", resolver.own_project()).and_then(|project| object.link_in(&project));
         let settings = object.settings(&mut resolver);
-        Self { link, settings, unresolved: resolver.unresolved, aliases: referents.aliases() }
+        Self { link, settings, unresolved: resolver.unresolved }
     }
 }
 

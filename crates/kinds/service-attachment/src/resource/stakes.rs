@@ -7,7 +7,7 @@ use hawser_engine::{Address, Ownership, Phase, Problem, Reader, Stake, Subject, 
 use super::memo::Memo;
 use super::observe::Cloud;
 use super::plan::resource;
-use super::references::{Referents, Target};
+use super::references::{Referent, Referents, Target};
 use super::report::Reason;
 use super::{ComputeResource, ObjectState, Resources};
 use crate::google::link::is_number;
@@ -15,8 +15,7 @@ use crate::google::{Compute, Link, Location};
 
 /// The resource that the object has acted on, or else the one that its spec names.
 pub fn stake<R: ComputeResource>(object: &R) -> Option<Stake> {
-    let held = object.managed().or_else(|| Memo::of(object).link_being_written().cloned());
-    match held {
+    match object.managed().or_else(|| Memo::of(object).link_being_written().cloned()) {
         Some(link) => Some(Stake::new(resource::<R>(link), true)),
         None => as_named(object).map(|named| Stake::new(named, false)),
     }
@@ -90,8 +89,7 @@ fn project_spellings<R: ComputeResource>(object: &R, referents: &Referents, clou
     let seen = cloud.live.as_ref().and_then(|live| Link::parse(&live.self_link));
     let links = [Some(cloud.link.clone()), seen, object.managed()];
     let mut projects: BTreeSet<String> = links.into_iter().flatten().map(|link| link.project).collect();
-    let project_object = object.project_object();
-    if let Some(address) = project_object
+    if let Some(address) = object.project_object()
         && let Some(project) = referents.0.get(&address)
         && projects.contains(project.project_id(&address))
     {
@@ -123,7 +121,6 @@ async fn project_of<R: ComputeResource>(
         Ok(Target::External(project)) => return Ok(Some((project.to_owned(), None))),
         Err(_) => return Ok(None),
     };
-    let referents = Referents::read(vec![address.clone()], reader).await?;
-    let project = referents.0.get(&address);
+    let project = reader.get::<Referent>(&address).await?.into_option();
     Ok(project.map(|it| (it.project_id(&address).to_owned(), it.project_number().map(str::to_owned))))
 }

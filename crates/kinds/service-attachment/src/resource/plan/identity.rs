@@ -17,7 +17,7 @@ impl<'a, R: ComputeResource> Planner<'a, R> {
     /// Objects if the spec names another resource than the status does.
     pub(super) fn renamed(&self) -> Option<Cause<Reason>> {
         let managed = self.object.managed()?;
-        let fields = managed.differences(self.desired.link.as_ref()?, &self.desired.aliases);
+        let fields = managed.differences(self.desired.link.as_ref()?, &self.observed.referents.aliases());
         (!fields.is_empty()).then(|| immutable(&fields, &managed))
     }
 

@@ -122,7 +122,7 @@ impl<R: ComputeResource> Planner<'_, R> {
 
     pub(super) fn review(&self, live: &LiveOf<R>, journal: &Journal<'_, R>) -> Review<R> {
         let project = journal.cloud.link.project.as_str();
-        let mut aliases = self.desired.aliases.clone();
+        let mut aliases = self.observed.referents.aliases();
         if let Some(own) = Link::parse(&live.self_link) {
             aliases.tie(&own.project, project);
         }
