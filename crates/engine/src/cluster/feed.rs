@@ -4,7 +4,6 @@
 //! that is silent for longer is dead. Before the next begins, the server's current version shows whether etcd has
 //! gone back in time, which a watch from a version in the future would never tell.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,27 +34,11 @@ const EVENT_TIMEOUT: Duration = SILENCE.saturating_add(Duration::from_secs(2));
 const REMOTE_BYTES_PER_SECOND: usize = 4 * MIB;
 const BYTES_BETWEEN_RESTS: usize = 64 * KIB;
 
-/// What is kept of a resource that changed.
-pub trait Watched: Sized {
-    const NEEDS_ONLY_METADATA: bool;
-
-    /// Also returns the resource's version.
-    fn parse(json: &str) -> Result<(Self, String), ClusterError>;
-}
-
-impl Watched for Stamp {
-    const NEEDS_ONLY_METADATA: bool = true;
-
-    fn parse(json: &str) -> Result<(Self, String), ClusterError> {
-        let stamp = decode::<WithMetadata<Self>>(json, "a watch event")?.metadata;
-        let version = stamp.resource_version.clone();
-        Ok((stamp, version))
-    }
-}
-
-pub enum Event<T> {
-    Changed(T),
-    Deleted(T),
+/// A resource that was made, changed or deleted.
+pub struct Event {
+    pub stamp: Stamp,
+    pub json: Box<str>,
+    pub is_deleted: bool,
 }
 
 #[derive(Deserialize)]
@@ -66,7 +49,7 @@ struct EventLine<'a> {
     object: &'a RawValue,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "UPPERCASE")]
 enum EventType {
     Added,
@@ -76,7 +59,7 @@ enum EventType {
     Error,
 }
 
-pub struct Feed<T> {
+pub struct Feed {
     source: FeedSource,
     /// The version up to which all changes have been returned.
     position: String,
@@ -84,7 +67,6 @@ pub struct Feed<T> {
     opened: Instant,
     pauses: WatchPauses,
     bytes_since_rest: usize,
-    watched: PhantomData<fn() -> T>,
 }
 
 type Lines = BoxStream<'static, Result<String, LinesCodecError>>;
@@ -94,19 +76,20 @@ pub struct FeedSource {
     pub cluster: Arc<Cluster>,
     pub collection: Request,
     pub label_selector: Option<String>,
+    pub only_metadata: bool,
     pub tenant: Tenant,
 }
 
-impl<T: Watched> Feed<T> {
+impl Feed {
     /// Follows the changes after the version `position`.
     pub async fn open(source: FeedSource, position: String) -> Result<Self, ClusterError> {
-        let lines = source.watch::<T>(&position).await?;
+        let lines = source.watch(&position).await?;
         let pauses = WatchPauses::default();
-        Ok(Self { source, position, lines, opened: Instant::now(), pauses, bytes_since_rest: 0, watched: PhantomData })
+        Ok(Self { source, position, lines, opened: Instant::now(), pauses, bytes_since_rest: 0 })
     }
 
     /// After an error, changes may have been missed, and the feed is of no more use.
-    pub async fn next(&mut self) -> Result<Event<T>, ClusterError> {
+    pub async fn next(&mut self) -> Result<Event, ClusterError> {
         loop {
             let asked = Instant::now();
             match timeout(EVENT_TIMEOUT, self.lines.next()).await {
@@ -126,21 +109,16 @@ impl<T: Watched> Feed<T> {
         }
     }
 
-    fn parse(&mut self, line: &str) -> Result<Option<Event<T>>, ClusterError> {
+    fn parse(&mut self, line: &str) -> Result<Option<Event>, ClusterError> {
         let unexpected = || ClusterError::Undecodable { resource: "a watch event".to_owned(), path: ".".to_owned() };
         let EventLine { type_, object } = serde_json::from_str(line).map_err(|_| unexpected())?;
-        let as_event: fn(T) -> Event<T> = match type_ {
-            EventType::Added | EventType::Modified => Event::Changed,
-            EventType::Deleted => Event::Deleted,
-            EventType::Bookmark => {
-                self.position = Stamp::parse(object.get())?.1;
-                return Ok(None);
-            }
-            EventType::Error => return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into())),
-        };
-        let (resource, version) = T::parse(object.get())?;
-        self.position = version;
-        Ok(Some(as_event(resource)))
+        if type_ == EventType::Error {
+            return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into()));
+        }
+        let stamp = decode::<WithMetadata<Stamp>>(object.get(), "a watch event")?.metadata;
+        self.position.clone_from(&stamp.resource_version);
+        let is_deleted = type_ == EventType::Deleted;
+        Ok((type_ != EventType::Bookmark).then(|| Event { stamp, json: object.get().into(), is_deleted }))
     }
 
     /// Opens the watch again, and gives a busy server a few seconds. A server that cannot be reached ends the feed: it
@@ -167,7 +145,7 @@ impl<T: Watched> Feed<T> {
         {
             return Err(ClusterError::WentBack);
         }
-        self.lines = self.source.watch::<T>(&self.position).await?;
+        self.lines = self.source.watch(&self.position).await?;
         self.opened = Instant::now();
         Ok(())
     }
@@ -196,10 +174,10 @@ impl FeedSource {
         Ok(decode::<WithMetadata<Stamp>>(&page, &self.collection.url_path)?.metadata.resource_version)
     }
 
-    async fn watch<T: Watched>(&self, version: &str) -> Result<Lines, ClusterError> {
+    async fn watch(&self, version: &str) -> Result<Lines, ClusterError> {
         let params = WatchParams { label_selector: self.label_selector.clone(), ..Default::default() };
         let params = params.timeout(WATCH_SECONDS);
-        let request = match T::NEEDS_ONLY_METADATA {
+        let request = match self.only_metadata {
             true => self.collection.watch_metadata(&params, version)?,
             false => self.collection.watch(&params, version)?,
         };

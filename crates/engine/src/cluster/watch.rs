@@ -140,10 +140,10 @@ impl WatchTask {
     /// Follows from the current version, until changes may have been missed.
     async fn follow(&mut self) -> Result<Infallible, ClusterError> {
         let collection = self.key.served.collection(self.key.namespace.as_deref())?;
-        let source =
-            FeedSource { cluster: self.cluster.clone(), collection, label_selector: None, tenant: self.tenant };
+        let cluster = self.cluster.clone();
+        let source = FeedSource { cluster, collection, label_selector: None, only_metadata: true, tenant: self.tenant };
         let version = source.current_version().await?;
-        let mut feed = Feed::<Stamp>::open(source, version).await?;
+        let mut feed = Feed::open(source, version).await?;
         if self.follows_crds {
             self.cluster.note_crd_change();
         }
@@ -151,13 +151,8 @@ impl WatchTask {
             self.topics.notify_all();
         }
         loop {
-            let (stamp, revision) = match feed.next().await? {
-                Event::Changed(stamp) => {
-                    let revision = Revision::of(self.cluster.id, &self.key.served, &stamp);
-                    (stamp, Some(revision))
-                }
-                Event::Deleted(stamp) => (stamp, None),
-            };
+            let Event { stamp, is_deleted, .. } = feed.next().await?;
+            let revision = (!is_deleted).then(|| Revision::of(self.cluster.id, &self.key.served, &stamp));
             if self.follows_crds
                 && let Some((_, group)) = stamp.name.split_once('.')
             {

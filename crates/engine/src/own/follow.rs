@@ -13,7 +13,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::installed::{Installed, crds};
 use super::stored::{ObjectKey, Stored};
-use crate::cluster::feed::{Event, Feed, FeedSource, Watched};
+use crate::bounds::quota::Tenant;
+use crate::cluster::feed::{Event, Feed, FeedSource};
 use crate::cluster::pages::Pages;
 use crate::cluster::pauses::WatchPauses;
 use crate::cluster::subscription::{Subscriber, Topic};
@@ -162,31 +163,20 @@ impl Follower {
         }
         self.send(Update::ListEnded).await;
         let version = pages.version;
-        let label_selector = self.filter.labels.clone();
+        let (cluster, label_selector) = (self.cluster.clone(), self.filter.labels.clone());
         let source =
-            FeedSource { cluster: self.cluster.clone(), collection, label_selector, tenant: Default::default() };
+            FeedSource { cluster, collection, label_selector, only_metadata: false, tenant: Tenant::default() };
         let mut feed = Feed::open(source, version).await?;
         self.send(Update::Watching).await;
         loop {
-            match feed.next().await? {
-                Event::Changed(stored) => self.send(Update::Changed(stored)).await,
-                Event::Deleted(stored) => self.send(Update::Deleted(stored)).await,
-            }
+            let Event { json, is_deleted, .. } = feed.next().await?;
+            let stored = Arc::new(Stored::parse(json)?);
+            self.send(if is_deleted { Update::Deleted(stored) } else { Update::Changed(stored) }).await;
         }
     }
 
     /// This can fail only in the moment before the task is dropped with its receiver.
     async fn send(&self, update: Update) {
         self.sender.send(update).await.ok();
-    }
-}
-
-impl Watched for Arc<Stored> {
-    const NEEDS_ONLY_METADATA: bool = false;
-
-    fn parse(json: &str) -> Result<(Self, String), ClusterError> {
-        let stored = Stored::parse(json.into())?;
-        let version = stored.version.to_string();
-        Ok((Arc::new(stored), version))
     }
 }
