@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::bounds::{Exceeded, Extent};
+use crate::bounds::Extent;
 use crate::cluster::subscription::digest;
 use crate::cluster::{WithMetadata, decode};
 use crate::model::change::child;
@@ -47,24 +47,13 @@ pub struct Stored {
     pub fingerprint: u64,
     /// About how much memory the object takes once it is decoded.
     pub decoded_bytes: u32,
-    past_bound: Option<Box<PastBound>>,
+    /// Names the bound that the object is past. Its deepest parts may be left out, so it is good for a deletion only.
+    past_bound: Option<Box<str>>,
+    /// False if even its upper levels hold too much.
+    is_decodable: bool,
     json: Box<str>,
     /// Where in `json` the value of `metadata.managedFields` is.
     managed_fields: Option<Range<usize>>,
-}
-
-/// An object that is past a bound. Its deepest parts may have been left out, so it is good for a deletion only.
-#[derive(Clone, Debug)]
-struct PastBound {
-    problem: String,
-    /// False if even its upper levels hold too much.
-    is_decodable: bool,
-}
-
-impl PastBound {
-    fn new(part: &str, bound: Exceeded) -> Box<Self> {
-        Box::new(Self { problem: format!("{part}: it {bound}"), is_decodable: true })
-    }
 }
 
 /// A typed object, and the paths in its spec that the type has no place for.
@@ -102,18 +91,12 @@ impl Stored {
         let extent = Extent::of(json.as_bytes());
         let mut stored = Self::parse_measured(json, extent)?;
         if let Err(bound) = extent.check_counts(PARTS) {
-            stored.past_bound.get_or_insert_with(|| PastBound::new("status", bound));
+            stored.past_bound.get_or_insert_with(|| format!("status: it {bound}").into());
         }
-        let mut held = extent;
-        if let Some(clipped) = extent.clip(&stored.json, PARTS) {
-            held = Extent::of(clipped.as_bytes());
-            let Self { fingerprint, past_bound, .. } = stored;
-            stored = Self { fingerprint, past_bound, ..Self::parse_measured(clipped.into(), held)? };
-        }
-        if let Some(past_bound) = &mut stored.past_bound {
-            past_bound.is_decodable = held.check_counts(PARTS).is_ok();
-        }
-        Ok(stored)
+        let Some(clipped) = extent.clip(&stored.json, PARTS) else { return Ok(stored) };
+        let extent = Extent::of(clipped.as_bytes());
+        let Self { fingerprint, past_bound, .. } = stored;
+        Ok(Self { fingerprint, past_bound, ..Self::parse_measured(clipped.into(), extent)? })
     }
 
     fn parse_measured(json: Box<str>, extent: Extent) -> Result<Self, ClusterError> {
@@ -129,7 +112,8 @@ impl Stored {
         let suspect_spec = if extent.check().is_err() { spec } else { None };
         let passed_by_spec = suspect_spec.and_then(|spec| Extent::of(spec.get().as_bytes()).check().err());
         Ok(Self {
-            past_bound: passed_by_spec.map(|bound| PastBound::new("spec", bound)),
+            past_bound: passed_by_spec.map(|bound| format!("spec: it {bound}").into()),
+            is_decodable: extent.check_counts(PARTS).is_ok(),
             decoded_bytes: extent.decoded_bytes().try_into().unwrap_or(u32::MAX),
             managed_fields: head.managed_fields.map(span),
             fingerprint: digest((&head.uid, head.generation, watched.map(|part| part.map(RawValue::get)))),
@@ -145,7 +129,7 @@ impl Stored {
 
     /// Fails, with the name of the bound, for an object that may only be deleted.
     pub fn check_bounds(&self) -> Result<(), String> {
-        self.past_bound.as_ref().map_or(Ok(()), |past_bound| Err(past_bound.problem.clone()))
+        self.past_bound.as_ref().map_or(Ok(()), |problem| Err(problem.to_string()))
     }
 
     /// A copy with a change that is made in memory only.
@@ -197,7 +181,7 @@ impl Stored {
 
     /// The error names the field.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<Decoded<T>, String> {
-        if self.past_bound.as_ref().is_some_and(|past_bound| !past_bound.is_decodable) {
+        if !self.is_decodable {
             self.check_bounds()?;
         }
         let mut ignored = Vec::new();
