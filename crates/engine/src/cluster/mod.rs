@@ -119,3 +119,9 @@ pub(crate) struct WithMetadata<M> {
     #[serde(default)]
     pub metadata: M,
 }
+
+/// A map, of which only the field `status` is decoded.
+#[derive(Default, Deserialize)]
+pub(crate) struct WithStatus<S> {
+    pub status: Option<S>,
+}

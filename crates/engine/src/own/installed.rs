@@ -7,7 +7,7 @@ use kube::api::{ApiResource, GetParams, GroupVersionKind, ObjectMeta};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::cluster::{Oversize, WithMetadata, decode, unless_absent};
+use crate::cluster::{Oversize, WithMetadata, WithStatus, decode, unless_absent};
 use crate::crd::Shape;
 use crate::{Address, Cluster, ClusterError, Condition, Served};
 
@@ -77,7 +77,7 @@ struct CrdVersion {
     served: bool,
     storage: bool,
     #[serde(default)]
-    subresources: OfStatus<IgnoredAny>,
+    subresources: WithStatus<IgnoredAny>,
     #[serde(default)]
     schema: Schema,
 }
@@ -91,10 +91,5 @@ struct Schema {
 #[derive(Default, Deserialize)]
 struct Root {
     #[serde(default)]
-    properties: OfStatus<Shape>,
-}
-
-#[derive(Default, Deserialize)]
-struct OfStatus<T> {
-    status: Option<T>,
+    properties: WithStatus<Shape>,
 }

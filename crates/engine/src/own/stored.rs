@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::bounds::Extent;
 use crate::cluster::subscription::digest;
-use crate::cluster::{WithMetadata, decode};
+use crate::cluster::{WithMetadata, WithStatus, decode};
 use crate::model::change::child;
 use crate::{Address, ClusterError, Served, TypeRef};
 
@@ -159,12 +159,7 @@ impl Stored {
     }
 
     pub fn status(&self) -> Result<Value, ClusterError> {
-        #[derive(Deserialize)]
-        struct WithStatus {
-            #[serde(default)]
-            status: Value,
-        }
-        Ok(decode::<WithStatus>(&self.json, &self.key)?.status)
+        Ok(decode::<WithStatus<Value>>(&self.json, &self.key)?.status.unwrap_or_default())
     }
 
     /// The object without its status, and with only the metadata that identifies it or tells of its deletion.
