@@ -8,17 +8,11 @@ use std::borrow::Cow;
 
 pub(crate) use passes::{KindMetrics, NewKindMetrics, StateCount, register_loop_metrics};
 pub use process::Process;
-use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::{Metric, Registry};
 
-#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
-struct CallLabels {
-    cloud: &'static str,
-    operation: Cow<'static, str>,
-    result: &'static str,
-}
+type CallLabels = [(&'static str, Cow<'static, str>); 3];
 
 /// Counts the calls that cloud clients make.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +25,8 @@ impl CloudCalls {
 
     pub fn count(&self, cloud: &'static str, operation: impl Into<Cow<'static, str>>, succeeded: bool) {
         let result = if succeeded { "success" } else { "error" };
-        self.0.get_or_create(&CallLabels { cloud, operation: operation.into(), result }).inc();
+        let labels: CallLabels = [("cloud", cloud.into()), ("operation", operation.into()), ("result", result.into())];
+        self.0.get_or_create(&labels).inc();
     }
 }
 

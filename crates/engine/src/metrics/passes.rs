@@ -48,21 +48,19 @@ pub fn register_loop_metrics(registry: &mut Registry) -> NewKindMetrics {
         let with = |name, value| vec![("controller", controller), (name, value)];
         let queue = with("name", controller);
         let passes = |result| passes.get_or_create_owned(&with("result", result));
+        let errors = errors.get_or_create_owned(&labels);
+        let terminal_errors = terminal_errors.get_or_create_owned(&labels);
+        let retries = retries.get_or_create_owned(&queue);
         let objects = |state| objects.get_or_create_owned(&with("state", state));
+        let outcome = |state, counters| OutcomeMetrics { objects: objects(state), counters };
         most_workers.get_or_create_owned(&labels).set(workers as i64);
         KindMetrics {
-            succeeded: passes("success"),
-            waited: passes("requeue_after"),
-            failed: passes("error"),
+            ready: outcome("ready", vec![passes("success")]),
+            paused: outcome("paused", vec![passes("success")]),
+            waiting: outcome("waiting", vec![passes("requeue_after")]),
+            retrying: outcome("retrying", vec![passes("error"), errors.clone(), retries]),
+            stuck: outcome("stuck", vec![passes("error"), errors, terminal_errors]),
             overtaken: passes("requeue"),
-            errors: errors.get_or_create_owned(&labels),
-            terminal_errors: terminal_errors.get_or_create_owned(&labels),
-            retries: retries.get_or_create_owned(&queue),
-            ready: objects("ready"),
-            paused: objects("paused"),
-            waiting: objects("waiting"),
-            retrying: objects("retrying"),
-            stuck: objects("stuck"),
             pass_time: pass_time.get_or_create_owned(&labels),
             work_time: work_time.get_or_create_owned(&queue),
             queue_time: queue_time.get_or_create_owned(&queue),
@@ -76,18 +74,18 @@ pub fn register_loop_metrics(registry: &mut Registry) -> NewKindMetrics {
     })
 }
 
+/// The objects that have one outcome, and what a pass with that outcome adds to.
+struct OutcomeMetrics {
+    objects: Gauge,
+    counters: Vec<Counter>,
+}
+
 pub struct KindMetrics {
-    succeeded: Counter,
-    waited: Counter,
-    failed: Counter,
-    errors: Counter,
-    terminal_errors: Counter,
-    retries: Counter,
-    ready: Gauge,
-    paused: Gauge,
-    waiting: Gauge,
-    retrying: Gauge,
-    stuck: Gauge,
+    ready: OutcomeMetrics,
+    paused: OutcomeMetrics,
+    waiting: OutcomeMetrics,
+    retrying: OutcomeMetrics,
+    stuck: OutcomeMetrics,
     pass_time: Histogram,
     work_time: Histogram,
     /// Passes that an edit cut short.
@@ -108,25 +106,23 @@ impl KindMetrics {
     }
 
     pub fn count<R>(&self, outcome: &Outcome<R>) {
-        let counters: &[&Counter] = match outcome {
-            Outcome::Ready | Outcome::Paused => &[&self.succeeded],
-            Outcome::Waiting(_) => &[&self.waited],
-            Outcome::Retry(_) => &[&self.failed, &self.errors, &self.retries],
-            Outcome::Stuck(_) => &[&self.failed, &self.errors, &self.terminal_errors],
-        };
-        counters.iter().for_each(|counter| _ = counter.inc());
+        self.of(outcome).counters.iter().for_each(|counter| _ = counter.inc());
     }
 
     pub fn state_count<R>(&self, outcome: &Outcome<R>) -> StateCount {
-        let gauge = match outcome {
+        let objects = self.of(outcome).objects.clone();
+        objects.inc();
+        StateCount(objects)
+    }
+
+    fn of<R>(&self, outcome: &Outcome<R>) -> &OutcomeMetrics {
+        match outcome {
             Outcome::Ready => &self.ready,
             Outcome::Paused => &self.paused,
             Outcome::Waiting(_) => &self.waiting,
             Outcome::Retry(_) => &self.retrying,
             Outcome::Stuck(_) => &self.stuck,
-        };
-        gauge.inc();
-        StateCount(gauge.clone())
+        }
     }
 }
 

@@ -3,33 +3,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
-use std::time::Instant;
 
 use parking_lot::Mutex;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::metrics::gauge::ConstGauge;
+use tokio::time::Instant;
 
 use crate::own::stored::ObjectKey;
 
 /// When each pass of one kind began.
-#[derive(Clone, Debug, Default)]
-pub struct Running(Arc<Mutex<HashMap<ObjectKey, Instant>>>);
-
-impl Running {
-    pub fn begin(&self, key: ObjectKey) {
-        self.0.lock().insert(key, Instant::now());
-    }
-
-    pub fn end(&self, key: &ObjectKey) {
-        self.0.lock().remove(key);
-    }
-
-    fn fold(&self, with_age: fn(f64, f64) -> f64) -> f64 {
-        self.0.lock().values().map(|began| began.elapsed().as_secs_f64()).fold(0.0, with_age)
-    }
-}
+pub type Running = Arc<Mutex<HashMap<ObjectKey, Instant>>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct AllRunning(Arc<Mutex<BTreeMap<&'static str, Running>>>);
@@ -42,11 +27,12 @@ impl AllRunning {
 
 impl Collector for AllRunning {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let mut gauge = |name, help, keys: &[&str], with_age| {
+        let mut gauge = |name, help, keys: &[&str], with_age: fn(f64, f64) -> f64| {
             let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
             self.0.lock().iter().try_for_each(|(controller, running)| {
                 let labels: Vec<_> = keys.iter().map(|key| (*key, *controller)).collect();
-                ConstGauge::new(running.fold(with_age)).encode(family.encode_family(&labels)?)
+                let value = running.lock().values().map(|began| began.elapsed().as_secs_f64()).fold(0.0, with_age);
+                ConstGauge::new(value).encode(family.encode_family(&labels)?)
             })
         };
         let queue = ["controller", "name"];

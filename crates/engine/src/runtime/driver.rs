@@ -265,13 +265,13 @@ impl<K: Kind> Driver<K> {
         let task = self.passes.spawn(settings.fence.clone().guard(Box::pin(work)));
         self.keys_of_passes.insert(task.id(), key.clone());
         self.metrics.queue_time.observe((now - since).as_secs_f64());
-        self.metrics.running.begin(key);
+        self.metrics.running.lock().insert(key, now);
     }
 
     fn finish(&mut self, ended: Result<(task::Id, (Pass<K>, PassResult)), JoinError>) {
         let task = ended.as_ref().map_or_else(JoinError::id, |(task, _)| *task);
         let Some(key) = self.keys_of_passes.remove(&task) else { return };
-        self.metrics.running.end(&key);
+        self.metrics.running.lock().remove(&key);
         let hung = matches!(ended, Ok((_, (_, PassResult::Reported { hung: true, .. }))));
         self.schedule.finish(&key, if hung { Ending::Hung } else { Ending::Answered });
         let Some(entry) = self.entries.get_mut(&key) else { return };
