@@ -15,20 +15,15 @@ pub use owners::Child;
 use parking_lot::Mutex;
 pub use reader::{Found, GRANT_ACCOUNT, Reader};
 pub use shared::SharedReads;
+use tokio::time::Instant;
 pub use tripwire::Tripwire;
 pub use writer::Writer;
 pub(crate) use writer::{patch_params, post_params};
 
 use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, digest};
 use crate::cluster::{Oversize, Stamp, WithMetadata};
+use crate::runtime::history::PassHistory;
 use crate::{Cluster, Engine, Overlay, Served};
-
-/// How the object's last passes went.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RecentPasses {
-    pub failures: u32,
-    pub contested: bool,
-}
 
 /// What one pass has read and written.
 pub(crate) struct PassContext {
@@ -42,17 +37,18 @@ pub(crate) struct PassContext {
     /// How old a shared cloud read may be; `None` when only fresh reads will do.
     pub shared_age: Mutex<Option<Duration>>,
     pub used_shared_read: AtomicBool,
-    pub recent: RecentPasses,
+    pub failed_passes: u32,
+    pub is_contested: bool,
     /// Set in a preview, which opens no watches.
     overlay: Option<Arc<Overlay>>,
 }
 
 impl PassContext {
     pub fn for_preview(engine: Arc<Engine>, overlay: Arc<Overlay>) -> Self {
-        Self { overlay: Some(overlay), ..Self::new(engine, Subscriber::new(|| ()), RecentPasses::default()) }
+        Self { overlay: Some(overlay), ..Self::new(engine, Subscriber::new(|| ()), &PassHistory::default()) }
     }
 
-    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, recent: RecentPasses) -> Self {
+    pub fn new(engine: Arc<Engine>, subscriber: Arc<Subscriber>, history: &PassHistory) -> Self {
         Self {
             overlay: None,
             engine,
@@ -62,7 +58,8 @@ impl PassContext {
             is_deleting: AtomicBool::new(false),
             shared_age: Mutex::default(),
             used_shared_read: AtomicBool::new(false),
-            recent,
+            failed_passes: history.failures,
+            is_contested: history.is_contested(Instant::now()),
         }
     }
 

@@ -259,12 +259,12 @@ impl Reader {
 
     /// Whether this object's repairs have come so fast that they are being slowed down.
     pub fn is_contested(&self) -> bool {
-        self.context.recent.contested
+        self.context.is_contested
     }
 
     /// How many passes in a row have failed before this one. A restart forgets them.
     pub fn failed_passes(&self) -> u32 {
-        self.context.recent.failures
+        self.context.failed_passes
     }
 
     fn overlaid(&self, served: &Served, address: &Address) -> Option<&String> {

@@ -244,7 +244,7 @@ impl<K: Kind> Driver<K> {
         entry.went_back = false;
         let is_undoing = entry.is_undoing();
         let (settings, now) = (&self.engine.settings, Instant::now());
-        let context = PassContext::new(self.engine.clone(), entry.subscriber.clone(), entry.history.recent(now));
+        let context = PassContext::new(self.engine.clone(), entry.subscriber.clone(), &entry.history);
         let mut pass = Pass {
             kind: self.kind.clone(),
             object: OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone(), is_undoing),

@@ -5,7 +5,6 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::undo::RecentCreates;
-use crate::access::RecentPasses;
 use crate::cluster::subscription::digest;
 use crate::{Notice, Outcome, Timing};
 
@@ -47,11 +46,7 @@ impl PassHistory {
         self.held_until = Some(now + wait);
     }
 
-    pub fn recent(&self, now: Instant) -> RecentPasses {
-        RecentPasses { failures: self.failures, contested: self.is_contested(now) }
-    }
-
-    fn is_contested(&self, now: Instant) -> bool {
+    pub fn is_contested(&self, now: Instant) -> bool {
         self.repairs >= FREE_REPAIRS && self.is_in_a_run(now)
     }
 

@@ -5,7 +5,7 @@ pub(crate) mod driver;
 mod entry;
 mod events;
 mod fence;
-mod history;
+pub(crate) mod history;
 mod object;
 mod pass;
 mod queue;
