@@ -1,7 +1,5 @@
 //! What is known of a kind with no cluster and no flags. `validate`, `why` and `crds` need nothing else.
 
-use std::fmt;
-
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, Resource};
@@ -82,7 +80,8 @@ pub enum Advice {
 }
 
 /// A fault in a spec.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{path}: {problem}")]
 pub struct Invalid {
     /// Like `spec.rules[0].port`.
     pub path: String,
@@ -102,11 +101,5 @@ impl Invalid {
     /// All faults in one message, or nothing when there are none.
     pub fn summarize(faults: &[Self]) -> Option<String> {
         (!faults.is_empty()).then(|| faults.iter().map(Self::to_string).collect::<Vec<_>>().join("; "))
-    }
-}
-
-impl fmt::Display for Invalid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.path, self.problem)
     }
 }
