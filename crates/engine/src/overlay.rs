@@ -15,24 +15,19 @@ use crate::{Address, Claimant, Kind, Served};
 /// Group, kind, namespace and name.
 type Key = (String, String, Option<String>, String);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay {
     resources: HashMap<Key, String>,
-    /// The claims of these resources by the name of their CRD, each built on first use.
-    claims: Mutex<HashMap<&'static str, Arc<ClaimIndex>>>,
-}
-
-impl Clone for Overlay {
-    fn clone(&self) -> Self {
-        Self { resources: self.resources.clone(), claims: Mutex::default() }
-    }
+    /// The claims of these resources by the name of their CRD, each built on first use. Clones share them until
+    /// one of them changes.
+    claims: Arc<Mutex<HashMap<&'static str, Arc<ClaimIndex>>>>,
 }
 
 impl Overlay {
     pub fn insert(&mut self, address: Address, resource: &Value) {
         let Address { type_, namespace, name } = address;
         self.resources.insert((type_.group, type_.kind, namespace, name), resource.to_string());
-        self.claims.get_mut().clear();
+        self.claims = Arc::default();
     }
 
     pub(crate) fn get(&self, served: &Served, namespace: Option<String>, name: String) -> Option<&String> {
