@@ -40,9 +40,7 @@ pub struct Quota {
 }
 
 /// One unit of a quota, given back when it is dropped.
-pub struct Permit {
-    _held: [OwnedSemaphorePermit; 2],
-}
+pub type Permit = [OwnedSemaphorePermit; 2];
 
 impl Quota {
     pub fn new(for_each_tenant: usize, in_all: usize) -> Self {
@@ -51,12 +49,12 @@ impl Quota {
 
     pub async fn take(&self, tenant: Tenant) -> Option<Permit> {
         let tenants = self.for_each_tenant.of(tenant.0).acquire_owned().await.ok()?;
-        Some(Permit { _held: [tenants, self.in_all.clone().acquire_owned().await.ok()?] })
+        Some([tenants, self.in_all.clone().acquire_owned().await.ok()?])
     }
 
     pub fn try_take(&self, tenant: Tenant) -> Option<Permit> {
         let tenants = self.for_each_tenant.of(tenant.0).try_acquire_owned().ok()?;
-        Some(Permit { _held: [tenants, self.in_all.clone().try_acquire_owned().ok()?] })
+        Some([tenants, self.in_all.clone().try_acquire_owned().ok()?])
     }
 }
 

@@ -5,7 +5,7 @@ use std::error::Error;
 use kube::core::Status;
 
 use crate::TypeRef;
-use crate::bounds::{Exceeded, ReplyError};
+use crate::bounds::Exceeded;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClusterError {
@@ -70,15 +70,6 @@ impl From<kube::Error> for ClusterError {
             kube::Error::BuildRequest(error) => Self::BadAddress(error.to_string()),
             kube::Error::Service(error) => Self::Unreachable(describe(&*error)),
             other => Self::Unreachable(describe(&other)),
-        }
-    }
-}
-
-impl From<ReplyError<kube::Error>> for ClusterError {
-    fn from(error: ReplyError<kube::Error>) -> Self {
-        match error {
-            ReplyError::Exceeded(bound) => Self::PastBound(bound),
-            ReplyError::Broken(error) => error.into(),
         }
     }
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::client::LimitedBySender;
 use super::{Address, Cluster, ClusterError, Served, unless_absent};
 use crate::bounds::memory::reserve;
-use crate::bounds::{Extent, REMOTE_REPLY_BYTES, REPLY_BYTES, read_up_to};
+use crate::bounds::{Extent, REMOTE_REPLY_BYTES, REPLY_BYTES, ReplyError, read_up_to};
 
 pub type Outgoing = http::Request<Vec<u8>>;
 
@@ -102,7 +102,11 @@ pub(super) fn status(text: &str) -> Option<Status> {
 }
 
 async fn read_text(limit: usize, body: Body) -> Result<String, ClusterError> {
-    Ok(String::from_utf8(read_up_to(limit, body).await?).map_err(kube::Error::FromUtf8)?)
+    let bytes = read_up_to(limit, body).await.map_err(|error| match error {
+        ReplyError::Exceeded(bound) => ClusterError::PastBound(bound),
+        ReplyError::Broken(error) => error.into(),
+    })?;
+    Ok(String::from_utf8(bytes).map_err(kube::Error::FromUtf8)?)
 }
 
 /// The server reads an apply as YAML, which takes some characters for line breaks and refuses others, unless they are

@@ -75,7 +75,7 @@ impl<K: Kind> Driver<K> {
             while let Some(due) = self.schedule.pop() {
                 self.start(due);
             }
-            self.metrics.adds.inc_by(self.schedule.take_arrivals());
+            self.metrics.adds.inc_by(std::mem::take(&mut self.schedule.arrivals));
             self.metrics.depth.set(self.schedule.depth as i64);
             tokio::select! {
                 () = self.engine.stop.cancelled() => break,

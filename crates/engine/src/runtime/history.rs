@@ -35,9 +35,7 @@ impl PassHistory {
     pub fn record<R>(&mut self, outcome: &Outcome<R>) -> bool {
         self.failures = if matches!(outcome, Outcome::Retry(_)) { self.failures.saturating_add(1) } else { 0 };
         let cause = outcome.cause().map(|cause| digest(&cause.message));
-        let is_new = cause != self.cause;
-        self.cause = cause;
-        is_new
+        std::mem::replace(&mut self.cause, cause) != cause
     }
 
     pub fn record_repair(&mut self, timing: &Timing, now: Instant) {

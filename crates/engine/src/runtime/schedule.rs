@@ -39,7 +39,8 @@ pub struct Schedule {
     by_time: BTreeSet<(Instant, ObjectKey)>,
     /// How many keys wait for a worker.
     pub depth: usize,
-    arrivals: u64,
+    /// How many keys have begun to wait since this was last reset.
+    pub arrivals: u64,
 }
 
 impl Schedule {
@@ -113,11 +114,6 @@ impl Schedule {
 
     pub fn is_running(&self, key: &ObjectKey) -> bool {
         self.shared.lock().queue.is_running(&(self.kind, key.clone()))
-    }
-
-    /// How many keys have begun to wait since this was last asked.
-    pub fn take_arrivals(&mut self) -> u64 {
-        std::mem::take(&mut self.arrivals)
     }
 
     fn release_timers(&mut self) {

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 
 use crate::cluster::subscription::digest;
 use crate::own::stored::Stored;
-use crate::{Effect, Intent, Step, Verb};
+use crate::{Effect, Intent, Step, Verb, has_finalizer};
 
 /// How long after a create hawser can learn that a request to delete overtook the finalizer. The API server gives that
 /// request a minute, and a dead connection can hide the result for most of another.
@@ -71,9 +71,8 @@ impl RecentCreates {
     /// A user who takes the finalizer off a settled object wants its resources kept, and that shows in the last state.
     /// If the watch was down, nothing tells that from a lost race, so only what is still very new is undone.
     pub fn is_orphaned(&self, last_state: Option<&Stored>, last_known: Option<&Stored>) -> bool {
-        let has_our_finalizer = |metadata: ObjectMeta| {
-            metadata.finalizers.iter().flatten().any(|name| self.finalizers.contains(&name.as_str()))
-        };
+        let has_our_finalizer =
+            |metadata: ObjectMeta| self.finalizers.iter().any(|ours| has_finalizer(&metadata, ours));
         let was_held = |object: &Stored| !object.deleting && object.metadata().is_ok_and(has_our_finalizer);
         let lost_the_race = match last_state {
             Some(last_state) => was_held(last_state),
