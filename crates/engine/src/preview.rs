@@ -61,7 +61,7 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
         }
     }
     reader.context.is_deleting.store(stored.deleting, Ordering::Relaxed);
-    let Decoded { object, unknown_fields } = decode_stored::<K>(&stored)?;
+    let Decoded { object, unknown_fields } = decode::<K>(&json)?;
     let unhandled = [K::unhandled(&object), unknown_fields].concat();
     let mut subject = Subject { object, phase, now: Timestamp::now() };
     let observed = kind.observe(&subject, reader).await.map_err(|failure| failure.message)?;
@@ -111,10 +111,7 @@ fn add_notes(notes: &mut Vec<Notice>, notices: impl IntoIterator<Item = Notice>)
 }
 
 pub(crate) fn decode<K: Describe>(object: &Value) -> Result<Decoded<K::Object>, String> {
-    decode_stored::<K>(&Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?)
-}
-
-fn decode_stored<K: Describe>(stored: &Stored) -> Result<Decoded<K::Object>, String> {
+    let stored = Stored::parse(object.to_string().into()).map_err(|error| error.to_string())?;
     if !stored.deleting {
         stored.check_bounds()?;
     }
