@@ -60,24 +60,20 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(crate) fn home(client: Client, own_crds: Vec<&'static str>, poll_interval: Duration) -> Arc<Self> {
-        Arc::new(Self { own_crds, ..Self::new(ClusterId::HOME, client, poll_interval) })
-    }
-
     /// A cluster that a provider config names. Whoever wrote that config may control the server.
     pub(crate) fn remote(client: Client, watch_limits: Arc<RemoteWatches>, poll_interval: Duration) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = ClusterId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        Arc::new(Self { watch_limits: Some(watch_limits), ..Self::new(id, client, poll_interval) })
+        Arc::new(Self { watch_limits: Some(watch_limits), ..Self::new(id, client, Vec::new(), poll_interval) })
     }
 
-    fn new(id: ClusterId, client: Client, poll_interval: Duration) -> Self {
+    pub(crate) fn new(id: ClusterId, client: Client, own_crds: Vec<&'static str>, poll_interval: Duration) -> Self {
         Self {
             id,
             client,
             watch_limits: None,
             metadata_edits: Semaphores::new(1),
-            own_crds: Vec::new(),
+            own_crds,
             poll_interval,
             kinds: Mutex::default(),
             lacking: Mutex::default(),

@@ -29,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 use crate::access::PassContext;
 use crate::bounds::RemoteWatches;
 use crate::bounds::memory::MemoryQuotas;
+use crate::cluster::ClusterId;
 use crate::metrics::{NewKindMetrics, register_loop_metrics};
 use crate::own::claims::ClaimIndex;
 use crate::own::follow::Update;
@@ -79,7 +80,7 @@ impl Engine {
     pub fn new(client: Client, definitions: &[Definition], settings: Settings, registry: &mut Registry) -> Arc<Self> {
         let own_crds = definitions.iter().map(|definition| definition.name).collect();
         Arc::new(Self {
-            home: Cluster::home(client, own_crds, settings.poll_interval()),
+            home: Arc::new(Cluster::new(ClusterId::HOME, client, own_crds, settings.poll_interval())),
             remotes: Mutex::default(),
             remote_watches: Arc::default(),
             settings,
