@@ -18,6 +18,7 @@ use crate::google::{Link, Write};
 pub type Plan<R> = hawser_engine::Plan<Write<<R as ComputeResource>::Settings>, Reason>;
 type WriteStep<R> = Step<Write<<R as ComputeResource>::Settings>>;
 
+/// Holds what a pass knows of one object. `live`, `deletion` and `identity` each add their decisions.
 pub struct Planner<'a, R: ComputeResource> {
     subject: &'a Subject<R>,
     object: &'a R,
