@@ -17,9 +17,9 @@ use super::memo::Memo;
 use super::policy::Allowed;
 use super::resource_id::ResourceId;
 use crate::api::{
-    ClusterObject, GROUP, NAMESPACED_GROUP, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, non_empty,
+    ClusterObject, ClusterProviderConfig, GROUP, NAMESPACED_GROUP, NamespacedObject, NamespacedProviderConfig,
+    ObjectSpec, ObjectStatus, ProviderConfig, Reference, crds, non_empty,
 };
-use crate::connect::ConfigName;
 use crate::field_path::FieldPath;
 
 pub const PAUSED: &str = "crossplane.io/paused";
@@ -167,13 +167,15 @@ impl<'a> ObjectView<'a> {
         ))
     }
 
-    pub fn named_config(self) -> Result<ConfigName, Invalid> {
+    pub fn named_config(self) -> Result<Address, Invalid> {
         let reference = self.spec.provider_config_ref.as_ref();
-        let name = reference.map_or("default", |reference| &reference.name).to_owned();
+        let name = reference.map_or("default", |reference| reference.name.as_str());
         match (self.tenant, reference.and_then(|reference| reference.kind.as_deref())) {
-            (None, _) => Ok(ConfigName::Cluster(name)),
-            (Some(_), None | Some("ClusterProviderConfig")) => Ok(ConfigName::Shared(name)),
-            (Some(namespace), Some("ProviderConfig")) => Ok(ConfigName::Tenant { namespace: namespace.into(), name }),
+            (None, _) => Ok(Address::cluster_wide::<ProviderConfig>(name)),
+            (Some(_), None | Some("ClusterProviderConfig")) => Ok(Address::cluster_wide::<ClusterProviderConfig>(name)),
+            (Some(namespace), Some("ProviderConfig")) => {
+                Ok(Address::namespaced::<NamespacedProviderConfig>(namespace, name))
+            }
             (Some(_), Some(_)) => {
                 Err(Invalid::new("spec.providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig"))
             }
@@ -181,9 +183,9 @@ impl<'a> ObjectView<'a> {
     }
 
     /// The config to use. Where two are named, either guess could hit the wrong cluster.
-    pub fn config(self) -> Result<ConfigName, Invalid> {
+    pub fn config(self) -> Result<Address, Invalid> {
         let config = self.named_config()?;
-        let name = config.address().name;
+        let name = config.name.clone();
         match &self.spec.provider_ref {
             Some(old) if old.name != name => {
                 let problem = format!(
