@@ -100,7 +100,7 @@ pub enum DeletionPolicy {
 
 /// When the Object counts as ready.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [{
     "rule": "self.policy != 'DeriveFromCelQuery' || (has(self.celQuery) && self.celQuery != '')",

@@ -11,7 +11,7 @@ use super::budget::Budget;
 use super::identity::SecretParts;
 use super::manifest::PATH;
 use super::observe::{Detail, MOST_SOURCES, is_published_by};
-use super::readiness::{ReadinessTest, check_query};
+use super::readiness::check_query;
 use super::resource_id::ResourceId;
 use super::view::AnyObject;
 use super::{Objects, doubts, report};
@@ -61,7 +61,7 @@ impl<O: AnyObject> Describe for Objects<O> {
     fn unhandled(object: &O) -> Vec<String> {
         let view = object.view();
         let has_query = view.spec.readiness.as_ref().is_some_and(|readiness| non_empty(&readiness.cel_query).is_some());
-        let idle_query = has_query && !matches!(ReadinessTest::of(view.spec), ReadinessTest::Query(_));
+        let idle_query = has_query && view.readiness_query().is_none();
         let references = view.spec.references.iter().enumerate().filter_map(|(index, reference)| {
             let idle = match reference.patches_from {
                 Some(_) => reference.depends_on.as_ref().map(|_| "dependsOn"),
@@ -74,12 +74,8 @@ impl<O: AnyObject> Describe for Objects<O> {
 
     fn check(object: &O) -> Vec<Invalid> {
         let view = object.view();
-        let query = match ReadinessTest::of(view.spec) {
-            ReadinessTest::Query(query) => {
-                check_query(&query).err().map(|problem| Invalid::new("spec.readiness.celQuery", problem))
-            }
-            _ => None,
-        };
+        let query = view.readiness_query().and_then(|query| check_query(query).err());
+        let query = query.map(|problem| Invalid::new("spec.readiness.celQuery", problem));
         // A patch may yet replace what is wrong in the manifest's identity or a Secret's values.
         let mut patches = view.references().filter_map(|reference| reference.patch.ok().flatten());
         let is_patched = view.has_patched_identity()

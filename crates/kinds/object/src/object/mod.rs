@@ -33,7 +33,6 @@ use kube::api::ObjectMeta;
 use observe::Observed;
 pub use outline::{Outline, outline};
 pub use readiness::CEL;
-use readiness::ReadinessTest;
 use view::{AnyObject, FINALIZER, PAUSED};
 
 use crate::ObjectFlags;
@@ -89,9 +88,9 @@ impl<O: AnyObject> Kind for Objects<O> {
     fn lane(object: &O) -> String {
         let view = object.view();
         let config = view.config().map(|config| config.to_string()).unwrap_or_default();
-        match ReadinessTest::of(view.spec) {
-            ReadinessTest::Query(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
-            _ => config,
+        match view.readiness_query() {
+            Some(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
+            None => config,
         }
     }
 

@@ -10,10 +10,9 @@ use super::manifest::is_secret;
 use super::observe::Observed;
 use super::ownership::LAST_APPLIED;
 use super::policy::disagreement;
-use super::readiness::ReadinessTest;
 use super::view::{EXTERNAL_NAME, ObjectView};
 use crate::ObjectFlags;
-use crate::api::{AtProvider, ObjectStatus};
+use crate::api::{AtProvider, ObjectStatus, ReadinessPolicy};
 use crate::problem::Reason;
 use crate::size::measure;
 
@@ -111,7 +110,9 @@ fn readiness(view: ObjectView, observed: Option<&Observed>, failure: Option<&Cau
         Some(target) if target.live.is_none() => unavailable(cause),
         Some(target) if is_judged => match &target.not_ready {
             Some(not_ready) => unavailable(&not_ready.message),
-            None if matches!(target.test, ReadinessTest::InSync) && target.drift.is_some() => unavailable(cause),
+            None if target.test.policy == ReadinessPolicy::SuccessfulCreate && target.drift.is_some() => {
+                unavailable(cause)
+            }
             None => Some(Condition::new(READY, true, "Available", "")),
         },
         _ if view.condition(READY).is_some_and(|ready| ready.is_true() && view.is_described_by(ready)) => None,

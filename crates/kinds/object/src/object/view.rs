@@ -125,6 +125,10 @@ impl<'a> ObjectView<'a> {
         Allowed::by(self.spec)
     }
 
+    pub fn readiness_query(self) -> Option<&'a str> {
+        self.spec.readiness.as_ref()?.query()
+    }
+
     /// The spec's manifest with its default name and namespace.
     pub fn unpatched_manifest(self) -> Result<Value, Invalid> {
         complete(self.spec.for_provider.manifest.clone(), self.name(), self.tenant).map(|(_, manifest)| manifest)

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Observer;
 use super::references::PatchedManifest;
+use crate::api::Readiness;
 use crate::connect::Connection;
 use crate::naming::field_manager;
 use crate::object::changes::changes;
@@ -15,7 +16,6 @@ use crate::object::identity::SecretParts;
 use crate::object::manifest::complete;
 use crate::object::ownership::Managers;
 use crate::object::policy::Allowed;
-use crate::object::readiness::ReadinessTest;
 use crate::object::resource_id::ResourceId;
 use crate::object::secrets::Secrets;
 use crate::problem::{Problem, Reason, Result};
@@ -38,7 +38,7 @@ pub struct Target {
     pub live: Option<Value>,
     /// Never found without the right to update.
     pub drift: Option<Drift>,
-    pub test: ReadinessTest,
+    pub test: Readiness,
     /// Why the live target fails that test.
     pub not_ready: Option<Problem>,
     /// Why it cannot be written. It moves to [`Observed::problem`](super::Observed::problem).
@@ -148,7 +148,7 @@ impl Observer<'_> {
             own: field_manager(self.view.name()),
             more_legacy: self.flags.legacy_csa_field_managers.clone(),
         };
-        let test = ReadinessTest::of(self.view.spec);
+        let test = self.view.spec.readiness.clone().unwrap_or_default();
         let mut target = Target { id, manifest, pending, secrets, managers, test, ..Target::default() };
 
         let read = async {

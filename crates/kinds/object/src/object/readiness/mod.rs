@@ -6,42 +6,33 @@ pub use cel::{CEL, check_query};
 use hawser_engine::confined::ConfinedError;
 use serde_json::Value;
 
-use crate::api::{ObjectSpec, ReadinessPolicy};
+use crate::api::Readiness;
+use crate::api::ReadinessPolicy::{AllTrue, DeriveFromCelQuery, DeriveFromObject, SuccessfulCreate};
 use crate::problem::{Problem, Reason};
 
-#[derive(Clone, Debug, Default)]
-pub enum ReadinessTest {
-    /// The target passes by matching the manifest, which is the planner's to judge.
-    #[default]
-    InSync,
-    ReadyCondition,
-    AllConditions,
-    Query(String),
-}
-
-impl ReadinessTest {
-    pub fn of(spec: &ObjectSpec) -> Self {
-        let Some(readiness) = &spec.readiness else { return Self::InSync };
-        match readiness.policy {
-            ReadinessPolicy::SuccessfulCreate => Self::InSync,
-            ReadinessPolicy::DeriveFromObject => Self::ReadyCondition,
-            ReadinessPolicy::AllTrue => Self::AllConditions,
-            ReadinessPolicy::DeriveFromCelQuery => Self::Query(readiness.cel_query.clone().unwrap_or_default()),
-        }
+impl Readiness {
+    /// The query, if the policy goes by one.
+    pub fn query(&self) -> Option<&str> {
+        (self.policy == DeriveFromCelQuery).then(|| self.cel_query.as_deref().unwrap_or_default())
     }
 
     /// Why the target fails the test, if it does.
     pub async fn failure(&self, live: &Value) -> Option<Problem> {
         let conditions = live["status"]["conditions"].as_array().map(Vec::as_slice).unwrap_or_default();
         let is_true = |condition: &&Value| condition["status"] == "True";
-        let message = match self {
-            Self::InSync => None,
-            Self::ReadyCondition => (!conditions.iter().filter(is_true).any(|condition| condition["type"] == "Ready"))
+        let message = match self.policy {
+            // The target passes by matching the manifest, which is the planner's to judge.
+            SuccessfulCreate => None,
+            DeriveFromObject => (!conditions.iter().filter(is_true).any(|condition| condition["type"] == "Ready"))
                 .then(|| "the target has no Ready condition that is True".to_owned()),
-            Self::AllConditions if conditions.is_empty() => Some("the target has no conditions".to_owned()),
-            Self::AllConditions => (conditions.iter().find(|condition| !is_true(condition)))
+            AllTrue if conditions.is_empty() => Some("the target has no conditions".to_owned()),
+            AllTrue => (conditions.iter().find(|condition| !is_true(condition)))
                 .map(|condition| format!("the target's condition {} is not True", condition["type"])),
-            Self::Query(query) => return ask(query, live).await.map(|problem| problem.within("readiness.celQuery")),
+            DeriveFromCelQuery => {
+                return ask(self.query().unwrap_or_default(), live)
+                    .await
+                    .map(|problem| problem.within("readiness.celQuery"));
+            }
         };
         message.map(|message| Problem::waiting(Reason::Unavailable, message))
     }
@@ -69,6 +60,7 @@ mod tests {
 
     #[tokio::test]
     async fn conditions_must_exist_and_be_the_text_true() {
+        let by = |policy| Readiness { policy, cel_query: None };
         let condition = |type_, status| json!({"type": type_, "status": status});
         for (conditions, by_ready, by_all) in [
             (json!(null), false, false),
@@ -78,8 +70,8 @@ mod tests {
             (json!([condition("Ready", json!("True")), condition("Synced", json!("Unknown"))]), true, false),
         ] {
             let live = json!({"status": {"conditions": conditions}});
-            assert_eq!(ReadinessTest::ReadyCondition.failure(&live).await.is_none(), by_ready, "{live}");
-            assert_eq!(ReadinessTest::AllConditions.failure(&live).await.is_none(), by_all, "{live}");
+            assert_eq!(by(DeriveFromObject).failure(&live).await.is_none(), by_ready, "{live}");
+            assert_eq!(by(AllTrue).failure(&live).await.is_none(), by_all, "{live}");
         }
     }
 }
