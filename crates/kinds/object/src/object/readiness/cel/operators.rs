@@ -1,5 +1,6 @@
 //! The operators that need all their operands.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::fault::Fault;
@@ -11,7 +12,8 @@ pub enum Binary {
     Unequal,
     In,
     Index,
-    Compare(Comparison),
+    /// Its symbol, and the orders for which it holds.
+    Compare(&'static str, fn(Ordering) -> bool),
     Calculate(Arithmetic),
 }
 
@@ -22,7 +24,11 @@ impl Binary {
             Self::Unequal => Ok(Value::Bool(!left.equals(right))),
             Self::In => contains(right, left).map(Value::Bool).ok_or_else(|| Fault::wrong_types("in", [left, right])),
             Self::Index => index(left, right),
-            Self::Compare(comparison) => comparison.apply(left, right).map(Value::Bool),
+            Self::Compare(symbol, holds) => match left.order(right) {
+                Some(order) => Ok(Value::Bool(holds(order))),
+                None if left.number().is_some() && right.number().is_some() => Err(Fault::Unordered),
+                None => Err(Fault::wrong_types(symbol, [left, right])),
+            },
             Self::Calculate(arithmetic) => arithmetic.apply(left, right),
         }
     }
@@ -64,30 +70,6 @@ pub fn negate(operand: &Value) -> Result<Value, Fault> {
         Value::Whole { double, int } => Ok(Value::Whole { double: -double, int: int.and_then(i64::checked_neg) }),
         Value::Duration(length) => length.checked_neg().map(Value::Duration).ok_or(Fault::Overflow),
         _ => Err(Fault::wrong_types("-", [operand])),
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Comparison {
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-impl Comparison {
-    fn apply(self, left: &Value, right: &Value) -> Result<bool, Fault> {
-        let order = left.order(right);
-        let (symbol, holds) = match self {
-            Self::Less => ("<", order.map(|order| order.is_lt())),
-            Self::AtMost => ("<=", order.map(|order| order.is_le())),
-            Self::Greater => (">", order.map(|order| order.is_gt())),
-            Self::AtLeast => (">=", order.map(|order| order.is_ge())),
-        };
-        holds.ok_or_else(|| match (left.number(), right.number()) {
-            (Some(_), Some(_)) => Fault::Unordered,
-            _ => Fault::wrong_types(symbol, [left, right]),
-        })
     }
 }
 

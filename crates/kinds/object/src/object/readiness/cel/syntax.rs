@@ -1,5 +1,6 @@
 //! Turns a query's text into a tree of bounded depth.
 
+use std::cmp::Ordering;
 use std::panic::catch_unwind;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use cel::IdedExpr;
 use cel::common::ast::{self, CallExpr, ComprehensionExpr, EntryExpr, LiteralValue, SelectExpr, operators as names};
 use cel::parser::PrattParser;
 
-use super::operators::{Arithmetic, Binary, Comparison};
+use super::operators::{Arithmetic, Binary};
 use super::value::{Type, Value};
 
 /// The same as in provider-kubernetes.
@@ -142,10 +143,10 @@ fn application(name: &str, arguments: Vec<Expr>) -> Result<Expr, String> {
         names::NOT_EQUALS => Binary::Unequal,
         names::IN => Binary::In,
         names::INDEX => Binary::Index,
-        names::LESS => Binary::Compare(Comparison::Less),
-        names::LESS_EQUALS => Binary::Compare(Comparison::AtMost),
-        names::GREATER => Binary::Compare(Comparison::Greater),
-        names::GREATER_EQUALS => Binary::Compare(Comparison::AtLeast),
+        names::LESS => Binary::Compare("<", Ordering::is_lt),
+        names::LESS_EQUALS => Binary::Compare("<=", Ordering::is_le),
+        names::GREATER => Binary::Compare(">", Ordering::is_gt),
+        names::GREATER_EQUALS => Binary::Compare(">=", Ordering::is_ge),
         names::ADD => Binary::Calculate(Arithmetic::Add),
         names::SUBSTRACT => Binary::Calculate(Arithmetic::Subtract),
         names::MULTIPLY => Binary::Calculate(Arithmetic::Multiply),
