@@ -29,8 +29,8 @@ impl<'a> Scope<'a> {
             Expr::Map(entries) => self.map(entries),
             Expr::Field(operand, name) => field(&self.value(operand)?, name),
             Expr::Has(operand, name) => Ok(Value::Bool(field(&self.value(operand)?, name).is_ok())),
-            Expr::Not(operand) => self.truth("!", operand).map(|truth| Value::Bool(!truth)),
-            Expr::Negate(operand) => negate(&self.value(operand)?),
+            Expr::Not(operands) => self.truth("!", &operands[0]).map(|truth| Value::Bool(!truth)),
+            Expr::Negate(operands) => negate(&self.value(&operands[0])?),
             Expr::And(operands) => decide(false, operands.iter().map(|operand| self.truth("&&", operand))),
             Expr::Or(operands) => decide(true, operands.iter().map(|operand| self.truth("||", operand))),
             Expr::Conditional(operands) => {

@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 use std::rc::Rc;
 
 use cel::IdedExpr;
-use cel::common::ast::{self, CallExpr, ComprehensionExpr, EntryExpr, LiteralValue, SelectExpr, operators as names};
+use cel::common::ast::{self, ComprehensionExpr, EntryExpr, LiteralValue, SelectExpr, operators as names};
 use cel::parser::PrattParser;
 
 use super::operators::{Arithmetic, Binary};
@@ -23,8 +23,8 @@ pub enum Expr {
     Map(Vec<(Expr, Expr)>),
     Field(Box<Expr>, Rc<str>),
     Has(Box<Expr>, Rc<str>),
-    Not(Box<Expr>),
-    Negate(Box<Expr>),
+    Not(Box<[Expr; 1]>),
+    Negate(Box<[Expr; 1]>),
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     Conditional(Box<[Expr; 3]>),
@@ -92,7 +92,10 @@ fn lower(node: &IdedExpr, depth: u16) -> Result<Expr, String> {
             entries.collect::<Result<_, _>>().map(Expr::Map)
         }
         ast::Expr::Select(select) => child(&select.operand).map(|operand| selection(operand, select)),
-        ast::Expr::Call(call) => lower_call(call, depth + 1),
+        ast::Expr::Call(call) => {
+            let arguments = call.target.as_deref().into_iter().chain(&call.args).map(child);
+            application(&call.func_name, arguments.collect::<Result<_, _>>()?)
+        }
         ast::Expr::Comprehension(expansion) => lower_loop(expansion, depth + 1),
         ast::Expr::Struct(message) => Err(format!("{}{{...}} is not supported", message.type_name)),
         ast::Expr::Unspecified => Err(unparsable()),
@@ -126,16 +129,11 @@ fn selection(operand: Expr, select: &SelectExpr) -> Expr {
     Expr::Field(Box::new(operand), field.into())
 }
 
-fn lower_call(call: &CallExpr, depth: u16) -> Result<Expr, String> {
-    let arguments = call.target.as_deref().into_iter().chain(&call.args).map(|argument| lower(argument, depth));
-    application(&call.func_name, arguments.collect::<Result<_, _>>()?)
-}
-
 /// The parser gives operators as calls of functions with names like `_+_`.
 fn application(name: &str, arguments: Vec<Expr>) -> Result<Expr, String> {
     let operator = match name {
-        names::LOGICAL_NOT => return operands(arguments).map(|only| Expr::Not(single(*only))),
-        names::NEGATE => return operands(arguments).map(|only| Expr::Negate(single(*only))),
+        names::LOGICAL_NOT => return operands(arguments).map(Expr::Not),
+        names::NEGATE => return operands(arguments).map(Expr::Negate),
         names::LOGICAL_AND => return operands(arguments).map(Expr::And),
         names::LOGICAL_OR => return operands(arguments).map(Expr::Or),
         names::CONDITIONAL => return operands(arguments).map(Expr::Conditional),
@@ -160,10 +158,6 @@ fn application(name: &str, arguments: Vec<Expr>) -> Result<Expr, String> {
 
 fn operands<const N: usize>(arguments: Vec<Expr>) -> Result<Box<[Expr; N]>, String> {
     arguments.try_into().map_err(|_| unparsable())
-}
-
-fn single([only]: [Expr; 1]) -> Box<Expr> {
-    Box::new(only)
 }
 
 /// The parser expands a macro into a fold. The fold's step shows which macro it was.
