@@ -25,7 +25,7 @@ impl<O: AnyObject> Describe for Objects<O> {
     }
 
     fn crd() -> CustomResourceDefinition {
-        O::definition()
+        (O::DEFINITION)()
     }
 
     fn claims(object: &O) -> Vec<String> {

@@ -17,8 +17,8 @@ use super::memo::Memo;
 use super::policy::Allowed;
 use super::resource_id::ResourceId;
 use crate::api::{
-    ClusterObject, ClusterProviderConfig, GROUP, NAMESPACED_GROUP, NamespacedObject, NamespacedProviderConfig,
-    ObjectSpec, ObjectStatus, ProviderConfig, Reference, crds, non_empty,
+    ClusterObject, ClusterProviderConfig, NamespacedObject, NamespacedProviderConfig, ObjectSpec, ObjectStatus,
+    ProviderConfig, Reference, crds, non_empty,
 };
 use crate::field_path::FieldPath;
 
@@ -39,33 +39,27 @@ pub fn is_referrer_finalizer(finalizer: &str) -> bool {
 
 pub trait AnyObject: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
     const EVENT_SOURCE: &'static str;
+    const DEFINITION: fn() -> CustomResourceDefinition;
 
     fn view(&self) -> ObjectView<'_>;
-    fn definition() -> CustomResourceDefinition;
 }
 
 impl AnyObject for ClusterObject {
     const EVENT_SOURCE: &'static str = "managed/object.kubernetes.crossplane.io";
+    const DEFINITION: fn() -> CustomResourceDefinition = crds::cluster_object;
 
     fn view(&self) -> ObjectView<'_> {
         ObjectView { metadata: &self.metadata, spec: &self.spec, status: self.status.as_ref(), tenant: None }
-    }
-
-    fn definition() -> CustomResourceDefinition {
-        crds::cluster_object()
     }
 }
 
 impl AnyObject for NamespacedObject {
     const EVENT_SOURCE: &'static str = "managed/object.kubernetes.m.crossplane.io";
+    const DEFINITION: fn() -> CustomResourceDefinition = crds::namespaced_object;
 
     fn view(&self) -> ObjectView<'_> {
         let tenant = Some(self.metadata.namespace.as_deref().unwrap_or("default"));
         ObjectView { metadata: &self.metadata, spec: &self.spec.0, status: self.status.as_ref(), tenant }
-    }
-
-    fn definition() -> CustomResourceDefinition {
-        crds::namespaced_object()
     }
 }
 
@@ -98,10 +92,6 @@ impl<'a> ObjectView<'a> {
     /// Empty for an Object that is only being previewed.
     pub fn uid(self) -> &'a str {
         self.metadata.uid.as_deref().unwrap_or_default()
-    }
-
-    pub fn group(self) -> &'static str {
-        if self.tenant.is_some() { NAMESPACED_GROUP } else { GROUP }
     }
 
     pub fn id(self) -> ResourceId {

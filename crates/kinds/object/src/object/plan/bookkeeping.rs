@@ -125,7 +125,7 @@ fn track_usage(view: ObjectView, observed: &Observed) -> Option<Step<Action>> {
     }
     let address = Usage::address(view);
     let usage = json!({
-        "apiVersion": format!("{}/v1alpha1", view.group()),
+        "apiVersion": view.id().api_version,
         "kind": address.type_.kind,
         "metadata": {"name": address.name, "labels": labels, "ownerReferences": [controller(view, observed)]},
         "providerConfigRef": wanted,
