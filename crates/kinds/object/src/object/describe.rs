@@ -12,16 +12,19 @@ use super::identity::SecretParts;
 use super::manifest::PATH;
 use super::observe::{Detail, MOST_SOURCES, is_published_by};
 use super::readiness::check_query;
+use super::report::{CYCLE, READY, synced};
 use super::resource_id::ResourceId;
 use super::view::AnyObject;
-use super::{Objects, doubts, report};
+use super::{Objects, doubts};
 use crate::api::non_empty;
+use crate::problem::Reason;
 
 impl<O: AnyObject> Describe for Objects<O> {
     type Object = O;
 
     fn undecodable(problem: &str) -> Vec<Condition> {
-        report::undecodable(problem)
+        let message = format!("{}{problem}", Reason::Observe.prefix());
+        vec![Condition::new(READY, false, "Unavailable", &message), synced(Some(&message))]
     }
 
     fn crd() -> CustomResourceDefinition {
@@ -120,7 +123,21 @@ impl<O: AnyObject> Describe for Objects<O> {
         is_target || is_published || view.connection_secret().is_some_and(|secret| secret.is(resource))
     }
 
+    /// Goes by the message, since provider-kubernetes gives every failure the same reason.
     fn advice(condition: &Condition) -> Option<Advice> {
-        report::advice(condition)
+        let says = |text| condition.message.contains(text);
+        let action = match condition.reason.as_str() {
+            "Available" | "ReconcileSuccess" => return None,
+            "ReconcilePaused" => "Remove the annotation crossplane.io/paused, or fill in managementPolicies.",
+            reason if reason == CYCLE || says("form a cycle") => "Remove one of the references that form the cycle.",
+            _ if says("server-side apply refuses") => "Correct the manifest as the end of the message says.",
+            _ if says("hawser's limit of") => "Bring what the message names within that limit.",
+            _ if says("needs a grant") => "Grant the verb that the message names with a Role and a RoleBinding.",
+            _ if says(Reason::Connect.prefix()) => "Create or correct the provider config and its credentials.",
+            _ if says("does not exist") || says("does not serve") => "Create what is missing, or correct its name.",
+            _ if says("no such field") || says("no such element") || !says(" failed: ") => return Some(Advice::Wait),
+            _ => "Correct what the message names, in the Object or in hawser's rights.",
+        };
+        Some(Advice::Act(action))
     }
 }

@@ -1,7 +1,7 @@
 //! Status, conditions and events, in the words of provider-kubernetes.
 
 use hawser_engine::bounds::{DEPTH, Exceeded};
-use hawser_engine::{Advice, Cause, Condition, Notice, Outcome, Phase, Report, annotation};
+use hawser_engine::{Cause, Condition, Notice, Outcome, Phase, Report, annotation};
 use serde_json::{Value, json};
 
 use super::budget::LEVELS_ABOVE_COPY;
@@ -16,9 +16,9 @@ use crate::api::{AtProvider, ObjectStatus, ReadinessPolicy};
 use crate::problem::Reason;
 use crate::size::measure;
 
-const READY: &str = "Ready";
+pub const READY: &str = "Ready";
 pub const SYNCED: &str = "Synced";
-const CYCLE: &str = "ReferenceCycle";
+pub const CYCLE: &str = "ReferenceCycle";
 pub const LEFT_BEHIND: &str = "TargetLeftBehind";
 const REQUESTED_AT: &str = "crossplane.io/reconcile-requested-at";
 
@@ -51,12 +51,7 @@ pub fn report(
     report
 }
 
-pub fn undecodable(problem: &str) -> Vec<Condition> {
-    let message = format!("{}{problem}", Reason::Observe.prefix());
-    vec![Condition::new(READY, false, "Unavailable", &message), synced(Some(&message))]
-}
-
-fn synced(failure: Option<&str>) -> Condition {
+pub fn synced(failure: Option<&str>) -> Condition {
     match failure {
         None => Condition::new(SYNCED, true, "ReconcileSuccess", ""),
         Some(message) => Condition::new(SYNCED, false, "ReconcileError", message),
@@ -176,22 +171,4 @@ fn shown(mut live: Value, flags: &ObjectFlags) -> Value {
         }
     }
     live
-}
-
-/// Goes by the message, since provider-kubernetes gives every failure the same reason.
-pub fn advice(condition: &Condition) -> Option<Advice> {
-    let says = |text| condition.message.contains(text);
-    let action = match condition.reason.as_str() {
-        "Available" | "ReconcileSuccess" => return None,
-        "ReconcilePaused" => "Remove the annotation crossplane.io/paused, or fill in managementPolicies.",
-        reason if reason == CYCLE || says("form a cycle") => "Remove one of the references that form the cycle.",
-        _ if says("server-side apply refuses") => "Correct the manifest as the end of the message says.",
-        _ if says("hawser's limit of") => "Bring what the message names within that limit.",
-        _ if says("needs a grant") => "Grant the verb that the message names with a Role and a RoleBinding.",
-        _ if says(Reason::Connect.prefix()) => "Create or correct the provider config and its credentials.",
-        _ if says("does not exist") || says("does not serve") => "Create what is missing, or correct its name.",
-        _ if says("no such field") || says("no such element") || !says(" failed: ") => return Some(Advice::Wait),
-        _ => "Correct what the message names, in the Object or in hawser's rights.",
-    };
-    Some(Advice::Act(action))
 }
