@@ -14,8 +14,7 @@ pub fn go_notation(value: &Value) -> String {
             format!("map[{}]", fields.join(" "))
         }
         Value::Number(number) if number.is_f64() => fraction(number.as_f64().unwrap_or_default()),
-        Value::Number(number) => number.to_string(),
-        Value::Bool(holds) => holds.to_string(),
+        Value::Number(_) | Value::Bool(_) => value.to_string(),
     }
 }
 

@@ -25,18 +25,13 @@ pub enum IdentityPart {
 impl IdentityPart {
     /// The parts that a patch to this path replaces.
     pub fn written_by(to: &FieldPath) -> impl Iterator<Item = Self> {
-        [Self::ApiVersion, Self::Kind, Self::Namespace, Self::Name]
-            .into_iter()
-            .filter(move |part| to.covers(part.keys()))
-    }
-
-    fn keys(self) -> &'static [&'static str] {
-        match self {
-            Self::ApiVersion => &["apiVersion"],
-            Self::Kind => &["kind"],
-            Self::Namespace => &["metadata", "namespace"],
-            Self::Name => &["metadata", "name"],
-        }
+        let fields: [(Self, &'static [&'static str]); 4] = [
+            (Self::ApiVersion, &["apiVersion"]),
+            (Self::Kind, &["kind"]),
+            (Self::Namespace, &["metadata", "namespace"]),
+            (Self::Name, &["metadata", "name"]),
+        ];
+        fields.into_iter().filter(move |(_, keys)| to.covers(keys)).map(|(part, _)| part)
     }
 
     fn of(self, id: &mut ResourceId) -> Option<&mut String> {

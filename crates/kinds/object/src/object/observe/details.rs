@@ -37,12 +37,6 @@ impl Content {
     }
 }
 
-impl From<Vec<u8>> for Content {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self { bytes, go_notation: None }
-    }
-}
-
 pub struct Detail<'a> {
     source: ResourceId,
     path: FieldPath,
@@ -79,12 +73,13 @@ impl<'a> Detail<'a> {
                 return Err(format!("its {field} is not {expected}"));
             }
         }
+        let plain = |bytes: Vec<u8>| Content { bytes, go_notation: None };
         match self.path.read(source).map_err(|error| error.to_string())? {
             Value::Null => Err(format!("{}: the value is null", self.path)),
             Value::String(text) if self.source.is_core("Secret") && self.path.starts_with("data") => {
-                BASE64_STANDARD.decode(text).map(Content::from).map_err(|_| format!("{}: not base64", self.path))
+                BASE64_STANDARD.decode(text).map(plain).map_err(|_| format!("{}: not base64", self.path))
             }
-            Value::String(text) => Ok(text.clone().into_bytes().into()),
+            Value::String(text) => Ok(plain(text.clone().into_bytes())),
             other => Ok(Content { bytes: other.to_string().into_bytes(), go_notation: Some(go_notation(other)) }),
         }
     }

@@ -94,7 +94,10 @@ pub async fn observe<O: AnyObject>(
     let mut observed = Observed { flags: flags.clone(), contested: reader.is_contested(), ..Observed::default() };
     observed.is_canary = reader.is_canary() && Canary::if_annotated(view.metadata) == Canary::Serve;
     match (phase, view.allowed()) {
-        (Phase::Released, _) => observer.released(&mut observed).await?,
+        (Phase::Released, _) => {
+            observed.outputs.extend(observer.owned_secret().await.transpose());
+            observer.bookkeeping(&mut observed).await?;
+        }
         (_, Err(_)) => {}
         _ if view.is_paused(observed.is_canary) => {}
         (Phase::Deleting, Ok(allowed)) => observer.deleting(object, allowed, &mut observed).await?,
@@ -160,11 +163,6 @@ impl Observer<'_> {
             observed.outputs.extend(self.owned_secret().await.transpose());
         }
         Ok(())
-    }
-
-    async fn released(self, observed: &mut Observed) -> Result<()> {
-        observed.outputs.extend(self.owned_secret().await.transpose());
-        self.bookkeeping(observed).await
     }
 
     async fn bookkeeping(self, observed: &mut Observed) -> Result<()> {
