@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hawser_engine::{Address, Cluster, Reader, TypeRef, Writer};
 use identity::CloudIdentity;
-use kubeconfig::Trust;
+pub use kubeconfig::Trust;
 pub use route::Route;
 use sha2::{Digest, Sha256};
 
@@ -66,11 +66,6 @@ pub async fn connect(config: &Address, reader: &Reader, flags: &ObjectFlags) -> 
     open(&route, trust, reader).await.map(Some)
 }
 
-/// For a route that only an administrator can have written.
-pub async fn connect_by(route: &Route, reader: &Reader, flags: &ObjectFlags) -> Result<Connection> {
-    open(route, Trust::of_administrator(flags), reader).await
-}
-
 async fn read_config(config: &Address, reader: &Reader) -> Result<Option<ConfigSpec>> {
     Ok(if is_tenant_config(config) {
         reader.held::<NamespacedProviderConfig>(config).await?.into_option().map(|it| it.spec.0)
@@ -81,7 +76,7 @@ async fn read_config(config: &Address, reader: &Reader) -> Result<Option<ConfigS
     })
 }
 
-async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection> {
+pub async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection> {
     let Route::Kubeconfig { source, identity } = route else { return Ok(Connection::Own) };
     let kubeconfig = source.read(reader).await?;
     let identity = match identity {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Observer;
 use crate::api::{Credentials, Publication, PublicationMetadata, non_empty};
-use crate::connect::{Connection, Route, connect_by};
+use crate::connect::{Connection, Route, Trust, open};
 use crate::object::view::ObjectView;
 use crate::problem::{Problem, Reason, Result};
 
@@ -110,8 +110,9 @@ impl Observer<'_> {
         let route = spec.kubernetes.map(|store| Route::without_identity(&store.auth, "spec.kubernetes.auth"));
         let invalid = |fault| Problem::stuck(Reason::Publish, fault).within(&address);
         let route = route.unwrap_or(Ok(Route::Own)).map_err(invalid)?;
-        let connection =
-            connect_by(&route, self.reader, self.flags).await.map_err(|problem| problem.within(&address))?;
+        // Only an administrator can have written a StoreConfig.
+        let trust = Trust::of_administrator(self.flags);
+        let connection = open(&route, trust, self.reader).await.map_err(|problem| problem.within(&address))?;
         Ok(Some((spec.default_scope, connection)))
     }
 }
