@@ -1,16 +1,15 @@
 //! The operator's choices.
 
-use std::str::FromStr;
-
 use clap::ArgAction;
+use hawser_engine::TypeRef;
 
 use crate::api::SourceRef;
 
 #[derive(Clone, clap::Args)]
 pub struct FieldExportFlags {
     /// More kinds that a FieldExport may read in its namespace without a grant, like Service,Certificate.cert-manager.io
-    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    export_source_kinds: Vec<GroupKind>,
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = group_and_kind)]
+    export_source_kinds: Vec<TypeRef>,
 
     /// Let a FieldExport write to another namespace without its consent, unless the source needs a grant
     #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
@@ -44,23 +43,13 @@ impl FieldExportFlags {
     }
 }
 
-#[derive(Clone)]
-struct GroupKind {
-    group: String,
-    kind: String,
-}
-
-impl FromStr for GroupKind {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (kind, group) = text.split_once('.').unwrap_or((text, ""));
-        let is_kind = kind.starts_with(char::is_uppercase) && kind.chars().all(char::is_alphanumeric);
-        if !is_kind || group.contains(['/', ' ']) {
-            return Err("write Kind.group with no version, or just Kind for the core group");
-        }
-        Ok(Self { group: group.to_owned(), kind: kind.to_owned() })
+fn group_and_kind(text: &str) -> Result<TypeRef, &'static str> {
+    let (kind, group) = text.split_once('.').unwrap_or((text, ""));
+    let is_kind = kind.starts_with(char::is_uppercase) && kind.chars().all(char::is_alphanumeric);
+    if !is_kind || group.contains(['/', ' ']) {
+        return Err("write Kind.group with no version, or just Kind for the core group");
     }
+    Ok(TypeRef::preferred(group, kind))
 }
 
 #[cfg(test)]
