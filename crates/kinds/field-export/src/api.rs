@@ -135,15 +135,6 @@ impl SourceRef {
     }
 }
 
-impl TargetKind {
-    pub fn as_written(self) -> &'static str {
-        match self {
-            Self::ConfigMap => "configmap",
-            Self::Secret => "secret",
-        }
-    }
-}
-
 #[cfg(test)]
 pub mod tests {
     use serde_json::{Value, json};

@@ -31,7 +31,7 @@ impl Describe for Exporter {
     const READY: &'static str = report::SYNCED;
 
     fn undecodable(problem: &str) -> Vec<Condition> {
-        report::undecodable(problem)
+        report::failing(report::TERMINAL, Reason::InvalidSpec, problem)
     }
 
     /// ACK's schema admits an object with no spec.

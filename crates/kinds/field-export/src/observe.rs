@@ -7,7 +7,7 @@ use hawser_engine::{Invalid, Phase, Problem, Reader, Subject, Urgency};
 use crate::api::FieldExport;
 use crate::grants::{self, Clearance, Refusal};
 use crate::last_read::LastRead;
-use crate::query::Query;
+use crate::query::{Query, is_plain};
 use crate::report::Reason;
 use crate::rivals::{self, Rival};
 use crate::source::{self, Reading};
@@ -102,7 +102,7 @@ async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> 
     let tripwire = reader.set_tripwire(clearance.source()).await?;
     let reading = source::read(export, &query, &clearance, reader).await?;
     // The wait for a child process can be long enough for a grant to be withdrawn.
-    if !query.is_plain()
+    if !is_plain(&export.spec.from.path)
         && let Err(refusal) = grants::review(export, flags, reader).await?
     {
         return Ok(Finding::Refused(refusal));

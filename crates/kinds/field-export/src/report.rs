@@ -9,7 +9,7 @@ use crate::observe::Observed;
 use crate::query::QueryError;
 
 pub const SYNCED: &str = "ACK.ResourceSynced";
-const TERMINAL: &str = "ACK.Terminal";
+pub const TERMINAL: &str = "ACK.Terminal";
 const RECOVERABLE: &str = "ACK.Recoverable";
 const ADVISORY: &str = "ACK.Advisory";
 
@@ -76,10 +76,6 @@ pub fn report(
     Report { conditions, retired, ..Report::default() }
 }
 
-pub fn undecodable(problem: &str) -> Vec<Condition> {
-    failing(TERMINAL, Reason::InvalidSpec, problem)
-}
-
 pub fn advice(condition: &Condition) -> Option<Advice> {
     Some(Advice::Act(match Reason::deserialize(json!(condition.reason)).ok()? {
         Reason::ReconcileError => return None,
@@ -100,7 +96,7 @@ pub fn advice(condition: &Condition) -> Option<Advice> {
     }))
 }
 
-fn failing(type_: &str, reason: Reason, message: &str) -> Vec<Condition> {
+pub fn failing(type_: &str, reason: Reason, message: &str) -> Vec<Condition> {
     let reason = format!("{reason:?}");
     vec![Condition::new(SYNCED, false, &reason, message), Condition::new(type_, true, &reason, message)]
 }

@@ -79,8 +79,8 @@ pub async fn read(
 }
 
 pub fn unavailable(export: &FieldExport, why: impl std::fmt::Display) -> String {
-    let to = &export.spec.to;
-    format!("unable to get existing {} {}/{}: {why}", to.kind.as_written(), export.target_namespace(), to.name)
+    let kind = export.target().type_.kind.to_lowercase();
+    format!("unable to get existing {kind} {}/{}: {why}", export.target_namespace(), export.spec.to.name)
 }
 
 /// The server tracks no writers on a resource that was applied empty.

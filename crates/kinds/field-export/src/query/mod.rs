@@ -79,10 +79,6 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn is_plain(&self) -> bool {
-        matches!(self.0, Form::Plain(_))
-    }
-
     pub async fn run(&self, source: &Value) -> Result<Option<Payload>, QueryError> {
         let answer: Answer = match &self.0 {
             Form::Plain(path) => path.follow(source),
