@@ -133,7 +133,8 @@ impl Observer<'_> {
             let details = self.details(&observed.connection).await;
             observed.details = Some(details.map_err(|problem| problem.within("cannot get connection details")));
         }
-        observed.outputs = self.outputs().await;
+        observed.outputs.extend(self.owned_secret().await.transpose());
+        observed.outputs.extend(self.published().await.transpose());
         observed.has_details = !(self.view.spec.connection_details.is_empty() && observed.outputs.is_empty());
         Ok(())
     }

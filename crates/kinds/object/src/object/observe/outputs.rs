@@ -53,10 +53,6 @@ pub fn is_published_by(view: ObjectView, secret: &ObjectMeta) -> bool {
 }
 
 impl Observer<'_> {
-    pub(super) async fn outputs(self) -> Vec<Result<OutputSecret>> {
-        [self.owned_secret().await, self.published().await].into_iter().filter_map(Result::transpose).collect()
-    }
-
     pub(super) async fn owned_secret(self) -> Result<Option<OutputSecret>> {
         let Some(address) = self.view.connection_secret() else { return Ok(None) };
         let existing = self.reader.get(&address).await?.into_option();

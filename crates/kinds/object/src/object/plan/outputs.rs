@@ -12,8 +12,6 @@ use crate::object::apply::Action;
 use crate::object::observe::{CONNECTION_TYPE, Details, Observed, OutputSecret};
 use crate::object::view::ObjectView;
 
-const WHY: &str = "it holds the connection details";
-
 pub fn publish(view: ObjectView, observed: &Observed, target_is_changing: bool) -> Steps {
     let step = |(index, output): (usize, &OutputSecret)| match &observed.details {
         Some(Ok(details)) => {
@@ -32,7 +30,8 @@ pub fn publish(view: ObjectView, observed: &Observed, target_is_changing: bool) 
 }
 
 fn write_step(output: &OutputSecret) -> Step<Action> {
-    Step::new(if output.existing.is_some() { Verb::Update } else { Verb::Create }, output.address.to_string(), WHY)
+    let verb = if output.existing.is_some() { Verb::Update } else { Verb::Create };
+    Step::new(verb, output.address.to_string(), "it holds the connection details")
 }
 
 /// The Secret as it should be. What others added to its metadata stays.
