@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-use hawser_engine::Tripwire;
+use hawser_engine::{Address, Tripwire};
 use kube::ResourceExt;
 use parking_lot::Mutex;
 
@@ -15,9 +15,9 @@ use crate::api::FieldExport;
 use crate::source::Reading;
 use crate::target::{self, Entry, Target};
 
-/// By the export's namespace and name.
+/// By the export's address.
 #[derive(Default)]
-pub struct LastReads(Mutex<HashMap<(String, String), LastRead>>);
+pub struct LastReads(Mutex<HashMap<Address, LastRead>>);
 
 pub struct LastRead {
     /// The uid and generation of the export that read.
@@ -37,16 +37,16 @@ enum Found {
 impl LastReads {
     /// Removes the export's last read, and returns it if it was made for the present spec.
     pub fn take(&self, export: &FieldExport) -> Option<LastRead> {
-        let last = self.0.lock().remove(&name(export));
+        let last = self.0.lock().remove(&Address::of(export));
         last.filter(|last| last.spec == spec(export))
     }
 
     pub fn keep(&self, export: &FieldExport, last: LastRead) {
-        self.0.lock().insert(name(export), last);
+        self.0.lock().insert(Address::of(export), last);
     }
 
     pub fn forget(&self, namespace: &str, name: &str) {
-        self.0.lock().remove(&(namespace.to_owned(), name.to_owned()));
+        self.0.lock().remove(&Address::namespaced::<FieldExport>(namespace, name));
     }
 }
 
@@ -67,10 +67,6 @@ impl LastRead {
             Found::Nothing(reading) => Some(reading.clone()),
         }
     }
-}
-
-fn name(export: &FieldExport) -> (String, String) {
-    (export.own_namespace().to_owned(), export.name_any())
 }
 
 fn spec(export: &FieldExport) -> (Option<String>, Option<i64>) {
