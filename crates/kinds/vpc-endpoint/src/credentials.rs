@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::{Deserialize, Serialize};
 
 use crate::api::SecretRef;
-use crate::aws::{AwsClient, ClientCache, CredentialSource, Identity};
+use crate::aws::{AwsClient, ClientCache, Identity, Keys};
 use crate::model::{is_region, is_role_arn};
 use crate::problem::{Problem, Reason, Result};
 use crate::settings::Settings;
@@ -64,27 +64,22 @@ impl Connector {
         if !is_region(&region) {
             return Err(Problem::stuck(Reason::InvalidSpec, format!("{region:?} is not an AWS region")));
         }
-        let (source, base_role) = match &access.secret {
+        let mut identity = match &access.secret {
             Some(secret) => self.read_secret(reader, namespace, secret).await?,
-            None => (CredentialSource::Operator, None),
+            None => Identity::default(),
         };
-        let roles: Vec<_> = base_role.into_iter().chain(access.role.clone()).collect();
-        if let (CredentialSource::Operator, Some(role)) = (&source, roles.first())
+        identity.roles.extend(access.role.clone());
+        if let (None, Some(role)) = (&identity.keys, identity.roles.first())
             && !self.settings.aws_allowed_roles.iter().any(|pattern| fits(pattern, role))
         {
             let message =
                 format!("hawser may assume {role} with its own identity only if --aws-allowed-roles lists it");
             return Err(Problem::stuck(Reason::NotAllowed, message));
         }
-        Ok(self.clients.get(Identity { source, roles, region }).await?)
+        Ok(self.clients.get(Identity { region, ..identity }).await?)
     }
 
-    async fn read_secret(
-        &self,
-        reader: &Reader,
-        namespace: &str,
-        reference: &SecretRef,
-    ) -> Result<(CredentialSource, Option<String>)> {
+    async fn read_secret(&self, reader: &Reader, namespace: &str, reference: &SecretRef) -> Result<Identity> {
         let address = reference.address(namespace);
         let theirs = reference.namespace_or(namespace);
         if theirs != namespace && !self.settings.aws_credential_namespaces.iter().any(|allowed| allowed == theirs) {
@@ -99,9 +94,9 @@ impl Connector {
             (!text.is_empty()).then_some(text)
         };
         match (value("role_arn"), value("aws_access_key_id"), value("aws_secret_access_key")) {
-            (Some(role), ..) if is_role_arn(&role) => Ok((CredentialSource::Operator, Some(role))),
+            (Some(role), ..) if is_role_arn(&role) => Ok(Identity { roles: vec![role], ..Identity::default() }),
             (Some(_), ..) => Err(unusable("has a role_arn that is not the ARN of a role")),
-            (None, Some(id), Some(secret)) => Ok((CredentialSource::Keys { id, secret }, None)),
+            (None, Some(id), Some(secret)) => Ok(Identity { keys: Some(Keys { id, secret }), ..Identity::default() }),
             (None, ..) => Err(unusable("needs role_arn, or both aws_access_key_id and aws_secret_access_key")),
         }
     }

@@ -36,18 +36,15 @@ const NEW_ZONES: Quota = Quota::per_second(NonZeroU32::new(2).unwrap()).allow_bu
 const IDLE_LIMIT: Duration = Duration::from_hours(2);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum CredentialSource {
-    /// The SDK's default chain.
-    Operator,
-    Keys {
-        id: String,
-        secret: String,
-    },
+pub struct Keys {
+    pub id: String,
+    pub secret: String,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Identity {
-    pub source: CredentialSource,
+    /// `None` for the operator's own credentials, from the SDK's default chain.
+    pub keys: Option<Keys>,
     /// Assumed one on top of the other.
     pub roles: Vec<String>,
     pub region: String,
@@ -124,7 +121,7 @@ async fn configure(identity: &Identity) -> SdkConfig {
         .http_client(checked_client())
         .identity_cache(IdentityCache::lazy().load_timeout(REPLY_TIME).build())
         .timeout_config(TimeoutConfig::builder().operation_attempt_timeout(REPLY_TIME).build());
-    if let CredentialSource::Keys { id, secret } = &identity.source {
+    if let Some(Keys { id, secret }) = &identity.keys {
         loader = loader.credentials_provider(Credentials::new(id, secret, None, None, "Secret"));
     }
     let mut config = loader.load().await;

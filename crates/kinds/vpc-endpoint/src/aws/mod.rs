@@ -14,7 +14,7 @@ mod transport;
 mod zones;
 
 use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
-pub use client::{AwsClient, ClientCache, CredentialSource, Identity};
+pub use client::{AwsClient, ClientCache, Identity, Keys};
 pub use error::AwsError;
 pub use records::RecordChange;
 pub use zones::AssociationCall;
