@@ -1,7 +1,5 @@
 //! Security groups and their rules.
 
-use std::collections::BTreeSet;
-
 use aws_sdk_ec2::operation::describe_security_groups::builders::DescribeSecurityGroupsFluentBuilder;
 use aws_sdk_ec2::types::{IpPermission, IpRange, ResourceType, SecurityGroupRule, UserIdGroupPair};
 use ipnet::Ipv4Net;
@@ -58,13 +56,7 @@ impl AwsClient {
         Ok(rules.await?.filter_map(stored_rule).collect())
     }
 
-    pub async fn authorize(
-        &self,
-        group: &str,
-        direction: Direction,
-        rules: &BTreeSet<Rule>,
-        tags: &Tags,
-    ) -> Result<()> {
+    pub async fn authorize(&self, group: &str, direction: Direction, rules: &[Rule], tags: &Tags) -> Result<()> {
         let permissions = Some(rules.iter().map(permission).collect());
         let tags = tagged(ResourceType::SecurityGroupRule, tags);
         match direction {

@@ -1,7 +1,5 @@
 //! The writes that a plan can ask for.
 
-use std::collections::BTreeSet;
-
 use hawser_engine::Address;
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
@@ -25,7 +23,7 @@ pub enum Action {
 pub enum GroupAction {
     Create { vpc: String, name: String, tags: Tags },
     Tag { id: String, tags: Tags },
-    Authorize { id: String, direction: Direction, rules: BTreeSet<Rule>, tags: Tags },
+    Authorize { id: String, direction: Direction, rules: Vec<Rule>, tags: Tags },
     Revoke(StoredRule),
     Delete { id: String },
 }

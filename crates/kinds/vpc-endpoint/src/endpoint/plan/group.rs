@@ -97,7 +97,7 @@ fn authorize(planner: &mut Planner, chain: &mut Chain, wanted: &BTreeSet<Rule>) 
     let (deferred, missing): (Vec<_>, Vec<_>) = missing.partition(|rule| seen.inherited && unknown_to_go(rule));
     planner.deferred.extend(deferred.iter().map(|rule| format!("the rule for {rule} is not added")));
     for direction in Direction::BOTH {
-        let rules: BTreeSet<_> = missing.iter().filter(|rule| rule.direction == direction).copied().cloned().collect();
+        let rules: Vec<_> = missing.iter().filter(|rule| rule.direction == direction).copied().cloned().collect();
         if rules.is_empty() {
             continue;
         }
