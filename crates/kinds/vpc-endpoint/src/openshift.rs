@@ -1,9 +1,11 @@
 //! The few fields that are read from OpenShift's and HyperShift's objects. Any of their CRDs may be missing.
 
-use hawser_engine::{Address, ClusterError, Reader, TypeRef};
+use hawser_engine::{Address, Reader, TypeRef};
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::problem::Result;
 
 const CONFIG: &str = "config.openshift.io/v1";
 const HYPERSHIFT: &str = "hypershift.openshift.io/v1beta1";
@@ -45,7 +47,7 @@ impl ControlPlane {
     }
 }
 
-pub async fn infrastructure(reader: &Reader) -> Result<Infrastructure, ClusterError> {
+pub async fn infrastructure(reader: &Reader) -> Result<Infrastructure> {
     let object = get(reader, &TypeRef::referent(CONFIG, "Infrastructure").named(None, CLUSTER)).await?;
     let on_aws = text(&object, "/status/platformStatus/type").as_deref() == Some("AWS");
     Ok(Infrastructure {
@@ -58,7 +60,7 @@ pub fn dns_address(name: &str) -> Address {
     TypeRef::referent(CONFIG, "DNS").named(None, name)
 }
 
-pub async fn base_domain(reader: &Reader, dns_name: &str) -> Result<Option<String>, ClusterError> {
+pub async fn base_domain(reader: &Reader, dns_name: &str) -> Result<Option<String>> {
     Ok(text(&get(reader, &dns_address(dns_name)).await?, "/spec/baseDomain"))
 }
 
@@ -66,27 +68,24 @@ pub fn endpoint_service_address(namespace: &str, name: &str) -> Address {
     TypeRef::referent(HYPERSHIFT, "AWSEndpointService").named(Some(namespace), name)
 }
 
-pub async fn endpoint_service_name(reader: &Reader, address: &Address) -> Result<Option<String>, ClusterError> {
+pub async fn endpoint_service_name(reader: &Reader, address: &Address) -> Result<Option<String>> {
     Ok(text(&get(reader, address).await?, "/status/endpointServiceName"))
 }
 
 /// `None` when the cluster is not a HyperShift management cluster.
-pub async fn control_planes(
-    reader: &Reader,
-    namespace: Option<&str>,
-) -> Result<Option<Vec<ControlPlane>>, ClusterError> {
+pub async fn control_planes(reader: &Reader, namespace: Option<&str>) -> Result<Option<Vec<ControlPlane>>> {
     Ok(reader.list(&TypeRef::referent(HYPERSHIFT, "HostedControlPlane"), namespace, None).await?.into_option())
 }
 
 /// The AWS accounts that Account objects name; `None` when the cluster has no such kind.
-pub async fn account_ids(reader: &Reader, namespace: &str) -> Result<Option<Vec<String>>, ClusterError> {
+pub async fn account_ids(reader: &Reader, namespace: &str) -> Result<Option<Vec<String>>> {
     let type_ = TypeRef::referent("aws.managed.openshift.io/v1alpha1", "Account");
     let accounts: Option<Vec<Value>> = reader.list(&type_, Some(namespace), None).await?.into_option();
     Ok(accounts.map(|accounts| accounts.iter().filter_map(|account| text(account, "/spec/awsAccountID")).collect()))
 }
 
 /// Null when there is no such object.
-async fn get(reader: &Reader, address: &Address) -> Result<Value, ClusterError> {
+async fn get(reader: &Reader, address: &Address) -> Result<Value> {
     Ok(reader.get(address).await?.into_option().unwrap_or_default())
 }
 

@@ -99,11 +99,7 @@ impl Fleet {
         fleet
     }
 
-    async fn read(
-        reader: &Reader,
-        planes: Option<Vec<ControlPlane>>,
-        selector: &Selector,
-    ) -> Result<Self, ClusterError> {
+    async fn read(reader: &Reader, planes: Option<Vec<ControlPlane>>, selector: &Selector) -> Result<Self> {
         let children = reader.list(&TypeRef::of::<VpcEndpoint>(), None, Some(&selector.to_string())).await?;
         Ok(Self::new(planes, children.into_option().unwrap_or_default()))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Reader, Stake, has_finalizer};
+use hawser_engine::{Address, Reader, Stake, has_finalizer};
 use kube::ResourceExt;
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{Child, FINALIZER, Fleet, Templates, selector};
 use crate::api::VpcEndpointTemplate;
 use crate::openshift::ControlPlane;
+use crate::problem::Result;
 use crate::settings::Settings;
 
 pub struct Rival {
@@ -40,7 +41,7 @@ pub async fn read(
     template: &VpcEndpointTemplate,
     fleet: &Fleet,
     planes: Option<Vec<ControlPlane>>,
-) -> Result<BTreeMap<String, Rival>, ClusterError> {
+) -> Result<BTreeMap<String, Rival>> {
     let labels = fleet.children.values().flatten().filter_map(|child| child.metadata.labels.as_ref());
     let keys: BTreeSet<_> = labels.chain([&template.spec.template.metadata.labels]).flat_map(BTreeMap::keys).collect();
     let spellings: Vec<_> = keys.into_iter().map(|key| labelled(key)).collect();
@@ -64,11 +65,7 @@ pub async fn read(
 }
 
 /// The template, unless hawser does not obey it in its namespace or cannot decode it.
-async fn obeyed(
-    settings: &Settings,
-    reader: &Reader,
-    address: &Address,
-) -> Result<Option<VpcEndpointTemplate>, ClusterError> {
+async fn obeyed(settings: &Settings, reader: &Reader, address: &Address) -> Result<Option<VpcEndpointTemplate>> {
     if !address.namespace.as_ref().is_some_and(|it| settings.vpc_endpoint_template_namespaces.contains(it)) {
         return Ok(None);
     }
