@@ -133,7 +133,7 @@ impl Observer<'_> {
         {
             Box::pin(self.read_successors(lookups, seen, &mut dns)).await?;
         }
-        let wanted = wanted_associations(self.spec, &dns);
+        let wanted = wanted_associations(self.spec, &dns.wanted_zones);
         for old in self.memo.associations.difference(&wanted) {
             if dns.released.contains(old)
                 || self.other_user(&stakes::association(&old.zone, &old.vpc.id)).await?.is_some()

@@ -1,14 +1,12 @@
 //! The other objects that want this one's records and zones: its heir, or the same object under a new name.
 
-use hawser_engine::Address;
-
 use super::Observer;
 use super::heirs::Answer;
 use super::lookups::Lookups;
-use crate::endpoint::memo::Association;
 use crate::endpoint::observation::{Dns, Observation, Successor, WantedZone};
+use crate::endpoint::plan::wanted_associations;
 use crate::endpoint::{Endpoints, stakes};
-use crate::model::{DnsName, ZoneVpc, state};
+use crate::model::{DnsName, state};
 use crate::problem::{Problem, Reason, Result};
 
 impl Observer<'_> {
@@ -33,46 +31,32 @@ impl Observer<'_> {
             if !is_heir && other.depends_on_another_shard().await? {
                 continue;
             }
-            match other.wanted_zones(lookups, seen).await {
-                Ok(wanted_zones) => self.leave_to(&other, &address, &wanted_zones, lookups, seen, dns).await?,
-                // The heir's zone is not known yet, and may well be this object's.
-                Err(problem) if is_heir => return Err(unknown_zone(&address, problem)),
+            let wanted_zones = match other.wanted_zones(lookups, seen).await {
+                Ok(wanted_zones) => wanted_zones,
                 Err(problem) if is_failed_read(&problem) => return Err(problem),
-                Err(_) => {}
-            }
-        }
-        Ok(())
-    }
+                // The heir's zone is not known yet, and may well be this object's.
+                Err(Problem { message, .. }) if is_heir => {
+                    let message = format!("{address} is to take over, but its zone cannot be found: {message}");
+                    return Err(Problem::waiting(Reason::Conflict, message));
+                }
+                Err(_) => continue,
+            };
 
-    /// Spares what `other` wants: the zones and records of `wanted_zones`, and the VPCs that it lists.
-    async fn leave_to(
-        &self,
-        other: &Observer<'_>,
-        address: &Address,
-        wanted_zones: &[WantedZone],
-        lookups: &Lookups<'_>,
-        seen: &Observation,
-        dns: &mut Dns,
-    ) -> Result<()> {
-        let zones: Vec<_> =
-            wanted_zones.iter().filter_map(|wanted| wanted.zone.as_ref()).map(|zone| &zone.id).collect();
-        for old in dns.old_zones.iter_mut().filter(|old| zones.contains(&&old.zone.id)) {
-            old.other_user.get_or_insert_with(|| address.clone());
-        }
-        if let Some(zone) = wanted_zones.first().and_then(|wanted| wanted.zone.as_ref()) {
-            dns.released.extend(other.spec.associated_vpcs().iter().map(|item| Association {
-                zone: zone.id.clone(),
-                vpc: ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() },
-            }));
-        }
-        for key in wanted_zones.iter().filter_map(WantedZone::key) {
-            if seen.heir.as_ref() == Some(address) {
-                dns.old_records.remove(&key);
-            } else if self.deleting && dns.old_records.contains_key(&key) && !dns.successors.contains_key(&key) {
-                let is_beside = other.namespace == self.namespace;
-                let service = if is_beside { other.spec.kubernetes_service().map(str::to_owned) } else { None };
-                let target = other.available_endpoint(lookups).await?;
-                dns.successors.insert(key, Successor { object: address.clone(), target, service });
+            // What the other object wants is spared: its zones, the VPCs that it lists, and its records.
+            let zones: Vec<_> = wanted_zones.iter().filter_map(|wanted| Some(&wanted.zone.as_ref()?.id)).collect();
+            for old in dns.old_zones.iter_mut().filter(|old| zones.contains(&&old.zone.id)) {
+                old.other_user.get_or_insert_with(|| address.clone());
+            }
+            dns.released.extend(wanted_associations(other.spec, &wanted_zones));
+            for key in wanted_zones.iter().filter_map(WantedZone::key) {
+                if is_heir {
+                    dns.old_records.remove(&key);
+                } else if self.deleting && dns.old_records.contains_key(&key) && !dns.successors.contains_key(&key) {
+                    let is_beside = other.namespace == self.namespace;
+                    let service = if is_beside { other.spec.kubernetes_service().map(str::to_owned) } else { None };
+                    let target = other.available_endpoint(lookups).await?;
+                    dns.successors.insert(key, Successor { object: address.clone(), target, service });
+                }
             }
         }
         Ok(())
@@ -86,12 +70,4 @@ impl Observer<'_> {
 
 fn is_failed_read(problem: &Problem) -> bool {
     matches!(problem.reason, Reason::AwsError | Reason::AccessDenied | Reason::UnknownError)
-}
-
-fn unknown_zone(heir: &Address, problem: Problem) -> Problem {
-    if is_failed_read(&problem) {
-        return problem;
-    }
-    let message = format!("{heir} is to take over, but its zone cannot be found: {}", problem.message);
-    Problem::waiting(Reason::Conflict, message)
 }

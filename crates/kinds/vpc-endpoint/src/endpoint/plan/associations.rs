@@ -10,7 +10,7 @@ use super::{Action, DnsAction, omitted};
 use crate::api::{SecretRef, VpcEndpointSpec};
 use crate::aws::AssociationCall::{self, Associate, Authorize, Deauthorize, Disassociate};
 use crate::endpoint::memo::{Association, Memo};
-use crate::endpoint::observation::Dns;
+use crate::endpoint::observation::{Dns, WantedZone};
 use crate::model::ZoneVpc;
 use crate::problem::{Problem, Reason};
 
@@ -19,8 +19,8 @@ fn listed(spec: &VpcEndpointSpec) -> BTreeSet<ZoneVpc> {
     items.map(|item| ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() }).collect()
 }
 
-pub fn wanted_associations(spec: &VpcEndpointSpec, dns: &Dns) -> BTreeSet<Association> {
-    let zone = dns.wanted_zones.first().and_then(|wanted| wanted.zone.as_ref());
+pub fn wanted_associations(spec: &VpcEndpointSpec, wanted_zones: &[WantedZone]) -> BTreeSet<Association> {
+    let zone = wanted_zones.first().and_then(|wanted| wanted.zone.as_ref());
     listed(spec).into_iter().filter_map(|vpc| Some(Association { zone: zone?.id.clone(), vpc })).collect()
 }
 
@@ -77,7 +77,7 @@ pub fn add(planner: &mut Planner, dns: &Dns) {
 /// Removes the authorisations that have served their purpose, and the associations that hawser added and the spec
 /// no longer wants.
 pub fn retire(planner: &mut Planner, dns: &Dns, may_remove: bool, leaving: bool) {
-    let wanted = wanted_associations(planner.spec, dns);
+    let wanted = wanted_associations(planner.spec, &dns.wanted_zones);
     let zone = dns.wanted_zones.first().and_then(|wanted| wanted.zone.as_ref());
     let is_under_way = |it: &Association| wanted.contains(it) && zone.is_some_and(|zone| !zone.vpcs.contains(&it.vpc));
     let resource = |it: &Association| match zone.filter(|zone| zone.id == it.zone) {

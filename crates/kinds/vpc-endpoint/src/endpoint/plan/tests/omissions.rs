@@ -83,7 +83,7 @@ impl Case {
         });
         case.seen.services.insert("db".to_owned(), serde_json::from_value::<Service>(service).unwrap());
         assert!(case.pass(&full_spec(false)));
-        let associations = wanted_associations(&case.subject.object.spec, case.seen.dns().unwrap());
+        let associations = wanted_associations(&case.subject.object.spec, &case.seen.dns().unwrap().wanted_zones);
         case.write_memo(Memo { associations, ..case.memo() });
         case.endpoint().private_dns = private_dns;
         assert!(case.pass(&full_spec(private_dns)));
