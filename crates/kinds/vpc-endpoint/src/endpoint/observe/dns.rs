@@ -16,23 +16,15 @@ use crate::model::{DnsName, RecordKey, RecordSet, Zone, ZoneId, ZoneVpc};
 use crate::openshift;
 use crate::problem::{Problem, Reason, Result};
 
-type VpcOwners = BTreeMap<ZoneVpc, Arc<AwsClient>>;
-
 impl Observer<'_> {
-    pub async fn read_dns(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> VpcOwners {
+    pub async fn read_dns(&self, lookups: &Lookups<'_>, seen: &mut Observation) {
         let leaving = self.deleting || seen.immutable_change.is_some();
         let private_dns_waits = seen.inherited && seen.endpoint.get().is_some_and(|endpoint| !endpoint.private_dns);
         if self.spec.wants_private_dns() && !private_dns_waits && !leaving {
-            return VpcOwners::new();
+            return;
         }
-        let mut dns =
-            if leaving { self.dns_to_delete(lookups, seen).await } else { self.dns_to_keep(lookups, seen).await };
-        let owners = match &mut dns {
-            Ok(dns) => self.vpc_owners(dns).await,
-            Err(_) => VpcOwners::new(),
-        };
+        let dns = if leaving { self.dns_to_delete(lookups, seen).await } else { self.dns_to_keep(lookups, seen).await };
         seen.dns = Some(dns);
-        owners
     }
 
     async fn dns_to_keep(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<Dns> {
@@ -83,10 +75,8 @@ impl Observer<'_> {
     pub async fn wanted_zones(&self, lookups: &Lookups<'_>, seen: &Observation) -> Result<Vec<WantedZone>> {
         let mut wanted_zones = Vec::<WantedZone>::new();
         for choice in [self.spec.zone(), self.spec.additional_zone().map(ZoneChoice::Named)].into_iter().flatten() {
-            let by_name = choice.is_by_name();
-            let (zone_name, zone) = self.find_zone(choice, lookups, seen).await?;
-            let record = self.spec.hostname().map(|hostname| hostname.within(&zone_name));
-            let mut wanted = WantedZone { zone_name, by_name, zone, record, ..WantedZone::default() };
+            let mut wanted = self.find_zone(choice, lookups, seen).await?;
+            wanted.record = self.spec.hostname().map(|hostname| hostname.within(&wanted.zone_name));
             if let Some(key) = wanted.key() {
                 wanted.sets = lookups.records(&key).await?;
             }
@@ -127,10 +117,8 @@ impl Observer<'_> {
                 zone,
             });
         }
-        if !dns.old_records.is_empty()
-            || !dns.old_zones.is_empty()
-            || self.deleting && !self.memo.associations.is_empty()
-        {
+        let has_leftovers = !dns.old_records.is_empty() || !dns.old_zones.is_empty();
+        if has_leftovers || self.deleting && !self.memo.associations.is_empty() {
             Box::pin(self.read_successors(lookups, seen, &mut dns)).await?;
         }
         let wanted = wanted_associations(self.spec, &dns.wanted_zones);
@@ -187,8 +175,9 @@ impl Observer<'_> {
     }
 
     /// Clients for the owners of the VPCs that are not associated yet. The other VPCs' Secrets are not read.
-    async fn vpc_owners(&self, dns: &mut Dns) -> VpcOwners {
-        let mut owners = VpcOwners::new();
+    pub async fn vpc_owners(&self, seen: &mut Observation) -> BTreeMap<ZoneVpc, Arc<AwsClient>> {
+        let mut owners = BTreeMap::new();
+        let Some(Ok(dns)) = &mut seen.dns else { return owners };
         let Some(wanted) = dns.wanted_zones.first() else { return owners };
         for item in self.spec.associated_vpcs() {
             let vpc = ZoneVpc { id: item.vpc_id.clone(), region: item.region.clone() };
@@ -202,19 +191,15 @@ impl Observer<'_> {
         owners
     }
 
-    /// The zone's name, and the zone if it exists. A name counts only among the zones that are attached to the VPC.
-    async fn find_zone(
-        &self,
-        choice: ZoneChoice<'_>,
-        lookups: &Lookups<'_>,
-        seen: &Observation,
-    ) -> Result<(DnsName, Option<Zone>)> {
-        let may_create = choice.is_by_name();
+    /// The wanted zone, as yet without its record. A name counts only among the zones that are attached to the VPC.
+    async fn find_zone(&self, choice: ZoneChoice<'_>, lookups: &Lookups<'_>, seen: &Observation) -> Result<WantedZone> {
+        let by_name = choice.is_by_name();
+        let wanted = |zone_name, zone| WantedZone { zone_name, by_name, zone, ..WantedZone::default() };
         let name = match choice {
             ZoneChoice::Id(id) => {
                 let absent = format!("the hosted zone {id} does not exist, or is another account's");
                 let zone = lookups.zone(&id).await?.ok_or(Problem::retry(Reason::InvalidSpec, absent))?;
-                return Ok((zone.name.clone(), Some(zone)));
+                return Ok(wanted(zone.name.clone(), Some(zone)));
             }
             ZoneChoice::Named(name) => name,
             ZoneChoice::OfCluster | ZoneChoice::NamedByDns(openshift::CLUSTER) => self.required_base_domain().await?,
@@ -223,8 +208,8 @@ impl Observer<'_> {
         };
         let vpc = &seen.vpc.as_ref().map_err(Clone::clone)?.id;
         let Some(listed) = lookups.zones_of(vpc).await?.into_iter().find(|listed| listed.name == name) else {
-            if may_create {
-                return Ok((name, None));
+            if by_name {
+                return Ok(wanted(name, None));
             }
             let hint = "if it gets one through a Route 53 Profile, name that by its id";
             let message = format!("the VPC {vpc} has no private zone {name}; {hint}");
@@ -235,9 +220,9 @@ impl Observer<'_> {
             let message = format!("the zone {name} of {vpc}, {id}, is another account's; name a zone of this account");
             return Err(Problem::retry(Reason::Conflict, message));
         }
-        let zone = if may_create { with_tags(lookups, id).await? } else { lookups.zone(id).await? };
+        let zone = if by_name { with_tags(lookups, id).await? } else { lookups.zone(id).await? };
         let gone = format!("Route 53 lists the zone {name}, {id}, but does not have it");
-        Ok((name, Some(zone.ok_or(Problem::retry(Reason::AwsError, gone))?)))
+        Ok(wanted(name, Some(zone.ok_or(Problem::retry(Reason::AwsError, gone))?)))
     }
 }
 

@@ -95,7 +95,8 @@ impl<'a> Observer<'a> {
         if !self.deleting && seen.immutable_change.is_none() {
             self.read_attachments(&lookups, &mut seen).await?;
         }
-        let vpc_owners = Box::pin(self.read_dns(&lookups, &mut seen)).await;
+        Box::pin(self.read_dns(&lookups, &mut seen)).await;
+        let vpc_owners = Box::pin(self.vpc_owners(&mut seen)).await;
         if seen.dns().is_some_and(|dns| !dns.successors.is_empty()) {
             seen.services = self.services().await?;
         }
