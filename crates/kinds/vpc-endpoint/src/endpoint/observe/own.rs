@@ -47,15 +47,6 @@ impl Tagged for Endpoint {
     }
 }
 
-/// What a group or an endpoint that bears the object's name is to the object.
-enum Verdict {
-    Own,
-    /// A namesake's, in a VPC that this object does not use.
-    Apart,
-    /// Somebody else's, and in the way. The message says whose.
-    Taken(String),
-}
-
 fn tag_search(naming: &Naming, name: &str) -> Filters {
     Filters::of(format!("tag:{NAME_TAG}"), name)
         .and("tag-key", &naming.cluster_key())
@@ -113,10 +104,8 @@ impl Observer<'_> {
         matches.retain(|it| !lookups.naming.is_unverified || it.evidence().tags.contains_key(NAMESPACE_TAG));
         let mut own = Vec::new();
         for resource in matches {
-            match self.judge_match(&resource, lookups).await? {
-                Verdict::Own => own.push(resource),
-                Verdict::Taken(message) if !self.deleting => return Err(Problem::retry(Reason::Conflict, message)),
-                Verdict::Taken(_) | Verdict::Apart => {}
+            if self.is_own(&resource, lookups).await? {
+                own.push(resource);
             }
         }
         if own.len() > 1 {
@@ -128,23 +117,25 @@ impl Observer<'_> {
         Ok(own.pop().map_or(Presence::Unseen, Presence::Seen))
     }
 
-    /// Decides whose a resource with the object's name is. What a namesake in another namespace made is adopted once
-    /// that object has gone, if it is what the spec asks for.
-    async fn judge_match<T: Tagged>(&self, resource: &T, lookups: &Lookups<'_>) -> Result<Verdict> {
+    /// Whether a resource with the object's name is its own. What a namesake in another namespace made is adopted once
+    /// that object has gone, if it is what the spec asks for. Somebody else's is a conflict if it is in a VPC that this
+    /// object uses, except in a deletion.
+    async fn is_own<T: Tagged>(&self, resource: &T, lookups: &Lookups<'_>) -> Result<bool> {
         let Evidence { id, vpc, service, tags } = resource.evidence();
         let mut owner = self.ownership(id).await?.owner;
         let origin = lookups.naming.other_namespace(tags);
         if owner.is_none() && origin.is_none() {
-            return Ok(Verdict::Own);
+            return Ok(true);
         }
         // A deletion finishes an adoption that has begun, and begins none.
         let may_adopt = !self.deleting || self.memo.location.is_some() && !lookups.naming.is_unverified;
         if !may_adopt || !self.admits_vpc(lookups, &lookups.naming, vpc).await? {
-            return Ok(Verdict::Apart);
+            return Ok(false);
         }
         if let (None, Some(namespace)) = (&owner, origin) {
             owner = self.namesake_in(namespace).await?;
         }
+        let taken = |why: String| if self.deleting { Ok(false) } else { Err(Problem::retry(Reason::Conflict, why)) };
         if let Some(service) = service
             && self.service_name().await?.as_deref() != Some(service)
         {
@@ -152,13 +143,13 @@ impl Observer<'_> {
                 Some(owner) => format!("belongs to {owner}"),
                 None => format!("was left by a VpcEndpoint in {}", origin.cloned().unwrap_or_default()),
             };
-            return Ok(Verdict::Taken(format!(
+            return taken(format!(
                 "{} has this object's name in {vpc}, is for the service {service}, and {whose}; delete that, or give \
                  this object another name",
                 resource.describe(),
-            )));
+            ));
         }
-        Ok(owner.map_or(Verdict::Own, |owner| Verdict::Taken(belongs_to(owner, resource))))
+        owner.map_or(Ok(true), |owner| taken(belongs_to(owner, resource)))
     }
 
     /// The object that a namespace tag stands for, unless hawser has let it go. It may not have stored the id yet.
