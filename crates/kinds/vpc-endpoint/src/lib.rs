@@ -31,7 +31,7 @@ use crate::template::Templates;
 pub struct Shared {
     settings: Arc<Settings>,
     connector: Arc<Connector>,
-    metrics: Arc<Metrics>,
+    metrics: Metrics,
 }
 
 impl Family for VpcEndpointFlags {
@@ -50,6 +50,6 @@ impl Family for VpcEndpointFlags {
     fn into_shared(self, setup: &mut Setup) -> Shared {
         let settings = Arc::new(self.completed(&setup.namespace));
         let connector = Arc::new(Connector::new(settings.clone(), setup.cloud_calls.clone()));
-        Shared { settings, connector, metrics: Arc::new(Metrics::register(&mut setup.registry)) }
+        Shared { settings, connector, metrics: Metrics::register(&mut setup.registry) }
     }
 }

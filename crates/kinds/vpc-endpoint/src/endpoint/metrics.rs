@@ -26,14 +26,12 @@ const PREFIX: &str = "aws_vpce_operator_vpce";
 const QUICK: &[f64] = &[5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0];
 const SLOW: &[f64] = &[30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0, 5400.0, 7200.0];
 
+#[derive(Clone, Debug)]
 pub struct Metrics {
     times_to_ready: [(Part, Histogram); 3],
-    not_ready: NotReady,
+    /// When each object that is not ready was created, by namespace and name. Ages are worked out at each scrape.
+    not_ready: Arc<Mutex<BTreeMap<(String, String), Timestamp>>>,
 }
-
-/// When each object that is not ready was created, by namespace and name. Ages are worked out at each scrape.
-#[derive(Clone, Debug, Default)]
-struct NotReady(Arc<Mutex<BTreeMap<(String, String), Timestamp>>>);
 
 impl Metrics {
     pub fn register(registry: &mut Registry) -> Self {
@@ -48,9 +46,9 @@ impl Metrics {
             registry.register(format!("{PREFIX}_{name}_ready_duration_seconds"), help, histogram.clone());
             (part, histogram)
         });
-        let not_ready = NotReady::default();
-        registry.register_collector(Box::new(not_ready.clone()));
-        Self { times_to_ready, not_ready }
+        let metrics = Self { times_to_ready, not_ready: Arc::default() };
+        registry.register_collector(Box::new(metrics.clone()));
+        metrics
     }
 
     pub fn measure(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
@@ -59,9 +57,9 @@ impl Metrics {
         let holds = |conditions: &[Condition], type_| conditions.iter().any(|it| it.type_ == type_ && it.is_true());
         let key = (object.namespace().unwrap_or_default(), object.name_any());
         if subject.phase != Phase::Live || object.is_paused() || *outcome == Outcome::Ready {
-            self.not_ready.0.lock().remove(&key);
+            self.not_ready.lock().remove(&key);
         } else {
-            self.not_ready.0.lock().insert(key, created);
+            self.not_ready.lock().insert(key, created);
         }
         let Some(Observed::Seen(seen, _)) = observed else { return };
         let before = object.status.as_ref().map_or(&[][..], |status| &status.conditions);
@@ -75,17 +73,17 @@ impl Metrics {
     }
 
     pub fn forget(&self, namespace: &str, name: &str) {
-        self.not_ready.0.lock().remove(&(namespace.to_owned(), name.to_owned()));
+        self.not_ready.lock().remove(&(namespace.to_owned(), name.to_owned()));
     }
 }
 
-impl Collector for NotReady {
+impl Collector for Metrics {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let name = format!("{PREFIX}_not_ready_seconds");
         let help = "Age of each VpcEndpoint that is not ready";
         let mut family = encoder.encode_descriptor(&name, help, None, MetricType::Gauge)?;
         let now = Timestamp::now();
-        for ((namespace, name), created) in self.0.lock().iter() {
+        for ((namespace, name), created) in self.not_ready.lock().iter() {
             let labels = [("name", name.as_str()), ("namespace", namespace.as_str())];
             ConstGauge::new(now.duration_since(*created).as_secs()).encode(family.encode_family(&labels)?)?;
         }

@@ -48,7 +48,7 @@ pub fn is_inherited(metadata: &ObjectMeta) -> bool {
 pub struct Endpoints {
     settings: Arc<Settings>,
     connector: Arc<Connector>,
-    metrics: Arc<Metrics>,
+    metrics: Metrics,
     lookups: SharedLookups,
     placements: Placements,
 }
