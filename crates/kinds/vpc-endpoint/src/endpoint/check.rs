@@ -5,7 +5,7 @@ use ipnet::Ipv4Net;
 
 use super::effective_spec::{DELETION_POLICY, name_of, text_of};
 use crate::api::{RuleSpec, VpcEndpoint, VpcEndpointSpec};
-use crate::model::{Direction, DnsName, Traffic, ZoneId, is_region, is_role_arn};
+use crate::model::{Direction, DnsName, ZoneId, is_region, is_role_arn};
 
 const ZONE: &str = "spec.customDns.route53PrivateHostedZone";
 /// No less than AWS takes in any of a spec's lists, and few enough to compare one list with another.
@@ -85,7 +85,7 @@ fn check_lengths(faults: &mut Faults, spec: &VpcEndpointSpec) {
 }
 
 fn check_rule(faults: &mut Faults, path: &str, rule: &RuleSpec) {
-    let traffic = Traffic::new(&rule.protocol, rule.from_port, rule.to_port);
+    let traffic = rule.traffic();
     let protocols = "must be tcp, udp, icmp, icmpv6, all, or a number from 0 to 255";
     faults.when(!traffic.has_known_protocol(), format!("{path}.protocol"), protocols);
     if let Some(range) = traffic.port_range() {

@@ -5,7 +5,7 @@ use kube::ResourceExt;
 
 use super::memo::Memo;
 use crate::api::{AssociatedVpc, NameRef, PrivateZone, RuleSpec, Tag, VpcEndpoint, VpcEndpointSpec};
-use crate::model::{Direction, DnsName, Tags, ZoneId};
+use crate::model::{Direction, DnsName, Tags, Traffic, ZoneId};
 use crate::openshift;
 
 pub const PAUSED: &str = "hawser.dev/paused";
@@ -38,6 +38,12 @@ pub fn text_of(field: Option<&String>) -> &str {
 
 pub fn name_of(reference: Option<&NameRef>) -> &str {
     reference.map_or("", |reference| &reference.name)
+}
+
+impl RuleSpec {
+    pub fn traffic(&self) -> Traffic {
+        Traffic::new(&self.protocol, self.from_port, self.to_port)
+    }
 }
 
 impl PrivateZone {

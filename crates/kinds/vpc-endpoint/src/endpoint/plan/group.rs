@@ -9,7 +9,7 @@ use super::planner::{Chain, Part, Planner, step};
 use super::{Action, GroupAction, omitted, retagging};
 use crate::endpoint::memo::Creation;
 use crate::endpoint::naming::bears_operator_tag;
-use crate::model::{Direction, Group, OtherEnd, Rule, Traffic, Vpc, missing_tags};
+use crate::model::{Direction, Group, OtherEnd, Rule, Vpc, missing_tags};
 use crate::problem::{Problem, Reason};
 
 pub fn plan(planner: &mut Planner, vpc: &Vpc) {
@@ -73,14 +73,10 @@ fn wanted_rules(planner: &Planner, vpc: &Vpc) -> BTreeSet<Rule> {
     let mut rules = BTreeSet::new();
     for direction in Direction::BOTH {
         for item in planner.spec.rules(direction).unwrap_or_default() {
-            let traffic = Traffic::new(&item.protocol, item.from_port, item.to_port);
             let own_end = item.cidr_ip.parse::<Ipv4Net>().map(|cidr| vec![OtherEnd::Cidr(cidr.trunc())]);
             let other_ends = own_end.unwrap_or_else(|_| default_ends.clone());
-            rules.extend(other_ends.into_iter().map(|other_end| Rule {
-                direction,
-                traffic: traffic.clone(),
-                other_end,
-            }));
+            let rule_with = |other_end| Rule { direction, traffic: item.traffic(), other_end };
+            rules.extend(other_ends.into_iter().map(rule_with));
         }
     }
     rules

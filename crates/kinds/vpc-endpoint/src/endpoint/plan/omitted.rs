@@ -3,9 +3,10 @@
 
 use super::named_records;
 use super::planner::Planner;
+use crate::api::RuleSpec;
 use crate::endpoint::memo::Association;
 use crate::endpoint::observation::Dns;
-use crate::model::{OtherEnd, RecordKey, Rule, Traffic, Vpc, ZoneId};
+use crate::model::{OtherEnd, RecordKey, Rule, Vpc, ZoneId};
 
 /// Both fields are spelt out, because the Go operator's CRD refuses an empty hostname alone.
 const NO_RECORD: &str =
@@ -14,24 +15,21 @@ const NO_ADDITIONAL_ZONE: &str = r#"set spec.addtlHostedZoneName to """#;
 
 /// Whether a rule that the spec no longer asks for stays.
 pub fn keeps_rule(planner: &mut Planner, rule: &Rule, vpc: &Vpc) -> bool {
-    let direction = rule.direction;
-    let Some(items) = planner.spec.rules(direction) else {
-        let field = format!("spec.securityGroup.{direction}Rules");
-        planner
-            .leave_alone(format!("the rule for {rule} stays, because {field} is omitted; set it to [] to revoke it"));
-        return true;
+    let spec = planner.spec;
+    let is_for_vpc_cidr = vpc.cidr.is_some_and(|cidr| rule.other_end == OtherEnd::Cidr(cidr));
+    let explains_it = |item: &RuleSpec| is_for_vpc_cidr && item.cidr_ip.is_empty() && item.traffic() == rule.traffic;
+    let (field, value) = match (spec.rules(rule.direction), spec.security_group.use_vpc_cidr) {
+        (None, _) => (format!("spec.securityGroup.{}Rules", rule.direction), "[]"),
+        (Some(items), None) if items.iter().any(explains_it) => ("spec.securityGroup.useVpcCidr".to_owned(), "false"),
+        (Some(_), _) => return false,
     };
-    let mut with_default_end = items.iter().filter(|item| item.cidr_ip.is_empty());
-    let is_kept = planner.spec.security_group.use_vpc_cidr.is_none()
-        && vpc.cidr.is_some_and(|cidr| rule.other_end == OtherEnd::Cidr(cidr))
-        && with_default_end.any(|item| Traffic::new(&item.protocol, item.from_port, item.to_port) == rule.traffic);
-    if is_kept {
-        let field = "spec.securityGroup.useVpcCidr";
-        planner.leave_alone(format!(
-            "the rule for {rule} stays, because {field} is omitted; set it to false to revoke it"
-        ));
-    }
-    is_kept
+    let message = format!("the rule for {rule} stays, because {field} is omitted; set it to {value} to revoke it");
+    planner.leave_alone(message);
+    true
+}
+
+fn stays(what: String, remedy: &str) -> String {
+    format!("{what} stays, although the spec omits it; to delete it, {remedy}")
 }
 
 /// Takes the old records and zones that stay out of `dns`, and so leaves those that an edit has retired.
@@ -46,10 +44,7 @@ pub fn keep_records_and_zones(planner: &mut Planner, dns: &mut Dns) {
 
     for (key, set) in dns.old_records.iter().filter(|(key, _)| is_omitted(key)) {
         if planner.points_here(key, set) {
-            planner.leave_alone(format!(
-                "the record {} stays, although the spec omits it; to delete it, {remedy}",
-                key.name
-            ));
+            planner.leave_alone(stays(format!("the record {}", key.name), remedy));
             planner.kept_records.insert(key.clone());
         }
     }
@@ -61,10 +56,7 @@ pub fn keep_records_and_zones(planner: &mut Planner, dns: &mut Dns) {
         if planner.kept_records.iter().any(|key| key.zone == zone.id) {
             planner.kept_zones.insert(zone.id.clone());
         } else if is_additional || spec.omits_record() && spec.zone().is_none() {
-            planner.leave_alone(format!(
-                "the zone {} stays, although the spec omits it; to delete it, {remedy}",
-                zone.name
-            ));
+            planner.leave_alone(stays(format!("the zone {}", zone.name), remedy));
             planner.kept_zones.insert(zone.id.clone());
         }
     }
@@ -92,7 +84,7 @@ pub fn keeps_service(planner: &mut Planner, name: &str) -> bool {
     if is_kept {
         let own_field = r#"set spec.customDns.route53PrivateHostedZone.record.externalNameService.name to """#;
         let remedy = if planner.spec.omits_record() { NO_RECORD } else { own_field };
-        planner.leave_alone(format!("the Service {name} stays, although the spec omits it; to delete it, {remedy}"));
+        planner.leave_alone(stays(format!("the Service {name}"), remedy));
     }
     is_kept
 }

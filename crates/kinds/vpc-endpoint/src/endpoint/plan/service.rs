@@ -75,12 +75,8 @@ fn adopt(planner: &mut Planner, name: &str, service: &Service) {
             .announcing(Notice::adopted(&format!("the Service {name}")));
         return planner.add(&mut Chain::of(Part::Service), step.by(set_owner(service, owner(planner))));
     }
-    let message = match service.owner_references().first() {
-        Some(owner) => {
-            format!("the Service {name} exists and is not this object's: it belongs to {} {}", owner.kind, owner.name)
-        }
-        None => format!("the Service {name} exists and is not this object's"),
-    };
+    let whose = service.owner_references().first().map(|it| format!(": it belongs to {} {}", it.kind, it.name));
+    let message = format!("the Service {name} exists and is not this object's{}", whose.unwrap_or_default());
     planner.parts.flag(Part::Service, Problem::retry(Reason::Conflict, message));
 }
 
