@@ -45,20 +45,16 @@ impl Pages {
         self.count += 1;
         self.bytes += bytes;
         self.entries += entries;
-        match self.excess() {
-            Some(excess) => Err(AwsError::unusable(self.operation, &format!("the list {excess}"))),
-            None => page,
-        }
-    }
-
-    fn excess(&self) -> Option<String> {
-        if self.count > MOST_PAGES {
-            Some(format!("has more than hawser's limit of {MOST_PAGES} pages"))
+        let excess = if self.count > MOST_PAGES {
+            format!("has more than hawser's limit of {MOST_PAGES} pages")
         } else if self.entries > MOST_ENTRIES {
-            Some(format!("has more than hawser's limit of {MOST_ENTRIES} entries"))
+            format!("has more than hawser's limit of {MOST_ENTRIES} entries")
+        } else if self.bytes > MOST_BYTES {
+            Exceeded::Bytes(MOST_BYTES).to_string()
         } else {
-            (self.bytes > MOST_BYTES).then(|| Exceeded::Bytes(MOST_BYTES).to_string())
-        }
+            return page;
+        };
+        Err(AwsError::unusable(self.operation, &format!("the list {excess}")))
     }
 }
 

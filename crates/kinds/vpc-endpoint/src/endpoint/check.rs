@@ -3,7 +3,7 @@
 use hawser_engine::Invalid;
 use ipnet::Ipv4Net;
 
-use super::effective_spec::{DELETION_POLICY, name_of, text_of};
+use super::effective_spec::{DELETION_POLICY, name_of};
 use crate::api::{RuleSpec, VpcEndpoint, VpcEndpointSpec};
 use crate::model::{Direction, DnsName, ZoneId, is_region, is_role_arn};
 
@@ -126,8 +126,8 @@ fn check_names(faults: &mut Faults, spec: &VpcEndpointSpec) {
         (format!("{ZONE}.domainName"), zone.domain_name.as_str()),
         (format!("{ZONE}.domainNameRef.name"), zone.domain_name_ref.name.as_str()),
         (format!("{ZONE}.record.hostname"), zone.hostname()),
-        ("spec.subdomainName".to_owned(), text_of(spec.subdomain_name.as_ref())),
-        ("spec.addtlHostedZoneName".to_owned(), text_of(spec.addtl_hosted_zone_name.as_ref())),
+        ("spec.subdomainName".to_owned(), spec.subdomain_name.as_deref().unwrap_or_default()),
+        ("spec.addtlHostedZoneName".to_owned(), spec.addtl_hosted_zone_name.as_deref().unwrap_or_default()),
     ] {
         let flaw = DnsName::unless_empty(name).and_then(|name| name.flaw());
         faults.0.extend(flaw.map(|flaw| Invalid::new(path, flaw)));

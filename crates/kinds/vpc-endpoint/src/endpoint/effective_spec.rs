@@ -32,10 +32,6 @@ fn first_set(texts: [&str; 2]) -> Option<&str> {
     texts.into_iter().find(|text| !text.is_empty())
 }
 
-pub fn text_of(field: Option<&String>) -> &str {
-    field.map_or("", String::as_str)
-}
-
 pub fn name_of(reference: Option<&NameRef>) -> &str {
     reference.map_or("", |reference| &reference.name)
 }
@@ -68,9 +64,9 @@ impl VpcEndpointSpec {
     /// Each one's path and value.
     fn v1alpha1_fields(&self) -> [(&'static str, &str); 3] {
         [
-            ("spec.subdomainName", text_of(self.subdomain_name.as_ref())),
+            ("spec.subdomainName", self.subdomain_name.as_deref().unwrap_or_default()),
             ("spec.externalNameService", name_of(self.external_name_service.as_ref())),
-            ("spec.addtlHostedZoneName", text_of(self.addtl_hosted_zone_name.as_ref())),
+            ("spec.addtlHostedZoneName", self.addtl_hosted_zone_name.as_deref().unwrap_or_default()),
         ]
     }
 
@@ -138,11 +134,11 @@ impl VpcEndpointSpec {
     }
 
     pub fn hostname(&self) -> Option<DnsName> {
-        first_set([self.private_zone().hostname(), text_of(self.subdomain_name.as_ref())]).map(DnsName::new)
+        first_set([self.private_zone().hostname(), self.subdomain_name.as_deref().unwrap_or("")]).map(DnsName::new)
     }
 
     pub fn additional_zone(&self) -> Option<DnsName> {
-        DnsName::unless_empty(text_of(self.addtl_hosted_zone_name.as_ref()))
+        DnsName::unless_empty(self.addtl_hosted_zone_name.as_deref().unwrap_or_default())
     }
 
     /// Whether the spec says neither which record it wants, nor that it wants none.

@@ -188,14 +188,6 @@ impl Observation {
         self.dns.as_ref()?.as_ref().ok()
     }
 
-    /// The object for which a deletion spares the endpoint and its group.
-    pub fn endpoint_heir(&self) -> Option<&Address> {
-        match &self.endpoint {
-            Presence::Foreign(user) => Some(user),
-            _ => self.heir.as_ref(),
-        }
-    }
-
     pub fn owns_service(&self, service: &Service) -> bool {
         is_controlled_by(service, &self.naming.uid)
     }

@@ -56,7 +56,7 @@ pub fn plan(subject: &Subject<VpcEndpoint>, observed: &Observed) -> Plan<Action,
 }
 
 fn plan_in(subject: &Subject<VpcEndpoint>, seen: &Observation) -> Plan<Action, Reason> {
-    let mut planner = run_planner(subject, seen);
+    let planner = run_planner(subject, seen);
     let goal = planner.goal;
     let outcome = match planner.parts.main_problem() {
         Some(problem) => as_outcome(problem.clone()),
@@ -77,8 +77,8 @@ fn plan_in(subject: &Subject<VpcEndpoint>, seen: &Observation) -> Plan<Action, R
             Plan { steps: Vec::from_iter(step), outcome: Outcome::Waiting(afresh) }
         }
         Goal::Converge | Goal::RefuseChange | Goal::StartOver => {
-            let remember = remember(&planner).map(|step| Step { notice: adoption(&planner), ..step });
-            Plan { steps: remember.into_iter().chain(planner.parts.take_steps()).collect(), outcome }
+            let notice = adoption(&planner);
+            Plan { steps: memo_and_steps(planner, notice), outcome }
         }
     }
 }
@@ -142,13 +142,14 @@ fn converge(planner: &mut Planner) {
     }
 }
 
-/// Stores the finalizer and the memo in one write, before any other. An object with nothing in AWS needs neither.
-fn remember(planner: &Planner) -> Option<Step<Action>> {
+/// Puts one write of the finalizer and the memo before the other steps. An object with nothing in AWS needs neither.
+fn memo_and_steps(mut planner: Planner, notice: Option<Notice>) -> Vec<Step<Action>> {
     let mut edit = MetadataEdit::default().remember(&planner.memo);
     if planner.memo.location.is_some() {
         edit = edit.add_finalizer(FINALIZER);
     }
-    Step::edit_if_needed(edit, &planner.object.metadata, "so that a crash loses nothing")
+    let remember = Step::edit_if_needed(edit, &planner.object.metadata, "so that a crash loses nothing");
+    remember.map(|step| Step { notice, ..step }).into_iter().chain(planner.parts.take_steps()).collect()
 }
 
 /// Said with the first memo, if the object found by their tags an endpoint or a group that its status does not name.

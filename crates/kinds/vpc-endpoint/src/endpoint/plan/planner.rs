@@ -103,11 +103,6 @@ impl<'a> Planner<'a> {
         self.parts.main_problem().is_none()
     }
 
-    /// Whether nothing is amiss, and every step so far can be taken now.
-    pub fn is_unhindered(&self) -> bool {
-        self.parts.problems.is_empty() && self.parts.steps.iter().all(Step::can_be_taken)
-    }
-
     /// Whether the endpoint in status was created so recently that EC2 may not show it yet.
     pub fn is_endpoint_hidden(&self) -> bool {
         self.seen.endpoint == Presence::Unseen

@@ -5,7 +5,8 @@ use hawser_engine::{Notice, Step, Verb};
 
 use super::planner::{Chain, Part, Planner, step};
 use super::{
-    Action, EndpointAction, GroupAction, associations, endpoint, group, leftovers, remember, remove_finalizer, service,
+    Action, EndpointAction, GroupAction, associations, endpoint, group, leftovers, memo_and_steps, remove_finalizer,
+    service,
 };
 use crate::endpoint::observation::Presence;
 use crate::problem::{Problem, Reason};
@@ -24,9 +25,10 @@ pub fn plan(planner: &mut Planner, reason: &str) {
     if let Some(notice) = hand_over(planner) {
         return planner.notices.push(notice);
     }
+    let is_unhindered = planner.parts.problems.is_empty() && planner.parts.steps.iter().all(Step::can_be_taken);
     // Only the endpoint shows that a record is this object's, so it goes after them. Its place in the plan sees to
     // that, and lets the undoing of a create pass over a record or a zone that was adopted.
-    let mut chain = Chain { part: Part::Endpoint, open: planner.is_unhindered() };
+    let mut chain = Chain { part: Part::Endpoint, open: is_unhindered };
     // Once the endpoint has gone, nothing else tells in which account the Go operator's group is.
     if planner.is_done() && planner.seen.group.get().is_some() {
         planner.memo.location.get_or_insert_with(|| planner.seen.location.clone());
@@ -80,7 +82,10 @@ fn remove_group(planner: &mut Planner, chain: &mut Chain, reason: &str) {
 
 /// Says that the endpoint stays for another object, if it does.
 fn hand_over(planner: &Planner) -> Option<Notice> {
-    let heir = planner.seen.endpoint_heir()?;
+    let heir = match &planner.seen.endpoint {
+        Presence::Foreign(user) => user,
+        _ => planner.seen.heir.as_ref()?,
+    };
     Some(Notice::handed_over(&format!("{} with its security group", endpoint::resource(planner)), heir))
 }
 
@@ -96,6 +101,5 @@ pub fn finish(mut planner: Planner) -> Vec<Step<Action>> {
     let is_first = !planner.memo.cleanup_started;
     planner.memo.cleanup_started = true;
     let notice = is_first.then(|| Notice::normal("CleanupStarted", "Deleting this object's resources in AWS"));
-    let remember = remember(&planner).map(|step| Step { notice, ..step });
-    remember.into_iter().chain(planner.parts.take_steps()).collect()
+    memo_and_steps(planner, notice)
 }
