@@ -32,11 +32,8 @@ impl AwsClient {
         let request = self.ec2.create_security_group().vpc_id(vpc).group_name(name).description(description);
         let request = request.tag_specifications(tagged(ResourceType::SecurityGroup, tags));
         let id = self.call("CreateSecurityGroup", request.send()).await?.group_id;
-        Ok(Group {
-            id: id.ok_or(AwsError::incomplete("CreateSecurityGroup"))?,
-            vpc: vpc.to_owned(),
-            tags: tags.clone(),
-        })
+        let id = id.ok_or(AwsError::incomplete("CreateSecurityGroup"))?;
+        Ok(Group { id, vpc: vpc.to_owned(), tags: tags.clone() })
     }
 
     /// Tags a group or an endpoint.

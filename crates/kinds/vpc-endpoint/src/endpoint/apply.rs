@@ -227,7 +227,7 @@ async fn service(action: &ServiceAction, seen: &mut Observation, writer: &Writer
             let patch = json!({"metadata": {"resourceVersion": version}, "spec": spec});
             writer.patch(&address(name), &Patch::Merge(patch)).await?
         }
-        ServiceAction::SetOwner { name, version, owner } => {
+        ServiceAction::ReplaceOwners { name, version, owner } => {
             let owners = Vec::from_iter(owner);
             let patch = json!({"metadata": {"resourceVersion": version, "ownerReferences": owners}});
             writer.patch(&address(name), &Patch::Merge(patch)).await?

@@ -109,10 +109,8 @@ impl<'a> Observer<'a> {
         let Some(endpoint) = seen.endpoint.get().filter(|endpoint| endpoint.is_live()) else { return Ok(()) };
         let actual = endpoint.service.clone();
         if let Some(asked) = asked.filter(|asked| *asked != actual) {
-            note_immutable_change(
-                seen,
-                format!("the spec asks for the service {asked}, and the endpoint has {actual}"),
-            );
+            let difference = format!("the spec asks for the service {asked}, and the endpoint has {actual}");
+            note_immutable_change(seen, difference);
         }
         seen.service_name = Some(actual);
         Ok(())

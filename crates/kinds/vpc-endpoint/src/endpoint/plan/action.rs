@@ -48,19 +48,7 @@ pub enum DnsAction {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ServiceAction {
     Create(Box<Service>),
-    Point {
-        name: String,
-        version: String,
-        target: DnsName,
-    },
-    /// Gives it this one owner, or none.
-    SetOwner {
-        name: String,
-        version: String,
-        owner: Option<OwnerReference>,
-    },
-    Delete {
-        name: String,
-        uid: String,
-    },
+    Point { name: String, version: String, target: DnsName },
+    ReplaceOwners { name: String, version: String, owner: Option<OwnerReference> },
+    Delete { name: String, uid: String },
 }

@@ -111,11 +111,8 @@ fn replace(planner: &mut Planner, endpoint: &Endpoint) {
         Some(known) if known.endpoint == endpoint.id => known,
         earlier => {
             let count = earlier.map_or(0, |earlier| earlier.count).saturating_add(1);
-            Rejection {
-                endpoint: endpoint.id.clone(),
-                count,
-                replace_at: later(planner.now, REPLACEMENTS.after(count)),
-            }
+            let replace_at = later(planner.now, REPLACEMENTS.after(count));
+            Rejection { endpoint: endpoint.id.clone(), count, replace_at }
         }
     };
     let message = format!("the owner of the service rejected {}, which is to be replaced", endpoint.id);
@@ -143,10 +140,8 @@ fn modify(planner: &mut Planner, endpoint: &Endpoint) {
     for modification in modifications {
         modification.apply_to(&mut changed);
         let step = modifying(planner, &modification).losing_if(loss(&modification, &changed));
-        planner.add(
-            &mut chain,
-            step.by(Action::Endpoint(EndpointAction::Modify { id: endpoint.id.clone(), modification })),
-        );
+        let action = EndpointAction::Modify { id: endpoint.id.clone(), modification };
+        planner.add(&mut chain, step.by(Action::Endpoint(action)));
     }
 }
 

@@ -51,9 +51,8 @@ fn create(planner: &mut Planner, chain: &mut Chain, vpc: &Vpc) {
     let known_id = planner.status.security_group_id.clone();
     let earlier = planner.memo.new_group.clone();
     if earlier.as_ref().is_some_and(|creation| creation.hides(&known_id, planner.now)) {
-        return planner
-            .parts
-            .flag(Part::Group, Problem::waiting(Reason::Pending, format!("EC2 does not show {known_id} yet")));
+        let message = format!("EC2 does not show {known_id} yet");
+        return planner.parts.flag(Part::Group, Problem::waiting(Reason::Pending, message));
     }
     planner.memo.new_group = Some(Creation::covering(earlier.as_ref(), &known_id, planner.now, seen.read_lag));
     let name = seen.naming.valid_group_name();

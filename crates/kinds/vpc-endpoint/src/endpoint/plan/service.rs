@@ -61,7 +61,7 @@ fn is_unmarked(service: &Service) -> bool {
 
 fn set_owner(service: &Service, owner: Option<OwnerReference>) -> Action {
     let version = service.resource_version().unwrap_or_default();
-    Action::Service(ServiceAction::SetOwner { name: service.name_any(), version, owner })
+    Action::Service(ServiceAction::ReplaceOwners { name: service.name_any(), version, owner })
 }
 
 /// Takes back a Service that hawser made and let go, as when the CRD was deleted. It has no owner and no mark, and
