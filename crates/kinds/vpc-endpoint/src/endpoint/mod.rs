@@ -49,14 +49,14 @@ pub struct Endpoints {
     settings: Arc<Settings>,
     connector: Arc<Connector>,
     metrics: Metrics,
-    lookups: SharedLookups,
+    lookups: Arc<SharedLookups>,
     placements: Placements,
 }
 
 impl Endpoints {
     pub fn new(shared: &Shared) -> Self {
         let Shared { settings, connector, metrics } = shared.clone();
-        Self { settings, connector, metrics, lookups: SharedLookups::default(), placements: Placements::default() }
+        Self { settings, connector, metrics, lookups: Arc::default(), placements: Placements::default() }
     }
 }
 

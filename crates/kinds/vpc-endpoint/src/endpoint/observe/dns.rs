@@ -17,7 +17,7 @@ use crate::openshift;
 use crate::problem::{Problem, Reason, Result};
 
 impl Observer<'_> {
-    pub async fn read_dns(&self, lookups: &Lookups<'_>, seen: &mut Observation) {
+    pub async fn read_dns(&self, lookups: &Lookups, seen: &mut Observation) {
         let leaving = self.deleting || seen.immutable_change.is_some();
         let private_dns_waits = seen.inherited && seen.endpoint.get().is_some_and(|endpoint| !endpoint.private_dns);
         if self.spec.wants_private_dns() && !private_dns_waits && !leaving {
@@ -27,7 +27,7 @@ impl Observer<'_> {
         seen.dns = Some(dns);
     }
 
-    async fn dns_to_keep(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<Dns> {
+    async fn dns_to_keep(&self, lookups: &Lookups, seen: &mut Observation) -> Result<Dns> {
         let mut wanted_zones = self.wanted_zones(lookups, seen).await?;
         // The Go operator ignores an edit of the hostname or the zone.
         if seen.inherited
@@ -58,7 +58,7 @@ impl Observer<'_> {
     }
 
     /// What is left to delete. With no memo, as when the Go operator's object is deleted at once, the spec is a clue.
-    async fn dns_to_delete(&self, lookups: &Lookups<'_>, seen: &Observation) -> Result<Dns> {
+    async fn dns_to_delete(&self, lookups: &Lookups, seen: &Observation) -> Result<Dns> {
         let mut clues = Vec::new();
         if self.memo.location.is_none() && seen.vpc.is_ok() && self.status.hosted_zone_id.is_empty() {
             match self.wanted_zones(lookups, seen).await {
@@ -72,7 +72,7 @@ impl Observer<'_> {
         self.with_leftovers(Vec::new(), &clues, lookups, seen).await
     }
 
-    pub async fn wanted_zones(&self, lookups: &Lookups<'_>, seen: &Observation) -> Result<Vec<WantedZone>> {
+    pub async fn wanted_zones(&self, lookups: &Lookups, seen: &Observation) -> Result<Vec<WantedZone>> {
         let mut wanted_zones = Vec::<WantedZone>::new();
         for choice in [self.spec.zone(), self.spec.additional_zone().map(ZoneChoice::Named)].into_iter().flatten() {
             let mut wanted = self.find_zone(choice, lookups, seen).await?;
@@ -91,7 +91,7 @@ impl Observer<'_> {
         &self,
         wanted_zones: Vec<WantedZone>,
         clues: &[WantedZone],
-        lookups: &Lookups<'_>,
+        lookups: &Lookups,
         seen: &Observation,
     ) -> Result<Dns> {
         let mut dns = Dns { wanted_zones, ..Dns::default() };
@@ -148,7 +148,7 @@ impl Observer<'_> {
         &self,
         wanted_zones: &[WantedZone],
         clues: &[WantedZone],
-        lookups: &Lookups<'_>,
+        lookups: &Lookups,
         seen: &Observation,
     ) -> Result<Vec<Zone>> {
         let mut names = self.memo.zones.clone();
@@ -192,7 +192,7 @@ impl Observer<'_> {
     }
 
     /// The wanted zone, as yet without its record. A name counts only among the zones that are attached to the VPC.
-    async fn find_zone(&self, choice: ZoneChoice<'_>, lookups: &Lookups<'_>, seen: &Observation) -> Result<WantedZone> {
+    async fn find_zone(&self, choice: ZoneChoice<'_>, lookups: &Lookups, seen: &Observation) -> Result<WantedZone> {
         let by_name = choice.is_by_name();
         let wanted = |zone_name, zone| WantedZone { zone_name, by_name, zone, ..WantedZone::default() };
         let name = match choice {
@@ -228,7 +228,7 @@ impl Observer<'_> {
 
 /// The zone that holds the Go operator's record. Once the spec names another zone that exists, that operator puts the
 /// new one in status and leaves the record where it was.
-async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups<'_>, seen: &Observation) -> Result<Option<Zone>> {
+async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups, seen: &Observation) -> Result<Option<Zone>> {
     if let Ok(vpc) = &seen.vpc
         && lookups.records(named).await?.is_empty()
     {
@@ -245,7 +245,7 @@ async fn zone_of_inherited(named: &RecordKey, lookups: &Lookups<'_>, seen: &Obse
 }
 
 /// The id of the endpoint that the wanted record points to, if that is live and another object's.
-async fn rival_endpoint(wanted: &WantedZone, lookups: &Lookups<'_>, seen: &Observation) -> Result<Option<String>> {
+async fn rival_endpoint(wanted: &WantedZone, lookups: &Lookups, seen: &Observation) -> Result<Option<String>> {
     let target = wanted.sets.first().and_then(RecordSet::target);
     let is_other = |id: &&str| seen.endpoint.get().is_none_or(|own| own.id != *id);
     let Some(id) = target.as_ref().and_then(DnsName::endpoint_id).filter(is_other) else { return Ok(None) };
@@ -253,7 +253,7 @@ async fn rival_endpoint(wanted: &WantedZone, lookups: &Lookups<'_>, seen: &Obser
     Ok(others.into_iter().find(|other| other.is_live() && bears_operator_tag(&other.tags)).map(|other| other.id))
 }
 
-async fn with_tags(lookups: &Lookups<'_>, id: &ZoneId) -> Result<Option<Zone>> {
+async fn with_tags(lookups: &Lookups, id: &ZoneId) -> Result<Option<Zone>> {
     let mut zone = lookups.zone(id).await?;
     if let Some(zone) = zone.as_mut().filter(|zone| zone.comment == ZONE_COMMENT) {
         zone.tags = lookups.zone_tags(id).await?;
@@ -261,6 +261,6 @@ async fn with_tags(lookups: &Lookups<'_>, id: &ZoneId) -> Result<Option<Zone>> {
     Ok(zone)
 }
 
-async fn plain_cname(lookups: &Lookups<'_>, key: &RecordKey) -> Result<Option<RecordSet>> {
+async fn plain_cname(lookups: &Lookups, key: &RecordKey) -> Result<Option<RecordSet>> {
     Ok(lookups.records(key).await?.into_iter().find(|set| set.target().is_some()))
 }

@@ -44,7 +44,7 @@ impl Observer<'_> {
 
     /// Notes who takes over the endpoint of an object that is being deleted. Returns why the deletion must wait, if
     /// that is not known: to go on would either destroy what another object names, or leave what none does.
-    pub async fn read_heir(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<Option<Problem>> {
+    pub async fn read_heir(&self, lookups: &Lookups, seen: &mut Observation) -> Result<Option<Problem>> {
         let Some(endpoint) = seen.endpoint.get().filter(|endpoint| endpoint.is_live()) else { return Ok(None) };
         let mut doubt = None;
         for namesake in self.ownership(&stakes::endpoint_named_after(self.object)).await?.heirs {
@@ -68,7 +68,7 @@ impl Observer<'_> {
     }
 
     /// An older namesake that waits for an endpoint which this object is about to adopt.
-    pub async fn older_heir(&self, endpoint: &Endpoint, lookups: &Lookups<'_>) -> Result<Option<Address>> {
+    pub async fn older_heir(&self, endpoint: &Endpoint, lookups: &Lookups) -> Result<Option<Address>> {
         if self.deleting || self.memo.location.is_some() || endpoint.tags.get(NAMESPACE_TAG) == Some(&self.namespace) {
             return Ok(None);
         }
@@ -79,7 +79,7 @@ impl Observer<'_> {
     }
 
     /// Whether a namesake would find that endpoint and adopt it.
-    async fn takes_over(&self, namesake: &Address, endpoint: &Endpoint, lookups: &Lookups<'_>) -> Result<Answer> {
+    async fn takes_over(&self, namesake: &Address, endpoint: &Endpoint, lookups: &Lookups) -> Result<Answer> {
         let Some(object) = self.fetch(namesake).await? else { return Ok(Answer::No) };
         let other = self.of_other(&object);
         if other.facts().await?.infra_id.as_ref().ok() != Some(&lookups.naming.infra_id) {
@@ -98,7 +98,7 @@ impl Observer<'_> {
     }
 
     /// Whether this object's spec leads to that VPC, in the account and region of `lookups`.
-    pub async fn leads_to(&self, vpc: &str, lookups: &Lookups<'_>) -> Result<Answer> {
+    pub async fn leads_to(&self, vpc: &str, lookups: &Lookups) -> Result<Answer> {
         let facts = self.facts().await?;
         let (Ok(infra_id), Ok(region)) = (facts.infra_id, facts.region) else { return Ok(Answer::No) };
         let naming = Naming::new(self.object, infra_id, &[]);

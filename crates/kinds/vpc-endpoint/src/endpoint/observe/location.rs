@@ -3,30 +3,31 @@
 use std::sync::Arc;
 
 use super::Observer;
+use super::lookups::Lookups;
 use super::subnets::none_named;
-use crate::aws::AwsClient;
+use crate::aws::{AwsClient, Filters};
 use crate::credentials::Access;
 use crate::endpoint::memo::{Location, Memo, last_status_writer};
-use crate::endpoint::naming::Naming;
+use crate::endpoint::naming::{Naming, OPERATOR_TAG};
 use crate::endpoint::observation::Observation;
 use crate::problem::{Problem, Reason, Result};
 
 impl Observer<'_> {
-    /// Starts the observation where the resources are, and returns the client that leads there.
-    pub async fn locate(&self, region: &str, naming: Naming) -> Result<(Arc<AwsClient>, Observation)> {
+    /// Starts the observation where the resources are, and returns the lookups that read there.
+    pub async fn locate(&self, region: &str, naming: Naming) -> Result<(Lookups, Observation)> {
         let asked = self.asked_access(region);
         let location = self.memo.location.as_ref();
         // The Go operator ignores assumeRoleArn, so what it made is in the account of the base credentials.
         let role_was_ignored =
             self.memo.is_inherited(self.object) && location.is_none_or(|location| location.access.role.is_none());
         if asked.role.is_some() && role_was_ignored {
-            let (client, mut seen) = self.look(Access { role: None, ..asked }, naming).await?;
+            let (lookups, mut seen) = self.look(Access { role: None, ..asked }, naming).await?;
             let note = "spec.assumeRoleArn is not used yet".to_owned();
             match seen.endpoint.get() {
                 Some(_) => seen.deferred.push(note),
                 None => seen.immutable_change = Some(note),
             }
-            return Ok((client, seen));
+            return Ok((lookups, seen));
         }
         let Some(location) = location else { return self.look(asked, naming).await };
         let Some(difference) = self.difference(&asked, location).await? else { return self.look(asked, naming).await };
@@ -34,8 +35,8 @@ impl Observer<'_> {
             let message = format!("{difference}, and the credentials that they were made with no longer lead there");
             return Err(Problem::stuck(Reason::ImmutableField, message));
         }
-        let (client, seen) = self.look(location.access.clone(), naming).await?;
-        Ok((client, Observation { immutable_change: Some(difference), ..seen }))
+        let (lookups, seen) = self.look(location.access.clone(), naming).await?;
+        Ok((lookups, Observation { immutable_change: Some(difference), ..seen }))
     }
 
     pub fn asked_access(&self, region: &str) -> Access {
@@ -58,15 +59,21 @@ impl Observer<'_> {
     }
 
     /// Finds the group and the endpoint in one account and region. The rest of the observation is yet to be read.
-    async fn look(&self, access: Access, naming: Naming) -> Result<(Arc<AwsClient>, Observation)> {
+    async fn look(&self, access: Access, naming: Naming) -> Result<(Lookups, Observation)> {
+        let mut managed = Filters::of(format!("tag:{}", OPERATOR_TAG.0), OPERATOR_TAG.1);
+        // Each hosted control plane has a cluster tag of its own, which would leave its objects nothing to share.
+        if !self.spec.is_for_control_plane() {
+            managed = managed.and("tag-key", &naming.cluster_key());
+        }
         let client = self.open(&access).await?;
-        let lookups = self.lookups(&client, &naming);
+        let shared = self.kind.lookups.clone();
+        let lookups = Lookups { client, shared, reader: self.reader.clone(), naming: naming.clone(), managed };
         // The endpoint comes first, since a conflict over it says more than one over its group.
         let endpoint = Box::pin(self.own_endpoint(&lookups)).await?;
         let group = Box::pin(self.own_group(&lookups)).await?;
         // hawser writes the memo before it makes anything, and a status afterwards.
         let was_never_served = self.memo == Memo::default() && last_status_writer(self.object).is_none();
-        let account = client.account.clone();
+        let account = lookups.client.account.clone();
         let seen = Observation {
             location: Location { access, account, infra_id: naming.infra_id.clone(), ..Location::default() },
             naming,
@@ -87,7 +94,7 @@ impl Observer<'_> {
             services: Default::default(),
             refusals: Vec::new(),
         };
-        Ok((client, seen))
+        Ok((lookups, seen))
     }
 
     pub async fn open(&self, access: &Access) -> Result<Arc<AwsClient>> {

@@ -53,16 +53,16 @@ impl<T> Managed<T> {
     }
 }
 
-pub struct Lookups<'a> {
-    pub client: &'a AwsClient,
-    pub shared: &'a SharedLookups,
-    pub reader: &'a Reader,
+pub struct Lookups {
+    pub client: Arc<AwsClient>,
+    pub shared: Arc<SharedLookups>,
+    pub reader: Reader,
     pub naming: Naming,
     /// Selects the endpoints and groups that are read together with this object's.
     pub managed: Filters,
 }
 
-impl Lookups<'_> {
+impl Lookups {
     pub async fn endpoint(&self, id: &str) -> Result<Option<Endpoint>> {
         if id.is_empty() {
             return Ok(None);
@@ -148,13 +148,13 @@ impl Lookups<'_> {
     async fn managed_endpoints(&self) -> Result<Option<Arc<Managed<Endpoint>>>> {
         let fetch =
             async { Ok(Managed::new(self.client.endpoints(&self.managed).await?, |it| &it.id, |it| &it.service)) };
-        self.shared.endpoints.get(self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
+        self.shared.endpoints.get(&self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
     }
 
     /// `None` when the pass may not share.
     async fn managed_groups(&self) -> Result<Option<Arc<Managed<Group>>>> {
         let fetch = async { Ok(Managed::new(self.client.groups(&self.managed).await?, |it| &it.id, |it| &it.id)) };
-        self.shared.groups.get(self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
+        self.shared.groups.get(&self.reader, (self.client.serial, self.managed.clone()), Box::pin(fetch)).await
     }
 
     /// One object's part of a wide read. `None` when the pass may not share, or the read has nothing for it.
@@ -165,7 +165,7 @@ impl Lookups<'_> {
         entry: &E,
         fetch: impl Future<Output = Result<Index<E, V>>>,
     ) -> Result<Option<Vec<V>>> {
-        let all = reads.get(self.reader, (self.client.serial, key), Box::pin(fetch)).await?;
+        let all = reads.get(&self.reader, (self.client.serial, key), Box::pin(fetch)).await?;
         Ok(all.and_then(|all| all.get(entry).cloned()))
     }
 
@@ -176,7 +176,7 @@ impl Lookups<'_> {
         key: K,
         fetch: impl Fn() -> F,
     ) -> Result<V> {
-        match reads.get(self.reader, (self.client.serial, key), Box::pin(fetch())).await? {
+        match reads.get(&self.reader, (self.client.serial, key), Box::pin(fetch())).await? {
             Some(shared) => Ok(Arc::unwrap_or_clone(shared)),
             None => Box::pin(fetch()).await,
         }

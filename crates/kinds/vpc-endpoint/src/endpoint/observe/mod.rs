@@ -17,16 +17,14 @@ use hawser_engine::{Address, Ownership, Phase, Reader, Subject, has_finalizer};
 use k8s_openapi::api::core::v1::Service;
 use kube::ResourceExt;
 
-use self::lookups::Lookups;
 pub use self::lookups::SharedLookups;
 pub use self::placement::Placements;
 use super::check::{check, check_deletion_policy};
 use super::memo::Memo;
-use super::naming::{Naming, OPERATOR_TAG};
+use super::naming::Naming;
 use super::observation::{Clients, Observation, Observed, is_controlled_by};
 use super::{Endpoints, FINALIZER};
 use crate::api::{VpcEndpoint, VpcEndpointSpec, VpcEndpointStatus};
-use crate::aws::{AwsClient, Filters};
 use crate::problem::{Result, invalid_spec};
 
 /// Reads for one object in one pass.
@@ -81,8 +79,7 @@ impl<'a> Observer<'a> {
         };
         let mut naming = Naming::new(self.object, infra_id, &self.kind.settings.aws_tags);
         naming.is_unverified = is_unverified;
-        let (client, mut seen) = self.locate(&facts.region?, naming).await?;
-        let lookups = self.lookups(&client, &seen.naming);
+        let (lookups, mut seen) = self.locate(&facts.region?, naming).await?;
         self.read_network(&lookups, &mut seen).await?;
         if self.deleting {
             if let Some(doubt) = Box::pin(self.read_heir(&lookups, &mut seen)).await? {
@@ -100,7 +97,7 @@ impl<'a> Observer<'a> {
         if seen.dns().is_some_and(|dns| !dns.successors.is_empty()) {
             seen.services = self.services().await?;
         }
-        Ok(Observed::Seen(Box::new(seen), Clients { own: client, vpc_owners }))
+        Ok(Observed::Seen(Box::new(seen), Clients { own: lookups.client, vpc_owners }))
     }
 
     async fn read_service_name(&self, seen: &mut Observation) -> Result<()> {
@@ -141,15 +138,6 @@ impl<'a> Observer<'a> {
     /// Another object that has a stake in something shared, and is not being deleted.
     async fn other_user(&self, resource: &str) -> Result<Option<Address>> {
         Ok(self.ownership(resource).await?.heirs.into_iter().next())
-    }
-
-    fn lookups<'s>(&'s self, client: &'s AwsClient, naming: &Naming) -> Lookups<'s> {
-        let mut managed = Filters::of(format!("tag:{}", OPERATOR_TAG.0), OPERATOR_TAG.1);
-        // Each hosted control plane has a cluster tag of its own, which would leave its objects nothing to share.
-        if !self.spec.is_for_control_plane() {
-            managed = managed.and("tag-key", &naming.cluster_key());
-        }
-        Lookups { client, shared: &self.kind.lookups, reader: self.reader, naming: naming.clone(), managed }
     }
 }
 

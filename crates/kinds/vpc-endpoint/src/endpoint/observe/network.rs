@@ -18,7 +18,7 @@ const NODE_GROUP_SUFFIXES: [&str; 4] = ["master-sg", "worker-sg", "controlplane"
 
 impl Observer<'_> {
     /// Reads the VPC. It is chosen once, and a spec that later points to another asks for an immutable change.
-    pub async fn read_network(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<()> {
+    pub async fn read_network(&self, lookups: &Lookups, seen: &mut Observation) -> Result<()> {
         let chosen = first_set([
             seen.endpoint.get().map(|endpoint| endpoint.vpc.clone()),
             seen.group.get().map(|group| group.vpc.clone()),
@@ -29,7 +29,7 @@ impl Observer<'_> {
         let id = match chosen {
             Some(id) => id,
             None if self.deleting || seen.immutable_change.is_some() => return Ok(()),
-            None => match self.choose_vpc(lookups, &seen.naming).await {
+            None => match self.choose_vpc(lookups).await {
                 Ok(id) => id,
                 Err(problem) => {
                     seen.vpc = Err(problem);
@@ -61,7 +61,7 @@ impl Observer<'_> {
     }
 
     /// Whether the object is in that VPC, or its spec would let it be.
-    pub async fn admits_vpc(&self, lookups: &Lookups<'_>, naming: &Naming, id: &str) -> Result<bool> {
+    pub async fn admits_vpc(&self, lookups: &Lookups, naming: &Naming, id: &str) -> Result<bool> {
         if let Some(location) = self.memo.location.as_ref().filter(|location| !location.vpc.is_empty()) {
             return Ok(location.vpc == id);
         }
@@ -80,8 +80,8 @@ impl Observer<'_> {
         (ids.is_empty() || ids.contains(&vpc.id)) && has_all(vpc, self.spec.vpc_tags())
     }
 
-    async fn choose_vpc(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<String> {
-        let client = lookups.client;
+    async fn choose_vpc(&self, lookups: &Lookups) -> Result<String> {
+        let Lookups { client, naming, .. } = lookups;
         if self.spec.offers_vpcs() {
             let mut vpcs = client.vpcs(&Filters::default()).await?;
             vpcs.retain(|vpc| self.offers(vpc));
@@ -105,24 +105,24 @@ impl Observer<'_> {
     }
 
     /// The group's rules and the endpoint's subnets.
-    pub async fn read_attachments(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<()> {
+    pub async fn read_attachments(&self, lookups: &Lookups, seen: &mut Observation) -> Result<()> {
         if let Some(group) = seen.group.get() {
             seen.rules = lookups.rules(&group.id).await?;
         }
         if self.spec.needs_node_groups() {
-            seen.node_groups = self.node_groups(lookups, &seen.naming).await;
+            seen.node_groups = self.node_groups(lookups).await;
         }
         seen.subnets = self.subnets(lookups, seen).await;
         Ok(())
     }
 
-    async fn subnets(&self, lookups: &Lookups<'_>, seen: &mut Observation) -> Result<Subnets> {
+    async fn subnets(&self, lookups: &Lookups, seen: &mut Observation) -> Result<Subnets> {
         let vpc = seen.vpc.clone()?.id;
         let all = lookups.subnets(&vpc).await?;
         let zones: BTreeMap<_, _> = all.iter().map(|subnet| (subnet.id.clone(), subnet.zone.clone())).collect();
         let ids = &self.spec.vpc.subnet_ids;
         let wanted = if self.spec.discovers_subnets() {
-            discover(&Discovery::new(self.spec, &seen.naming), &all, lookups, seen).await?
+            self.discover(&all, lookups, seen).await?
         } else if ids.is_empty() {
             return Err(none_named());
         } else if ids.iter().all(|id| zones.contains_key(id)) {
@@ -138,7 +138,34 @@ impl Observer<'_> {
         Ok(Subnets { wanted, zones })
     }
 
-    async fn node_groups(&self, lookups: &Lookups<'_>, naming: &Naming) -> Result<NodeGroups> {
+    async fn discover(&self, all: &[Subnet], lookups: &Lookups, seen: &mut Observation) -> Result<BTreeSet<String>> {
+        let discovery = Discovery::new(self.spec, &seen.naming);
+        let attached = seen.endpoint.get().map(|endpoint| endpoint.subnets.clone()).unwrap_or_default();
+        let tagged = match discovery.select(all) {
+            // With no tag to go by, the Go operator takes every subnet of the VPC.
+            Err(problem) if seen.inherited && !discovery.asks_for_tags() && !attached.is_empty() => {
+                seen.deferred.push(format!("the subnets stay although {}", problem.message));
+                return Ok(attached);
+            }
+            selected => selected?,
+        };
+        let mut chosen = one_per_zone(tagged, &attached);
+        // What is attached is in a zone that the service supports.
+        let attaches_more = chosen.iter().any(|subnet| !attached.contains(&subnet.id));
+        if attaches_more && let Some(service) = &seen.service_name {
+            let mut zones = lookups.service_zones(service).await?;
+            chosen.retain(|subnet| zones.contains(&subnet.zone));
+            if chosen.is_empty() {
+                zones.sort();
+                let message = format!("no discovered subnet is in a zone of {service}: {}", zones.join(", "));
+                return Err(Problem::retry(Reason::NoSubnets, message));
+            }
+        }
+        Ok(chosen.into_iter().map(|subnet| subnet.id.clone()).collect())
+    }
+
+    async fn node_groups(&self, lookups: &Lookups) -> Result<NodeGroups> {
+        let naming = &lookups.naming;
         let infra_id = &naming.infra_id;
         let names = NODE_GROUP_SUFFIXES.map(|suffix| format!("{infra_id}-{suffix}"));
         let keys = [naming.cluster_key(), format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{infra_id}")];
@@ -159,36 +186,6 @@ impl Observer<'_> {
         }
         Ok(groups)
     }
-}
-
-async fn discover(
-    discovery: &Discovery,
-    all: &[Subnet],
-    lookups: &Lookups<'_>,
-    seen: &mut Observation,
-) -> Result<BTreeSet<String>> {
-    let attached = seen.endpoint.get().map(|endpoint| endpoint.subnets.clone()).unwrap_or_default();
-    let tagged = match discovery.select(all) {
-        // With no tag to go by, the Go operator takes every subnet of the VPC.
-        Err(problem) if seen.inherited && !discovery.asks_for_tags() && !attached.is_empty() => {
-            seen.deferred.push(format!("the subnets stay although {}", problem.message));
-            return Ok(attached);
-        }
-        selected => selected?,
-    };
-    let mut chosen = one_per_zone(tagged, &attached);
-    // What is attached is in a zone that the service supports.
-    let attaches_more = chosen.iter().any(|subnet| !attached.contains(&subnet.id));
-    if attaches_more && let Some(service) = &seen.service_name {
-        let mut zones = lookups.service_zones(service).await?;
-        chosen.retain(|subnet| zones.contains(&subnet.zone));
-        if chosen.is_empty() {
-            zones.sort();
-            let message = format!("no discovered subnet is in a zone of {service}: {}", zones.join(", "));
-            return Err(Problem::retry(Reason::NoSubnets, message));
-        }
-    }
-    Ok(chosen.into_iter().map(|subnet| subnet.id.clone()).collect())
 }
 
 fn has_all(vpc: &Vpc, tags: Tags) -> bool {

@@ -54,7 +54,7 @@ fn tag_search(naming: &Naming, name: &str) -> Filters {
 }
 
 impl Observer<'_> {
-    pub async fn own_group(&self, lookups: &Lookups<'_>) -> Result<Presence<Group>> {
+    pub async fn own_group(&self, lookups: &Lookups) -> Result<Presence<Group>> {
         if let Some(group) = lookups.group(&self.status.security_group_id).await? {
             return self.judge_known(group).await;
         }
@@ -63,7 +63,7 @@ impl Observer<'_> {
         self.judge_matches(matches, lookups, &name).await
     }
 
-    pub async fn own_endpoint(&self, lookups: &Lookups<'_>) -> Result<Presence<Endpoint>> {
+    pub async fn own_endpoint(&self, lookups: &Lookups) -> Result<Presence<Endpoint>> {
         let known = lookups.endpoint(&self.status.vpc_endpoint_id).await?;
         let was_deleted = known.as_ref().is_some_and(|endpoint| endpoint.is(state::DELETED));
         if !was_deleted && let Some(endpoint) = known {
@@ -94,17 +94,12 @@ impl Observer<'_> {
         }
     }
 
-    async fn judge_matches<T: Tagged>(
-        &self,
-        mut matches: Vec<T>,
-        lookups: &Lookups<'_>,
-        name: &str,
-    ) -> Result<Presence<T>> {
-        matches.retain(|it| it.evidence().tags.get(NAME_TAG).is_some_and(|tag| tag == name));
-        matches.retain(|it| !lookups.naming.is_unverified || it.evidence().tags.contains_key(NAMESPACE_TAG));
+    async fn judge_matches<T: Tagged>(&self, matches: Vec<T>, lookups: &Lookups, name: &str) -> Result<Presence<T>> {
+        let is_named = |it: &T| it.evidence().tags.get(NAME_TAG).is_some_and(|tag| tag == name);
+        let is_vouched_for = |it: &T| !lookups.naming.is_unverified || it.evidence().tags.contains_key(NAMESPACE_TAG);
         let mut own = Vec::new();
         for resource in matches {
-            if self.is_own(&resource, lookups).await? {
+            if is_named(&resource) && is_vouched_for(&resource) && self.is_own(&resource, lookups).await? {
                 own.push(resource);
             }
         }
@@ -120,7 +115,7 @@ impl Observer<'_> {
     /// Whether a resource with the object's name is its own. What a namesake in another namespace made is adopted once
     /// that object has gone, if it is what the spec asks for. Somebody else's is a conflict if it is in a VPC that this
     /// object uses, except in a deletion.
-    async fn is_own<T: Tagged>(&self, resource: &T, lookups: &Lookups<'_>) -> Result<bool> {
+    async fn is_own<T: Tagged>(&self, resource: &T, lookups: &Lookups) -> Result<bool> {
         let Evidence { id, vpc, service, tags } = resource.evidence();
         let mut owner = self.ownership(id).await?.owner;
         let origin = lookups.naming.other_namespace(tags);

@@ -11,7 +11,7 @@ use crate::problem::{Problem, Reason, Result};
 
 impl Observer<'_> {
     /// Notes which of the old records, zones and associations are wanted by objects whose status does not say so yet.
-    pub async fn read_successors(&self, lookups: &Lookups<'_>, seen: &Observation, dns: &mut Dns) -> Result<()> {
+    pub async fn read_successors(&self, lookups: &Lookups, seen: &Observation, dns: &mut Dns) -> Result<()> {
         let Ok(vpc) = &seen.vpc else { return Ok(()) };
         let unused_zones = dns.old_zones.iter().filter(|old| old.other_user.is_none());
         let mut spellings: Vec<_> = unused_zones.map(|old| stakes::zone_named(&old.zone.name)).collect();
@@ -62,7 +62,7 @@ impl Observer<'_> {
         Ok(())
     }
 
-    async fn available_endpoint(&self, lookups: &Lookups<'_>) -> Result<Option<DnsName>> {
+    async fn available_endpoint(&self, lookups: &Lookups) -> Result<Option<DnsName>> {
         let endpoint = lookups.endpoint(&self.status.vpc_endpoint_id).await?;
         Ok(endpoint.filter(|endpoint| endpoint.is(state::AVAILABLE)).and_then(|endpoint| endpoint.regional_name))
     }
