@@ -41,6 +41,9 @@ pub struct Intent {
     /// have the same key: when an object vanishes under a create, only deletions with the key of a create are taken.
     #[serde(skip)]
     pub key: String,
+    /// The cloud's id of the resource, where a pass can meet several that have one key.
+    #[serde(skip)]
+    pub id: Option<String>,
     pub reason: String,
     pub changes: Vec<Change>,
     /// One sentence on the data, access or protection that the step loses, the outage that it causes, or why it
@@ -57,8 +60,8 @@ impl Intent {
     }
 
     /// Whether both make the same write, however it is worded. A pass takes no step twice.
-    pub(crate) fn is_same_step(&self, other: &Self) -> bool {
-        self.verb == other.verb && self.key == other.key && self.changes == other.changes
+    pub fn is_same_step(&self, other: &Self) -> bool {
+        self.verb == other.verb && self.key == other.key && self.id == other.id && self.changes == other.changes
     }
 }
 
@@ -119,8 +122,16 @@ impl<A> Step<A> {
         let resource = resource.into();
         let loss = (verb == Verb::Delete).then(|| format!("{resource} is deleted with all that it holds"));
         let key = resource.clone();
-        let intent =
-            Intent { verb, resource, key, reason: reason.into(), changes: Vec::new(), loss, resource_write: None };
+        let intent = Intent {
+            verb,
+            resource,
+            key,
+            id: None,
+            reason: reason.into(),
+            changes: Vec::new(),
+            loss,
+            resource_write: None,
+        };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }
 
@@ -168,10 +179,16 @@ impl<A> Step<A> {
     }
 
     /// Sets the step's [key](Intent::key), which is otherwise the resource's description. Two different writes of one
-    /// pass must differ in their verb, key or changes.
+    /// pass must differ in their verb, key, id or changes.
     #[must_use]
     pub fn keyed(mut self, key: impl Into<String>) -> Self {
         self.intent.key = key.into();
+        self
+    }
+
+    #[must_use]
+    pub fn with_id(mut self, id: impl ToString) -> Self {
+        self.intent.id = Some(id.to_string());
         self
     }
 

@@ -61,6 +61,7 @@ pub fn remove(planner: &mut Planner, chain: &mut Chain, dns: &Dns, reason: &str)
         }
         let step = step(Verb::Delete, format!("hosted zone {name} ({id})"), reason)
             .keyed(zone_resource(name))
+            .with_id(id)
             .losing(format!("the zone holds no record, but its id {id} and its links to VPCs are gone for good"));
         planner.add(chain, step.by(Action::Dns(DnsAction::DeleteZone { id: id.clone() })));
     }

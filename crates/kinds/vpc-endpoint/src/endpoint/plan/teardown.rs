@@ -49,7 +49,7 @@ fn remove_endpoint(planner: &mut Planner, chain: &mut Chain, reason: &str) {
             let step = step(Verb::Delete, format!("{} ({})", endpoint::resource(planner), endpoint.id), reason).losing(
                 "every connection through the endpoint is cut, and a new one gets another id and other addresses",
             );
-            let step = step.keyed(endpoint::resource(planner));
+            let step = step.keyed(endpoint::resource(planner)).with_id(&endpoint.id);
             planner.add(chain, step.by(Action::Endpoint(EndpointAction::Delete { id: endpoint.id.clone() })));
         }
         Some(endpoint) => {
@@ -69,6 +69,7 @@ fn remove_group(planner: &mut Planner, chain: &mut Chain, reason: &str) {
         Some(group) => {
             let step = step(Verb::Delete, format!("{} ({})", group::resource(planner), group.id), reason)
                 .keyed(group::resource(planner))
+                .with_id(&group.id)
                 .losing("the group's rules go with it, those added by hand too");
             planner.add(chain, step.by(Action::Group(GroupAction::Delete { id: group.id.clone() })));
         }

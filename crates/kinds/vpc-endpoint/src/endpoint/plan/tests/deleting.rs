@@ -35,6 +35,18 @@ fn the_order_is_record_zone_endpoint_group_and_finalizer() {
 }
 
 #[test]
+fn two_zones_of_one_name_are_deleted_in_one_pass() {
+    let mut case = deleting();
+    let mut namesake = case.dns().old_zones[0].clone();
+    namesake.zone.id = crate::model::ZoneId::new("Z2");
+    case.dns().old_zones.push(namesake);
+    let mut steps = plan_in(&case.subject, &case.seen).steps;
+    steps.retain(|step| step.intent.resource.starts_with("hosted zone"));
+    let [first, second] = &steps[..] else { panic!("{steps:#?}") };
+    assert!(first.intent.key == second.intent.key && !first.intent.is_same_step(&second.intent));
+}
+
+#[test]
 fn a_zone_stays_unless_every_condition_holds() {
     let doubts: [fn(&mut OldZone); 5] = [
         |old| old.zone.comment.clear(),
