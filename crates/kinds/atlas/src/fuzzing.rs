@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::api::instant;
 use crate::deployment::Deployment;
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Lifecycle, Managed, Memo, TIMING, View};
+use crate::lifecycle::{Lifecycle, Managed, Memo, Part, TIMING, View};
 use crate::private_endpoint::PrivateEndpoint;
 use crate::project::Project;
 use crate::testing::{any_json, fuzz};
@@ -76,12 +76,12 @@ fn fuzz_kind<M: Managed>(spec: Value, state: &M::State) {
         assert_eq!(serde_json::from_str::<Memo>(&json!(view.memo).to_string()).unwrap(), view.memo);
         assert!(!Lifecycle::<M>::claims(&object).contains(&String::new()));
         assert!(Lifecycle::<M>::timing(&object, TIMING).resync <= TIMING.resync);
-        let faults = [Lifecycle::<M>::check(&object), M::doubts(view.spec)];
+        let faults = [Lifecycle::<M>::check(&object), M::State::doubts(view.spec)];
         assert!(faults.concat().iter().all(|fault| fault.path.starts_with("spec")), "{faults:?}");
         drop((M::stakes(&view), view.record_attempt::<()>(), view.record_success::<()>()));
-        assert!(M::plan_deletion(&view, state).steps.is_empty());
+        assert!(state.plan_deletion(&view).steps.is_empty());
         if faults[0].is_empty() {
-            drop((M::plan(&view, state), M::remarks(&view, state)));
+            drop((state.plan(&view), state.remarks(&view)));
         }
     });
 }

@@ -12,8 +12,9 @@ use simulated_atlas::Atlas;
 
 use crate::client::Api;
 use crate::lifecycle::fixture::{Draft, NOW};
-use crate::lifecycle::{Because, Managed, Outcome, Plan, Problem, Reason, View, with_records};
-use crate::parts::Part;
+use crate::lifecycle::{
+    ActionOf, Because, Managed, Outcome, Part, Plan, Problem, Reason, View, own_plan, with_records,
+};
 use crate::testing::simulated_project;
 
 /// What the passes had to say.
@@ -36,13 +37,13 @@ pub fn for_each_case<T: Debug>(cases: impl Strategy<Value = T>, check: impl Fn(T
 pub fn settle<M: Managed>(
     draft: &mut Draft,
     state: &mut M::State,
-    act: impl FnMut(M::Action, &mut M::State) + Send,
+    act: impl FnMut(ActionOf<M>, &mut M::State) + Send,
 ) -> Told {
     let mut rig = Planner::<M, _> { draft, state, act };
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let played = runtime.block_on(hawser_test_kit::pass(&mut rig));
     assert!(played.outcome.cause().is_none_or(|cause| cause.reason != Reason::InternalError), "{played:#?}");
-    let remarks = draft.viewed(|view| M::remarks(view, state));
+    let remarks = draft.viewed(|view| state.remarks(view));
     Told {
         has_marked_a_loss: played.steps.iter().any(Intent::is_destructive),
         remarks: remarks.into_iter().map(|it| it.message).collect(),
@@ -55,19 +56,19 @@ struct Planner<'a, M: Managed, F> {
     act: F,
 }
 
-impl<M: Managed, F: FnMut(M::Action, &mut M::State) + Send> Rig for Planner<'_, M, F> {
-    type Action = M::Action;
+impl<M: Managed, F: FnMut(ActionOf<M>, &mut M::State) + Send> Rig for Planner<'_, M, F> {
+    type Action = ActionOf<M>;
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
         &mut self.draft.metadata
     }
 
-    fn plan(&self) -> Plan<M::Action> {
-        self.draft.viewed(|view| with_records(view, M::plan(view, self.state)))
+    fn plan(&self) -> Plan<ActionOf<M>> {
+        self.draft.viewed(|view: &View<M>| with_records(view, own_plan(view, self.state)))
     }
 
-    async fn apply(&mut self, action: M::Action) -> Result<Applied, Problem> {
+    async fn apply(&mut self, action: ActionOf<M>) -> Result<Applied, Problem> {
         (self.act)(action, self.state);
         Ok(Applied::Recorded)
     }
@@ -79,7 +80,7 @@ impl<M: Managed, F: FnMut(M::Action, &mut M::State) + Send> Rig for Planner<'_, 
 
 type Addition<P> = Box<dyn Fn(&mut P) + Send>;
 
-/// An object of a [standalone](crate::parts::standalone) kind in a simulated project, for the test kit to play.
+/// An object in a simulated project, for the test kit to play.
 pub struct Simulated<M: Managed> {
     pub atlas: Atlas,
     pub api: Api,
@@ -108,8 +109,8 @@ impl<M: Managed> Simulated<M> {
     }
 }
 
-impl<M: Managed<State: Part<M, Action = M::Action>>> Rig for Simulated<M> {
-    type Action = M::Action;
+impl<M: Managed> Rig for Simulated<M> {
+    type Action = ActionOf<M>;
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
@@ -118,20 +119,21 @@ impl<M: Managed<State: Part<M, Action = M::Action>>> Rig for Simulated<M> {
 
     async fn observe(&mut self) -> Result<(), Problem> {
         let object = self.draft.object::<M>();
-        self.part = M::find(&View::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
+        self.part =
+            M::State::read(&View::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
         (self.read_kubernetes)(&mut self.part);
         Ok(())
     }
 
-    fn plan(&self) -> Plan<M::Action> {
+    fn plan(&self) -> Plan<ActionOf<M>> {
         self.draft.viewed(|view| match self.is_deleted {
-            true => M::plan_deletion(view, &self.part),
-            false => with_records(view, M::plan(view, &self.part)),
+            true => self.part.plan_deletion(view),
+            false => with_records(view, own_plan(view, &self.part)),
         })
     }
 
-    async fn apply(&mut self, action: M::Action) -> Result<Applied, Problem> {
-        self.part.apply(action, &self.api).await.map(|()| Applied::Recorded)
+    async fn apply(&mut self, action: ActionOf<M>) -> Result<Applied, Problem> {
+        self.part.apply(action, &self.api).await
     }
 
     fn report(&mut self, outcome: &Outcome) {

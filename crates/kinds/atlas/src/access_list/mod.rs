@@ -9,14 +9,13 @@ use std::collections::BTreeSet;
 use activation::Activation;
 pub use comparison::Comparison;
 use entry::{Entries, Source};
-use hawser_engine::{Condition, Invalid, Notice};
+use hawser_engine::{Applied, Condition, Invalid, Notice};
 use jiff::Timestamp;
 
 use crate::api::AccessEntry;
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Managed, Plan, Problem, Reason, View};
+use crate::lifecycle::{Because, Managed, Part, Plan, Problem, Reason, View};
 use crate::omitted;
-use crate::parts::Part;
 use crate::sharing::Sharer;
 
 pub const CONDITION: &str = "IPAccessListReady";
@@ -90,7 +89,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
         Comparison::of(view, self).plan()
     }
 
-    async fn apply(&mut self, action: Action, api: &Api) -> Result<(), Problem> {
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
         match action {
             Action::Add(entries) => {
                 api.add_access_entries(&entries).await.because(M::FAILED)?;
@@ -103,7 +102,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
                 self.entries.remove(&source);
             }
         }
-        Ok(())
+        Ok(Applied::Recorded)
     }
 
     fn plan_deletion(&self, view: &View<M>) -> Plan<Action> {
@@ -114,8 +113,8 @@ impl<M: HasAccessList> Part<M> for AccessList {
         self.has_listed_entry
     }
 
-    fn check(spec: &M::Spec) -> Vec<Invalid> {
-        entry::check(M::FIELD, M::listed(spec))
+    fn check(view: &View<M>) -> Vec<Invalid> {
+        entry::check(M::FIELD, M::listed(view.spec))
     }
 
     fn doubts(spec: &M::Spec) -> Vec<Invalid> {

@@ -11,7 +11,12 @@ const ONE_SHARD_FIRST: &str = "a replica set must become a cluster of one shard 
 
 pub fn to_create(view: &View<Deployment>, target: &Target) -> Cluster {
     // A new cluster has nothing to reset, and nothing to lose.
-    let view = &View { history: History { applied: None, tried: Vec::new() }, memo: Default::default(), ..*view };
+    let view = &View {
+        former: Vec::new(),
+        history: History { applied: None, tried: Vec::new() },
+        memo: Default::default(),
+        ..*view
+    };
     let blank = Cluster { name: target::cluster_name(view.spec).unwrap_or_default().to_owned(), ..Cluster::default() };
     let findings = &mut Findings::default();
     let mut new = Cluster { settings: settings::wanted(view, target, &blank, findings), ..blank.clone() };

@@ -24,7 +24,7 @@ pub use backup::BackupMemory;
 pub use check::{check_policy, check_schedule};
 use comparison::{Comparison, Difference};
 use findings::Findings;
-use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Writer};
+use hawser_engine::{Address, Applied, Invalid, Notice, Reader};
 use target::Target;
 pub use target::cluster_name;
 use update::Update;
@@ -36,7 +36,7 @@ use crate::client::clusters::{Activity, Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Accepted, Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, View, claims, markers,
+    Accepted, Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, View, claims, markers,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -76,9 +76,8 @@ impl Managed for Deployment {
     type Spec = DeploymentSpec;
     type Status = DeploymentStatus;
     type State = State;
-    type Action = Action;
 
-    const CONDITIONS: &'static [&'static str] = &["DeploymentReady", ZONE_MAPPING_CONDITION, NAMESPACES_CONDITION];
+    const SEES_TO_LEFTOVERS: bool = true;
     const NOT_IMPLEMENTED: &'static [&'static str] = &["/deploymentSpec/searchIndexes", "/deploymentSpec/searchNodes"];
     const MEANINGFUL_ZEROS: &'static [&'static str] = &["backupEnabled", "pitEnabled", "enabled", "nodeCount"];
 
@@ -94,33 +93,8 @@ impl Managed for Deployment {
         status.state_name.is_some()
     }
 
-    fn exists(state: &State) -> bool {
-        state.cluster.is_some()
-    }
-
-    fn check(view: &View<Self>) -> Vec<Invalid> {
-        check::check(view)
-    }
-
     async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         observe::observe(view, api, reader).await
-    }
-
-    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let Some(name) = target::name_to_delete(view) else { return Ok(State::default()) };
-        Ok(State { cluster: api.cluster(name).await?, ..State::default() })
-    }
-
-    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        plan::plan(view, state)
-    }
-
-    fn plan_deletion(_: &View<Self>, state: &State) -> Plan<Action> {
-        plan::plan_deletion(state)
-    }
-
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
-        apply(action, state, api).await
     }
 
     fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
@@ -145,26 +119,16 @@ impl Managed for Deployment {
         target::is_protected(spec).then(|| Notice::warning("AtlasDeploymentTermination", message))
     }
 
-    fn has_condition(spec: &DeploymentSpec, type_: &str) -> bool {
+    fn further_conditions(spec: &DeploymentSpec) -> Vec<(&'static str, bool)> {
         let cluster = spec.deployment_spec.as_ref();
-        match type_ {
-            ZONE_MAPPING_CONDITION => cluster.is_some_and(|cluster| !cluster.custom_zone_mapping.is_empty()),
-            NAMESPACES_CONDITION => cluster.is_some_and(|cluster| !cluster.managed_namespaces.is_empty()),
-            _ => true,
-        }
-    }
-
-    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        let left = plan::left_alone(view, state).into_iter().map(Notice::left_alone);
-        ineffective::deprecation(view.spec).into_iter().chain(left).collect()
+        vec![
+            (ZONE_MAPPING_CONDITION, cluster.is_some_and(|cluster| !cluster.custom_zone_mapping.is_empty())),
+            (NAMESPACES_CONDITION, cluster.is_some_and(|cluster| !cluster.managed_namespaces.is_empty())),
+        ]
     }
 
     fn without_effect(spec: &DeploymentSpec) -> Vec<String> {
         ineffective::without_effect(spec)
-    }
-
-    fn doubts(spec: &DeploymentSpec) -> Vec<Invalid> {
-        doubts::doubts(spec)
     }
 
     fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
@@ -179,53 +143,90 @@ impl Managed for Deployment {
     }
 }
 
-fn schedule_address(spec: &DeploymentSpec, namespace: &str) -> Option<Address> {
-    spec.backup_ref.as_ref()?.address::<AtlasBackupSchedule>(namespace)
+impl Part<Deployment> for State {
+    type Action = Action;
+
+    const CONDITION: &'static str = "DeploymentReady";
+
+    async fn read(view: &View<'_, Deployment>, api: &Api) -> client::Result<Self> {
+        let Some(name) = target::name_to_delete(view) else { return Ok(Self::default()) };
+        Ok(Self { cluster: api.cluster(name).await?, ..Self::default() })
+    }
+
+    fn plan(&self, view: &View<Deployment>) -> Plan<Action> {
+        plan::plan(view, self)
+    }
+
+    fn plan_deletion(&self, _: &View<Deployment>) -> Plan<Action> {
+        plan::plan_deletion(self)
+    }
+
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
+        let (name, tier) =
+            self.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
+        match action {
+            Action::Create(tier, new) => {
+                self.cluster = api.create_cluster(tier, &new).await.because(Reason::DeploymentNotCreatedInAtlas)?;
+                return Ok(if self.cluster.is_some() { Applied::Recorded } else { Applied::Conflicted });
+            }
+            Action::Update(update, receipt) => {
+                match *update {
+                    Update::Cluster(patch) => {
+                        let reply = api.update_cluster(tier, name, &patch).await;
+                        self.cluster = Some(reply.because(Reason::DeploymentNotUpdatedInAtlas)?);
+                    }
+                    Update::Upgrade(upgrade) => {
+                        api.upgrade_cluster(&upgrade).await.because(Reason::DedicatedMigrationFailed)?
+                    }
+                    Update::BackupSchedule(patch) => {
+                        api.update_backup_schedule(name, &patch).await.because(Reason::BackupScheduleNotApplied)?
+                    }
+                    Update::ProcessArgs(patch) => {
+                        api.update_process_args(name, &patch).await.because(Reason::DeploymentAdvancedOptionsReady)?
+                    }
+                }
+                self.accepted = Some(receipt);
+                return Ok(Applied::Recorded);
+            }
+            Action::ClearZoneMappings => {
+                api.clear_zone_mappings(name).await.because(Reason::CustomZoneMappingReady)?;
+                self.global_writes.get_or_insert_default().custom_zone_mapping = Some(Default::default());
+                return Ok(Applied::Recorded);
+            }
+            Action::MapZones(mappings) => {
+                api.add_zone_mappings(name, &mappings).await.because(Reason::CustomZoneMappingReady)?;
+            }
+            Action::AddNamespace(namespace) => {
+                if api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?.is_none() {
+                    return Ok(Applied::Conflicted);
+                }
+            }
+            Action::RemoveNamespace(namespace) => {
+                api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
+            }
+            Action::Delete => api.delete_cluster(tier, name).await.because(Reason::DeploymentNotDeletedInAtlas)?,
+        }
+        Ok(Applied::ObserveAgain)
+    }
+
+    fn exists(&self) -> bool {
+        self.cluster.is_some()
+    }
+
+    fn check(view: &View<Deployment>) -> Vec<Invalid> {
+        check::check(view)
+    }
+
+    fn doubts(spec: &DeploymentSpec) -> Vec<Invalid> {
+        doubts::doubts(spec)
+    }
+
+    fn remarks(&self, view: &View<Deployment>) -> Vec<Notice> {
+        let left = plan::left_alone(view, self).into_iter().map(Notice::left_alone);
+        ineffective::deprecation(view.spec).into_iter().chain(left).collect()
+    }
 }
 
-async fn apply(action: Action, state: &mut State, api: &Api) -> Result<Applied, Problem> {
-    let (name, tier) = state.cluster.as_ref().map_or(("", Tier::Dedicated), |cluster| (&cluster.name, cluster.tier()));
-    match action {
-        Action::Create(tier, new) => {
-            state.cluster = api.create_cluster(tier, &new).await.because(Reason::DeploymentNotCreatedInAtlas)?;
-            return Ok(if state.cluster.is_some() { Applied::Recorded } else { Applied::Conflicted });
-        }
-        Action::Update(update, receipt) => {
-            match *update {
-                Update::Cluster(patch) => {
-                    let reply = api.update_cluster(tier, name, &patch).await;
-                    state.cluster = Some(reply.because(Reason::DeploymentNotUpdatedInAtlas)?);
-                }
-                Update::Upgrade(upgrade) => {
-                    api.upgrade_cluster(&upgrade).await.because(Reason::DedicatedMigrationFailed)?
-                }
-                Update::BackupSchedule(patch) => {
-                    api.update_backup_schedule(name, &patch).await.because(Reason::BackupScheduleNotApplied)?
-                }
-                Update::ProcessArgs(patch) => {
-                    api.update_process_args(name, &patch).await.because(Reason::DeploymentAdvancedOptionsReady)?
-                }
-            }
-            state.accepted = Some(receipt);
-            return Ok(Applied::Recorded);
-        }
-        Action::ClearZoneMappings => {
-            api.clear_zone_mappings(name).await.because(Reason::CustomZoneMappingReady)?;
-            state.global_writes.get_or_insert_default().custom_zone_mapping = Some(Default::default());
-            return Ok(Applied::Recorded);
-        }
-        Action::MapZones(mappings) => {
-            api.add_zone_mappings(name, &mappings).await.because(Reason::CustomZoneMappingReady)?;
-        }
-        Action::AddNamespace(namespace) => {
-            if api.add_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?.is_none() {
-                return Ok(Applied::Conflicted);
-            }
-        }
-        Action::RemoveNamespace(namespace) => {
-            api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
-        }
-        Action::Delete => api.delete_cluster(tier, name).await.because(Reason::DeploymentNotDeletedInAtlas)?,
-    }
-    Ok(Applied::ObserveAgain)
+fn schedule_address(spec: &DeploymentSpec, namespace: &str) -> Option<Address> {
+    spec.backup_ref.as_ref()?.address::<AtlasBackupSchedule>(namespace)
 }

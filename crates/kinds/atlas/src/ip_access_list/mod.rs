@@ -14,17 +14,18 @@ use crate::access_list::entry::{self, Entries, Source};
 use crate::access_list::{AccessList, CONDITION, Comparison, HasAccessList, Sharers};
 use crate::api::{AccessEntry, AccessEntryStatus, AccessListSpec, AccessListStatus, AtlasIPAccessList, AtlasProject};
 use crate::client::Api;
-use crate::lifecycle::{CORRECT, Home, Lifecycle, Reason, View, claims, ownership};
-use crate::parts::standalone::{Standalone, is_elsewhere};
+use crate::lifecycle::{CORRECT, Home, Lifecycle, Managed, Outcome, Reason, View, claims, ownership};
 use crate::sharing::{self, Sharer};
+
+const RESOURCE: &str = "a part of the project's access list";
 
 pub struct IpAccessList;
 
-impl Standalone for IpAccessList {
+impl Managed for IpAccessList {
     type Object = AtlasIPAccessList;
     type Spec = AccessListSpec;
     type Status = AccessListStatus;
-    type Part = AccessList;
+    type State = AccessList;
 
     const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED, Self::NOT_READ, Self::NOT_REMOVED];
     const IS_SHARED: bool = true;
@@ -33,8 +34,8 @@ impl Standalone for IpAccessList {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
-    fn resource(_: &AccessListSpec) -> String {
-        "a part of the project's access list".to_owned()
+    fn resource(_: &AccessListSpec) -> Option<String> {
+        Some(RESOURCE.to_owned())
     }
 
     fn has_resource(status: &AccessListStatus) -> bool {
@@ -42,7 +43,7 @@ impl Standalone for IpAccessList {
     }
 
     /// Atlas is asked only up to the first entry that is not active, so the others then keep the state that they had.
-    fn status(view: &View<Self>, list: &AccessList) -> AccessListStatus {
+    fn status(view: &View<Self>, list: &AccessList, _: &Outcome) -> AccessListStatus {
         let before: BTreeMap<_, _> = view.status().entries.into_iter().map(|it| (it.entry, it.status)).collect();
         let entry = |source: Source| {
             let status = match &list.activation {
@@ -69,7 +70,7 @@ impl Standalone for IpAccessList {
         api: &Api,
         reader: &Reader,
     ) -> Result<(), ClusterError> {
-        let ownership = ownership::of(view, &Self::resource(view.spec), api.project_id(), reader).await?;
+        let ownership = ownership::of(view, RESOURCE, api.project_id(), reader).await?;
         let mut lists = sharing::read(view, ownership, reader).await?;
         lists.retain(|other| is_live(&other.object));
         list.sharers = lists.iter().map(|other| other.narrowed(|it| it.spec.entries.clone())).collect();
@@ -107,8 +108,7 @@ impl HasAccessList for IpAccessList {
 
     /// The Go operator records no applied spec for this kind, so the status stands in until hawser has.
     fn noted_sources(view: &View<Self>) -> BTreeSet<String> {
-        let whole_history = View::<Self>::of(view.object, view.now).history;
-        if whole_history.applied.is_some() || whole_history.had(|earlier| is_elsewhere(view, earlier)) {
+        if view.history.applied.is_some() || !view.former.is_empty() {
             return BTreeSet::new();
         }
         view.status().entries.into_iter().map(|it| it.entry).collect()

@@ -6,7 +6,7 @@ use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::markers::LAST_APPLIED;
-use super::{Managed, Outcome, Plan, View};
+use super::{ActionOf, Managed, Outcome, Plan, View, own_plan};
 use crate::testing::from;
 
 pub const NOW: &str = "2030-01-01T00:00:00Z";
@@ -56,8 +56,8 @@ impl Draft {
         look(&View::of(&self.object::<M>(), NOW.parse::<Timestamp>().unwrap()))
     }
 
-    pub fn plan<M: Managed>(&self, state: &M::State) -> Plan<M::Action> {
-        self.viewed(|view| M::plan(view, state))
+    pub fn plan<M: Managed>(&self, state: &M::State) -> Plan<ActionOf<M>> {
+        self.viewed(|view: &View<M>| own_plan(view, state))
     }
 
     pub fn report<M: Managed>(&self, state: &M::State, outcome: &Outcome) -> Report<M::Status> {

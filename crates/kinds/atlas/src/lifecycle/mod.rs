@@ -1,8 +1,7 @@
-//! What projects, deployments, users and private endpoints have in common.
+//! What the kinds that live in Atlas have in common.
 //!
-//! Each of them implements [`Managed`], which is only about its own part of Atlas. [`Lifecycle`] makes a
-//! [`Kind`] of that by adding credentials, finalizers, the deletion policy, the record of applied specs, and
-//! conditions.
+//! [`Managed`] says who an object is, and names the [`Part`] that reads, plans and writes it. [`Lifecycle`] makes a
+//! [`Kind`] of that by adding credentials, finalizers, the deletion policy, the record of applied specs and conditions.
 
 mod access;
 mod canary;
@@ -12,6 +11,7 @@ pub mod fixture;
 pub mod markers;
 mod observe;
 pub mod ownership;
+mod part;
 mod plan;
 mod project_links;
 mod reason;
@@ -39,9 +39,10 @@ use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
 use parking_lot::Mutex;
+pub use part::{ActionOf, Part};
 pub use plan::is_applied;
 #[cfg(test)]
-pub use plan::with_records;
+pub use plan::{own_plan, with_records};
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
 pub use reason::{Because, CORRECT, Reason};
@@ -51,7 +52,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::api::SecretName;
-use crate::client::{self, Api, Transport};
+use crate::client::{Api, Transport};
 use crate::user::SecretDirectory;
 
 pub type Problem = hawser_engine::Problem<Reason>;
@@ -91,12 +92,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
         + Sync;
     type Spec: Serialize + DeserializeOwned + Send + Sync;
     type Status: Serialize + DeserializeOwned + Clone + Default + Send;
-    /// What was read. The default is a project that holds nothing yet.
-    type State: Default + Send + Sync;
-    type Action: Send;
+    type State: Part<Self>;
 
-    /// The kind's own conditions, in the order of the work. A failure that belongs to none goes to the first.
-    const CONDITIONS: &'static [&'static str];
     /// The reasons that the kind and its parts [declare](Reason::Declared), so that `hawser why` finds their advice.
     const REASONS: &'static [Reason] = &[];
     /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
@@ -107,9 +104,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const CAN_BE_CANARY: bool = true;
     /// A project waits for the deletion of the objects in it. Only the project itself has no parent.
     const PARENT: Option<&'static str> = Some(claims::PROJECT_KIND);
-
-    /// Whether several objects may stand for one resource. The last of them to go deletes it.
+    /// Whether several objects may stand for one resource. The kind must then spare what the others name.
     const IS_SHARED: bool = false;
+    /// Whether the kind itself sees to what stays in Atlas when an object names another project or resource, or is
+    /// deleted under `keep`. If not, the lifecycle warns of it, and sets the [former specs](View::former) apart.
+    const SEES_TO_LEFTOVERS: bool = false;
 
     fn home(spec: &Self::Spec, namespace: &str) -> Home;
 
@@ -119,34 +118,46 @@ pub trait Managed: Send + Sync + Sized + 'static {
     /// Whether the status shows that the object has made or adopted its resource.
     fn has_resource(status: &Self::Status) -> bool;
 
-    /// Whether Atlas has the resource.
-    fn exists(state: &Self::State) -> bool;
+    fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
 
-    fn check(view: &View<Self>) -> Vec<Invalid>;
-
+    /// Reads all that a live object needs.
     fn observe(
         view: &View<Self>,
         api: &Api,
         reader: &Reader,
-        installation: &Installation,
-    ) -> impl Future<Output = Result<Self::State, Problem>> + Send;
+        _installation: &Installation,
+    ) -> impl Future<Output = Result<Self::State, Problem>> + Send {
+        async {
+            let mut state = Self::State::read(view, api).await.because(Self::State::UNREAD)?;
+            Self::read_kubernetes(view, &mut state, api, reader).await?;
+            Ok(state)
+        }
+    }
 
-    /// Reads only what a deletion needs, whatever the state of the spec.
-    fn find(view: &View<Self>, api: &Api) -> impl Future<Output = client::Result<Self::State>> + Send;
+    /// Adds what the state needs from Kubernetes, such as the other objects that name its items.
+    fn read_kubernetes(
+        _view: &View<Self>,
+        _state: &mut Self::State,
+        _api: &Api,
+        _reader: &Reader,
+    ) -> impl Future<Output = Result<(), ClusterError>> + Send {
+        async { Ok(()) }
+    }
 
-    fn plan(view: &View<Self>, state: &Self::State) -> Plan<Self::Action>;
-
-    /// Is ready with no steps once Atlas has nothing left that this object should remove.
-    fn plan_deletion(view: &View<Self>, state: &Self::State) -> Plan<Self::Action>;
-
+    /// As [`Part::apply`], for a kind that writes to Kubernetes too.
     fn apply(
-        action: Self::Action,
+        action: ActionOf<Self>,
         state: &mut Self::State,
         api: &Api,
-        writer: &Writer,
-    ) -> impl Future<Output = Result<Applied, Problem>> + Send;
+        _writer: &Writer,
+    ) -> impl Future<Output = Result<Applied, Problem>> + Send {
+        state.apply(action, api)
+    }
 
-    fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
+    /// What a spec makes in Atlas, for the warning that it stays there.
+    fn contents(spec: &Self::Spec, _now: Timestamp) -> String {
+        Self::resource(spec).unwrap_or_default()
+    }
 
     /// How the object's members reach the project, if the object is one.
     fn project_link(_object: &Self::Object, _state: &Self::State) -> Option<ProjectLink> {
@@ -158,15 +169,19 @@ pub trait Managed: Send + Sync + Sized + 'static {
         ownership::stakes(view)
     }
 
-    /// The object, if any, for whose sake a deletion must spare what [`find`](Self::find) found. To spare only a
-    /// part, it notes that in `state`.
+    /// The object, if any, for whose sake a deletion must spare what [`Part::read`] found. To spare only some
+    /// of it, it notes that in `state`.
     fn successor(
         view: &View<Self>,
-        _state: &mut Self::State,
+        state: &mut Self::State,
         api: &Api,
         reader: &Reader,
     ) -> impl Future<Output = Result<Option<Successor>, Problem>> + Send {
-        ownership::successor(view, api, reader)
+        async {
+            let successor = ownership::successor(view, api, reader).await?;
+            Self::read_kubernetes(view, state, api, reader).await?;
+            Ok(if Self::IS_SHARED && matches!(successor, Some(Successor::Heir(_))) { None } else { successor })
+        }
     }
 
     /// What must be gone from Kubernetes before the object goes, whether or not Atlas keeps its side.
@@ -179,14 +194,9 @@ pub trait Managed: Send + Sync + Sized + 'static {
         None
     }
 
-    /// A warning for a deletion whose resource policy keeps the Atlas side.
-    fn left_behind(_view: &View<Self>) -> Option<Notice> {
-        None
-    }
-
-    /// Whether one of [`CONDITIONS`](Self::CONDITIONS) applies to this spec.
-    fn has_condition(_spec: &Self::Spec, _type: &str) -> bool {
-        true
+    /// The conditions after [`Part::CONDITION`], in the order of the work, and whether each applies to this spec.
+    fn further_conditions(_spec: &Self::Spec) -> Vec<(&'static str, bool)> {
+        Vec::new()
     }
 
     /// The conditions and remarks of the object's independent parts.
@@ -194,23 +204,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
         Report::default()
     }
 
-    /// Warnings that do not stand in the way of being ready.
-    fn remarks(_view: &View<Self>, _state: &Self::State) -> Vec<Notice> {
-        Vec::new()
-    }
-
     /// Fields that have no effect, besides those of [`NOT_IMPLEMENTED`](Self::NOT_IMPLEMENTED).
     fn without_effect(_spec: &Self::Spec) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// See [`Describe::doubts`].
-    fn doubts(_spec: &Self::Spec) -> Vec<Invalid> {
-        Vec::new()
-    }
-
-    /// Dates at which something in the spec expires.
-    fn expiries(_spec: &Self::Spec) -> Vec<Timestamp> {
         Vec::new()
     }
 
@@ -289,7 +284,7 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn doubts(object: &M::Object) -> Vec<Invalid> {
-        M::doubts(object.spec())
+        M::State::doubts(object.spec())
     }
 
     fn unhandled(object: &M::Object) -> Vec<String> {
@@ -325,7 +320,7 @@ impl<M: Managed> Describe for Lifecycle<M> {
 impl<M: Managed> Kind for Lifecycle<M> {
     type Status = M::Status;
     type Observed = Observed<M>;
-    type Action = Action<M::Action>;
+    type Action = Action<ActionOf<M>>;
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER, CANARY_FINALIZER];
@@ -393,7 +388,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
         let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
         let now = Timestamp::now();
         let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
-        let next_expiry = M::expiries(object.spec()).into_iter().filter_map(until).min();
+        let next_expiry = M::State::expiries(object.spec()).into_iter().filter_map(until).min();
         // Jitter may bring the pass early, but never later than the second after the expiry.
         let next_expiry = next_expiry.map(|wait| wait.div_f64(1.0 + configured.jitter) + Duration::from_secs(1));
         Timing { resync: period.into_iter().chain(next_expiry).min(), ..configured }

@@ -7,7 +7,7 @@ use super::access::{Session, Unconnected, connect};
 use super::canary::{self, Role};
 use super::claims::{self, Projects};
 use super::markers::{self, IN_USE_FINALIZER, VersionFault};
-use super::{Because, Installation, Lifecycle, Managed, Problem, Reason, Successor, Ties, View, ownership};
+use super::{Because, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, Ties, View, ownership};
 use crate::api::SecretName;
 
 /// Far more than Atlas takes for one resource, and few enough to compare one list with another.
@@ -83,7 +83,7 @@ pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
     if let Some(fault) = Invalid::too_long("spec", view.list_items(), MOST_LIST_ITEMS, "list items") {
         return vec![fault];
     }
-    view.home().fault().into_iter().chain(M::check(view)).collect()
+    view.home().fault().into_iter().chain(M::State::check(view)).collect()
 }
 
 fn unfit<M: Managed>(view: &View<M>) -> Option<Cause<Reason>> {
@@ -102,7 +102,7 @@ async fn live<M: Managed>(
     Ok(match connect(installation, view, reader).await? {
         Err(why) => Stage::Unconnected(why),
         // The project may not have seen this object in time to wait for it.
-        Ok(session) if session.project_is_leaving && view.history.is_empty() => {
+        Ok(session) if session.project_is_leaving && view.is_new() => {
             Stage::Unconnected(Unconnected::lacking("the project is being deleted"))
         }
         Ok(session) => {
@@ -138,14 +138,14 @@ async fn deleting<M: Managed>(
     let session = match connect(installation, view, reader).await? {
         Ok(session) => session,
         // The object was deleted between taking its finalizer and its first write, so it has made nothing.
-        Err(_) if view.history.is_empty() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),
+        Err(_) if view.is_new() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),
         Err(why) => return Ok(Stage::Unconnected(why)),
     };
-    let mut state = match M::find(view, &session.api).await {
+    let mut state = match M::State::read(view, &session.api).await {
         Err(error) if error.project_is_gone() => return Ok(Stage::Leaving),
         found => found.because(Reason::InternalError).map_err(|failure| session.blame(failure))?,
     };
-    let would_destroy = !M::plan_deletion(view, &state).steps.is_empty();
+    let would_destroy = !state.plan_deletion(view).steps.is_empty();
     if would_destroy && let Some(successor) = M::successor(view, &mut state, &session.api, reader).await? {
         return Ok(Stage::Succeeded(successor));
     }

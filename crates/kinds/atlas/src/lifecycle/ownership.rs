@@ -21,9 +21,9 @@ pub enum Successor {
 /// An object in a project holds what any of its applied or tried specs named.
 pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
     let named = |spec| Some(within(&M::resource(spec)?, &M::home(spec, view.namespace()).project_key()?));
-    let earlier = view.history.all().filter_map(named).map(|resource| Stake::new(resource, true));
+    let earlier = view.history.all().chain(&view.former).filter_map(named).map(|resource| Stake::new(resource, true));
     // `kubectl replace` drops the annotations and keeps the status.
-    let is_held = view.history.is_empty() && M::has_resource(&view.status());
+    let is_held = view.is_new() && M::has_resource(&view.status());
     let mut stakes: Vec<_> = earlier.chain(named(view.spec).map(|resource| Stake::new(resource, is_held))).collect();
     stakes.sort_by(|one, other| (&one.resource, !one.is_held).cmp(&(&other.resource, !other.is_held)));
     stakes.dedup_by(|later, first| later.resource == first.resource);

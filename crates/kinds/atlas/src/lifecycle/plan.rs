@@ -11,13 +11,13 @@ use super::access::{Session, Unconnected};
 use super::canary::Role;
 use super::markers::{FINALIZER, IN_USE_FINALIZER};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, Managed, Memo, Outcome, Plan, Reason, Successor, View, foreseen};
+use super::{Action, ActionOf, Managed, Memo, Outcome, Part, Plan, Reason, Successor, View, foreseen};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
 const RELEASING: &str = "hawser is taking its finalizer off a credentials Secret";
 
-type Planned<M> = Plan<Action<<M as Managed>::Action>>;
+type Planned<M> = Plan<Action<ActionOf<M>>>;
 
 pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
     match (&observed.stage, &view.memo.releasing) {
@@ -25,13 +25,13 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
         (Stage::Skipped, _) => Outcome::Paused.into(),
         (Stage::Releasing(holders), Some(secret)) => release(view, phase, observed.role, secret, holders),
         (Stage::Releasing(_), None) => look_again(Duration::ZERO, RELEASING).into(),
-        (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => after_release::<M>(M::plan(view, state)),
+        (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => after_release::<M>(own_plan(view, state)),
         (_, Some(_)) => after_release::<M>(Outcome::Ready.into()),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
         (Stage::Unconnected(why), None) if phase == Phase::Live => foresee(view, why),
         (Stage::Unconnected(why), None) => Outcome::Retry(why.cause.clone()).into(),
         (Stage::Connected(session, state), None) if phase == Phase::Live => converge(view, observed, session, state),
-        (Stage::Connected(_, state), None) => leave(view, observed, M::plan_deletion(view, state), None),
+        (Stage::Connected(_, state), None) => leave(view, observed, state.plan_deletion(view), None),
         (Stage::Leaving, None) => leave(view, observed, Outcome::Ready.into(), None),
         (Stage::Succeeded(successor), None) => hand_over(view, observed, successor),
     }
@@ -45,7 +45,7 @@ fn guard<M: Managed>(view: &View<M>, role: Role) -> Planned<M> {
 
 /// What an object would create once it can reach Atlas. One that has done something already may need nothing.
 fn foresee<M: Managed>(view: &View<M>, why: &Unconnected) -> Planned<M> {
-    let mut steps = if view.history.is_empty() { M::plan(view, &M::State::default()).steps } else { Vec::new() };
+    let mut steps = if view.is_new() { own_plan(view, &M::State::default()).steps } else { Vec::new() };
     if !why.project_is_absent {
         for step in &mut steps {
             step.intent.reason = "Atlas was not read, so hawser may adopt what it finds there instead".to_owned();
@@ -55,7 +55,7 @@ fn foresee<M: Managed>(view: &View<M>, why: &Unconnected) -> Planned<M> {
 }
 
 /// Puts off `own` until the credentials that the memo names have been released.
-fn after_release<M: Managed>(own: Plan<M::Action>) -> Planned<M> {
+fn after_release<M: Managed>(own: Plan<ActionOf<M>>) -> Planned<M> {
     let look = Step::new(Verb::Record, "this object", "other objects may need the credentials that it held");
     let steps = [look.by(Action::ObserveAgain)].into_iter().chain(wrapped(own.steps)).collect();
     Plan { steps, outcome: own.outcome }
@@ -92,9 +92,30 @@ fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Sessio
         let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
         steps.push(hold.by(Action::HoldCredentials(session.secret.clone())));
     }
-    let own = with_records(view, M::plan(view, state));
+    let own = with_records(view, own_plan(view, state));
     steps.extend(wrapped(own.steps));
     Plan { steps, outcome: own.outcome }
+}
+
+/// The kind's own steps, after a warning if the object has just left something behind.
+pub fn own_plan<M: Managed>(view: &View<M>, state: &M::State) -> Plan<ActionOf<M>> {
+    let mut plan = state.plan(view);
+    if view.has_moved
+        && let Some(former) = view.former.last()
+    {
+        let warning = stays(view, former, "the spec names another project or resource");
+        plan.steps.splice(..0, view.record_attempt().map(|step| step.announcing(warning)));
+    }
+    plan
+}
+
+fn left_behind<M: Managed>(view: &View<M>) -> Option<Notice> {
+    let warns = !M::SEES_TO_LEFTOVERS && M::has_resource(&view.status());
+    warns.then(|| stays(view, view.spec, "the resource policy keeps it"))
+}
+
+fn stays<M: Managed>(view: &View<M>, spec: &M::Spec, why: &str) -> Notice {
+    Notice::warning("LeftInAtlas", format!("{} stays in Atlas, because {why}", M::contents(spec, view.now))).for_plans()
 }
 
 /// Puts the step that records the spec before a kind's own: as tried before a write, and as applied after the last.
@@ -110,8 +131,8 @@ pub fn with_records<M: Managed, A>(view: &View<M>, mut own: Plan<A>) -> Plan<A> 
 
 /// Says so when an object that has done nothing yet finds its resource in Atlas.
 fn adoption<M: Managed>(view: &View<M>, state: &M::State) -> Option<Notice> {
-    let is_new = view.history.is_empty() && !M::has_resource(&view.status());
-    if is_new && M::exists(state) { Some(Notice::adopted(&M::resource(view.spec)?)) } else { None }
+    let is_new = view.is_new() && !M::has_resource(&view.status());
+    if is_new && state.exists() { Some(Notice::adopted(&M::resource(view.spec)?)) } else { None }
 }
 
 /// Whether Atlas has all that the spec asks for.
@@ -125,7 +146,7 @@ pub fn is_applied(outcome: &Outcome) -> bool {
 fn leave<M: Managed>(
     view: &View<M>,
     observed: &Observed<M>,
-    own: Plan<M::Action>,
+    own: Plan<ActionOf<M>>,
     farewell: Option<Notice>,
 ) -> Planned<M> {
     let Observed { ties, role, .. } = observed;
@@ -158,7 +179,7 @@ fn leave<M: Managed>(
     if let Some(step) = Step::edit_if_needed(edit, view.metadata(), "nothing is left to do in Atlas") {
         // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
         let is_kept = view.metadata().deletion_timestamp.is_some() && !observed.destroys;
-        let notice = if is_kept { M::protection(view.spec).or_else(|| M::left_behind(view)) } else { None };
+        let notice = if is_kept { M::protection(view.spec).or_else(|| left_behind(view)) } else { None };
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
     if *role == Role::HandingBack {

@@ -122,6 +122,11 @@ pub struct View<'a, M: Managed> {
     pub object: &'a M::Object,
     pub spec: &'a M::Spec,
     pub history: History<M::Spec>,
+    /// Earlier specs that named another project or resource, oldest first. What they made stays, and they give no right
+    /// to remove anything here. Empty for a kind that [sees to that](Managed::SEES_TO_LEFTOVERS).
+    pub former: Vec<M::Spec>,
+    /// Whether the latest of all earlier specs is one of those.
+    pub has_moved: bool,
     pub memo: Memo,
     pub now: Timestamp,
 }
@@ -131,8 +136,19 @@ impl<'a, M: Managed> View<'a, M> {
         let memo = Memo::of(object.meta());
         let decode = |spec: &Value| M::Spec::deserialize(spec).ok();
         let applied = last_applied(object.meta()).as_ref().and_then(decode);
-        let history = History { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
-        Self { object, spec: object.spec(), history, memo, now }
+        let mut history = History { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
+        let place =
+            |spec: &M::Spec| (M::home(spec, markers::namespace(object.meta())).project_key(), M::resource(spec));
+        let is_former = |spec: &M::Spec| !M::SEES_TO_LEFTOVERS && place(spec) != place(object.spec());
+        let has_moved = history.all().next_back().is_some_and(is_former);
+        let mut former = Vec::from_iter(history.applied.take_if(|spec| is_former(spec)));
+        former.extend(history.tried.extract_if(.., |spec| is_former(spec)));
+        Self { object, spec: object.spec(), history, former, has_moved, memo, now }
+    }
+
+    /// Whether the object has no record of any write.
+    pub fn is_new(&self) -> bool {
+        self.history.is_empty() && self.former.is_empty()
     }
 
     pub fn metadata(&self) -> &ObjectMeta {
@@ -168,7 +184,7 @@ impl<'a, M: Managed> View<'a, M> {
 
     /// Records the spec as tried. This comes before a write, so that a later spec can undo the write.
     pub fn record_attempt<A>(&self) -> Option<Step<A>> {
-        if self.history.all().next_back().is_some_and(|latest| self.is_like(latest)) {
+        if !self.has_moved && self.history.all().next_back().is_some_and(|latest| self.is_like(latest)) {
             return None;
         }
         let mut memo = self.memo.clone();

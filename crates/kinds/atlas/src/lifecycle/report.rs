@@ -4,7 +4,7 @@ use hawser_engine::{Condition, Notice, Phase, Report};
 use jiff::Timestamp;
 
 use super::reason::{VALIDATION_CONDITION, VERSION_CONDITION};
-use super::{Managed, Outcome, Reason, View, markers};
+use super::{Managed, Outcome, Part, Reason, View, markers};
 
 pub const READY: &str = "Ready";
 const CHECKS: [&str; 2] = [VERSION_CONDITION, VALIDATION_CONDITION];
@@ -24,14 +24,16 @@ pub fn report<M: Managed>(
     let mut parts = Report::default();
     if let (Phase::Live, Some(state)) = (phase, state) {
         parts = M::report_parts(view, state);
-        notices.extend(M::remarks(view, state).into_iter().chain(parts.notices));
+        notices.extend(state.remarks(view).into_iter().chain(parts.notices));
     }
 
-    let (own, mut retired): (Vec<_>, Vec<_>) =
-        M::CONDITIONS.iter().partition(|type_| M::has_condition(view.spec, type_));
+    let (mut own, mut retired) = (vec![M::State::CONDITION], Vec::new());
+    for (type_, applies) in M::further_conditions(view.spec) {
+        if applies { own.push(type_) } else { retired.push(type_) }
+    }
     retired.extend(parts.retired);
     let own_cause = cause.filter(|cause| parts.conditions.iter().all(|part| part.message != cause.message));
-    let failing = own_cause.and_then(|cause| cause.reason.condition().or(M::CONDITIONS.first().copied()));
+    let failing = own_cause.map(|cause| cause.reason.condition().unwrap_or(M::State::CONDITION));
     // A deletion skips the checks, and a pass that saw nothing can vouch for nothing in Atlas.
     let reached = match (phase, state) {
         (Phase::Live, Some(_)) => [&CHECKS[..], &own].concat(),

@@ -3,9 +3,8 @@
 use hawser_engine::{Applied, Chain, Condition, Report, Step};
 use serde_json::json;
 
-use super::Part;
 use crate::client::Api;
-use crate::lifecycle::{Because, Managed, Outcome, Plan, Problem, Reason, View, is_applied};
+use crate::lifecycle::{ActionOf, Because, Managed, Outcome, Part, Plan, Problem, Reason, View, is_applied};
 
 /// A part in a kind's state, which keeps its failures to itself so that the pass goes on.
 #[derive(Default)]
@@ -23,14 +22,15 @@ pub async fn read<M: Managed, P: Part<M>>(view: &View<'_, M>, api: &Api) -> Inde
 }
 
 pub async fn apply<M: Managed, P: Part<M>>(state: &mut Independent<P>, action: P::Action, api: &Api) -> Applied {
-    state.failure = state.part.apply(action, api).await.err();
-    if state.failure.is_some() { Applied::Unconfirmed } else { Applied::Recorded }
+    let written = state.part.apply(action, api).await;
+    state.failure = written.as_ref().err().cloned();
+    written.unwrap_or(Applied::Unconfirmed)
 }
 
 /// The plans of an object's parts, each under the type of its condition.
 pub struct Parts<'a, M: Managed> {
     view: &'a View<'a, M>,
-    plans: hawser_engine::Parts<&'static str, M::Action, Reason>,
+    plans: hawser_engine::Parts<&'static str, ActionOf<M>, Reason>,
     /// The fields of the parts that Atlas matches.
     settled: Vec<&'static str>,
     /// For [`Managed::report_parts`].
@@ -43,7 +43,7 @@ impl<'a, M: Managed> Parts<'a, M> {
     }
 
     /// Adds the part that the spec has at the JSON pointer `field`. It has a condition while it is set or not ready.
-    pub fn add<P: Part<M>>(&mut self, field: &'static str, state: &Independent<P>, wrap: fn(P::Action) -> M::Action) {
+    pub fn add<P: Part<M>>(&mut self, field: &'static str, state: &Independent<P>, wrap: fn(P::Action) -> ActionOf<M>) {
         if let Some(failure) = &state.failure {
             self.plans.flag(P::CONDITION, failure.clone());
         } else {
@@ -61,7 +61,7 @@ impl<'a, M: Managed> Parts<'a, M> {
     }
 
     /// Joins the parts' plans with the plan for the rest of the object.
-    pub fn plan(mut self, rest: Plan<M::Action>) -> Plan<M::Action> {
+    pub fn plan(mut self, rest: Plan<ActionOf<M>>) -> Plan<ActionOf<M>> {
         // An outcome that counts as applied must not hide a part that is not.
         let problem_of_rest = if is_applied(&rest.outcome) { Outcome::Ready } else { rest.outcome.clone() };
         self.add_plan("", rest.steps, problem_of_rest);
@@ -73,7 +73,7 @@ impl<'a, M: Managed> Parts<'a, M> {
         Plan { steps, outcome: problem.clone().into() }
     }
 
-    fn add_plan(&mut self, part: &'static str, steps: impl IntoIterator<Item = Step<M::Action>>, outcome: Outcome) {
+    fn add_plan(&mut self, part: &'static str, steps: impl IntoIterator<Item = Step<ActionOf<M>>>, outcome: Outcome) {
         let mut chain = Chain::of(part);
         for step in steps {
             self.plans.add(&mut chain, step, None);

@@ -11,7 +11,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Applied, Invalid, Notice, Reader, Writer};
+use hawser_engine::{Applied, ClusterError, Invalid, Notice, Reader};
 use kube::api::ObjectMeta;
 use observe::{find_service, ours, placed, sharers};
 
@@ -21,7 +21,7 @@ use crate::api::{
 use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, Successor, View, fields_in_use, ownership,
+    Because, Home, Managed, Outcome, Part, Plan, Problem, Reason, Successor, View, fields_in_use, ownership,
 };
 use crate::sharing::Sharer;
 
@@ -82,9 +82,8 @@ impl Managed for PrivateEndpoint {
     type Spec = PrivateEndpointSpec;
     type Status = PrivateEndpointStatus;
     type State = State;
-    type Action = Action;
 
-    const CONDITIONS: &'static [&'static str] = &["PrivateEndpointServiceReady", ENDPOINT_CONDITION];
+    const SEES_TO_LEFTOVERS: bool = true;
     const IS_SHARED: bool = true;
 
     fn home(spec: &PrivateEndpointSpec, namespace: &str) -> Home {
@@ -99,86 +98,19 @@ impl Managed for PrivateEndpoint {
         status.service_id.is_some()
     }
 
-    fn exists(state: &State) -> bool {
-        state.service.is_some()
-    }
-
-    fn check(view: &View<Self>) -> Vec<Invalid> {
-        let (spec, placed) = (view.spec, placed(view));
-        let moved = "cannot change once the service exists; make another AtlasPrivateEndpoint";
-        let faults = [
-            (spec.region.is_empty(), "spec.region", "must not be empty"),
-            (spec.provider != placed.provider, "spec.provider", moved),
-            (!region::same(placed.provider, &spec.region, &placed.region), "spec.region", moved),
-        ];
-        faults.into_iter().filter(|fault| fault.0).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
-    }
-
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
-        let mut state = Self::find(view, api).await.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
-        state.sharers = sharers(view, &state, api, reader).await?;
+    async fn read_kubernetes(
+        view: &View<'_, Self>,
+        state: &mut State,
+        api: &Api,
+        reader: &Reader,
+    ) -> Result<(), ClusterError> {
+        state.sharers = sharers(view, state, api, reader).await?;
         state.leave_dropped_to_sharers(view.spec);
-        Ok(state)
+        Ok(())
     }
 
-    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let service = match find_service(view, api).await? {
-            Ok(service) => service,
-            Err(other_regions) => return Ok(State { other_regions, ..State::default() }),
-        };
-        let mut endpoints = BTreeMap::new();
-        for id in ours(view, &service) {
-            if service.endpoint_ids().any(|listed| *listed == id) {
-                // One that went between the two reads must not pass for somebody else's, which would keep the service.
-                let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
-                let endpoint = api.endpoint(&service, &id).await?.unwrap_or(leaving);
-                endpoints.insert(id, endpoint);
-            }
-        }
-        Ok(State { service: Some(service), endpoints, ..State::default() })
-    }
-
-    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        plan::plan(view, state)
-    }
-
-    fn plan_deletion(view: &View<Self>, state: &State) -> Plan<Action> {
-        plan::plan_deletion(view, state)
-    }
-
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
-        match (action, &mut state.service) {
-            (Action::CreateService(new), service) => match api.create_service(&new, |it| is_like(it, &new)).await {
-                // The two names of a region that hawser does not know can be wholly unlike.
-                Err(error) if error.is(DUPLICATE_SERVICE) && !state.other_regions.is_empty() => {
-                    let regions = state.other_regions.join(", ");
-                    let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
-                    return Err(Problem::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
-                }
-                Ok(None) => return Ok(Applied::Conflicted),
-                created => *service = created.because(Reason::PrivateEndpointServiceFailedToCreate)?,
-            },
-            (Action::SetRemoteRegions(regions), Some(service)) => {
-                let updated = api.set_remote_regions(service, &regions).await;
-                *service = updated.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
-            }
-            (Action::DeleteService, Some(service)) => {
-                api.delete_service(service).await.because(Reason::InternalError)?;
-                service.status = Some("DELETING".to_owned());
-            }
-            (Action::CreateEndpoint(new), Some(service)) => {
-                let created =
-                    api.create_endpoint(service, &new).await.because(Reason::PrivateEndpointFailedToCreate)?;
-                let Some(endpoint) = created else { return Ok(Applied::Conflicted) };
-                state.endpoints.insert(new.name().to_owned(), endpoint);
-            }
-            (Action::DeleteEndpoint(id), Some(service)) => {
-                api.delete_endpoint(service, &id).await.because(Reason::PrivateEndpointFailedToDelete)?;
-                state.endpoints.entry(id).or_default().delete_requested = Some(true);
-            }
-            (_, None) => return Ok(Applied::ObserveAgain),
-        }
-        Ok(Applied::Recorded)
+    fn further_conditions(_: &PrivateEndpointSpec) -> Vec<(&'static str, bool)> {
+        vec![(ENDPOINT_CONDITION, true)]
     }
 
     fn status(view: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
@@ -225,15 +157,6 @@ impl Managed for PrivateEndpoint {
         Ok(state.endpoints.is_empty().then_some(Successor::Heir(first)))
     }
 
-    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        let Some(service) = &state.service else { return Vec::new() };
-        plan::strays(view, state, service).into_iter().chain(remote_regions::remark(view, state, service)).collect()
-    }
-
-    fn doubts(spec: &PrivateEndpointSpec) -> Vec<Invalid> {
-        spec::doubts(spec)
-    }
-
     /// A connection Secret that exists gets its private strings through the project's endpoints.
     fn supplies(_: &PrivateEndpointSpec, _: &str, live: Option<&ObjectMeta>) -> bool {
         live.is_some()
@@ -246,6 +169,97 @@ impl Managed for PrivateEndpoint {
             Cloud::Gcp => &["/awsConfiguration", "/azureConfiguration", "/supportedRegions"],
         };
         fields_in_use(spec, for_other_clouds)
+    }
+}
+
+impl Part<PrivateEndpoint> for State {
+    type Action = Action;
+
+    const CONDITION: &'static str = "PrivateEndpointServiceReady";
+    const UNREAD: Reason = Reason::PrivateEndpointServiceFailedToConfigure;
+
+    async fn read(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Self> {
+        let service = match find_service(view, api).await? {
+            Ok(service) => service,
+            Err(other_regions) => return Ok(Self { other_regions, ..Self::default() }),
+        };
+        let mut endpoints = BTreeMap::new();
+        for id in ours(view, &service) {
+            if service.endpoint_ids().any(|listed| *listed == id) {
+                // One that went between the two reads must not pass for somebody else's, which would keep the service.
+                let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
+                let endpoint = api.endpoint(&service, &id).await?.unwrap_or(leaving);
+                endpoints.insert(id, endpoint);
+            }
+        }
+        Ok(Self { service: Some(service), endpoints, ..Self::default() })
+    }
+
+    fn plan(&self, view: &View<PrivateEndpoint>) -> Plan<Action> {
+        plan::plan(view, self)
+    }
+
+    fn plan_deletion(&self, view: &View<PrivateEndpoint>) -> Plan<Action> {
+        plan::plan_deletion(view, self)
+    }
+
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
+        match (action, &mut self.service) {
+            (Action::CreateService(new), service) => match api.create_service(&new, |it| is_like(it, &new)).await {
+                // The two names of a region that hawser does not know can be wholly unlike.
+                Err(error) if error.is(DUPLICATE_SERVICE) && !self.other_regions.is_empty() => {
+                    let regions = self.other_regions.join(", ");
+                    let message = format!("{error} To adopt it, spell spec.region as Atlas lists it: {regions}");
+                    return Err(Problem::retry(Reason::PrivateEndpointServiceFailedToCreate, message));
+                }
+                Ok(None) => return Ok(Applied::Conflicted),
+                created => *service = created.because(Reason::PrivateEndpointServiceFailedToCreate)?,
+            },
+            (Action::SetRemoteRegions(regions), Some(service)) => {
+                let updated = api.set_remote_regions(service, &regions).await;
+                *service = updated.because(Reason::PrivateEndpointServiceFailedToConfigure)?;
+            }
+            (Action::DeleteService, Some(service)) => {
+                api.delete_service(service).await.because(Reason::InternalError)?;
+                service.status = Some("DELETING".to_owned());
+            }
+            (Action::CreateEndpoint(new), Some(service)) => {
+                let created =
+                    api.create_endpoint(service, &new).await.because(Reason::PrivateEndpointFailedToCreate)?;
+                let Some(endpoint) = created else { return Ok(Applied::Conflicted) };
+                self.endpoints.insert(new.name().to_owned(), endpoint);
+            }
+            (Action::DeleteEndpoint(id), Some(service)) => {
+                api.delete_endpoint(service, &id).await.because(Reason::PrivateEndpointFailedToDelete)?;
+                self.endpoints.entry(id).or_default().delete_requested = Some(true);
+            }
+            (_, None) => return Ok(Applied::ObserveAgain),
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn exists(&self) -> bool {
+        self.service.is_some()
+    }
+
+    fn check(view: &View<PrivateEndpoint>) -> Vec<Invalid> {
+        let (spec, placed) = (view.spec, placed(view));
+        let moved = "cannot change once the service exists; make another AtlasPrivateEndpoint";
+        let faults = [
+            (spec.region.is_empty(), "spec.region", "must not be empty"),
+            (spec.provider != placed.provider, "spec.provider", moved),
+            (!region::same(placed.provider, &spec.region, &placed.region), "spec.region", moved),
+        ];
+        faults.into_iter().filter(|fault| fault.0).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
+    }
+
+    fn doubts(spec: &PrivateEndpointSpec) -> Vec<Invalid> {
+        spec::doubts(spec)
+    }
+
+    fn remarks(&self, view: &View<PrivateEndpoint>) -> Vec<Notice> {
+        let Some(service) = &self.service else { return Vec::new() };
+        plan::strays(view, self, service).into_iter().chain(remote_regions::remark(view, self, service)).collect()
     }
 }
 

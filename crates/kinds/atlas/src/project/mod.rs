@@ -6,7 +6,7 @@ mod tests;
 
 use hawser_engine::{
     Address, Advice, Applied, Change, ClusterError, Condition, Invalid, Notice, Reader, Shown, Stake, Step, Verb,
-    Writer, has_finalizer,
+    has_finalizer,
 };
 use jiff::Timestamp;
 use kube::CustomResourceExt;
@@ -20,10 +20,9 @@ use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::ip_access_list;
 use crate::lifecycle::{
-    Because, CORRECT, Home, Installation, Managed, Outcome, Plan, Problem, ProjectLink, Reason, Successor, Ties, View,
-    claims, foreseen, markers,
+    Because, CORRECT, Home, Installation, Managed, Outcome, Part, Plan, Problem, ProjectLink, Reason, Successor, Ties,
+    View, claims, foreseen, markers,
 };
-use crate::parts::Part;
 use crate::sharing::{self, Sharer};
 
 pub struct Project;
@@ -50,9 +49,8 @@ impl Managed for Project {
     type Spec = ProjectSpec;
     type Status = ProjectStatus;
     type State = State;
-    type Action = Action;
 
-    const CONDITIONS: &'static [&'static str] = &["ProjectReady", ACCESS_LIST_CONDITION];
+    const SEES_TO_LEFTOVERS: bool = true;
     const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED];
     /// The Go operator keeps erasing a skipped project's access list from the last-applied annotation, by which
     /// hawser knows the entries to remove.
@@ -90,15 +88,6 @@ impl Managed for Project {
         status.id.is_some()
     }
 
-    fn exists(state: &State) -> bool {
-        state.group.is_some()
-    }
-
-    fn check(view: &View<Self>) -> Vec<Invalid> {
-        let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
-        name.into_iter().chain(<AccessList as Part<Self>>::check(view.spec)).collect()
-    }
-
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
     async fn observe(
         view: &View<'_, Self>,
@@ -124,18 +113,6 @@ impl Managed for Project {
         Ok(State { group: Some(group), is_hidden: false, access_list, sharers })
     }
 
-    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let group = match view.object.id() {
-            Some(id) => match api.in_project(id).project().await {
-                Err(error) if error.is(NOT_IN_GROUP) => return Ok(State { is_hidden: true, ..State::default() }),
-                Err(error) if error.is(NOT_VISIBLE) => None,
-                found => Some(found?),
-            },
-            None => api.project_named(&view.spec.name).await?,
-        };
-        Ok(State { group, ..State::default() })
-    }
-
     async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
         let mut dependents = claims::members(reader, &Address::of(view.object).to_string()).await?;
         // No member can begin without the id. To wait for those would keep a new project whose object has vanished.
@@ -148,66 +125,6 @@ impl Managed for Project {
             }
         }
         Ok(Ties { dependents, ..Ties::default() })
-    }
-
-    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        let Plan { steps, outcome } = state.access_list.plan(view);
-        let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
-        let Some(group) = &state.group else {
-            return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
-        };
-        let Some(tags) = view.spec.tags.as_deref().map(sorted) else { return plan };
-        let disagrees = |it: &&Sharer<AtlasProject>| it.object.spec.tags.as_ref().is_some_and(|it| sorted(it) != tags);
-        if let Some(other) = state.sharers.iter().filter(|it| it.has_precedence).find(disagrees) {
-            plan.outcome = sharing::conflict("tags", &other.address);
-        } else if tags != sorted(&group.tags) {
-            let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
-            let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
-            plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
-        }
-        plan
-    }
-
-    fn plan_deletion(view: &View<Self>, state: &State) -> Plan<Action> {
-        if state.is_hidden {
-            let message = format!(
-                "the credentials cannot see {}, which may still exist (NOT_IN_GROUP); give them access to it, or set \
-                 the annotation mongodb.com/atlas-resource-policy to keep",
-                resource(view.spec)
-            );
-            return Outcome::retry(Reason::AtlasAPIAccessNotConfigured, message).into();
-        }
-        let delete = |_| {
-            Step::new(Verb::Delete, resource(view.spec), "its object is being deleted")
-                .losing("the project goes with its database users, access list and settings")
-                .by(Action::Delete)
-        };
-        Plan { steps: state.group.iter().map(delete).collect(), outcome: Outcome::Ready }
-    }
-
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
-        let api = api.in_project(state.group.as_ref().map_or("", |group| &group.id));
-        match action {
-            Action::Create(group) => {
-                state.group = api.create_project(&group).await.because(Reason::ProjectNotCreatedInAtlas)?;
-                if state.group.is_none() {
-                    return Ok(Applied::Conflicted);
-                }
-            }
-            Action::Tag(tags) => {
-                state.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
-            }
-            Action::AccessList(action) => Part::<Self>::apply(&mut state.access_list, action, &api).await?,
-            Action::Delete => {
-                api.delete_project().await.because(Reason::InternalError)?;
-                // Credentials that were made for the project go with it, so only now does unseen mean gone.
-                match api.project().await {
-                    Err(error) if error.is(NOT_VISIBLE) => state.group = None,
-                    _ => return Ok(Applied::ObserveAgain),
-                }
-            }
-        }
-        Ok(Applied::Recorded)
     }
 
     fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> ProjectStatus {
@@ -223,20 +140,8 @@ impl Managed for Project {
         }
     }
 
-    fn has_condition(spec: &ProjectSpec, type_: &str) -> bool {
-        type_ != ACCESS_LIST_CONDITION || !Self::listed(spec).is_empty()
-    }
-
-    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        state.access_list.remarks(view)
-    }
-
-    fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
-        <AccessList as Part<Self>>::doubts(spec)
-    }
-
-    fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
-        <AccessList as Part<Self>>::expiries(spec)
+    fn further_conditions(spec: &ProjectSpec) -> Vec<(&'static str, bool)> {
+        vec![(ACCESS_LIST_CONDITION, !Self::listed(spec).is_empty())]
     }
 
     fn stakes(view: &View<Self>) -> Vec<Stake> {
@@ -260,6 +165,105 @@ impl Managed for Project {
 
     fn project_link(project: &AtlasProject, state: &State) -> Option<ProjectLink> {
         state.group.as_ref().map(|group| ProjectLink::of(project, &group.id))
+    }
+}
+
+impl Part<Project> for State {
+    type Action = Action;
+
+    const CONDITION: &'static str = "ProjectReady";
+
+    async fn read(view: &View<'_, Project>, api: &Api) -> client::Result<Self> {
+        let group = match view.object.id() {
+            Some(id) => match api.in_project(id).project().await {
+                Err(error) if error.is(NOT_IN_GROUP) => return Ok(Self { is_hidden: true, ..Self::default() }),
+                Err(error) if error.is(NOT_VISIBLE) => None,
+                found => Some(found?),
+            },
+            None => api.project_named(&view.spec.name).await?,
+        };
+        Ok(Self { group, ..Self::default() })
+    }
+
+    fn plan(&self, view: &View<Project>) -> Plan<Action> {
+        let Plan { steps, outcome } = self.access_list.plan(view);
+        let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
+        let Some(group) = &self.group else {
+            return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
+        };
+        let Some(tags) = view.spec.tags.as_deref().map(sorted) else { return plan };
+        let disagrees = |it: &&Sharer<AtlasProject>| it.object.spec.tags.as_ref().is_some_and(|it| sorted(it) != tags);
+        if let Some(other) = self.sharers.iter().filter(|it| it.has_precedence).find(disagrees) {
+            plan.outcome = sharing::conflict("tags", &other.address);
+        } else if tags != sorted(&group.tags) {
+            let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
+            let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
+            plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
+        }
+        plan
+    }
+
+    fn plan_deletion(&self, view: &View<Project>) -> Plan<Action> {
+        if self.is_hidden {
+            let message = format!(
+                "the credentials cannot see {}, which may still exist (NOT_IN_GROUP); give them access to it, or set \
+                 the annotation mongodb.com/atlas-resource-policy to keep",
+                resource(view.spec)
+            );
+            return Outcome::retry(Reason::AtlasAPIAccessNotConfigured, message).into();
+        }
+        let delete = |_| {
+            Step::new(Verb::Delete, resource(view.spec), "its object is being deleted")
+                .losing("the project goes with its database users, access list and settings")
+                .by(Action::Delete)
+        };
+        Plan { steps: self.group.iter().map(delete).collect(), outcome: Outcome::Ready }
+    }
+
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
+        let api = api.in_project(self.group.as_ref().map_or("", |group| &group.id));
+        match action {
+            Action::Create(group) => {
+                self.group = api.create_project(&group).await.because(Reason::ProjectNotCreatedInAtlas)?;
+                if self.group.is_none() {
+                    return Ok(Applied::Conflicted);
+                }
+            }
+            Action::Tag(tags) => {
+                self.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
+            }
+            Action::AccessList(action) => return Part::<Project>::apply(&mut self.access_list, action, &api).await,
+            Action::Delete => {
+                api.delete_project().await.because(Reason::InternalError)?;
+                // Credentials that were made for the project go with it, so only now does unseen mean gone.
+                match api.project().await {
+                    Err(error) if error.is(NOT_VISIBLE) => self.group = None,
+                    _ => return Ok(Applied::ObserveAgain),
+                }
+            }
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn exists(&self) -> bool {
+        self.group.is_some()
+    }
+
+    fn check(view: &View<Project>) -> Vec<Invalid> {
+        let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
+        name.into_iter().chain(AccessList::check(view)).collect()
+    }
+
+    fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
+        <AccessList as Part<Project>>::doubts(spec)
+    }
+
+    fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
+        <AccessList as Part<Project>>::expiries(spec)
+    }
+
+    fn remarks(&self, view: &View<Project>) -> Vec<Notice> {
+        self.access_list.remarks(view)
     }
 }
 

@@ -26,7 +26,8 @@ use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Home, Installation, Managed, Outcome, Plan, Problem, Reason, Successor, Ties, View, claims, ownership,
+    Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, Successor, Ties, View, claims,
+    ownership,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -67,9 +68,8 @@ impl Managed for User {
     type Spec = UserSpec;
     type Status = UserStatus;
     type State = State;
-    type Action = Action;
 
-    const CONDITIONS: &'static [&'static str] = &[CONDITION];
+    const SEES_TO_LEFTOVERS: bool = true;
 
     fn home(spec: &UserSpec, namespace: &str) -> Home {
         Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
@@ -83,17 +83,6 @@ impl Managed for User {
         status.name.is_some()
     }
 
-    fn exists(state: &State) -> bool {
-        !state.users.is_empty()
-    }
-
-    fn check(view: &View<Self>) -> Vec<Invalid> {
-        let name = view.spec.username.is_empty().then(|| Invalid::new("spec.username", "must not be empty"));
-        let date = view.spec.delete_after_date.as_deref().filter(|date| *date != NEVER);
-        let date = date.and_then(|date| instant(date).err());
-        name.into_iter().chain(date.map(|problem| Invalid::new("spec.deleteAfterDate", problem))).collect()
-    }
-
     async fn observe(
         view: &View<'_, Self>,
         api: &Api,
@@ -101,15 +90,6 @@ impl Managed for User {
         installation: &Installation,
     ) -> Result<State, Problem> {
         observe::observe(view, api, reader, &installation.connection_secrets).await
-    }
-
-    /// A name that an invalid edit brought in was never applied, and may be somebody else's.
-    async fn find(view: &View<'_, Self>, api: &Api) -> client::Result<State> {
-        let mut ids = profile::earlier_ids(view);
-        if ids.is_empty() {
-            ids.insert(profile::id(view.spec));
-        }
-        Ok(State { users: observe::users(api, ids).await?, ..State::default() })
     }
 
     /// An object that is deleted in the middle of a rename has two users, and each is spared or deleted by itself.
@@ -133,33 +113,10 @@ impl Managed for User {
         observe::ties(view, reader).await
     }
 
-    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        plan::plan(view, state)
-    }
-
-    fn plan_deletion(_: &View<Self>, state: &State) -> Plan<Action> {
-        let steps = state.users.keys().map(|id| plan::delete(id, "its object is being deleted")).collect();
-        Plan { steps, outcome: Outcome::Ready }
-    }
-
     async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Problem> {
         let unwritten = |error: ClusterError| Problem::retry(Reason::DatabaseUserConnectionSecretsNotCreated, error);
         match action {
-            Action::Put { id, profile, sends_password } => {
-                let before = state.users.get(&id);
-                let password = if sends_password { state.password.as_ref().map(|it| &it.text) } else { None };
-                let reason =
-                    before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
-                if api.put_user(&id, before, &profile, password).await.because(reason)?.is_none() {
-                    return Ok(Applied::Conflicted);
-                }
-                state.users.insert(id, *profile);
-                state.sent = true;
-            }
-            Action::Delete(id) => {
-                api.delete_user(&id).await.because(Reason::DatabaseUserNotDeletedInAtlas)?;
-                state.users.remove(&id);
-            }
+            Action::Put { .. } | Action::Delete(_) => return state.apply(action, api).await,
             Action::WriteSecret(secret) => {
                 let address = Address::of(&*secret);
                 let present = state.secrets.get(&address.name);
@@ -191,24 +148,82 @@ impl Managed for User {
         status
     }
 
-    fn remarks(view: &View<Self>, state: &State) -> Vec<Notice> {
-        let remarks = [explain::left_alone(view, state), secrets::left_alone(view, state)].concat();
-        remarks.into_iter().map(Notice::left_alone).collect()
+    fn supplies(spec: &UserSpec, secret: &str, _: Option<&ObjectMeta>) -> bool {
+        secrets::may_be_named(secret, &spec.username)
+    }
+
+    fn dependencies(spec: &UserSpec, namespace: &str) -> Vec<Address> {
+        spec.password_secret_ref.iter().filter_map(|it| it.secret(namespace)).map(|secret| secret.address()).collect()
+    }
+}
+
+impl Part<User> for State {
+    type Action = Action;
+
+    const CONDITION: &'static str = CONDITION;
+
+    /// A name that an invalid edit brought in was never applied, and may be somebody else's.
+    async fn read(view: &View<'_, User>, api: &Api) -> client::Result<Self> {
+        let mut ids = profile::earlier_ids(view);
+        if ids.is_empty() {
+            ids.insert(profile::id(view.spec));
+        }
+        Ok(Self { users: observe::users(api, ids).await?, ..Self::default() })
+    }
+
+    fn plan(&self, view: &View<User>) -> Plan<Action> {
+        plan::plan(view, self)
+    }
+
+    fn plan_deletion(&self, _: &View<User>) -> Plan<Action> {
+        let steps = self.users.keys().map(|id| plan::delete(id, "its object is being deleted")).collect();
+        Plan { steps, outcome: Outcome::Ready }
+    }
+
+    /// Writes to Atlas. [`User::apply`] writes the Secrets.
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
+        match action {
+            Action::Put { id, profile, sends_password } => {
+                let before = self.users.get(&id);
+                let password = if sends_password { self.password.as_ref().map(|it| &it.text) } else { None };
+                let reason =
+                    before.map_or(Reason::DatabaseUserNotCreatedInAtlas, |_| Reason::DatabaseUserNotUpdatedInAtlas);
+                if api.put_user(&id, before, &profile, password).await.because(reason)?.is_none() {
+                    return Ok(Applied::Conflicted);
+                }
+                self.users.insert(id, *profile);
+                self.sent = true;
+            }
+            Action::Delete(id) => {
+                api.delete_user(&id).await.because(Reason::DatabaseUserNotDeletedInAtlas)?;
+                self.users.remove(&id);
+            }
+            Action::WriteSecret(_) | Action::DeleteSecret(..) => return Ok(Applied::ObserveAgain),
+        }
+        Ok(Applied::Recorded)
+    }
+
+    fn exists(&self) -> bool {
+        !self.users.is_empty()
+    }
+
+    fn check(view: &View<User>) -> Vec<Invalid> {
+        let name = view.spec.username.is_empty().then(|| Invalid::new("spec.username", "must not be empty"));
+        let date = view.spec.delete_after_date.as_deref().filter(|date| *date != NEVER);
+        let date = date.and_then(|date| instant(date).err());
+        name.into_iter().chain(date.map(|problem| Invalid::new("spec.deleteAfterDate", problem))).collect()
     }
 
     fn doubts(spec: &UserSpec) -> Vec<Invalid> {
         explain::doubts(spec)
     }
 
-    fn supplies(spec: &UserSpec, secret: &str, _: Option<&ObjectMeta>) -> bool {
-        secrets::may_be_named(secret, &spec.username)
-    }
-
     fn expiries(spec: &UserSpec) -> Vec<Timestamp> {
         profile::expiry(spec).into_iter().collect()
     }
 
-    fn dependencies(spec: &UserSpec, namespace: &str) -> Vec<Address> {
-        spec.password_secret_ref.iter().filter_map(|it| it.secret(namespace)).map(|secret| secret.address()).collect()
+    fn remarks(&self, view: &View<User>) -> Vec<Notice> {
+        let remarks = [explain::left_alone(view, self), secrets::left_alone(view, self)].concat();
+        remarks.into_iter().map(Notice::left_alone).collect()
     }
 }

@@ -2,11 +2,11 @@
 
 use super::*;
 use crate::Deployments;
-use crate::deployment::Deployment;
-use crate::lifecycle::Managed;
+use crate::deployment::State;
+use crate::lifecycle::Part;
 
 fn faults(case: &Case) -> String {
-    hawser_engine::Invalid::summarize(&Deployment::check(&case.view())).unwrap_or_default()
+    hawser_engine::Invalid::summarize(&State::check(&case.view())).unwrap_or_default()
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Shapes and names that `hawser validate` warns of.
 
 use super::*;
-use crate::deployment::Deployment;
-use crate::lifecycle::Managed;
+use crate::deployment::State;
+use crate::lifecycle::Part;
 
 fn doubts(spec: Value) -> Vec<String> {
-    Deployment::doubts(&from(spec)).iter().map(ToString::to_string).collect()
+    State::doubts(&from(spec)).iter().map(ToString::to_string).collect()
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! What is left alone is named for as long as it differs, and the edit that the remark names applies it.
 
 use super::*;
-use crate::deployment::{Deployment, plan};
-use crate::lifecycle::Managed;
+use crate::deployment::{State, plan};
+use crate::lifecycle::Part;
 
 fn sized(tier: &str, count: u32) -> Value {
     with_regions(replica_set(), json!({"electableSpecs": nodes(tier, count)}))
@@ -191,6 +191,6 @@ async fn a_pause_and_a_deletion_say_what_they_lose() {
     let mut rig = Rig::running(replica_set()).await;
     rig.apply(setting(json!({"paused": true}))).await;
     assert_lost(&rig, "stops serving");
-    let found = Deployment::find(&rig.case.view(), &rig.api).await.unwrap();
+    let found = State::read(&rig.case.view(), &rig.api).await.unwrap();
     assert!(plan::plan_deletion(&found).steps[0].intent.loss.as_ref().unwrap().contains("snapshots"));
 }

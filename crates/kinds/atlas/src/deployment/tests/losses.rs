@@ -12,8 +12,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::backups::nightly;
 use super::safety::pointers;
 use super::*;
-use crate::deployment::Deployment;
-use crate::lifecycle::Managed;
+use crate::deployment::State;
+use crate::lifecycle::Part;
 
 /// The three manifests as one document, with `deployment`, `schedule` and `items`.
 type Manifests = Value;
@@ -151,7 +151,7 @@ fn omitting(mut manifests: Manifests, choices: &[Index]) -> Manifests {
         };
         let mut fewer = manifests.clone();
         fewer.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(field);
-        if Deployment::check(&Case::new(fewer["deployment"].clone()).view()).is_empty() {
+        if State::check(&Case::new(fewer["deployment"].clone()).view()).is_empty() {
             manifests = fewer;
         }
     }
@@ -317,7 +317,7 @@ fn an_edit_that_loses_something_is_marked() {
             let (field, mut edited) = (choice.get(&fields), manifests.clone());
             let Some(value) = edited.pointer_mut(field) else { continue };
             *value = other.pointer(field).unwrap().clone();
-            if !Deployment::check(&Case::new(edited["deployment"].clone()).view()).is_empty() {
+            if !State::check(&Case::new(edited["deployment"].clone()).view()).is_empty() {
                 continue;
             }
             let (outcome, lost) = lost_by(rig, &edited).await;

@@ -4,8 +4,8 @@ use hawser_engine::Effect;
 
 use super::backups::{daily, nightly};
 use super::*;
-use crate::deployment::{Action, Deployment, State, apply, plan};
-use crate::lifecycle::Managed;
+use crate::deployment::{Action, Deployment, State, plan};
+use crate::lifecycle::{Managed, Part};
 
 fn with_everything() -> Value {
     let cluster = json!({
@@ -108,7 +108,7 @@ async fn a_cluster_that_appears_meanwhile_is_adopted_and_a_mere_clash_is_reporte
         panic!("no creation is planned");
     };
     rig.atlas.seed_cluster(rig.project(), "main", "M10").unwrap();
-    assert_eq!(apply(create, &mut state, &rig.api).await, Ok(hawser_engine::Applied::Conflicted));
+    assert_eq!(state.apply(create, &rig.api).await, Ok(hawser_engine::Applied::Conflicted));
     assert_eq!(rig.apply(replica_set()).await, []);
 }
 

@@ -6,8 +6,8 @@ use hawser_engine::Effect;
 
 use super::backups::{daily, nightly};
 use super::*;
-use crate::deployment::{Deployment, State, plan};
-use crate::lifecycle::Managed;
+use crate::deployment::{State, plan};
+use crate::lifecycle::Part;
 
 fn reference(file: &str) -> String {
     let folder = PathBuf::from(std::env::var_os("HAWSER_REFERENCE_DIR").expect("HAWSER_REFERENCE_DIR is not set"));
@@ -84,7 +84,7 @@ fn a_recorded_cluster_and_its_spec_plan_nothing() {
         let state = State { cluster: Some(from(recorded(file, index))), ..State::default() };
         for case in [Case::new(spec.clone()), Case::applied(spec.clone())] {
             assert_eq!(plan::plan(&case.view(), &state), Outcome::Ready.into(), "{file} {index}");
-            assert!(Deployment::remarks(&case.view(), &state).is_empty(), "{file} {index}");
+            assert!(state.remarks(&case.view()).is_empty(), "{file} {index}");
         }
         if spec != tenant("M0") {
             let more = Case::new(with_regions(spec, json!({"readOnlySpecs": {"nodeCount": 9}})));
@@ -131,7 +131,7 @@ fn what_the_cli_recorded_and_its_spec_plan_nothing() {
         let state = State { cluster: Some(from(recorded_by_cli(file, index))), ..State::default() };
         for case in [Case::new(spec.clone()), Case::applied(spec.clone())] {
             assert_eq!(plan::plan(&case.view(), &state), Outcome::Ready.into(), "{file} {index}");
-            assert!(Deployment::remarks(&case.view(), &state).is_empty(), "{file} {index}");
+            assert!(state.remarks(&case.view()).is_empty(), "{file} {index}");
         }
     }
 }

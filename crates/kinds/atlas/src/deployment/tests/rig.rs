@@ -11,9 +11,9 @@ use simulated_atlas::{Atlas, Options};
 use super::*;
 use crate::api::{AtlasDeployment, DeploymentStatus};
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
-use crate::deployment::{Action, Deployment, State, apply, backup, observe, plan, schedule_address};
+use crate::deployment::{Action, Deployment, State, backup, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Because, Managed, Plan, Problem, View, with_records};
+use crate::lifecycle::{Because, Managed, Part, Plan, Problem, View, with_records};
 
 const MOST_WRITES: usize = 40;
 
@@ -107,7 +107,7 @@ impl Rig {
         self.case.set(spec);
         self.taken.clear();
         self.atlas.clear_requests();
-        assert_eq!(Deployment::check(&self.case.view()), []);
+        assert_eq!(State::check(&self.case.view()), []);
     }
 
     /// Sets the spec, and returns the writes that made the object ready. One more pass must write nothing.
@@ -245,12 +245,12 @@ impl hawser_test_kit::Rig for Playing<'_> {
     }
 
     async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
-        apply(action, &mut self.state, &self.rig.api).await
+        self.state.apply(action, &self.rig.api).await
     }
 
     fn report(&mut self, outcome: &Outcome) {
         let view = self.rig.case.view();
-        let remarks = Deployment::remarks(&view, &self.state);
+        let remarks = self.state.remarks(&view);
         self.rig.remarks = remarks.into_iter().map(|notice| notice.message).collect::<Vec<_>>().join("; ");
         self.rig.case.object.status = Some(Deployment::status(&view, &self.state, outcome));
     }

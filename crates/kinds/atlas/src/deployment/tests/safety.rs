@@ -4,8 +4,8 @@
 use hawser_engine::MEMO_ANNOTATION;
 
 use super::*;
-use crate::deployment::{Deployment, plan};
-use crate::lifecycle::Managed;
+use crate::deployment::{State, plan};
+use crate::lifecycle::Part;
 use crate::lifecycle::fixture::told;
 use crate::lifecycle::markers::LAST_APPLIED;
 
@@ -53,7 +53,7 @@ async fn no_single_misspelt_field_shrinks_a_cluster() {
         let (mut misspelt, (parent, field)) = (spec.clone(), pointer.rsplit_once('/').unwrap());
         misspelt.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(field);
         rig.case.set(misspelt.clone());
-        if Deployment::check(&rig.case.view()).is_empty() {
+        if State::check(&rig.case.view()).is_empty() {
             planned += 1;
             rig.attempt(misspelt).await;
             assert_eq!((capacity(&rig), rig.was_destructive()), (before.clone(), false), "without {pointer}");
@@ -109,7 +109,7 @@ async fn a_failed_read_is_never_absence() {
             rig.atlas.inject(fault.clone().path_ends_with(path).always());
             let outcome = rig.pass().await;
             assert!(matches!(&outcome, Outcome::Retry(cause) if cause.message.contains("Atlas")), "{outcome:?}");
-            assert!(Deployment::find(&rig.case.view(), &rig.api).await.is_err(), "{fault:?}");
+            assert!(State::read(&rig.case.view(), &rig.api).await.is_err(), "{fault:?}");
             rig.atlas.clear_faults();
         }
         assert_eq!(rig.writes(), []);
@@ -137,7 +137,7 @@ async fn a_renamed_object_deletes_its_own_cluster_and_a_renamed_copy_none() {
     rig.atlas.seed_cluster(rig.project(), "other", "M10").unwrap();
     rig.case.set(with(replica_set(), json!({"name": "other"})));
     let doomed = async |rig: &Rig| -> Vec<_> {
-        let found = Deployment::find(&rig.case.view(), &rig.api).await.unwrap();
+        let found = State::read(&rig.case.view(), &rig.api).await.unwrap();
         plan::plan_deletion(&found).steps.into_iter().map(|step| step.intent.to_string()).collect()
     };
     assert_eq!(doomed(&rig).await, ["delete Atlas cluster main"]);
@@ -149,7 +149,7 @@ async fn a_renamed_object_deletes_its_own_cluster_and_a_renamed_copy_none() {
 async fn a_deletion_waits_for_protection_that_was_set_in_atlas_and_says_how_to_go_on() {
     let rig = Rig::running(replica_set()).await;
     rig.meddle(json!({"terminationProtectionEnabled": true}));
-    let found = Deployment::find(&rig.case.view(), &rig.api).await.unwrap();
+    let found = State::read(&rig.case.view(), &rig.api).await.unwrap();
     let deletion = plan::plan_deletion(&found);
     assert_eq!(told(&deletion), ["(delete Atlas cluster main)", "DeploymentNotDeletedInAtlas"]);
     assert_held(&deletion.outcome, Reason::DeploymentNotDeletedInAtlas, "atlas-resource-policy=keep");

@@ -1,6 +1,6 @@
 //! A made-up kind whose access list and tags are independent parts, in the simulator.
 
-use hawser_engine::{Applied, Condition, Invalid, Reader, Report, Step, Verb, Writer};
+use hawser_engine::{Applied, Condition, Report, Step, Verb};
 use hawser_test_kit::{Rig, settle};
 use kube::api::ObjectMeta;
 use serde_json::{Value, json};
@@ -11,10 +11,7 @@ use crate::access_list::{self, AccessList, HasAccessList};
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag};
 use crate::client::{self, Api};
 use crate::lifecycle::fixture::{Draft, NOW};
-use crate::lifecycle::{
-    Because, CORRECT, Home, Installation, Managed, Outcome, Plan, Problem, Reason, View, with_records,
-};
-use crate::parts::Part;
+use crate::lifecycle::{Because, CORRECT, Home, Managed, Outcome, Part, Plan, Problem, Reason, View, with_records};
 use crate::parts::document::Patch;
 use crate::parts::independent::{self, Independent, Parts};
 use crate::project::Project;
@@ -42,9 +39,9 @@ impl Part<Shop> for Tags {
         Plan { steps: Vec::from_iter((!body.is_empty()).then_some(step)), outcome: Outcome::Ready }
     }
 
-    async fn apply(&mut self, tags: Vec<Tag>, api: &Api) -> Result<(), Problem> {
+    async fn apply(&mut self, tags: Vec<Tag>, api: &Api) -> Result<Applied, Problem> {
         self.0 = api.tag_project(&tags).await.because(TAGS_FAILED)?.tags;
-        Ok(())
+        Ok(Applied::Recorded)
     }
 }
 
@@ -68,14 +65,24 @@ fn parts<'a>(view: &'a View<Shop>, state: &State) -> Parts<'a, Shop> {
     parts
 }
 
-async fn read(view: &View<'_, Shop>, api: &Api) -> State {
-    State { tags: independent::read(view, api).await, access_list: independent::read(view, api).await }
-}
+impl Part<Shop> for State {
+    type Action = Action;
 
-async fn apply(action: Action, state: &mut State, api: &Api) -> Applied {
-    match action {
-        Action::Tags(tags) => independent::apply::<Shop, _>(&mut state.tags, tags, api).await,
-        Action::AccessList(action) => independent::apply::<Shop, _>(&mut state.access_list, action, api).await,
+    const CONDITION: &'static str = "ShopReady";
+
+    async fn read(view: &View<'_, Shop>, api: &Api) -> client::Result<Self> {
+        Ok(Self { tags: independent::read(view, api).await, access_list: independent::read(view, api).await })
+    }
+
+    fn plan(&self, view: &View<Shop>) -> Plan<Action> {
+        parts(view, self).plan(Outcome::Ready.into())
+    }
+
+    async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
+        Ok(match action {
+            Action::Tags(tags) => independent::apply::<Shop, _>(&mut self.tags, tags, api).await,
+            Action::AccessList(action) => independent::apply::<Shop, _>(&mut self.access_list, action, api).await,
+        })
     }
 }
 
@@ -84,9 +91,6 @@ impl Managed for Shop {
     type Spec = ProjectSpec;
     type Status = ProjectStatus;
     type State = State;
-    type Action = Action;
-
-    const CONDITIONS: &'static [&'static str] = &["ShopReady"];
 
     fn home(spec: &ProjectSpec, namespace: &str) -> Home {
         Project::home(spec, namespace)
@@ -98,34 +102,6 @@ impl Managed for Shop {
 
     fn has_resource(_: &ProjectStatus) -> bool {
         true
-    }
-
-    fn exists(_: &State) -> bool {
-        true
-    }
-
-    fn check(_: &View<Self>) -> Vec<Invalid> {
-        Vec::new()
-    }
-
-    async fn observe(view: &View<'_, Self>, api: &Api, _: &Reader, _: &Installation) -> Result<State, Problem> {
-        Ok(read(view, api).await)
-    }
-
-    async fn find(_: &View<'_, Self>, _: &Api) -> client::Result<State> {
-        Ok(State::default())
-    }
-
-    fn plan(view: &View<Self>, state: &State) -> Plan<Action> {
-        parts(view, state).plan(Outcome::Ready.into())
-    }
-
-    fn plan_deletion(_: &View<Self>, _: &State) -> Plan<Action> {
-        Outcome::Ready.into()
-    }
-
-    async fn apply(action: Action, state: &mut State, api: &Api, _: &Writer) -> Result<Applied, Problem> {
-        Ok(apply(action, state, api).await)
     }
 
     fn status(view: &View<Self>, _: &State, _: &Outcome) -> ProjectStatus {
@@ -192,16 +168,16 @@ impl Rig for Scene {
 
     async fn observe(&mut self) -> Result<(), Problem> {
         let object = self.draft.object::<Shop>();
-        self.state = read(&View::of(&object, NOW.parse().unwrap()), &self.api).await;
+        self.state = State::read(&View::of(&object, NOW.parse().unwrap()), &self.api).await.unwrap();
         Ok(())
     }
 
     fn plan(&self) -> Plan<Action> {
-        self.draft.viewed(|view| with_records(view, Shop::plan(view, &self.state)))
+        self.draft.viewed(|view| with_records(view, self.state.plan(view)))
     }
 
     async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
-        Ok(apply(action, &mut self.state, &self.api).await)
+        self.state.apply(action, &self.api).await
     }
 
     fn report(&mut self, outcome: &Outcome) {

@@ -63,7 +63,7 @@ fn only_a_list_that_is_present_drops_an_endpoint_that_was_applied() {
 
 #[test]
 fn endpoints_go_before_their_service_which_stays_for_others() {
-    let deletion = |state: State| link(&["a"]).viewed(|view| told(&PrivateEndpoint::plan_deletion(view, &state)));
+    let deletion = |state: State| link(&["a"]).viewed(|view| told(&state.plan_deletion(view)));
     let later = &*format!("({DELETE_SERVICE})");
     assert_eq!(
         deletion(serving(&[("a", "AVAILABLE")], &[])),
@@ -105,7 +105,7 @@ fn what_another_object_lists_outlasts_an_edit_and_a_deletion() {
 
     let deletion = |mut state: State| {
         state.leave_to_sharers();
-        link(&["a", "b"]).viewed(|view| told(&PrivateEndpoint::plan_deletion(view, &state)))
+        link(&["a", "b"]).viewed(|view| told(&state.plan_deletion(view)))
     };
     assert_eq!(deletion(shared(link(&["b"]))), ["delete Atlas private endpoint a", "PrivateEndpointUpdating"]);
     assert_eq!(deletion(shared(link(&[]).edited(json!({"awsConfiguration": null})))), ["Ready"]);
@@ -154,7 +154,7 @@ fn a_service_is_the_same_in_either_spelling_and_a_port_mapped_one_is_another() {
 #[test]
 fn an_unknown_region_and_an_odd_id_are_doubted() {
     let doubts = |draft: Draft| {
-        let doubts = PrivateEndpoint::doubts(&draft.object::<PrivateEndpoint>().spec);
+        let doubts = State::doubts(&draft.object::<PrivateEndpoint>().spec);
         doubts.into_iter().map(|doubt| doubt.path).collect::<Vec<_>>()
     };
     assert_eq!(doubts(link(&["vpce-1"]).edited(json!({"supportedRegions": ["EU_WEST_1"]}))), [""; 0]);
@@ -233,7 +233,7 @@ fn a_service_that_atlas_does_not_show_keeps_its_id_and_nothing_else() {
 fn deletions_have_the_keys_of_the_creates_however_the_region_is_spelt() {
     let mut created = keys(&link(&["a"]).plan::<PrivateEndpoint>(&State::default()), Verb::Create);
     let respelt = link(&["a"]).edited(json!({"region": "US_EAST_1"}));
-    let deletion = respelt.viewed(|view| PrivateEndpoint::plan_deletion(view, &serving(&[("a", "AVAILABLE")], &[])));
+    let deletion = respelt.viewed(|view| serving(&[("a", "AVAILABLE")], &[]).plan_deletion(view));
     created.reverse();
     assert_eq!((created.len(), keys(&deletion, Verb::Delete)), (2, created));
 }

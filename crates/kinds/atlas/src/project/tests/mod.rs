@@ -227,7 +227,7 @@ fn what_atlas_will_refuse_is_doubted() {
         {"cidrBlock": "10.0.0.1/32", "comment": "x".repeat(81)},
         {"awsSecurityGroup": "sg-1", "deleteAfterDate": "2030-01-02"},
     ]);
-    let doubts = Project::doubts(&project(entries).object::<Project>().spec);
+    let doubts = State::doubts(&project(entries).object::<Project>().spec);
     let paths: Vec<_> = doubts.iter().map(|it| it.path.trim_start_matches("spec.projectIpAccessList")).collect();
     assert_eq!(paths, ["[1]", "[1].comment", "[2].deleteAfterDate"]);
 }
@@ -254,7 +254,7 @@ fn a_faulty_entry_is_named_by_its_place() {
 #[test]
 fn one_deletion_undoes_a_new_project_with_its_entries() {
     let draft = project(permanent());
-    let deletion = draft.viewed(|view| Project::plan_deletion(view, &holding(permanent())));
+    let deletion = draft.viewed(|view| holding(permanent()).plan_deletion(view));
     assert_eq!(told(&deletion), ["delete Atlas project shop", "Ready"]);
     assert_eq!(keys(&draft.plan::<Project>(&State::default()), Verb::Create), keys(&deletion, Verb::Delete));
     assert_eq!(keys(&draft.plan::<Project>(&holding(json!([]))), Verb::Create), [""; 0]);

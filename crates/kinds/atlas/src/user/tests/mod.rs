@@ -87,7 +87,7 @@ fn play(draft: &mut Draft, state: &mut State) -> Told {
 }
 
 fn remarks(draft: &Draft, state: &State) -> String {
-    draft.viewed(|view| User::remarks(view, state)).into_iter().map(|notice| notice.message).collect()
+    draft.viewed(|view| state.remarks(view)).into_iter().map(|notice| notice.message).collect()
 }
 
 fn data(state: &State) -> Value {
@@ -254,7 +254,7 @@ fn a_secret_that_is_somebody_elses_is_neither_overwritten_nor_deleted() {
 fn deletions_have_the_keys_of_the_creates() {
     let made = settled(vec![idle("main")]);
     let bare = State { users: BTreeMap::new(), secrets: BTreeMap::new(), ..settled(vec![idle("main")]) };
-    let mut deleted = keys(&user().viewed(|view| User::plan_deletion(view, &made)), Verb::Delete);
+    let mut deleted = keys(&user().viewed(|view| made.plan_deletion(view)), Verb::Delete);
     // The lifecycle deletes a Secret under its address.
     deleted.push(Address::of(&made.secrets[SECRET]).to_string());
     assert_eq!(keys(&user().plan::<User>(&bare), Verb::Create), deleted);

@@ -111,7 +111,7 @@ fn a_database_name_that_is_left_out_is_no_rename() {
 #[test]
 fn a_login_that_atlas_will_refuse_is_doubted() {
     let doubts = |edit: Value| {
-        let doubts = User::doubts(&user().edited(edit).object::<User>().spec);
+        let doubts = State::doubts(&user().edited(edit).object::<User>().spec);
         doubts.into_iter().map(|doubt| doubt.path).collect::<Vec<_>>()
     };
     assert_eq!(doubts(json!({"x509Type": "NONE"})), [""; 0]);
