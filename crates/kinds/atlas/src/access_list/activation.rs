@@ -30,13 +30,6 @@ impl Activation {
         Ok(Self::Complete)
     }
 
-    /// Notes that these entries have just been sent.
-    pub fn restart(&mut self, sent: &Entries) {
-        if let Some(source) = sent.keys().next() {
-            *self = Self::Pending(source.clone());
-        }
-    }
-
     pub fn outcome<M: HasAccessList>(&self) -> Outcome {
         match self {
             Self::Complete => Outcome::Ready,

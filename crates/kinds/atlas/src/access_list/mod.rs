@@ -94,7 +94,9 @@ impl<M: HasAccessList> Part<M> for AccessList {
             Action::Add(entries) => {
                 api.add_access_entries(&entries).await.because(M::FAILED)?;
                 let added = entry::by_source(&entries);
-                self.activation.restart(&added);
+                if let Some(first) = added.keys().next() {
+                    self.activation = Activation::Pending(first.clone());
+                }
                 self.entries.extend(added);
             }
             Action::Remove(source) => {

@@ -1,6 +1,6 @@
 //! How the kinds find each other. An object claims its project and its credentials under their addresses.
 
-use hawser_engine::{Address, Claimant, ClusterError, Kind, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Kind, Reader, TypeRef};
 
 /// The kind that the others live in. The engine finds claims by the type of their kind, so this one has to be named.
 pub type Projects = super::Lifecycle<crate::project::Project>;
@@ -18,11 +18,8 @@ pub fn idle_in(project_key: &str) -> String {
 }
 
 pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
-    Ok(reader.claimants::<K>(key).await?.into_iter().map(address::<K>).collect())
-}
-
-fn address<K: Kind>(claimant: Claimant) -> Address {
-    claimant.address(TypeRef::of::<K::Object>())
+    let claimants = reader.claimants::<K>(key).await?;
+    Ok(claimants.into_iter().map(|claimant| claimant.address(TypeRef::of::<K::Object>())).collect())
 }
 
 pub async fn objects<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<K::Object>, ClusterError> {

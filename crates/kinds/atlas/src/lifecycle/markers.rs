@@ -1,8 +1,10 @@
 //! The labels, annotations and finalizers that steer an object.
 
-use hawser_engine::{Notice, annotation, label};
+use hawser_engine::{Cause, Notice, annotation, label};
 use kube::api::ObjectMeta;
 use semver::Version;
+
+use super::Reason;
 
 pub const FINALIZER: &str = "mongodbatlas/finalizer";
 /// On a credentials Secret, for as long as a deletion will need it.
@@ -18,11 +20,6 @@ const VERSION_LABEL: &str = "mongodb.com/atlas-resource-version";
 const VERSION_POLICY: &str = "mongodb.com/atlas-resource-version-policy";
 /// The release of the Atlas Kubernetes Operator whose manifests hawser understands.
 const COMPATIBLE_VERSION: Version = Version::new(2, 15, 1);
-
-pub enum VersionFault {
-    Invalid(String),
-    TooNew(String),
-}
 
 pub fn namespace(metadata: &ObjectMeta) -> &str {
     metadata.namespace.as_deref().unwrap_or("default")
@@ -46,17 +43,17 @@ pub fn odd_policy(metadata: &ObjectMeta) -> Option<Notice> {
     Some(Notice::warning("UnknownResourcePolicy", format!("{RESOURCE_POLICY} is {policy:?}, which counts as keep")))
 }
 
-pub fn version_fault(metadata: &ObjectMeta) -> Option<VersionFault> {
+pub fn version_fault(metadata: &ObjectMeta) -> Option<Cause<Reason>> {
     let text = label(metadata, VERSION_LABEL)?;
-    match Version::parse(text.strip_prefix('v').unwrap_or(text)) {
-        Err(_) => Some(VersionFault::Invalid(format!("label {VERSION_LABEL}: {text:?} is not a version like 2.1.0"))),
-        Ok(version) if version > COMPATIBLE_VERSION && annotation(metadata, VERSION_POLICY) != Some("allow") => {
-            Some(VersionFault::TooNew(format!(
-                "label {VERSION_LABEL}: {version} is newer than {COMPATIBLE_VERSION}; to go ahead, annotate with {VERSION_POLICY}=allow"
-            )))
-        }
-        Ok(_) => None,
-    }
+    let Ok(version) = Version::parse(text.strip_prefix('v').unwrap_or(text)) else {
+        let problem = format!("label {VERSION_LABEL}: {text:?} is not a version like 2.1.0");
+        return Some(Cause::new(Reason::AtlasResourceVersionIsInvalid, problem));
+    };
+    let problem = format!(
+        "label {VERSION_LABEL}: {version} is newer than {COMPATIBLE_VERSION}; to go ahead, annotate with {VERSION_POLICY}=allow"
+    );
+    let is_refused = version > COMPATIBLE_VERSION && annotation(metadata, VERSION_POLICY) != Some("allow");
+    is_refused.then(|| Cause::new(Reason::AtlasResourceVersionMismatch, problem))
 }
 
 #[cfg(test)]
@@ -85,7 +82,7 @@ mod tests {
             version_fault(&from(json!({"labels": {VERSION_LABEL: version}, "annotations": {VERSION_POLICY: policy}})))
         };
         assert!(fault("2.15.1", "").is_none() && fault("v1.9.0", "").is_none() && fault("3.0.0", "allow").is_none());
-        assert!(matches!(fault("2.15.2", ""), Some(VersionFault::TooNew(_))));
-        assert!(matches!(fault("latest", "allow"), Some(VersionFault::Invalid(_))));
+        assert!(matches!(fault("2.15.2", ""), Some(Cause { reason: Reason::AtlasResourceVersionMismatch, .. })));
+        assert!(matches!(fault("latest", "allow"), Some(Cause { reason: Reason::AtlasResourceVersionIsInvalid, .. })));
     }
 }

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Secret;
 use super::access::{Session, Unconnected, connect};
 use super::canary::{self, Role};
 use super::claims::{self, Projects};
-use super::markers::{self, IN_USE_FINALIZER, VersionFault};
+use super::markers::{self, IN_USE_FINALIZER};
 use super::{Because, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, Ties, View, ownership};
 use crate::api::SecretName;
 
@@ -87,11 +87,8 @@ pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
 }
 
 fn unfit<M: Managed>(view: &View<M>) -> Option<Cause<Reason>> {
-    match markers::version_fault(view.metadata()) {
-        Some(VersionFault::Invalid(problem)) => Some(Cause::new(Reason::AtlasResourceVersionIsInvalid, problem)),
-        Some(VersionFault::TooNew(problem)) => Some(Cause::new(Reason::AtlasResourceVersionMismatch, problem)),
-        None => Invalid::summarize(&faults(view)).map(|problem| Cause::new(Reason::InvalidSpec, problem)),
-    }
+    let invalid = |problem| Cause::new(Reason::InvalidSpec, problem);
+    markers::version_fault(view.metadata()).or_else(|| Invalid::summarize(&faults(view)).map(invalid))
 }
 
 async fn live<M: Managed>(
@@ -99,35 +96,24 @@ async fn live<M: Managed>(
     view: &View<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Problem> {
-    Ok(match connect(installation, view, reader).await? {
-        Err(why) => Stage::Unconnected(why),
-        // The project may not have seen this object in time to wait for it.
-        Ok(session) if session.project_is_leaving && view.is_new() => {
-            Stage::Unconnected(Unconnected::lacking("the project is being deleted"))
-        }
-        Ok(session) => {
-            if let Some(conflict) = conflict(view, &session, reader).await? {
-                return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
-            }
-            let state = M::observe(view, &session.api, reader, installation).await;
-            let state = state.map_err(|failure| session.blame(failure))?;
-            Stage::Connected(session, state)
-        }
-    })
-}
-
-/// Says which other object owns the resource, unless it is one that objects may share.
-async fn conflict<M: Managed>(
-    view: &View<'_, M>,
-    session: &Session,
-    reader: &Reader,
-) -> Result<Option<String>, ClusterError> {
-    match M::resource(view.spec) {
-        Some(resource) if !M::IS_SHARED => {
-            Ok(ownership::of(view, &resource, session.api.project_id(), reader).await?.conflict(&resource))
-        }
-        _ => Ok(None),
+    let session = match connect(installation, view, reader).await? {
+        Ok(session) => session,
+        Err(why) => return Ok(Stage::Unconnected(why)),
+    };
+    // The project may not have seen this object in time to wait for it.
+    if session.project_is_leaving && view.is_new() {
+        return Ok(Stage::Unconnected(Unconnected::lacking("the project is being deleted")));
     }
+    if !M::IS_SHARED
+        && let Some(resource) = M::resource(view.spec)
+    {
+        let ownership = ownership::of(view, &resource, session.api.project_id(), reader).await?;
+        if let Some(conflict) = ownership.conflict(&resource) {
+            return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
+        }
+    }
+    let state = M::observe(view, &session.api, reader, installation).await.map_err(|failure| session.blame(failure))?;
+    Ok(Stage::Connected(session, state))
 }
 
 async fn deleting<M: Managed>(
