@@ -36,8 +36,6 @@ use backup_usage::InUse;
 use client::{Pacing, Transport};
 use lifecycle::{Installation, Lifecycle};
 
-type Deployments = Lifecycle<deployment::Deployment>;
-
 #[derive(clap::Args)]
 pub struct AtlasFlags {
     /// Base URL of the Atlas Admin API
@@ -73,7 +71,7 @@ impl Family for AtlasFlags {
     fn kinds() -> Vec<Registration<Arc<Installation>>> {
         vec![
             Registration::served(Lifecycle::<project::Project>::new),
-            Registration::served(Deployments::new),
+            Registration::served(Lifecycle::<deployment::Deployment>::new),
             Registration::served(Lifecycle::<user::User>::new),
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),

@@ -20,7 +20,6 @@ mod topology;
 mod update;
 mod upgrade;
 
-pub use backup::BackupMemory;
 pub use check::{check_policy, check_schedule};
 use comparison::{Comparison, Difference};
 use findings::Findings;
@@ -36,7 +35,8 @@ use crate::client::clusters::{Activity, Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Accepted, Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, View, claims, markers,
+    Accepted, BackupSpec, Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, View, claims,
+    markers,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -53,7 +53,7 @@ pub struct State {
     schedule: Option<Schedule>,
     global_writes: Option<GlobalWrites>,
     /// What `backupRef` leads to, or why it leads nowhere.
-    backup: Option<Result<backup::Wanted, String>>,
+    backup: Option<Result<BackupSpec, String>>,
     new_endpoints: NewEndpoints,
     /// A change that Atlas has agreed to in this pass. It may not show yet, so nothing more is sent.
     accepted: Option<Accepted>,

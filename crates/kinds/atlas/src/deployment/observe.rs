@@ -2,12 +2,11 @@
 
 use hawser_engine::{Address, ClusterError, Invalid, Reader};
 
-use super::backup::Wanted;
 use super::{Deployment, State, Target, check, cluster, global_writes, process_args, schedule_address, target};
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
-use crate::lifecycle::{Because, Problem, Reason, View, claims, markers};
+use crate::lifecycle::{BackupSpec, Because, Problem, Reason, View, claims, markers};
 use crate::private_endpoint::routes::NewEndpoints;
 
 pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Problem> {
@@ -51,7 +50,7 @@ pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State
 }
 
 /// Reads a schedule and its policy. The inner error says what is wrong with them.
-async fn read_backup(address: &Address, reader: &Reader) -> Result<Result<Wanted, String>, ClusterError> {
+async fn read_backup(address: &Address, reader: &Reader) -> Result<Result<BackupSpec, String>, ClusterError> {
     let Some(schedule) = reader.get::<AtlasBackupSchedule>(address).await?.into_option() else {
         return Ok(Err(format!("{address} does not exist")));
     };
@@ -65,7 +64,7 @@ async fn read_backup(address: &Address, reader: &Reader) -> Result<Result<Wanted
     };
     Ok(match check::check_policy(&spec) {
         Some(fault) => Err(format!("{policy}: {fault}")),
-        None => Ok(Wanted { schedule: schedule.spec, items: spec.items }),
+        None => Ok(BackupSpec { schedule: schedule.spec, items: spec.items }),
     })
 }
 

@@ -17,6 +17,7 @@ mod project_links;
 mod reason;
 mod record;
 mod report;
+pub mod secret_directory;
 #[cfg(test)]
 mod tests;
 mod tried;
@@ -46,14 +47,14 @@ pub use plan::{own_plan, with_records};
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
 pub use reason::{Because, CORRECT, Reason};
-pub use record::{Accepted, Creating, History, Journal, Memo, View, fields_in_use};
+pub use record::{Accepted, BackupMemory, BackupSpec, Creating, History, Journal, Memo, View, fields_in_use};
 pub use report::{READY, is_true_since};
+use secret_directory::SecretDirectory;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::api::SecretName;
 use crate::client::{Api, Transport};
-use crate::user::SecretDirectory;
 
 pub type Problem = hawser_engine::Problem<Reason>;
 pub type Outcome = hawser_engine::Outcome<Reason>;
@@ -61,6 +62,7 @@ pub type Plan<A> = hawser_engine::Plan<A, Reason>;
 
 const RESYNC: Duration = Duration::from_hours(3);
 const EXTERNAL_PROJECT_RESYNC: Duration = Duration::from_mins(15);
+pub const SECRET_LOSS: &str = "applications that read this Secret lose its login and connection strings";
 
 pub const TIMING: Timing = Timing {
     resync: Some(RESYNC),

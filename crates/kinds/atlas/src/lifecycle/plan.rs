@@ -11,7 +11,7 @@ use super::access::{Session, Unconnected};
 use super::canary::Role;
 use super::markers::{FINALIZER, IN_USE_FINALIZER};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, ActionOf, Managed, Memo, Outcome, Part, Plan, Reason, Successor, View, foreseen};
+use super::{Action, ActionOf, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, View, foreseen};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
@@ -161,7 +161,7 @@ fn leave<M: Managed>(
     }
     let delete = |(address, uid): &(Address, String)| {
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");
-        step.losing(crate::user::SECRET_LOSS).by(Action::DeleteSecret(address.clone(), uid.clone()))
+        step.losing(SECRET_LOSS).by(Action::DeleteSecret(address.clone(), uid.clone()))
     };
     let bequeath = |(heir, edit): &(Address, MetadataEdit)| {
         let step = Step::new(Verb::Record, heir.to_string(), "it takes over from this object");

@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 
 use super::markers::{self, LAST_APPLIED};
 use super::{Home, Managed};
-use crate::api::SecretName;
-use crate::deployment::BackupMemory;
+use crate::api::{PolicyItem, ScheduleSpec, SecretName};
 
 const FORGOTTEN: &str = "too many specs were tried without success, so the oldest is forgotten; anything that only it \
     added stays in Atlas, and has to be removed there";
@@ -74,6 +73,23 @@ pub struct Accepted {
     pub upgrade: bool,
     /// A disk size that this or an earlier change has set, and that so no longer counts as an edit.
     pub disk: Option<i64>,
+}
+
+/// An AtlasBackupSchedule with the items of its AtlasBackupPolicy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BackupSpec {
+    pub schedule: ScheduleSpec,
+    pub items: Vec<PolicyItem>,
+}
+
+/// What a deployment remembers of its backups.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum BackupMemory {
+    /// This object starts the backups, so Atlas's schedule is only its default and there is nothing to lose.
+    Starting,
+    /// The schedule and policy that were last applied, then those that were tried since.
+    Followed(Vec<BackupSpec>),
 }
 
 impl Memo {

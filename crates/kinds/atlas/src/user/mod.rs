@@ -2,7 +2,6 @@
 
 mod connection;
 mod contents;
-mod directory;
 mod explain;
 mod observe;
 mod password;
@@ -14,7 +13,6 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use directory::SecretDirectory;
 use hawser_engine::{Address, Applied, ClusterError, Invalid, Notice, Reader, Writer};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
@@ -32,7 +30,6 @@ use crate::lifecycle::{
 use crate::private_endpoint::routes::NewEndpoints;
 
 const CONDITION: &str = "DatabaseUserReady";
-pub const SECRET_LOSS: &str = "applications that read this Secret lose its login and connection strings";
 
 pub struct User;
 

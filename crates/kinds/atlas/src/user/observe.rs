@@ -6,15 +6,17 @@ use hawser_engine::{Address, ClusterError, Reader, Step};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 
-use super::directory::{self, SecretDirectory};
 use super::{CONDITION, State, User, password, plan, profile, secrets};
-use crate::Deployments;
 use crate::api::{AtlasDatabaseUser, AtlasProject};
 use crate::client::clusters::Activity;
 use crate::client::overview::Overview;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Outcome, Problem, Reason, Ties, View, claims, is_true_since, ownership, secret_text};
+use crate::deployment::Deployment;
+use crate::lifecycle::secret_directory::{self, SecretDirectory};
+use crate::lifecycle::{
+    Because, Lifecycle, Outcome, Problem, Reason, Ties, View, claims, is_true_since, ownership, secret_text,
+};
 use crate::private_endpoint::routes::NewEndpoints;
 
 /// The other live objects that name each user which this object names or has named.
@@ -61,8 +63,8 @@ async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     for key in &project_keys {
         // Only to be woken: clusters are read from Atlas, where some have no AtlasDeployment.
-        reader.claimants::<Deployments>(key).await?;
-        reader.claimants::<Deployments>(&claims::idle_in(key)).await?;
+        reader.claimants::<Lifecycle<Deployment>>(key).await?;
+        reader.claimants::<Lifecycle<Deployment>>(&claims::idle_in(key)).await?;
     }
     let mut state = State {
         project_id: api.project_id().to_owned(),
@@ -194,7 +196,7 @@ pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, Cluste
 async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
     let mut usernames: BTreeSet<_> = profile::earlier_ids(view).into_iter().map(|id| id.name).collect();
     usernames.insert(view.spec.username.clone());
-    let mut own = directory::list(view.namespace(), project_id, reader).await?;
+    let mut own = secret_directory::list(view.namespace(), project_id, reader).await?;
     own.retain(|secret| secrets::is_of(secret, project_id, |username| usernames.contains(username)));
     Ok(own)
 }

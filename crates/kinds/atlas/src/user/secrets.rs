@@ -9,10 +9,10 @@ use kube::api::{ObjectMeta, Patch};
 use serde_json::{Value, json};
 
 use super::contents::{Contents, Data, login};
-use super::{Action, SECRET_LOSS, State, User, connection, profile};
+use super::{Action, State, User, connection, profile};
 use crate::client::clusters::Cluster;
 use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL};
-use crate::lifecycle::{Outcome, Plan, Reason, View, secret_text};
+use crate::lifecycle::{Outcome, Plan, Reason, SECRET_LOSS, View, secret_text};
 
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;

@@ -1,6 +1,6 @@
 //! The copies of snapshots in other regions. What Atlas copies is reduced only by an edit.
 
-use super::{Schedules, Wanted, drop_repeats};
+use super::{BackupSpec, Schedules, drop_repeats};
 use crate::api::CopySetting;
 use crate::client::clusters::Cluster;
 use crate::client::settings::SnapshotCopy;
@@ -100,7 +100,7 @@ fn update(setting: &CopySetting, old: &SnapshotCopy, schedules: &Schedules, find
     copy
 }
 
-fn setting_for<'a>(wanted: &'a Wanted, copy: &SnapshotCopy) -> Option<&'a CopySetting> {
+fn setting_for<'a>(wanted: &'a BackupSpec, copy: &SnapshotCopy) -> Option<&'a CopySetting> {
     wanted.schedule.copy_settings.iter().flatten().find(|setting| is_for(setting, copy))
 }
 

@@ -7,40 +7,20 @@ mod policy;
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::target::{has_changed_project, has_cluster_elsewhere};
 use super::{Comparison, Deployment, Difference, Findings, State, Target, schedule_address};
-use crate::api::{PolicyItem, ScheduleSpec};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule};
-use crate::lifecycle::View;
+use crate::lifecycle::{BackupMemory, BackupSpec, View};
 
 /// What the schema fills in for `restoreWindowDays`.
 const DEFAULT_RESTORE_WINDOW: i64 = 1;
 const MOST_REMEMBERED: usize = 4;
 
-/// An AtlasBackupSchedule with the items of its AtlasBackupPolicy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wanted {
-    pub schedule: ScheduleSpec,
-    pub items: Vec<PolicyItem>,
-}
-
-/// What a deployment remembers of its backups.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum BackupMemory {
-    /// This object starts the backups, so Atlas's schedule is only its default and there is nothing to lose.
-    Starting,
-    /// The schedule and policy that were last applied, then those that were tried since.
-    Followed(Vec<Wanted>),
-}
-
 /// The schedule and policy as they are, as they were before, and as Atlas has them.
 struct Schedules<'a> {
-    wanted: &'a Wanted,
-    earlier: &'a [Wanted],
+    wanted: &'a BackupSpec,
+    earlier: &'a [BackupSpec],
     present: &'a Schedule,
     /// The deployment has just been pointed at this schedule, so all that the schedule states counts as an edit.
     is_attached: bool,
@@ -49,7 +29,7 @@ struct Schedules<'a> {
 }
 
 impl Schedules<'_> {
-    fn had(&self, test: impl Fn(&Wanted) -> bool) -> bool {
+    fn had(&self, test: impl Fn(&BackupSpec) -> bool) -> bool {
         self.is_attached || self.earlier.iter().any(test)
     }
 }

@@ -1,15 +1,15 @@
 //! Backup schedules.
 
 use super::*;
-use crate::deployment::backup::Wanted;
 use crate::deployment::{check_policy, check_schedule};
+use crate::lifecycle::BackupSpec;
 
 pub fn daily(days: u32) -> Value {
     json!({"frequencyType": "daily", "frequencyInterval": 1, "retentionUnit": "days", "retentionValue": days})
 }
 
-pub fn nightly(schedule: Value, items: &[Value]) -> Result<Wanted, String> {
-    Ok(Wanted { schedule: from(merged(json!({"policy": {"name": "week"}}), schedule)), items: from(json!(items)) })
+pub fn nightly(schedule: Value, items: &[Value]) -> Result<BackupSpec, String> {
+    Ok(BackupSpec { schedule: from(merged(json!({"policy": {"name": "week"}}), schedule)), items: from(json!(items)) })
 }
 
 fn backed_up() -> Value {

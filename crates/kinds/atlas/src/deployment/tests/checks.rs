@@ -1,9 +1,8 @@
 //! Specs that are refused, and fields that have no effect.
 
 use super::*;
-use crate::Deployments;
-use crate::deployment::State;
-use crate::lifecycle::Part;
+use crate::deployment::{Deployment, State};
+use crate::lifecycle::{Lifecycle, Part};
 
 fn faults(case: &Case) -> String {
     hawser_engine::Invalid::summarize(&State::check(&case.view())).unwrap_or_default()
@@ -72,7 +71,7 @@ fn fields_without_effect_are_named() {
         (with(sharded(2), json!({"clusterType": "REPLICASET"})), &["numShards"]),
         (with_regions(replica_set(), on_azure), &["ebsVolumeType"]),
     ] {
-        let paths = <Deployments as hawser_engine::Describe>::unhandled(&Case::new(spec).object);
+        let paths = <Lifecycle<Deployment> as hawser_engine::Describe>::unhandled(&Case::new(spec).object);
         assert_eq!(paths.iter().map(|path| path.rsplit('.').next().unwrap()).collect::<Vec<_>>(), expected);
     }
 }

@@ -11,9 +11,9 @@ use simulated_atlas::{Atlas, Options};
 use super::*;
 use crate::api::{AtlasDeployment, DeploymentStatus};
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
-use crate::deployment::{Action, Deployment, State, backup, observe, plan, schedule_address};
+use crate::deployment::{Action, Deployment, State, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Because, Managed, Part, Plan, Problem, View, with_records};
+use crate::lifecycle::{BackupSpec, Because, Managed, Part, Plan, Problem, View, with_records};
 
 const MOST_WRITES: usize = 40;
 
@@ -69,7 +69,7 @@ pub struct Rig {
     pub api: Api,
     pub case: Case,
     /// What a `backupRef` leads to.
-    pub backup: Result<backup::Wanted, String>,
+    pub backup: Result<BackupSpec, String>,
     /// The steps taken in Atlas since the spec was last set.
     pub taken: Vec<Intent>,
     pub remarks: String,

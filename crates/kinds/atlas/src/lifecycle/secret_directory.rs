@@ -13,8 +13,8 @@ use kube::ResourceExt;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use crate::lifecycle::markers::{PROJECT_LABEL, is_project_id};
-use crate::lifecycle::secret_text;
+use super::markers::{PROJECT_LABEL, is_project_id};
+use super::secret_text;
 
 /// Users note the names that they write to, so a new list adds only what somebody else has made.
 const LIFETIME: Duration = Duration::from_mins(10);
