@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::api::instant;
 use crate::deployment::Deployment;
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{Lifecycle, Managed, Memo, Part, TIMING, View};
+use crate::lifecycle::{Decoded, Lifecycle, Managed, Memo, Part, TIMING};
 use crate::private_endpoint::PrivateEndpoint;
 use crate::project::Project;
 use crate::testing::{any_json, fuzz};
@@ -72,7 +72,7 @@ fn fuzz_kind<M: Managed>(spec: Value, state: &M::State) {
         let annotations: Value = annotations.into_iter().map(|(key, it)| (key.clone(), it.to_string())).collect();
         let object = json!({"metadata": {"name": "it", "annotations": annotations}, "spec": whole["spec"]});
         let Ok(object) = serde_json::from_value::<M::Object>(object) else { return };
-        let view = View::<M>::of(&object, DATE.parse().unwrap());
+        let view = Decoded::<M>::of(&object, DATE.parse().unwrap());
         assert_eq!(serde_json::from_str::<Memo>(&json!(view.memo).to_string()).unwrap(), view.memo);
         assert!(!Lifecycle::<M>::claims(&object).contains(&String::new()));
         assert!(Lifecycle::<M>::timing(&object, TIMING).resync <= TIMING.resync);

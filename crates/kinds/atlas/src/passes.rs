@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use simulated_atlas::Atlas;
 
 use crate::client::Api;
-use crate::lifecycle::fixture::{Draft, NOW};
+use crate::lifecycle::fixture::{NOW, TestObject};
 use crate::lifecycle::{
-    ActionOf, Because, Managed, Outcome, Part, Plan, Problem, Reason, View, own_plan, with_records,
+    ActionOf, Because, Decoded, Managed, Outcome, Part, Plan, Problem, Reason, own_plan, with_records,
 };
 use crate::testing::simulated_project;
 
@@ -35,15 +35,15 @@ pub fn for_each_case<T: Debug>(cases: impl Strategy<Value = T>, check: impl Fn(T
 
 /// Plays one pass, with the records that the lifecycle keeps. `act` stands for Atlas.
 pub fn settle<M: Managed>(
-    draft: &mut Draft,
+    test_object: &mut TestObject,
     state: &mut M::State,
     act: impl FnMut(ActionOf<M>, &mut M::State) + Send,
 ) -> Told {
-    let mut rig = Planner::<M, _> { draft, state, act };
+    let mut rig = Planner::<M, _> { test_object, state, act };
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let played = runtime.block_on(hawser_test_kit::pass(&mut rig));
     assert!(played.outcome.cause().is_none_or(|cause| cause.reason != Reason::InternalError), "{played:#?}");
-    let remarks = draft.viewed(|view| state.remarks(view));
+    let remarks = test_object.viewed(|view| state.remarks(view));
     Told {
         has_marked_a_loss: played.steps.iter().any(Intent::is_destructive),
         remarks: remarks.into_iter().map(|it| it.message).collect(),
@@ -51,7 +51,7 @@ pub fn settle<M: Managed>(
 }
 
 struct Planner<'a, M: Managed, F> {
-    draft: &'a mut Draft,
+    test_object: &'a mut TestObject,
     state: &'a mut M::State,
     act: F,
 }
@@ -61,11 +61,11 @@ impl<M: Managed, F: FnMut(ActionOf<M>, &mut M::State) + Send> Rig for Planner<'_
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
-        &mut self.draft.metadata
+        &mut self.test_object.metadata
     }
 
     fn plan(&self) -> Plan<ActionOf<M>> {
-        self.draft.viewed(|view: &View<M>| with_records(view, own_plan(view, self.state)))
+        self.test_object.viewed(|view: &Decoded<M>| with_records(view, own_plan(view, self.state)))
     }
 
     async fn apply(&mut self, action: ActionOf<M>) -> Result<Applied, Problem> {
@@ -74,7 +74,7 @@ impl<M: Managed, F: FnMut(ActionOf<M>, &mut M::State) + Send> Rig for Planner<'_
     }
 
     fn report(&mut self, outcome: &Outcome) {
-        self.draft.set_status(json!(self.draft.viewed(|view| M::status(view, self.state, outcome))));
+        self.test_object.set_status(json!(self.test_object.viewed(|view| M::status(view, self.state, outcome))));
     }
 }
 
@@ -84,7 +84,7 @@ type Addition<P> = Box<dyn Fn(&mut P) + Send>;
 pub struct Simulated<M: Managed> {
     pub atlas: Atlas,
     pub api: Api,
-    pub draft: Draft,
+    pub test_object: TestObject,
     /// Stands for the kind's function of this name.
     pub read_kubernetes: Addition<M::State>,
     part: M::State,
@@ -95,12 +95,19 @@ impl<M: Managed> Simulated<M> {
     pub async fn start(spec: Value) -> Self {
         let (atlas, api) = simulated_project().await;
         let read_kubernetes = Box::new(|_: &mut M::State| {});
-        Self { atlas, api, draft: Draft::of(spec), read_kubernetes, part: M::State::default(), is_deleted: false }
+        Self {
+            atlas,
+            api,
+            test_object: TestObject::of(spec),
+            read_kubernetes,
+            part: M::State::default(),
+            is_deleted: false,
+        }
     }
 
     /// Merges `spec` into the object's.
     pub fn edit(&mut self, spec: Value) {
-        self.draft = self.draft.clone().edited(spec);
+        self.test_object = self.test_object.clone().edited(spec);
     }
 
     /// Makes the next passes those of a deletion under the `delete` policy.
@@ -114,19 +121,19 @@ impl<M: Managed> Rig for Simulated<M> {
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
-        &mut self.draft.metadata
+        &mut self.test_object.metadata
     }
 
     async fn observe(&mut self) -> Result<(), Problem> {
-        let object = self.draft.object::<M>();
+        let object = self.test_object.object::<M>();
         self.part =
-            M::State::read(&View::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
+            M::State::read(&Decoded::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
         (self.read_kubernetes)(&mut self.part);
         Ok(())
     }
 
     fn plan(&self) -> Plan<ActionOf<M>> {
-        self.draft.viewed(|view| match self.is_deleted {
+        self.test_object.viewed(|view| match self.is_deleted {
             true => self.part.plan_deletion(view),
             false => with_records(view, own_plan(view, &self.part)),
         })
@@ -137,10 +144,10 @@ impl<M: Managed> Rig for Simulated<M> {
     }
 
     fn report(&mut self, outcome: &Outcome) {
-        let report = self.draft.report::<M>(&self.part, outcome);
+        let report = self.test_object.report::<M>(&self.part, outcome);
         let mut status = json!(report.status);
         status["conditions"] = json!(report.conditions);
-        self.draft.set_status(status);
+        self.test_object.set_status(status);
     }
 
     async fn wait(&mut self) {

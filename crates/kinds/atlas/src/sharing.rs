@@ -6,7 +6,7 @@ use hawser_engine::{Address, Cause, ClusterError, Ownership, Reader};
 use jiff::Timestamp;
 use kube::Resource;
 
-use crate::lifecycle::{Managed, Outcome, Reason, View};
+use crate::lifecycle::{Decoded, Managed, Outcome, Reason};
 
 /// An object in conflict still looks after the parts that are not in dispute.
 const CONFLICT_POLL: Duration = Duration::from_mins(15);
@@ -27,7 +27,7 @@ impl<O> Sharer<O> {
 }
 
 pub async fn read<M: Managed>(
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     ownership: Ownership,
     reader: &Reader,
 ) -> Result<Vec<Sharer<M::Object>>, ClusterError> {

@@ -5,7 +5,7 @@ use hawser_engine::Condition;
 use super::entry::{self, Entries, Source};
 use super::{CONDITION, HasAccessList};
 use crate::client::{self, Api};
-use crate::lifecycle::{Outcome, View};
+use crate::lifecycle::{Decoded, Outcome};
 
 const SPOT_CHECKS: usize = 3;
 
@@ -19,7 +19,7 @@ pub enum Activation {
 
 impl Activation {
     /// Stops at the first entry that is not active.
-    pub async fn read<M: HasAccessList>(view: &View<'_, M>, in_atlas: &Entries, api: &Api) -> client::Result<Self> {
+    pub async fn read<M: HasAccessList>(view: &Decoded<'_, M>, in_atlas: &Entries, api: &Api) -> client::Result<Self> {
         for source in to_ask_about(view, in_atlas) {
             match api.access_entry_state(&source.to_string()).await?.as_deref() {
                 Some("ACTIVE") => {}
@@ -45,7 +45,7 @@ impl Activation {
 
 /// The entry that the last pass stopped at comes first, so that a long list costs one call for each poll. Of those that
 /// were active when the spec was last applied, only a few are asked about, and other ones in each pass.
-pub fn to_ask_about<M: HasAccessList>(view: &View<M>, in_atlas: &Entries) -> Vec<Source> {
+pub fn to_ask_about<M: HasAccessList>(view: &Decoded<M>, in_atlas: &Entries) -> Vec<Source> {
     let condition = M::conditions(view.status()).into_iter().find(|it| it.type_ == CONDITION);
     let named = condition.as_ref().and_then(|it| Some(it.message.split_once("access list entry ")?.1));
     // Trouble under an unedited spec means that entries were sent again, and there is no record of which.

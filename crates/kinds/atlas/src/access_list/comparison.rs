@@ -10,13 +10,13 @@ use super::activation::Activation;
 use super::entry::{self, Entries, Source, by_source, expiry, is_expired};
 use super::{AccessList, Action, HasAccessList};
 use crate::api::AccessEntry;
-use crate::lifecycle::{Outcome, Plan, View};
+use crate::lifecycle::{Decoded, Outcome, Plan};
 use crate::omitted;
 use crate::parts::keyed::Keyed;
 use crate::sharing::{self, Sharer};
 
 /// The dates that still hold for temporary entries which the spec lists, but no longer with a date.
-fn omitted_dates<M: HasAccessList>(view: &View<M>, earlier: &[Entries], in_atlas: &Entries) -> omitted::Dates {
+fn omitted_dates<M: HasAccessList>(view: &Decoded<M>, earlier: &[Entries], in_atlas: &Entries) -> omitted::Dates {
     let noted = omitted::recall_dates(view.metadata());
     let holding_date = |source: Source| {
         let last_listed = earlier.iter().rev().find_map(|list| list.get(&source).and_then(expiry));
@@ -32,7 +32,7 @@ fn omitted_dates<M: HasAccessList>(view: &View<M>, earlier: &[Entries], in_atlas
 
 /// The spec's list beside Atlas's, the object's earlier ones and those of the objects that share the project.
 pub struct Comparison<'a, M: HasAccessList> {
-    view: &'a View<'a, M>,
+    view: &'a Decoded<'a, M>,
     state: &'a AccessList,
     wanted: Entries,
     earlier: Vec<Entries>,
@@ -42,7 +42,7 @@ pub struct Comparison<'a, M: HasAccessList> {
 }
 
 impl<'a, M: HasAccessList> Comparison<'a, M> {
-    pub fn of(view: &'a View<'a, M>, state: &'a AccessList) -> Self {
+    pub fn of(view: &'a Decoded<'a, M>, state: &'a AccessList) -> Self {
         let earlier: Vec<Entries> = view.history.all().map(|spec| by_source(M::listed(spec))).collect();
         let omitted_dates = omitted_dates(view, &earlier, &state.entries);
         let mut wanted = entry::wanted(M::listed(view.spec), view.now);

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use crate::api::AccessEntry;
 use crate::client::{self, Api};
-use crate::lifecycle::{Because, Managed, Part, Plan, Problem, Reason, View};
+use crate::lifecycle::{Because, Decoded, Managed, Part, Plan, Problem, Reason};
 use crate::omitted;
 use crate::sharing::Sharer;
 
@@ -36,10 +36,10 @@ pub trait HasAccessList: Managed {
 
     /// Keeps those of the `expired` entries whose expiry has yet to be acted on. That is done once: what Atlas has
     /// later, or had before the object came, is somebody else's.
-    fn keep_newly_expired(view: &View<Self>, expired: &mut Entries);
+    fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries);
 
     /// The entries that are the object's although its history may not show that.
-    fn noted_sources(view: &View<Self>) -> BTreeSet<String> {
+    fn noted_sources(view: &Decoded<Self>) -> BTreeSet<String> {
         omitted::recall(view.metadata())
     }
 
@@ -74,7 +74,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
     const CONDITION: &'static str = CONDITION;
     const UNREAD: Reason = M::NOT_READ;
 
-    async fn read(view: &View<'_, M>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, M>, api: &Api) -> client::Result<Self> {
         let has_entries = |spec: &M::Spec| !M::listed(spec).is_empty();
         if !has_entries(view.spec) && !view.history.had(has_entries) && M::noted_sources(view).is_empty() {
             return Ok(Self::default());
@@ -85,7 +85,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
         Ok(Self { entries, activation, has_listed_entry, sharers: Vec::new() })
     }
 
-    fn plan(&self, view: &View<M>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<M>) -> Plan<Action> {
         Comparison::of(view, self).plan()
     }
 
@@ -107,7 +107,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
         Ok(Applied::Recorded)
     }
 
-    fn plan_deletion(&self, view: &View<M>) -> Plan<Action> {
+    fn plan_deletion(&self, view: &Decoded<M>) -> Plan<Action> {
         Comparison::of(view, self).plan_deletion()
     }
 
@@ -115,7 +115,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
         self.has_listed_entry
     }
 
-    fn check(view: &View<M>) -> Vec<Invalid> {
+    fn check(view: &Decoded<M>) -> Vec<Invalid> {
         entry::check(M::FIELD, M::listed(view.spec))
     }
 
@@ -127,7 +127,7 @@ impl<M: HasAccessList> Part<M> for AccessList {
         M::listed(spec).iter().filter_map(entry::expiry).collect()
     }
 
-    fn remarks(&self, view: &View<M>) -> Vec<Notice> {
+    fn remarks(&self, view: &Decoded<M>) -> Vec<Notice> {
         Comparison::of(view, self).remarks()
     }
 }

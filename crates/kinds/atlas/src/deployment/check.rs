@@ -7,7 +7,7 @@ use hawser_engine::Invalid;
 use super::topology::comparable_scaling;
 use super::{Deployment, process_args, target};
 use crate::api::{ClusterSpec, ClusterType, PolicySpec, Provider, RegionConfig, ScheduleSpec};
-use crate::lifecycle::View;
+use crate::lifecycle::Decoded;
 
 /// Far more than Atlas allows, and few enough to plan.
 const MOST_SHARDS: i64 = 200;
@@ -35,7 +35,7 @@ impl Faults {
     }
 }
 
-pub fn check(view: &View<Deployment>) -> Vec<Invalid> {
+pub fn check(view: &Decoded<Deployment>) -> Vec<Invalid> {
     let spec = view.spec;
     if target::forms(spec).count() != 1 {
         return vec![Invalid::new("spec", "set exactly one of deploymentSpec, flexSpec and serverlessSpec")];

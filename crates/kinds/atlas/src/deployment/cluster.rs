@@ -4,16 +4,16 @@ use super::topology::{self, Topology};
 use super::{Comparison, Deployment, Difference, Findings, Target, settings, target};
 use crate::api::ClusterType;
 use crate::client::clusters::{Cluster, ClusterPatch, SharedPlace};
-use crate::lifecycle::{History, View};
+use crate::lifecycle::{Decoded, SpecHistory};
 
 const ONE_SHARD_FIRST: &str = "a replica set must become a cluster of one shard first; set numShards to 1 with one \
     entry in replicationSpecs, restart the applications once that is Ready, and then add shards";
 
-pub fn to_create(view: &View<Deployment>, target: &Target) -> Cluster {
+pub fn to_create(view: &Decoded<Deployment>, target: &Target) -> Cluster {
     // A new cluster has nothing to reset, and nothing to lose.
-    let view = &View {
+    let view = &Decoded {
         former: Vec::new(),
-        history: History { applied: None, tried: Vec::new() },
+        history: SpecHistory { applied: None, tried: Vec::new() },
         memo: Default::default(),
         ..*view
     };
@@ -36,7 +36,7 @@ pub fn to_create(view: &View<Deployment>, target: &Target) -> Cluster {
 }
 
 /// The top-level fields that differ. Pausing is left out, since it must travel alone.
-pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Difference<ClusterPatch> {
+pub fn difference(view: &Decoded<Deployment>, target: &Target, cluster: &Cluster) -> Difference<ClusterPatch> {
     if target.tier() != cluster.tier() {
         return Difference::default();
     }
@@ -68,7 +68,7 @@ pub fn difference(view: &View<Deployment>, target: &Target, cluster: &Cluster) -
 }
 
 /// Names a Flex or free cluster that runs elsewhere than its spec says.
-fn check_place(view: &View<Deployment>, wanted: &SharedPlace, present: &SharedPlace, findings: &mut Findings) {
+fn check_place(view: &Decoded<Deployment>, wanted: &SharedPlace, present: &SharedPlace, findings: &mut Findings) {
     let is_in_region = wanted.region_name.is_none() || wanted.region_name == present.region_name;
     if wanted.backing_provider_name == present.backing_provider_name && is_in_region {
         return;

@@ -7,19 +7,19 @@ use serde::de::DeserializeOwned;
 use super::{Deployment, Findings};
 use crate::api::ClusterSpec;
 use crate::client::clusters::Cluster;
-use crate::lifecycle::{History, View};
+use crate::lifecycle::{Decoded, SpecHistory};
 use crate::parts::document::Patch;
 
 /// A `deploymentSpec`, the ones that the object had before, and the cluster in Atlas.
 pub struct Comparison<'a> {
-    pub view: &'a View<'a, Deployment>,
+    pub view: &'a Decoded<'a, Deployment>,
     pub spec: &'a ClusterSpec,
-    pub history: History<&'a ClusterSpec>,
+    pub history: SpecHistory<&'a ClusterSpec>,
     pub cluster: &'a Cluster,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(view: &'a View<Deployment>, spec: &'a ClusterSpec, cluster: &'a Cluster) -> Self {
+    pub fn new(view: &'a Decoded<Deployment>, spec: &'a ClusterSpec, cluster: &'a Cluster) -> Self {
         Self { view, spec, history: view.history.of_part(|earlier| earlier.deployment_spec.as_ref()), cluster }
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use crate::lifecycle::{History, Memo};
+use crate::lifecycle::{Memo, SpecHistory};
 
 /// On, off, or not set.
 type Switch = Option<bool>;
@@ -66,7 +66,14 @@ impl Findings {
     }
 
     /// The value to send for a switch that protects something while it is on. Only an edit to `false` turns it off.
-    pub fn switch(&mut self, field: &str, is_on: bool, asked: Switch, earlier: History<Switch>, loss: &str) -> Switch {
+    pub fn switch(
+        &mut self,
+        field: &str,
+        is_on: bool,
+        asked: Switch,
+        earlier: SpecHistory<Switch>,
+        loss: &str,
+    ) -> Switch {
         match asked {
             Some(false) if is_on => self.if_edited(earlier.had(|it| *it != Some(false)), field, true, false, loss),
             None if is_on => {

@@ -12,11 +12,11 @@ use crate::api::{
 };
 use crate::client::clusters::Cluster;
 use crate::client::settings::GlobalWrites;
-use crate::lifecycle::{Outcome, Plan, Reason, View};
+use crate::lifecycle::{Decoded, Outcome, Plan, Reason};
 use crate::parts::keyed::Keyed;
 
 /// The reason under which a failed read is filed; `None` when no read is needed.
-pub fn needs_reading(view: &View<Deployment>, cluster: &Cluster) -> Option<Reason> {
+pub fn needs_reading(view: &Decoded<Deployment>, cluster: &Cluster) -> Option<Reason> {
     let Comparison { spec, history, .. } = Comparison::new(view, view.spec.deployment_spec.as_ref()?, cluster);
     // Atlas has no such document until the cluster is global, and what it never had needs no removing.
     let uses = |test: fn(&ClusterSpec) -> bool| match cluster.settings.cluster_type {

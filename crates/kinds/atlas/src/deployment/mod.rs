@@ -35,8 +35,8 @@ use crate::client::clusters::{Activity, Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Accepted, BackupSpec, Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, View, claims,
-    markers,
+    Accepted, BackupSpec, Because, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason,
+    claims, markers,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -81,8 +81,8 @@ impl Managed for Deployment {
     const NOT_IMPLEMENTED: &'static [&'static str] = &["/deploymentSpec/searchIndexes", "/deploymentSpec/searchNodes"];
     const MEANINGFUL_ZEROS: &'static [&'static str] = &["backupEnabled", "pitEnabled", "enabled", "nodeCount"];
 
-    fn home(spec: &DeploymentSpec, namespace: &str) -> Home {
-        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    fn project_refs(spec: &DeploymentSpec, namespace: &str) -> ProjectRefs {
+        ProjectRefs::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
     fn resource(spec: &DeploymentSpec) -> Option<String> {
@@ -93,11 +93,11 @@ impl Managed for Deployment {
         status.state_name.is_some()
     }
 
-    async fn observe(view: &View<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
+    async fn observe(view: &Decoded<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         observe::observe(view, api, reader).await
     }
 
-    fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
+    fn status(view: &Decoded<Self>, state: &State, outcome: &Outcome) -> DeploymentStatus {
         let before = view.status();
         let cluster = state.cluster.clone().unwrap_or_default();
         let shard = |shard: Shard| Some(ReplicaSet { id: shard.id?, zone_name: shard.zone_name });
@@ -131,9 +131,9 @@ impl Managed for Deployment {
         ineffective::without_effect(spec)
     }
 
-    fn claims(deployment: &AtlasDeployment, home: &Home) -> Vec<String> {
+    fn claims(deployment: &AtlasDeployment, refs: &ProjectRefs) -> Vec<String> {
         let activity = Activity::of(deployment.status.as_ref().and_then(|status| status.state_name.as_deref()));
-        let idle = if activity == Activity::Idle { home.project_key().map(|key| claims::idle_in(&key)) } else { None };
+        let idle = if activity == Activity::Idle { refs.project_key().map(|key| claims::idle_in(&key)) } else { None };
         let schedule = schedule_address(&deployment.spec, markers::namespace(&deployment.metadata));
         idle.into_iter().chain(schedule.map(|address| address.to_string())).collect()
     }
@@ -148,16 +148,16 @@ impl Part<Deployment> for State {
 
     const CONDITION: &'static str = "DeploymentReady";
 
-    async fn read(view: &View<'_, Deployment>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, Deployment>, api: &Api) -> client::Result<Self> {
         let Some(name) = target::name_to_delete(view) else { return Ok(Self::default()) };
         Ok(Self { cluster: api.cluster(name).await?, ..Self::default() })
     }
 
-    fn plan(&self, view: &View<Deployment>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<Deployment>) -> Plan<Action> {
         plan::plan(view, self)
     }
 
-    fn plan_deletion(&self, _: &View<Deployment>) -> Plan<Action> {
+    fn plan_deletion(&self, _: &Decoded<Deployment>) -> Plan<Action> {
         plan::plan_deletion(self)
     }
 
@@ -213,7 +213,7 @@ impl Part<Deployment> for State {
         self.cluster.is_some()
     }
 
-    fn check(view: &View<Deployment>) -> Vec<Invalid> {
+    fn check(view: &Decoded<Deployment>) -> Vec<Invalid> {
         check::check(view)
     }
 
@@ -221,7 +221,7 @@ impl Part<Deployment> for State {
         doubts::doubts(spec)
     }
 
-    fn remarks(&self, view: &View<Deployment>) -> Vec<Notice> {
+    fn remarks(&self, view: &Decoded<Deployment>) -> Vec<Notice> {
         let left = plan::left_alone(view, self).into_iter().map(Notice::left_alone);
         ineffective::deprecation(view.spec).into_iter().chain(left).collect()
     }

@@ -6,10 +6,10 @@ use super::{Deployment, State, Target, check, cluster, global_writes, process_ar
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
-use crate::lifecycle::{BackupSpec, Because, Problem, Reason, View, claims, markers};
+use crate::lifecycle::{BackupSpec, Because, Decoded, Problem, Reason, claims, markers};
 use crate::private_endpoint::routes::NewEndpoints;
 
-pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Problem> {
+pub async fn observe(view: &Decoded<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Problem> {
     require_offered(view, api)?;
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     let new_endpoints = NewEndpoints::read(reader, &project_keys, view.now).await?;
@@ -25,14 +25,14 @@ pub async fn observe(view: &View<'_, Deployment>, api: &Api, reader: &Reader) ->
     read_parts(view, api, State { cluster, backup, new_endpoints, ..State::default() }).await
 }
 
-pub fn require_offered(view: &View<Deployment>, api: &Api) -> Result<(), Problem> {
+pub fn require_offered(view: &Decoded<Deployment>, api: &Api) -> Result<(), Problem> {
     if api.is_government() && matches!(Target::of(view.spec), Some(Target::Flex(_))) {
         return Err(Problem::stuck(Reason::AtlasGovUnsupported, "Atlas for Government has no Flex clusters"));
     }
     Ok(())
 }
 
-pub async fn read_parts(view: &View<'_, Deployment>, api: &Api, mut state: State) -> Result<State, Problem> {
+pub async fn read_parts(view: &Decoded<'_, Deployment>, api: &Api, mut state: State) -> Result<State, Problem> {
     let is_open = |cluster: &&Cluster| cluster.tier() == Tier::Dedicated && cluster.activity() == Activity::Idle;
     let Some(cluster) = state.cluster.as_ref().filter(is_open) else { return Ok(state) };
     if matches!(state.backup, Some(Ok(_))) && cluster.settings.backup_enabled == Some(true) {

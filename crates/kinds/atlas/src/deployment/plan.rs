@@ -12,7 +12,7 @@ use super::{
     upgrade,
 };
 use crate::client::clusters::{Activity, Cluster};
-use crate::lifecycle::{Memo, Outcome, Plan, Reason, View, foreseen};
+use crate::lifecycle::{Decoded, Memo, Outcome, Plan, Reason, foreseen};
 
 const RETENTION_NEEDS_GROWTH: &str = "Atlas keeps disk autoscaling on while the oplog has a least retention; set \
     processArgs.oplogMinRetentionHours to \"0\", or diskGB.enabled to true";
@@ -22,7 +22,7 @@ const PROTECTED_IN_ATLAS: &str = "the cluster has termination protection in Atla
 /// Atlas shows the old tier for a while after it has accepted an upgrade.
 const UPGRADE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 
-pub fn plan(view: &View<Deployment>, state: &State) -> Plan<Action> {
+pub fn plan(view: &Decoded<Deployment>, state: &State) -> Plan<Action> {
     let Some(target) = Target::of(view.spec) else { return Outcome::Ready.into() };
     if let Some(accepted) = &state.accepted {
         return await_change(view, accepted);
@@ -33,7 +33,7 @@ pub fn plan(view: &View<Deployment>, state: &State) -> Plan<Action> {
 }
 
 /// Notes what neither the earlier specs nor Atlas will show later. It comes before any write that relies on it.
-fn update_memo(view: &View<Deployment>, target: &Target, state: &State) -> Option<Step<Action>> {
+fn update_memo(view: &Decoded<Deployment>, target: &Target, state: &State) -> Option<Step<Action>> {
     let mut memo = Memo { backups: backup::memory(view, target, state), ..view.memo.clone() };
     if let Some(cluster) = &state.cluster {
         memo.unapplied = cluster::difference(view, target, cluster).findings.unapplied;
@@ -44,7 +44,7 @@ fn update_memo(view: &View<Deployment>, target: &Target, state: &State) -> Optio
     (memo != view.memo).then(|| Step::edit_metadata(memo.edit(), "a later pass will need to know this"))
 }
 
-fn plan_writes(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
+fn plan_writes(view: &Decoded<Deployment>, target: &Target, state: &State) -> Plan<Action> {
     let upgrade = view.memo.accepted.as_ref().filter(|accepted| accepted.upgrade);
     let is_upgrading = upgrade.is_some_and(|upgrade| view.now.duration_since(upgrade.at) < UPGRADE_PATIENCE);
     let Some(cluster) = &state.cluster else {
@@ -80,7 +80,7 @@ pub fn plan_deletion(state: &State) -> Plan<Action> {
     Plan { steps: vec![delete.by(Action::Delete)], outcome: deleting() }
 }
 
-fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Action> {
+fn create(view: &Decoded<Deployment>, target: &Target, state: &State) -> Plan<Action> {
     let name = target::cluster_name(view.spec).unwrap_or_default();
     if has_cluster_elsewhere(view) {
         let problem =
@@ -108,7 +108,7 @@ fn create(view: &View<Deployment>, target: &Target, state: &State) -> Plan<Actio
     Plan { steps, outcome: creating() }
 }
 
-fn converge(view: &View<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
+fn converge(view: &Decoded<Deployment>, target: &Target, cluster: &Cluster, state: &State) -> Plan<Action> {
     let mut plan = Plan::from(Outcome::Ready);
     let mut difference = cluster::difference(view, target, cluster);
     if let Some(problem) = difference.findings.refused.take() {
@@ -183,7 +183,7 @@ fn plan_parts(comparison: &Comparison, state: &State) -> Plan<Action> {
 }
 
 /// The differences from the spec that no step removes.
-pub fn left_alone(view: &View<Deployment>, state: &State) -> Vec<String> {
+pub fn left_alone(view: &Decoded<Deployment>, state: &State) -> Vec<String> {
     let (Some(target), Some(cluster)) = (Target::of(view.spec), &state.cluster) else { return Vec::new() };
     let mut remarks = cluster::difference(view, &target, cluster).findings.left_alone;
     let Target::Dedicated(spec) = target else { return remarks };

@@ -7,7 +7,7 @@ use hawser_engine::Invalid;
 use super::{Deployment, Difference, Findings};
 use crate::api::{DeploymentSpec, ProcessArgsSpec};
 use crate::client::settings::ProcessArgs;
-use crate::lifecycle::{History, View};
+use crate::lifecycle::{Decoded, SpecHistory};
 
 /// `None` when the spec sets none that Atlas has.
 pub fn of(spec: &DeploymentSpec) -> Option<ProcessArgs> {
@@ -33,7 +33,7 @@ pub fn wanted(spec: &ProcessArgsSpec) -> Result<ProcessArgs, Invalid> {
 }
 
 /// Security and durability are lowered only by an edit.
-pub fn difference(view: &View<Deployment>, present: &ProcessArgs) -> Difference<ProcessArgs> {
+pub fn difference(view: &Decoded<Deployment>, present: &ProcessArgs) -> Difference<ProcessArgs> {
     let Some(asked) = of(view.spec) else { return Difference::default() };
     let earlier = view.history.of_part(|earlier| Some(of(earlier).unwrap_or_default()));
     let mut guard = Guard { asked: &asked, present, earlier, findings: Findings::default() };
@@ -81,7 +81,7 @@ fn acknowledgements(write_concern: &str) -> u32 {
 struct Guard<'a> {
     asked: &'a ProcessArgs,
     present: &'a ProcessArgs,
-    earlier: History<ProcessArgs>,
+    earlier: SpecHistory<ProcessArgs>,
     findings: Findings,
 }
 

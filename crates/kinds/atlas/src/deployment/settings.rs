@@ -3,13 +3,13 @@
 use super::{Comparison, Deployment, Findings, Target, target};
 use crate::api::{BiConnector, ClusterType, sorted};
 use crate::client::clusters::{Cluster, Settings, Tier};
-use crate::lifecycle::View;
+use crate::lifecycle::Decoded;
 
 pub const CONTINUOUS: &str = "CONTINUOUS";
 const NO_ENCRYPTION: &str = "NONE";
 
 /// Exactly what would be sent. A field that is `None` stays as Atlas has it.
-pub fn wanted(view: &View<Deployment>, target: &Target, cluster: &Cluster, findings: &mut Findings) -> Settings {
+pub fn wanted(view: &Decoded<Deployment>, target: &Target, cluster: &Cluster, findings: &mut Findings) -> Settings {
     let mut wanted = Settings {
         tags: view.history.owned(view.spec, target::tags).as_deref().map(sorted),
         termination_protection_enabled: protection(view, cluster, findings),
@@ -39,7 +39,7 @@ pub fn wanted(view: &View<Deployment>, target: &Target, cluster: &Cluster, findi
 }
 
 /// The schema turns an omitted field into `false`, so only a spec that had `true` can switch protection off.
-pub fn protection(view: &View<Deployment>, cluster: &Cluster, findings: &mut Findings) -> Option<bool> {
+pub fn protection(view: &Decoded<Deployment>, cluster: &Cluster, findings: &mut Findings) -> Option<bool> {
     let is_on = cluster.settings.termination_protection_enabled == Some(true);
     let earlier = view.history.of_part(|earlier| Some(Some(target::is_protected(earlier))));
     let loss = "termination protection is switched off, so the cluster can be deleted";

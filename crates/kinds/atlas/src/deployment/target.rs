@@ -3,7 +3,7 @@
 use super::Deployment;
 use crate::api::{Cloud, ClusterSpec, DeploymentSpec, Provider, RegionConfig, Tag};
 use crate::client::clusters::{SharedPlace, Tier};
-use crate::lifecycle::{Managed, View};
+use crate::lifecycle::{Decoded, Managed};
 
 pub enum Target<'a> {
     Flex(SharedPlace),
@@ -72,24 +72,24 @@ pub fn is_protected(spec: &DeploymentSpec) -> bool {
 }
 
 /// The name that has been used in Atlas, whatever the spec says now.
-pub fn name_in_atlas<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
+pub fn name_in_atlas<'a>(view: &'a Decoded<Deployment>) -> Option<&'a str> {
     view.history.all().chain([view.spec]).find_map(cluster_name)
 }
 
 /// The cluster that goes with this object. A renamed copy of an object has its annotations and not its status, and
 /// must not take the original's cluster along.
-pub fn name_to_delete<'a>(view: &'a View<Deployment>) -> Option<&'a str> {
+pub fn name_to_delete<'a>(view: &'a Decoded<Deployment>) -> Option<&'a str> {
     name_in_atlas(view).filter(|name| cluster_name(view.spec) == Some(name) || view.status().state_name.is_some())
 }
 
 /// Whether the spec names another project than the latest one that was applied or tried.
-pub fn has_changed_project(view: &View<Deployment>) -> bool {
-    let project = |spec| Deployment::home(spec, view.namespace()).project_key();
+pub fn has_changed_project(view: &Decoded<Deployment>) -> bool {
+    let project = |spec| Deployment::project_refs(spec, view.namespace()).project_key();
     view.history.all().next_back().is_some_and(|latest| project(latest) != project(view.spec))
 }
 
 /// Whether the object has a cluster in a project that it named before. A refused creation has left none.
-pub fn has_cluster_elsewhere(view: &View<Deployment>) -> bool {
+pub fn has_cluster_elsewhere(view: &Decoded<Deployment>) -> bool {
     let has_existed = view.history.applied.is_some() || view.status().state_name.is_some();
     has_existed && has_changed_project(view)
 }

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::{Action, Deployment, Difference, target};
 use crate::client::clusters::{ClusterPatch, Upgrade};
 use crate::client::settings::{ProcessArgs, Schedule};
-use crate::lifecycle::{Accepted, Memo, Outcome, Plan, Reason, View};
+use crate::lifecycle::{Accepted, Decoded, Memo, Outcome, Plan, Reason};
 
 /// A change that Atlas accepted and did not make is sent again after these waits.
 const RESENDS: Backoff = Backoff { first: Duration::from_mins(1), longest: Duration::from_mins(256) };
@@ -24,7 +24,7 @@ pub enum Update {
     ProcessArgs(ProcessArgs),
 }
 
-pub fn set_paused(view: &View<Deployment>, paused: bool) -> Step<Action> {
+pub fn set_paused(view: &Decoded<Deployment>, paused: bool) -> Step<Action> {
     let mut patch = ClusterPatch::default();
     patch.settings.paused = Some(paused);
     let change = Change::new("paused", Shown::of(!paused), Shown::of(paused));
@@ -33,12 +33,16 @@ pub fn set_paused(view: &View<Deployment>, paused: bool) -> Step<Action> {
 }
 
 /// The step that removes a difference, if there is any.
-pub fn update<T>(view: &View<Deployment>, update: fn(T) -> Update, difference: Difference<T>) -> Option<Step<Action>> {
+pub fn update<T>(
+    view: &Decoded<Deployment>,
+    update: fn(T) -> Update,
+    difference: Difference<T>,
+) -> Option<Step<Action>> {
     let Difference { patch, changes, findings } = difference;
     (!changes.is_empty()).then(|| send(view, update(patch), changes).losing_if(findings.loss()))
 }
 
-pub fn send(view: &View<Deployment>, update: Update, changes: Vec<Change>) -> Step<Action> {
+pub fn send(view: &Decoded<Deployment>, update: Update, changes: Vec<Change>) -> Step<Action> {
     let cluster = target::resource(target::cluster_name(view.spec).unwrap_or_default());
     let (resource, why) = match update {
         Update::Cluster(_) => (cluster, "it differs from the spec"),
@@ -55,7 +59,7 @@ pub fn send(view: &View<Deployment>, update: Update, changes: Vec<Change>) -> St
 }
 
 /// What the memo is to hold once Atlas has accepted the update.
-fn receipt(view: &View<Deployment>, update: &Update, resource: &str, changes: &[Change]) -> Accepted {
+fn receipt(view: &Decoded<Deployment>, update: &Update, resource: &str, changes: &[Change]) -> Accepted {
     let digest = hex::encode(&Sha256::digest(json!([view.metadata().generation, resource, changes]).to_string())[..8]);
     let last = view.memo.accepted.as_ref();
     let asked_disk = view.spec.deployment_spec.as_ref().and_then(|spec| spec.disk_size_gb);
@@ -73,7 +77,7 @@ fn receipt(view: &View<Deployment>, update: &Update, resource: &str, changes: &[
 }
 
 /// Stores the receipt of an update, and waits for Atlas to carry it out.
-pub fn await_change(view: &View<Deployment>, accepted: &Accepted) -> Plan<Action> {
+pub fn await_change(view: &Decoded<Deployment>, accepted: &Accepted) -> Plan<Action> {
     let edit = Memo { accepted: Some(accepted.clone()), ..view.memo.clone() }.edit();
     let steps = Vec::from_iter(Step::edit_if_needed(edit, view.metadata(), "Atlas accepted the change"));
     Plan { steps, outcome: if accepted.upgrade { upgrading() } else { updating() } }
@@ -81,7 +85,7 @@ pub fn await_change(view: &View<Deployment>, accepted: &Accepted) -> Plan<Action
 
 /// Holds back a plan that begins with an update which Atlas has accepted and not made. Sending the same change again
 /// and again would keep a cluster updating for ever.
-pub fn ignored_change(view: &View<Deployment>, plan: &Plan<Action>) -> Option<Outcome> {
+pub fn ignored_change(view: &Decoded<Deployment>, plan: &Plan<Action>) -> Option<Outcome> {
     let Effect::Act(Action::Update(_, next)) = &plan.steps.first()?.effect else { return None };
     let last = view.memo.accepted.as_ref().filter(|last| last.digest == next.digest)?;
     if last.upgrade {

@@ -7,10 +7,10 @@ use super::update::{Update, send, upgrading};
 use super::{Action, Deployment, Findings, Target, cluster, settings};
 use crate::api::DeploymentSpec;
 use crate::client::clusters::{Cluster, DedicatedPlace, Tier, Upgrade};
-use crate::lifecycle::{Outcome, Plan, Reason, View};
+use crate::lifecycle::{Decoded, Outcome, Plan, Reason};
 
 /// Only an edit that allows an upgrade changes the tier. Nothing is ever deleted to make way.
-pub fn plan(view: &View<Deployment>, target: &Target, cluster: &Cluster) -> Plan<Action> {
+pub fn plan(view: &Decoded<Deployment>, target: &Target, cluster: &Cluster) -> Plan<Action> {
     let mismatch =
         format!("Atlas has {} and the spec describes {}", described(cluster.tier()), described(target.tier()));
     let refuse = |problem: String| Outcome::retry(Reason::DeploymentNotUpdatedInAtlas, problem).into();

@@ -14,7 +14,7 @@ use crate::access_list::entry::{self, Entries, Source};
 use crate::access_list::{AccessList, CONDITION, Comparison, HasAccessList, Sharers};
 use crate::api::{AccessEntry, AccessEntryStatus, AccessListSpec, AccessListStatus, AtlasIPAccessList, AtlasProject};
 use crate::client::Api;
-use crate::lifecycle::{CORRECT, Home, Lifecycle, Managed, Outcome, Reason, View, claims, ownership};
+use crate::lifecycle::{CORRECT, Decoded, Lifecycle, Managed, Outcome, ProjectRefs, Reason, claims, ownership};
 use crate::sharing::{self, Sharer};
 
 const RESOURCE: &str = "a part of the project's access list";
@@ -30,8 +30,8 @@ impl Managed for IpAccessList {
     const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED, Self::NOT_READ, Self::NOT_REMOVED];
     const IS_SHARED: bool = true;
 
-    fn home(spec: &AccessListSpec, namespace: &str) -> Home {
-        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    fn project_refs(spec: &AccessListSpec, namespace: &str) -> ProjectRefs {
+        ProjectRefs::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
     fn resource(_: &AccessListSpec) -> Option<String> {
@@ -43,7 +43,7 @@ impl Managed for IpAccessList {
     }
 
     /// Atlas is asked only up to the first entry that is not active, so the others then keep the state that they had.
-    fn status(view: &View<Self>, list: &AccessList, _: &Outcome) -> AccessListStatus {
+    fn status(view: &Decoded<Self>, list: &AccessList, _: &Outcome) -> AccessListStatus {
         let before: BTreeMap<_, _> = view.status().entries.into_iter().map(|it| (it.entry, it.status)).collect();
         let entry = |source: Source| {
             let status = match &list.activation {
@@ -65,7 +65,7 @@ impl Managed for IpAccessList {
 
     /// Finds the project's other lists, and the lists in its AtlasProjects, which give way to this one.
     async fn read_kubernetes(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         list: &mut AccessList,
         api: &Api,
         reader: &Reader,
@@ -101,13 +101,13 @@ impl HasAccessList for IpAccessList {
         status.conditions
     }
 
-    fn keep_newly_expired(view: &View<Self>, expired: &mut Entries) {
+    fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries) {
         let held: BTreeSet<_> = view.status().entries.into_iter().map(|it| it.entry).collect();
         expired.retain(|source, _| held.contains(&source.to_string()));
     }
 
     /// The Go operator records no applied spec for this kind, so the status stands in until hawser has.
-    fn noted_sources(view: &View<Self>) -> BTreeSet<String> {
+    fn noted_sources(view: &Decoded<Self>) -> BTreeSet<String> {
         if view.history.applied.is_some() || !view.former.is_empty() {
             return BTreeSet::new();
         }

@@ -48,7 +48,7 @@ async fn admitted(list: &List) -> Vec<String> {
 }
 
 fn in_status(list: &List) -> Vec<String> {
-    let status = list.draft.viewed(|view: &View<IpAccessList>| view.status());
+    let status = list.test_object.viewed(|view: &Decoded<IpAccessList>| view.status());
     status.entries.iter().map(|it| format!("{} {}", it.entry, it.status)).collect()
 }
 
@@ -120,7 +120,7 @@ async fn of_two_objects_that_disagree_only_one_writes() {
 async fn the_status_that_the_go_operator_left_says_what_may_be_removed() {
     let mut list = list_of(&[VPN]).await;
     seed(&list, OFFICE);
-    list.draft.set_status(json!({"entries": [{"entry": OFFICE, "status": "ACTIVE"}]}));
+    list.test_object.set_status(json!({"entries": [{"entry": OFFICE, "status": "ACTIVE"}]}));
     list.atlas.inject(Fault::error(400, "NO").method("DELETE"));
     assert_eq!(pass(&mut list).await.outcome.cause().unwrap().reason, IpAccessList::NOT_REMOVED);
     writes(&mut list).await;
@@ -135,7 +135,7 @@ async fn a_move_to_another_project_removes_nothing_in_either() {
     list.api = former.in_project(&list.atlas.seed_project("other").unwrap());
     seed(&list, OFFICE);
     list.edit(json!({"projectRef": {"name": "other"}, "entries": [{"cidrBlock": VPN}]}));
-    let notice = list.draft.plan::<IpAccessList>(&AccessList::default()).steps.remove(0).notice.unwrap();
+    let notice = list.test_object.plan::<IpAccessList>(&AccessList::default()).steps.remove(0).notice.unwrap();
     assert!(notice.message.starts_with("the access of 10.1.0.0/16 stays in Atlas"), "{notice:?}");
     assert_eq!(writes(&mut list).await, ["update access list"]);
     assert_eq!(former.access_list().await.unwrap().len(), 2);
@@ -156,7 +156,10 @@ async fn an_expiry_removes_an_entry_once() {
 #[tokio::test]
 async fn a_faulty_entry_is_named_and_each_reason_has_advice() {
     let list = list_of(&["10.0.0.0/33"]).await;
-    assert_eq!(list.draft.faults::<IpAccessList>(), [r#"spec.entries[0]: "10.0.0.0/33" is no address or network"#]);
+    assert_eq!(
+        list.test_object.faults::<IpAccessList>(),
+        [r#"spec.entries[0]: "10.0.0.0/33" is no address or network"#]
+    );
     let advice = |reason| Lifecycle::<IpAccessList>::advice(&Condition::new(CONDITION, false, reason, ""));
     assert_eq!(["IPAccessListPending", "IPAccessListFailedToDelete"].map(advice), [Some(Advice::Wait), Some(CORRECT)]);
 }

@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::Secret;
 
 use super::markers::{CREDENTIALS_LABEL, IN_USE_FINALIZER, is_project_id};
 use super::project_links::{ProjectLink, secret_of};
-use super::{Installation, Managed, Problem, Reason, TIMING, View, claims};
+use super::{Decoded, Installation, Managed, Problem, Reason, TIMING, claims};
 use crate::api::{AtlasProject, ExternalProject, LocalReference, ONE_PROJECT, OWN_CREDENTIALS, Reference, SecretName};
 use crate::client::{Api, Credentials, Grant};
 
@@ -17,14 +17,14 @@ const SERVICE_ACCOUNT: [&str; 2] = ["clientId", "clientSecret"];
 
 /// What a spec says about its project and credentials.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Home {
+pub struct ProjectRefs {
     pub project: Option<Address>,
     pub external_project: Option<String>,
     pub secret: Option<SecretName>,
     is_project_itself: bool,
 }
 
-impl Home {
+impl ProjectRefs {
     pub fn of_project(secret: Option<&Reference>, namespace: &str) -> Self {
         let secret = secret.filter(|secret| !secret.name.is_empty()).map(|secret| SecretName {
             namespace: secret.namespace.as_deref().unwrap_or(namespace).to_owned(),
@@ -69,7 +69,7 @@ impl Home {
     }
 }
 
-pub struct Session {
+pub struct Connection {
     pub api: Api,
     pub secret: SecretName,
     /// Whether the Secret has the finalizer that keeps it for deletions.
@@ -77,7 +77,7 @@ pub struct Session {
     pub project_is_leaving: bool,
 }
 
-impl Session {
+impl Connection {
     /// Adds the name of the Secret to a refusal of its credentials.
     pub fn blame(&self, failure: Problem) -> Problem {
         if failure.reason == Reason::AtlasAPIAccessNotConfigured {
@@ -108,24 +108,24 @@ impl Unconnected {
 /// Logs in with the object's Secret, else its project's, else the global one. The first that is named must be usable.
 pub async fn connect<M: Managed>(
     installation: &Installation,
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     reader: &Reader,
-) -> Result<Result<Session, Unconnected>, ClusterError> {
-    let home = view.home();
+) -> Result<Result<Connection, Unconnected>, ClusterError> {
+    let refs = view.project_refs();
     let patience = patience(view.now);
-    if let Some(fault) = home.fault() {
+    if let Some(fault) = refs.fault() {
         return Ok(Err(Unconnected::lacking(fault.to_string())));
     }
-    let Some(address) = &home.project else {
-        let id = home.external_project.as_deref().unwrap_or_default();
-        return log_in(installation, home.secret, id, patience, reader).await;
+    let Some(address) = &refs.project else {
+        let id = refs.external_project.as_deref().unwrap_or_default();
+        return log_in(installation, refs.secret, id, patience, reader).await;
     };
     let (link, project_is_leaving) = match project_link(installation, address, patience, reader).await? {
         Ok(found) => found,
         Err(unconnected) => return Ok(Err(unconnected)),
     };
-    let session = log_in(installation, home.secret.or(link.secret), &link.id, patience, reader).await?;
-    Ok(session.map(|session| Session { project_is_leaving, ..session }))
+    let connection = log_in(installation, refs.secret.or(link.secret), &link.id, patience, reader).await?;
+    Ok(connection.map(|connection| Connection { project_is_leaving, ..connection }))
 }
 
 /// How much longer a pass may wait for Atlas's rate limits: only in its first half, so that it still ends in time.
@@ -156,8 +156,8 @@ async fn project_link(
     }
     // The operator waits for the id to reach the project's status. A plan cannot, so it asks Atlas as that object will.
     if reader.is_preview()
-        && let Ok(session) = log_in(installation, secret_of(&project), "", patience, reader).await?
-        && let Ok(found) = session.api.project_named(&project.spec.name).await
+        && let Ok(connection) = log_in(installation, secret_of(&project), "", patience, reader).await?
+        && let Ok(found) = connection.api.project_named(&project.spec.name).await
     {
         let found = found.map(|group| (ProjectLink::of(&project, &group.id), is_leaving));
         return Ok(found.ok_or_else(|| Unconnected::awaiting(&project, true)));
@@ -171,14 +171,14 @@ async fn log_in(
     project_id: &str,
     patience: Duration,
     reader: &Reader,
-) -> Result<Result<Session, Unconnected>, ClusterError> {
+) -> Result<Result<Connection, Unconnected>, ClusterError> {
     let name = secret.unwrap_or_else(|| installation.global_secret.clone());
     let stored = match read_secret(reader, &name).await? {
         Ok(stored) => stored,
         Err(problem) => return Ok(Err(Unconnected::lacking(problem))),
     };
     Ok(match credentials(&stored) {
-        Ok(credentials) => Ok(Session {
+        Ok(credentials) => Ok(Connection {
             api: Api::new(&installation.transport, credentials, patience).in_project(project_id),
             is_held: has_finalizer(&stored.metadata, IN_USE_FINALIZER),
             secret: name,

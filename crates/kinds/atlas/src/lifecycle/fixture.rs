@@ -6,20 +6,20 @@ use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::markers::LAST_APPLIED;
-use super::{ActionOf, Managed, Outcome, Plan, View, own_plan};
+use super::{ActionOf, Decoded, Managed, Outcome, Plan, own_plan};
 use crate::testing::from;
 
 pub const NOW: &str = "2030-01-01T00:00:00Z";
 
 /// An object `shop/it` in generation 1.
 #[derive(Clone)]
-pub struct Draft {
+pub struct TestObject {
     pub metadata: ObjectMeta,
     spec: Value,
     status: Value,
 }
 
-impl Draft {
+impl TestObject {
     pub fn of(spec: Value) -> Self {
         Self { metadata: from(json!({"namespace": "shop", "name": "it", "generation": 1})), spec, status: Value::Null }
     }
@@ -52,16 +52,16 @@ impl Draft {
         from(self.json())
     }
 
-    pub fn viewed<M: Managed, T>(&self, look: impl FnOnce(&View<M>) -> T) -> T {
-        look(&View::of(&self.object::<M>(), NOW.parse::<Timestamp>().unwrap()))
+    pub fn viewed<M: Managed, T>(&self, look: impl FnOnce(&Decoded<M>) -> T) -> T {
+        look(&Decoded::of(&self.object::<M>(), NOW.parse::<Timestamp>().unwrap()))
     }
 
     pub fn plan<M: Managed>(&self, state: &M::State) -> Plan<ActionOf<M>> {
-        self.viewed(|view: &View<M>| own_plan(view, state))
+        self.viewed(|view: &Decoded<M>| own_plan(view, state))
     }
 
     pub fn report<M: Managed>(&self, state: &M::State, outcome: &Outcome) -> Report<M::Status> {
-        self.viewed(|view: &View<M>| super::report::report(view, Phase::Live, Some(state), outcome))
+        self.viewed(|view: &Decoded<M>| super::report::report(view, Phase::Live, Some(state), outcome))
     }
 
     pub fn faults<M: Managed>(&self) -> Vec<String> {

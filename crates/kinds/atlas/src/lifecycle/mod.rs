@@ -27,7 +27,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use access::{Home, read_secret, secret_text};
+pub use access::{ProjectRefs, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
     Notice, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
@@ -47,7 +47,7 @@ pub use plan::{own_plan, with_records};
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
 pub use reason::{Because, CORRECT, Reason};
-pub use record::{Accepted, BackupMemory, BackupSpec, Creating, History, Journal, Memo, View, fields_in_use};
+pub use record::{Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use};
 pub use report::{READY, is_true_since};
 use secret_directory::SecretDirectory;
 use serde::Serialize;
@@ -109,10 +109,10 @@ pub trait Managed: Send + Sync + Sized + 'static {
     /// Whether several objects may stand for one resource. The kind must then spare what the others name.
     const IS_SHARED: bool = false;
     /// Whether the kind itself sees to what stays in Atlas when an object names another project or resource, or is
-    /// deleted under `keep`. If not, the lifecycle warns of it, and sets the [former specs](View::former) apart.
+    /// deleted under `keep`. If not, the lifecycle warns of it, and sets the [former specs](Decoded::former) apart.
     const SEES_TO_LEFTOVERS: bool = false;
 
-    fn home(spec: &Self::Spec, namespace: &str) -> Home;
+    fn project_refs(spec: &Self::Spec, namespace: &str) -> ProjectRefs;
 
     /// The resource that a spec names, in words that tell it from all others in its project.
     fn resource(spec: &Self::Spec) -> Option<String>;
@@ -120,11 +120,11 @@ pub trait Managed: Send + Sync + Sized + 'static {
     /// Whether the status shows that the object has made or adopted its resource.
     fn has_resource(status: &Self::Status) -> bool;
 
-    fn status(view: &View<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
+    fn status(view: &Decoded<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
 
     /// Reads all that a live object needs.
     fn observe(
-        view: &View<Self>,
+        view: &Decoded<Self>,
         api: &Api,
         reader: &Reader,
         _installation: &Installation,
@@ -138,7 +138,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
 
     /// Adds what the state needs from Kubernetes, such as the other objects that name its items.
     fn read_kubernetes(
-        _view: &View<Self>,
+        _view: &Decoded<Self>,
         _state: &mut Self::State,
         _api: &Api,
         _reader: &Reader,
@@ -167,14 +167,14 @@ pub trait Managed: Send + Sync + Sized + 'static {
     }
 
     /// See [`Describe::stakes`].
-    fn stakes(view: &View<Self>) -> Vec<Stake> {
+    fn stakes(view: &Decoded<Self>) -> Vec<Stake> {
         ownership::stakes(view)
     }
 
     /// The object, if any, for whose sake a deletion must spare what [`Part::read`] found. To spare only some
     /// of it, it notes that in `state`.
     fn successor(
-        view: &View<Self>,
+        view: &Decoded<Self>,
         state: &mut Self::State,
         api: &Api,
         reader: &Reader,
@@ -187,8 +187,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
     }
 
     /// What must be gone from Kubernetes before the object goes, whether or not Atlas keeps its side.
-    fn ties(_view: &View<Self>, _reader: &Reader) -> impl Future<Output = Result<Ties, ClusterError>> + Send {
-        async { Ok(Ties::default()) }
+    fn cleanup(_view: &Decoded<Self>, _reader: &Reader) -> impl Future<Output = Result<Cleanup, ClusterError>> + Send {
+        async { Ok(Cleanup::default()) }
     }
 
     /// Why the spec keeps the Atlas side whatever the resource policy says.
@@ -202,7 +202,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
     }
 
     /// The conditions and remarks of the object's independent parts.
-    fn report_parts(_view: &View<Self>, _state: &Self::State) -> Report<()> {
+    fn report_parts(_view: &Decoded<Self>, _state: &Self::State) -> Report<()> {
         Report::default()
     }
 
@@ -212,7 +212,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
     }
 
     /// Claims besides those on the project and the credentials.
-    fn claims(_object: &Self::Object, _home: &Home) -> Vec<String> {
+    fn claims(_object: &Self::Object, _refs: &ProjectRefs) -> Vec<String> {
         Vec::new()
     }
 
@@ -228,13 +228,13 @@ pub trait Managed: Send + Sync + Sized + 'static {
 }
 
 #[derive(Default)]
-pub struct Ties {
+pub struct Cleanup {
     /// Objects that need this one in order to be deleted.
     pub dependents: Vec<Address>,
     /// Secrets that go with this object, and their uids.
     pub secrets: Vec<(Address, String)>,
     /// What the objects that take over from this one need to be told.
-    pub bequests: Vec<(Address, MetadataEdit)>,
+    pub handovers: Vec<(Address, MetadataEdit)>,
 }
 
 pub enum Action<A> {
@@ -242,7 +242,7 @@ pub enum Action<A> {
     HoldCredentials(SecretName),
     ReleaseCredentials(SecretName),
     DeleteSecret(Address, String),
-    Bequeath(Address, MetadataEdit),
+    HandOver(Address, MetadataEdit),
     /// Writes nothing. What was observed is not what the next step needs.
     ObserveAgain,
 }
@@ -276,13 +276,13 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn claims(object: &M::Object) -> Vec<String> {
-        let home = home_of::<M>(object);
+        let refs = refs_of::<M>(object);
         let credentials = Memo::of(object.meta()).credentials.map(|secret| secret.to_string());
-        home.project_key().into_iter().chain(credentials).chain(M::claims(object, &home)).collect()
+        refs.project_key().into_iter().chain(credentials).chain(M::claims(object, &refs)).collect()
     }
 
     fn stakes(object: &M::Object) -> Vec<Stake> {
-        M::stakes(&View::of(object, Timestamp::UNIX_EPOCH))
+        M::stakes(&Decoded::of(object, Timestamp::UNIX_EPOCH))
     }
 
     fn doubts(object: &M::Object) -> Vec<Invalid> {
@@ -294,19 +294,19 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn check(object: &M::Object) -> Vec<Invalid> {
-        observe::faults(&View::<M>::of(object, Timestamp::UNIX_EPOCH))
+        observe::faults(&Decoded::<M>::of(object, Timestamp::UNIX_EPOCH))
     }
 
     fn dependencies(object: &M::Object) -> Vec<Address> {
-        let home = home_of::<M>(object);
+        let refs = refs_of::<M>(object);
         let own = M::dependencies(object.spec(), markers::namespace(object.meta()));
-        home.project.into_iter().chain(home.secret.map(|secret| secret.address())).chain(own).collect()
+        refs.project.into_iter().chain(refs.secret.map(|secret| secret.address())).chain(own).collect()
     }
 
     fn supplies(object: &M::Object, resource: &Address, live: Option<&ObjectMeta>) -> bool {
         let secret =
             SecretName { namespace: markers::namespace(object.meta()).to_owned(), name: resource.name.clone() };
-        let external = home_of::<M>(object).external_project;
+        let external = refs_of::<M>(object).external_project;
         let is_of_project =
             |live| label(live, PROJECT_LABEL).is_some_and(|id| external.is_none_or(|external| external == id));
         resource.is(&secret.address())
@@ -329,11 +329,11 @@ impl<M: Managed> Kind for Lifecycle<M> {
     const TIMING: Timing = TIMING;
 
     async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Problem> {
-        observe::observe(&self.installation, &View::of(&subject.object, subject.now), subject.phase, reader).await
+        observe::observe(&self.installation, &Decoded::of(&subject.object, subject.now), subject.phase, reader).await
     }
 
     fn plan(subject: &Subject<M::Object>, observed: &Observed<M>) -> Plan<Self::Action> {
-        plan::plan(&View::of(&subject.object, subject.now), subject.phase, observed)
+        plan::plan(&Decoded::of(&subject.object, subject.now), subject.phase, observed)
     }
 
     async fn apply(
@@ -343,10 +343,12 @@ impl<M: Managed> Kind for Lifecycle<M> {
         writer: &Writer,
     ) -> Result<Applied, Problem> {
         match (action, &mut observed.stage) {
-            (Action::Own(action), Stage::Connected(session, state)) => {
-                return M::apply(action, state, &session.api, writer).await.map_err(|failure| session.blame(failure));
+            (Action::Own(action), Stage::Connected(connection, state)) => {
+                return M::apply(action, state, &connection.api, writer)
+                    .await
+                    .map_err(|failure| connection.blame(failure));
             }
-            (Action::HoldCredentials(secret), Stage::Connected(session, _)) => {
+            (Action::HoldCredentials(secret), Stage::Connected(connection, _)) => {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
                 let held = writer.edit_metadata(&secret.address(), &hold).await?;
                 if !held.is_some_and(|metadata| has_finalizer(&metadata, IN_USE_FINALIZER)) {
@@ -355,7 +357,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
                         format!("{secret} is being deleted"),
                     ));
                 }
-                session.is_held = true;
+                connection.is_held = true;
             }
             (Action::ReleaseCredentials(secret), Stage::Releasing(holders)) => {
                 let release = MetadataEdit::default().remove_finalizer(IN_USE_FINALIZER);
@@ -364,11 +366,11 @@ impl<M: Managed> Kind for Lifecycle<M> {
             }
             (Action::DeleteSecret(address, uid), _) => {
                 writer.delete(&address, &uid, PropagationPolicy::Background).await?;
-                observed.ties.secrets.retain(|(other, _)| *other != address);
+                observed.cleanup.secrets.retain(|(other, _)| *other != address);
             }
-            (Action::Bequeath(heir, edit), _) => {
+            (Action::HandOver(heir, edit), _) => {
                 writer.edit_metadata(&heir, &edit).await?;
-                observed.ties.bequests.retain(|(other, _)| *other != heir);
+                observed.cleanup.handovers.retain(|(other, _)| *other != heir);
             }
             _ => return Ok(Applied::ObserveAgain),
         }
@@ -377,7 +379,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
 
     fn report(subject: &Subject<M::Object>, observed: Option<&Observed<M>>, outcome: &Outcome) -> Report<M::Status> {
         report::report(
-            &View::<M>::of(&subject.object, subject.now),
+            &Decoded::<M>::of(&subject.object, subject.now),
             subject.phase,
             observed.and_then(Observed::state),
             outcome,
@@ -386,7 +388,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
 
     fn timing(object: &M::Object, configured: Timing) -> Timing {
         let is_default = configured.resync == Some(RESYNC);
-        let is_external = home_of::<M>(object).external_project.is_some();
+        let is_external = refs_of::<M>(object).external_project.is_some();
         let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
         let now = Timestamp::now();
         let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
@@ -397,7 +399,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
     }
 
     fn lane(object: &M::Object) -> String {
-        home_of::<M>(object).project_key().unwrap_or_else(|| Address::of(object).to_string())
+        refs_of::<M>(object).project_key().unwrap_or_else(|| Address::of(object).to_string())
     }
 
     async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
@@ -418,8 +420,8 @@ impl<M: Managed> Kind for Lifecycle<M> {
     }
 }
 
-fn home_of<M: Managed>(object: &M::Object) -> Home {
-    M::home(object.spec(), markers::namespace(object.meta()))
+fn refs_of<M: Managed>(object: &M::Object) -> ProjectRefs {
+    M::project_refs(object.spec(), markers::namespace(object.meta()))
 }
 
 /// The same steps, to be shown and not yet taken.

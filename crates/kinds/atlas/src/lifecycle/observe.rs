@@ -3,11 +3,11 @@
 use hawser_engine::{Address, Cause, ClusterError, Invalid, Phase, Reader, has_finalizer};
 use k8s_openapi::api::core::v1::Secret;
 
-use super::access::{Session, Unconnected, connect};
+use super::access::{Connection, Unconnected, connect};
 use super::canary::{self, Role};
 use super::claims::{self, Projects};
 use super::markers::{self, IN_USE_FINALIZER};
-use super::{Because, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, Ties, View, ownership};
+use super::{Because, Cleanup, Decoded, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, ownership};
 use crate::api::SecretName;
 
 /// Far more than Atlas takes for one resource, and few enough to compare one list with another.
@@ -17,7 +17,7 @@ pub struct Observed<M: Managed> {
     /// Whether deleting the object deletes its Atlas side.
     pub destroys: bool,
     pub role: Role,
-    pub ties: Ties,
+    pub cleanup: Cleanup,
     pub stage: Stage<M>,
 }
 
@@ -35,7 +35,7 @@ pub enum Stage<M: Managed> {
     Unfit(Cause<Reason>),
     /// The project or the credentials are missing.
     Unconnected(Unconnected),
-    Connected(Session, M::State),
+    Connected(Connection, M::State),
     /// The object is going, and Atlas is not involved.
     Leaving,
     /// The object is going, and what it would delete is another object's too.
@@ -52,7 +52,7 @@ pub struct Holders {
 
 pub async fn observe<M: Managed>(
     installation: &Installation,
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     phase: Phase,
     reader: &Reader,
 ) -> Result<Observed<M>, Problem> {
@@ -61,7 +61,7 @@ pub async fn observe<M: Managed>(
         markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
     let role = Role::of(metadata, reader);
     let skipped = role.skips(metadata);
-    let mut ties = Ties::default();
+    let mut cleanup = Cleanup::default();
     let stage = match (phase, &view.memo.releasing) {
         (Phase::Live, _) if role.guard_edit(metadata).is_some() && !reader.is_preview() => Stage::Guarding,
         (Phase::Live, _) if skipped => Stage::Skipped,
@@ -71,77 +71,78 @@ pub async fn observe<M: Managed>(
             None => live(installation, view, reader).await?,
         },
         (Phase::Deleting, None) if !skipped && canary::is_held(metadata) => {
-            ties = M::ties(view, reader).await?;
+            cleanup = M::cleanup(view, reader).await?;
             if destroys { deleting(installation, view, reader).await? } else { Stage::Leaving }
         }
         (Phase::Deleting | Phase::Released, None) => Stage::Leaving,
     };
-    Ok(Observed { destroys, role, ties, stage })
+    Ok(Observed { destroys, role, cleanup, stage })
 }
 
-pub fn faults<M: Managed>(view: &View<M>) -> Vec<Invalid> {
+pub fn faults<M: Managed>(view: &Decoded<M>) -> Vec<Invalid> {
     if let Some(fault) = Invalid::too_long("spec", view.list_items(), MOST_LIST_ITEMS, "list items") {
         return vec![fault];
     }
-    view.home().fault().into_iter().chain(M::State::check(view)).collect()
+    view.project_refs().fault().into_iter().chain(M::State::check(view)).collect()
 }
 
-fn unfit<M: Managed>(view: &View<M>) -> Option<Cause<Reason>> {
+fn unfit<M: Managed>(view: &Decoded<M>) -> Option<Cause<Reason>> {
     let invalid = |problem| Cause::new(Reason::InvalidSpec, problem);
     markers::version_fault(view.metadata()).or_else(|| Invalid::summarize(&faults(view)).map(invalid))
 }
 
 async fn live<M: Managed>(
     installation: &Installation,
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Problem> {
-    let session = match connect(installation, view, reader).await? {
-        Ok(session) => session,
+    let connection = match connect(installation, view, reader).await? {
+        Ok(connection) => connection,
         Err(why) => return Ok(Stage::Unconnected(why)),
     };
     // The project may not have seen this object in time to wait for it.
-    if session.project_is_leaving && view.is_new() {
+    if connection.project_is_leaving && view.is_new() {
         return Ok(Stage::Unconnected(Unconnected::lacking("the project is being deleted")));
     }
     if !M::IS_SHARED
         && let Some(resource) = M::resource(view.spec)
     {
-        let ownership = ownership::of(view, &resource, session.api.project_id(), reader).await?;
+        let ownership = ownership::of(view, &resource, connection.api.project_id(), reader).await?;
         if let Some(conflict) = ownership.conflict(&resource) {
             return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
         }
     }
-    let state = M::observe(view, &session.api, reader, installation).await.map_err(|failure| session.blame(failure))?;
-    Ok(Stage::Connected(session, state))
+    let state =
+        M::observe(view, &connection.api, reader, installation).await.map_err(|failure| connection.blame(failure))?;
+    Ok(Stage::Connected(connection, state))
 }
 
 async fn deleting<M: Managed>(
     installation: &Installation,
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     reader: &Reader,
 ) -> Result<Stage<M>, Problem> {
-    let session = match connect(installation, view, reader).await? {
-        Ok(session) => session,
+    let connection = match connect(installation, view, reader).await? {
+        Ok(connection) => connection,
         // The object was deleted between taking its finalizer and its first write, so it has made nothing.
         Err(_) if view.is_new() && view.memo.credentials.is_some() => return Ok(Stage::Leaving),
         Err(why) => return Ok(Stage::Unconnected(why)),
     };
-    let mut state = match M::State::read(view, &session.api).await {
+    let mut state = match M::State::read(view, &connection.api).await {
         Err(error) if error.project_is_gone() => return Ok(Stage::Leaving),
-        found => found.because(Reason::InternalError).map_err(|failure| session.blame(failure))?,
+        found => found.because(Reason::InternalError).map_err(|failure| connection.blame(failure))?,
     };
     let would_destroy = !state.plan_deletion(view).steps.is_empty();
-    if would_destroy && let Some(successor) = M::successor(view, &mut state, &session.api, reader).await? {
+    if would_destroy && let Some(successor) = M::successor(view, &mut state, &connection.api, reader).await? {
         return Ok(Stage::Succeeded(successor));
     }
-    Ok(Stage::Connected(session, state))
+    Ok(Stage::Connected(connection, state))
 }
 
 /// Finds the objects that claim a credentials Secret. This object's own claim is looked up before the others', so
 /// that of two objects which give up the Secret together, the later one sees that both have.
 async fn holders<M: Managed>(
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     secret: &SecretName,
     reader: &Reader,
 ) -> Result<Holders, ClusterError> {

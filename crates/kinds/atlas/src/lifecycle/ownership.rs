@@ -6,7 +6,7 @@
 use hawser_engine::{Address, ClusterError, Ownership, Reader, Stake};
 
 use super::claims::{self, Projects};
-use super::{Because, Lifecycle, Managed, Problem, Reason, View};
+use super::{Because, Decoded, Lifecycle, Managed, Problem, Reason};
 use crate::client::Api;
 
 /// Why a deletion may not destroy what is in Atlas.
@@ -19,8 +19,8 @@ pub enum Successor {
 }
 
 /// An object in a project holds what any of its applied or tried specs named.
-pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
-    let named = |spec| Some(within(&M::resource(spec)?, &M::home(spec, view.namespace()).project_key()?));
+pub fn stakes<M: Managed>(view: &Decoded<M>) -> Vec<Stake> {
+    let named = |spec| Some(within(&M::resource(spec)?, &M::project_refs(spec, view.namespace()).project_key()?));
     let earlier = view.history.all().chain(&view.former).filter_map(named).map(|resource| Stake::new(resource, true));
     // `kubectl replace` drops the annotations and keeps the status.
     let is_held = view.is_new() && M::has_resource(&view.status());
@@ -32,13 +32,13 @@ pub fn stakes<M: Managed>(view: &View<M>) -> Vec<Stake> {
 
 /// Which other objects of the kind stand for `resource`, as [`Managed::resource`] spells it, in that project.
 pub async fn of<M: Managed>(
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     resource: &str,
     project_id: &str,
     reader: &Reader,
 ) -> Result<Ownership, ClusterError> {
     let mut projects = claims::project_keys(reader, project_id).await?;
-    projects.extend(view.home().project_key());
+    projects.extend(view.project_refs().project_key());
     let spellings: Vec<_> = projects.iter().map(|project| within(resource, project)).collect();
     reader.ownership::<Lifecycle<M>>(view.object, &spellings).await
 }
@@ -46,7 +46,7 @@ pub async fn of<M: Managed>(
 /// Who is to have what an object in a project leaves behind. Projects with no id are looked up first, so that one
 /// which gets its id meanwhile is not missed by both look-ups.
 pub async fn successor<M: Managed>(
-    view: &View<'_, M>,
+    view: &Decoded<'_, M>,
     api: &Api,
     reader: &Reader,
 ) -> Result<Option<Successor>, Problem> {

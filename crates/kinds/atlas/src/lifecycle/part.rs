@@ -3,7 +3,7 @@
 use hawser_engine::{Applied, Invalid, Notice};
 use jiff::Timestamp;
 
-use super::{Managed, Outcome, Plan, Problem, Reason, View};
+use super::{Decoded, Managed, Outcome, Plan, Problem, Reason};
 use crate::client::{self, Api};
 
 /// What was read of a thing in Atlas that an object of the kind `M` describes, with all of its spec or with one field.
@@ -17,15 +17,15 @@ pub trait Part<M: Managed>: Default + Send + Sync {
     const UNREAD: Reason = Reason::InternalError;
 
     /// Reads what a deletion needs, whatever the state of the spec. Makes no call for a field that no spec has had.
-    fn read(view: &View<M>, api: &Api) -> impl Future<Output = client::Result<Self>> + Send;
+    fn read(view: &Decoded<M>, api: &Api) -> impl Future<Output = client::Result<Self>> + Send;
 
-    fn plan(&self, view: &View<M>) -> Plan<Self::Action>;
+    fn plan(&self, view: &Decoded<M>) -> Plan<Self::Action>;
 
     /// Makes one write, and records its reply in `self`.
     fn apply(&mut self, action: Self::Action, api: &Api) -> impl Future<Output = Result<Applied, Problem>> + Send;
 
     /// Is ready with no steps once Atlas has nothing left that this object should remove.
-    fn plan_deletion(&self, _view: &View<M>) -> Plan<Self::Action> {
+    fn plan_deletion(&self, _view: &Decoded<M>) -> Plan<Self::Action> {
         Outcome::Ready.into()
     }
 
@@ -34,7 +34,7 @@ pub trait Part<M: Managed>: Default + Send + Sync {
         true
     }
 
-    fn check(_view: &View<M>) -> Vec<Invalid> {
+    fn check(_view: &Decoded<M>) -> Vec<Invalid> {
         Vec::new()
     }
 
@@ -49,7 +49,7 @@ pub trait Part<M: Managed>: Default + Send + Sync {
     }
 
     /// Warnings that do not stand in the way of being ready.
-    fn remarks(&self, _view: &View<M>) -> Vec<Notice> {
+    fn remarks(&self, _view: &Decoded<M>) -> Vec<Notice> {
         Vec::new()
     }
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use hawser_engine::{Address, Cause, Change, Effect, MetadataEdit, Notice, Phase, Shown, Step, Verb, has_finalizer};
 
-use super::access::{Session, Unconnected};
+use super::access::{Connection, Unconnected};
 use super::canary::Role;
 use super::markers::{FINALIZER, IN_USE_FINALIZER};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, ActionOf, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, View, foreseen};
+use super::{Action, ActionOf, Decoded, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, foreseen};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
@@ -19,7 +19,7 @@ const RELEASING: &str = "hawser is taking its finalizer off a credentials Secret
 
 type Planned<M> = Plan<Action<ActionOf<M>>>;
 
-pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
+pub fn plan<M: Managed>(view: &Decoded<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
     match (&observed.stage, &view.memo.releasing) {
         (Stage::Guarding, _) => guard(view, observed.role),
         (Stage::Skipped, _) => Outcome::Paused.into(),
@@ -30,21 +30,23 @@ pub fn plan<M: Managed>(view: &View<M>, phase: Phase, observed: &Observed<M>) ->
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
         (Stage::Unconnected(why), None) if phase == Phase::Live => foresee(view, why),
         (Stage::Unconnected(why), None) => Outcome::Retry(why.cause.clone()).into(),
-        (Stage::Connected(session, state), None) if phase == Phase::Live => converge(view, observed, session, state),
+        (Stage::Connected(connection, state), None) if phase == Phase::Live => {
+            converge(view, observed, connection, state)
+        }
         (Stage::Connected(_, state), None) => leave(view, observed, state.plan_deletion(view), None),
         (Stage::Leaving, None) => leave(view, observed, Outcome::Ready.into(), None),
         (Stage::Succeeded(successor), None) => hand_over(view, observed, successor),
     }
 }
 
-fn guard<M: Managed>(view: &View<M>, role: Role) -> Planned<M> {
+fn guard<M: Managed>(view: &Decoded<M>, role: Role) -> Planned<M> {
     let edit = role.guard_edit(view.metadata()).map(|edit| Step::edit_metadata(edit, "only a canary needs a guard"));
     let look = Step::new(Verb::Record, "this object", "Atlas has not been read yet").keyed("after the guard");
     Plan { steps: edit.into_iter().chain([look.by(Action::ObserveAgain)]).collect(), outcome: Outcome::Paused }
 }
 
 /// What an object would create once it can reach Atlas. One that has done something already may need nothing.
-fn foresee<M: Managed>(view: &View<M>, why: &Unconnected) -> Planned<M> {
+fn foresee<M: Managed>(view: &Decoded<M>, why: &Unconnected) -> Planned<M> {
     let mut steps = if view.is_new() { own_plan(view, &M::State::default()).steps } else { Vec::new() };
     if !why.project_is_absent {
         for step in &mut steps {
@@ -61,7 +63,7 @@ fn after_release<M: Managed>(own: Plan<ActionOf<M>>) -> Planned<M> {
     Plan { steps, outcome: own.outcome }
 }
 
-fn hand_over<M: Managed>(view: &View<M>, observed: &Observed<M>, successor: &Successor) -> Planned<M> {
+fn hand_over<M: Managed>(view: &Decoded<M>, observed: &Observed<M>, successor: &Successor) -> Planned<M> {
     let resource = M::resource(view.spec).unwrap_or_default();
     match successor {
         Successor::Heir(heir) => {
@@ -77,20 +79,26 @@ fn hand_over<M: Managed>(view: &View<M>, observed: &Observed<M>, successor: &Suc
 }
 
 /// The plan of a live object: the finalizers and the memo first, and then the kind's own steps.
-fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Session, state: &M::State) -> Planned<M> {
+fn converge<M: Managed>(
+    view: &Decoded<M>,
+    observed: &Observed<M>,
+    connection: &Connection,
+    state: &M::State,
+) -> Planned<M> {
     let destroys = observed.destroys;
-    let credentials = destroys.then(|| session.secret.clone());
+    let credentials = destroys.then(|| connection.secret.clone());
     // `kubectl replace` takes the memo together with the finalizer, so such an object may be why the Secret is held.
-    let forgotten = (session.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| session.secret.clone());
+    let forgotten =
+        (connection.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| connection.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
     let hold =
         Step::edit_if_needed(observed.role.holding(memo.edit()), view.metadata(), "a deletion must wait for hawser");
     let mut steps = Vec::from_iter(hold.map(|step| Step { notice: adoption(view, state), ..step }));
-    if destroys && !session.is_held {
-        let hold = Step::new(Verb::Record, session.secret.to_string(), "a deletion will need these credentials");
+    if destroys && !connection.is_held {
+        let hold = Step::new(Verb::Record, connection.secret.to_string(), "a deletion will need these credentials");
         let hold = hold.changing([Change::set("metadata.finalizers", IN_USE_FINALIZER)]);
-        steps.push(hold.by(Action::HoldCredentials(session.secret.clone())));
+        steps.push(hold.by(Action::HoldCredentials(connection.secret.clone())));
     }
     let own = with_records(view, own_plan(view, state));
     steps.extend(wrapped(own.steps));
@@ -98,7 +106,7 @@ fn converge<M: Managed>(view: &View<M>, observed: &Observed<M>, session: &Sessio
 }
 
 /// The kind's own steps, after a warning if the object has just left something behind.
-pub fn own_plan<M: Managed>(view: &View<M>, state: &M::State) -> Plan<ActionOf<M>> {
+pub fn own_plan<M: Managed>(view: &Decoded<M>, state: &M::State) -> Plan<ActionOf<M>> {
     let mut plan = state.plan(view);
     if view.has_moved
         && let Some(former) = view.former.last()
@@ -109,17 +117,17 @@ pub fn own_plan<M: Managed>(view: &View<M>, state: &M::State) -> Plan<ActionOf<M
     plan
 }
 
-fn left_behind<M: Managed>(view: &View<M>) -> Option<Notice> {
+fn left_behind<M: Managed>(view: &Decoded<M>) -> Option<Notice> {
     let warns = !M::SEES_TO_LEFTOVERS && M::has_resource(&view.status());
     warns.then(|| stays(view, view.spec, "the resource policy keeps it"))
 }
 
-fn stays<M: Managed>(view: &View<M>, spec: &M::Spec, why: &str) -> Notice {
+fn stays<M: Managed>(view: &Decoded<M>, spec: &M::Spec, why: &str) -> Notice {
     Notice::warning("LeftInAtlas", format!("{} stays in Atlas, because {why}", M::contents(spec, view.now))).for_plans()
 }
 
 /// Puts the step that records the spec before a kind's own: as tried before a write, and as applied after the last.
-pub fn with_records<M: Managed, A>(view: &View<M>, mut own: Plan<A>) -> Plan<A> {
+pub fn with_records<M: Managed, A>(view: &Decoded<M>, mut own: Plan<A>) -> Plan<A> {
     let record = match own.steps.first() {
         Some(Step { effect: Effect::Act(_), .. }) => view.record_attempt(),
         None if is_applied(&own.outcome) => view.record_success(),
@@ -130,7 +138,7 @@ pub fn with_records<M: Managed, A>(view: &View<M>, mut own: Plan<A>) -> Plan<A> 
 }
 
 /// Says so when an object that has done nothing yet finds its resource in Atlas.
-fn adoption<M: Managed>(view: &View<M>, state: &M::State) -> Option<Notice> {
+fn adoption<M: Managed>(view: &Decoded<M>, state: &M::State) -> Option<Notice> {
     let is_new = view.is_new() && !M::has_resource(&view.status());
     if is_new && state.exists() { Some(Notice::adopted(&M::resource(view.spec)?)) } else { None }
 }
@@ -144,15 +152,15 @@ pub fn is_applied(outcome: &Outcome) -> bool {
 
 /// The plan of an object that is going. `own` deletes its Atlas side, and the finalizers go once that is done.
 fn leave<M: Managed>(
-    view: &View<M>,
+    view: &Decoded<M>,
     observed: &Observed<M>,
     own: Plan<ActionOf<M>>,
     farewell: Option<Notice>,
 ) -> Planned<M> {
-    let Observed { ties, role, .. } = observed;
-    if !ties.dependents.is_empty() {
-        let names: Vec<_> = ties.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
-        let more = if ties.dependents.len() > names.len() { " and others" } else { "" };
+    let Observed { cleanup, role, .. } = observed;
+    if !cleanup.dependents.is_empty() {
+        let names: Vec<_> = cleanup.dependents.iter().take(NAMED_DEPENDENTS).map(ToString::to_string).collect();
+        let more = if cleanup.dependents.len() > names.len() { " and others" } else { "" };
         let message = format!("waiting for the deletion of {}{more}", names.join(", "));
         return Plan {
             steps: foreseen(own.steps),
@@ -163,11 +171,11 @@ fn leave<M: Managed>(
         let step = Step::new(Verb::Delete, address.to_string(), "its user is being deleted");
         step.losing(SECRET_LOSS).by(Action::DeleteSecret(address.clone(), uid.clone()))
     };
-    let bequeath = |(heir, edit): &(Address, MetadataEdit)| {
+    let tell_heir = |(heir, edit): &(Address, MetadataEdit)| {
         let step = Step::new(Verb::Record, heir.to_string(), "it takes over from this object");
-        step.changing(edit.changes()).by(Action::Bequeath(heir.clone(), edit.clone()))
+        step.changing(edit.changes()).by(Action::HandOver(heir.clone(), edit.clone()))
     };
-    let mut steps: Vec<_> = ties.bequests.iter().map(bequeath).chain(ties.secrets.iter().map(delete)).collect();
+    let mut steps: Vec<_> = cleanup.handovers.iter().map(tell_heir).chain(cleanup.secrets.iter().map(delete)).collect();
     if !own.steps.is_empty() || own.outcome != Outcome::Ready {
         steps.extend(wrapped(own.steps));
         return Plan { steps, outcome: own.outcome };
@@ -190,7 +198,13 @@ fn leave<M: Managed>(
 }
 
 /// Gives up the claim on a credentials Secret, and takes the shared finalizer off it if that was the last claim.
-fn release<M: Managed>(view: &View<M>, phase: Phase, role: Role, secret: &SecretName, holders: &Holders) -> Planned<M> {
+fn release<M: Managed>(
+    view: &Decoded<M>,
+    phase: Phase,
+    role: Role,
+    secret: &SecretName,
+    holders: &Holders,
+) -> Planned<M> {
     let mut steps = Vec::new();
     match holders {
         Holders { is_held: true, by_others: false, .. } => {

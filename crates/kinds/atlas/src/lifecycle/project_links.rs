@@ -10,7 +10,7 @@ use hawser_engine::{Address, ClusterError, Reader};
 use parking_lot::Mutex;
 
 use super::claims::Projects;
-use super::{Home, markers};
+use super::{ProjectRefs, markers};
 use crate::api::{AtlasProject, SecretName};
 
 /// How to reach a project in Atlas.
@@ -33,7 +33,7 @@ impl ProjectLink {
 }
 
 pub fn secret_of(project: &AtlasProject) -> Option<SecretName> {
-    Home::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata)).secret
+    ProjectRefs::of_project(project.spec.connection_secret_ref.as_ref(), markers::namespace(&project.metadata)).secret
 }
 
 #[derive(Default)]

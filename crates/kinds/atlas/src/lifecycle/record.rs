@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::markers::{self, LAST_APPLIED};
-use super::{Home, Managed};
+use super::{Managed, ProjectRefs};
 use crate::api::{PolicyItem, ScheduleSpec, SecretName};
 
 const FORGOTTEN: &str = "too many specs were tried without success, so the oldest is forgotten; anything that only it \
@@ -103,12 +103,12 @@ impl Memo {
 }
 
 /// The specs that an object has had. Only what one of them had can count as removed, or as edited.
-pub struct History<S> {
+pub struct SpecHistory<S> {
     pub applied: Option<S>,
     pub tried: Vec<S>,
 }
 
-impl<S> History<S> {
+impl<S> SpecHistory<S> {
     /// Oldest first.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = &S> + Clone {
         self.applied.iter().chain(&self.tried)
@@ -123,8 +123,11 @@ impl<S> History<S> {
     }
 
     /// The history of one part of the spec.
-    pub fn of_part<'a, P>(&'a self, part: impl Fn(&'a S) -> Option<P>) -> History<P> {
-        History { applied: self.applied.as_ref().and_then(&part), tried: self.tried.iter().filter_map(&part).collect() }
+    pub fn of_part<'a, P>(&'a self, part: impl Fn(&'a S) -> Option<P>) -> SpecHistory<P> {
+        SpecHistory {
+            applied: self.applied.as_ref().and_then(&part),
+            tried: self.tried.iter().filter_map(&part).collect(),
+        }
     }
 
     /// What a field is to be set to: its value, or once it has been dropped, the empty one. Otherwise it is Atlas's.
@@ -134,10 +137,10 @@ impl<S> History<S> {
 }
 
 /// An object with its annotations decoded.
-pub struct View<'a, M: Managed> {
+pub struct Decoded<'a, M: Managed> {
     pub object: &'a M::Object,
     pub spec: &'a M::Spec,
-    pub history: History<M::Spec>,
+    pub history: SpecHistory<M::Spec>,
     /// Earlier specs that named another project or resource, oldest first. What they made stays, and they give no right
     /// to remove anything here. Empty for a kind that [sees to that](Managed::SEES_TO_LEFTOVERS).
     pub former: Vec<M::Spec>,
@@ -147,14 +150,15 @@ pub struct View<'a, M: Managed> {
     pub now: Timestamp,
 }
 
-impl<'a, M: Managed> View<'a, M> {
+impl<'a, M: Managed> Decoded<'a, M> {
     pub fn of(object: &'a M::Object, now: Timestamp) -> Self {
         let memo = Memo::of(object.meta());
         let decode = |spec: &Value| M::Spec::deserialize(spec).ok();
         let applied = last_applied(object.meta()).as_ref().and_then(decode);
-        let mut history = History { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
-        let place =
-            |spec: &M::Spec| (M::home(spec, markers::namespace(object.meta())).project_key(), M::resource(spec));
+        let mut history = SpecHistory { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
+        let place = |spec: &M::Spec| {
+            (M::project_refs(spec, markers::namespace(object.meta())).project_key(), M::resource(spec))
+        };
         let is_former = |spec: &M::Spec| !M::SEES_TO_LEFTOVERS && place(spec) != place(object.spec());
         let has_moved = history.all().next_back().is_some_and(is_former);
         let mut former = Vec::from_iter(history.applied.take_if(|spec| is_former(spec)));
@@ -175,8 +179,8 @@ impl<'a, M: Managed> View<'a, M> {
         markers::namespace(self.metadata())
     }
 
-    pub fn home(&self) -> Home {
-        M::home(self.spec, self.namespace())
+    pub fn project_refs(&self) -> ProjectRefs {
+        M::project_refs(self.spec, self.namespace())
     }
 
     pub fn status(&self) -> M::Status {

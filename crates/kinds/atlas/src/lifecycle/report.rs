@@ -4,14 +4,14 @@ use hawser_engine::{Condition, Notice, Phase, Report};
 use jiff::Timestamp;
 
 use super::reason::{VALIDATION_CONDITION, VERSION_CONDITION};
-use super::{Managed, Outcome, Part, Reason, View, markers};
+use super::{Decoded, Managed, Outcome, Part, Reason, markers};
 
 pub const READY: &str = "Ready";
 const CHECKS: [&str; 2] = [VERSION_CONDITION, VALIDATION_CONDITION];
 
 /// `state` is absent when Atlas was not read.
 pub fn report<M: Managed>(
-    view: &View<M>,
+    view: &Decoded<M>,
     phase: Phase,
     state: Option<&M::State>,
     outcome: &Outcome,

@@ -2,7 +2,7 @@ use hawser_engine::{Cause, Phase, Shown};
 use serde_json::{Value, json};
 
 use super::claims::Projects;
-use super::fixture::{Draft, told};
+use super::fixture::{TestObject, told};
 use super::markers::LAST_APPLIED;
 use super::*;
 use crate::project::Project;
@@ -10,17 +10,17 @@ use crate::user::User;
 
 type Users = Lifecycle<User>;
 
-fn user(home: Value) -> Draft {
-    Draft::of(json!({"username": "app", "roles": []})).edited(home)
+fn user(refs: Value) -> TestObject {
+    TestObject::of(json!({"username": "app", "roles": []})).edited(refs)
 }
 
-fn external_user() -> Draft {
+fn external_user() -> TestObject {
     user(json!({"externalProjectRef": {"id": "0".repeat(24)}, "connectionSecret": {"name": "key"}}))
 }
 
 #[test]
 fn an_object_names_one_project_and_a_bare_id_needs_its_own_credentials() {
-    let faults = |draft: Draft| draft.faults::<User>().join("; ");
+    let faults = |test_object: TestObject| test_object.faults::<User>().join("; ");
     assert_eq!(faults(external_user()), "");
     assert_eq!(faults(external_user().edited(json!({"projectRef": {"name": "", "namespace": ""}}))), "");
     assert!(faults(external_user().edited(json!({"projectRef": {"name": "shop"}}))).starts_with("spec.projectRef"));
@@ -33,7 +33,8 @@ fn an_object_names_one_project_and_a_bare_id_needs_its_own_credentials() {
 
 #[test]
 fn checks_come_sooner_for_an_external_project_and_at_an_expiry() {
-    let period = |draft: Draft, configured| Users::timing(&draft.object::<User>(), configured).resync.unwrap();
+    let period =
+        |test_object: TestObject, configured| Users::timing(&test_object.object::<User>(), configured).resync.unwrap();
     let own = || user(json!({"projectRef": {"name": "shop"}}));
     assert_eq!(period(own(), TIMING), Duration::from_hours(3));
     assert_eq!(period(external_user(), TIMING), Duration::from_mins(15));
@@ -50,18 +51,18 @@ fn fields_of_the_go_operator_are_named_unless_they_are_empty() {
         "name": "shop", "maintenanceWindow": {}, "x509CertRef": {"name": "", "namespace": ""}, "teams": [],
         "alertConfigurationSyncEnabled": false, "auditing": {"enabled": false}, "customRoles": [{"name": "r"}],
     });
-    assert_eq!(Projects::unhandled(&Draft::of(spec).object::<Project>()), ["spec.auditing", "spec.customRoles"]);
+    assert_eq!(Projects::unhandled(&TestObject::of(spec).object::<Project>()), ["spec.auditing", "spec.customRoles"]);
 }
 
 #[test]
 fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
-    let recorded = |draft: Draft| {
-        let step = draft.viewed(|view: &View<Project>| view.record_success::<()>())?;
+    let recorded = |test_object: TestObject| {
+        let step = test_object.viewed(|view: &Decoded<Project>| view.record_success::<()>())?;
         let change = step.intent.changes.into_iter().find(|change| change.path.contains(LAST_APPLIED))?;
         Some(change.to)
     };
     let theirs =
-        Draft::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
+        TestObject::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
     let new_roles = theirs.edited(json!({"customRoles": [{"name": "new"}], "teams": [{"roles": ["x"]}]}));
     assert_eq!(recorded(new_roles.clone()), None);
     let tags = json!([{"key": "a", "value": "b"}]);
@@ -72,9 +73,10 @@ fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
 #[test]
 fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
     let stage = Stage::Unconnected(access::Unconnected::lacking(""));
-    let observed = Observed::<Project> { destroys: false, role: Default::default(), ties: Ties::default(), stage };
-    let story = |draft: Draft| draft.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
-    let new = Draft::of(json!({"name": "shop"}));
+    let observed =
+        Observed::<Project> { destroys: false, role: Default::default(), cleanup: Cleanup::default(), stage };
+    let story = |test_object: TestObject| test_object.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
+    let new = TestObject::of(json!({"name": "shop"}));
     assert_eq!(story(new.clone()), ["(create Atlas project shop)", "AtlasAPIAccessNotConfigured"]);
     assert_eq!(story(new.applied()), ["AtlasAPIAccessNotConfigured"]);
 }
@@ -100,8 +102,8 @@ fn a_connection_secret_is_traced_to_its_user() {
 fn a_failure_shows_in_its_own_condition_and_in_ready() {
     let conditions = |reason| {
         let outcome = Outcome::Retry(Cause::new(reason, "why"));
-        let draft = Draft::of(json!({"name": "shop"}));
-        let report = draft.viewed(|view: &View<Project>| report::report(view, Phase::Live, None, &outcome));
+        let test_object = TestObject::of(json!({"name": "shop"}));
+        let report = test_object.viewed(|view: &Decoded<Project>| report::report(view, Phase::Live, None, &outcome));
         report.conditions.iter().map(|it| format!("{}={}{}", it.type_, it.status, it.reason)).collect::<Vec<_>>()
     };
     assert_eq!(
@@ -132,8 +134,8 @@ fn a_project_that_atlas_lacks_is_no_internal_error() {
 
 #[test]
 fn an_object_that_waits_for_new_addresses_is_ready_and_says_that_it_waits() {
-    let (draft, outcome) = (Draft::of(json!({"name": "shop"})), Outcome::waiting(Reason::Settling, "why"));
-    let report = draft.viewed(|view: &View<Project>| report::report(view, Phase::Live, None, &outcome));
+    let (test_object, outcome) = (TestObject::of(json!({"name": "shop"})), Outcome::waiting(Reason::Settling, "why"));
+    let report = test_object.viewed(|view: &Decoded<Project>| report::report(view, Phase::Live, None, &outcome));
     let ready = report.conditions.last().unwrap();
     assert_eq!((ready, Projects::advice(ready)), (&Condition::new(READY, true, "Settling", ""), Some(Advice::Wait)));
 }
@@ -142,8 +144,8 @@ fn an_object_that_waits_for_new_addresses_is_ready_and_says_that_it_waits() {
 fn a_declared_reason_is_logged_reported_and_advised_on_like_any_other() {
     let reason = <Project as crate::access_list::HasAccessList>::PENDING;
     assert_eq!(format!("{reason:?} {:?}", Reason::Conflict), "ProjectIPAccessListNotActive Conflict");
-    let draft = Draft::of(json!({"name": "shop", "projectIpAccessList": [{"ipAddress": "10.0.0.1"}]}));
-    let conditions = draft.report::<Project>(&Default::default(), &Outcome::waiting(reason, "why")).conditions;
+    let test_object = TestObject::of(json!({"name": "shop", "projectIpAccessList": [{"ipAddress": "10.0.0.1"}]}));
+    let conditions = test_object.report::<Project>(&Default::default(), &Outcome::waiting(reason, "why")).conditions;
     assert_eq!(conditions[3], Condition::new("IPAccessListReady", false, "ProjectIPAccessListNotActive", "why"));
     assert_eq!(Projects::advice(&conditions[3]), Some(Advice::Wait));
 }

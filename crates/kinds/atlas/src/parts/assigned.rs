@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use hawser_engine::Step;
 
 use super::keyed::Keyed;
-use crate::lifecycle::{Creating, Journal, Managed, Outcome, Plan, Reason, View};
+use crate::lifecycle::{Creating, Decoded, Journal, Managed, Outcome, Plan, Reason};
 
 /// Plans the collection called `name` in the memo. `wanted` has the spec's items by a label that can be told from an
 /// item's content, and `present` the label of each id in Atlas. `put` gets the id of the item, if it has been made, and
 /// `remove` gets a label and an id.
 pub fn plan<M: Managed, W, A>(
-    view: &View<M>,
+    view: &Decoded<M>,
     name: &str,
     wanted: &BTreeMap<String, W>,
     present: &BTreeMap<String, String>,

@@ -4,7 +4,7 @@ use hawser_engine::Change;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 /// The body of a PATCH, and the same as a plan shows it. Both are empty when nothing differs.
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Patch {
 /// `stated`, and the default of each field that only an `earlier` spec had. A field with no default stays as Atlas has
 /// it, so give none to a field whose reset would lose data or protection.
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind resets a setting yet"))]
-pub fn with_resets<D: Serialize>(stated: &D, earlier: &History<D>, defaults: &D) -> Map<String, Value> {
+pub fn with_resets<D: Serialize>(stated: &D, earlier: &SpecHistory<D>, defaults: &D) -> Map<String, Value> {
     let once_stated: Map<_, _> = earlier.all().flat_map(fields).collect();
     let resets = fields(defaults).into_iter().filter(|(name, _)| once_stated.contains_key(name));
     resets.chain(fields(stated)).collect()

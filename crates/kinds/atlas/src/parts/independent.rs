@@ -4,7 +4,7 @@ use hawser_engine::{Applied, Chain, Condition, Report, Step};
 use serde_json::json;
 
 use crate::client::Api;
-use crate::lifecycle::{ActionOf, Because, Managed, Outcome, Part, Plan, Problem, Reason, View, is_applied};
+use crate::lifecycle::{ActionOf, Because, Decoded, Managed, Outcome, Part, Plan, Problem, Reason, is_applied};
 
 /// A part in a kind's state, which keeps its failures to itself so that the pass goes on.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Independent<P> {
     pub failure: Option<Problem>,
 }
 
-pub async fn read<M: Managed, P: Part<M>>(view: &View<'_, M>, api: &Api) -> Independent<P> {
+pub async fn read<M: Managed, P: Part<M>>(view: &Decoded<'_, M>, api: &Api) -> Independent<P> {
     match P::read(view, api).await.because(P::UNREAD) {
         Ok(part) => Independent { part, failure: None },
         Err(failure) => Independent { part: P::default(), failure: Some(failure) },
@@ -29,7 +29,7 @@ pub async fn apply<M: Managed, P: Part<M>>(state: &mut Independent<P>, action: P
 
 /// The plans of an object's parts, each under the type of its condition.
 pub struct Parts<'a, M: Managed> {
-    view: &'a View<'a, M>,
+    view: &'a Decoded<'a, M>,
     plans: hawser_engine::Parts<&'static str, ActionOf<M>, Reason>,
     /// The fields of the parts that Atlas matches.
     settled: Vec<&'static str>,
@@ -38,7 +38,7 @@ pub struct Parts<'a, M: Managed> {
 }
 
 impl<'a, M: Managed> Parts<'a, M> {
-    pub fn of(view: &'a View<'a, M>) -> Self {
+    pub fn of(view: &'a Decoded<'a, M>) -> Self {
         Self { view, plans: hawser_engine::Parts::new(Reason::Pending), settled: Vec::new(), report: Report::default() }
     }
 

@@ -21,7 +21,7 @@ use crate::api::{
 use crate::client::private_link::{DUPLICATE_SERVICE, Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Home, Managed, Outcome, Part, Plan, Problem, Reason, Successor, View, fields_in_use, ownership,
+    Because, Decoded, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason, Successor, fields_in_use, ownership,
 };
 use crate::sharing::Sharer;
 
@@ -86,8 +86,8 @@ impl Managed for PrivateEndpoint {
     const SEES_TO_LEFTOVERS: bool = true;
     const IS_SHARED: bool = true;
 
-    fn home(spec: &PrivateEndpointSpec, namespace: &str) -> Home {
-        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    fn project_refs(spec: &PrivateEndpointSpec, namespace: &str) -> ProjectRefs {
+        ProjectRefs::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
     fn resource(spec: &PrivateEndpointSpec) -> Option<String> {
@@ -99,7 +99,7 @@ impl Managed for PrivateEndpoint {
     }
 
     async fn read_kubernetes(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         state: &mut State,
         api: &Api,
         reader: &Reader,
@@ -113,7 +113,7 @@ impl Managed for PrivateEndpoint {
         vec![(ENDPOINT_CONDITION, true)]
     }
 
-    fn status(view: &View<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
+    fn status(view: &Decoded<Self>, state: &State, _: &Outcome) -> PrivateEndpointStatus {
         // Atlas may not show a new service yet, and a region that hawser does not know may not lead back to it.
         let Some(service) = state.service.clone() else {
             return PrivateEndpointStatus { service_id: view.status().service_id, ..PrivateEndpointStatus::default() };
@@ -145,7 +145,7 @@ impl Managed for PrivateEndpoint {
 
     /// The service stays for any other object, and of the endpoints only those that no other needs go.
     async fn successor(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         state: &mut State,
         api: &Api,
         reader: &Reader,
@@ -178,7 +178,7 @@ impl Part<PrivateEndpoint> for State {
     const CONDITION: &'static str = "PrivateEndpointServiceReady";
     const UNREAD: Reason = Reason::PrivateEndpointServiceFailedToConfigure;
 
-    async fn read(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, PrivateEndpoint>, api: &Api) -> client::Result<Self> {
         let service = match find_service(view, api).await? {
             Ok(service) => service,
             Err(other_regions) => return Ok(Self { other_regions, ..Self::default() }),
@@ -195,11 +195,11 @@ impl Part<PrivateEndpoint> for State {
         Ok(Self { service: Some(service), endpoints, ..Self::default() })
     }
 
-    fn plan(&self, view: &View<PrivateEndpoint>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<PrivateEndpoint>) -> Plan<Action> {
         plan::plan(view, self)
     }
 
-    fn plan_deletion(&self, view: &View<PrivateEndpoint>) -> Plan<Action> {
+    fn plan_deletion(&self, view: &Decoded<PrivateEndpoint>) -> Plan<Action> {
         plan::plan_deletion(view, self)
     }
 
@@ -242,7 +242,7 @@ impl Part<PrivateEndpoint> for State {
         self.service.is_some()
     }
 
-    fn check(view: &View<PrivateEndpoint>) -> Vec<Invalid> {
+    fn check(view: &Decoded<PrivateEndpoint>) -> Vec<Invalid> {
         let (spec, placed) = (view.spec, placed(view));
         let moved = "cannot change once the service exists; make another AtlasPrivateEndpoint";
         let faults = [
@@ -257,7 +257,7 @@ impl Part<PrivateEndpoint> for State {
         spec::doubts(spec)
     }
 
-    fn remarks(&self, view: &View<PrivateEndpoint>) -> Vec<Notice> {
+    fn remarks(&self, view: &Decoded<PrivateEndpoint>) -> Vec<Notice> {
         let Some(service) = &self.service else { return Vec::new() };
         plan::strays(view, self, service).into_iter().chain(remote_regions::remark(view, self, service)).collect()
     }

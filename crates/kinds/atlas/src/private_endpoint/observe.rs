@@ -8,12 +8,12 @@ use super::{PrivateEndpoint, State, region, resource, spec};
 use crate::api::{AtlasPrivateEndpoint, PrivateEndpointSpec};
 use crate::client::private_link::Service;
 use crate::client::{self, Api};
-use crate::lifecycle::{Managed, View, ownership};
+use crate::lifecycle::{Decoded, Managed, ownership};
 use crate::sharing::{self, Sharer};
 
 /// The other objects that have the service's id, or whose specs lead to it.
 pub async fn sharers(
-    view: &View<'_, PrivateEndpoint>,
+    view: &Decoded<'_, PrivateEndpoint>,
     state: &State,
     api: &Api,
     reader: &Reader,
@@ -36,12 +36,15 @@ pub async fn sharers(
 }
 
 /// The spec that says where the service is. Until there is a service, a mistyped region can be corrected.
-pub fn placed<'a>(view: &'a View<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
+pub fn placed<'a>(view: &'a Decoded<PrivateEndpoint>) -> &'a PrivateEndpointSpec {
     if view.status().service_id.is_some() { view.history.all().next_back().unwrap_or(view.spec) } else { view.spec }
 }
 
 /// The object's service, or else the regions of the project's others.
-pub async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client::Result<Result<Service, Vec<String>>> {
+pub async fn find_service(
+    view: &Decoded<'_, PrivateEndpoint>,
+    api: &Api,
+) -> client::Result<Result<Service, Vec<String>>> {
     let spec = placed(view);
     if let Some(id) = view.status().service_id
         && let Some(service) = api.service(spec.provider, &id).await?
@@ -57,7 +60,7 @@ pub async fn find_service(view: &View<'_, PrivateEndpoint>, api: &Api) -> client
 }
 
 /// The endpoints that the object lists or once listed. The status remembers them even across `kubectl replace`.
-pub fn ours(view: &View<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
+pub fn ours(view: &Decoded<PrivateEndpoint>, service: &Service) -> BTreeSet<String> {
     let in_status = view.status().endpoints.into_iter().filter_map(|endpoint| endpoint.id);
     let specs = view.history.all().chain([view.spec]);
     specs.flat_map(|spec| spec::endpoint_names(spec, service.is_port_mapped())).chain(in_status).collect()

@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use super::{Action, PrivateEndpoint, State, placed, remote_regions, resource, service_name, spec};
 use crate::api::{Cloud, PrivateEndpointSpec};
 use crate::client::private_link::{Endpoint, ForwardingRule, NewEndpoint, NewService, Service};
-use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
+use crate::lifecycle::{Decoded, Outcome, Plan, Reason, foreseen};
 use crate::parts::keyed::Keyed;
 use crate::sharing;
 
 /// A service that waits for a person needs no close watch.
 const IDLE_POLL: Duration = Duration::from_mins(15);
 
-pub fn plan(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
+pub fn plan(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let Plan { mut steps, outcome } = plan_endpoints(view, state);
     let Some(service) = &state.service else {
         let steps = [create_service(view.spec)].into_iter().chain(foreseen(steps)).collect();
@@ -44,7 +44,7 @@ pub fn plan(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
     Plan { steps: foreseen(steps), outcome: unusable }
 }
 
-pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
+pub fn plan_deletion(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let Some(service) = &state.service else { return Outcome::Ready.into() };
     let why = "its object is being deleted";
     let is_shared = !state.sharers.is_empty() || service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
@@ -69,7 +69,7 @@ pub fn plan_deletion(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action
     }
 }
 
-fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
+fn plan_endpoints(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
     let wanted = spec::endpoints(view.spec, state.is_port_mapped(view.spec)).unwrap_or_default();
     let owned = removable_names(view, state);
     let endpoints = Keyed::compare(
@@ -102,7 +102,7 @@ fn plan_endpoints(view: &View<PrivateEndpoint>, state: &State) -> Plan<Action> {
 }
 
 /// The endpoints of earlier specs, unless the list has been left out, which removes nothing.
-fn removable_names(view: &View<PrivateEndpoint>, state: &State) -> Vec<String> {
+fn removable_names(view: &Decoded<PrivateEndpoint>, state: &State) -> Vec<String> {
     if spec::endpoints(view.spec, false).is_none() {
         return Vec::new();
     }
@@ -111,7 +111,7 @@ fn removable_names(view: &View<PrivateEndpoint>, state: &State) -> Vec<String> {
 
 /// Names the service's endpoints that no object lists. Atlas offers a connection string through one even after its
 /// other end has been deleted, but hawser cannot tell that from an endpoint that another cluster uses.
-pub fn strays(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
+pub fn strays(view: &Decoded<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
     let mut known = state.listed_by_others();
     known.extend(state.names_in(view.spec));
     known.extend(removable_names(view, state));

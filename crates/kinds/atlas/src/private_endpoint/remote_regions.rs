@@ -7,7 +7,7 @@ use hawser_engine::{Address, Change, Notice, Shown, Step, Verb};
 use super::{Action, PrivateEndpoint, State, region, service_name};
 use crate::api::{Cloud, PrivateEndpointSpec};
 use crate::client::private_link::Service;
-use crate::lifecycle::View;
+use crate::lifecycle::Decoded;
 use crate::omitted;
 
 type Regions = BTreeSet<String>;
@@ -26,25 +26,25 @@ fn remote(spec: &PrivateEndpointSpec, names: &[String]) -> Regions {
 }
 
 /// The object that lists other regions and has its way.
-pub fn opponent<'a>(view: &View<PrivateEndpoint>, state: &'a State) -> Option<&'a Address> {
+pub fn opponent<'a>(view: &Decoded<PrivateEndpoint>, state: &'a State) -> Option<&'a Address> {
     let own = listed(view.spec)?;
     let mut senior = state.sharers.iter().filter(|sharer| sharer.has_precedence);
     senior.find(|sharer| listed(&sharer.object.spec).is_some_and(|theirs| theirs != own)).map(|sharer| &sharer.address)
 }
 
 /// The service's regions that no object lists.
-fn unlisted(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Regions {
+fn unlisted(view: &Decoded<PrivateEndpoint>, state: &State, service: &Service) -> Regions {
     let specs = state.sharers.iter().map(|sharer| &sharer.object.spec).chain([view.spec]);
     &remote(view.spec, &service.supported_remote_regions) - &specs.filter_map(listed).flatten().collect()
 }
 
 /// Those of them that this object used to list.
-fn dropped(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Regions {
+fn dropped(view: &Decoded<PrivateEndpoint>, state: &State, service: &Service) -> Regions {
     let earlier = view.history.all().filter_map(listed).flatten().chain(omitted::recall(view.metadata()));
     &unlisted(view, state, service) & &earlier.collect()
 }
 
-pub fn plan(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Vec<Step<Action>> {
+pub fn plan(view: &Decoded<PrivateEndpoint>, state: &State, service: &Service) -> Vec<Step<Action>> {
     let dropped = dropped(view, state, service);
     let Some(listed) = listed(view.spec) else {
         return Vec::from_iter(omitted::remember(view.metadata(), &Vec::from_iter(dropped)));
@@ -63,7 +63,7 @@ pub fn plan(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> V
     update.into_iter().chain(omitted::remember::<String, _>(view.metadata(), &[])).collect()
 }
 
-pub fn remark(view: &View<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
+pub fn remark(view: &Decoded<PrivateEndpoint>, state: &State, service: &Service) -> Option<Notice> {
     let dropped = dropped(view, state, service);
     if listed(view.spec).is_none() {
         let message = format!(

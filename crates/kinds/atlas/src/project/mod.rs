@@ -20,8 +20,8 @@ use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::ip_access_list;
 use crate::lifecycle::{
-    Because, CORRECT, Home, Installation, Managed, Outcome, Part, Plan, Problem, ProjectLink, Reason, Successor, Ties,
-    View, claims, foreseen, markers,
+    Because, CORRECT, Cleanup, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectLink, ProjectRefs,
+    Reason, Successor, claims, foreseen, markers,
 };
 use crate::sharing::{self, Sharer};
 
@@ -76,8 +76,8 @@ impl Managed for Project {
         "/x509CertRef",
     ];
 
-    fn home(spec: &ProjectSpec, namespace: &str) -> Home {
-        Home::of_project(spec.connection_secret_ref.as_ref(), namespace)
+    fn project_refs(spec: &ProjectSpec, namespace: &str) -> ProjectRefs {
+        ProjectRefs::of_project(spec.connection_secret_ref.as_ref(), namespace)
     }
 
     fn resource(spec: &ProjectSpec) -> Option<String> {
@@ -90,7 +90,7 @@ impl Managed for Project {
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
     async fn observe(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         api: &Api,
         reader: &Reader,
         installation: &Installation,
@@ -113,7 +113,7 @@ impl Managed for Project {
         Ok(State { group: Some(group), is_hidden: false, access_list, sharers })
     }
 
-    async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
+    async fn cleanup(view: &Decoded<'_, Self>, reader: &Reader) -> Result<Cleanup, ClusterError> {
         let mut dependents = claims::members(reader, &Address::of(view.object).to_string()).await?;
         // No member can begin without the id. To wait for those would keep a new project whose object has vanished.
         if view.object.id().is_none() {
@@ -124,10 +124,10 @@ impl Managed for Project {
                 }
             }
         }
-        Ok(Ties { dependents, ..Ties::default() })
+        Ok(Cleanup { dependents, ..Cleanup::default() })
     }
 
-    fn status(view: &View<Self>, state: &State, outcome: &Outcome) -> ProjectStatus {
+    fn status(view: &Decoded<Self>, state: &State, outcome: &Outcome) -> ProjectStatus {
         let before = view.status();
         // A project that is going begins to offer its id only to members that it waits for, which need it to go.
         let is_going = view.metadata().deletion_timestamp.is_some();
@@ -144,12 +144,12 @@ impl Managed for Project {
         vec![(ACCESS_LIST_CONDITION, !Self::listed(spec).is_empty())]
     }
 
-    fn stakes(view: &View<Self>) -> Vec<Stake> {
+    fn stakes(view: &Decoded<Self>) -> Vec<Stake> {
         vec![ownership::stake(view)]
     }
 
     async fn successor(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         state: &mut State,
         _: &Api,
         reader: &Reader,
@@ -158,7 +158,7 @@ impl Managed for Project {
         Ok(ownership::successor(view, &group.id, reader).await?)
     }
 
-    fn claims(project: &AtlasProject, _: &Home) -> Vec<String> {
+    fn claims(project: &AtlasProject, _: &ProjectRefs) -> Vec<String> {
         let Some(id) = project.id() else { return Vec::new() };
         vec![claims::stands_for(id), ProjectLink::of(project, id).claim(&Address::of(project))]
     }
@@ -173,7 +173,7 @@ impl Part<Project> for State {
 
     const CONDITION: &'static str = "ProjectReady";
 
-    async fn read(view: &View<'_, Project>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, Project>, api: &Api) -> client::Result<Self> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.is(NOT_IN_GROUP) => return Ok(Self { is_hidden: true, ..Self::default() }),
@@ -185,7 +185,7 @@ impl Part<Project> for State {
         Ok(Self { group, ..Self::default() })
     }
 
-    fn plan(&self, view: &View<Project>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<Project>) -> Plan<Action> {
         let Plan { steps, outcome } = self.access_list.plan(view);
         let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
         let Some(group) = &self.group else {
@@ -203,7 +203,7 @@ impl Part<Project> for State {
         plan
     }
 
-    fn plan_deletion(&self, view: &View<Project>) -> Plan<Action> {
+    fn plan_deletion(&self, view: &Decoded<Project>) -> Plan<Action> {
         if self.is_hidden {
             let message = format!(
                 "the credentials cannot see {}, which may still exist (NOT_IN_GROUP); give them access to it, or set \
@@ -249,7 +249,7 @@ impl Part<Project> for State {
         self.group.is_some()
     }
 
-    fn check(view: &View<Project>) -> Vec<Invalid> {
+    fn check(view: &Decoded<Project>) -> Vec<Invalid> {
         let name = view.spec.name.is_empty().then(|| Invalid::new("spec.name", "must not be empty"));
         name.into_iter().chain(AccessList::check(view)).collect()
     }
@@ -262,7 +262,7 @@ impl Part<Project> for State {
         <AccessList as Part<Project>>::expiries(spec)
     }
 
-    fn remarks(&self, view: &View<Project>) -> Vec<Notice> {
+    fn remarks(&self, view: &Decoded<Project>) -> Vec<Notice> {
         self.access_list.remarks(view)
     }
 }
@@ -288,7 +288,7 @@ impl HasAccessList for Project {
         status.conditions
     }
 
-    fn keep_newly_expired(view: &View<Self>, expired: &mut Entries) {
+    fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries) {
         let is_adopting = view.object.id().is_none();
         let reported = entry::by_source(&view.status().expired_ip_access_list);
         expired.retain(|source, it| !is_adopting && reported.get(source).and_then(entry::expiry) != entry::expiry(it));

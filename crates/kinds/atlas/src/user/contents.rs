@@ -11,12 +11,12 @@ use super::profile::{self, Mechanism};
 use super::secrets::password_in_use;
 use super::{State, User};
 use crate::client::clusters::{Activity, Cluster};
-use crate::lifecycle::{View, secret_text};
+use crate::lifecycle::{Decoded, secret_text};
 
 pub type Data = BTreeMap<String, ByteString>;
 
 /// The login for the user's Secrets. A spec that names no password Secret leaves the password as it is.
-pub fn login<'a>(view: &'a View<User>, state: &'a State) -> Login<'a> {
+pub fn login<'a>(view: &'a Decoded<User>, state: &'a State) -> Login<'a> {
     let mechanism = Mechanism::of(&profile::wanted(view, state));
     let password = match &state.password {
         Some(password) => password.text.expose_secret(),

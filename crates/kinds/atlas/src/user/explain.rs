@@ -8,7 +8,7 @@ use super::profile::{self, Mechanism, NO_METHOD};
 use super::{State, User};
 use crate::api::{Role, UserSpec};
 use crate::client::users::{Profile, UserScope};
-use crate::lifecycle::View;
+use crate::lifecycle::Decoded;
 
 /// One clause for each thing that is lost when Atlas's user goes from one profile to the other.
 pub fn losses(from: &Profile, to: &Profile) -> Vec<String> {
@@ -39,7 +39,7 @@ pub fn losses(from: &Profile, to: &Profile) -> Vec<String> {
 }
 
 /// The ways in which the user will still differ from its spec, each with the edit that would change that.
-pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
+pub fn left_alone(view: &Decoded<User>, state: &State) -> Vec<String> {
     let described = profile::described(view.spec);
     let kept = profile::wanted(view, state);
     let mut remarks = Vec::new();

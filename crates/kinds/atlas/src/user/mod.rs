@@ -24,8 +24,8 @@ use crate::client::clusters::Cluster;
 use crate::client::users::{Profile, UserId};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, Home, Installation, Managed, Outcome, Part, Plan, Problem, Reason, Successor, Ties, View, claims,
-    ownership,
+    Because, Cleanup, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason, Successor,
+    claims, ownership,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -68,8 +68,8 @@ impl Managed for User {
 
     const SEES_TO_LEFTOVERS: bool = true;
 
-    fn home(spec: &UserSpec, namespace: &str) -> Home {
-        Home::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
+    fn project_refs(spec: &UserSpec, namespace: &str) -> ProjectRefs {
+        ProjectRefs::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)
     }
 
     fn resource(spec: &UserSpec) -> Option<String> {
@@ -81,7 +81,7 @@ impl Managed for User {
     }
 
     async fn observe(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         api: &Api,
         reader: &Reader,
         installation: &Installation,
@@ -91,7 +91,7 @@ impl Managed for User {
 
     /// An object that is deleted in the middle of a rename has two users, and each is spared or deleted by itself.
     async fn successor(
-        view: &View<'_, Self>,
+        view: &Decoded<'_, Self>,
         state: &mut State,
         api: &Api,
         reader: &Reader,
@@ -106,8 +106,8 @@ impl Managed for User {
         })
     }
 
-    async fn ties(view: &View<'_, Self>, reader: &Reader) -> Result<Ties, ClusterError> {
-        observe::ties(view, reader).await
+    async fn cleanup(view: &Decoded<'_, Self>, reader: &Reader) -> Result<Cleanup, ClusterError> {
+        observe::cleanup(view, reader).await
     }
 
     async fn apply(action: Action, state: &mut State, api: &Api, writer: &Writer) -> Result<Applied, Problem> {
@@ -131,7 +131,7 @@ impl Managed for User {
         Ok(Applied::Recorded)
     }
 
-    fn status(view: &View<Self>, state: &State, _: &Outcome) -> UserStatus {
+    fn status(view: &Decoded<Self>, state: &State, _: &Outcome) -> UserStatus {
         let mut status = view.status();
         let id = profile::id(view.spec);
         if state.sent || password::standing(view, state) == Standing::Inherited {
@@ -160,7 +160,7 @@ impl Part<User> for State {
     const CONDITION: &'static str = CONDITION;
 
     /// A name that an invalid edit brought in was never applied, and may be somebody else's.
-    async fn read(view: &View<'_, User>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, User>, api: &Api) -> client::Result<Self> {
         let mut ids = profile::earlier_ids(view);
         if ids.is_empty() {
             ids.insert(profile::id(view.spec));
@@ -168,11 +168,11 @@ impl Part<User> for State {
         Ok(Self { users: observe::users(api, ids).await?, ..Self::default() })
     }
 
-    fn plan(&self, view: &View<User>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<User>) -> Plan<Action> {
         plan::plan(view, self)
     }
 
-    fn plan_deletion(&self, _: &View<User>) -> Plan<Action> {
+    fn plan_deletion(&self, _: &Decoded<User>) -> Plan<Action> {
         let steps = self.users.keys().map(|id| plan::delete(id, "its object is being deleted")).collect();
         Plan { steps, outcome: Outcome::Ready }
     }
@@ -204,7 +204,7 @@ impl Part<User> for State {
         !self.users.is_empty()
     }
 
-    fn check(view: &View<User>) -> Vec<Invalid> {
+    fn check(view: &Decoded<User>) -> Vec<Invalid> {
         let name = view.spec.username.is_empty().then(|| Invalid::new("spec.username", "must not be empty"));
         let date = view.spec.delete_after_date.as_deref().filter(|date| *date != NEVER);
         let date = date.and_then(|date| instant(date).err());
@@ -219,7 +219,7 @@ impl Part<User> for State {
         profile::expiry(spec).into_iter().collect()
     }
 
-    fn remarks(&self, view: &View<User>) -> Vec<Notice> {
+    fn remarks(&self, view: &Decoded<User>) -> Vec<Notice> {
         let remarks = [explain::left_alone(view, self), secrets::left_alone(view, self)].concat();
         remarks.into_iter().map(Notice::left_alone).collect()
     }

@@ -15,7 +15,7 @@ use crate::client::{self, Api};
 use crate::deployment::Deployment;
 use crate::lifecycle::secret_directory::{self, SecretDirectory};
 use crate::lifecycle::{
-    Because, Lifecycle, Outcome, Problem, Reason, Ties, View, claims, is_true_since, ownership, secret_text,
+    Because, Cleanup, Decoded, Lifecycle, Outcome, Problem, Reason, claims, is_true_since, ownership, secret_text,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -23,7 +23,7 @@ use crate::private_endpoint::routes::NewEndpoints;
 pub type Heirs = BTreeMap<UserId, Vec<Address>>;
 
 pub async fn observe(
-    view: &View<'_, User>,
+    view: &Decoded<'_, User>,
     api: &Api,
     reader: &Reader,
     directory: &SecretDirectory,
@@ -53,13 +53,13 @@ pub async fn observe(
     Ok(state)
 }
 
-fn only_waits(view: &View<User>, state: &State) -> bool {
+fn only_waits(view: &Decoded<User>, state: &State) -> bool {
     let plan = plan::plan(view, state);
     matches!(plan.outcome, Outcome::Waiting(_)) && !plan.steps.iter().any(Step::can_be_taken)
 }
 
 /// Reads all that does not depend on the project's clusters.
-async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<State, Problem> {
+async fn read_user(view: &Decoded<'_, User>, api: &Api, reader: &Reader) -> Result<State, Problem> {
     let project_keys = claims::project_keys(reader, api.project_id()).await?;
     for key in &project_keys {
         // Only to be woken: clusters are read from Atlas, where some have no AtlasDeployment.
@@ -86,7 +86,7 @@ async fn read_user(view: &View<'_, User>, api: &Api, reader: &Reader) -> Result<
 
 /// Reads the user's Secrets, and whether the clusters that they lead to know the user.
 async fn read_connections(
-    view: &View<'_, User>,
+    view: &Decoded<'_, User>,
     state: &mut State,
     api: &Api,
     reader: &Reader,
@@ -110,7 +110,7 @@ async fn read_connections(
     Ok(())
 }
 
-fn proper_names(view: &View<User>, state: &State) -> Vec<String> {
+fn proper_names(view: &Decoded<User>, state: &State) -> Vec<String> {
     let served = secrets::served_clusters(view, state);
     served.iter().map(|cluster| secrets::name(&state.project_name, &cluster.name, &view.spec.username)).collect()
 }
@@ -124,7 +124,7 @@ async fn read_secrets(namespace: &str, names: Vec<String>, state: &mut State, re
     Ok(())
 }
 
-async fn lagging_cluster(view: &View<'_, User>, state: &State, api: &Api) -> client::Result<Option<String>> {
+async fn lagging_cluster(view: &Decoded<'_, User>, state: &State, api: &Api) -> client::Result<Option<String>> {
     // A cluster reports on all users at once, so a ready user would flicker with every other user's change.
     if is_true_since(&view.status().conditions, CONDITION).is_some() || state.users.is_empty() {
         return Ok(None);
@@ -150,7 +150,7 @@ pub async fn users(api: &Api, ids: BTreeSet<UserId>) -> client::Result<BTreeMap<
     Ok(users)
 }
 
-pub async fn heirs(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Heirs, ClusterError> {
+pub async fn heirs(view: &Decoded<'_, User>, project_id: &str, reader: &Reader) -> Result<Heirs, ClusterError> {
     let mut ids = profile::earlier_ids(view);
     ids.insert(profile::id(view.spec));
     let mut heirs = Heirs::new();
@@ -164,36 +164,37 @@ pub async fn heirs(view: &View<'_, User>, project_id: &str, reader: &Reader) -> 
 }
 
 /// Whether the Secret is that of a user which another object in this namespace names.
-fn is_needed(view: &View<User>, heirs: &Heirs, secret: &Secret) -> bool {
+fn is_needed(view: &Decoded<User>, heirs: &Heirs, secret: &Secret) -> bool {
     let of_its_user = heirs.iter().filter(|(id, _)| secret_text(secret, "username") == Some(&id.name));
     of_its_user.flat_map(|(_, heirs)| heirs).any(|heir| heir.namespace.as_deref() == Some(view.namespace()))
 }
 
 /// A user's Secrets go with it even when Atlas keeps the user, unless another object needs them.
-pub async fn ties(view: &View<'_, User>, reader: &Reader) -> Result<Ties, ClusterError> {
-    let home = view.home();
-    let project_id = match &home.project {
+pub async fn cleanup(view: &Decoded<'_, User>, reader: &Reader) -> Result<Cleanup, ClusterError> {
+    let refs = view.project_refs();
+    let project_id = match &refs.project {
         Some(address) => reader.get::<AtlasProject>(address).await?.into_option().and_then(|it| it.status?.id),
-        None => home.external_project,
+        None => refs.external_project,
     };
-    let Some(project_id) = project_id else { return Ok(Ties::default()) };
+    let Some(project_id) = project_id else { return Ok(Cleanup::default()) };
     let heirs = heirs(view, &project_id, reader).await?;
-    let mut ties = Ties::default();
+    let mut cleanup = Cleanup::default();
     for secret in own_secrets(view, &project_id, reader).await? {
         if secret.metadata.deletion_timestamp.is_none() && !is_needed(view, &heirs, &secret) {
-            ties.secrets.push((Address::of(&secret), secret.uid().unwrap_or_default()));
+            cleanup.secrets.push((Address::of(&secret), secret.uid().unwrap_or_default()));
         }
     }
     for address in heirs.get(&profile::id(view.spec)).into_iter().flatten() {
         if let Some(heir) = reader.get::<AtlasDatabaseUser>(address).await?.into_option() {
-            ties.bequests
+            cleanup
+                .handovers
                 .extend(password::note_for_heir(view, &heir, reader).await?.map(|edit| (address.clone(), edit)));
         }
     }
-    Ok(ties)
+    Ok(cleanup)
 }
 
-async fn own_secrets(view: &View<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
+async fn own_secrets(view: &Decoded<'_, User>, project_id: &str, reader: &Reader) -> Result<Vec<Secret>, ClusterError> {
     let mut usernames: BTreeSet<_> = profile::earlier_ids(view).into_iter().map(|id| id.name).collect();
     usernames.insert(view.spec.username.clone());
     let mut own = secret_directory::list(view.namespace(), project_id, reader).await?;

@@ -6,7 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{CONDITION, State, User, profile, secrets};
 use crate::api::AtlasDatabaseUser;
-use crate::lifecycle::{Reason, View, markers, read_secret, secret_text};
+use crate::lifecycle::{Decoded, Reason, markers, read_secret, secret_text};
 
 /// On an object that takes over a user: the resourceVersion of its password Secret when that held Atlas's password.
 const INHERITED_VERSION: &str = "hawser.dev/inherited-password-version";
@@ -42,7 +42,7 @@ pub async fn read(user: &AtlasDatabaseUser, reader: &Reader) -> Result<Option<Re
     })))
 }
 
-pub fn standing(view: &View<User>, state: &State) -> Standing {
+pub fn standing(view: &Decoded<User>, state: &State) -> Standing {
     let Some(password) = &state.password else { return Standing::Current };
     if state.sent {
         return Standing::Current;
@@ -61,7 +61,7 @@ pub fn standing(view: &View<User>, state: &State) -> Standing {
 }
 
 /// A connection Secret gets a password only once Atlas has it, so one that an earlier object left is proof too.
-fn is_inherited(view: &View<User>, state: &State, password: &Password) -> bool {
+fn is_inherited(view: &Decoded<User>, state: &State, password: &Password) -> bool {
     let noted = annotation(view.metadata(), INHERITED_VERSION);
     let is_noted = noted.is_some() && noted == password.version.as_deref();
     state.users.contains_key(&profile::id(view.spec))
@@ -69,7 +69,7 @@ fn is_inherited(view: &View<User>, state: &State, password: &Password) -> bool {
 }
 
 /// Whether an earlier pass over this very spec got past sending the user.
-fn has_been_sent(view: &View<User>) -> bool {
+fn has_been_sent(view: &Decoded<User>) -> bool {
     let status = view.status();
     let later = [
         Reason::DeploymentAppliedDatabaseUsersChanges,
@@ -83,7 +83,7 @@ fn has_been_sent(view: &View<User>) -> bool {
 
 /// The note that tells `heir` that Atlas has its password already, if that is so and it has not been told.
 pub async fn note_for_heir(
-    view: &View<'_, User>,
+    view: &Decoded<'_, User>,
     heir: &AtlasDatabaseUser,
     reader: &Reader,
 ) -> Result<Option<MetadataEdit>, ClusterError> {

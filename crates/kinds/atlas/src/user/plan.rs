@@ -8,10 +8,10 @@ use super::password::{self, Standing};
 use super::{Action, CONDITION, State, User, explain, profile, secrets};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::users::UserId;
-use crate::lifecycle::{Outcome, Plan, Reason, View, foreseen};
+use crate::lifecycle::{Decoded, Outcome, Plan, Reason, foreseen};
 use crate::omitted;
 
-pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
+pub fn plan(view: &Decoded<User>, state: &State) -> Plan<Action> {
     let id = profile::id(view.spec);
     let omitted_expiry = profile::omitted_expiry(view, state);
     if let Some(expiry) = profile::expiry(view.spec).or(omitted_expiry).filter(|expiry| *expiry <= view.now) {
@@ -54,7 +54,7 @@ pub fn plan(view: &View<User>, state: &State) -> Plan<Action> {
 
 /// Atlas deletes only a user that it was given the date for, so hawser deletes any other. It does so once, and only
 /// for a date that was applied before it passed: one that is already past when it is set may be a slip.
-fn expire(view: &View<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
+fn expire(view: &Decoded<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
     let id = profile::id(view.spec);
     let mut steps =
         Vec::from_iter(secrets::staying(view, state).map(|it| secrets::deletion(it, "its user has expired")));
@@ -74,19 +74,19 @@ fn expire(view: &View<User>, state: &State, expiry: Timestamp) -> Plan<Action> {
 }
 
 /// `databaseName` defaults to admin, so leaving it out must not pass for a rename of an IAM or X.509 user.
-fn has_lost_its_database(view: &View<User>, state: &State, id: &UserId) -> bool {
+fn has_lost_its_database(view: &Decoded<User>, state: &State, id: &UserId) -> bool {
     let external = UserId { database: profile::EXTERNAL.to_owned(), ..id.clone() };
     id.database == profile::ADMIN
         && state.users.contains_key(&external)
         && profile::proper_database(view.spec) != Some(profile::ADMIN)
 }
 
-fn obstacle(view: &View<User>, state: &State) -> Option<String> {
+fn obstacle(view: &Decoded<User>, state: &State) -> Option<String> {
     let unknown = profile::missing_clusters(view, state).next();
     state.password_problem.clone().or(unknown.map(|name| format!("spec.scopes: the project has no cluster {name:?}")))
 }
 
-fn put(view: &View<User>, state: &State, id: &UserId) -> Option<Step<Action>> {
+fn put(view: &Decoded<User>, state: &State, id: &UserId) -> Option<Step<Action>> {
     let present = state.users.get(id).map(profile::normalized);
     let wanted = profile::wanted(view, state);
     let mut changes = Change::between("", &json!(present), &json!(wanted));

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::{State, User};
 use crate::api::{NEVER, ScopeKind, UserSpec, instant, sorted};
 use crate::client::users::{Profile, UserId, UserScope};
-use crate::lifecycle::{Managed, READY, View};
+use crate::lifecycle::{Decoded, Managed, READY};
 use crate::omitted;
 
 pub const ADMIN: &str = "admin";
@@ -46,17 +46,17 @@ pub fn id(spec: &UserSpec) -> UserId {
 }
 
 /// The identities that this object has given to Atlas.
-pub fn earlier_ids(view: &View<User>) -> BTreeSet<UserId> {
+pub fn earlier_ids(view: &Decoded<User>) -> BTreeSet<UserId> {
     let oldest = id(view.history.all().next().unwrap_or(view.spec));
     let in_status = view.status().name.map(|name| UserId { name, ..oldest });
     view.history.all().map(id).chain(in_status).collect()
 }
 
 /// Whether the object had this user only in another project. A namesake in the one with these keys is not its own.
-pub fn was_elsewhere(view: &View<User>, user: &UserId, project_keys: &[String]) -> bool {
+pub fn was_elsewhere(view: &Decoded<User>, user: &UserId, project_keys: &[String]) -> bool {
     let is_here = |spec: &UserSpec| {
-        let key = User::home(spec, view.namespace()).project_key();
-        key == view.home().project_key() || key.is_some_and(|key| project_keys.contains(&key))
+        let key = User::project_refs(spec, view.namespace()).project_key();
+        key == view.project_refs().project_key() || key.is_some_and(|key| project_keys.contains(&key))
     };
     view.history.had(|spec| id(spec) == *user) && !view.history.had(|spec| id(spec) == *user && is_here(spec))
 }
@@ -66,7 +66,7 @@ pub fn expiry(spec: &UserSpec) -> Option<Timestamp> {
 }
 
 /// The date that still holds for a temporary user whose spec has dropped it.
-pub fn omitted_expiry(view: &View<User>, state: &State) -> Option<Timestamp> {
+pub fn omitted_expiry(view: &Decoded<User>, state: &State) -> Option<Timestamp> {
     if view.spec.delete_after_date.is_some() {
         return None;
     }
@@ -80,7 +80,7 @@ pub fn scoped_clusters(spec: &UserSpec) -> impl Iterator<Item = &str> {
 }
 
 /// The clusters that the spec's scopes name and the project lacks.
-pub fn missing_clusters<'a>(view: &View<'a, User>, state: &'a State) -> impl Iterator<Item = &'a str> {
+pub fn missing_clusters<'a>(view: &Decoded<'a, User>, state: &'a State) -> impl Iterator<Item = &'a str> {
     let present: BTreeSet<_> = state.clusters.iter().map(|cluster| cluster.name.as_str()).collect();
     scoped_clusters(view.spec).filter(move |name| !present.contains(name))
 }
@@ -106,7 +106,7 @@ pub fn described(spec: &UserSpec) -> Profile {
 }
 
 /// The user as Atlas is to have it.
-pub fn wanted(view: &View<User>, state: &State) -> Profile {
+pub fn wanted(view: &Decoded<User>, state: &State) -> Profile {
     let spec = view.spec;
     let described = described(spec);
     let Some(present) = state.users.get(&id(spec)).map(normalized) else {
@@ -135,17 +135,17 @@ pub fn wanted(view: &View<User>, state: &State) -> Profile {
 }
 
 /// What the spec said of this very user before. Whatever differs from one of these has been edited.
-fn before_edits(view: &View<User>, present: &Profile) -> Vec<Profile> {
+fn before_edits(view: &Decoded<User>, present: &Profile) -> Vec<Profile> {
     if is_replaced_by_an_edit(view) {
         return vec![Profile { delete_after_date: expiry(view.spec), ..present.clone() }];
     }
-    let identity = |spec: &UserSpec| (id(spec), User::home(spec, view.namespace()).project_key());
+    let identity = |spec: &UserSpec| (id(spec), User::project_refs(spec, view.namespace()).project_key());
     view.history.all().filter(|earlier| identity(earlier) == identity(view.spec)).map(described).collect()
 }
 
 /// `kubectl replace` drops the record of applied specs. If the status shows that the spec before it matched Atlas with
 /// nothing left alone, then Atlas itself is that record.
-fn is_replaced_by_an_edit(view: &View<User>) -> bool {
+fn is_replaced_by_an_edit(view: &Decoded<User>) -> bool {
     let status = view.status();
     view.history.applied.is_none()
         && status.name.as_ref() == Some(&view.spec.username)
@@ -165,7 +165,7 @@ fn with_edits<'a, T: Clone + Ord + 'a>(present: &[T], listed: &[T], earlier: imp
 }
 
 /// No scopes mean every cluster, so an empty list on either side is replaced whole or not at all.
-fn scopes(view: &View<User>, present: &[UserScope], listed: &[UserScope], earlier: &[Profile]) -> Vec<UserScope> {
+fn scopes(view: &Decoded<User>, present: &[UserScope], listed: &[UserScope], earlier: &[Profile]) -> Vec<UserScope> {
     let is_back = !omitted::recall::<UserScope>(view.metadata()).is_empty();
     let is_edited = earlier.iter().any(|earlier| earlier.scopes != listed);
     if view.spec.scopes.is_none() || !(is_back || is_edited) {
@@ -178,7 +178,7 @@ fn scopes(view: &View<User>, present: &[UserScope], listed: &[UserScope], earlie
 }
 
 /// The scopes of a user that is renamed or made again while its spec leaves them out: those that it last had.
-fn inherited_scopes(view: &View<User>, state: &State) -> Vec<UserScope> {
+fn inherited_scopes(view: &Decoded<User>, state: &State) -> Vec<UserScope> {
     let in_atlas = state.users.values().map(|old| sorted(&old.scopes));
     let noted = Vec::from_iter(omitted::recall(view.metadata()));
     let last_listed = view.history.all().rev().find(|spec| spec.scopes.is_some()).map(|spec| described(spec).scopes);

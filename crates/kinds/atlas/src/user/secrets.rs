@@ -12,7 +12,7 @@ use super::contents::{Contents, Data, login};
 use super::{Action, State, User, connection, profile};
 use crate::client::clusters::Cluster;
 use crate::lifecycle::markers::{CREDENTIALS_LABEL, PROJECT_LABEL};
-use crate::lifecycle::{Outcome, Plan, Reason, SECRET_LOSS, View, secret_text};
+use crate::lifecycle::{Decoded, Outcome, Plan, Reason, SECRET_LOSS, secret_text};
 
 const CLUSTER_LABEL: &str = "atlas.mongodb.com/cluster-name";
 const LONGEST_NAME: usize = 253;
@@ -63,7 +63,7 @@ fn by_cluster_key<'a>(secrets: impl Iterator<Item = &'a Secret>) -> BTreeMap<Str
 }
 
 /// Whether the Secret is the user's, under any name. Labels name the project and cluster, and only the data the user.
-fn is_own(view: &View<User>, state: &State, secret: &Secret) -> bool {
+fn is_own(view: &Decoded<User>, state: &State, secret: &Secret) -> bool {
     let was_called = |name: &str| profile::earlier_ids(view).iter().any(|id| id.name == name);
     is_of(secret, &state.project_id, |name| name == view.spec.username || was_called(name))
 }
@@ -74,17 +74,17 @@ pub fn is_of(secret: &Secret, project_id: &str, is_user: impl Fn(&str) -> bool) 
         && secret_text(secret, "username").is_some_and(is_user)
 }
 
-pub fn is_of_earlier_name(view: &View<User>, state: &State, secret: &Secret) -> bool {
+pub fn is_of_earlier_name(view: &Decoded<User>, state: &State, secret: &Secret) -> bool {
     is_own(view, state, secret) && secret_text(secret, "username") != Some(&view.spec.username)
 }
 
 /// The Secrets that the user has under its present name.
-fn current<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
+fn current<'a>(view: &'a Decoded<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
     state.secrets.values().filter(|secret| is_of(secret, &state.project_id, |name| name == view.spec.username))
 }
 
 /// The password that applications have been given.
-pub fn password_in_use<'a>(view: &'a View<User>, state: &'a State) -> Option<&'a str> {
+pub fn password_in_use<'a>(view: &'a Decoded<User>, state: &'a State) -> Option<&'a str> {
     current(view, state).find_map(|secret| secret_text(secret, "password"))
 }
 
@@ -92,7 +92,7 @@ pub fn password_in_use<'a>(view: &'a View<User>, state: &'a State) -> Option<&'a
 ///
 /// A Secret is made when the spec and Atlas both let the user reach the cluster. It goes only when Atlas does not and
 /// the spec names other clusters.
-pub fn served_clusters<'a>(view: &View<User>, state: &'a State) -> Vec<&'a Cluster> {
+pub fn served_clusters<'a>(view: &Decoded<User>, state: &'a State) -> Vec<&'a Cluster> {
     let in_spec = profile::described(view.spec).scopes;
     let in_atlas = profile::wanted(view, state).scopes;
     let names_no_cluster = profile::scoped_clusters(view.spec).next().is_none();
@@ -107,7 +107,7 @@ pub fn served_clusters<'a>(view: &View<User>, state: &'a State) -> Vec<&'a Clust
 
 /// Whether the Secret that has the name for this cluster is not the user's connection to it. Different names can
 /// normalize to one, and a person may have used that name for something else.
-fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
+fn is_somebody_elses(view: &Decoded<User>, state: &State, secret: &Secret, cluster: &Cluster) -> bool {
     if is_own(view, state, secret) {
         return cluster_key_of(secret) != cluster_key(cluster);
     }
@@ -123,12 +123,12 @@ fn is_somebody_elses(view: &View<User>, state: &State, secret: &Secret, cluster:
 }
 
 /// The user's Secrets under all its names, but for those that are being deleted.
-pub fn staying<'a>(view: &'a View<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
+pub fn staying<'a>(view: &'a Decoded<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
     state.secrets.values().filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, state, it))
 }
 
 /// The deletions of the Secrets whose cluster is gone, and of those whose cluster is not among the `served`.
-pub fn prune(view: &View<User>, state: &State, served: &[&Cluster]) -> (Vec<Step<Action>>, Vec<Step<Action>>) {
+pub fn prune(view: &Decoded<User>, state: &State, served: &[&Cluster]) -> (Vec<Step<Action>>, Vec<Step<Action>>) {
     // Two clusters can have one key, like `main` and `main-`. The Secret stays if either is served.
     let served: BTreeSet<_> = served.iter().copied().map(cluster_key).collect();
     let existing: BTreeSet<_> = state.clusters.iter().map(cluster_key).collect();
@@ -153,7 +153,7 @@ pub fn deletion(secret: &Secret, why: &str) -> Step<Action> {
 }
 
 /// Writes the Secrets of `clusters`, then deletes those that they replace after a rename of the user.
-pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Action> {
+pub fn plan(view: &Decoded<User>, state: &State, clusters: &[&Cluster]) -> Plan<Action> {
     let mut plan = Plan::from(Outcome::Ready);
     let login = login(view, state);
     let is_unedited = view.is_unedited();
@@ -189,7 +189,7 @@ pub fn plan(view: &View<User>, state: &State, clusters: &[&Cluster]) -> Plan<Act
 }
 
 /// What the user's Secrets keep although a new one would differ, each with the way to change that.
-pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
+pub fn left_alone(view: &Decoded<User>, state: &State) -> Vec<String> {
     let login = login(view, state);
     let scopes = profile::wanted(view, state).scopes;
     let mut remarks = Vec::new();
@@ -226,7 +226,7 @@ pub fn left_alone(view: &View<User>, state: &State) -> Vec<String> {
     remarks
 }
 
-fn secret(view: &View<User>, state: &State, cluster: &Cluster, name: &str, data: Data) -> Secret {
+fn secret(view: &Decoded<User>, state: &State, cluster: &Cluster, name: &str, data: Data) -> Secret {
     let labels = [CREDENTIALS_LABEL, (PROJECT_LABEL, &state.project_id), (CLUSTER_LABEL, &cluster_key(cluster))];
     Secret {
         metadata: ObjectMeta {

@@ -11,7 +11,7 @@ use super::target::{has_changed_project, has_cluster_elsewhere};
 use super::{Comparison, Deployment, Difference, Findings, State, Target, schedule_address};
 use crate::client::clusters::{Activity, Cluster};
 use crate::client::settings::{ExportPolicy, Policy, Schedule};
-use crate::lifecycle::{BackupMemory, BackupSpec, View};
+use crate::lifecycle::{BackupMemory, BackupSpec, Decoded};
 
 /// What the schema fills in for `restoreWindowDays`.
 const DEFAULT_RESTORE_WINDOW: i64 = 1;
@@ -35,7 +35,7 @@ impl Schedules<'_> {
 }
 
 /// What the memo should hold, given what was read.
-pub fn memory(view: &View<Deployment>, target: &Target, state: &State) -> Option<BackupMemory> {
+pub fn memory(view: &Decoded<Deployment>, target: &Target, state: &State) -> Option<BackupMemory> {
     let (Target::Dedicated(spec), Some(wanted)) = (target, &state.backup) else { return None };
     let has_backups = state.cluster.as_ref().is_some_and(|cluster| cluster.settings.backup_enabled == Some(true));
     let before = view.memo.backups.clone();

@@ -13,7 +13,7 @@ use crate::api::{AtlasDeployment, DeploymentStatus};
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
 use crate::deployment::{Action, Deployment, State, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
-use crate::lifecycle::{BackupSpec, Because, Managed, Part, Plan, Problem, View, with_records};
+use crate::lifecycle::{BackupSpec, Because, Decoded, Managed, Part, Plan, Problem, with_records};
 
 const MOST_WRITES: usize = 40;
 
@@ -44,8 +44,8 @@ impl Case {
         *self.object.metadata.generation.get_or_insert_default() += 1;
     }
 
-    pub fn view(&self) -> View<'_, Deployment> {
-        View::of(&self.object, self.now)
+    pub fn view(&self) -> Decoded<'_, Deployment> {
+        Decoded::of(&self.object, self.now)
     }
 
     pub fn plan_for(&self, cluster: Value) -> Plan<Action> {

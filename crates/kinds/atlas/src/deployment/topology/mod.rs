@@ -22,7 +22,7 @@ use zones::{Pairing, Zone};
 use super::{Comparison, Findings, target};
 use crate::api::{ClusterSpec, ClusterType, Provider, ReplicationSpec};
 use crate::client::clusters::{Hardware, Region, Shard, SharedPlace};
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 /// The shards that a cluster has, and those that it is to have.
 pub struct Topology<'a> {
@@ -40,7 +40,7 @@ impl<'a> Topology<'a> {
         let disk = disks::size(comparison, scaling, findings);
         let asked = target::regions(spec).map(|region| region.place().0);
         let clouds: BTreeSet<_> = asked.chain(cluster.regions().map(|region| region.place().0)).collect();
-        let earlier = &History { applied: None, tried: Vec::new() };
+        let earlier = &SpecHistory { applied: None, tried: Vec::new() };
         let bare = Layer { scaling, disk, is_multi_cloud: clouds.len() > 1, regions: &[], earlier };
         let present = &cluster.replication_specs;
         let stops_disk_autoscaling = scaling.operational.stops_growing_disk;

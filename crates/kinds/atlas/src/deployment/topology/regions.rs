@@ -8,7 +8,7 @@ use crate::api::{HardwareSpec, RegionConfig};
 use crate::client::clusters::{Hardware, Region};
 use crate::deployment::Findings;
 use crate::deployment::catalog::is_smaller;
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 /// Positions in what [`hardware`] and [`hardware_specs`] return.
 pub const ELECTABLE: usize = 0;
@@ -28,7 +28,7 @@ pub struct Layer<'a> {
     pub disk: Option<f64>,
     pub is_multi_cloud: bool,
     pub regions: &'a [RegionConfig],
-    pub earlier: &'a History<&'a [RegionConfig]>,
+    pub earlier: &'a SpecHistory<&'a [RegionConfig]>,
 }
 
 /// What all nodes of a shard have in common.

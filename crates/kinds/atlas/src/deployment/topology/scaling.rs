@@ -8,7 +8,7 @@ use crate::client::clusters::Region;
 use crate::deployment::catalog::{class, in_class_of, is_smaller, size_number};
 use crate::deployment::target::regions;
 use crate::deployment::{Comparison, Findings};
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 pub struct Scaling {
     pub operational: Block,
@@ -179,7 +179,7 @@ fn keep_moved_bounds(
     group: NodeGroup,
     compute: &mut ComputeScaling,
     present: &ComputeScaling,
-    earlier: &History<Asked>,
+    earlier: &SpecHistory<Asked>,
     findings: &mut Findings,
 ) {
     let field = |name: &str| format!("{}.compute.{name}", group.field);

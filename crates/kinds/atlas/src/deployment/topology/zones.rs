@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::api::{ClusterSpec, ClusterType, RegionConfig, ReplicationSpec};
 use crate::client::clusters::{Region, Shard};
 use crate::deployment::Comparison;
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 /// A zone of a global cluster, or all the shards of any other.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Pairing<'a> {
     /// Where its shards are in Atlas's list; none for a new zone.
     pub positions: Vec<usize>,
     /// What earlier specs said about these shards.
-    pub earlier: History<Zone<'a>>,
+    pub earlier: SpecHistory<Zone<'a>>,
 }
 
 /// In the order of the spec, then the zones that only Atlas has.

@@ -7,8 +7,8 @@ use hawser_test_kit::{Rig, pass, settle};
 use kube::api::ObjectMeta;
 use serde_json::json;
 
-use crate::lifecycle::fixture::Draft;
-use crate::lifecycle::{Outcome, Plan, Problem, Reason, View, with_records};
+use crate::lifecycle::fixture::TestObject;
+use crate::lifecycle::{Decoded, Outcome, Plan, Problem, Reason, with_records};
 use crate::parts::assigned;
 use crate::project::Project;
 
@@ -24,7 +24,7 @@ enum Mishap {
 }
 
 struct Alerts {
-    draft: Draft,
+    test_object: TestObject,
     wanted: Vec<&'static str>,
     /// The label of each id.
     cloud: BTreeMap<String, String>,
@@ -35,8 +35,8 @@ struct Alerts {
 impl Alerts {
     /// With the alert 1 of somebody else, which looks like the one that is wanted.
     fn new() -> Self {
-        let draft = Draft::of(json!({"name": "shop"}));
-        let mut alerts = Self { draft, wanted: vec!["disk"], cloud: BTreeMap::new(), ids_given: 0, mishap: None };
+        let test_object = TestObject::of(json!({"name": "shop"}));
+        let mut alerts = Self { test_object, wanted: vec!["disk"], cloud: BTreeMap::new(), ids_given: 0, mishap: None };
         alerts.add("disk");
         alerts
     }
@@ -64,7 +64,7 @@ impl Rig for Alerts {
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
-        &mut self.draft.metadata
+        &mut self.test_object.metadata
     }
 
     fn plan(&self) -> Plan<Action> {
@@ -73,8 +73,8 @@ impl Rig for Alerts {
             id.is_none().then(|| Step::new(Verb::Create, label, "").by(Action::Create(label.clone())))
         };
         let remove = |label: &str, id: &str| Step::new(Verb::Delete, id, "").keyed(label).by(Action::Delete(id.into()));
-        let plan = |view: &View<Project>| assigned::plan(view, "alerts", &wanted, &self.cloud, put, remove);
-        self.draft.viewed(|view| with_records(view, plan(view)))
+        let plan = |view: &Decoded<Project>| assigned::plan(view, "alerts", &wanted, &self.cloud, put, remove);
+        self.test_object.viewed(|view| with_records(view, plan(view)))
     }
 
     async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
@@ -94,7 +94,7 @@ async fn an_item_that_looks_the_same_is_neither_adopted_nor_removed() {
     assert_eq!(alerts.writes_for(&["disk"]).await, ["create disk"]);
     assert_eq!(alerts.writes_for(&["cpu", "load"]).await, ["create cpu", "create load", "delete 2"]);
     assert_eq!(alerts.writes_for(&[]).await, ["delete 3", "delete 4"]);
-    assert!(!json!(alerts.draft.metadata).to_string().contains("journals"));
+    assert!(!json!(alerts.test_object.metadata).to_string().contains("journals"));
 }
 
 #[tokio::test]

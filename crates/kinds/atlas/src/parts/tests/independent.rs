@@ -10,8 +10,10 @@ use crate::access_list::entry::Entries;
 use crate::access_list::{self, AccessList, HasAccessList};
 use crate::api::{AccessEntry, AtlasProject, ProjectSpec, ProjectStatus, Tag};
 use crate::client::{self, Api};
-use crate::lifecycle::fixture::{Draft, NOW};
-use crate::lifecycle::{Because, CORRECT, Home, Managed, Outcome, Part, Plan, Problem, Reason, View, with_records};
+use crate::lifecycle::fixture::{NOW, TestObject};
+use crate::lifecycle::{
+    Because, CORRECT, Decoded, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason, with_records,
+};
 use crate::parts::document::Patch;
 use crate::parts::independent::{self, Independent, Parts};
 use crate::project::Project;
@@ -28,11 +30,11 @@ impl Part<Shop> for Tags {
     const CONDITION: &'static str = "TagsReady";
     const UNREAD: Reason = TAGS_FAILED;
 
-    async fn read(_: &View<'_, Shop>, api: &Api) -> client::Result<Self> {
+    async fn read(_: &Decoded<'_, Shop>, api: &Api) -> client::Result<Self> {
         Ok(Self(api.project().await?.tags))
     }
 
-    fn plan(&self, view: &View<Shop>) -> Plan<Vec<Tag>> {
+    fn plan(&self, view: &Decoded<Shop>) -> Plan<Vec<Tag>> {
         let Some(tags) = &view.spec.tags else { return Outcome::Ready.into() };
         let Patch { body, changes } = Patch::between(&json!({"tags": self.0}), &json!({"tags": tags}));
         let step = Step::new(Verb::Update, "tags", "").changing(changes).by(tags.clone());
@@ -58,7 +60,7 @@ enum Action {
     AccessList(access_list::Action),
 }
 
-fn parts<'a>(view: &'a View<Shop>, state: &State) -> Parts<'a, Shop> {
+fn parts<'a>(view: &'a Decoded<Shop>, state: &State) -> Parts<'a, Shop> {
     let mut parts = Parts::of(view);
     parts.add("/tags", &state.tags, Action::Tags);
     parts.add("/projectIpAccessList", &state.access_list, Action::AccessList);
@@ -70,11 +72,11 @@ impl Part<Shop> for State {
 
     const CONDITION: &'static str = "ShopReady";
 
-    async fn read(view: &View<'_, Shop>, api: &Api) -> client::Result<Self> {
+    async fn read(view: &Decoded<'_, Shop>, api: &Api) -> client::Result<Self> {
         Ok(Self { tags: independent::read(view, api).await, access_list: independent::read(view, api).await })
     }
 
-    fn plan(&self, view: &View<Shop>) -> Plan<Action> {
+    fn plan(&self, view: &Decoded<Shop>) -> Plan<Action> {
         parts(view, self).plan(Outcome::Ready.into())
     }
 
@@ -92,8 +94,8 @@ impl Managed for Shop {
     type Status = ProjectStatus;
     type State = State;
 
-    fn home(spec: &ProjectSpec, namespace: &str) -> Home {
-        Project::home(spec, namespace)
+    fn project_refs(spec: &ProjectSpec, namespace: &str) -> ProjectRefs {
+        Project::project_refs(spec, namespace)
     }
 
     fn resource(_: &ProjectSpec) -> Option<String> {
@@ -104,11 +106,11 @@ impl Managed for Shop {
         true
     }
 
-    fn status(view: &View<Self>, _: &State, _: &Outcome) -> ProjectStatus {
+    fn status(view: &Decoded<Self>, _: &State, _: &Outcome) -> ProjectStatus {
         view.status()
     }
 
-    fn report_parts(view: &View<Self>, state: &State) -> Report<()> {
+    fn report_parts(view: &Decoded<Self>, state: &State) -> Report<()> {
         parts(view, state).report
     }
 }
@@ -126,13 +128,13 @@ impl HasAccessList for Shop {
         status.conditions
     }
 
-    fn keep_newly_expired(_: &View<Self>, _: &mut Entries) {}
+    fn keep_newly_expired(_: &Decoded<Self>, _: &mut Entries) {}
 }
 
 struct Scene {
     atlas: Atlas,
     api: Api,
-    draft: Draft,
+    test_object: TestObject,
     state: State,
     /// As the last pass reported them, after the checks that every kind has.
     conditions: Vec<String>,
@@ -141,13 +143,13 @@ struct Scene {
 impl Scene {
     async fn start() -> Self {
         let (atlas, api) = simulated_project().await;
-        let draft = Draft::of(json!({"name": "shop", "tags": [{"key": "a", "value": "1"}]}));
-        Self { atlas, api, draft, state: State::default(), conditions: Vec::new() }
+        let test_object = TestObject::of(json!({"name": "shop", "tags": [{"key": "a", "value": "1"}]}));
+        Self { atlas, api, test_object, state: State::default(), conditions: Vec::new() }
     }
 
     async fn writes_for(&mut self, networks: &[&str]) -> Vec<String> {
         let entries: Value = networks.iter().map(|network| json!({"cidrBlock": network})).collect();
-        self.draft = self.draft.clone().edited(json!({"projectIpAccessList": entries}));
+        self.test_object = self.test_object.clone().edited(json!({"projectIpAccessList": entries}));
         self.atlas.clear_requests();
         for _ in 0..2 {
             settle(self).await;
@@ -163,17 +165,17 @@ impl Rig for Scene {
     type Reason = Reason;
 
     fn metadata(&mut self) -> &mut ObjectMeta {
-        &mut self.draft.metadata
+        &mut self.test_object.metadata
     }
 
     async fn observe(&mut self) -> Result<(), Problem> {
-        let object = self.draft.object::<Shop>();
-        self.state = State::read(&View::of(&object, NOW.parse().unwrap()), &self.api).await.unwrap();
+        let object = self.test_object.object::<Shop>();
+        self.state = State::read(&Decoded::of(&object, NOW.parse().unwrap()), &self.api).await.unwrap();
         Ok(())
     }
 
     fn plan(&self) -> Plan<Action> {
-        self.draft.viewed(|view| with_records(view, self.state.plan(view)))
+        self.test_object.viewed(|view| with_records(view, self.state.plan(view)))
     }
 
     async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {
@@ -181,7 +183,7 @@ impl Rig for Scene {
     }
 
     fn report(&mut self, outcome: &Outcome) {
-        let conditions = self.draft.report::<Shop>(&self.state, outcome).conditions;
+        let conditions = self.test_object.report::<Shop>(&self.state, outcome).conditions;
         self.conditions = conditions[2..].iter().map(|it| format!("{}={}{}", it.type_, it.status, it.reason)).collect();
     }
 
@@ -220,7 +222,7 @@ async fn the_history_of_a_part_advances_while_another_fails() {
     scene.atlas.inject(Fault::error(400, "NO").method("PATCH").always());
     scene.writes_for(&["10.1.0.0/16"]).await;
     assert_eq!(scene.writes_for(&["10.2.0.0/16"]).await, ["POST", "DELETE"]);
-    assert_eq!(scene.draft.viewed(|view: &View<Shop>| view.history.all().count()), 1);
+    assert_eq!(scene.test_object.viewed(|view: &Decoded<Shop>| view.history.all().count()), 1);
 
     scene.atlas.seed_access_list_entry(scene.api.project_id(), "10.1.0.0/16").unwrap();
     assert_eq!(scene.writes_for(&["10.2.0.0/16"]).await, [""; 0], "the entry is no longer the object's");

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::document::{Patch, with_resets};
 use super::keyed::Keyed;
-use crate::lifecycle::History;
+use crate::lifecycle::SpecHistory;
 
 #[test]
 fn a_patch_has_only_the_stated_fields_that_differ() {
@@ -17,7 +17,7 @@ fn a_patch_has_only_the_stated_fields_that_differ() {
 
 #[test]
 fn only_a_field_that_was_stated_and_has_a_default_is_reset() {
-    let earlier = History { applied: Some(json!({"kept": 1, "dropped": 1})), tried: vec![json!({"guarded": 1})] };
+    let earlier = SpecHistory { applied: Some(json!({"kept": 1, "dropped": 1})), tried: vec![json!({"guarded": 1})] };
     let defaults = json!({"kept": 0, "dropped": 0, "never": 0});
     assert_eq!(Value::from(with_resets(&json!({"kept": 2}), &earlier, &defaults)), json!({"kept": 2, "dropped": 0}));
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::routes::NewEndpoints;
 use super::*;
-use crate::lifecycle::fixture::{Draft, NOW, first_action, keys, told};
+use crate::lifecycle::fixture::{NOW, TestObject, first_action, keys, told};
 use crate::testing::from;
 
 const DELETE_SERVICE: &str = "delete Atlas endpoint service in AWS us-east-1";
@@ -14,8 +14,9 @@ fn listing(ids: &[&str]) -> Value {
     json!({"awsConfiguration": ids.iter().map(|id| json!({"id": id})).collect::<Vec<_>>()})
 }
 
-fn link(ids: &[&str]) -> Draft {
-    Draft::of(json!({"projectRef": {"name": "shop"}, "provider": "AWS", "region": "us-east-1"})).edited(listing(ids))
+fn link(ids: &[&str]) -> TestObject {
+    TestObject::of(json!({"projectRef": {"name": "shop"}, "provider": "AWS", "region": "us-east-1"}))
+        .edited(listing(ids))
 }
 
 /// An available service with `ours` in these states, and with the endpoints of `others`.
@@ -26,8 +27,8 @@ fn serving(ours: &[(&str, &str)], others: &[&str]) -> State {
     State { service: Some(from(service)), endpoints: endpoints.collect(), ..State::default() }
 }
 
-fn story(draft: &Draft, state: &State) -> Vec<String> {
-    told(&draft.plan::<PrivateEndpoint>(state))
+fn story(test_object: &TestObject, state: &State) -> Vec<String> {
+    told(&test_object.plan::<PrivateEndpoint>(state))
 }
 
 #[test]
@@ -91,7 +92,7 @@ fn remote_regions_are_a_set_in_either_spelling_and_losing_one_is_destructive() {
     assert_eq!(sent, Action::SetRemoteRegions(vec!["CA_CENTRAL_1".to_owned()]));
 }
 
-fn shared_with(other: Draft, has_precedence: bool, state: State) -> State {
+fn shared_with(other: TestObject, has_precedence: bool, state: State) -> State {
     let object = other.with(json!({"metadata": {"name": "other"}})).object::<PrivateEndpoint>();
     State { sharers: vec![Sharer { address: Address::of(&object), object, has_precedence }], ..state }
 }
@@ -153,8 +154,8 @@ fn a_service_is_the_same_in_either_spelling_and_a_port_mapped_one_is_another() {
 
 #[test]
 fn an_unknown_region_and_an_odd_id_are_doubted() {
-    let doubts = |draft: Draft| {
-        let doubts = State::doubts(&draft.object::<PrivateEndpoint>().spec);
+    let doubts = |test_object: TestObject| {
+        let doubts = State::doubts(&test_object.object::<PrivateEndpoint>().spec);
         doubts.into_iter().map(|doubt| doubt.path).collect::<Vec<_>>()
     };
     assert_eq!(doubts(link(&["vpce-1"]).edited(json!({"supportedRegions": ["EU_WEST_1"]}))), [""; 0]);
@@ -178,7 +179,9 @@ fn every_region_in_the_api_description_is_known_by_that_name() {
 #[test]
 fn the_region_can_be_corrected_until_the_service_exists() {
     let moved = |region: &str| link(&[]).applied().edited(json!({"region": region}));
-    let faults = |draft: Draft| draft.with(json!({"status": {"serviceId": "s"}})).faults::<PrivateEndpoint>().concat();
+    let faults = |test_object: TestObject| {
+        test_object.with(json!({"status": {"serviceId": "s"}})).faults::<PrivateEndpoint>().concat()
+    };
     assert_eq!(moved("eu-west-1").faults::<PrivateEndpoint>(), [""; 0]);
     assert_eq!(faults(moved("US_EAST_1")), "");
     assert!(faults(moved("eu-west-1")).starts_with("spec.region: cannot change"));

@@ -35,8 +35,8 @@ fn event() -> impl Strategy<Value = Event> {
     ]
 }
 
-fn edit(draft: Draft, access: &Access) -> Draft {
-    draft.edited(listing(&access.endpoints)).edited(json!({"supportedRegions": access.regions}))
+fn edit(test_object: TestObject, access: &Access) -> TestObject {
+    test_object.edited(listing(&access.endpoints)).edited(json!({"supportedRegions": access.regions}))
 }
 
 fn available() -> Endpoint {
@@ -67,24 +67,24 @@ fn ways_in(state: &State) -> BTreeSet<String> {
 #[test]
 fn only_an_edit_of_a_list_removes_an_endpoint_or_a_region() {
     for_each_case((access(), access(), vec(event(), 0..8)), |(in_atlas, in_spec, events)| {
-        let (mut draft, mut state) = (edit(link(&[]), &in_spec), State::default());
+        let (mut test_object, mut state) = (edit(link(&[]), &in_spec), State::default());
         for event in [Event::Drift(in_atlas)].into_iter().chain(events) {
             match &event {
-                Event::Omit(field) => draft = draft.edited(json!({*field: null})),
+                Event::Omit(field) => test_object = test_object.edited(json!({*field: null})),
                 Event::Drift(access) => {
                     state = serving(&[], &access.endpoints);
                     state.service.as_mut().unwrap().supported_remote_regions = from(json!(access.regions));
                 }
                 Event::OtherCredentials(key) => {
-                    draft = draft.edited(json!({"connectionSecret": {"name": key.to_string()}}))
+                    test_object = test_object.edited(json!({"connectionSecret": {"name": key.to_string()}}))
                 }
-                Event::Edit(access) => draft = edit(draft, access),
+                Event::Edit(access) => test_object = edit(test_object, access),
             }
             let (service, before) = (state.service.clone().unwrap(), ways_in(&state));
-            let own = draft.viewed(|view| ours(view, &service));
+            let own = test_object.viewed(|view| ours(view, &service));
             state.endpoints = (&own & &before).into_iter().map(|id| (id, available())).collect();
-            let told = settle::<PrivateEndpoint>(&mut draft, &mut state, act);
-            let (after, spec) = (ways_in(&state), json!(draft.object::<PrivateEndpoint>().spec).to_string());
+            let told = settle::<PrivateEndpoint>(&mut test_object, &mut state, act);
+            let (after, spec) = (ways_in(&state), json!(test_object.object::<PrivateEndpoint>().spec).to_string());
             let may_lose = matches!(event, Event::Edit(_)) && told.has_marked_a_loss;
             assert!(before.is_subset(&after) || may_lose, "{event:?}: {before:?} {after:?}");
             // Regions belong to Atlas while the spec has never had them.

@@ -6,12 +6,12 @@ use super::*;
 use crate::access_list::Action::{Add, Remove};
 use crate::access_list::activation;
 use crate::access_list::entry::Source;
-use crate::lifecycle::fixture::{Draft, first_action, keys, told};
+use crate::lifecycle::fixture::{TestObject, first_action, keys, told};
 use crate::passes::{Told, settle};
 use crate::testing::from;
 
-fn project(entries: Value) -> Draft {
-    Draft::of(json!({"name": "shop", "projectIpAccessList": entries}))
+fn project(entries: Value) -> TestObject {
+    TestObject::of(json!({"name": "shop", "projectIpAccessList": entries}))
 }
 
 fn holding(entries: Value) -> State {
@@ -22,20 +22,20 @@ fn holding(entries: Value) -> State {
 }
 
 /// An object that has found its project and applied these entries.
-fn established(entries: Value) -> Draft {
+fn established(entries: Value) -> TestObject {
     project(entries).applied().with(json!({"status": {"id": "p"}}))
 }
 
 fn shared_with(spec: Value, has_precedence: bool, state: State) -> State {
-    let object = Draft::of(json!({"name": "shop"})).edited(spec).with(json!({"metadata": {"name": "other"}}));
+    let object = TestObject::of(json!({"name": "shop"})).edited(spec).with(json!({"metadata": {"name": "other"}}));
     let object = object.object::<Project>();
     let sharer = Sharer { address: Address::of(&object), object, has_precedence };
     let sharers = vec![sharer.narrowed(|it| Project::listed(&it.spec).to_vec())];
     State { access_list: AccessList { sharers, ..state.access_list }, sharers: vec![sharer], ..state }
 }
 
-fn settled(draft: &mut Draft, state: &mut State) -> Told {
-    settle::<Project>(draft, state, |action, state| match action {
+fn settled(test_object: &mut TestObject, state: &mut State) -> Told {
+    settle::<Project>(test_object, state, |action, state| match action {
         Action::Tag(tags) => state.group.as_mut().unwrap().tags = tags,
         Action::AccessList(Add(entries)) => state.access_list.entries.extend(entry::by_source(&entries)),
         Action::AccessList(Remove(source)) => drop(state.access_list.entries.remove(&source)),
@@ -51,8 +51,8 @@ fn permanent() -> Value {
     json!([{"cidrBlock": "10.0.0.0/8"}])
 }
 
-fn steps(draft: &Draft, state: &State) -> Vec<String> {
-    let mut steps = told(&draft.plan::<Project>(state));
+fn steps(test_object: &TestObject, state: &State) -> Vec<String> {
+    let mut steps = told(&test_object.plan::<Project>(state));
     steps.pop();
     steps
 }
@@ -61,7 +61,9 @@ fn steps(draft: &Draft, state: &State) -> Vec<String> {
 fn a_new_project_leaves_out_the_restriction_that_atlas_has_no_name_for() {
     let body = |restriction: &str| {
         let spec = json!({"name": "shop", "regionUsageRestrictions": restriction, "withDefaultAlertsSettings": false});
-        let Action::Create(group) = first_action(Draft::of(spec).plan::<Project>(&State::default())) else { panic!() };
+        let Action::Create(group) = first_action(TestObject::of(spec).plan::<Project>(&State::default())) else {
+            panic!()
+        };
         json!(group)
     };
     assert_eq!(body("NONE"), json!({"name": "shop", "withDefaultAlertsSettings": false}));
@@ -70,7 +72,7 @@ fn a_new_project_leaves_out_the_restriction_that_atlas_has_no_name_for() {
 
 #[test]
 fn tags_are_a_set_that_is_left_alone_when_unset() {
-    let plan = |tags: Value| Draft::of(json!({"name": "shop", "tags": tags})).plan::<Project>(&holding(json!([])));
+    let plan = |tags: Value| TestObject::of(json!({"name": "shop", "tags": tags})).plan::<Project>(&holding(json!([])));
     assert_eq!(told(&plan(Value::Null)), ["Ready"]);
     assert_eq!(told(&plan(json!([{"key": "a", "value": "1"}, {"key": "b", "value": "2"}]))), ["Ready"]);
     assert_eq!(first_action(plan(json!([]))), Action::Tag(Vec::new()));
@@ -113,51 +115,52 @@ fn a_comment_is_cleared_only_if_the_spec_had_it() {
 #[test]
 fn an_expired_entry_is_listed_and_not_sent() {
     let entries = json!([{"cidrBlock": "10.0.0.0/8", "deleteAfterDate": "2029-12-31"}]);
-    let (draft, state) = (project(entries.clone()), holding(json!([])));
-    assert_eq!(told(&draft.plan::<Project>(&state)), ["Ready"]);
-    let status = draft.viewed(|view| Project::status(view, &state, &Outcome::Ready));
+    let (test_object, state) = (project(entries.clone()), holding(json!([])));
+    assert_eq!(told(&test_object.plan::<Project>(&state)), ["Ready"]);
+    let status = test_object.viewed(|view| Project::status(view, &state, &Outcome::Ready));
     assert_eq!(json!(status.expired_ip_access_list), entries);
 }
 
 #[test]
 fn a_list_that_is_left_out_stays_and_is_named_until_an_empty_one_removes_it() {
-    let (mut draft, mut state) =
+    let (mut test_object, mut state) =
         (established(permanent()).edited(json!({"projectIpAccessList": null})), holding(permanent()));
     for _ in 0..2 {
-        assert!(settled(&mut draft, &mut state).remarks.contains("still admits 10.0.0.0/8; set it to []"));
+        assert!(settled(&mut test_object, &mut state).remarks.contains("still admits 10.0.0.0/8; set it to []"));
     }
-    draft = draft.edited(json!({"projectIpAccessList": []}));
-    let told = settled(&mut draft, &mut state);
+    test_object = test_object.edited(json!({"projectIpAccessList": []}));
+    let told = settled(&mut test_object, &mut state);
     assert!(told.has_marked_a_loss && told.remarks.is_empty() && state.access_list.entries.is_empty());
-    assert!(!json!(draft.object::<Project>().metadata).to_string().contains("10.0.0.0"));
+    assert!(!json!(test_object.object::<Project>().metadata).to_string().contains("10.0.0.0"));
 }
 
 #[test]
 fn a_date_for_a_permanent_entry_is_not_sent_and_is_kept_by_hawser() {
     let mut state = holding(permanent());
-    let mut draft = established(permanent()).edited(json!({"projectIpAccessList": dated("2030-01-02")}));
-    assert_eq!(steps(&draft, &state), [""; 0]);
-    assert!(settled(&mut draft, &mut state).remarks.contains("hawser removes it then"));
+    let mut test_object = established(permanent()).edited(json!({"projectIpAccessList": dated("2030-01-02")}));
+    assert_eq!(steps(&test_object, &state), [""; 0]);
+    assert!(settled(&mut test_object, &mut state).remarks.contains("hawser removes it then"));
 
     let mut expired = established(dated("2029-12-31"));
     assert_eq!(steps(&expired, &state), ["delete access list entry 10.0.0.0/8"]);
-    let listed = |draft: &Draft, state| draft.viewed(|view| Project::status(view, state, &Outcome::Ready));
+    let listed =
+        |test_object: &TestObject, state| test_object.viewed(|view| Project::status(view, state, &Outcome::Ready));
     assert_eq!(listed(&expired, &state).expired_ip_access_list, []);
     let mut emptied = holding(permanent());
     settled(&mut expired, &mut emptied);
     assert!(
         emptied.access_list.entries.is_empty()
-            && expired.viewed(|view: &View<Project>| view.status()).expired_ip_access_list.len() == 1
+            && expired.viewed(|view: &Decoded<Project>| view.status()).expired_ip_access_list.len() == 1
     );
 }
 
 #[test]
 fn an_expiry_does_not_remove_what_is_adopted_or_added_later() {
     let reported = json!({"status": {"expiredIpAccessList": dated("2029-12-31")}});
-    for mut draft in [project(dated("2029-12-31")), established(dated("2029-12-31")).with(reported)] {
+    for mut test_object in [project(dated("2029-12-31")), established(dated("2029-12-31")).with(reported)] {
         let mut state = holding(permanent());
         for _ in 0..2 {
-            assert!(settled(&mut draft, &mut state).remarks.contains("although its deleteAfterDate has passed"));
+            assert!(settled(&mut test_object, &mut state).remarks.contains("although its deleteAfterDate has passed"));
         }
         assert_eq!(state.access_list.entries.len(), 1);
     }
@@ -172,9 +175,9 @@ fn an_entry_that_the_spec_wants_for_good_does_not_run_out() {
 #[test]
 fn a_date_that_is_left_out_holds_until_never_makes_the_entry_permanent() {
     let dropped = |date: &str| established(dated(date)).edited(json!({"projectIpAccessList": permanent()}));
-    let (mut draft, mut state) = (dropped("2030-01-02"), holding(dated("2030-01-02")));
+    let (mut test_object, mut state) = (dropped("2030-01-02"), holding(dated("2030-01-02")));
     for _ in 0..2 {
-        assert!(settled(&mut draft, &mut state).remarks.contains("set it to never"));
+        assert!(settled(&mut test_object, &mut state).remarks.contains("set it to never"));
         assert_eq!(state.access_list.entries, holding(dated("2030-01-02")).access_list.entries);
     }
     let (mut expired, mut emptied) = (dropped("2029-12-31"), holding(json!([])));
@@ -183,9 +186,9 @@ fn a_date_that_is_left_out_holds_until_never_makes_the_entry_permanent() {
         assert!(emptied.access_list.entries.is_empty());
     }
 
-    draft = draft.edited(json!({"projectIpAccessList": dated("never")}));
-    assert_eq!(draft.faults::<Project>(), [""; 0]);
-    let told = settled(&mut draft, &mut state);
+    test_object = test_object.edited(json!({"projectIpAccessList": dated("never")}));
+    assert_eq!(test_object.faults::<Project>(), [""; 0]);
+    let told = settled(&mut test_object, &mut state);
     assert!(told.has_marked_a_loss && told.remarks.is_empty());
     assert_eq!(state.access_list.entries, holding(permanent()).access_list.entries);
 }
@@ -253,21 +256,22 @@ fn a_faulty_entry_is_named_by_its_place() {
 
 #[test]
 fn one_deletion_undoes_a_new_project_with_its_entries() {
-    let draft = project(permanent());
-    let deletion = draft.viewed(|view| holding(permanent()).plan_deletion(view));
+    let test_object = project(permanent());
+    let deletion = test_object.viewed(|view| holding(permanent()).plan_deletion(view));
     assert_eq!(told(&deletion), ["delete Atlas project shop", "Ready"]);
-    assert_eq!(keys(&draft.plan::<Project>(&State::default()), Verb::Create), keys(&deletion, Verb::Delete));
-    assert_eq!(keys(&draft.plan::<Project>(&holding(json!([]))), Verb::Create), [""; 0]);
+    assert_eq!(keys(&test_object.plan::<Project>(&State::default()), Verb::Create), keys(&deletion, Verb::Delete));
+    assert_eq!(keys(&test_object.plan::<Project>(&holding(json!([]))), Verb::Create), [""; 0]);
 }
 
 #[test]
 fn atlas_is_asked_about_new_entries_and_only_a_few_that_were_active() {
     let entries = |count: u8| (1..=count).map(|it| json!({"ipAddress": format!("10.0.0.{it}")})).collect::<Value>();
-    let asked = |draft: Draft, status: &str, message: &str| {
+    let asked = |test_object: TestObject, status: &str, message: &str| {
         let condition = json!({"type": ACCESS_LIST_CONDITION, "status": status, "message": message});
-        let draft = draft.with(json!({"status": {"conditions": [condition]}}));
-        let sources = draft
-            .viewed(|view: &View<Project>| activation::to_ask_about(view, &holding(entries(21)).access_list.entries));
+        let test_object = test_object.with(json!({"status": {"conditions": [condition]}}));
+        let sources = test_object.viewed(|view: &Decoded<Project>| {
+            activation::to_ask_about(view, &holding(entries(21)).access_list.entries)
+        });
         (sources[0].to_string(), sources.len())
     };
     assert_eq!(asked(project(entries(20)), "True", "").1, 20);

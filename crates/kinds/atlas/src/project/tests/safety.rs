@@ -51,17 +51,21 @@ fn locked_out(before: &Entries, after: &Entries) -> Vec<String> {
 #[test]
 fn only_an_edit_of_the_list_takes_access_away() {
     for_each_case((access(), access(), vec(event(), 0..8)), |(in_atlas, in_spec, events)| {
-        let (mut draft, mut state) = (project(entries(&in_spec)), holding(entries(&in_atlas)));
+        let (mut test_object, mut state) = (project(entries(&in_spec)), holding(entries(&in_atlas)));
         let mut last_listed = in_spec;
         for event in [Event::Drift(in_atlas)].into_iter().chain(events) {
             match &event {
-                Event::Omit(field) => draft = draft.edited(json!({*field: null})),
+                Event::Omit(field) => test_object = test_object.edited(json!({*field: null})),
                 Event::Drift(access) => state = holding(entries(access)),
-                Event::Tag(value) => draft = draft.edited(json!({"tags": [{"key": "n", "value": value.to_string()}]})),
-                Event::Edit(access) => draft = draft.edited(json!({"projectIpAccessList": entries(access)})),
+                Event::Tag(value) => {
+                    test_object = test_object.edited(json!({"tags": [{"key": "n", "value": value.to_string()}]}))
+                }
+                Event::Edit(access) => {
+                    test_object = test_object.edited(json!({"projectIpAccessList": entries(access)}))
+                }
             }
             let before = state.access_list.entries.clone();
-            let told = settled(&mut draft, &mut state);
+            let told = settled(&mut test_object, &mut state);
             let locked_out = locked_out(&before, &state.access_list.entries);
             if let Event::Edit(access) = &event {
                 assert!(locked_out.is_empty() || told.has_marked_a_loss, "{locked_out:?}");

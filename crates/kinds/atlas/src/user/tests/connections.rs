@@ -35,19 +35,19 @@ fn a_secret_in_the_old_form_stays_and_is_named_until_its_password_or_address_cha
 
 #[test]
 fn strings_with_no_password_survive_a_busy_cluster_unchanged() {
-    let mut draft = user().edited(json!({"passwordSecretRef": null, "oidcAuthType": "IDP_GROUP"}));
+    let mut test_object = user().edited(json!({"passwordSecretRef": null, "oidcAuthType": "IDP_GROUP"}));
     let mut state = State { password: None, ..settled(vec![idle("main")]) };
-    play(&mut draft, &mut state);
+    play(&mut test_object, &mut state);
     assert_eq!(data(&state)[SRV], "mongodb+srv://srv/?authSource=$external&authMechanism=MONGODB-OIDC");
     state.clusters = vec![cluster("main", "UPDATING", json!({}))];
-    assert_eq!(story(&draft, &state), ["Settling"]);
+    assert_eq!(story(&test_object, &state), ["Settling"]);
 }
 
 #[test]
 fn a_user_of_data_lakes_gets_no_new_secret_and_keeps_those_it_has() {
-    let mut draft = user().edited(json!({"scopes": [{"name": "lake", "type": "DATA_LAKE"}]}));
+    let mut test_object = user().edited(json!({"scopes": [{"name": "lake", "type": "DATA_LAKE"}]}));
     let mut state = State { clusters: vec![idle("main"), idle("other")], ..settled(vec![idle("main")]) };
-    assert!(play(&mut draft, &mut state).remarks.contains("outside the user's scopes"));
+    assert!(play(&mut test_object, &mut state).remarks.contains("outside the user's scopes"));
     assert_eq!(Vec::from_iter(state.secrets.keys()), [SECRET]);
 }
 
@@ -69,7 +69,7 @@ fn a_route_through_a_listed_endpoint_displaces_one_that_nobody_lists_when_it_app
         vec![cluster("main", "IDLE", json!({"privateEndpoint": Value::from_iter(ids.iter().map(route))}))]
     };
     let listing = |id: &str| {
-        let link = Draft::of(json!({"provider": "AWS", "region": "us-east-1", "awsConfiguration": [{"id": id}]}));
+        let link = TestObject::of(json!({"provider": "AWS", "region": "us-east-1", "awsConfiguration": [{"id": id}]}));
         NewEndpoints::among(vec![link.object::<PrivateEndpoint>()], NOW.parse().unwrap())
     };
     let first = |state: &State| data(state)["connectionStringPrivateSrv"].as_str().unwrap().to_owned();

@@ -7,7 +7,7 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::lifecycle::fixture::{Draft, first_action, keys, told};
+use crate::lifecycle::fixture::{TestObject, first_action, keys, told};
 use crate::lifecycle::markers::PROJECT_LABEL;
 use crate::lifecycle::secret_text;
 use crate::passes::{Told, settle};
@@ -19,12 +19,12 @@ fn roles() -> Value {
     json!([{"roleName": "read", "databaseName": "a"}, {"roleName": "read", "databaseName": "b"}])
 }
 
-fn user() -> Draft {
+fn user() -> TestObject {
     let spec = json!({"username": "app", "passwordSecretRef": {"name": "password"}, "roles": roles()});
-    Draft::of(spec).applied().with(json!({"status": {"name": "app", "passwordVersion": "1"}}))
+    TestObject::of(spec).applied().with(json!({"status": {"name": "app", "passwordVersion": "1"}}))
 }
 
-fn scoped(cluster: &str) -> Draft {
+fn scoped(cluster: &str) -> TestObject {
     user().edited(json!({"scopes": [{"name": cluster, "type": "CLUSTER"}]}))
 }
 
@@ -55,8 +55,8 @@ fn settled(clusters: Vec<Cluster>) -> State {
     state
 }
 
-fn write_secrets(draft: &Draft, state: &mut State) {
-    for step in draft.plan::<User>(state).steps {
+fn write_secrets(test_object: &TestObject, state: &mut State) {
+    for step in test_object.plan::<User>(state).steps {
         if let hawser_engine::Effect::Act(Action::WriteSecret(secret)) = step.effect {
             state.secrets.insert(secret.name_any(), *secret);
         }
@@ -64,8 +64,8 @@ fn write_secrets(draft: &Draft, state: &mut State) {
 }
 
 /// Runs passes until nothing is left to do, against an Atlas whose clusters take up a user at once.
-fn play(draft: &mut Draft, state: &mut State) -> Told {
-    let told = settle::<User>(draft, state, |action, state| match action {
+fn play(test_object: &mut TestObject, state: &mut State) -> Told {
+    let told = settle::<User>(test_object, state, |action, state| match action {
         Action::Put { id, profile, .. } => {
             state.users.insert(id, *profile);
             state.sent = true;
@@ -80,14 +80,14 @@ fn play(draft: &mut Draft, state: &mut State) -> Told {
     let reason = Reason::DeploymentAppliedDatabaseUsersChanges.name();
     let waiting =
         json!({"observedGeneration": 1, "conditions": [{"type": CONDITION, "status": "False", "reason": reason}]});
-    *draft = draft.clone().with(json!({"status": waiting}));
-    let later = play(draft, state);
-    *draft = draft.clone().with(json!({"status": {"conditions": null}}));
+    *test_object = test_object.clone().with(json!({"status": waiting}));
+    let later = play(test_object, state);
+    *test_object = test_object.clone().with(json!({"status": {"conditions": null}}));
     Told { has_marked_a_loss: told.has_marked_a_loss || later.has_marked_a_loss, ..later }
 }
 
-fn remarks(draft: &Draft, state: &State) -> String {
-    draft.viewed(|view| state.remarks(view)).into_iter().map(|notice| notice.message).collect()
+fn remarks(test_object: &TestObject, state: &State) -> String {
+    test_object.viewed(|view| state.remarks(view)).into_iter().map(|notice| notice.message).collect()
 }
 
 fn data(state: &State) -> Value {
@@ -96,8 +96,8 @@ fn data(state: &State) -> Value {
     keys.map(|key| (key.clone(), secret_text(secret, key).unwrap_or_default())).collect()
 }
 
-fn story(draft: &Draft, state: &State) -> Vec<String> {
-    told(&draft.plan::<User>(state))
+fn story(test_object: &TestObject, state: &State) -> Vec<String> {
+    told(&test_object.plan::<User>(state))
 }
 
 #[test]
@@ -198,14 +198,14 @@ fn a_secret_goes_with_its_cluster_or_once_atlas_has_the_narrower_scope() {
 #[test]
 fn a_secret_stays_when_a_cluster_out_of_scope_has_the_same_label() {
     for (own, other) in [("main", "main-"), ("main-", "main")] {
-        let draft = scoped(own).applied();
+        let test_object = scoped(own).applied();
         let mut state = settled(vec![idle(own)]);
         let in_atlas = json!({"roles": roles(), "scopes": [{"name": own, "type": "CLUSTER"}]});
         state.users.values_mut().for_each(|user| *user = from(in_atlas.clone()));
         assert!(state.secrets.contains_key(SECRET));
         for listed in [[own, other], [other, own]] {
             state.clusters = listed.map(idle).into();
-            assert_eq!(story(&draft, &state), ["Ready"], "{own} among {listed:?}");
+            assert_eq!(story(&test_object, &state), ["Ready"], "{own} among {listed:?}");
         }
     }
 }

@@ -2,30 +2,30 @@
 
 use super::*;
 
-fn loss(draft: &Draft, state: &State) -> String {
-    draft.plan::<User>(state).steps[0].intent.loss.clone().unwrap_or_default()
+fn loss(test_object: &TestObject, state: &State) -> String {
+    test_object.plan::<User>(state).steps[0].intent.loss.clone().unwrap_or_default()
 }
 
-fn newcomer() -> Draft {
-    Draft::of(json!(user().object::<User>().spec))
+fn newcomer() -> TestObject {
+    TestObject::of(json!(user().object::<User>().spec))
 }
 
 #[test]
 fn scopes_that_are_left_out_stay_until_an_empty_list_opens_the_project() {
-    let (mut draft, mut state) = (scoped("main"), settled(vec![idle("main"), idle("other")]));
-    assert_eq!(loss(&draft, &state), "the user loses access to everything but cluster main");
-    play(&mut draft, &mut state);
-    draft = draft.edited(json!({"scopes": null}));
-    assert!(play(&mut draft, &mut state).remarks.contains("stays confined to cluster main; set it to []"));
+    let (mut test_object, mut state) = (scoped("main"), settled(vec![idle("main"), idle("other")]));
+    assert_eq!(loss(&test_object, &state), "the user loses access to everything but cluster main");
+    play(&mut test_object, &mut state);
+    test_object = test_object.edited(json!({"scopes": null}));
+    assert!(play(&mut test_object, &mut state).remarks.contains("stays confined to cluster main; set it to []"));
     assert_eq!(Vec::from_iter(state.secrets.keys()), [SECRET]);
 
     let deleted_in_atlas = State { clusters: state.clusters.clone(), ..State::default() };
-    let Action::Put { profile, .. } = first_action(draft.plan::<User>(&deleted_in_atlas)) else { panic!() };
+    let Action::Put { profile, .. } = first_action(test_object.plan::<User>(&deleted_in_atlas)) else { panic!() };
     assert_eq!(profile.scopes.len(), 1);
 
-    draft = draft.edited(json!({"scopes": []}));
-    assert_eq!(loss(&draft, &state), "the user is no longer confined to cluster main");
-    assert_eq!((&*play(&mut draft, &mut state).remarks, state.secrets.len()), ("", 2));
+    test_object = test_object.edited(json!({"scopes": []}));
+    assert_eq!(loss(&test_object, &state), "the user is no longer confined to cluster main");
+    assert_eq!((&*play(&mut test_object, &mut state).remarks, state.secrets.len()), ("", 2));
 }
 
 #[test]
@@ -44,8 +44,8 @@ fn an_edit_by_replacing_the_object_counts_if_nothing_was_left_alone_before() {
     let replaced = |message: &str| {
         let ready = json!({"type": "Ready", "status": "True", "message": message});
         let status = json!({"name": "app", "passwordVersion": "1", "observedGeneration": 1, "conditions": [ready]});
-        let draft = newcomer().with(json!({"metadata": {"generation": 2}, "status": status}));
-        story(&draft.edited(json!({"roles": [roles()[0]]})), &settled(vec![])).remove(0)
+        let test_object = newcomer().with(json!({"metadata": {"generation": 2}, "status": status}));
+        story(&test_object.edited(json!({"roles": [roles()[0]]})), &settled(vec![])).remove(0)
     };
     assert_eq!([replaced(""), replaced("spec.roles differs")], ["update database user admin/app", "Ready"]);
 }
@@ -83,19 +83,19 @@ fn a_date_that_is_left_out_holds_until_never_makes_the_user_permanent() {
     state.users.values_mut().for_each(|user| user.delete_after_date = "2030-01-02T00:00:00Z".parse().ok());
     let dropped =
         |date: &str| user().edited(json!({"deleteAfterDate": date})).applied().edited(json!({"deleteAfterDate": null}));
-    let mut draft = dropped("2030-01-02");
-    let told = play(&mut draft, &mut state);
+    let mut test_object = dropped("2030-01-02");
+    let told = play(&mut test_object, &mut state);
     assert!(!told.has_marked_a_loss && told.remarks.contains("set it to never"), "{}", told.remarks);
 
     let deleted_in_atlas = State { users: BTreeMap::new(), ..settled(vec![]) };
-    let Action::Put { profile, .. } = first_action(draft.plan::<User>(&deleted_in_atlas)) else { panic!() };
+    let Action::Put { profile, .. } = first_action(test_object.plan::<User>(&deleted_in_atlas)) else { panic!() };
     assert!(profile.delete_after_date.is_some());
     assert_eq!(story(&dropped("2029-12-31"), &deleted_in_atlas), ["DatabaseUserExpired"]);
 
-    draft = draft.edited(json!({"deleteAfterDate": "never"}));
-    assert_eq!(draft.faults::<User>().iter().find(|fault| fault.contains("deleteAfterDate")), None);
-    assert_eq!(loss(&draft, &state), "the user no longer expires");
-    assert_eq!(play(&mut draft, &mut state).remarks, "");
+    test_object = test_object.edited(json!({"deleteAfterDate": "never"}));
+    assert_eq!(test_object.faults::<User>().iter().find(|fault| fault.contains("deleteAfterDate")), None);
+    assert_eq!(loss(&test_object, &state), "the user no longer expires");
+    assert_eq!(play(&mut test_object, &mut state).remarks, "");
 }
 
 #[test]

@@ -84,28 +84,28 @@ fn only_an_edit_changes_what_a_login_may_do() {
     for_each_case((rights(), rights(), any::<bool>(), vec(event(), 0..8)), |(in_atlas, in_spec, is_oidc, events)| {
         let method = json!({"oidcAuthType": if is_oidc { "IDP_GROUP" } else { "NONE" }});
         let secret = json!({"passwordSecretRef": (!is_oidc).then(|| json!({"name": "password"}))});
-        let mut draft =
-            Draft::of(json!({"username": "app"})).edited(fields(&in_spec)).edited(method.clone()).edited(secret);
+        let mut test_object =
+            TestObject::of(json!({"username": "app"})).edited(fields(&in_spec)).edited(method.clone()).edited(secret);
         let mut state = State { secrets: BTreeMap::new(), ..settled(CLUSTERS.map(idle).into()) };
         state.users.values_mut().for_each(|user| *user = from(method.clone()));
         for event in [Event::Drift(in_atlas)].into_iter().chain(events) {
-            let name = draft.object::<User>().spec.username;
+            let name = test_object.object::<User>().spec.username;
             match &event {
-                Event::Omit(field) => draft = draft.edited(json!({*field: null})),
+                Event::Omit(field) => test_object = test_object.edited(json!({*field: null})),
                 Event::Drift(rights) => {
                     let Profile { roles, scopes, .. } = from(fields(rights));
                     let user = state.users.values_mut().next().unwrap();
                     (user.roles, user.scopes) = (roles, scopes);
                 }
                 Event::ProjectRenamed => state.project_name += "x",
-                Event::Describe(text) => draft = draft.edited(json!({"description": text.to_string()})),
-                Event::Edit(rights) => draft = draft.edited(fields(rights)),
-                Event::Rename => draft = draft.edited(json!({"username": name + "x"})),
+                Event::Describe(text) => test_object = test_object.edited(json!({"description": text.to_string()})),
+                Event::Edit(rights) => test_object = test_object.edited(fields(rights)),
+                Event::Rename => test_object = test_object.edited(json!({"username": name + "x"})),
             }
-            let spec = draft.object::<User>().spec;
+            let spec = test_object.object::<User>().spec;
             state.password = spec.password_secret_ref.as_ref().and_then(|_| password("hush", "1"));
             let (before, logins_before) = (reach(only_user(&state)), logins(&state));
-            let told = play(&mut draft, &mut state);
+            let told = play(&mut test_object, &mut state);
             let after = reach(only_user(&state));
             match event {
                 Event::Edit(_) => {
