@@ -344,9 +344,8 @@ impl<M: Managed> Kind for Lifecycle<M> {
     ) -> Result<Applied, Problem> {
         match (action, &mut observed.stage) {
             (Action::Own(action), Stage::Connected(connection, state)) => {
-                return M::apply(action, state, &connection.api, writer)
-                    .await
-                    .map_err(|failure| connection.blame(failure));
+                let written = M::apply(action, state, &connection.api, writer).await;
+                return written.map_err(|failure| connection.blame(failure));
             }
             (Action::HoldCredentials(secret), Stage::Connected(connection, _)) => {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);

@@ -112,8 +112,8 @@ async fn live<M: Managed>(
             return Ok(Stage::Unfit(Cause::new(Reason::Conflict, conflict)));
         }
     }
-    let state =
-        M::observe(view, &connection.api, reader, installation).await.map_err(|failure| connection.blame(failure))?;
+    let state = M::observe(view, &connection.api, reader, installation).await;
+    let state = state.map_err(|failure| connection.blame(failure))?;
     Ok(Stage::Connected(connection, state))
 }
 

@@ -156,9 +156,8 @@ impl<'a, M: Managed> Decoded<'a, M> {
         let decode = |spec: &Value| M::Spec::deserialize(spec).ok();
         let applied = last_applied(object.meta()).as_ref().and_then(decode);
         let mut history = SpecHistory { applied, tried: memo.tried_specs().iter().filter_map(decode).collect() };
-        let place = |spec: &M::Spec| {
-            (M::project_refs(spec, markers::namespace(object.meta())).project_key(), M::resource(spec))
-        };
+        let namespace = markers::namespace(object.meta());
+        let place = |spec: &M::Spec| (M::project_refs(spec, namespace).project_key(), M::resource(spec));
         let is_former = |spec: &M::Spec| !M::SEES_TO_LEFTOVERS && place(spec) != place(object.spec());
         let has_moved = history.all().next_back().is_some_and(is_former);
         let mut former = Vec::from_iter(history.applied.take_if(|spec| is_former(spec)));

@@ -1,6 +1,5 @@
 //! AtlasProject.
 
-mod ownership;
 #[cfg(test)]
 mod tests;
 
@@ -19,9 +18,11 @@ use crate::api::{AccessEntry, AtlasIPAccessList, AtlasProject, ProjectSpec, Proj
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
 use crate::ip_access_list;
+use crate::lifecycle::claims::{self, Projects};
+use crate::lifecycle::ownership::project_named;
 use crate::lifecycle::{
     Because, CORRECT, Cleanup, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectLink, ProjectRefs,
-    Reason, Successor, claims, foreseen, markers,
+    Reason, Successor, foreseen, markers,
 };
 use crate::sharing::{self, Sharer};
 
@@ -103,7 +104,8 @@ impl Managed for Project {
             None => api.project_named(&view.spec.name).await,
         };
         let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
-        let sharers = sharing::read(view, ownership::of(view, &group.id, reader).await?, reader).await?;
+        let ownership = reader.ownership::<Projects>(view.object, &[project_with_id(&group.id)]).await?;
+        let sharers = sharing::read(view, ownership, reader).await?;
         let mut access_list = AccessList::read(view, &api.in_project(&group.id)).await.because(Self::FAILED)?;
         access_list.sharers = sharers.iter().map(|it| it.narrowed(|it| Self::listed(&it.spec).to_vec())).collect();
         let has_entries = !access_list.entries.is_empty() || !Self::listed(view.spec).is_empty();
@@ -144,10 +146,15 @@ impl Managed for Project {
         vec![(ACCESS_LIST_CONDITION, !Self::listed(spec).is_empty())]
     }
 
+    /// A project's name is unique only in its organization, so it serves only until the id is known.
     fn stakes(view: &Decoded<Self>) -> Vec<Stake> {
-        vec![ownership::stake(view)]
+        match view.object.id() {
+            Some(id) => vec![Stake::new(project_with_id(id), true)],
+            None => vec![Stake::new(project_named(&view.spec.name), false)],
+        }
     }
 
+    /// Who keeps the project from being deleted: another AtlasProject, or an object that names the project by its id.
     async fn successor(
         view: &Decoded<'_, Self>,
         state: &mut State,
@@ -155,7 +162,12 @@ impl Managed for Project {
         reader: &Reader,
     ) -> Result<Option<Successor>, Problem> {
         let Some(group) = &state.group else { return Ok(None) };
-        Ok(ownership::successor(view, &group.id, reader).await?)
+        let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&view.spec.name)]).await?;
+        let other_projects = reader.ownership::<Projects>(view.object, &[project_with_id(&group.id)]).await?.heirs;
+        let members = reader.children(claims::PROJECT_KIND, &claims::project_id(&group.id)).await?;
+        let live_members = members.into_iter().filter(|member| !member.deleting).map(|member| member.address);
+        let heir = other_projects.into_iter().chain(live_members).next().map(Successor::Heir);
+        Ok(heir.or(namesakes.into_iter().next().map(Successor::Unresolved)))
     }
 
     fn claims(project: &AtlasProject, _: &ProjectRefs) -> Vec<String> {
@@ -297,6 +309,10 @@ impl HasAccessList for Project {
 
 fn resource(spec: &ProjectSpec) -> String {
     format!("Atlas project {}", spec.name)
+}
+
+fn project_with_id(id: &str) -> String {
+    format!("Atlas project with the id {id}")
 }
 
 fn create(spec: &ProjectSpec) -> Step<Action> {

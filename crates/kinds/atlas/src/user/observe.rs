@@ -186,9 +186,8 @@ pub async fn cleanup(view: &Decoded<'_, User>, reader: &Reader) -> Result<Cleanu
     }
     for address in heirs.get(&profile::id(view.spec)).into_iter().flatten() {
         if let Some(heir) = reader.get::<AtlasDatabaseUser>(address).await?.into_option() {
-            cleanup
-                .handovers
-                .extend(password::note_for_heir(view, &heir, reader).await?.map(|edit| (address.clone(), edit)));
+            let note = password::note_for_heir(view, &heir, reader).await?;
+            cleanup.handovers.extend(note.map(|edit| (address.clone(), edit)));
         }
     }
     Ok(cleanup)
