@@ -39,6 +39,7 @@ fn two_zones_of_one_name_are_deleted_in_one_pass() {
     let mut case = deleting();
     let mut namesake = case.dns().old_zones[0].clone();
     namesake.zone.id = crate::model::ZoneId::new("Z2");
+    namesake.occupants.clear();
     case.dns().old_zones.push(namesake);
     let mut steps = plan_in(&case.subject, &case.seen).steps;
     steps.retain(|step| step.intent.resource.starts_with("hosted zone"));
