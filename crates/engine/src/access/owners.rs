@@ -19,6 +19,11 @@ pub struct Child {
 }
 
 impl Reader {
+    /// A kind that is not switched on must not be looked up: its CRD and the rights to it may be missing.
+    pub fn is_switched_on<T: CustomResourceExt>(&self) -> bool {
+        self.context.engine.home.own_crds.contains(&T::crd_name())
+    }
+
     /// The [claimants](Self::claimants) of `key` among all kinds that have this parent and are switched on.
     pub async fn children(&self, parent_kind: &str, key: &str) -> Result<Vec<Child>, ClusterError> {
         let mut children = Vec::new();

@@ -49,7 +49,7 @@ pub struct Cluster {
     /// Makes hawser's edits of one resource's metadata wait for each other, where they would otherwise conflict.
     pub(crate) metadata_edits: Semaphores,
     /// Names of the CRDs that hawser serves here.
-    own_crds: Vec<&'static str>,
+    pub(crate) own_crds: Vec<&'static str>,
     /// The period of passes that stand in for a forbidden watch.
     poll_interval: Duration,
     kinds: Mutex<HashMap<TypeRef, Arc<Served>>>,

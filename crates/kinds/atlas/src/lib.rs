@@ -85,7 +85,6 @@ impl Family for AtlasFlags {
             transport: Transport::new(self.atlas_domain, self.atlas_pacing, setup.cloud_calls.clone()),
             global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
             deletion_protection: self.object_deletion_protection,
-            served_kinds: Default::default(),
             project_links: Default::default(),
             connection_secrets: Default::default(),
         })

@@ -22,7 +22,6 @@ pub mod secret_directory;
 mod tests;
 mod tried;
 
-use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
@@ -39,7 +38,6 @@ use kube::{CustomResourceExt, Resource};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
-use parking_lot::Mutex;
 pub use part::{ActionOf, Part};
 pub use plan::is_applied;
 #[cfg(test)]
@@ -76,9 +74,6 @@ pub struct Installation {
     pub transport: Arc<Transport>,
     pub global_secret: SecretName,
     pub deletion_protection: bool,
-    /// The CRD name of each kind whose [`Lifecycle`] exists. Those that `--controllers` leaves out are dropped at start,
-    /// and must not be watched: their CRDs and the rights to them may be missing.
-    pub served_kinds: Mutex<BTreeSet<&'static str>>,
     pub project_links: ProjectLinks,
     pub connection_secrets: SecretDirectory,
 }
@@ -254,14 +249,7 @@ pub struct Lifecycle<M: Managed> {
 
 impl<M: Managed> Lifecycle<M> {
     pub fn new(installation: &Arc<Installation>) -> Self {
-        installation.served_kinds.lock().insert(M::Object::crd_name());
         Self { installation: installation.clone(), kind: PhantomData }
-    }
-}
-
-impl<M: Managed> Drop for Lifecycle<M> {
-    fn drop(&mut self) {
-        self.installation.served_kinds.lock().remove(M::Object::crd_name());
     }
 }
 

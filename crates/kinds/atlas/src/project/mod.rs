@@ -8,7 +8,6 @@ use hawser_engine::{
     has_finalizer,
 };
 use jiff::Timestamp;
-use kube::CustomResourceExt;
 use kube::api::DynamicObject;
 use serde_json::{Value, json};
 
@@ -90,12 +89,7 @@ impl Managed for Project {
     }
 
     /// A project that these credentials merely cannot see is not replaced: its clusters would be made anew.
-    async fn observe(
-        view: &Decoded<'_, Self>,
-        api: &Api,
-        reader: &Reader,
-        installation: &Installation,
-    ) -> Result<State, Problem> {
+    async fn observe(view: &Decoded<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         let group = match view.object.id() {
             Some(id) => match api.in_project(id).project().await {
                 Err(error) if error.project_is_gone() => api.project_named(&view.spec.name).await,
@@ -109,7 +103,7 @@ impl Managed for Project {
         let mut access_list = AccessList::read(view, &api.in_project(&group.id)).await.because(Self::FAILED)?;
         access_list.sharers = sharers.iter().map(|it| it.narrowed(|it| Self::listed(&it.spec).to_vec())).collect();
         let has_entries = !access_list.entries.is_empty() || !Self::listed(view.spec).is_empty();
-        if has_entries && installation.served_kinds.lock().contains(AtlasIPAccessList::crd_name()) {
+        if has_entries && reader.is_switched_on::<AtlasIPAccessList>() {
             access_list.sharers.extend(ip_access_list::beside(view.object, &group.id, reader).await?);
         }
         Ok(State { group: Some(group), is_hidden: false, access_list, sharers })
