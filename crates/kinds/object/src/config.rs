@@ -7,14 +7,14 @@ use hawser_engine::{
     Reader, Report, Step, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::{CustomResourceExt, Resource};
+use kube::{CustomResourceExt, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 
 use crate::api::{
     ClusterObject, ClusterProviderConfig, ConfigSpec, ConfigStatus, NamespacedObject, NamespacedProviderConfig,
     ProviderConfig, crds,
 };
-use crate::connect::Route;
+use crate::connect::{ConfigName, Route};
 use crate::object::Objects;
 
 const IN_USE: &str = "in-use.crossplane.io";
@@ -23,11 +23,16 @@ pub trait AnyConfig: Resource<DynamicType = ()> + CustomResourceExt + Deserializ
     /// The kind of Object that can use this config.
     type Users: Kind;
 
+    fn config_name(&self) -> ConfigName;
     fn config(&self) -> &ConfigSpec;
 }
 
 impl AnyConfig for ProviderConfig {
     type Users = Objects<ClusterObject>;
+
+    fn config_name(&self) -> ConfigName {
+        ConfigName::Cluster(self.name_any())
+    }
 
     fn config(&self) -> &ConfigSpec {
         &self.spec
@@ -37,6 +42,10 @@ impl AnyConfig for ProviderConfig {
 impl AnyConfig for ClusterProviderConfig {
     type Users = Objects<NamespacedObject>;
 
+    fn config_name(&self) -> ConfigName {
+        ConfigName::Shared(self.name_any())
+    }
+
     fn config(&self) -> &ConfigSpec {
         &self.spec.0
     }
@@ -44,6 +53,10 @@ impl AnyConfig for ClusterProviderConfig {
 
 impl AnyConfig for NamespacedProviderConfig {
     type Users = Objects<NamespacedObject>;
+
+    fn config_name(&self) -> ConfigName {
+        ConfigName::Tenant { namespace: self.namespace().unwrap_or_default(), name: self.name_any() }
+    }
 
     fn config(&self) -> &ConfigSpec {
         &self.spec.0
@@ -98,7 +111,7 @@ impl<C: AnyConfig> Kind for Configs<C> {
         if subject.phase == Phase::Released {
             return Ok(0);
         }
-        Ok(reader.claimants::<C::Users>(&Address::of(&subject.object).to_string()).await?.len())
+        Ok(reader.claimants::<C::Users>(&subject.object.config_name().key()).await?.len())
     }
 
     fn plan(subject: &Subject<C>, users: &usize) -> Plan<Self::Action, ()> {

@@ -7,7 +7,7 @@ mod source;
 
 use std::sync::Arc;
 
-use hawser_engine::{Address, Cluster, Reader, TypeRef, Writer};
+use hawser_engine::{Address, Cluster, Reader, Writer};
 use identity::CloudIdentity;
 pub use kubeconfig::Trust;
 pub use route::Route;
@@ -16,6 +16,42 @@ use sha2::{Digest, Sha256};
 use crate::ObjectFlags;
 use crate::api::{ClusterProviderConfig, ConfigSpec, NamespacedProviderConfig, ProviderConfig};
 use crate::problem::{Problem, Reason, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ConfigName {
+    /// The ProviderConfig of cluster-scoped Objects.
+    Cluster(String),
+    /// A ClusterProviderConfig.
+    Shared(String),
+    /// A namespaced ProviderConfig.
+    Tenant { namespace: String, name: String },
+}
+
+impl ConfigName {
+    pub fn address(&self) -> Address {
+        match self {
+            Self::Cluster(name) => Address::cluster_wide::<ProviderConfig>(name),
+            Self::Shared(name) => Address::cluster_wide::<ClusterProviderConfig>(name),
+            Self::Tenant { namespace, name } => Address::namespaced::<NamespacedProviderConfig>(namespace, name),
+        }
+    }
+
+    /// What its users claim, and the lane they share.
+    pub fn key(&self) -> String {
+        self.address().to_string()
+    }
+
+    async fn read(&self, reader: &Reader) -> Result<Option<ConfigSpec>> {
+        let address = self.address();
+        Ok(match self {
+            Self::Cluster(_) => reader.held::<ProviderConfig>(&address).await?.into_option().map(|it| it.spec),
+            Self::Shared(_) => reader.held::<ClusterProviderConfig>(&address).await?.into_option().map(|it| it.spec.0),
+            Self::Tenant { .. } => {
+                reader.held::<NamespacedProviderConfig>(&address).await?.into_option().map(|it| it.spec.0)
+            }
+        })
+    }
+}
 
 /// A cluster to work in.
 #[derive(Clone, Default)]
@@ -46,34 +82,19 @@ impl Connection {
     }
 }
 
-/// Whether a tenant wrote the config. An administrator wrote any other.
-pub fn is_tenant_config(config: &Address) -> bool {
-    config.type_ == TypeRef::of::<NamespacedProviderConfig>()
-}
-
 /// `None` when the config does not exist.
-pub async fn connect(config: &Address, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>> {
-    let Some(spec) = read_config(config, reader).await? else { return Ok(None) };
+pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>> {
+    let Some(spec) = config.read(reader).await? else { return Ok(None) };
     let route = Route::of(&spec).map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
-    let trust = if is_tenant_config(config) {
-        let namespace = config.namespace.as_deref().unwrap_or_default();
-        let admitted = route.admit_for_tenant(namespace, flags.trust_namespaced_provider_configs);
-        admitted.map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
-        Trust::Tenant
-    } else {
-        Trust::of_administrator(flags)
+    let trust = match config {
+        ConfigName::Tenant { namespace, .. } => {
+            let admitted = route.admit_for_tenant(namespace, flags.trust_namespaced_provider_configs);
+            admitted.map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
+            Trust::Tenant
+        }
+        _ => Trust::of_administrator(flags),
     };
     open(&route, trust, reader).await.map(Some)
-}
-
-async fn read_config(config: &Address, reader: &Reader) -> Result<Option<ConfigSpec>> {
-    Ok(if is_tenant_config(config) {
-        reader.held::<NamespacedProviderConfig>(config).await?.into_option().map(|it| it.spec.0)
-    } else if config.type_ == TypeRef::of::<ClusterProviderConfig>() {
-        reader.held::<ClusterProviderConfig>(config).await?.into_option().map(|it| it.spec.0)
-    } else {
-        reader.held::<ProviderConfig>(config).await?.into_option().map(|it| it.spec)
-    })
 }
 
 pub async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connection> {

@@ -34,7 +34,7 @@ impl<O: AnyObject> Describe for Objects<O> {
     fn claims(object: &O) -> Vec<String> {
         let view = object.view();
         let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
-        let config = if needs_config { view.named_config().ok().map(|config| config.to_string()) } else { None };
+        let config = if needs_config { view.named_config().ok().map(|config| config.key()) } else { None };
         let referents: BTreeSet<_> = view.references().map(|reference| reference.id.key()).collect();
         referents.into_iter().take(MOST_SOURCES).chain(config).collect()
     }
@@ -102,7 +102,8 @@ impl<O: AnyObject> Describe for Objects<O> {
         let target = if is_here && may_be_named { view.known_target().ok().flatten() } else { None };
         let others =
             view.references().map(|reference| reference.id).filter(|id| id.key() != view.id().key()).chain(target);
-        view.named_config().into_iter().chain(others.map(|id| id.referent())).collect()
+        let config = view.named_config().map(|config| config.address());
+        config.into_iter().chain(others.map(|id| id.referent())).collect()
     }
 
     fn supplies(object: &O, resource: &Address, live: Option<&ObjectMeta>) -> bool {

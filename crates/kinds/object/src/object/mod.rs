@@ -87,7 +87,7 @@ impl<O: AnyObject> Kind for Objects<O> {
     /// A slow cluster holds up only its own Objects, and a runaway query only the queries of its namespace.
     fn lane(object: &O) -> String {
         let view = object.view();
-        let config = view.config().map(|config| config.to_string()).unwrap_or_default();
+        let config = view.config().map(|config| config.key()).unwrap_or_default();
         match view.readiness_query() {
             Some(_) => format!("{config} cel/{}", view.tenant.unwrap_or_default()),
             None => config,

@@ -16,10 +16,8 @@ use super::manifest::complete;
 use super::memo::Memo;
 use super::policy::Allowed;
 use super::resource_id::ResourceId;
-use crate::api::{
-    ClusterObject, ClusterProviderConfig, NamespacedObject, NamespacedProviderConfig, ObjectSpec, ObjectStatus,
-    ProviderConfig, Reference, crds, non_empty,
-};
+use crate::api::{ClusterObject, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, non_empty};
+use crate::connect::ConfigName;
 use crate::field_path::FieldPath;
 
 pub const PAUSED: &str = "crossplane.io/paused";
@@ -161,15 +159,13 @@ impl<'a> ObjectView<'a> {
         ))
     }
 
-    pub fn named_config(self) -> Result<Address, Invalid> {
+    pub fn named_config(self) -> Result<ConfigName, Invalid> {
         let reference = self.spec.provider_config_ref.as_ref();
-        let name = reference.map_or("default", |reference| reference.name.as_str());
+        let name = reference.map_or("default", |reference| &reference.name).to_owned();
         match (self.tenant, reference.and_then(|reference| reference.kind.as_deref())) {
-            (None, _) => Ok(Address::cluster_wide::<ProviderConfig>(name)),
-            (Some(_), None | Some("ClusterProviderConfig")) => Ok(Address::cluster_wide::<ClusterProviderConfig>(name)),
-            (Some(namespace), Some("ProviderConfig")) => {
-                Ok(Address::namespaced::<NamespacedProviderConfig>(namespace, name))
-            }
+            (None, _) => Ok(ConfigName::Cluster(name)),
+            (Some(_), None | Some("ClusterProviderConfig")) => Ok(ConfigName::Shared(name)),
+            (Some(namespace), Some("ProviderConfig")) => Ok(ConfigName::Tenant { namespace: namespace.into(), name }),
             (Some(_), Some(_)) => {
                 Err(Invalid::new("spec.providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig"))
             }
@@ -177,9 +173,9 @@ impl<'a> ObjectView<'a> {
     }
 
     /// The config to use. Where two are named, either guess could hit the wrong cluster.
-    pub fn config(self) -> Result<Address, Invalid> {
+    pub fn config(self) -> Result<ConfigName, Invalid> {
         let config = self.named_config()?;
-        let name = config.name.clone();
+        let name = config.address().name;
         match &self.spec.provider_ref {
             Some(old) if old.name != name => {
                 let problem = format!(

@@ -12,7 +12,7 @@ use super::outputs::store_name;
 use super::target::Target;
 use super::{Observed, Observer};
 use crate::api::{ClusterObject, NamespacedObject, ObjectSpec, ObjectStatus};
-use crate::connect::{Connection, is_tenant_config};
+use crate::connect::{ConfigName, Connection};
 use crate::naming::field_manager;
 use crate::object::Objects;
 use crate::object::changes::changes;
@@ -136,7 +136,7 @@ impl Observer<'_> {
         };
         // A tenant must not hold up the deletions of others by naming their targets through a config that is broken.
         let is_stranger = other.tenant.is_some() && other.tenant != self.view.tenant;
-        let is_outage = config.is_some_and(|config| !is_tenant_config(&config)) && problem.urgency == Urgency::Retry;
+        let is_outage = matches!(config, Some(ConfigName::Shared(_))) && problem.urgency == Urgency::Retry;
         if is_stranger && !is_outage && seen_uid != target.uid() { Ok(false) } else { Err(problem) }
     }
 

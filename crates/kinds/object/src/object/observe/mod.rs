@@ -214,14 +214,15 @@ impl Observer<'_> {
 
     async fn connect(self) -> Result<Connection> {
         let config = self.view.config().map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
+        let address = config.address();
         let connection = connect(&config, self.reader, self.flags).await;
         let connection =
-            connection.map_err(|problem| Problem { reason: Reason::Connect, ..problem }.within(&config))?;
+            connection.map_err(|problem| Problem { reason: Reason::Connect, ..problem }.within(&address))?;
         connection.ok_or_else(|| {
             let references = [&self.view.spec.provider_config_ref, &self.view.spec.provider_ref];
             let optional = references.into_iter().flatten().any(|reference| reference.is_optional());
             let note = if optional { ", and a provider config is never Optional" } else { "" };
-            Problem::waiting(Reason::Connect, format!("{config} does not exist{note}"))
+            Problem::waiting(Reason::Connect, format!("{address} does not exist{note}"))
         })
     }
 

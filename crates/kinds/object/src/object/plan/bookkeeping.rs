@@ -107,7 +107,7 @@ pub fn controller(view: ObjectView, observed: &Observed) -> OwnerReference {
 }
 
 fn track_usage(view: ObjectView, observed: &Observed) -> Option<Step<Action>> {
-    let config = view.config().ok()?;
+    let config = view.config().ok()?.address();
     let wanted = ConfigReference {
         name: config.name.clone(),
         kind: view.tenant.map(|_| config.type_.kind.clone()),

@@ -38,7 +38,7 @@ pub fn write(view: ObjectView, allowed: Allowed, observed: &Observed) -> Steps {
 /// Pairs the target's deletion with its create. The target's description does not tell it from a namesake in another
 /// cluster, nor from an earlier target whose name was secret too.
 pub fn key(view: ObjectView, target: &Target) -> String {
-    let config = view.config().map(|config| config.to_string()).unwrap_or_default();
+    let config = view.config().map(|config| config.key()).unwrap_or_default();
     format!("target {} through {config}", target.id.digest())
 }
 
