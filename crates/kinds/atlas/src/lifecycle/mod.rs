@@ -8,6 +8,7 @@ mod canary;
 pub mod claims;
 #[cfg(test)]
 pub mod fixture;
+mod managed;
 pub mod markers;
 mod observe;
 pub mod ownership;
@@ -29,12 +30,13 @@ use std::time::Duration;
 pub use access::{ProjectRefs, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
-    Notice, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
+    Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
 };
 use jiff::Timestamp;
+use kube::Resource;
 use kube::api::{ObjectMeta, PropagationPolicy};
-use kube::core::object::{HasSpec, HasStatus};
-use kube::{CustomResourceExt, Resource};
+use kube::core::object::HasSpec;
+pub use managed::{Cleanup, Managed};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
@@ -48,11 +50,9 @@ pub use reason::{Because, CORRECT, Reason};
 pub use record::{Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use};
 pub use report::{READY, is_true_since};
 use secret_directory::SecretDirectory;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::api::SecretName;
-use crate::client::{Api, Transport};
+use crate::client::Transport;
 
 pub type Problem = hawser_engine::Problem<Reason>;
 pub type Outcome = hawser_engine::Outcome<Reason>;
@@ -78,160 +78,6 @@ pub struct Installation {
     pub connection_secrets: SecretDirectory,
 }
 
-/// A kind of thing in Atlas.
-pub trait Managed: Send + Sync + Sized + 'static {
-    type Object: Resource<DynamicType = ()>
-        + CustomResourceExt
-        + HasSpec<Spec = Self::Spec>
-        + HasStatus<Status = Self::Status>
-        + DeserializeOwned
-        + Send
-        + Sync;
-    type Spec: Serialize + DeserializeOwned + Send + Sync;
-    type Status: Serialize + DeserializeOwned + Clone + Default + Send;
-    type State: Part<Self>;
-
-    /// The reasons that the kind and its parts [declare](Reason::Declared), so that `hawser why` finds their advice.
-    const REASONS: &'static [Reason] = &[];
-    /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
-    const NOT_IMPLEMENTED: &'static [&'static str] = &[];
-    /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
-    const MEANINGFUL_ZEROS: &'static [&'static str] = &[];
-    /// Whether the Atlas Kubernetes Operator can be kept away from one object of this kind.
-    const CAN_BE_CANARY: bool = true;
-    /// A project waits for the deletion of the objects in it. Only the project itself has no parent.
-    const PARENT: Option<&'static str> = Some(claims::PROJECT_KIND);
-    /// Whether several objects may stand for one resource. The kind must then spare what the others name.
-    const IS_SHARED: bool = false;
-    /// Whether the kind itself sees to what stays in Atlas when an object names another project or resource, or is
-    /// deleted under `keep`. If not, the lifecycle warns of it, and sets the [former specs](Decoded::former) apart.
-    const SEES_TO_LEFTOVERS: bool = false;
-
-    fn project_refs(spec: &Self::Spec, namespace: &str) -> ProjectRefs;
-
-    /// The resource that a spec names, in words that tell it from all others in its project.
-    fn resource(spec: &Self::Spec) -> Option<String>;
-
-    /// Whether the status shows that the object has made or adopted its resource.
-    fn has_resource(status: &Self::Status) -> bool;
-
-    fn status(view: &Decoded<Self>, state: &Self::State, outcome: &Outcome) -> Self::Status;
-
-    /// Reads all that a live object needs.
-    fn observe(
-        view: &Decoded<Self>,
-        api: &Api,
-        reader: &Reader,
-        _installation: &Installation,
-    ) -> impl Future<Output = Result<Self::State, Problem>> + Send {
-        async {
-            let mut state = Self::State::read(view, api).await.because(Self::State::UNREAD)?;
-            Self::read_kubernetes(view, &mut state, api, reader).await?;
-            Ok(state)
-        }
-    }
-
-    /// Adds what the state needs from Kubernetes, such as the other objects that name its items.
-    fn read_kubernetes(
-        _view: &Decoded<Self>,
-        _state: &mut Self::State,
-        _api: &Api,
-        _reader: &Reader,
-    ) -> impl Future<Output = Result<(), ClusterError>> + Send {
-        async { Ok(()) }
-    }
-
-    /// As [`Part::apply`], for a kind that writes to Kubernetes too.
-    fn apply(
-        action: ActionOf<Self>,
-        state: &mut Self::State,
-        api: &Api,
-        _writer: &Writer,
-    ) -> impl Future<Output = Result<Applied, Problem>> + Send {
-        state.apply(action, api)
-    }
-
-    /// What a spec makes in Atlas, for the warning that it stays there.
-    fn contents(spec: &Self::Spec, _now: Timestamp) -> String {
-        Self::resource(spec).unwrap_or_default()
-    }
-
-    /// How the object's members reach the project, if the object is one.
-    fn project_link(_object: &Self::Object, _state: &Self::State) -> Option<ProjectLink> {
-        None
-    }
-
-    /// See [`Describe::stakes`].
-    fn stakes(view: &Decoded<Self>) -> Vec<Stake> {
-        ownership::stakes(view)
-    }
-
-    /// The object, if any, for whose sake a deletion must spare what [`Part::read`] found. To spare only some
-    /// of it, it notes that in `state`.
-    fn successor(
-        view: &Decoded<Self>,
-        state: &mut Self::State,
-        api: &Api,
-        reader: &Reader,
-    ) -> impl Future<Output = Result<Option<Successor>, Problem>> + Send {
-        async {
-            let successor = ownership::successor(view, api, reader).await?;
-            Self::read_kubernetes(view, state, api, reader).await?;
-            Ok(if Self::IS_SHARED && matches!(successor, Some(Successor::Heir(_))) { None } else { successor })
-        }
-    }
-
-    /// What must be gone from Kubernetes before the object goes, whether or not Atlas keeps its side.
-    fn cleanup(_view: &Decoded<Self>, _reader: &Reader) -> impl Future<Output = Result<Cleanup, ClusterError>> + Send {
-        async { Ok(Cleanup::default()) }
-    }
-
-    /// Why the spec keeps the Atlas side whatever the resource policy says.
-    fn protection(_spec: &Self::Spec) -> Option<Notice> {
-        None
-    }
-
-    /// The conditions after [`Part::CONDITION`], in the order of the work, and whether each applies to this spec.
-    fn further_conditions(_spec: &Self::Spec) -> Vec<(&'static str, bool)> {
-        Vec::new()
-    }
-
-    /// The conditions and remarks of the object's independent parts.
-    fn report_parts(_view: &Decoded<Self>, _state: &Self::State) -> Report<()> {
-        Report::default()
-    }
-
-    /// Fields that have no effect, besides those of [`NOT_IMPLEMENTED`](Self::NOT_IMPLEMENTED).
-    fn without_effect(_spec: &Self::Spec) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Claims besides those on the project and the credentials.
-    fn claims(_object: &Self::Object, _refs: &ProjectRefs) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Dependencies besides the project and the credentials.
-    fn dependencies(_spec: &Self::Spec, _namespace: &str) -> Vec<Address> {
-        Vec::new()
-    }
-
-    /// Whether a Secret in the object's namespace may owe its content to the object. Only Atlas knows for certain.
-    fn supplies(_spec: &Self::Spec, _secret: &str, _live: Option<&ObjectMeta>) -> bool {
-        false
-    }
-}
-
-#[derive(Default)]
-pub struct Cleanup {
-    /// Objects that need this one in order to be deleted.
-    pub dependents: Vec<Address>,
-    /// Secrets that go with this object, and their uids.
-    pub secrets: Vec<(Address, String)>,
-    /// What the objects that take over from this one need to be told.
-    pub handovers: Vec<(Address, MetadataEdit)>,
-}
-
 pub enum Action<A> {
     Own(A),
     HoldCredentials(SecretName),
@@ -242,12 +88,12 @@ pub enum Action<A> {
     ObserveAgain,
 }
 
-pub struct Lifecycle<M: Managed> {
+pub struct Lifecycle<M> {
     installation: Arc<Installation>,
     kind: PhantomData<M>,
 }
 
-impl<M: Managed> Lifecycle<M> {
+impl<M> Lifecycle<M> {
     pub fn new(installation: &Arc<Installation>) -> Self {
         Self { installation: installation.clone(), kind: PhantomData }
     }
@@ -339,10 +185,8 @@ impl<M: Managed> Kind for Lifecycle<M> {
                 let hold = MetadataEdit::default().add_finalizer(IN_USE_FINALIZER);
                 let held = writer.edit_metadata(&secret.address(), &hold).await?;
                 if !held.is_some_and(|metadata| has_finalizer(&metadata, IN_USE_FINALIZER)) {
-                    return Err(Problem::retry(
-                        Reason::AtlasAPIAccessNotConfigured,
-                        format!("{secret} is being deleted"),
-                    ));
+                    let message = format!("{secret} is being deleted");
+                    return Err(Problem::retry(Reason::AtlasAPIAccessNotConfigured, message));
                 }
                 connection.is_held = true;
             }
@@ -365,12 +209,8 @@ impl<M: Managed> Kind for Lifecycle<M> {
     }
 
     fn report(subject: &Subject<M::Object>, observed: Option<&Observed<M>>, outcome: &Outcome) -> Report<M::Status> {
-        report::report(
-            &Decoded::<M>::of(&subject.object, subject.now),
-            subject.phase,
-            observed.and_then(Observed::state),
-            outcome,
-        )
+        let view = Decoded::<M>::of(&subject.object, subject.now);
+        report::report(&view, subject.phase, observed.and_then(Observed::state), outcome)
     }
 
     fn timing(object: &M::Object, configured: Timing) -> Timing {
