@@ -13,6 +13,8 @@ pub const CANARY_FINALIZER: &str = "hawser.dev/canary";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Canary {
     Serve,
+    /// As `Serve`, once the object has been given the [`CANARY_FINALIZER`].
+    HoldAndServe,
     /// The object is no longer a canary, and still has the [`CANARY_FINALIZER`]. It gets a pass in the phase
     /// [`Released`](crate::Phase::Released).
     HandBack,

@@ -57,7 +57,7 @@ async fn observe_and_plan<K: Kind>(kind: &K, reader: &Reader, mut json: Value) -
         match K::canary(&metadata, reader).await.map_err(|error| error.to_string())? {
             Canary::Refuse(why) => return Err(why),
             Canary::HandBack => phase = Phase::Released,
-            Canary::Serve | Canary::Leave => {}
+            Canary::Serve | Canary::HoldAndServe | Canary::Leave => {}
         }
     }
     reader.context.is_deleting.store(stored.deleting, Ordering::Relaxed);

@@ -7,6 +7,7 @@ use kube::api::{Patch, PatchParams, PostParams};
 use kube::{Client, CustomResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::time::{Duration, timeout};
 
 use super::PassContext;
 use crate::bounds::memory::{account_apart, reserve};
@@ -16,6 +17,9 @@ use crate::cluster::subscription::Topic;
 use crate::cluster::{Oversize, decode};
 use crate::own::installed::crds;
 use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
+
+/// Shorter than any deadline of a pass, so that a condition can name the cause.
+const LONGEST_WAIT_FOR_CLAIMS: Duration = Duration::from_secs(50);
 
 /// The service account that stands for a namespace in grants. It need not exist.
 pub const GRANT_ACCOUNT: &str = "hawser-export";
@@ -198,7 +202,8 @@ impl Reader {
     /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
     pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
         let index = self.context.engine.claims::<K>();
-        index.sync.wait().await?;
+        let late = |_| ClusterError::Unlisted(format!("the watch of {} is down", K::Object::crd_name()));
+        timeout(LONGEST_WAIT_FOR_CLAIMS, index.sync.wait()).await.map_err(late)??;
         self.context.hold(index.subscribe(key, &self.context.subscriber));
         let live = index.claimants(key);
         Ok(match &self.context.overlay {

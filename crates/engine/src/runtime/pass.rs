@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use kube::CustomResourceExt;
+use kube::{CustomResourceExt, Resource};
 use tokio::time::{Instant, timeout};
 
 use super::converge::{Halt, Progress};
@@ -25,7 +25,7 @@ use crate::own::status::StatusEdit;
 use crate::own::stored::Decoded;
 use crate::{
     CANARY_FINALIZER, Canary, Cause, ClusterError, Kind, MetadataEdit, Notice, Outcome, Phase, Problem, Reader, Report,
-    Subject, Timing,
+    Subject, Timing, has_finalizer,
 };
 
 /// For each of the engine's own stages before and after the kind's work.
@@ -103,6 +103,10 @@ impl<K: Kind> Pass<K> {
         let canary = in_time(self.canary()).await?;
         let phase = match &canary {
             Canary::Serve => in_time(self.phase()).await?,
+            Canary::HoldAndServe => {
+                in_time(self.object.edit_metadata(&MetadataEdit::default().add_finalizer(CANARY_FINALIZER))).await?;
+                in_time(self.phase()).await?
+            }
             Canary::HandBack => Phase::Released,
             Canary::Leave => return Ok(Outcome::Paused),
             // The status is the other operator's, so the refusal is an event.
@@ -143,6 +147,10 @@ impl<K: Kind> Pass<K> {
                     .into()
             }
         };
+        if canary == Canary::HandBack && !has_finalizer(progress.subject.object.meta(), CANARY_FINALIZER) {
+            // The object is back with the other operator, and the next pass says what that means.
+            return Err(Interruption::Edited);
+        }
         self.kind.after_pass(&progress.subject, progress.observed.as_ref(), &outcome);
         in_time(self.report_outcome(&progress, outcome)).await
     }

@@ -12,12 +12,15 @@ use super::markers::{self, FINALIZER, RECONCILIATION_POLICY};
 /// What a canary process does with an object.
 pub fn decide(metadata: &ObjectMeta) -> Canary {
     let by_annotations = Canary::if_paused_by(metadata, RECONCILIATION_POLICY, "skip");
-    if by_annotations == Canary::Serve || !has_finalizer(metadata, GUARD) {
-        return by_annotations;
+    let is_deleting = metadata.deletion_timestamp.is_some();
+    let has_shared_finalizer = has_finalizer(metadata, FINALIZER);
+    match (by_annotations, has_finalizer(metadata, GUARD)) {
+        (Canary::Serve, false) if has_shared_finalizer && !is_deleting => Canary::HoldAndServe,
+        (decided @ Canary::Serve, _) | (decided, false) => decided,
+        // The other operator would never finish a deletion that it has already let go of.
+        (_, true) if is_deleting && !has_shared_finalizer => Canary::Serve,
+        (_, true) => Canary::HandBack,
     }
-    // The other operator would never finish a deletion that it has already let go of.
-    let is_let_go = metadata.deletion_timestamp.is_some() && !has_finalizer(metadata, FINALIZER);
-    if is_let_go { Canary::Serve } else { Canary::HandBack }
 }
 
 /// What an object is to this process.
@@ -33,7 +36,7 @@ pub enum Role {
 impl Role {
     pub fn of(metadata: &ObjectMeta, reader: &Reader) -> Self {
         match decide(metadata) {
-            Canary::Serve if reader.is_canary() => Self::Canary,
+            Canary::Serve | Canary::HoldAndServe if reader.is_canary() => Self::Canary,
             Canary::HandBack if reader.is_canary() => Self::HandingBack,
             _ => Self::Ordinary,
         }
@@ -44,27 +47,16 @@ impl Role {
         self != Self::Canary && markers::is_skipped(metadata)
     }
 
-    /// Adds the finalizers that make a deletion wait for hawser.
+    /// Adds the finalizers that make a deletion wait for hawser. An object that is taken over for good needs no guard.
     pub fn holding(self, edit: MetadataEdit) -> MetadataEdit {
         let edit = edit.add_finalizer(FINALIZER);
-        if self == Self::Canary { edit.add_finalizer(GUARD) } else { edit }
+        if self == Self::Canary { edit.add_finalizer(GUARD) } else { edit.remove_finalizer(GUARD) }
     }
 
     /// Removes those finalizers. An object that is handed back keeps the one that the other operator needs.
     pub fn releasing(self, edit: MetadataEdit) -> MetadataEdit {
         let edit = edit.remove_finalizer(GUARD);
         if self == Self::HandingBack { edit } else { edit.remove_finalizer(FINALIZER) }
-    }
-
-    /// Guards a canary that the other operator already holds, and unguards an object that hawser has taken over
-    /// for good.
-    pub fn guard_edit(self, metadata: &ObjectMeta) -> Option<MetadataEdit> {
-        let edit = match self {
-            Self::Canary if has_finalizer(metadata, FINALIZER) => MetadataEdit::default().add_finalizer(GUARD),
-            Self::Ordinary if !markers::is_skipped(metadata) => MetadataEdit::default().remove_finalizer(GUARD),
-            _ => return None,
-        };
-        edit.needed_on(metadata)
     }
 }
 

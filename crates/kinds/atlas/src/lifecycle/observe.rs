@@ -28,8 +28,6 @@ impl<M: Managed> Observed<M> {
 }
 
 pub enum Stage<M: Managed> {
-    /// A canary's guard is to be put on or taken off, which must not wait for Atlas to answer.
-    Guarding,
     Skipped,
     /// The spec is invalid, or names a resource that another object owns.
     Unfit(Cause<Reason>),
@@ -63,7 +61,6 @@ pub async fn observe<M: Managed>(
     let skipped = role.skips(metadata);
     let mut cleanup = Cleanup::default();
     let stage = match (phase, &view.memo.releasing) {
-        (Phase::Live, _) if role.guard_edit(metadata).is_some() && !reader.is_preview() => Stage::Guarding,
         (Phase::Live, _) if skipped => Stage::Skipped,
         (_, Some(secret)) => Stage::Releasing(holders(view, secret, reader).await?),
         (Phase::Live, None) => match unfit(view) {

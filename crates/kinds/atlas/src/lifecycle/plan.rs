@@ -15,16 +15,14 @@ use super::{Action, ActionOf, Decoded, Managed, Memo, Outcome, Part, Plan, Reaso
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
-const RELEASING: &str = "hawser is taking its finalizer off a credentials Secret";
 
 type Planned<M> = Plan<Action<ActionOf<M>>>;
 
 pub fn plan<M: Managed>(view: &Decoded<M>, phase: Phase, observed: &Observed<M>) -> Planned<M> {
     match (&observed.stage, &view.memo.releasing) {
-        (Stage::Guarding, _) => guard(view, observed.role),
         (Stage::Skipped, _) => Outcome::Paused.into(),
         (Stage::Releasing(holders), Some(secret)) => release(view, phase, observed.role, secret, holders),
-        (Stage::Releasing(_), None) => look_again(Duration::ZERO, RELEASING).into(),
+        (Stage::Releasing(_), None) => look_again(Duration::ZERO).into(),
         (Stage::Connected(_, state), Some(_)) if phase == Phase::Live => after_release::<M>(own_plan(view, state)),
         (_, Some(_)) => after_release::<M>(Outcome::Ready.into()),
         (Stage::Unfit(cause), None) => Outcome::Stuck(cause.clone()).into(),
@@ -37,12 +35,6 @@ pub fn plan<M: Managed>(view: &Decoded<M>, phase: Phase, observed: &Observed<M>)
         (Stage::Leaving, None) => leave(view, observed, Outcome::Ready.into(), None),
         (Stage::Succeeded(successor), None) => hand_over(view, observed, successor),
     }
-}
-
-fn guard<M: Managed>(view: &Decoded<M>, role: Role) -> Planned<M> {
-    let edit = role.guard_edit(view.metadata()).map(|edit| Step::edit_metadata(edit, "only a canary needs a guard"));
-    let look = Step::new(Verb::Record, "this object", "Atlas has not been read yet").keyed("after the guard");
-    Plan { steps: edit.into_iter().chain([look.by(Action::ObserveAgain)]).collect(), outcome: Outcome::Paused }
 }
 
 /// What an object would create once it can reach Atlas. One that has done something already may need nothing.
@@ -190,10 +182,6 @@ fn leave<M: Managed>(
         let notice = if is_kept { M::protection(view.spec).or_else(|| left_behind(view)) } else { None };
         steps.push(Step { notice: farewell.or(notice), ..step });
     }
-    if *role == Role::HandingBack {
-        // Without its guard, the object is to be judged anew.
-        return Plan { steps, outcome: look_again(Duration::ZERO, "the object goes back to the other operator") };
-    }
     Plan { steps, outcome: Outcome::Paused }
 }
 
@@ -213,7 +201,7 @@ fn release<M: Managed>(
             steps.push(step.changing([change]).by(Action::ReleaseCredentials(secret.clone())));
         }
         // Until the others can see that this object has let go, each might leave the Secret to the other.
-        Holders { is_held: true, by_this: true, .. } => return look_again(Duration::from_secs(1), RELEASING).into(),
+        Holders { is_held: true, by_this: true, .. } => return look_again(Duration::from_secs(1)).into(),
         Holders { .. } => {}
     }
     let mut edit = Memo { releasing: None, finished: false, ..view.memo.clone() }.edit();
@@ -224,7 +212,8 @@ fn release<M: Managed>(
     Plan { steps, outcome: Outcome::Paused }
 }
 
-fn look_again(after: Duration, why: &str) -> Outcome {
+fn look_again(after: Duration) -> Outcome {
+    let why = "hawser is taking its finalizer off a credentials Secret";
     Outcome::Waiting(Cause::new(Reason::LookAgain, why).after(after))
 }
 
