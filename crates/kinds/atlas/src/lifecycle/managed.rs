@@ -111,9 +111,12 @@ pub trait Managed: Send + Sync + Sized + 'static {
         reader: &Reader,
     ) -> impl Future<Output = Result<Option<Successor>, Problem>> + Send {
         async {
-            let successor = ownership::successor(view, api, reader).await?;
+            let successor = match Self::IS_SHARED {
+                true => ownership::unresolved(view, api, reader).await?,
+                false => ownership::successor(view, api, reader).await?,
+            };
             Self::read_kubernetes(view, state, api, reader).await?;
-            Ok(if Self::IS_SHARED && matches!(successor, Some(Successor::Heir(_))) { None } else { successor })
+            Ok(successor)
         }
     }
 

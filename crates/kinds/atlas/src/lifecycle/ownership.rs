@@ -50,24 +50,36 @@ pub async fn successor<M: Managed>(
     api: &Api,
     reader: &Reader,
 ) -> Result<Option<Successor>, Problem> {
-    let project = api.project().await.because(Reason::InternalError)?;
-    let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&project.name)]).await?;
-    let mut resources: Vec<_> = view.history.all().filter_map(M::resource).collect();
-    if resources.is_empty() {
-        resources.extend(M::resource(view.spec));
-    }
-    for resource in &resources {
-        if let Some(heir) = of(view, resource, api.project_id(), reader).await?.heirs.into_iter().next() {
+    let unresolved = unresolved(view, api, reader).await?;
+    for resource in resources(view) {
+        if let Some(heir) = of(view, &resource, api.project_id(), reader).await?.heirs.into_iter().next() {
             return Ok(Some(Successor::Heir(heir)));
         }
     }
+    Ok(unresolved)
+}
+
+/// An AtlasProject with no id yet, which may be this project, and in which another object names the resource.
+pub async fn unresolved<M: Managed>(
+    view: &Decoded<'_, M>,
+    api: &Api,
+    reader: &Reader,
+) -> Result<Option<Successor>, Problem> {
+    let project = api.project().await.because(Reason::InternalError)?;
+    let namesakes = reader.live_stakeholders::<Projects>(&[project_named(&project.name)]).await?;
     for namesake in namesakes {
-        let spellings: Vec<_> = resources.iter().map(|resource| within(resource, &namesake.to_string())).collect();
+        let spellings: Vec<_> =
+            resources(view).iter().map(|resource| within(resource, &namesake.to_string())).collect();
         if !reader.live_stakeholders::<Lifecycle<M>>(&spellings).await?.is_empty() {
             return Ok(Some(Successor::Unresolved(namesake)));
         }
     }
     Ok(None)
+}
+
+fn resources<M: Managed>(view: &Decoded<M>) -> Vec<String> {
+    let earlier: Vec<_> = view.history.all().filter_map(M::resource).collect();
+    if earlier.is_empty() { Vec::from_iter(M::resource(view.spec)) } else { earlier }
 }
 
 fn within(resource: &str, project_key: &str) -> String {

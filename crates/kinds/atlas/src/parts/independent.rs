@@ -1,6 +1,6 @@
 //! Several parts in one object. Each has its own read, condition and history, so one that fails holds up no other.
 
-use hawser_engine::{Applied, Chain, Condition, Report, Step};
+use hawser_engine::{Applied, Chain, Condition, Phase, Report, Step};
 use serde_json::json;
 
 use crate::client::Api;
@@ -21,10 +21,17 @@ pub async fn read<M: Managed, P: Part<M>>(view: &Decoded<'_, M>, api: &Api) -> I
     }
 }
 
+/// A part that must be read again waits for the next pass, since a new observation would forget the others' failures.
 pub async fn apply<M: Managed, P: Part<M>>(state: &mut Independent<P>, action: P::Action, api: &Api) -> Applied {
-    let written = state.part.apply(action, api).await;
-    state.failure = written.as_ref().err().cloned();
-    written.unwrap_or(Applied::Unconfirmed)
+    let read_again = Problem::waiting(Reason::Pending, "waiting to read it again");
+    let (applied, failure) = match state.part.apply(action, api).await {
+        Ok(Applied::ObserveAgain) => (Applied::Recorded, Some(read_again)),
+        Ok(Applied::Conflicted) => (Applied::NotMade, Some(read_again)),
+        Ok(applied) => (applied, None),
+        Err(failure) => (Applied::Unconfirmed, Some(failure)),
+    };
+    state.failure = failure;
+    applied
 }
 
 /// The plans of an object's parts, each under the type of its condition.
@@ -33,13 +40,16 @@ pub struct Parts<'a, M: Managed> {
     plans: hawser_engine::Parts<&'static str, ActionOf<M>, Reason>,
     /// The fields of the parts that Atlas matches.
     settled: Vec<&'static str>,
+    /// Whether each part plans its deletion. One that could not be read then holds the deletion up.
+    is_deletion: bool,
     /// For [`Managed::report_parts`].
     pub report: Report<()>,
 }
 
 impl<'a, M: Managed> Parts<'a, M> {
-    pub fn of(view: &'a Decoded<'a, M>) -> Self {
-        Self { view, plans: hawser_engine::Parts::new(Reason::Pending), settled: Vec::new(), report: Report::default() }
+    pub fn of(view: &'a Decoded<'a, M>, phase: Phase) -> Self {
+        let plans = hawser_engine::Parts::new(Reason::Pending);
+        Self { view, plans, settled: Vec::new(), is_deletion: phase != Phase::Live, report: Report::default() }
     }
 
     /// Adds the part that the spec has at the JSON pointer `field`. It has a condition while it is set or not ready.
@@ -47,7 +57,8 @@ impl<'a, M: Managed> Parts<'a, M> {
         if let Some(failure) = &state.failure {
             self.plans.flag(P::CONDITION, failure.clone());
         } else {
-            let Plan { steps, outcome } = state.part.plan(self.view);
+            let Plan { steps, outcome } =
+                if self.is_deletion { state.part.plan_deletion(self.view) } else { state.part.plan(self.view) };
             self.add_plan(P::CONDITION, steps.into_iter().map(|step| step.map(wrap)), outcome);
             self.report.notices.extend(state.part.remarks(self.view));
         }
@@ -67,7 +78,7 @@ impl<'a, M: Managed> Parts<'a, M> {
         self.add_plan("", rest.steps, problem_of_rest);
         let mut steps = self.plans.take_steps();
         let Some(problem) = self.plans.main_problem() else { return Plan { steps, outcome: rest.outcome } };
-        if !steps.iter().any(Step::can_be_taken) {
+        if !self.is_deletion && !steps.iter().any(Step::can_be_taken) {
             steps.splice(..0, self.view.record_success_of(&self.settled));
         }
         Plan { steps, outcome: problem.clone().into() }

@@ -21,6 +21,7 @@ enum Action {
 enum Mishap {
     CrashBeforeCreate,
     LostReply,
+    Refusal,
 }
 
 struct Alerts {
@@ -30,13 +31,21 @@ struct Alerts {
     cloud: BTreeMap<String, String>,
     ids_given: usize,
     mishap: Option<Mishap>,
+    refusal: Option<Problem>,
 }
 
 impl Alerts {
     /// With the alert 1 of somebody else, which looks like the one that is wanted.
     fn new() -> Self {
         let test_object = TestObject::of(json!({"name": "shop"}));
-        let mut alerts = Self { test_object, wanted: vec!["disk"], cloud: BTreeMap::new(), ids_given: 0, mishap: None };
+        let mut alerts = Self {
+            test_object,
+            wanted: vec!["disk"],
+            cloud: BTreeMap::new(),
+            ids_given: 0,
+            mishap: None,
+            refusal: None,
+        };
         alerts.add("disk");
         alerts
     }
@@ -67,13 +76,20 @@ impl Rig for Alerts {
         &mut self.test_object.metadata
     }
 
+    async fn observe(&mut self) -> Result<(), Problem> {
+        self.refusal = None;
+        Ok(())
+    }
+
     fn plan(&self) -> Plan<Action> {
         let wanted = self.wanted.iter().map(|label| (label.to_string(), label.to_string())).collect();
         let put = |label: &String, id: Option<&str>| {
             id.is_none().then(|| Step::new(Verb::Create, label, "").by(Action::Create(label.clone())))
         };
         let remove = |label: &str, id: &str| Step::new(Verb::Delete, id, "").keyed(label).by(Action::Delete(id.into()));
-        let plan = |view: &Decoded<Project>| assigned::plan(view, "alerts", &wanted, &self.cloud, put, remove);
+        let plan = |view: &Decoded<Project>| {
+            assigned::plan(view, "alerts", &wanted, &self.cloud, self.refusal.as_ref(), put, remove)
+        };
         self.test_object.viewed(|view| with_records(view, plan(view)))
     }
 
@@ -81,6 +97,10 @@ impl Rig for Alerts {
         let mishap = self.mishap.take();
         match action {
             Action::Create(_) if mishap == Some(Mishap::CrashBeforeCreate) => {}
+            Action::Create(_) if mishap == Some(Mishap::Refusal) => {
+                self.refusal = Some(Problem::retry(Reason::InternalError, "refused"));
+                return Ok(Applied::NotMade);
+            }
             Action::Create(label) => self.add(&label),
             Action::Delete(id) => drop(self.cloud.remove(&id)),
         }
@@ -140,4 +160,13 @@ async fn an_item_is_followed_by_its_id_and_made_again_once_that_is_gone() {
     assert_eq!(alerts.writes_for(&["disk"]).await, [""; 0]);
     alerts.cloud.remove("2");
     assert_eq!(alerts.writes_for(&["disk"]).await, ["create disk"]);
+}
+
+#[tokio::test]
+async fn an_item_that_appears_after_a_refused_create_is_somebody_elses() {
+    let mut alerts = Alerts::new();
+    alerts.suffer(Mishap::Refusal).await;
+    alerts.add("disk");
+    assert_eq!(alerts.writes_for(&["disk"]).await, ["create disk"]);
+    assert_eq!(alerts.writes_for(&[]).await, ["delete 3"]);
 }

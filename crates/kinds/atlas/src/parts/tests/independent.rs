@@ -1,7 +1,7 @@
 //! A made-up kind whose access list and tags are independent parts, in the simulator.
 
-use hawser_engine::{Applied, Condition, Report, Step, Verb};
-use hawser_test_kit::{Rig, settle};
+use hawser_engine::{Applied, Condition, Phase, Report, Step, Verb};
+use hawser_test_kit::{Rig, pass, settle};
 use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 use simulated_atlas::{Atlas, Fault};
@@ -43,7 +43,7 @@ impl Part<Shop> for Tags {
 
     async fn apply(&mut self, tags: Vec<Tag>, api: &Api) -> Result<Applied, Problem> {
         self.0 = api.tag_project(&tags).await.because(TAGS_FAILED)?.tags;
-        Ok(Applied::Recorded)
+        Ok(Applied::ObserveAgain)
     }
 }
 
@@ -60,8 +60,8 @@ enum Action {
     AccessList(access_list::Action),
 }
 
-fn parts<'a>(view: &'a Decoded<Shop>, state: &State) -> Parts<'a, Shop> {
-    let mut parts = Parts::of(view);
+fn parts<'a>(view: &'a Decoded<Shop>, state: &State, phase: Phase) -> Parts<'a, Shop> {
+    let mut parts = Parts::of(view, phase);
     parts.add("/tags", &state.tags, Action::Tags);
     parts.add("/projectIpAccessList", &state.access_list, Action::AccessList);
     parts
@@ -77,7 +77,11 @@ impl Part<Shop> for State {
     }
 
     fn plan(&self, view: &Decoded<Shop>) -> Plan<Action> {
-        parts(view, self).plan(Outcome::Ready.into())
+        parts(view, self, Phase::Live).plan(Outcome::Ready.into())
+    }
+
+    fn plan_deletion(&self, view: &Decoded<Shop>) -> Plan<Action> {
+        parts(view, self, Phase::Deleting).plan(Outcome::Ready.into())
     }
 
     async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
@@ -111,7 +115,7 @@ impl Managed for Shop {
     }
 
     fn report_parts(view: &Decoded<Self>, state: &State) -> Report<()> {
-        parts(view, state).report
+        parts(view, state, Phase::Live).report
     }
 }
 
@@ -226,4 +230,23 @@ async fn the_history_of_a_part_advances_while_another_fails() {
 
     scene.atlas.seed_access_list_entry(scene.api.project_id(), "10.1.0.0/16").unwrap();
     assert_eq!(scene.writes_for(&["10.2.0.0/16"]).await, [""; 0], "the entry is no longer the object's");
+}
+
+#[tokio::test]
+async fn a_part_that_cannot_be_read_holds_up_the_deletion() {
+    let mut scene = Scene::start().await;
+    scene.writes_for(&["10.0.0.0/8"]).await;
+    scene.atlas.inject(Fault::error(400, "NO").method("GET").path_ends_with("accessList").always());
+    scene.observe().await.unwrap();
+    let plan = scene.test_object.viewed(|view| scene.state.plan_deletion(view));
+    assert!(plan.steps.is_empty() && matches!(plan.outcome, Outcome::Retry(_)));
+}
+
+#[tokio::test]
+async fn a_part_that_is_to_be_read_again_starts_no_new_observation() {
+    let mut scene = Scene::start().await;
+    let played = pass(&mut scene).await;
+    assert_eq!(played.writes().count(), 1);
+    assert_eq!(played.outcome, Outcome::waiting(Reason::Pending, "waiting to read it again"));
+    assert_eq!(pass(&mut scene).await.outcome, Outcome::Ready);
 }
