@@ -28,18 +28,6 @@ const RENEWAL: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_secs(1);
 const ATTEMPT: Duration = Duration::from_secs(5);
 
-const _: () = {
-    // For the requests themselves.
-    let slack = 500;
-    // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds that it has run out.
-    assert!(2 * POLL.as_millis() + LEASE.as_millis() + slack <= 20_000);
-    // It takes over within 3 s of a stop.
-    assert!(hawser_engine::DRAIN.as_millis() + POLL.as_millis() + slack <= 3_000);
-    // A term outlasts one hung renewal, and ends well before the lease.
-    assert!(2 * RENEWAL.as_millis() + ATTEMPT.as_millis() + slack <= TERM.as_millis());
-    assert!(TERM.as_millis() + ATTEMPT.as_millis() <= LEASE.as_millis());
-};
-
 type Result<T> = std::result::Result<T, ClusterError>;
 
 pub struct Election {
@@ -201,4 +189,22 @@ fn holder(lease: &Lease) -> Option<&str> {
 
 async fn attempt<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     timeout(ATTEMPT, work).await.unwrap_or_else(|_| Err(ClusterError::Unreachable("no answer in time".to_owned())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_periods_keep_the_promised_takeover_times() {
+        // For the requests themselves.
+        let slack = 500;
+        // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds that it has run out.
+        assert!(2 * POLL.as_millis() + LEASE.as_millis() + slack <= 20_000);
+        // It takes over within 3 s of a stop.
+        assert!(hawser_engine::DRAIN.as_millis() + POLL.as_millis() + slack <= 3_000);
+        // A term outlasts one hung renewal, and ends well before the lease.
+        assert!(2 * RENEWAL.as_millis() + ATTEMPT.as_millis() + slack <= TERM.as_millis());
+        assert!(TERM.as_millis() + ATTEMPT.as_millis() <= LEASE.as_millis());
+    }
 }
