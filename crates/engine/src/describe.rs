@@ -26,7 +26,9 @@ pub trait Describe: 'static {
     }
 
     /// The conditions of an object that could not be decoded. `problem` names the field.
-    fn undecodable(problem: &str) -> Vec<Condition>;
+    fn undecodable(problem: &str) -> Vec<Condition> {
+        vec![Condition::new(Self::READY, false, "InvalidSpec", problem)]
+    }
 
     /// What a user should do about one of this kind's conditions that is not well.
     fn advice(_condition: &Condition) -> Option<Advice> {

@@ -62,10 +62,6 @@ impl Describe for Acceptances {
     // The Go operator's CRD keeps no status.
     const REPORTS_READINESS: bool = false;
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        problem::undecodable(problem)
-    }
-
     fn crd() -> CustomResourceDefinition {
         without_blank_defaults(VpcEndpointAcceptance::crd())
     }

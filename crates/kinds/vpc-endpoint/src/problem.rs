@@ -82,10 +82,6 @@ pub fn ready_condition(outcome: &Outcome<Reason>, well: &str) -> Condition {
     }
 }
 
-pub fn undecodable(problem: &str) -> Vec<Condition> {
-    vec![Condition::new("Ready", false, Reason::InvalidSpec.to_string(), problem)]
-}
-
 pub fn advice(condition: &Condition) -> Option<Advice> {
     Some(Advice::Act(match Reason::deserialize(json!(condition.reason)).ok()? {
         Reason::UnknownError => return None,

@@ -63,10 +63,6 @@ impl Endpoints {
 impl Describe for Endpoints {
     type Object = VpcEndpoint;
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        problem::undecodable(problem)
-    }
-
     fn crd() -> CustomResourceDefinition {
         crd::also_serving(without_blank_defaults(VpcEndpoint::crd()), "v1alpha1", false)
     }

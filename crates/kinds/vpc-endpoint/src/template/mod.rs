@@ -165,10 +165,6 @@ fn selector(template: &VpcEndpointTemplate) -> Result<Selector, Invalid> {
 impl Describe for Templates {
     type Object = VpcEndpointTemplate;
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        problem::undecodable(problem)
-    }
-
     fn crd() -> CustomResourceDefinition {
         without_blank_defaults(VpcEndpointTemplate::crd())
     }
