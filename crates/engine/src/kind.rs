@@ -28,6 +28,8 @@ pub trait Kind: Describe + Send + Sync + Sized {
     const FINALIZERS: &'static [&'static str];
     /// The default periods, which the operator's flags override.
     const TIMING: Timing;
+    /// Whether the annotation alone makes a canary: the other operator is kept away by something outside the object.
+    const CANARY_BY_ANNOTATION: bool = false;
 
     /// Reads Kubernetes and the cloud, and changes nothing in them.
     ///
@@ -68,9 +70,12 @@ pub trait Kind: Describe + Send + Sync + Sized {
         String::new()
     }
 
-    /// What a process that runs with `--canary` does with the object. By default, the kind has no canaries.
+    /// What a process that runs with `--canary` does with the object.
     fn canary(metadata: &ObjectMeta, _reader: &Reader) -> impl Future<Output = Result<Canary, ClusterError>> + Send {
-        std::future::ready(Ok(Canary::never(metadata, &Self::Object::kind(&()))))
+        let kind = Self::Object::kind(&());
+        let canary =
+            if Self::CANARY_BY_ANNOTATION { Canary::if_annotated(metadata) } else { Canary::never(metadata, &kind) };
+        std::future::ready(Ok(canary))
     }
 
     /// Called at the end of each pass, before the status is written, to update what the kind keeps in memory.

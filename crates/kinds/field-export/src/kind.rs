@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan, Problem, Reader,
-    Report, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, Describe, Invalid, Kind, Outcome, Plan, Problem, Reader, Report, Subject,
+    Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
@@ -67,6 +67,7 @@ impl Kind for Exporter {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
+    const CANARY_BY_ANNOTATION: bool = true;
     /// Both ends are watched. The periodic check finds a withdrawn grant, and a change that a watch has missed.
     const TIMING: Timing = Timing::DEFAULT;
 
@@ -104,10 +105,6 @@ impl Kind for Exporter {
             true => export.spec.from.resource.group.clone(),
             false => format!("jq/{}", export.own_namespace()),
         }
-    }
-
-    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
-        Ok(Canary::if_annotated(metadata))
     }
 
     fn forget(&self, namespace: Option<&str>, name: &str) {

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Advice, Applied, Canary, Change, ClusterError, Condition, Describe, Invalid, Kind, Notice, Outcome, Phase, Plan,
-    Reader, Report, Shown, Step, Subject, Timing, Verb, Writer,
+    Advice, Applied, Change, Condition, Describe, Invalid, Kind, Notice, Outcome, Phase, Plan, Reader, Report, Shown,
+    Step, Subject, Timing, Verb, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, ResourceExt};
 
 use crate::api::{PlainStatus, SecretRef, VpcEndpointAcceptance, without_blank_defaults};
@@ -94,6 +93,7 @@ impl Kind for Acceptances {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[];
+    const CANARY_BY_ANNOTATION: bool = true;
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Pending> {
@@ -134,9 +134,5 @@ impl Kind for Acceptances {
 
     fn lane(object: &Self::Object) -> String {
         format!("{} {}", object.spec.region, object.spec.assume_role_arn)
-    }
-
-    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
-        Ok(Canary::if_annotated(metadata))
     }
 }

@@ -18,8 +18,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Address, Advice, Applied, Canary, ClusterError, Condition, Describe, Invalid, Kind, Outcome, Plan, Reader, Report,
-    Stake, Subject, Timing, Writer, crd,
+    Address, Advice, Applied, Condition, Describe, Invalid, Kind, Outcome, Plan, Reader, Report, Stake, Subject,
+    Timing, Writer, crd,
 };
 use k8s_openapi::api::core::v1::Service;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -100,6 +100,7 @@ impl Kind for Endpoints {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
+    const CANARY_BY_ANNOTATION: bool = true;
     const TIMING: Timing = Timing {
         resync: Some(Duration::from_mins(15)),
         // One part may be failing while the endpoint waits for acceptance.
@@ -132,10 +133,6 @@ impl Kind for Endpoints {
     fn lane(object: &VpcEndpoint) -> String {
         let VpcEndpointSpec { region, assume_role_arn, aws_credential_override_ref: secret, .. } = &object.spec;
         format!("{region} {assume_role_arn} {}/{}", secret.namespace, secret.name)
-    }
-
-    async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
-        Ok(Canary::if_annotated(metadata))
     }
 
     fn after_pass(&self, subject: &Subject<VpcEndpoint>, observed: Option<&Observed>, outcome: &Outcome<Reason>) {
