@@ -21,6 +21,7 @@ mod own;
 mod preview;
 mod runtime;
 pub mod stepping;
+mod text;
 
 pub use access::{Child, Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer};
 pub use backoff::Backoff;
@@ -45,3 +46,4 @@ pub use own::claims::Claimant;
 pub use own::ownership::{Ownership, Stake};
 pub use preview::Preview;
 pub use runtime::{DRAIN, Engine, Fence, Settings};
+pub use text::{is_dns_label, is_dns_word, is_subdomain, non_empty};

@@ -24,6 +24,6 @@ pub fn period(text: &str) -> Result<Duration, String> {
 
 /// A name that goes into a URL.
 pub fn object_name(text: &str) -> Result<String, &'static str> {
-    let valid = hawser_validate::is_subdomain(text);
+    let valid = hawser_engine::is_subdomain(text);
     valid.then(|| text.to_owned()).ok_or("use lower-case letters and digits, with dashes between them")
 }

@@ -1,12 +1,11 @@
 //! Faults that the spec alone shows.
 
-use hawser_engine::Invalid;
+use hawser_engine::{Invalid, is_dns_label, is_subdomain};
 
 use crate::api::{FieldExport, TargetKind};
 use crate::query::Query;
 
 const LONGEST_NAME: usize = 253;
-const LONGEST_NAMESPACE: usize = 63;
 
 /// Everything that is sure to keep the export from working.
 pub fn all(export: &FieldExport) -> Vec<Invalid> {
@@ -21,15 +20,15 @@ pub fn references(export: &FieldExport) -> Vec<Invalid> {
     let to = &export.spec.to;
     let rules = [
         (
-            source.group.is_empty() || is_dns_name(&source.group),
+            source.group.is_empty() || is_subdomain(&source.group),
             "spec.from.resource.group",
             "must be an API group in lower case and with no version, or empty for the core group",
         ),
         (!source.kind.is_empty(), "spec.from.resource.kind", "must not be empty"),
         (is_path_segment(&source.name), "spec.from.resource.name", "must be the name of a resource, with no namespace"),
-        (is_dns_name(&to.name), "spec.to.name", "must be a name of lower-case letters, digits, '-' and '.'"),
+        (is_subdomain(&to.name), "spec.to.name", "must be a name of lower-case letters, digits, '-' and '.'"),
         (
-            !export.crosses_namespaces() || is_namespace(export.target_namespace()),
+            !export.crosses_namespaces() || is_dns_label(export.target_namespace()),
             "spec.to.namespace",
             "must be a name of lower-case letters, digits and '-'",
         ),
@@ -53,19 +52,6 @@ fn key(export: &FieldExport) -> Option<Invalid> {
 
 fn is_path_segment(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
-}
-
-fn is_dns_name(name: &str) -> bool {
-    name.len() <= LONGEST_NAME && name.split('.').all(is_label)
-}
-
-fn is_namespace(name: &str) -> bool {
-    name.len() <= LONGEST_NAMESPACE && is_label(name)
-}
-
-fn is_label(label: &str) -> bool {
-    let plain = label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    plain && !label.is_empty() && !label.starts_with('-') && !label.ends_with('-')
 }
 
 #[cfg(test)]

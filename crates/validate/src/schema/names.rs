@@ -1,5 +1,7 @@
 //! The shapes of names in Kubernetes.
 
+use hawser_engine::{is_dns_label, is_subdomain};
+
 /// A test of some text, and how to say what it demands.
 #[derive(Clone, Copy)]
 pub struct TextRule {
@@ -13,7 +15,7 @@ pub const OBJECT_NAME: TextRule = TextRule {
 };
 pub const NAME_PREFIX: TextRule = TextRule { accepts: is_name_prefix, ..OBJECT_NAME };
 pub const NAMESPACE: TextRule = TextRule {
-    accepts: |text| text.len() <= 63 && is_dns_label(text),
+    accepts: is_dns_label,
     demand: "at most 63 lower-case letters, digits and '-', with a letter or digit at each end",
 };
 /// Kinds differ in their names, so an embedded resource's need only fit in a URL.
@@ -43,19 +45,6 @@ pub const API_VERSION: TextRule =
 pub const OWNER_API_VERSION: TextRule =
     TextRule { accepts: |text| (API_VERSION.accepts)(text) && !text.ends_with('/'), ..API_VERSION };
 
-fn is_made_of(text: &str, at_ends: fn(char) -> bool, inside: &[char]) -> bool {
-    text.starts_with(at_ends) && text.ends_with(at_ends) && text.chars().all(|c| at_ends(c) || inside.contains(&c))
-}
-
-fn is_dns_label(text: &str) -> bool {
-    is_made_of(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), &['-'])
-}
-
-/// Whether the text can be the name of an object.
-pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_label)
-}
-
 /// The API server overlooks a final dash, and with it the byte before.
 fn is_name_prefix(text: &str) -> bool {
     match text.strip_suffix('-').filter(|stem| !stem.is_empty()) {
@@ -65,7 +54,9 @@ fn is_name_prefix(text: &str) -> bool {
 }
 
 fn is_word(text: &str) -> bool {
-    text.len() <= 63 && is_made_of(text, |c| c.is_ascii_alphanumeric(), &['-', '_', '.'])
+    let is_plain = |c: char| c.is_ascii_alphanumeric();
+    let has_plain_ends = text.starts_with(is_plain) && text.ends_with(is_plain);
+    text.len() <= 63 && has_plain_ends && text.chars().all(|c| is_plain(c) || "-_.".contains(c))
 }
 
 fn is_qualified(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer, label};
+use hawser_engine::{Address, Change, ClusterError, Shown, Step, Verb, Writer, is_dns_word, label};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::{ObjectMeta, Patch};
@@ -33,9 +33,7 @@ pub fn may_be_named(name: &str, user: &str) -> bool {
 /// A valid DNS name stays as it is, even with hyphens in a row.
 fn normalized(text: &str, longest: usize) -> String {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_label =
-        |it: &str| it.starts_with(is_plain) && it.ends_with(is_plain) && it.chars().all(|c| is_plain(c) || c == '-');
-    if text.len() <= longest && text.split('.').all(is_label) {
+    if text.len() <= longest && text.split('.').all(is_dns_word) {
         return text.to_owned();
     }
     let cut = text[..text.floor_char_boundary(longest)].to_lowercase();

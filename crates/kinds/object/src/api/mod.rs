@@ -14,8 +14,3 @@ pub use usage::*;
 
 pub const GROUP: &str = "kubernetes.crossplane.io";
 pub const NAMESPACED_GROUP: &str = "kubernetes.m.crossplane.io";
-
-/// Go programs write an empty string for a field that nobody set.
-pub fn non_empty(field: &Option<String>) -> Option<&str> {
-    field.as_deref().filter(|text| !text.is_empty())
-}

@@ -50,7 +50,8 @@ pub async fn client(text: &str, identity: Option<&CloudIdentity>, trust: Trust) 
 /// The settings of the current context, and the name of its cluster.
 fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String), String> {
     let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| "the kubeconfig is not valid YAML of that kind")?;
-    let current = crate::api::non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
+    let current =
+        hawser_engine::non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
     let context = kubeconfig.contexts.iter().find(|context| context.name == current);
     let context = context.and_then(|it| it.context.clone()).ok_or("the kubeconfig lacks its current context")?;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hawser_engine::{Address, Advice, Condition, Describe, Invalid, Stake};
+use hawser_engine::{Address, Advice, Condition, Describe, Invalid, Stake, non_empty};
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
@@ -16,7 +16,6 @@ use super::report::{CYCLE, READY, synced};
 use super::resource_id::ResourceId;
 use super::view::AnyObject;
 use super::{Objects, doubts};
-use crate::api::non_empty;
 use crate::problem::Reason;
 
 impl<O: AnyObject> Describe for Objects<O> {

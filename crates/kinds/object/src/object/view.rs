@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Condition, Invalid, annotation, has_finalizer, recall};
+use hawser_engine::{Address, Condition, Invalid, annotation, has_finalizer, non_empty, recall};
 use jiff::SignedDuration;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -16,7 +16,7 @@ use super::manifest::complete;
 use super::memo::Memo;
 use super::policy::Allowed;
 use super::resource_id::ResourceId;
-use crate::api::{ClusterObject, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds, non_empty};
+use crate::api::{ClusterObject, NamespacedObject, ObjectSpec, ObjectStatus, Reference, crds};
 use crate::connect::ConfigName;
 use crate::field_path::FieldPath;
 

@@ -1,10 +1,10 @@
 //! The faults of a spec that its schema admits, and the doubts about it.
 
-use hawser_engine::Invalid;
+use hawser_engine::{Invalid, non_empty};
 
 use super::ComputeServiceAttachment;
 use super::wire::{AUTOMATIC, ConsumerType, MANUAL, UNSPECIFIED};
-use crate::resource::{ComputeResource, given};
+use crate::resource::ComputeResource;
 
 pub fn faults(object: &ComputeServiceAttachment) -> Vec<Invalid> {
     let mut faults = Vec::new();
@@ -33,8 +33,9 @@ pub fn doubts(object: &ComputeServiceAttachment) -> Vec<Invalid> {
 /// The first consumer of another type than those before it.
 fn mixed_consumers(object: &ComputeServiceAttachment) -> Option<Invalid> {
     let consumers = object.references().into_iter().filter(|(path, ..)| path.starts_with("spec.consumer"));
-    let mut types = consumers
-        .map(|(path, _, reference)| (path, given(&reference.external).map_or(ConsumerType::Project, ConsumerType::of)));
+    let mut types = consumers.map(|(path, _, reference)| {
+        (path, non_empty(&reference.external).map_or(ConsumerType::Project, ConsumerType::of))
+    });
     let (first_path, first_type) = types.next()?;
     let (path, _) = types.find(|(_, type_)| *type_ != first_type)?;
     let problem = format!(

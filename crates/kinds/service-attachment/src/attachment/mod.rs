@@ -14,14 +14,14 @@ pub mod wire;
 use api::AcceptedProject;
 pub use api::ComputeServiceAttachment;
 use baseline::Baseline;
-use hawser_engine::{Address, Invalid};
+use hawser_engine::{Address, Invalid, non_empty};
 use review::Notes;
 pub use status::AttachmentStatus;
 use wire::{Accepted, Attachment, Output, Settings};
 
 use crate::resource::desired::Resolver;
 use crate::resource::references::{Reference, ReferentKind};
-use crate::resource::{self, ComputeResource, Identity, LastReport, ObjectState, Review, given};
+use crate::resource::{self, ComputeResource, Identity, LastReport, ObjectState, Review};
 
 type Comparison<'a> = resource::Comparison<'a, ComputeServiceAttachment>;
 
@@ -40,13 +40,13 @@ impl ComputeResource for ComputeServiceAttachment {
 
     fn identity(&self) -> Identity<'_> {
         let project = self.spec.project_ref.target(ReferentKind::Project, self);
-        Identity { project, location: &self.spec.location, resource_id: given(&self.spec.resource_id) }
+        Identity { project, location: &self.spec.location, resource_id: non_empty(&self.spec.resource_id) }
     }
 
     fn last_report(&self) -> Option<LastReport<'_>> {
         let AttachmentStatus { self_link, conditions, observed_generation, .. } = self.status.as_ref()?;
         let conditions = conditions.as_deref().unwrap_or_default();
-        Some(LastReport { self_link: given(self_link), conditions, observed_generation: *observed_generation })
+        Some(LastReport { self_link: non_empty(self_link), conditions, observed_generation: *observed_generation })
     }
 
     fn references(&self) -> Vec<(String, ReferentKind, &Reference)> {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use hawser_engine::non_empty;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Edit};
@@ -14,7 +15,7 @@ use super::wire::{Attachment, Settings};
 use super::{Comparison, ComputeServiceAttachment};
 use crate::resource::memo::Digest;
 use crate::resource::plan::IMMUTABLE;
-use crate::resource::{LEFT_ALONE, ObjectState, Review, given};
+use crate::resource::{LEFT_ALONE, ObjectState, Review};
 
 /// A list can have thousands of entries, and a message cannot.
 const MOST_NAMED: usize = 10;
@@ -81,7 +82,7 @@ fn mismatches(patch: &Settings) -> Vec<&'static str> {
 
 /// The attachment's fingerprint at the time of the last report.
 fn seen_fingerprint(object: &ComputeServiceAttachment) -> Option<&str> {
-    given(&object.status.as_ref()?.fingerprint)
+    non_empty(&object.status.as_ref()?.fingerprint)
 }
 
 /// For an edited object with no baseline: an attachment that matched the old spec and has not changed since stands

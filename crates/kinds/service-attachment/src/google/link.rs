@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use hawser_engine::is_dns_label;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::Aliases;
@@ -91,24 +92,19 @@ pub fn after_projects(url: &str) -> Option<&str> {
 }
 
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_lowercase()) && is_label(text)
+    text.starts_with(|first: char| first.is_ascii_lowercase()) && is_dns_label(text)
 }
 
 /// A number or an id, which may begin with a domain, as in `example.com:app`.
 pub fn is_project(text: &str) -> bool {
     match text.split_once(':') {
-        Some((domain, id)) => domain.split('.').all(is_label) && is_label(id),
-        None => is_label(text),
+        Some((domain, id)) => domain.split('.').all(is_dns_label) && is_dns_label(id),
+        None => is_dns_label(text),
     }
 }
 
 pub fn is_number(project: &str) -> bool {
     project.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_label(text: &str) -> bool {
-    let plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    plain && (1..=63).contains(&text.len()) && !text.starts_with('-') && !text.ends_with('-')
 }
 
 #[cfg(test)]

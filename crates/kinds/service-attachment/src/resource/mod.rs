@@ -23,7 +23,7 @@ use desired::{Desired, Resolver};
 use hawser_engine::{Address, Condition, Invalid};
 pub use kind::Resources;
 use kube::{CustomResourceExt, Resource};
-pub use object::{DEFENDER, FINALIZER, ObjectState, READY, UP_TO_DATE, given};
+pub use object::{DEFENDER, FINALIZER, ObjectState, READY, UP_TO_DATE};
 use references::{Reference, ReferentKind, Target};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -13,11 +13,6 @@ pub const READY: &str = "Ready";
 pub const UP_TO_DATE: &str = "UpToDate";
 const CONFIG_CONNECTOR_MANAGER: &str = "cnrm-controller-manager";
 
-/// An optional text field, where empty means unset.
-pub fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().filter(|text| !text.is_empty())
-}
-
 impl<R: ComputeResource> ObjectState for R {}
 
 pub trait ObjectState: ComputeResource {

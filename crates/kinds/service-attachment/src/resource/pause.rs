@@ -1,9 +1,7 @@
 //! Config Connector's switch that stops all cloud calls, for the cluster or for one namespace.
 
-use hawser_engine::{ClusterError, Reader, TypeRef};
+use hawser_engine::{ClusterError, Reader, TypeRef, non_empty};
 use serde::Deserialize;
-
-use super::given;
 
 const GROUP: &str = "core.cnrm.cloud.google.com";
 
@@ -22,11 +20,11 @@ struct Spec {
 
 pub async fn is_paused(namespace: Option<&str>, reader: &Reader) -> Result<bool, ClusterError> {
     let Some(cluster) = read("ConfigConnector", None, reader).await? else { return Ok(false) };
-    let context = match given(&cluster.mode) {
+    let context = match non_empty(&cluster.mode) {
         Some("cluster") => Spec::default(),
         _ => read("ConfigConnectorContext", namespace, reader).await?.unwrap_or_default(),
     };
-    Ok(given(&context.actuation_mode).or(given(&cluster.actuation_mode)) == Some("Paused"))
+    Ok(non_empty(&context.actuation_mode).or(non_empty(&cluster.actuation_mode)) == Some("Paused"))
 }
 
 /// Both kinds allow only one name.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, ClusterError, Condition, Reader, TypeRef};
+use hawser_engine::{Address, ClusterError, Condition, Reader, TypeRef, non_empty};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{ComputeResource, READY, given};
+use super::{ComputeResource, READY};
 use crate::google::Aliases;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,10 +66,10 @@ impl Reference {
     /// What the reference points at, or what is wrong with its form.
     pub fn target<R: ComputeResource>(&self, referent_kind: ReferentKind, holder: &R) -> Result<Target<'_>, String> {
         let type_ = referent_kind.type_();
-        if let Some(kind) = given(&self.kind).filter(|kind| *kind != type_.kind) {
+        if let Some(kind) = non_empty(&self.kind).filter(|kind| *kind != type_.kind) {
             return Err(format!("kind must be {}, not {kind:?}", type_.kind));
         }
-        match (given(&self.external), given(&self.name), given(&self.namespace)) {
+        match (non_empty(&self.external), non_empty(&self.name), non_empty(&self.namespace)) {
             (Some(project), None, None) if referent_kind == ReferentKind::Project => Ok(Target::External(
                 project.strip_prefix("projects/").filter(|id| !id.contains('/')).unwrap_or(project),
             )),
@@ -117,15 +117,15 @@ impl Referent {
     }
 
     pub fn project_id<'a>(&'a self, address: &'a Address) -> &'a str {
-        given(&self.spec.resource_id).unwrap_or(&address.name)
+        non_empty(&self.spec.resource_id).unwrap_or(&address.name)
     }
 
     pub fn project_number(&self) -> Option<&str> {
-        given(&self.status.number)
+        non_empty(&self.status.number)
     }
 
     pub fn self_link(&self) -> Option<&str> {
-        given(&self.status.self_link)
+        non_empty(&self.status.self_link)
     }
 }
 

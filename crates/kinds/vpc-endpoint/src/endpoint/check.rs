@@ -1,6 +1,6 @@
 //! What is wrong with a spec that the schema admits.
 
-use hawser_engine::Invalid;
+use hawser_engine::{Invalid, is_dns_label};
 use ipnet::Ipv4Net;
 
 use super::effective_spec::{DELETION_POLICY, name_of};
@@ -153,8 +153,5 @@ pub fn check_service_target(spec: &VpcEndpointSpec) -> Option<Invalid> {
 }
 
 fn is_service_name(name: &str) -> bool {
-    name.len() <= 63
-        && name.starts_with(|c: char| c.is_ascii_lowercase())
-        && !name.ends_with('-')
-        && name.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    name.starts_with(|first: char| first.is_ascii_lowercase()) && is_dns_label(name)
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hawser_engine::Invalid;
+use hawser_engine::{Invalid, non_empty};
 use k8s_openapi::ByteString;
 use serde_json::Value;
 
 use super::Observer;
 use super::sources::{Tally, by_source};
-use crate::api::{ConnectionDetail, non_empty};
+use crate::api::ConnectionDetail;
 use crate::connect::Connection;
 use crate::field_path::FieldPath;
 use crate::object::budget::Budget;

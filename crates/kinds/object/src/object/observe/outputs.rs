@@ -1,13 +1,13 @@
 //! Reads the Secrets that receive the connection details.
 
-use hawser_engine::{Address, TypeRef, label};
+use hawser_engine::{Address, TypeRef, label, non_empty};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 
 use super::Observer;
-use crate::api::{Credentials, Publication, PublicationMetadata, non_empty};
+use crate::api::{Credentials, Publication, PublicationMetadata};
 use crate::connect::{Connection, Route, Trust, open};
 use crate::object::view::ObjectView;
 use crate::problem::{Problem, Reason, Result};

@@ -1,13 +1,12 @@
 //! Writing the connection details to their Secrets.
 
-use hawser_engine::{Change, Shown, Step, Verb};
+use hawser_engine::{Change, Shown, Step, Verb, non_empty};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use serde_json::json;
 
 use super::Steps;
 use super::bookkeeping::controller;
-use crate::api::non_empty;
 use crate::object::apply::Action;
 use crate::object::observe::{CONNECTION_TYPE, Details, Observed, OutputSecret};
 use crate::object::view::ObjectView;
