@@ -105,3 +105,17 @@ impl Invalid {
         (!faults.is_empty()).then(|| faults.iter().map(Self::to_string).collect::<Vec<_>>().join("; "))
     }
 }
+
+/// Collects the faults of a spec, or the doubts about it.
+#[derive(Default)]
+pub struct Faults(pub Vec<Invalid>);
+
+impl Faults {
+    pub fn add(&mut self, path: impl Into<String>, problem: impl Into<String>) {
+        self.0.push(Invalid::new(path, problem));
+    }
+
+    pub fn when(&mut self, is_wrong: bool, path: impl Into<String>, problem: impl Into<String>) {
+        self.0.extend(is_wrong.then(|| Invalid::new(path, problem)));
+    }
+}

@@ -1,6 +1,6 @@
 //! Faults that the spec alone shows.
 
-use hawser_engine::{Invalid, is_dns_label, is_subdomain};
+use hawser_engine::{Faults, Invalid, is_dns_label, is_subdomain};
 
 use crate::api::{FieldExport, TargetKind};
 use crate::query::Query;
@@ -18,27 +18,18 @@ pub fn all(export: &FieldExport) -> Vec<Invalid> {
 pub fn references(export: &FieldExport) -> Vec<Invalid> {
     let source = &export.spec.from.resource;
     let to = &export.spec.to;
-    let rules = [
-        (
-            source.group.is_empty() || is_subdomain(&source.group),
-            "spec.from.resource.group",
-            "must be an API group in lower case and with no version, or empty for the core group",
-        ),
-        (!source.kind.is_empty(), "spec.from.resource.kind", "must not be empty"),
-        (is_path_segment(&source.name), "spec.from.resource.name", "must be the name of a resource, with no namespace"),
-        (is_subdomain(&to.name), "spec.to.name", "must be a name of lower-case letters, digits, '-' and '.'"),
-        (
-            !export.crosses_namespaces() || is_dns_label(export.target_namespace()),
-            "spec.to.namespace",
-            "must be a name of lower-case letters, digits and '-'",
-        ),
-        (
-            !source.is_secret() || to.kind == TargetKind::Secret,
-            "spec.to.kind",
-            "a value from a Secret can be exported only to a secret",
-        ),
-    ];
-    rules.into_iter().filter(|(holds, ..)| !holds).map(|(_, path, problem)| Invalid::new(path, problem)).collect()
+    let mut faults = Faults::default();
+    let group_rule = "must be an API group in lower case and with no version, or empty for the core group";
+    faults.when(!source.group.is_empty() && !is_subdomain(&source.group), "spec.from.resource.group", group_rule);
+    faults.when(source.kind.is_empty(), "spec.from.resource.kind", "must not be empty");
+    let source_rule = "must be the name of a resource, with no namespace";
+    faults.when(!is_path_segment(&source.name), "spec.from.resource.name", source_rule);
+    faults.when(!is_subdomain(&to.name), "spec.to.name", "must be a name of lower-case letters, digits, '-' and '.'");
+    let is_bad_namespace = export.crosses_namespaces() && !is_dns_label(export.target_namespace());
+    faults.when(is_bad_namespace, "spec.to.namespace", "must be a name of lower-case letters, digits and '-'");
+    let exposes_secret = source.is_secret() && to.kind != TargetKind::Secret;
+    faults.when(exposes_secret, "spec.to.kind", "a value from a Secret can be exported only to a secret");
+    faults.0
 }
 
 /// The operator leaves this one to the API server, whose refusal it reports.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hawser_engine::{
-    Advice, Applied, Change, Condition, Describe, Invalid, Kind, Notice, Outcome, Phase, Plan, Reader, Report, Shown,
-    Step, Subject, Timing, Verb, Writer,
+    Advice, Applied, Change, Condition, Describe, Faults, Invalid, Kind, Notice, Outcome, Phase, Plan, Reader, Report,
+    Shown, Step, Subject, Timing, Verb, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::{CustomResourceExt, ResourceExt};
@@ -69,16 +69,14 @@ impl Describe for Acceptances {
         let spec = &object.spec;
         let criteria = &spec.acceptance_criteria;
         let is_id = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|c| c.is_ascii_alphanumeric());
-        let mut faults = Vec::new();
-        if !spec.id.strip_prefix("vpce-svc-").is_some_and(is_id) {
-            faults.push(Invalid::new("spec.id", "must be a service's id, like vpce-svc-0123456789abcdef0"));
-        }
-        if !criteria.always_accept && criteria.aws_account_operator_account.namespace.is_empty() {
-            faults.push(Invalid::new("spec.acceptanceCriteria", "set alwaysAccept or awsAccountOperatorAccount"));
-        }
-        faults.extend(check_region("spec.region", &spec.region));
-        faults.extend(check_role(&spec.assume_role_arn));
-        faults
+        let mut faults = Faults::default();
+        let is_service_id = spec.id.strip_prefix("vpce-svc-").is_some_and(is_id);
+        faults.when(!is_service_id, "spec.id", "must be a service's id, like vpce-svc-0123456789abcdef0");
+        let accepts_nobody = !criteria.always_accept && criteria.aws_account_operator_account.namespace.is_empty();
+        faults.when(accepts_nobody, "spec.acceptanceCriteria", "set alwaysAccept or awsAccountOperatorAccount");
+        faults.0.extend(check_region("spec.region", &spec.region));
+        faults.0.extend(check_role(&spec.assume_role_arn));
+        faults.0
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::net::IpAddr;
 
-use hawser_engine::Invalid;
+use hawser_engine::{Faults, Invalid};
 use ipnet::IpNet;
 use jiff::Timestamp;
 
@@ -91,22 +91,19 @@ pub fn check(field: &str, listed: &[AccessEntry]) -> Vec<Invalid> {
 }
 
 pub fn doubts(field: &str, listed: &[AccessEntry]) -> Vec<Invalid> {
-    let (mut doubts, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut doubts = Faults::default();
+    let mut seen = BTreeSet::new();
     for (index, entry) in listed.iter().enumerate() {
         let path = format!("{field}[{index}]");
         if let Ok(source) = Source::of(entry)
             && !seen.insert(source.clone())
         {
-            doubts.push(Invalid::new(&path, format!("{source} is listed twice, and only the last one counts")));
+            doubts.add(&path, format!("{source} is listed twice, and only the last one counts"));
         }
-        if entry.comment.as_ref().is_some_and(|comment| comment.chars().count() > LONGEST_COMMENT) {
-            let problem = format!("Atlas takes at most {LONGEST_COMMENT} characters");
-            doubts.push(Invalid::new(format!("{path}.comment"), problem));
-        }
-        if entry.aws_security_group.is_some() && expiry(entry).is_some() {
-            let problem = "Atlas takes no date for a security group";
-            doubts.push(Invalid::new(format!("{path}.deleteAfterDate"), problem));
-        }
+        let is_long = entry.comment.as_ref().is_some_and(|comment| comment.chars().count() > LONGEST_COMMENT);
+        doubts.when(is_long, format!("{path}.comment"), format!("Atlas takes at most {LONGEST_COMMENT} characters"));
+        let is_dated_group = entry.aws_security_group.is_some() && expiry(entry).is_some();
+        doubts.when(is_dated_group, format!("{path}.deleteAfterDate"), "Atlas takes no date for a security group");
     }
-    doubts
+    doubts.0
 }

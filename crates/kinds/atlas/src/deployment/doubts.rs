@@ -1,9 +1,8 @@
 //! Shapes that Atlas will probably refuse. They are only warnings, since Atlas's rules and lists change.
 
-use hawser_engine::Invalid;
+use hawser_engine::{Faults, Invalid};
 
 use super::catalog::{self, is_nvme, size_number};
-use super::check::Faults;
 use super::{Target, process_args, target};
 use crate::api::{AutoScaling, Cloud, ClusterSpec, DeploymentSpec, FlexPlace, HardwareSpec, Provider, RegionConfig};
 

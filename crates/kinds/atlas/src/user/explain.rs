@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hawser_engine::Invalid;
+use hawser_engine::{Faults, Invalid};
 
 use super::profile::{self, Mechanism, NO_METHOD};
 use super::{State, User};
@@ -95,21 +95,18 @@ pub fn doubts(spec: &UserSpec) -> Vec<Invalid> {
     if spec.password_secret_ref.as_ref().is_some_and(|secret| !secret.name.is_empty()) {
         methods.push("passwordSecretRef");
     }
-    let mut doubts = Vec::new();
-    if methods.is_empty() {
-        let problem = "a new user needs this, or else awsIamType, oidcAuthType or x509Type";
-        doubts.push(Invalid::new("spec.passwordSecretRef", problem));
-    }
+    let mut doubts = Faults::default();
+    let problem = "a new user needs this, or else awsIamType, oidcAuthType or x509Type";
+    doubts.when(methods.is_empty(), "spec.passwordSecretRef", problem);
     if let [first, second, ..] = methods[..] {
-        doubts.push(Invalid::new(format!("spec.{second}"), format!("Atlas does not take it together with {first}")));
+        doubts.add(format!("spec.{second}"), format!("Atlas does not take it together with {first}"));
     }
     if let Some(database) = profile::proper_database(spec).filter(|proper| *proper != profile::id(spec).database) {
-        doubts.push(Invalid::new("spec.databaseName", format!("Atlas keeps such a user in {database}")));
+        doubts.add("spec.databaseName", format!("Atlas keeps such a user in {database}"));
     }
-    if Mechanism::of(&described) == Mechanism::AwsIam && !spec.username.starts_with("arn:") {
-        doubts.push(Invalid::new("spec.username", "an IAM user is named by its ARN"));
-    }
-    doubts
+    let lacks_arn = Mechanism::of(&described) == Mechanism::AwsIam && !spec.username.starts_with("arn:");
+    doubts.when(lacks_arn, "spec.username", "an IAM user is named by its ARN");
+    doubts.0
 }
 
 fn only_in<T: Clone + Ord>(these: &[T], others: &[T]) -> Vec<T> {

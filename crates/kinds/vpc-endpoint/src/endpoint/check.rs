@@ -1,6 +1,6 @@
 //! What is wrong with a spec that the schema admits.
 
-use hawser_engine::{Invalid, is_dns_label};
+use hawser_engine::{Faults, Invalid, is_dns_label};
 use ipnet::Ipv4Net;
 
 use super::effective_spec::{DELETION_POLICY, name_of};
@@ -12,15 +12,6 @@ const ZONE: &str = "spec.customDns.route53PrivateHostedZone";
 const MOST_LIST_ITEMS: usize = 1000;
 pub const SERVICE_TARGET_RULE: &str = "a Service can point only to a name of letters, digits, dots and inner hyphens; \
                                        change the name, or remove externalNameService";
-
-#[derive(Default)]
-struct Faults(Vec<Invalid>);
-
-impl Faults {
-    fn when(&mut self, wrong: bool, path: impl Into<String>, problem: impl Into<String>) {
-        self.0.extend(wrong.then(|| Invalid::new(path, problem)));
-    }
-}
 
 pub fn check(object: &VpcEndpoint) -> Vec<Invalid> {
     let vpc_is_chosen = object.status.as_ref().is_some_and(|status| !status.vpc_id.is_empty());
