@@ -3,12 +3,11 @@
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase, Plan, Problem,
-    Reader, Report, Step, Subject, Timing, Writer,
+    Address, Advice, Applied, Condition, CustomObject, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase,
+    Plan, Problem, Reader, Report, Step, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use kube::{CustomResourceExt, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
+use kube::ResourceExt;
 
 use crate::api::{
     ClusterObject, ClusterProviderConfig, ConfigSpec, ConfigStatus, NamespacedObject, NamespacedProviderConfig,
@@ -19,7 +18,7 @@ use crate::object::Objects;
 
 const IN_USE: &str = "in-use.crossplane.io";
 
-pub trait AnyConfig: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
+pub trait AnyConfig: CustomObject {
     /// The kind of Object that can use this config.
     type Users: Kind;
 

@@ -1,10 +1,11 @@
 //! What an Atlas kind tells the lifecycle about its objects.
 
-use hawser_engine::{Address, Applied, ClusterError, MetadataEdit, Notice, Reader, Report, Stake, Writer};
+use hawser_engine::{
+    Address, Applied, ClusterError, CustomObject, MetadataEdit, Notice, Reader, Report, Stake, Writer,
+};
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use kube::core::object::{HasSpec, HasStatus};
-use kube::{CustomResourceExt, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,13 +17,7 @@ use crate::client::Api;
 
 /// A kind of thing in Atlas.
 pub trait Managed: Send + Sync + Sized + 'static {
-    type Object: Resource<DynamicType = ()>
-        + CustomResourceExt
-        + HasSpec<Spec = Self::Spec>
-        + HasStatus<Status = Self::Status>
-        + DeserializeOwned
-        + Send
-        + Sync;
+    type Object: CustomObject + HasSpec<Spec = Self::Spec> + HasStatus<Status = Self::Status>;
     type Spec: Serialize + DeserializeOwned + Send + Sync;
     type Status: Serialize + DeserializeOwned + Clone + Default + Send;
     type State: Part<Self>;

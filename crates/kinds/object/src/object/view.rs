@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Condition, Invalid, annotation, has_finalizer, non_empty, recall};
+use hawser_engine::{Address, Condition, CustomObject, Invalid, annotation, has_finalizer, non_empty, recall};
 use jiff::SignedDuration;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
-use kube::{CustomResourceExt, Resource};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::identity::IdentityPart;
@@ -35,7 +33,7 @@ pub fn is_referrer_finalizer(finalizer: &str) -> bool {
     finalizer.starts_with(REFERRER_PREFIX)
 }
 
-pub trait AnyObject: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {
+pub trait AnyObject: CustomObject {
     const EVENT_SOURCE: &'static str;
     const DEFINITION: fn() -> CustomResourceDefinition;
 

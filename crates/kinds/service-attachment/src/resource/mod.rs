@@ -20,9 +20,8 @@ pub mod stakes;
 use std::fmt::Debug;
 
 use desired::{Desired, Resolver};
-use hawser_engine::{Address, Condition, Invalid};
+use hawser_engine::{Address, Condition, CustomObject, Invalid};
 pub use kind::Resources;
-use kube::{CustomResourceExt, Resource};
 pub use object::{DEFENDER, FINALIZER, ObjectState, READY, UP_TO_DATE};
 use references::{Reference, ReferentKind, Target};
 use serde::Serialize;
@@ -38,9 +37,7 @@ pub trait Document: Clone + Debug + Default + PartialEq + Serialize + Deserializ
 impl<T: Clone + Debug + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync> Document for T {}
 
 /// A custom resource that stands for one resource of the Compute Engine API.
-pub trait ComputeResource:
-    Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static
-{
+pub trait ComputeResource: CustomObject {
     /// The fields that a spec can set, as Google's API names them. The default sets none.
     type Settings: Document;
     /// The fields that only Google sets, besides those of [`Live`].
