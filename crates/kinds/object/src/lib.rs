@@ -18,12 +18,11 @@ use api::{
     ProviderConfig, crds,
 };
 use config::Configs;
-pub use field_path::Segment;
 pub use flags::ObjectFlags;
 use hawser_engine::confined::Evaluator;
 use hawser_engine::{Family, Registration, Setup};
 use object::Objects;
-pub use object::{Outline, outline};
+pub use object::outline;
 
 impl Family for ObjectFlags {
     type Shared = Arc<Self>;

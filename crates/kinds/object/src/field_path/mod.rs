@@ -8,6 +8,7 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
+use hawser_manifests::Segment;
 use serde_json::{Map, Value};
 
 use crate::size::Size;
@@ -19,12 +20,6 @@ pub const MOST_SEGMENTS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldPath(Vec<Segment>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Key(String),
-    Index(usize),
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
@@ -81,7 +76,7 @@ impl FromStr for FieldPath {
                     Some(_) if content.is_empty() => return unexpected("expected a key or an index", after),
                     Some(after) => after,
                 };
-                segments.push(Segment::bracketed(content));
+                segments.push(bracketed_segment(content));
             } else {
                 let start = match rest.strip_prefix('.') {
                     _ if segments.is_empty() => rest,
@@ -103,12 +98,10 @@ impl FromStr for FieldPath {
     }
 }
 
-impl Segment {
-    fn bracketed(content: &str) -> Self {
-        match content.parse::<u32>() {
-            Ok(index) if !content.starts_with('+') => Self::Index(index as usize),
-            _ => Self::Key(content.trim_matches(['\'', '"']).to_owned()),
-        }
+fn bracketed_segment(content: &str) -> Segment {
+    match content.parse::<u32>() {
+        Ok(index) if !content.starts_with('+') => Segment::Index(index as usize),
+        _ => Segment::Key(content.trim_matches(['\'', '"']).to_owned()),
     }
 }
 

@@ -31,7 +31,7 @@ use apply::Action;
 use hawser_engine::{Applied, Canary, ClusterError, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer};
 use kube::api::ObjectMeta;
 use observe::Observed;
-pub use outline::{Outline, outline};
+pub use outline::outline;
 pub use readiness::CEL;
 use view::{AnyObject, FINALIZER, PAUSED};
 
