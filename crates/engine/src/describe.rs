@@ -1,5 +1,7 @@
 //! What is known of a kind with no cluster and no flags. `validate`, `why` and `crds` need nothing else.
 
+use std::collections::BTreeSet;
+
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::ObjectMeta;
 use kube::{CustomResourceExt, Resource};
@@ -125,5 +127,12 @@ impl Faults {
 
     pub fn when(&mut self, is_wrong: bool, path: impl Into<String>, problem: impl Into<String>) {
         self.0.extend(is_wrong.then(|| Invalid::new(path, problem)));
+    }
+
+    /// Adds a fault for the first key that is repeated.
+    pub fn unique<T: Ord + std::fmt::Debug>(&mut self, path: String, keys: impl IntoIterator<Item = T>) {
+        let mut seen = BTreeSet::new();
+        let repeated = keys.into_iter().find_map(|key| seen.replace(key));
+        self.0.extend(repeated.map(|key| Invalid::new(path, format!("{key:?} is repeated"))));
     }
 }

@@ -1,7 +1,5 @@
 //! Faults that the schemas let through, in a deployment and in its backup schedule and policy.
 
-use std::collections::BTreeSet;
-
 use hawser_engine::{Faults, Invalid};
 
 use super::topology::comparable_scaling;
@@ -15,12 +13,6 @@ const MOST_SHARDS: i64 = 200;
 const MOST_REGIONS: usize = 50;
 /// Far more series and copies than a cluster has, and few enough to compare one list with another.
 const MOST_BACKUP_ITEMS: usize = 100;
-
-fn check_unique<T: Ord + std::fmt::Debug>(faults: &mut Faults, path: String, keys: impl IntoIterator<Item = T>) {
-    let mut seen = BTreeSet::new();
-    let repeated = keys.into_iter().find_map(|key| seen.replace(key));
-    faults.0.extend(repeated.map(|key| Invalid::new(path, format!("{key:?} is repeated"))));
-}
 
 pub fn check(view: &Decoded<Deployment>) -> Vec<Invalid> {
     let spec = view.spec;
@@ -38,7 +30,7 @@ pub fn check(view: &Decoded<Deployment>) -> Vec<Invalid> {
         (Some(name), Some(used)) => faults.when(name != used, name_path, format!("cannot change from {used:?}")),
         _ => faults.add(name_path, "must be set"),
     }
-    check_unique(&mut faults, format!("{form}.tags"), target::tags(spec).into_iter().flatten().map(|tag| tag.key));
+    faults.unique(format!("{form}.tags"), target::tags(spec).into_iter().flatten().map(|tag| tag.key));
     if let Some(place) = spec.serverless_spec.as_ref().map(|serverless| &serverless.provider_settings) {
         let path = |field| format!("{form}.providerSettings.{field}");
         faults.when(place.provider_name != Provider::Serverless, path("providerName"), "must be SERVERLESS");
@@ -53,16 +45,8 @@ pub fn check(view: &Decoded<Deployment>) -> Vec<Invalid> {
 
 fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
     let path = |field: &str| format!("spec.deploymentSpec.{field}");
-    check_unique(
-        faults,
-        path("customZoneMapping"),
-        cluster.custom_zone_mapping.iter().map(|mapping| &mapping.location),
-    );
-    check_unique(
-        faults,
-        path("managedNamespaces"),
-        cluster.managed_namespaces.iter().map(|it| (&it.db, &it.collection)),
-    );
+    faults.unique(path("customZoneMapping"), cluster.custom_zone_mapping.iter().map(|mapping| &mapping.location));
+    faults.unique(path("managedNamespaces"), cluster.managed_namespaces.iter().map(|it| (&it.db, &it.collection)));
     let lacks_zones = !cluster.managed_namespaces.is_empty() && cluster.cluster_type != Some(ClusterType::Geosharded);
     faults.when(lacks_zones, path("managedNamespaces"), "needs clusterType GEOSHARDED");
 
@@ -73,7 +57,7 @@ fn check_cluster(cluster: &ClusterSpec, faults: &mut Faults) {
         let path = |field: &str| path(&format!("replicationSpecs[{index}].{field}"));
         faults.when(shard.num_shards.is_some_and(i64::is_negative), path("numShards"), "must not be negative");
         faults.0.extend(Invalid::too_long(path("regionConfigs"), shard.region_configs.len(), MOST_REGIONS, "regions"));
-        check_unique(faults, path("regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
+        faults.unique(path("regionConfigs"), shard.region_configs.iter().map(RegionConfig::place));
         for (index, region) in shard.region_configs.iter().enumerate() {
             check_region(cluster, region, &path(&format!("regionConfigs[{index}]")), faults);
         }
