@@ -10,17 +10,14 @@ use serde::de::DeserializeOwned;
 use crate::{Address, Condition, Stake};
 
 /// A custom resource as the engine decodes it.
-pub trait CustomObject:
-    Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static
-{
-}
+pub trait CrdObject: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static {}
 
-impl<T: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static> CustomObject for T {}
+impl<T: Resource<DynamicType = ()> + CustomResourceExt + DeserializeOwned + Send + Sync + 'static> CrdObject for T {}
 
 /// A kind's schema and conditions, and what one of its objects shows by itself. All of it is pure.
 pub trait Describe: 'static {
     /// The object as stored. It is decoded from the installed storage version, whichever that is.
-    type Object: CustomObject;
+    type Object: CrdObject;
 
     /// The condition that sums up the others.
     const READY: &'static str = "Ready";

@@ -199,7 +199,7 @@ mod tests {
     fn the_periods_keep_the_promised_takeover_times() {
         // For the requests themselves.
         let slack = 500;
-        // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds that it has run out.
+        // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds it run out.
         assert!(2 * POLL.as_millis() + LEASE.as_millis() + slack <= 20_000);
         // It takes over within 3 s of a stop.
         assert!(hawser_engine::DRAIN.as_millis() + POLL.as_millis() + slack <= 3_000);

@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, ClusterError, Condition, CustomObject, Describe, Invalid, Kind, MetadataEdit, Phase,
-    Reader, Report, Step, Subject, Timing, Writer, has_finalizer,
+    Address, Advice, Applied, ClusterError, Condition, CrdObject, Describe, Invalid, Kind, MetadataEdit, Phase, Reader,
+    Report, Step, Subject, Timing, Writer, has_finalizer,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,7 +16,7 @@ use crate::deployment::{self, Deployment};
 use crate::lifecycle::markers::{self, FINALIZER};
 use crate::lifecycle::{self, Lifecycle, Outcome, Plan, Problem, READY, Reason, claims};
 
-pub trait Used: CustomObject {
+pub trait Used: CrdObject {
     type Status: Serialize + DeserializeOwned + Send;
 
     /// One name for each user.

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use hawser_engine::{
-    Address, Advice, Applied, Condition, CustomObject, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase,
+    Address, Advice, Applied, Condition, CrdObject, Describe, Invalid, Kind, MetadataEdit, Notice, Outcome, Phase,
     Plan, Problem, Reader, Report, Step, Subject, Timing, Writer,
 };
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -18,7 +18,7 @@ use crate::object::Objects;
 
 const IN_USE: &str = "in-use.crossplane.io";
 
-pub trait AnyConfig: CustomObject {
+pub trait AnyConfig: CrdObject {
     /// The kind of Object that can use this config.
     type Users: Kind;
 

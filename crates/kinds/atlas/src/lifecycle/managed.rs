@@ -1,8 +1,6 @@
 //! What an Atlas kind tells the lifecycle about its objects.
 
-use hawser_engine::{
-    Address, Applied, ClusterError, CustomObject, MetadataEdit, Notice, Reader, Report, Stake, Writer,
-};
+use hawser_engine::{Address, Applied, ClusterError, CrdObject, MetadataEdit, Notice, Reader, Report, Stake, Writer};
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use kube::core::object::{HasSpec, HasStatus};
@@ -17,7 +15,7 @@ use crate::client::Api;
 
 /// A kind of thing in Atlas.
 pub trait Managed: Send + Sync + Sized + 'static {
-    type Object: CustomObject + HasSpec<Spec = Self::Spec> + HasStatus<Status = Self::Status>;
+    type Object: CrdObject + HasSpec<Spec = Self::Spec> + HasStatus<Status = Self::Status>;
     type Spec: Serialize + DeserializeOwned + Send + Sync;
     type Status: Serialize + DeserializeOwned + Clone + Default + Send;
     type State: Part<Self>;

@@ -1,6 +1,6 @@
 //! Makes a client from a kubeconfig that somebody else wrote. No message here quotes it.
 
-use hawser_engine::client_builder;
+use hawser_engine::{client_builder, non_empty};
 use kube::client::RustlsTlsError;
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
@@ -50,8 +50,7 @@ pub async fn client(text: &str, identity: Option<&CloudIdentity>, trust: Trust) 
 /// The settings of the current context, and the name of its cluster.
 fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String), String> {
     let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| "the kubeconfig is not valid YAML of that kind")?;
-    let current =
-        hawser_engine::non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
+    let current = non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
     let context = kubeconfig.contexts.iter().find(|context| context.name == current);
     let context = context.and_then(|it| it.context.clone()).ok_or("the kubeconfig lacks its current context")?;
 

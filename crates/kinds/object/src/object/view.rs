@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hawser_engine::{Address, Condition, CustomObject, Invalid, annotation, has_finalizer, non_empty, recall};
+use hawser_engine::{Address, Condition, CrdObject, Invalid, annotation, has_finalizer, non_empty, recall};
 use jiff::SignedDuration;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
@@ -33,7 +33,7 @@ pub fn is_referrer_finalizer(finalizer: &str) -> bool {
     finalizer.starts_with(REFERRER_PREFIX)
 }
 
-pub trait AnyObject: CustomObject {
+pub trait AnyObject: CrdObject {
     const EVENT_SOURCE: &'static str;
     const DEFINITION: fn() -> CustomResourceDefinition;
 

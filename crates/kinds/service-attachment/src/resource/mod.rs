@@ -20,7 +20,7 @@ pub mod stakes;
 use std::fmt::Debug;
 
 use desired::{Desired, Resolver};
-use hawser_engine::{Address, Condition, CustomObject, Invalid};
+use hawser_engine::{Address, Condition, CrdObject, Invalid};
 pub use kind::Resources;
 pub use object::{DEFENDER, FINALIZER, ObjectState, READY, UP_TO_DATE};
 use references::{Reference, ReferentKind, Target};
@@ -37,7 +37,7 @@ pub trait Document: Clone + Debug + Default + PartialEq + Serialize + Deserializ
 impl<T: Clone + Debug + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync> Document for T {}
 
 /// A custom resource that stands for one resource of the Compute Engine API.
-pub trait ComputeResource: CustomObject {
+pub trait ComputeResource: CrdObject {
     /// The fields that a spec can set, as Google's API names them. The default sets none.
     type Settings: Document;
     /// The fields that only Google sets, besides those of [`Live`].
