@@ -76,10 +76,6 @@ pub type Schedules = InUse<AtlasBackupSchedule>;
 impl<T: Used> Describe for InUse<T> {
     type Object = T;
 
-    fn undecodable(problem: &str) -> Vec<Condition> {
-        vec![Condition::new(READY, false, Reason::InvalidSpec.name(), problem)]
-    }
-
     /// A schedule that nothing uses does not hold its policy.
     fn claims(object: &T) -> Vec<String> {
         let policy = if has_finalizer(object.meta(), FINALIZER) { object.needs() } else { None };
