@@ -96,10 +96,6 @@ pub struct Controller {
 }
 
 impl Controller {
-    pub fn new<K: Kind>(kind: K) -> Self {
-        Self { definition: Definition::of::<K>(), inner: Arc::new(kind) }
-    }
-
     /// What a pass over `object` would do. Nothing is persisted. The error says why it could not be observed.
     pub async fn preview(
         &self,

@@ -235,6 +235,32 @@ pub fn client_of(kubeconfig: &str) -> anyhow::Result<Client> {
     Ok(client_builder(Config::try_from(Kubeconfig::from_yaml(kubeconfig)?)?)?.build())
 }
 
+#[derive(clap::Args)]
+struct WidgetFamily {
+    #[arg(skip)]
+    cloud: Arc<Mutex<Cloud>>,
+    #[arg(skip = Arc::new(Semaphore::new(0)))]
+    gate: Arc<Semaphore>,
+}
+
+impl Family for WidgetFamily {
+    type Shared = Self;
+
+    const NAME: &'static str = "widget";
+
+    fn kinds() -> Vec<Registration<Self>> {
+        vec![Registration::served(|it: &Self| Widgets {
+            cloud: it.cloud.clone(),
+            gate: it.gate.clone(),
+            shared: SharedReads::default(),
+        })]
+    }
+
+    fn into_shared(self, _: &mut Setup) -> Self {
+        self
+    }
+}
+
 /// An engine that serves widgets until it is dropped.
 pub struct Running {
     pub cloud: Arc<Mutex<Cloud>>,
@@ -246,8 +272,8 @@ impl Running {
     pub fn start(client: Client, settings: Settings, cloud: Arc<Mutex<Cloud>>) -> Self {
         let gate = Arc::new(Semaphore::new(0));
         let engine = Engine::new(client, &[Definition::of::<Widgets>()], settings, &mut Default::default());
-        let widgets = Widgets { cloud: cloud.clone(), gate: gate.clone(), shared: SharedReads::default() };
-        tokio::spawn(engine.run(vec![Controller::new(widgets)]));
+        let family = WidgetFamily { cloud: cloud.clone(), gate: gate.clone() };
+        tokio::spawn(engine.run(family.controllers(&mut Setup::new("default".to_owned()))));
         Self { cloud, gate, engine }
     }
 
