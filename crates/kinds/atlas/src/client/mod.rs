@@ -146,8 +146,7 @@ async fn unless_there<T, Found>(
 /// may come from anything on the way.
 fn unless<T>(absent: &[&str], result: Result<T>) -> Result<Option<T>> {
     match result {
-        Ok(value) => Ok(Some(value)),
         Err(error) if error.is(absent) => Ok(None),
-        Err(error) => Err(error),
+        other => other.map(Some),
     }
 }
