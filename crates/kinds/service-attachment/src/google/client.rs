@@ -133,7 +133,7 @@ impl Compute {
 pub fn interpret<T: DeserializeOwned>(status: StatusCode, retry_after: Option<Duration>, body: &[u8]) -> Answer<T> {
     Extent::of(body).check().map_err(unusable)?;
     if !status.is_success() {
-        return Err(CallError::Refused(Refusal::of_response(status, body).retrying_after(retry_after)));
+        return Err(CallError::Refused(Refusal::of_response(status, retry_after, body)));
     }
     serde_json::from_slice(body).map_err(|error| unusable(format!("is unreadable: {}", shortened(&error.to_string()))))
 }

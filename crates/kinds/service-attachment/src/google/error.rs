@@ -73,16 +73,12 @@ impl Refusal {
         Self { status, reasons, message: shortened(&message), retry_after: None }
     }
 
-    pub fn of_response(status: StatusCode, body: &[u8]) -> Self {
+    pub fn of_response(status: StatusCode, retry_after: Option<Duration>, body: &[u8]) -> Self {
         let (reasons, message) = match serde_json::from_slice(body) {
             Ok(Envelope { error }) => (error.errors.into_iter().filter_map(|it| it.reason).collect(), error.message),
             Err(_) => (Vec::new(), "the answer did not come from the Compute Engine API".to_owned()),
         };
-        Self::new(Some(status.as_u16()), reasons, message)
-    }
-
-    pub fn retrying_after(self, retry_after: Option<Duration>) -> Self {
-        Self { retry_after, ..self }
+        Self { retry_after, ..Self::new(Some(status.as_u16()), reasons, message) }
     }
 
     /// A 404 without Google's reason may come from a proxy or a wrong endpoint, and proves nothing.
@@ -127,7 +123,7 @@ mod tests {
 
     fn refusal(status: u16, reason: &str, message: &str) -> Refusal {
         let body = json!({"error": {"message": message, "errors": [{"reason": reason}]}});
-        Refusal::of_response(StatusCode::from_u16(status).unwrap(), body.to_string().as_bytes())
+        Refusal::of_response(StatusCode::from_u16(status).unwrap(), None, body.to_string().as_bytes())
     }
 
     #[test]
@@ -147,6 +143,6 @@ mod tests {
     fn only_google_can_say_that_something_is_absent() {
         assert!(refusal(404, "notFound", "").is_not_found());
         assert!(!refusal(403, "forbidden", "").is_not_found());
-        assert!(!Refusal::of_response(StatusCode::NOT_FOUND, b"<h1>Not Found</h1>").is_not_found());
+        assert!(!Refusal::of_response(StatusCode::NOT_FOUND, None, b"<h1>Not Found</h1>").is_not_found());
     }
 }

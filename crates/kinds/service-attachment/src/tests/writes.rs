@@ -95,7 +95,9 @@ fn a_race_inside_an_operation_is_reported_only_when_it_repeats_and_an_edit_clear
 #[test]
 fn googles_own_delay_is_passed_on() {
     let delay = Some(Duration::from_secs(90));
-    assert_eq!(Reason::of_call(&CallError::Refused(refusal(429).retrying_after(delay)), true).after, delay);
+    let mut throttled = refusal(429);
+    throttled.retry_after = delay;
+    assert_eq!(Reason::of_call(&CallError::Refused(throttled), true).after, delay);
 }
 
 #[test]
