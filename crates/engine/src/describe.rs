@@ -25,6 +25,8 @@ pub trait Describe: 'static {
     const REPORTS_READINESS: bool = true;
     /// Whether the object is decoded with its `managedFields`, which are otherwise dropped to save memory.
     const READS_MANAGED_FIELDS: bool = false;
+    /// Whether the annotation alone makes a canary: the other operator is kept away by something outside the object.
+    const CANARY_BY_ANNOTATION: bool = false;
     /// The kind whose objects hold this kind's, and find them with [`Reader::children`](crate::Reader::children).
     const PARENT: Option<&'static str> = None;
 

@@ -28,8 +28,6 @@ pub trait Kind: Describe + Send + Sync + Sized {
     const FINALIZERS: &'static [&'static str];
     /// The default periods, which the operator's flags override.
     const TIMING: Timing;
-    /// Whether the annotation alone makes a canary: the other operator is kept away by something outside the object.
-    const CANARY_BY_ANNOTATION: bool = false;
 
     /// Reads Kubernetes and the cloud, and changes nothing in them.
     ///

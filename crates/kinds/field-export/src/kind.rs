@@ -28,6 +28,7 @@ pub struct Exporter {
 impl Describe for Exporter {
     type Object = FieldExport;
 
+    const CANARY_BY_ANNOTATION: bool = true;
     const READY: &'static str = report::SYNCED;
 
     fn undecodable(problem: &str) -> Vec<Condition> {
@@ -67,7 +68,6 @@ impl Kind for Exporter {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[plan::FINALIZER];
-    const CANARY_BY_ANNOTATION: bool = true;
     /// Both ends are watched. The periodic check finds a withdrawn grant, and a change that a watch has missed.
     const TIMING: Timing = Timing::DEFAULT;
 

@@ -58,6 +58,8 @@ impl Acceptances {
 impl Describe for Acceptances {
     type Object = VpcEndpointAcceptance;
 
+    const CANARY_BY_ANNOTATION: bool = true;
+
     // The Go operator's CRD keeps no status.
     const REPORTS_READINESS: bool = false;
 
@@ -91,7 +93,6 @@ impl Kind for Acceptances {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[];
-    const CANARY_BY_ANNOTATION: bool = true;
     const TIMING: Timing = Timing { resync: Some(Duration::from_mins(1)), jitter: 0.0, ..Timing::DEFAULT };
 
     async fn observe(&self, subject: &Subject<Self::Object>, reader: &Reader) -> Result<Pending> {

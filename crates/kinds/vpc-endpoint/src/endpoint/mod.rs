@@ -63,6 +63,8 @@ impl Endpoints {
 impl Describe for Endpoints {
     type Object = VpcEndpoint;
 
+    const CANARY_BY_ANNOTATION: bool = true;
+
     fn crd() -> CustomResourceDefinition {
         crd::also_serving(without_blank_defaults(VpcEndpoint::crd()), "v1alpha1", false)
     }
@@ -100,7 +102,6 @@ impl Kind for Endpoints {
     type Reason = Reason;
 
     const FINALIZERS: &'static [&'static str] = &[FINALIZER];
-    const CANARY_BY_ANNOTATION: bool = true;
     const TIMING: Timing = Timing {
         resync: Some(Duration::from_mins(15)),
         // One part may be failing while the endpoint waits for acceptance.
