@@ -12,7 +12,7 @@ use url::Url;
 
 /// A client that is built on first use. It follows no redirect, and retries nothing.
 #[derive(Default)]
-pub struct Http(OnceLock<Result<Client, HttpError>>);
+pub struct Http(OnceLock<Client>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum HttpError {
@@ -33,11 +33,12 @@ pub struct Reply {
 impl Http {
     /// The client with which to build a request for [`send`](Self::send).
     pub fn client(&self) -> Result<&Client, HttpError> {
-        let build = || {
-            let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
-            Ok(Client::builder().user_agent(agent).redirect(redirect::Policy::none()).build()?)
-        };
-        self.0.get_or_init(build).as_ref().map_err(HttpError::clone)
+        if let Some(client) = self.0.get() {
+            return Ok(client);
+        }
+        let agent = concat!("hawser/", env!("CARGO_PKG_VERSION"));
+        let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none()).build()?;
+        Ok(self.0.get_or_init(|| client))
     }
 
     pub async fn send(&self, request: Request) -> Result<Reply, HttpError> {

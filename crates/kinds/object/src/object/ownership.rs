@@ -48,10 +48,8 @@ impl Managers {
         let mut merged = json!({});
         for entry in &absorbed {
             let owned = as_stored(fields(entry), live);
-            json_patch::merge(
-                &mut merged,
-                &if self.is_own(entry) { owned } else { without_referrer_finalizers(owned) },
-            );
+            let owned = if self.is_own(entry) { owned } else { without_referrer_finalizers(owned) };
+            json_patch::merge(&mut merged, &owned);
         }
         let own = Entry {
             manager: Some(self.own.clone()),

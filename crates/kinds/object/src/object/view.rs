@@ -151,10 +151,8 @@ impl<'a> ObjectView<'a> {
 
     pub fn connection_secret(self) -> Option<Address> {
         let wanted = self.spec.write_connection_secret_to_ref.as_ref()?;
-        Some(Address::namespaced::<Secret>(
-            self.tenant.or(non_empty(&wanted.namespace)).unwrap_or_default(),
-            &wanted.name,
-        ))
+        let namespace = self.tenant.or(non_empty(&wanted.namespace)).unwrap_or_default();
+        Some(Address::namespaced::<Secret>(namespace, &wanted.name))
     }
 
     pub fn named_config(self) -> Result<ConfigName, Invalid> {

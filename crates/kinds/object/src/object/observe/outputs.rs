@@ -79,10 +79,8 @@ impl Observer<'_> {
         let address = Address::namespaced::<Secret>(&namespace, &wanted.name);
         let existing: Option<Secret> = connection.reader(self.reader).get(&address).await?.into_option();
         if existing.as_ref().is_some_and(|secret| !is_published_by(self.view, &secret.metadata)) {
-            return Err(Problem::stuck(
-                Reason::Publish,
-                format!("{address} exists and was not published by this Object"),
-            ));
+            let message = format!("{address} exists and was not published by this Object");
+            return Err(Problem::stuck(Reason::Publish, message));
         }
         Ok(Some(OutputSecret { address, connection, publication: Some(metadata), existing }))
     }
