@@ -9,6 +9,7 @@ use kube::CustomResourceExt;
 use prometheus_client::registry::Registry;
 use serde_json::Value;
 
+use crate::access::PassContext;
 use crate::confined::Evaluator;
 use crate::metrics::CloudCalls;
 use crate::preview::preview;
@@ -40,7 +41,7 @@ pub trait Family: clap::Args {
     fn controllers(self, setup: &mut Setup) -> Vec<Controller> {
         let shared = self.into_shared(setup);
         let controller = |Registration { definition, build }: Registration<Self::Shared>| {
-            Some(Controller { inner: build?(&shared), definition })
+            Some(Controller { kind: build?(&shared), definition })
         };
         Self::kinds().into_iter().filter_map(controller).collect()
     }
@@ -89,30 +90,20 @@ impl Setup {
     }
 }
 
-/// A kind with its types erased, ready to run.
+/// A kind that is ready to run.
 pub struct Controller {
     pub definition: Definition,
-    pub(crate) inner: Arc<dyn AnyKind>,
-}
-
-impl Controller {
-    /// What a pass over `object` would do. Nothing is persisted. The error says why it could not be observed.
-    pub async fn preview(
-        &self,
-        engine: &Arc<Engine>,
-        overlay: &Arc<Overlay>,
-        object: Value,
-    ) -> Result<Preview, String> {
-        self.inner.preview(engine, overlay, object).await
-    }
+    pub kind: Arc<dyn AnyKind>,
 }
 
 type Previewing<'a> = BoxFuture<'a, Result<Preview, String>>;
 
-pub(crate) trait AnyKind: Send + Sync {
+/// A [`Kind`] with its types erased.
+pub trait AnyKind: Send + Sync {
     /// Registers the kind with the engine at once, and returns its loop.
     fn drive(self: Arc<Self>, engine: &Arc<Engine>) -> BoxFuture<'static, ()>;
 
+    /// What a pass over `object` would do. Nothing is persisted. The error says why it could not be observed.
     fn preview<'a>(&'a self, engine: &'a Arc<Engine>, overlay: &'a Arc<Overlay>, object: Value) -> Previewing<'a>;
 }
 
@@ -122,6 +113,6 @@ impl<K: Kind> AnyKind for K {
     }
 
     fn preview<'a>(&'a self, engine: &'a Arc<Engine>, overlay: &'a Arc<Overlay>, object: Value) -> Previewing<'a> {
-        preview(self, engine, overlay, object).boxed()
+        preview(self, PassContext::for_preview(engine.clone(), overlay.clone()), object).boxed()
     }
 }

@@ -13,9 +13,7 @@ use tokio::time::timeout;
 use crate::access::PassContext;
 use crate::kind::is_held;
 use crate::own::stored::{Decoded, Stored};
-use crate::{
-    Canary, Describe, Effect, Engine, Intent, Kind, KindReason, Notice, Outcome, Overlay, Phase, Reader, Subject, Verb,
-};
+use crate::{Canary, Describe, Effect, Intent, Kind, KindReason, Notice, Outcome, Phase, Reader, Subject, Verb};
 
 /// What a pass would do.
 #[derive(Clone, Debug)]
@@ -34,13 +32,8 @@ pub struct Preview {
 }
 
 /// The error says why the object could not be observed.
-pub(crate) async fn preview<K: Kind>(
-    kind: &K,
-    engine: &Arc<Engine>,
-    overlay: &Arc<Overlay>,
-    object: Value,
-) -> Result<Preview, String> {
-    let reader = Reader::new(Arc::new(PassContext::for_preview(engine.clone(), overlay.clone())));
+pub(crate) async fn preview<K: Kind>(kind: &K, context: PassContext, object: Value) -> Result<Preview, String> {
+    let reader = Reader::new(Arc::new(context));
     let work = AssertUnwindSafe(observe_and_plan(kind, &reader, object)).catch_unwind();
     match timeout(K::TIMING.deadline, work).await {
         Ok(Ok(result)) => result,

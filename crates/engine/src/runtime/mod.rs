@@ -97,7 +97,7 @@ impl Engine {
 
     /// Runs until [`stop`](Self::stop). An error means that a kind's loop itself broke.
     pub fn run(self: &Arc<Self>, controllers: Vec<Controller>) -> impl Future<Output = Result<(), JoinError>> + use<> {
-        let drivers: Vec<_> = controllers.into_iter().map(|controller| controller.inner.drive(self)).collect();
+        let drivers: Vec<_> = controllers.into_iter().map(|controller| controller.kind.drive(self)).collect();
         async move {
             let mut running: JoinSet<()> = drivers.into_iter().collect();
             while running.join_next().await.transpose()?.is_some() {}

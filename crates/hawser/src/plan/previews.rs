@@ -86,7 +86,7 @@ impl<'a> Previews<'a> {
 
     /// The controller's preview, unless the cluster would refuse what it means to write.
     async fn preview(&self, controller: &Controller, object: Value) -> Result<Preview, String> {
-        let preview = controller.preview(self.engine, &self.overlay, object.clone()).await?;
+        let preview = controller.kind.preview(self.engine, &self.overlay, object.clone()).await?;
         match self.applier.refusal_of_target(&object, &preview).await {
             Some(refusal) => Err(refusal),
             None => Ok(preview),
