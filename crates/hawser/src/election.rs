@@ -195,8 +195,8 @@ async fn attempt<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn the_periods_keep_the_promised_takeover_times() {
+    // The periods keep the promised takeover times.
+    const _: () = {
         // For the requests themselves.
         let slack = 500;
         // A standby takes over within 20 s of a kill: one poll sees the last renewal, and one finds it run out.
@@ -206,5 +206,5 @@ mod tests {
         // A term outlasts one hung renewal, and ends well before the lease.
         assert!(2 * RENEWAL.as_millis() + ATTEMPT.as_millis() + slack <= TERM.as_millis());
         assert!(TERM.as_millis() + ATTEMPT.as_millis() <= LEASE.as_millis());
-    }
+    };
 }
