@@ -23,7 +23,11 @@ async fn refusals_reach_the_condition_in_googles_words_and_hold_up_nobody() -> R
     t.change("fine", json!({"description": "still served"})).await?;
 
     t.change("greedy", json!({"natSubnets": [{"external": "greedy-nat"}]})).await?;
-    t.change("lost", json!({"projectRef": {"external": t.project()}})).await?;
+    // An edit between an insert and the note of its refusal would leave that insert in doubt for ten minutes.
+    t.hawser.stop().await?;
+    t.patch(KIND, "lost", spec(json!({"projectRef": {"external": t.project()}}))).await?;
+    t.hawser.start()?;
+    t.wait_ready(KIND, "lost").await?;
     for name in ["stranger", "greedy", "bare", "lost", "fine"] {
         t.remove(name).await?;
     }
