@@ -34,11 +34,8 @@ impl Test {
         for _ in 0..QUIET_ATTEMPTS {
             let audit = self.audit()?;
             let before = self.scrape_until(|_| true).await?.context("hawser does not serve its metrics")?;
-            // The first scrape may show one pass as both counted and running, and then one more pass proves nothing.
-            for _ in 0..2 {
-                provoke().await?;
-                tokio::time::sleep(SHORTEST_QUIET.max(resync * QUIET_RESYNCS) / 2).await;
-            }
+            provoke().await?;
+            tokio::time::sleep(SHORTEST_QUIET.max(resync * QUIET_RESYNCS)).await;
             let looked = self.scrape_until(|now| has_looked_again(&before, now)).await?;
             looked.context("hawser is quiet only because it does not look at its objects: too few passes ran")?;
             writes = audit.writes()?.iter().map(ToString::to_string).collect();

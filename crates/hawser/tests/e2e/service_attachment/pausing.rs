@@ -12,7 +12,13 @@ async fn assert_paused(t: &Scene, name: &str) -> Result<()> {
     t.google().clear_requests();
     t.declare(name, json!({})).await?;
     t.wait_for(KIND, name, |object| object["metadata"]["finalizers"] == json!(FINALIZERS)).await?;
-    t.stays_quiet_despite(async || t.touch(KIND, name).await).await?;
+    // The pass that set the finalizers may show as both counted and running, and then one more proves nothing.
+    let provoke_two_passes = async || {
+        t.touch(KIND, name).await?;
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        t.touch(KIND, name).await
+    };
+    t.stays_quiet_despite(provoke_two_passes).await?;
     assert_eq!(t.get(KIND, name).await?["status"]["conditions"], Value::Null);
     assert!(t.google().requests().iter().all(|request| request.attachment.as_deref() != Some(name)));
     Ok(())
