@@ -11,10 +11,8 @@ use simulated_atlas::{Atlas, Options};
 
 use crate::client::{Api, Credentials, Grant, Pacing, Transport};
 
-/// A simulator whose time moves only when it is told to, and a client for an empty project in it.
-pub async fn simulated_project() -> (Atlas, Api) {
-    let atlas = Atlas::start(Options::default()).await.unwrap();
-    atlas.hold();
+/// A client with the simulator's key, which sends its calls to `base`.
+pub fn client(atlas: &Atlas, base: &str) -> Api {
     let key = atlas.api_key();
     let credentials = Credentials {
         organization: key.org_id,
@@ -22,8 +20,14 @@ pub async fn simulated_project() -> (Atlas, Api) {
         id: key.public_key,
         secret: key.private_key.into(),
     };
-    let transport = Transport::new(atlas.url().parse().unwrap(), Pacing::Auto, Default::default());
-    let api = Api::new(&transport, credentials, Default::default()).in_project(&atlas.seed_project("shop").unwrap());
+    Api::new(&Transport::new(base.parse().unwrap(), Pacing::Auto, Default::default()), credentials, Default::default())
+}
+
+/// A simulator whose time moves only when it is told to, and a client for an empty project in it.
+pub async fn simulated_project() -> (Atlas, Api) {
+    let atlas = Atlas::start(Options::default()).await.unwrap();
+    atlas.hold();
+    let api = client(&atlas, &atlas.url()).in_project(&atlas.seed_project("shop").unwrap());
     (atlas, api)
 }
 

@@ -10,10 +10,11 @@ use simulated_atlas::{Atlas, Options};
 
 use super::*;
 use crate::api::{AtlasDeployment, DeploymentStatus};
-use crate::client::{Api, Credentials, Grant, Pacing, Transport};
+use crate::client::Api;
 use crate::deployment::{Action, Deployment, State, observe, plan, schedule_address};
 use crate::lifecycle::markers::LAST_APPLIED;
 use crate::lifecycle::{BackupSpec, Because, Decoded, Managed, Part, Plan, Problem, with_records};
+pub use crate::testing::client;
 
 const MOST_WRITES: usize = 40;
 
@@ -51,17 +52,6 @@ impl Case {
     pub fn plan_for(&self, cluster: Value) -> Plan<Action> {
         plan::plan(&self.view(), &State { cluster: Some(from(cluster)), ..State::default() })
     }
-}
-
-pub fn client(atlas: &Atlas, base: &str) -> Api {
-    let key = atlas.api_key();
-    let credentials = Credentials {
-        organization: key.org_id,
-        grant: Grant::ApiKey,
-        id: key.public_key,
-        secret: key.private_key.into(),
-    };
-    Api::new(&Transport::new(base.parse().unwrap(), Pacing::Auto, Default::default()), credentials, Default::default())
 }
 
 pub struct Rig {
