@@ -15,7 +15,7 @@ pub async fn clouds(moto: &Moto) -> Result<Clouds> {
     let aws_options = simulated_aws::Options { region: AWS_REGION.to_owned(), ..Default::default() };
     seed_aws(clouds.start_aws(moto, aws_options).await?).await?;
     seed_google(clouds.start_google(simulated_google::Options::default()).await?);
-    clouds.start_atlas(simulated_atlas::Options::default()).await?;
+    clouds.start_atlas(simulated_atlas::Options { accepts_peers: true, ..Default::default() }).await?;
     Ok(clouds)
 }
 

@@ -16,6 +16,7 @@ pub struct Call<'a> {
     pub base_url: &'a str,
     pub max_page_size: usize,
     pub pause_cooldown: std::time::Duration,
+    pub accepts_peers: bool,
 }
 
 pub struct Reply {

@@ -25,6 +25,7 @@
 //! | read state | [`Atlas::get`], [`Atlas::project_id`], [`Atlas::cluster`], [`Atlas::password`], [`Atlas::unmasked`] |
 //! | act as somebody else | [`Atlas::post`], [`Atlas::patch`], [`Atlas::put`], [`Atlas::delete`], [`Atlas::seed_cluster`] and its kin |
 //! | act as Atlas | [`Atlas::autoscale_tier`], [`Atlas::autoscale_disk`], [`Atlas::set_cluster_state`], [`Atlas::fail_endpoint`] |
+//! | move peers and search indexes | [`Atlas::accept_peers`], [`Atlas::fail_peer`], [`Atlas::set_search_index_status`] |
 //! | control time | [`Atlas::hold`], [`Atlas::release`], [`Atlas::advance`], [`Atlas::expire_nonces`], [`Atlas::revoke_tokens`] |
 //! | make requests fail | [`Atlas::inject`] |
 //! | make reads lag behind writes | [`Options::read_lag`], [`Atlas::end_read_lag`], [`Atlas::stale_reads`] |

@@ -17,6 +17,9 @@ pub struct Options {
     pub pause_cooldown: Duration,
     /// How long a client's reads go on showing what was there before its write. Default: no time, as in the recordings.
     pub read_lag: Duration,
+    /// Whether the user's side of each peer gets done by itself. Default: no, a peer waits for
+    /// [`Atlas::accept_peers`](crate::Atlas::accept_peers).
+    pub accepts_peers: bool,
     /// Where AWS endpoint services are published. Without it their names are made up and any well-formed endpoint id
     /// is accepted.
     pub aws: Option<Arc<dyn AwsPrivateLink>>,
@@ -34,6 +37,7 @@ impl Default for Options {
             token_lifetime: Duration::from_secs(3600),
             pause_cooldown: Duration::ZERO,
             read_lag: Duration::ZERO,
+            accepts_peers: false,
             aws: None,
             description: env::var_os("HAWSER_REFERENCE_DIR")
                 .map(|dir| PathBuf::from(dir).join("clouds/atlas/openapi.json")),

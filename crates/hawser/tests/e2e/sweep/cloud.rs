@@ -79,7 +79,10 @@ impl Cloud {
 
     pub async fn end_slow_states(self, t: &Test) {
         match self {
-            Self::Atlas => t.atlas().advance().await,
+            Self::Atlas => {
+                t.atlas().accept_peers();
+                t.atlas().advance().await;
+            }
             Self::Aws => t.aws().step_slow_states(),
             Self::Google => {
                 t.google().release_operations();
@@ -144,6 +147,11 @@ fn atlas_contents(t: &Test) -> Result<Value> {
         for cloud in ["AWS", "AZURE", "GCP"] {
             let services = format!("groups/{id}/privateEndpoint/{cloud}/endpointService");
             project["endpointServices"][cloud] = t.atlas().get(&services)?;
+            project["containers"][cloud] = json!(list(&format!("groups/{id}/containers?providerName={cloud}"))?);
+            project["peers"][cloud] = json!(list(&format!("groups/{id}/peers?providerName={cloud}"))?);
+        }
+        for part in ["deployment", "indexes"] {
+            project["search"][part] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/search/{part}")).ok());
         }
         project["password"] = json!(t.atlas().password(&id, "app"));
         contents[name] = project;

@@ -125,6 +125,10 @@ impl AccessList {
         self.entry(value).map(|entry| entry.failed = true)
     }
 
+    pub fn drop_security_groups(&mut self) {
+        self.0.retain(|source, _| matches!(source, Source::Network(_)));
+    }
+
     pub fn settle(&mut self, tick: Tick) {
         self.0.retain(|_, entry| {
             tick.take(&mut entry.activation);

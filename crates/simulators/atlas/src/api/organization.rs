@@ -56,6 +56,10 @@ impl Organization {
         }
     }
 
+    pub fn accept_peers(&mut self, due: Due) {
+        self.projects.iter_mut().for_each(|project| project.network.accept_peers(due));
+    }
+
     pub fn conclude(&mut self, errand: &Errand, outcome: anyhow::Result<Option<String>>, due: Due) {
         let outcome = outcome.map_err(|error| format!("{error:#}"));
         for project in &mut self.projects {

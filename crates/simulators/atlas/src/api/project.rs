@@ -13,7 +13,9 @@ use super::{
     collection::Collections,
     common::{Tag, check_tags},
     flex::Flex,
+    network::Network,
     private_link::PrivateLink,
+    search::Search,
     users::Users,
 };
 use crate::{
@@ -34,6 +36,8 @@ pub struct Project {
     pub flex_clusters: BTreeMap<String, Flex>,
     pub access_list: AccessList,
     pub users: Users,
+    pub network: Network,
+    pub search: Search,
     pub private_link: PrivateLink,
     pub collections: Collections,
 }
@@ -69,6 +73,8 @@ impl Project {
             flex_clusters: BTreeMap::new(),
             access_list: AccessList::default(),
             users: Users::default(),
+            network: Network::default(),
+            search: Search::default(),
             private_link: PrivateLink::default(),
             collections: Collections::default(),
         }
@@ -122,6 +128,8 @@ impl Project {
     pub fn require_empty(&self) -> Result<()> {
         let (code, what) = if !self.clusters.is_empty() || !self.flex_clusters.is_empty() {
             ("CANNOT_CLOSE_GROUP_ACTIVE_ATLAS_CLUSTERS", "clusters")
+        } else if self.network.has_peers() {
+            ("CANNOT_CLOSE_GROUP_ACTIVE_PEERING_CONNECTIONS", "peering connections")
         } else if !self.private_link.is_empty() {
             ("CANNOT_CLOSE_GROUP_ACTIVE_PRIVATE_ENDPOINT_SERVICES", "private endpoint services")
         } else {
@@ -149,6 +157,18 @@ impl Project {
                 false
             }
         });
+        self.search.settle(tick, |name| self.clusters.contains_key(name) || self.flex_clusters.contains_key(name));
+        self.settle_network(tick);
+    }
+
+    /// Security groups are reached through peers, so they leave the access list with the last one.
+    fn settle_network(&mut self, tick: Tick) {
+        let had_peers = self.network.has_peers();
+        let dedicated = self.clusters.values().filter(|cluster| !cluster.is_free());
+        self.network.settle(tick, dedicated.flat_map(Cluster::places));
+        if had_peers && !self.network.has_peers() {
+            self.access_list.drop_security_groups();
+        }
     }
 
     pub fn inventory(&self) -> Vec<String> {
@@ -157,6 +177,8 @@ impl Project {
             .chain(self.flex_clusters.keys().map(|name| ("Flex cluster", name.clone())))
             .chain(self.users.names().map(|name| ("database user", name)))
             .chain(self.access_list.names().map(|name| ("access-list entry", name)))
+            .chain(self.network.inventory())
+            .chain(self.search.inventory())
             .chain(self.private_link.inventory())
             .chain(self.collections.inventory())
             .map(|(kind, name)| format!("{kind} {project}/{name}"));

@@ -6,7 +6,7 @@ use super::{
     collection::Collection,
     flex, private_link,
     project::Project,
-    upgrade,
+    search, upgrade,
 };
 use crate::{
     Request,
@@ -26,7 +26,7 @@ pub fn version(request: &Request) -> &'static str {
         ("POST", ["clusters", "tenantUpgrade"]) | (_, ["clusters", _, "status"]) => "2023-01-01",
         ("POST", ["clusters"]) | ("PATCH", ["clusters", _]) => "2024-10-23",
         ("DELETE", ["clusters", _]) => "2023-02-01",
-        (_, ["clusters", _, "search", "deployment"]) => "2024-05-30",
+        (_, ["clusters", _, "search", below @ ..]) => search::version(request, below),
         (_, ["backupCompliancePolicy"]) => "2023-10-01",
         (_, ["clusters", ..]) => "2024-08-05",
         (_, ["flexClusters" | "flexClusters:tenantUpgrade", ..]) => "2024-11-13",
@@ -92,8 +92,10 @@ fn in_project(project: &mut Project, call: &Call, method: &str, path: &[&str]) -
         ("PATCH", ["clusters", name]) => cluster::update(project, call, name),
         ("DELETE", ["clusters", name]) => cluster::delete(project, call, name),
         ("GET", ["clusters", name, "status"]) => project.change_status(name),
+        (_, ["clusters", name, "search", below @ ..]) => search::serve(project, call, name, method, below),
         (_, ["clusters", name, below @ ..]) => in_cluster(project.cluster(name)?, call, method, below),
 
+        (_, ["containers" | "peers", ..]) => project.network.serve(call, method, path),
         (_, ["privateEndpoint", below @ ..]) => in_private_link(&mut project.private_link, call, method, below),
         _ => project.collections.serve(call, &project.id, path),
     }

@@ -21,8 +21,8 @@ impl Untouched {
         let no_key = json!({"enabled": false, "valid": false});
         Some(Self::Document(match below {
             _ if *project == "byName" => return None,
-            ["peers" | "teams"] => return Some(Self::EmptyPage),
-            ["backupCompliancePolicy"] | ["clusters", _, "search", "deployment"] => json!({}),
+            ["teams"] => return Some(Self::EmptyPage),
+            ["backupCompliancePolicy"] => json!({}),
             ["privateEndpoint", "regionalMode"] => json!({"enabled": false}),
             ["auditLog"] => json!({"enabled": false, "auditAuthorizationSuccess": false, "configurationType": "NONE"}),
             ["encryptionAtRest"] => json!({"awsKms": no_key, "azureKeyVault": no_key, "googleCloudKms": no_key}),

@@ -98,7 +98,7 @@ fn values(object: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
     object.and_then(Value::as_object_mut).into_iter().flat_map(|object| object.values_mut())
 }
 
-fn drop_keyword(schema: Option<&mut Value>, keyword: &str) {
+pub fn drop_keyword(schema: Option<&mut Value>, keyword: &str) {
     if let Some(Value::Object(schema)) = schema {
         schema.remove(keyword);
     }

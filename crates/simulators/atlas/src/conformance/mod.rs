@@ -1,6 +1,7 @@
 //! Checks traffic against Atlas's OpenAPI description.
 
 mod errata;
+mod errata_of_peering_and_search;
 mod schema;
 
 use std::{
@@ -52,6 +53,7 @@ impl Description {
             json_patch::merge(&mut document, &read(&supplement)?);
         }
         errata::apply(&mut document);
+        errata_of_peering_and_search::apply(&mut document);
         let description = Arc::new(Self { document, compiled: Mutex::default() });
         loaded.insert(path.into(), description.clone());
         Ok(description)

@@ -2,4 +2,5 @@
 
 mod events;
 mod out_of_band;
+mod peering_and_search;
 mod traffic;

@@ -50,11 +50,9 @@ async fn other_settings_read_as_untouched_and_cannot_be_written() {
     for (path, pointer, value) in [
         ("auditLog", "/enabled", json!(false)),
         ("backupCompliancePolicy", "", json!({})),
-        ("clusters/main/search/deployment", "", json!({})),
         ("customDBRoles/roles", "", json!([])),
         ("encryptionAtRest", "/awsKms/enabled", json!(false)),
         ("integrations", "/results", json!([])),
-        ("peers?providerName=GCP", "/totalCount", json!(0)),
         ("privateEndpoint/regionalMode", "/enabled", json!(false)),
         ("settings", "/isDataExplorerEnabled", json!(true)),
         ("teams", "/results", json!([])),
@@ -63,7 +61,6 @@ async fn other_settings_read_as_untouched_and_cannot_be_written() {
         let version = if matches!(path, "customDBRoles/roles" | "integrations") { "2023-01-01" } else { "2025-03-12" };
         assert_eq!(t.send_as("GET", path, version, &Value::Null).await.ok().pointer(pointer), Some(&value), "{path}");
     }
-    t.get("clusters/other/search/deployment").await.refused(404, "CLUSTER_NOT_FOUND");
     t.get("/groups/0123456789abcdef01234567/settings").await.refused(404, "GROUP_NOT_FOUND");
     t.assert_conforms();
     t.patch("auditLog", json!({"enabled": true})).await.refused(404, "RESOURCE_NOT_FOUND");

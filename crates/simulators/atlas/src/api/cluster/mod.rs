@@ -15,7 +15,7 @@ mod topology;
 use std::time::Instant;
 
 pub use address::Address;
-pub use life::{Life, Progress, Reach};
+pub use life::{Life, Progress, Reach, State};
 pub use regions::check_region;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -28,7 +28,10 @@ use self::{
     shard::Shard,
     topology::ShardDraft,
 };
-use super::{common::uniform, project::Project};
+use super::{
+    common::{Cloud, uniform},
+    project::Project,
+};
 use crate::{
     call::{Call, Reply, merged},
     clock::Due,
@@ -91,6 +94,11 @@ impl Cluster {
         self.shards.iter().any(Shard::is_free)
     }
 
+    /// The cloud and region of each group of nodes. Shards repeat them.
+    pub fn places(&self) -> impl Iterator<Item = (Cloud, &str)> {
+        self.shards.iter().flat_map(Shard::places)
+    }
+
     pub fn is_symmetric(&self) -> bool {
         uniform(self.shards.iter().map(Shard::tiers))
     }
@@ -116,7 +124,7 @@ impl Cluster {
         let nodes: Vec<_> = self.shards.iter().map(Shard::nodes).collect();
         let mut routes = Vec::new();
         if self.life.reach == Reach::Full && !self.is_free() {
-            routes = project.private_link.routes(self.shards.iter().flat_map(Shard::places));
+            routes = project.private_link.routes(self.places());
         }
         let private = routes.iter().enumerate().map(|(index, route)| self.address.private(index, route, sharded));
         let private = (sharded || !routes.is_empty()).then(|| private.collect::<Vec<_>>());
@@ -192,7 +200,7 @@ impl Cluster {
         require(rested, "CANNOT_PAUSE_RECENTLY_RESUMED_CLUSTER", "The cluster was resumed too recently to be paused.")
     }
 
-    fn require_running(&self) -> Result<()> {
+    pub fn require_running(&self) -> Result<()> {
         if self.settings.paused {
             let detail = format!("Cluster {} cannot be updated while it is paused.", self.name);
             return Err(Refusal::new(409, "CANNOT_UPDATE_PAUSED_CLUSTER", detail).about(&[&self.name]));
