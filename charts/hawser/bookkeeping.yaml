@@ -3,6 +3,7 @@
 # These say what was approved and what was applied, and so decide which steps are destructive.
 annotations:
   - hawser.dev/approval-record
+  - hawser.dev/first-writes
   - hawser.dev/inherited-password-version
   - hawser.dev/omitted
   - hawser.dev/omitted-dates

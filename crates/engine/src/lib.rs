@@ -28,8 +28,8 @@ mod text;
 
 pub use access::{Child, Found, GRANT_ACCOUNT, Reader, SharedReads, Tripwire, Writer, apply_locally};
 pub use approval::{
-    APPROVAL_RECORD, APPROVED, AWAITING_APPROVAL, Hold, REQUIRE_APPROVAL, Requirement, approve_command,
-    is_left_alone_approved,
+    APPROVAL_RECORD, APPROVED, AWAITING_APPROVAL, FIRST_WRITES, FirstWrites, Hold, REQUIRE_APPROVAL, Requirement,
+    approve_command, is_left_alone_approved,
 };
 pub use backoff::Backoff;
 pub use canary::{CANARY_FINALIZER, Canary, concerns_canary};

@@ -6,6 +6,7 @@ mod owners;
 mod reader;
 mod shared;
 mod tripwire;
+mod upgrade;
 mod writer;
 
 use std::collections::{HashMap, HashSet};

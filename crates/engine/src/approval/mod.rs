@@ -4,6 +4,7 @@
 //! approval is copied into the object's *record*, which then follows the plan until its steps are done. All of this is
 //! pure, so `hawser plan` and the operator come to the same digest and the same verdict.
 
+mod first_writes;
 mod hold;
 mod proposal;
 mod record;
@@ -12,6 +13,7 @@ mod review;
 #[cfg(test)]
 mod tests;
 
+pub use first_writes::{FIRST_WRITES, FirstWrites};
 pub use hold::{AWAITING_APPROVAL, Hold, approve_command};
 pub use record::{APPROVAL_RECORD, APPROVED, is_left_alone_approved};
 pub(crate) use record::{Record, has_part_in_approval};

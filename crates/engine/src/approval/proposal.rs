@@ -6,7 +6,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::foresight::Foresight;
-use crate::{Intent, Kind, KindReason, Outcome, Phase, Shown, Verb};
+use crate::{Intent, Kind, KindReason, Outcome, Phase, Requirement, Shown, Verb};
 
 /// Long enough that nobody can make a harmless plan and a harmful one with the same hash.
 const HASH_BYTES: usize = 16;
@@ -71,9 +71,9 @@ impl Proposal {
         self.digest_of(self.steps.iter(), previous)
     }
 
-    /// The digest that the destructive steps would have by themselves.
-    pub fn digest_of_destructive_part(&self, previous: Option<&str>) -> Option<String> {
-        self.digest_of(self.steps.iter().filter(|step| step.is_destructive()), previous)
+    /// The digest that the destructive steps and the first writes would have by themselves.
+    pub fn digest_of_held_part(&self, previous: Option<&str>) -> Option<String> {
+        self.digest_of(self.steps.iter().filter(|step| Requirement::Destructive.holds(step)), previous)
     }
 
     /// Their order does not count, since a planner moves a step forward once it can be taken.
@@ -119,6 +119,6 @@ impl Signature {
     }
 }
 
-fn hash(value: &impl Serialize) -> String {
+pub(super) fn hash(value: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(json!(value).to_string())[..HASH_BYTES])
 }

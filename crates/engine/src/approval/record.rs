@@ -1,5 +1,7 @@
 //! What an object remembers of its approvals.
 
+use std::collections::BTreeSet;
+
 use kube::api::ObjectMeta;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -39,6 +41,9 @@ pub struct OpenApproval {
     /// See [`is_left_alone_approved`].
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     left_alone: bool,
+    /// The parts whose [first write](crate::FirstWrites) is among the steps.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    first_writes: BTreeSet<String>,
 }
 
 /// A plan whose harmless first steps have gone ahead. It keeps its digest, which a pull request may have shown.
@@ -48,7 +53,7 @@ pub struct BegunPlan {
     digest: String,
     generation: i64,
     steps: Vec<Signature>,
-    /// The digest of its destructive steps.
+    /// The digest of its destructive steps and first writes.
     rest: String,
 }
 
@@ -97,8 +102,13 @@ impl Record {
             steps: proposal.signatures().take(MOST_STEPS).collect(),
             is_cut: proposal.steps.len() > MOST_STEPS,
             left_alone,
+            first_writes: proposal.steps.iter().filter_map(|step| step.first_write_of.clone()).collect(),
         };
         Self { last: Some(digest.to_owned()), open: Some(open), begun: None }
+    }
+
+    pub(super) fn approved_first_writes(self) -> BTreeSet<String> {
+        self.open.map(|open| open.first_writes).unwrap_or_default()
     }
 
     /// A record under which a planner shows what approving the differences that are left alone would do.
@@ -114,7 +124,7 @@ impl Record {
         if proposal.steps.len() > MOST_STEPS {
             return self.clone();
         }
-        let digests = self.digest(proposal).zip(proposal.digest_of_destructive_part(self.last.as_deref()));
+        let digests = self.digest(proposal).zip(proposal.digest_of_held_part(self.last.as_deref()));
         let steps = proposal.signatures().collect();
         let begun = digests.map(|(digest, rest)| BegunPlan { digest, generation: proposal.generation, steps, rest });
         Self { begun, ..self.clone() }
@@ -158,7 +168,7 @@ impl Record {
     }
 
     fn is_rest_of(&self, begun: &BegunPlan, proposal: &Proposal) -> bool {
-        proposal.digest_of_destructive_part(self.last.as_deref()).as_ref() == Some(&begun.rest)
+        proposal.digest_of_held_part(self.last.as_deref()).as_ref() == Some(&begun.rest)
             && proposal.steps.iter().all(|step| is_among(&begun.steps, begun.generation, proposal, step))
     }
 }

@@ -31,6 +31,7 @@ impl Requirement {
 
     pub fn holds(self, step: &Intent) -> bool {
         match self {
+            _ if step.first_write_of.is_some() => true,
             Self::None => false,
             Self::Destructive => step.is_destructive(),
             Self::All => step.is_change(),

@@ -63,6 +63,10 @@ pub struct Intent {
     /// See [`Step::unannounced`].
     #[serde(skip)]
     pub is_unannounced: bool,
+    /// The part of the object that has yet to have its [first write](crate::FirstWrites). Such a step always needs
+    /// approval.
+    #[serde(skip)]
+    pub first_write_of: Option<String>,
 }
 
 impl Intent {
@@ -155,6 +159,7 @@ impl<A> Step<A> {
             is_estimate: false,
             prepares_next_write: false,
             is_unannounced: false,
+            first_write_of: None,
         };
         Self { intent, effect: Effect::Foreseen, notice: None, repair: false }
     }

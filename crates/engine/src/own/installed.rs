@@ -1,5 +1,6 @@
 //! A CRD as it is installed, which may be another operator's.
 
+use jiff::Timestamp;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceDefinition, CustomResourceDefinitionNames,
 };
@@ -8,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::cluster::{Oversize, WithMetadata, WithStatus, decode, unless_absent};
-use crate::crd::Shape;
+use crate::crd::{CATEGORY, Shape};
 use crate::{Address, Cluster, ClusterError, Condition, Served};
 
 pub fn crds() -> Served {
@@ -26,9 +27,7 @@ pub struct Installed {
 impl Installed {
     /// `None` until the CRD exists and is established.
     pub async fn read(cluster: &Cluster, name: &str) -> Result<Option<Self>, ClusterError> {
-        let address = Address::cluster_wide::<CustomResourceDefinition>(name);
-        let Some(text) = cluster.fetch(&crds(), &address, Oversize::Keep).await? else { return Ok(None) };
-        let Crd { spec, status } = decode(&text, address)?;
+        let Some(Crd { spec, status, .. }) = Crd::read(cluster, name).await? else { return Ok(None) };
         if !status.conditions.iter().flatten().any(|it| it.type_ == "Established" && it.is_true()) {
             return Ok(None);
         }
@@ -43,6 +42,16 @@ impl Installed {
         }))
     }
 
+    /// When the CRD was last written, if it is hawser's own.
+    pub async fn ours_since(cluster: &Cluster, name: &str) -> Result<Option<Timestamp>, ClusterError> {
+        let Some(Crd { metadata, spec, .. }) = Crd::read(cluster, name).await? else { return Ok(None) };
+        if !spec.names.categories.iter().flatten().any(|category| category == CATEGORY) {
+            return Ok(None);
+        }
+        let writes = metadata.managed_fields.into_iter().flatten().filter(|entry| entry.subresource.is_none());
+        Ok(writes.filter_map(|entry| entry.time).chain(metadata.creation_timestamp).map(|time| time.0).max())
+    }
+
     /// Whether the CRD is being deleted or is gone. This asks the server, since a watch could be late with the news.
     pub async fn is_being_deleted(cluster: &Cluster, name: &str) -> Result<bool, ClusterError> {
         let request = crds().collection(None)?.get_metadata(name, &GetParams::default())?;
@@ -54,8 +63,17 @@ impl Installed {
 // The few fields that matter here. The full CRD type would build a tree of the whole schema.
 #[derive(Deserialize)]
 struct Crd {
+    metadata: ObjectMeta,
     spec: Spec,
     status: CrdStatus,
+}
+
+impl Crd {
+    async fn read(cluster: &Cluster, name: &str) -> Result<Option<Self>, ClusterError> {
+        let address = Address::cluster_wide::<CustomResourceDefinition>(name);
+        let text = cluster.fetch(&crds(), &address, Oversize::Keep).await?;
+        text.map(|text| decode(&text, address)).transpose()
+    }
 }
 
 #[derive(Deserialize)]

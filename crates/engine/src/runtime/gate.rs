@@ -47,7 +47,9 @@ impl<K: Kind> Pass<K> {
         }
         let has_step_to_take = plan.steps.iter().any(|step| step.intent.is_change() && step.can_be_taken());
         let requirement = if has_step_to_take { self.requirement(progress).await? } else { Requirement::None };
-        if requirement == Requirement::None && !has_part_in_approval(progress.subject.object.meta()) {
+        let may_hold =
+            requirement != Requirement::None || plan.steps.iter().any(|step| requirement.holds(&step.intent));
+        if !may_hold && !has_part_in_approval(progress.subject.object.meta()) {
             return Ok(plan);
         }
         match self.judge(progress, requirement).map_err(engine_failure)? {

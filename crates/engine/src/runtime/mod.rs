@@ -21,6 +21,7 @@ use std::time::Duration;
 
 pub use driver::DRAIN;
 pub use fence::Fence;
+use jiff::Timestamp;
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
 use prometheus_client::registry::Registry;
@@ -70,6 +71,7 @@ pub struct Engine {
     /// Every kind that has a loop and is switched on, in this process or another shard.
     pub(crate) kinds: Vec<Logic>,
     pub(crate) has_warned_of_namespaces: AtomicBool,
+    pub(crate) started: Timestamp,
     queue: Arc<Mutex<SharedQueue>>,
     memory: Arc<MemoryQuotas>,
     claims: Indexes<ClaimIndex>,
@@ -91,6 +93,7 @@ impl Engine {
             settings,
             kinds: definitions.iter().filter_map(|definition| definition.logic).collect(),
             has_warned_of_namespaces: AtomicBool::new(false),
+            started: Timestamp::now(),
             queue: Arc::default(),
             memory: Arc::default(),
             claims: Mutex::default(),
