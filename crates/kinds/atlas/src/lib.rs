@@ -11,8 +11,11 @@ mod client;
 mod deployment;
 #[cfg(test)]
 mod fuzzing;
+#[allow(dead_code)]
+mod import;
 mod ip_access_list;
 mod lifecycle;
+mod naming;
 mod omitted;
 mod parts;
 #[cfg(test)]
@@ -76,7 +79,7 @@ impl Family for AtlasFlags {
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
-            Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new).off_by_default(),
+            Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new),
         ]
     }
 

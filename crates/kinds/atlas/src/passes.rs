@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use hawser_engine::{Applied, Intent};
+use hawser_engine::{Applied, Intent, Notice};
 use hawser_test_kit::Rig;
 use kube::api::ObjectMeta;
 use proptest::strategy::Strategy;
@@ -13,8 +13,9 @@ use simulated_atlas::Atlas;
 use crate::client::Api;
 use crate::lifecycle::fixture::{NOW, TestObject};
 use crate::lifecycle::{
-    ActionOf, Because, Decoded, Managed, Outcome, Part, Plan, Problem, Reason, own_plan, with_records,
+    ActionOf, Because, Decoded, Managed, Outcome, Part, Plan, Problem, Reason, Surroundings, own_plan, with_records,
 };
+use crate::project::Project;
 use crate::testing::simulated_project;
 
 /// What the passes had to say.
@@ -87,7 +88,11 @@ pub struct Simulated<M: Managed> {
     pub test_object: TestObject,
     /// Stands for the kind's function of this name.
     pub read_kubernetes: Addition<M::State>,
-    part: M::State,
+    /// The Secrets, referents and rivals that the object's passes find.
+    pub around: Surroundings,
+    pub part: M::State,
+    /// What the last pass had to say.
+    pub notices: Vec<Notice>,
     is_deleted: bool,
 }
 
@@ -100,7 +105,9 @@ impl<M: Managed> Simulated<M> {
             api,
             test_object: TestObject::of(spec),
             read_kubernetes,
+            around: Surroundings::default(),
             part: M::State::default(),
+            notices: Vec::new(),
             is_deleted: false,
         }
     }
@@ -108,11 +115,22 @@ impl<M: Managed> Simulated<M> {
     /// Merges `spec` into the object's.
     pub fn edit(&mut self, spec: Value) {
         self.test_object = self.test_object.clone().edited(spec);
+        *self.test_object.metadata.generation.get_or_insert(0) += 1;
     }
 
     /// Makes the next passes those of a deletion under the `delete` policy.
     pub fn delete(&mut self) {
         self.is_deleted = true;
+    }
+}
+
+impl Simulated<Project> {
+    /// An AtlasProject with these fields, which has found the simulated project.
+    pub async fn project(fields: Value) -> Self {
+        let mut project = Self::start(json!({"name": "shop"})).await;
+        project.test_object = project.test_object.edited(fields);
+        project.test_object.set_status(json!({"id": project.api.project_id()}));
+        project
     }
 }
 
@@ -126,8 +144,11 @@ impl<M: Managed> Rig for Simulated<M> {
 
     async fn observe(&mut self) -> Result<(), Problem> {
         let object = self.test_object.object::<M>();
-        self.part =
-            M::State::read(&Decoded::of(&object, NOW.parse().unwrap()), &self.api).await.because(M::State::UNREAD)?;
+        let view = Decoded::of(&object, NOW.parse().unwrap());
+        self.part = match self.is_deleted {
+            true => M::State::read(&view, &self.api).await.because(M::State::UNREAD)?,
+            false => M::State::observe(&view, &self.api, &self.around).await?,
+        };
         (self.read_kubernetes)(&mut self.part);
         Ok(())
     }
@@ -147,6 +168,8 @@ impl<M: Managed> Rig for Simulated<M> {
         let report = self.test_object.report::<M>(&self.part, outcome);
         let mut status = json!(report.status);
         status["conditions"] = json!(report.conditions);
+        status["observedGeneration"] = json!(self.test_object.metadata.generation);
+        self.notices = report.notices;
         self.test_object.set_status(status);
     }
 

@@ -62,7 +62,7 @@ pub struct AccessList {
 /// What other objects list for the same project.
 pub type Sharers = Vec<Sharer<Vec<AccessEntry>>>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Add(Vec<AccessEntry>),
     Remove(Source),

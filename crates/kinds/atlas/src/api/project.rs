@@ -1,10 +1,10 @@
-use hawser_engine::Condition;
+use hawser_engine::{Condition, Invalid};
 use kube::CustomResource;
 
-use super::{List, Opaque, Reference, Tag};
+use super::*;
 
 documents! {
-    /// An Atlas project and its IP access list.
+    /// An Atlas project, with its access list, encryption, auditing, alerts and other settings.
     #[derive(CustomResource)]
     #[kube(
         group = "atlas.mongodb.com", version = "v1", kind = "AtlasProject", namespaced,
@@ -36,36 +36,51 @@ documents! {
 
         /// Kept, and not acted on.
         pub alert_configuration_sync_enabled: Option<bool>,
+
         /// Kept, and not acted on.
-        pub alert_configurations: List<Opaque>,
+        pub alert_configurations: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub auditing: Option<Opaque>,
+        pub auditing: Option<Lenient<Opaque>>,
+
         /// Kept, and not acted on.
-        pub backup_compliance_policy_ref: Option<Opaque>,
+        pub backup_compliance_policy_ref: Option<Lenient<Opaque>>,
+
         /// Kept, and not acted on.
-        pub cloud_provider_access_roles: List<Opaque>,
+        pub cloud_provider_access_roles: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub cloud_provider_integrations: List<Opaque>,
+        pub cloud_provider_integrations: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub custom_roles: List<Opaque>,
+        pub custom_roles: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub encryption_at_rest: Option<Opaque>,
+        pub encryption_at_rest: Option<Lenient<Opaque>>,
+
         /// Kept, and not acted on.
-        pub integrations: List<Opaque>,
+        pub integrations: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub maintenance_window: Option<Opaque>,
+        pub maintenance_window: Option<Lenient<Opaque>>,
+
         /// Kept, and not acted on.
-        pub network_peers: List<Opaque>,
+        pub network_peers: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on: use an AtlasPrivateEndpoint.
-        pub private_endpoints: List<Opaque>,
+        pub private_endpoints: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub regionalized_private_endpoint: Option<Opaque>,
+        pub regionalized_private_endpoint: Option<Lenient<Opaque>>,
+
+        /// The project's switches. One that is left out stays as Atlas has it.
+        pub settings: Option<Lenient<ProjectSettings>>,
+
         /// Kept, and not acted on.
-        pub settings: Option<Opaque>,
+        pub teams: Option<Lenient<Vec<Opaque>>>,
+
         /// Kept, and not acted on.
-        pub teams: List<Opaque>,
-        /// Kept, and not acted on.
-        pub x509_cert_ref: Option<Opaque>,
+        pub x509_cert_ref: Option<Lenient<Opaque>>,
     }
 
     /// One address, network or security group.
@@ -95,20 +110,28 @@ documents! {
 
         /// Kept as another operator wrote it.
         pub alert_configurations: List<Opaque>,
+
         /// Kept as another operator wrote it.
         pub auth_modes: List<String>,
+
         /// Kept as another operator wrote it.
         pub cloud_provider_integrations: List<Opaque>,
+
         /// Kept as another operator wrote it.
         pub custom_roles: List<Opaque>,
+
         /// Kept as another operator wrote it.
         pub network_peers: List<Opaque>,
+
         /// Kept as another operator wrote it.
         pub private_endpoints: List<Opaque>,
+
         /// Kept as another operator wrote it.
         pub prometheus: Option<Opaque>,
+
         /// Kept as another operator wrote it.
         pub regionalized_private_endpoint: Option<Opaque>,
+
         /// Kept as another operator wrote it.
         pub teams: List<Opaque>,
     }
@@ -117,5 +140,28 @@ documents! {
 impl AtlasProject {
     pub fn id(&self) -> Option<&str> {
         self.status.as_ref()?.id.as_deref()
+    }
+}
+
+impl ProjectSpec {
+    pub fn mistakes(&self) -> Vec<Invalid> {
+        [
+            mistakes_in(&self.alert_configurations, "spec.alertConfigurations"),
+            mistakes_in(&self.auditing, "spec.auditing"),
+            mistakes_in(&self.backup_compliance_policy_ref, "spec.backupCompliancePolicyRef"),
+            mistakes_in(&self.cloud_provider_access_roles, "spec.cloudProviderAccessRoles"),
+            mistakes_in(&self.cloud_provider_integrations, "spec.cloudProviderIntegrations"),
+            mistakes_in(&self.custom_roles, "spec.customRoles"),
+            mistakes_in(&self.encryption_at_rest, "spec.encryptionAtRest"),
+            mistakes_in(&self.integrations, "spec.integrations"),
+            mistakes_in(&self.maintenance_window, "spec.maintenanceWindow"),
+            mistakes_in(&self.network_peers, "spec.networkPeers"),
+            mistakes_in(&self.private_endpoints, "spec.privateEndpoints"),
+            mistakes_in(&self.regionalized_private_endpoint, "spec.regionalizedPrivateEndpoint"),
+            mistakes_in(&self.settings, "spec.settings"),
+            mistakes_in(&self.teams, "spec.teams"),
+            mistakes_in(&self.x509_cert_ref, "spec.x509CertRef"),
+        ]
+        .concat()
     }
 }

@@ -21,6 +21,8 @@ pub struct Call {
     pub operation: &'static str,
     pub method: Method,
     pub body: Option<String>,
+    /// The secret values in the body.
+    pub secrets: Vec<String>,
     version: &'static str,
     path: &'static str,
     names: Vec<String>,
@@ -28,7 +30,7 @@ pub struct Call {
 }
 
 impl Call {
-    /// `path` lies below `/api/atlas/v2/`. Each `{}` in it stands for one of `names`.
+    /// `path` lies below `/api/atlas/v2/`. Each `{}` that begins a segment stands for one of `names`.
     pub fn new(
         operation: &'static str,
         method: Method,
@@ -37,12 +39,19 @@ impl Call {
         names: &[&str],
     ) -> Self {
         let names = names.iter().map(ToString::to_string).collect();
-        Self { operation, method, body: None, version, path, names, query: Vec::new() }
+        Self { operation, method, body: None, secrets: Vec::new(), version, path, names, query: Vec::new() }
     }
 
     #[must_use]
     pub fn body(self, body: impl Serialize) -> Self {
         Self { body: Some(json!(body).to_string()), ..self }
+    }
+
+    /// Masks these values in an error, since Atlas may quote a value that it refuses.
+    #[must_use]
+    pub fn hiding<'a>(mut self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        self.secrets.extend(secrets.into_iter().filter(|secret| !secret.is_empty()).map(str::to_owned));
+        self
     }
 
     #[must_use]
@@ -63,8 +72,10 @@ impl Call {
         let mut names = self.names.iter();
         let segments = self.path.split('/').map(|segment| match segment {
             PROJECT => encode(project),
-            "{}" => encode(names.next().map_or("", String::as_str)),
-            literal => Ok(literal.to_owned()),
+            _ => match segment.strip_prefix("{}") {
+                Some(action) => Ok(encode(names.next().map_or("", String::as_str))? + action),
+                None => Ok(segment.to_owned()),
+            },
         });
         let mut url = below(base, &format!("api/atlas/v2/{}", segments.collect::<Result<Vec<_>>>()?.join("/")));
         if !self.query.is_empty() {

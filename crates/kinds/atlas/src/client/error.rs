@@ -26,6 +26,8 @@ pub enum AtlasError {
     Unexpected(String),
     #[error("{0:?} cannot be a name in Atlas")]
     BadName(String),
+    #[error("a value is still the blank that `hawser import` wrote, and a blank is never sent")]
+    Blank,
 }
 
 #[derive(Deserialize)]

@@ -9,9 +9,11 @@ mod oversized;
 pub mod overview;
 mod pace;
 pub mod private_link;
+pub mod project_settings;
 pub mod projects;
 #[cfg(test)]
 mod recordings;
+mod secret_text;
 pub mod settings;
 #[cfg(test)]
 mod tests;
@@ -28,6 +30,7 @@ use call::Call;
 pub use error::AtlasError;
 use hawser_engine::bounds::{Exceeded, Extent, MAPS_AND_LISTS, REPLY_BYTES, shortened};
 pub use pace::Pacing;
+pub use secret_text::{BLANK, SecretText, is_blank};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use transport::Transport;
@@ -84,11 +87,20 @@ impl Api {
     }
 
     async fn send(&self, call: Call) -> Result<()> {
-        self.transport.send(self, &call).await.map(drop)
+        self.exchange(&call).await.map(drop)
+    }
+
+    /// Sends no blank, and lets no secret of the call into an error.
+    async fn exchange(&self, call: &Call) -> Result<Vec<u8>> {
+        if call.body.as_deref().is_some_and(is_blank) {
+            return Err(AtlasError::Blank);
+        }
+        let reply = self.transport.send(self, call).await;
+        reply.map_err(|error| call.secrets.iter().fold(error, |error, secret| error.without(secret)))
     }
 
     async fn fetch<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
-        decode(&call, &self.transport.send(self, &call).await?)
+        decode(&call, &self.exchange(&call).await?)
     }
 
     /// Every page of a list, or an error: callers take what is missing from it to be gone. The pages together

@@ -86,10 +86,7 @@ impl Api {
             Some(_) => about("updateDatabaseUser", Method::PATCH, id),
             None => Call::new("createDatabaseUser", Method::POST, FIRST_VERSION, USERS, &[]),
         };
-        let mut sent = self.send(call.body(body)).await;
-        if let Some(password) = password {
-            sent = sent.map_err(|error| error.without(password));
-        }
+        let sent = self.send(call.body(body).hiding(password)).await;
         if before.is_some() { sent.map(Some) } else { unless_there(sent, self.user(id)).await }
     }
 

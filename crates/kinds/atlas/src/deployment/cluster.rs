@@ -15,6 +15,7 @@ pub fn to_create(view: &Decoded<Deployment>, target: &Target) -> Cluster {
         former: Vec::new(),
         history: SpecHistory { applied: None, tried: Vec::new() },
         memo: Default::default(),
+        worked_out: Default::default(),
         ..*view
     };
     let blank = Cluster { name: target::cluster_name(view.spec).unwrap_or_default().to_owned(), ..Cluster::default() };

@@ -78,7 +78,6 @@ impl Managed for Deployment {
     type State = State;
 
     const SEES_TO_LEFTOVERS: bool = true;
-    const NOT_IMPLEMENTED: &'static [&'static str] = &["/deploymentSpec/searchIndexes", "/deploymentSpec/searchNodes"];
     const MEANINGFUL_ZEROS: &'static [&'static str] = &["backupEnabled", "pitEnabled", "enabled", "nodeCount"];
 
     fn project_refs(spec: &DeploymentSpec, namespace: &str) -> ProjectRefs {

@@ -31,6 +31,7 @@ impl Managed for IpAccessList {
 
     const REASONS: &'static [Reason] = &[Self::PENDING, Self::FAILED, Self::NOT_READ, Self::NOT_REMOVED];
     const IS_SHARED: bool = true;
+    const IS_NEWLY_SERVED: bool = true;
 
     fn project_refs(spec: &AccessListSpec, namespace: &str) -> ProjectRefs {
         ProjectRefs::in_project(&spec.project_ref, &spec.external_project_ref, &spec.connection_secret, namespace)

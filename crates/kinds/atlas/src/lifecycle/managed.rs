@@ -1,6 +1,8 @@
 //! What an Atlas kind tells the lifecycle about its objects.
 
-use hawser_engine::{Address, Applied, ClusterError, CrdObject, MetadataEdit, Notice, Reader, Report, Stake, Writer};
+use hawser_engine::{
+    Address, Applied, ClusterError, CrdObject, Invalid, MetadataEdit, Notice, Reader, Report, Stake, Writer,
+};
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use kube::core::object::{HasSpec, HasStatus};
@@ -8,9 +10,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    ActionOf, Because, Decoded, Installation, Outcome, Part, Problem, ProjectLink, ProjectRefs, Reason, Successor,
+    ActionOf, Decoded, Installation, Outcome, Part, Problem, ProjectLink, ProjectRefs, Reason, Successor, Surroundings,
     claims, ownership,
 };
+use crate::api::ProjectSpec;
 use crate::client::Api;
 
 /// A kind of thing in Atlas.
@@ -22,8 +25,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
 
     /// The reasons that the kind and its parts [declare](Reason::Declared), so that `hawser why` finds their advice.
     const REASONS: &'static [Reason] = &[];
-    /// JSON pointers to the parts of the spec that another operator would implement and hawser does not.
-    const NOT_IMPLEMENTED: &'static [&'static str] = &[];
+    /// Whether the released hawser ignored the kind, so that an older object's first write waits for approval.
+    const IS_NEWLY_SERVED: bool = false;
     /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
     const MEANINGFUL_ZEROS: &'static [&'static str] = &[];
     /// Whether the Atlas Kubernetes Operator can be kept away from one object of this kind.
@@ -54,7 +57,9 @@ pub trait Managed: Send + Sync + Sized + 'static {
         _installation: &Installation,
     ) -> impl Future<Output = Result<Self::State, Problem>> + Send {
         async {
-            let mut state = Self::State::read(view, api).await.because(Self::State::UNREAD)?;
+            let mut around = Surroundings::default();
+            around.add_referents(Self::State::referents(view.spec, view.namespace()), view.namespace(), reader).await;
+            let mut state = Self::State::observe(view, api, &around).await?;
             Self::read_kubernetes(view, &mut state, api, reader).await?;
             Ok(state)
         }
@@ -138,7 +143,32 @@ pub trait Managed: Send + Sync + Sized + 'static {
         Report::default()
     }
 
-    /// Fields that have no effect, besides those of [`NOT_IMPLEMENTED`](Self::NOT_IMPLEMENTED).
+    /// For each [field that is a part of its own](crate::parts::field::Field), its JSON pointers.
+    fn independent_fields() -> Vec<&'static [&'static str]> {
+        Vec::new()
+    }
+
+    /// The reasons that those parts declare.
+    fn reasons_of_fields() -> Vec<Reason> {
+        Vec::new()
+    }
+
+    /// What is wrong with those parts. It holds up only them.
+    fn faults_of_fields(_view: &Decoded<Self>) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    /// What a strict schema would have refused in the [lenient](crate::api::Lenient) fields.
+    fn mistakes(_spec: &Self::Spec) -> Vec<Invalid> {
+        Vec::new()
+    }
+
+    /// Whether an AtlasProject's own spec names the resource too. A deletion then spares it.
+    fn is_inline_in(_spec: &Self::Spec, _project: &ProjectSpec) -> bool {
+        false
+    }
+
+    /// Fields that have no effect.
     fn without_effect(_spec: &Self::Spec) -> Vec<String> {
         Vec::new()
     }
@@ -148,7 +178,7 @@ pub trait Managed: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
-    /// Dependencies besides the project and the credentials.
+    /// Dependencies besides the project, the credentials and the [referents](Part::referents).
     fn dependencies(_spec: &Self::Spec, _namespace: &str) -> Vec<Address> {
         Vec::new()
     }

@@ -10,6 +10,7 @@ pub mod claims;
 pub mod fixture;
 mod managed;
 pub mod markers;
+mod notes;
 mod observe;
 pub mod ownership;
 mod part;
@@ -19,6 +20,7 @@ mod reason;
 mod record;
 mod report;
 pub mod secret_directory;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod tried;
@@ -38,6 +40,9 @@ use kube::api::{ObjectMeta, PropagationPolicy};
 use kube::core::object::HasSpec;
 pub use managed::{Cleanup, Managed};
 use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
+#[cfg(test)]
+pub use notes::first_writes;
+pub use notes::path_of;
 use observe::{Observed, Stage};
 pub use ownership::Successor;
 pub use part::{ActionOf, Part};
@@ -47,9 +52,13 @@ pub use plan::{own_plan, with_records};
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
 pub use reason::{Because, CORRECT, Reason, awaits_approval};
-pub use record::{Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use};
+pub use record::{
+    Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use, says_something,
+    without_zeros,
+};
 pub use report::{READY, is_true_since};
 use secret_directory::SecretDirectory;
+pub use surroundings::{SecretValues, Surroundings};
 
 use crate::api::SecretName;
 use crate::client::Transport;
@@ -126,11 +135,12 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn unhandled(object: &M::Object) -> Vec<String> {
-        [fields_in_use(object.spec(), M::NOT_IMPLEMENTED), M::without_effect(object.spec())].concat()
+        M::without_effect(object.spec())
     }
 
     fn check(object: &M::Object) -> Vec<Invalid> {
-        observe::faults(&Decoded::<M>::of(object, Timestamp::UNIX_EPOCH))
+        let view = Decoded::<M>::of(object, Timestamp::UNIX_EPOCH);
+        [observe::faults(&view), M::faults_of_fields(&view)].concat()
     }
 
     fn on_deletion(object: &M::Object) -> Option<OnDeletion> {
@@ -144,7 +154,8 @@ impl<M: Managed> Describe for Lifecycle<M> {
 
     fn dependencies(object: &M::Object) -> Vec<Address> {
         let refs = refs_of::<M>(object);
-        let own = M::dependencies(object.spec(), markers::namespace(object.meta()));
+        let namespace = markers::namespace(object.meta());
+        let own = [M::dependencies(object.spec(), namespace), M::State::referents(object.spec(), namespace)].concat();
         refs.project.into_iter().chain(refs.secret.map(|secret| secret.address())).chain(own).collect()
     }
 
@@ -160,7 +171,7 @@ impl<M: Managed> Describe for Lifecycle<M> {
     }
 
     fn advice(condition: &Condition) -> Option<Advice> {
-        reason::advice(condition, M::REASONS)
+        reason::advice(condition, &[M::REASONS, &M::reasons_of_fields()].concat())
     }
 }
 

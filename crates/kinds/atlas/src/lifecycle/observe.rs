@@ -7,7 +7,9 @@ use super::access::{Connection, Unconnected, connect};
 use super::canary::{self, Role};
 use super::claims::{self, Projects};
 use super::markers::{self, IN_USE_FINALIZER};
-use super::{Because, Cleanup, Decoded, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, ownership};
+use super::{
+    Because, Cleanup, Decoded, Installation, Lifecycle, Managed, Part, Problem, Reason, Successor, notes, ownership,
+};
 use crate::api::SecretName;
 
 /// Far more than Atlas takes for one resource, and few enough to compare one list with another.
@@ -17,6 +19,8 @@ pub struct Observed<M: Managed> {
     /// Whether deleting the object deletes its Atlas side.
     pub destroys: bool,
     pub role: Role,
+    /// Whether the object is older than the upgrade, and has yet to be marked so.
+    pub is_older: bool,
     pub cleanup: Cleanup,
     pub stage: Stage<M>,
 }
@@ -77,7 +81,9 @@ pub async fn observe<M: Managed>(
         }
         (Phase::Deleting | Phase::Released, None) => Stage::Leaving,
     };
-    Ok(Observed { destroys, role, cleanup, stage })
+    let may_write = notes::has_newly_served_part::<M>() && matches!(stage, Stage::Connected(..));
+    let is_older = may_write && reader.is_older_than_upgrade::<Lifecycle<M>>(metadata).await?;
+    Ok(Observed { destroys, role, is_older, cleanup, stage })
 }
 
 pub fn faults<M: Managed>(view: &Decoded<M>) -> Vec<Invalid> {

@@ -56,6 +56,13 @@ pub async fn successor<M: Managed>(
             return Ok(Some(Successor::Heir(heir)));
         }
     }
+    if M::IS_NEWLY_SERVED {
+        for project in claims::specs::<Projects>(reader, &claims::stands_for(api.project_id())).await? {
+            if project.metadata.deletion_timestamp.is_none() && M::is_inline_in(view.spec, &project.spec) {
+                return Ok(Some(Successor::Heir(Address::of(&project))));
+            }
+        }
+    }
     Ok(unresolved)
 }
 

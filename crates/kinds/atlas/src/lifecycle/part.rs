@@ -1,9 +1,9 @@
 //! How one thing in Atlas is read, planned and written.
 
-use hawser_engine::{Applied, Invalid, Notice};
+use hawser_engine::{Address, Applied, Invalid, Notice};
 use jiff::Timestamp;
 
-use super::{Decoded, Managed, Outcome, Plan, Problem, Reason};
+use super::{Because, Decoded, Managed, Outcome, Plan, Problem, Reason, Surroundings};
 use crate::client::{self, Api};
 
 /// What was read of a thing in Atlas that an object of the kind `M` describes, with all of its spec or with one field.
@@ -18,6 +18,25 @@ pub trait Part<M: Managed>: Default + Send + Sync {
 
     /// Reads what a deletion needs, whatever the state of the spec. Makes no call for a field that no spec has had.
     fn read(view: &Decoded<M>, api: &Api) -> impl Future<Output = client::Result<Self>> + Send;
+
+    /// The Secrets and objects that the spec refers to for this part. They are read into the [`Surroundings`].
+    fn referents(_spec: &M::Spec, _namespace: &str) -> Vec<Address> {
+        Vec::new()
+    }
+
+    /// Reads all that a live object needs, and keeps what it needs of its surroundings.
+    fn observe(
+        view: &Decoded<M>,
+        api: &Api,
+        _around: &Surroundings,
+    ) -> impl Future<Output = Result<Self, Problem>> + Send {
+        async { Self::read(view, api).await.because(Self::UNREAD) }
+    }
+
+    /// As [`observe`](Self::observe), in a project or cluster that has yet to be made. Its steps are only shown.
+    fn foresee(_view: &Decoded<M>, _around: &Surroundings) -> Result<Self, Problem> {
+        Ok(Self::default())
+    }
 
     fn plan(&self, view: &Decoded<M>) -> Plan<Self::Action>;
 

@@ -11,10 +11,13 @@ use super::access::{Connection, Unconnected};
 use super::canary::Role;
 use super::markers::{FINALIZER, IN_USE_FINALIZER};
 use super::observe::{Holders, Observed, Stage};
-use super::{Action, ActionOf, Decoded, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, foreseen};
+use super::{
+    Action, ActionOf, Decoded, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, foreseen, notes,
+};
 use crate::api::SecretName;
 
 const NAMED_DEPENDENTS: usize = 5;
+const FIRST_WRITES_NOTED: &str = "remember which parts need approval for their first write";
 
 type Planned<M> = Plan<Action<ActionOf<M>>>;
 
@@ -31,7 +34,7 @@ pub fn plan<M: Managed>(view: &Decoded<M>, phase: Phase, observed: &Observed<M>)
         (Stage::Connected(connection, state), None) if phase == Phase::Live => {
             converge(view, observed, connection, state)
         }
-        (Stage::Connected(_, state), None) => leave(view, observed, state.plan_deletion(view), None),
+        (Stage::Connected(_, state), None) => leave(view, observed, deletion(view, observed, state), None),
         (Stage::Leaving, None) => leave(view, observed, Outcome::Ready.into(), None),
         (Stage::Succeeded(successor), None) => hand_over(view, observed, successor),
     }
@@ -84,8 +87,10 @@ fn converge<M: Managed>(
         (connection.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| connection.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
-    let hold =
-        Step::edit_if_needed(observed.role.holding(memo.edit()), view.metadata(), "a deletion must wait for hawser");
+    let holding = observed.role.holding(memo.edit());
+    let is_holding = holding.clone().needed_on(view.metadata()).is_none();
+    let why = if is_holding { FIRST_WRITES_NOTED } else { "a deletion must wait for hawser" };
+    let hold = Step::edit_if_needed(with_first_writes(view, observed, holding), view.metadata(), why);
     let mut steps = Vec::from_iter(hold.map(|step| Step { notice: adoption(view, state), ..step }));
     if destroys && !connection.is_held {
         let hold = Step::new(Verb::Record, connection.secret.to_string(), "a deletion will need these credentials");
@@ -97,9 +102,31 @@ fn converge<M: Managed>(
     Plan { steps, outcome: own.outcome }
 }
 
+fn with_first_writes<M: Managed>(view: &Decoded<M>, observed: &Observed<M>, edit: MetadataEdit) -> MetadataEdit {
+    if !notes::has_newly_served_part::<M>() {
+        return edit;
+    }
+    notes::first_writes::<M>(view.metadata(), view.spec, observed.is_older).stored_by(edit)
+}
+
+/// The steps that delete the Atlas side. They are first writes like any other.
+fn deletion<M: Managed>(view: &Decoded<M>, observed: &Observed<M>, state: &M::State) -> Plan<ActionOf<M>> {
+    let mut plan = guarded(view, state.plan_deletion(view));
+    if observed.is_older && !plan.steps.is_empty() {
+        let edit = with_first_writes(view, observed, MetadataEdit::default());
+        plan.steps.splice(..0, Step::edit_if_needed(edit, view.metadata(), FIRST_WRITES_NOTED));
+    }
+    plan
+}
+
+fn guarded<M: Managed, A>(view: &Decoded<M>, plan: Plan<A>) -> Plan<A> {
+    let steps = plan.steps.into_iter().map(|step| view.first_writes().guard(notes::WHOLE_SPEC, step)).collect();
+    Plan { steps, outcome: plan.outcome }
+}
+
 /// The kind's own steps, after a warning if the object has just left something behind.
 pub fn own_plan<M: Managed>(view: &Decoded<M>, state: &M::State) -> Plan<ActionOf<M>> {
-    let mut plan = state.plan(view);
+    let mut plan = guarded(view, state.plan(view));
     if view.has_moved
         && let Some(former) = view.former.last()
     {

@@ -1,8 +1,9 @@
 //! What an object remembers in its annotations: the specs that it has had, and work in flight.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
-use hawser_engine::{MetadataEdit, Notice, Step, annotation, is_left_alone_approved, recall};
+use hawser_engine::{FirstWrites, Invalid, MetadataEdit, Notice, Step, annotation, is_left_alone_approved, recall};
 use jiff::Timestamp;
 use json_patch::Patch;
 use kube::Resource;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::markers::{self, LAST_APPLIED};
-use super::{Managed, ProjectRefs};
+use super::{Managed, ProjectRefs, path_of};
 use crate::api::{PolicyItem, ScheduleSpec, SecretName};
 
 const FORGOTTEN: &str = "too many specs were tried without success, so the oldest is forgotten; anything that only it \
@@ -47,6 +48,9 @@ pub struct Memo {
     /// By the name of a collection whose ids Atlas assigns.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub journals: BTreeMap<String, Journal>,
+    /// What single parts [remember](Decoded::note).
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub notes: BTreeMap<String, Value>,
     /// A database user that is about to be created, or may have been, with the id of its project.
     pub creating_user: Option<String>,
     /// A database user that matched its spec until `kubectl replace` edited that and dropped the applied one. It is
@@ -155,6 +159,14 @@ pub struct Decoded<'a, M: Managed> {
     /// Whether a person has approved the differences that are otherwise left alone. What is read must not depend on it.
     pub is_left_alone_approved: bool,
     pub now: Timestamp,
+    pub worked_out: WorkedOut,
+}
+
+/// What several parts ask for, and is worked out once.
+#[derive(Clone, Default)]
+pub struct WorkedOut {
+    pub(super) mistakes: OnceLock<Vec<Invalid>>,
+    pub(super) first_writes: OnceLock<FirstWrites>,
 }
 
 impl<'a, M: Managed> Decoded<'a, M> {
@@ -170,7 +182,8 @@ impl<'a, M: Managed> Decoded<'a, M> {
         let mut former = Vec::from_iter(history.applied.take_if(|spec| is_former(spec)));
         former.extend(history.tried.extract_if(.., |spec| is_former(spec)));
         let is_left_alone_approved = is_left_alone_approved(object.meta());
-        Self { object, spec: object.spec(), history, former, has_moved, memo, is_left_alone_approved, now }
+        let (spec, worked_out) = (object.spec(), WorkedOut::default());
+        Self { object, spec, history, former, has_moved, memo, is_left_alone_approved, now, worked_out }
     }
 
     /// Whether the object has no record of any write.
@@ -194,19 +207,24 @@ impl<'a, M: Managed> Decoded<'a, M> {
         self.object.status().cloned().unwrap_or_default()
     }
 
-    /// Whether the spec has been applied in full and not edited since, so that a write repairs drift.
+    /// Whether the spec has been applied in full and not edited since, so that a write repairs drift. The fields that
+    /// are parts of their own do not count.
     pub fn is_unedited(&self) -> bool {
-        self.history.tried.is_empty() && self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied))
+        let fields = M::independent_fields().concat();
+        let rest = |spec: &M::Spec| with_fields_of(json!(spec), None, &fields);
+        let own = rest(self.spec);
+        let is_tried_for_fields = |tried| !fields.is_empty() && are_alike::<M>(&own, &rest(tried));
+        self.history.applied.as_ref().is_some_and(|applied| are_alike::<M>(&own, &rest(applied)))
+            && self.history.tried.iter().all(is_tried_for_fields)
     }
 
-    /// How many items the lists of the spec have together, in the parts that hawser acts on.
+    /// How many items the lists of the spec have together.
     pub(super) fn list_items(&self) -> usize {
-        list_items(&implemented::<M>(self.spec, None))
+        list_items(&json!(self.spec))
     }
 
     fn is_like(&self, other: &M::Spec) -> bool {
-        let (own, other) = (implemented::<M>(self.spec, None), implemented::<M>(other, None));
-        !adds_a_field(&own, &other, M::MEANINGFUL_ZEROS) && without_zeros(own) == without_zeros(other)
+        are_alike::<M>(&json!(self.spec), &json!(other))
     }
 
     /// Records the spec as tried. This comes before a write, so that a later spec can undo the write.
@@ -215,20 +233,42 @@ impl<'a, M: Managed> Decoded<'a, M> {
             return None;
         }
         let mut memo = self.memo.clone();
-        let keeps_all = memo.add_tried(implemented::<M>(self.spec, None));
+        let keeps_all = memo.add_tried(json!(self.spec));
         let step = Step::edit_metadata(memo.edit(), "this spec is about to be applied").preparing_next_write();
         Some(if keeps_all { step } else { step.announcing(Notice::warning("SpecForgotten", FORGOTTEN).for_plans()) })
     }
 
     /// Records the spec as applied in full, and forgets the specs and changes that led to it.
     pub fn record_success<A>(&self) -> Option<Step<A>> {
-        let Memo { credentials, unapplied, backups, zone_mappings, journals, .. } = self.memo.clone();
-        let mut edit = Memo { credentials, unapplied, backups, zone_mappings, journals, ..Memo::default() }.edit();
+        let mut edit = self.lasting_memo().edit();
         if !self.history.applied.as_ref().is_some_and(|applied| self.is_like(applied)) {
-            let spec = implemented::<M>(self.spec, last_applied(self.metadata()).as_ref());
-            edit = edit.annotate(LAST_APPLIED, Some(spec.to_string()));
+            edit = edit.annotate(LAST_APPLIED, Some(json!(self.spec).to_string()));
         }
         Step::edit_if_needed(edit, self.metadata(), "Atlas matches this spec")
+    }
+
+    /// Records the spec as applied, except for the fields at these pointers, which keep their history.
+    pub fn record_success_except<A>(&self, pointers: &[&str]) -> Option<Step<A>> {
+        let spec = json!(self.spec);
+        let advanced = |earlier: Option<&Value>| with_fields_of(spec.clone(), earlier, pointers);
+        let before = last_applied(self.metadata());
+        let applied = advanced(before.as_ref());
+        let mut specs = vec![applied.clone()];
+        specs.extend(self.memo.tried_specs().iter().map(|tried| advanced(Some(tried))));
+        specs.dedup();
+        let mut memo = self.lasting_memo();
+        memo.set_tried(specs.split_off(1));
+        let mut edit = memo.edit();
+        if !before.is_some_and(|before| are_alike::<M>(&applied, &before)) {
+            edit = edit.annotate(LAST_APPLIED, Some(applied.to_string()));
+        }
+        Step::edit_if_needed(edit, self.metadata(), "Atlas matches some parts of this spec")
+    }
+
+    /// The memo without the work in flight.
+    fn lasting_memo(&self) -> Memo {
+        let Memo { credentials, unapplied, backups, zone_mappings, journals, notes, .. } = self.memo.clone();
+        Memo { credentials, unapplied, backups, zone_mappings, journals, notes, ..Memo::default() }
     }
 
     /// Records only the fields at these pointers as applied, by giving every earlier spec their present values.
@@ -249,9 +289,8 @@ fn last_applied(metadata: &ObjectMeta) -> Option<Value> {
     serde_json::from_str(annotation(metadata, LAST_APPLIED)?).ok()
 }
 
-/// The spec as far as hawser applies it. The other parts stay as `before` has them, for the operator that did.
-fn implemented<M: Managed>(spec: &M::Spec, before: Option<&Value>) -> Value {
-    with_fields_of(json!(spec), before, M::NOT_IMPLEMENTED)
+fn are_alike<M: Managed>(spec: &Value, other: &Value) -> bool {
+    !adds_a_field(spec, other, M::MEANINGFUL_ZEROS) && without_zeros(spec.clone()) == without_zeros(other.clone())
 }
 
 /// `spec` with the fields at these pointers as `other` has them, or without those that it lacks.
@@ -287,7 +326,7 @@ fn adds_a_field(spec: &Value, other: &Value, names: &[&str]) -> bool {
 }
 
 /// The document without its zero values, which Go programs add and drop at will.
-fn without_zeros(value: Value) -> Value {
+pub fn without_zeros(value: Value) -> Value {
     let value = match value {
         Value::Array(items) => items.into_iter().map(without_zeros).collect(),
         Value::Object(fields) => fields
@@ -300,14 +339,18 @@ fn without_zeros(value: Value) -> Value {
     if [json!(false), json!(0), json!(""), json!([]), json!({})].contains(&value) { Value::Null } else { value }
 }
 
+/// Whether a value is more than a zero value. A switch inside a block is a choice even when it is off.
+pub fn says_something(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(|field| field.is_boolean() || says_something(field)),
+        Value::Array(items) => !items.is_empty(),
+        other => !without_zeros(other.clone()).is_null(),
+    }
+}
+
 /// The paths of those `pointers` at which the spec has more than a zero value.
 pub fn fields_in_use(spec: &impl Serialize, pointers: &[&str]) -> Vec<String> {
     let spec = json!(spec);
-    let is_set = |value: &Value| match value {
-        // A switch inside a block, such as a project setting, is a choice even when it is off.
-        Value::Object(fields) if fields.values().any(Value::is_boolean) => true,
-        other => !without_zeros(other.clone()).is_null(),
-    };
-    let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(is_set));
-    in_use.map(|pointer| format!("spec{}", pointer.replace('/', "."))).collect()
+    let in_use = pointers.iter().filter(|pointer| spec.pointer(pointer).is_some_and(says_something));
+    in_use.map(|pointer| path_of(pointer)).collect()
 }

@@ -46,24 +46,15 @@ fn checks_come_sooner_for_an_external_project_and_at_an_expiry() {
 }
 
 #[test]
-fn fields_of_the_go_operator_are_named_unless_they_are_empty() {
-    let spec = json!({
-        "name": "shop", "maintenanceWindow": {}, "x509CertRef": {"name": "", "namespace": ""}, "teams": [],
-        "alertConfigurationSyncEnabled": false, "auditing": {"enabled": false}, "customRoles": [{"name": "r"}],
-    });
-    assert_eq!(Projects::unhandled(&TestObject::of(spec).object::<Project>()), ["spec.auditing", "spec.customRoles"]);
-}
-
-#[test]
-fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
+fn a_part_that_is_not_settled_keeps_its_history_while_the_rest_moves_on() {
     let recorded = |test_object: TestObject| {
-        let step = test_object.viewed(|view: &Decoded<Project>| view.record_success::<()>())?;
+        let step = test_object.viewed(|view: &Decoded<Project>| view.record_success_except::<()>(&["/customRoles"]))?;
         let change = step.intent.changes.into_iter().find(|change| change.path.contains(LAST_APPLIED))?;
         Some(change.to)
     };
     let theirs =
         TestObject::of(json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}})).applied();
-    let new_roles = theirs.edited(json!({"customRoles": [{"name": "new"}], "teams": [{"roles": ["x"]}]}));
+    let new_roles = theirs.edited(json!({"customRoles": [{"name": "new"}]}));
     assert_eq!(recorded(new_roles.clone()), None);
     let tags = json!([{"key": "a", "value": "b"}]);
     let expected = json!({"name": "shop", "customRoles": [{"name": "old"}], "maintenanceWindow": {}, "tags": tags});
@@ -73,8 +64,13 @@ fn last_applied_keeps_what_the_go_operator_applied_and_hawser_does_not() {
 #[test]
 fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
     let stage = Stage::Unconnected(access::Unconnected::lacking(""));
-    let observed =
-        Observed::<Project> { destroys: false, role: Default::default(), cleanup: Cleanup::default(), stage };
+    let observed = Observed::<Project> {
+        destroys: false,
+        role: Default::default(),
+        is_older: false,
+        cleanup: Cleanup::default(),
+        stage,
+    };
     let story = |test_object: TestObject| test_object.viewed(|view| told(&plan::plan(view, Phase::Live, &observed)));
     let new = TestObject::of(json!({"name": "shop"}));
     assert_eq!(story(new.clone()), ["(create Atlas project shop)", "AtlasAPIAccessNotConfigured"]);

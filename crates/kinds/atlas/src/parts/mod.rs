@@ -6,13 +6,16 @@
 //! - [`keyed`]: items that the spec names by the key that Atlas knows them by;
 //! - [`assigned`]: items that only an id from Atlas tells apart.
 //!
-//! [`independent`] puts several parts in one object.
+//! [`owned`] says which items may be removed, and [`sent`] when secret values must be sent. A [`field`] is a part that
+//! one field of a larger spec describes, and [`independent`] puts several of those in one object.
 
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has such items yet"))]
 pub mod assigned;
 pub mod document;
-#[cfg_attr(not(test), allow(dead_code, reason = "no kind has several parts yet"))]
+pub mod field;
 pub mod independent;
 pub mod keyed;
+pub mod owned;
+pub mod sent;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,15 @@
 //! AtlasProject.
 
+mod fields;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod unlisted;
 
+use fields::{FieldAction, Fields};
 use hawser_engine::{
-    Address, Advice, Applied, Change, ClusterError, Condition, Invalid, Notice, Reader, Shown, Stake, Step, Verb,
-    has_finalizer,
+    Address, Advice, Applied, Change, ClusterError, Condition, Invalid, Notice, Phase, Reader, Report, Shown, Stake,
+    Step, Verb, has_finalizer,
 };
 use jiff::Timestamp;
 use kube::api::DynamicObject;
@@ -22,8 +25,9 @@ use crate::lifecycle::claims::{self, Projects};
 use crate::lifecycle::ownership::project_named;
 use crate::lifecycle::{
     Because, CORRECT, Cleanup, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectLink, ProjectRefs,
-    Reason, Successor, foreseen, markers,
+    Reason, Successor, Surroundings, foreseen, markers,
 };
+use crate::parts::independent::Parts;
 use crate::sharing::{self, Sharer};
 
 pub struct Project;
@@ -37,6 +41,9 @@ pub struct State {
     sharers: Vec<Sharer<AtlasProject>>,
     /// Notes on the entries and users that no object lists.
     unlisted: Vec<Notice>,
+    pub fields: Fields,
+    /// Whether the spec uses fields that can be read only once the project is made.
+    awaits_fields: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -44,6 +51,7 @@ pub enum Action {
     Create(NewGroup),
     Tag(Vec<Tag>),
     AccessList(access_list::Action),
+    Field(FieldAction),
     Delete,
 }
 
@@ -60,24 +68,6 @@ impl Managed for Project {
     const CAN_BE_CANARY: bool = false;
     const PARENT: Option<&'static str> = None;
     const IS_SHARED: bool = true;
-    const NOT_IMPLEMENTED: &'static [&'static str] = &[
-        "/alertConfigurationSyncEnabled",
-        "/alertConfigurations",
-        "/auditing",
-        "/backupCompliancePolicyRef",
-        "/cloudProviderAccessRoles",
-        "/cloudProviderIntegrations",
-        "/customRoles",
-        "/encryptionAtRest",
-        "/integrations",
-        "/maintenanceWindow",
-        "/networkPeers",
-        "/privateEndpoints",
-        "/regionalizedPrivateEndpoint",
-        "/settings",
-        "/teams",
-        "/x509CertRef",
-    ];
 
     fn project_refs(spec: &ProjectSpec, namespace: &str) -> ProjectRefs {
         ProjectRefs::of_project(spec.connection_secret_ref.as_ref(), namespace)
@@ -100,11 +90,18 @@ impl Managed for Project {
             },
             None => api.project_named(&view.spec.name).await,
         };
-        let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else { return Ok(State::default()) };
+        let mut around = Surroundings::default();
+        let Some(group) = group.because(Reason::ProjectNotCreatedInAtlas)? else {
+            around.add_referents(Fields::referents(view.spec, view.namespace()), view.namespace(), reader).await;
+            let fields = Fields::observe(view, None, &around).await;
+            return Ok(State { fields, awaits_fields: Fields::any_in_use(view), ..State::default() });
+        };
         let ownership = reader.ownership::<Projects>(view.object, &[project_with_id(&group.id)]).await?;
         let sharers = sharing::read(view, ownership, reader).await?;
         let api = &api.in_project(&group.id);
-        let mut access_list = AccessList::read(view, api).await.because(Self::FAILED)?;
+        sharers.iter().for_each(|sharer| around.add_rival(sharer));
+        Fields::look_around(view, api, reader, &mut around).await;
+        let State { mut access_list, fields, .. } = State::observe(view, api, &around).await?;
         access_list.sharers = sharers.iter().map(|it| it.narrowed(|it| Self::listed(&it.spec).to_vec())).collect();
         let mut admitted = unlisted::admitted(view, &access_list, api).await.map_err(|error| error.to_string());
         let has_entries = admitted.as_ref().is_ok_and(|it| !it.is_empty()) || !Self::listed(view.spec).is_empty();
@@ -121,7 +118,7 @@ impl Managed for Project {
         let entries = unlisted::entries(view, admitted, &access_list, &lists);
         let users = unlisted::users(view, &sharers, api, reader).await;
         let unlisted = entries.into_iter().chain(users).collect();
-        Ok(State { group: Some(group), is_hidden: false, access_list, sharers, unlisted })
+        Ok(State { group: Some(group), access_list, sharers, unlisted, fields, ..State::default() })
     }
 
     async fn cleanup(view: &Decoded<'_, Self>, reader: &Reader) -> Result<Cleanup, ClusterError> {
@@ -144,11 +141,33 @@ impl Managed for Project {
         let is_going = view.metadata().deletion_timestamp.is_some();
         let waits_for_members = outcome.cause().is_some_and(|it| it.reason == Reason::ProjectBeingConfiguredInAtlas);
         let offered = if is_going && !waits_for_members { None } else { state.group.as_ref() };
-        ProjectStatus {
+        let mut status = ProjectStatus {
             id: offered.map(|group| group.id.clone()).or(before.id),
             expired_ip_access_list: Comparison::of(view, &state.access_list).expired(),
             ..before
-        }
+        };
+        state.fields.write_status(view, outcome, &mut status);
+        status
+    }
+
+    fn report_parts(view: &Decoded<Self>, state: &State) -> Report<()> {
+        state.parts(view, Phase::Live).report
+    }
+
+    fn independent_fields() -> Vec<&'static [&'static str]> {
+        Fields::pointers()
+    }
+
+    fn reasons_of_fields() -> Vec<Reason> {
+        Fields::reasons()
+    }
+
+    fn faults_of_fields(view: &Decoded<Self>) -> Vec<Invalid> {
+        Fields::faults(view)
+    }
+
+    fn mistakes(spec: &ProjectSpec) -> Vec<Invalid> {
+        spec.mistakes()
     }
 
     fn further_conditions(spec: &ProjectSpec) -> Vec<(&'static str, bool)> {
@@ -180,8 +199,11 @@ impl Managed for Project {
     }
 
     fn claims(project: &AtlasProject, _: &ProjectRefs) -> Vec<String> {
-        let Some(id) = project.id() else { return Vec::new() };
-        vec![claims::stands_for(id), ProjectLink::of(project, id).claim(&Address::of(project))]
+        let mut claims = Fields::claims(&project.spec, markers::namespace(&project.metadata));
+        if let Some(id) = project.id() {
+            claims.extend([claims::stands_for(id), ProjectLink::of(project, id).claim(&Address::of(project))]);
+        }
+        claims
     }
 
     fn project_link(project: &AtlasProject, state: &State) -> Option<ProjectLink> {
@@ -203,25 +225,25 @@ impl Part<Project> for State {
             },
             None => api.project_named(&view.spec.name).await?,
         };
-        Ok(Self { group, ..Self::default() })
+        let Some(group) = group else { return Ok(Self::default()) };
+        let fields = Fields::read_for_deletion(view, &api.in_project(&group.id)).await;
+        Ok(Self { group: Some(group), fields, ..Self::default() })
+    }
+
+    /// Reads what is in the project that `api` is for. The kind finds that project, and adds it.
+    async fn observe(view: &Decoded<'_, Project>, api: &Api, around: &Surroundings) -> Result<Self, Problem> {
+        let group = Some(Group { id: api.project_id().to_owned(), ..Group::default() });
+        let access_list = AccessList::read(view, api).await.because(Project::FAILED)?;
+        let fields = Fields::observe(view, Some(api), around).await;
+        Ok(Self { group, access_list, fields, ..Self::default() })
+    }
+
+    fn referents(spec: &ProjectSpec, namespace: &str) -> Vec<Address> {
+        Fields::referents(spec, namespace)
     }
 
     fn plan(&self, view: &Decoded<Project>) -> Plan<Action> {
-        let Plan { steps, outcome } = self.access_list.plan(view);
-        let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
-        let Some(group) = &self.group else {
-            return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
-        };
-        let Some(tags) = view.spec.tags.as_deref().map(sorted) else { return plan };
-        let disagrees = |it: &&Sharer<AtlasProject>| it.object.spec.tags.as_ref().is_some_and(|it| sorted(it) != tags);
-        if let Some(other) = self.sharers.iter().filter(|it| it.has_precedence).find(disagrees) {
-            plan.outcome = sharing::conflict("tags", &other.address);
-        } else if tags != sorted(&group.tags) {
-            let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
-            let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
-            plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
-        }
-        plan
+        self.parts(view, Phase::Live).plan(self.plan_project(view))
     }
 
     fn plan_deletion(&self, view: &Decoded<Project>) -> Plan<Action> {
@@ -233,12 +255,17 @@ impl Part<Project> for State {
             );
             return Outcome::retry(Reason::AtlasAPIAccessNotConfigured, message).into();
         }
-        let delete = |_| {
-            Step::new(Verb::Delete, resource(view.spec), "its object is being deleted")
-                .losing("the project goes with its database users, access list and settings")
-                .by(Action::Delete)
-        };
-        Plan { steps: self.group.iter().map(delete).collect(), outcome: Outcome::Ready }
+        let delete = Step::new(Verb::Delete, resource(view.spec), "its object is being deleted")
+            .losing("the project goes with its database users, access list and settings")
+            .by(Action::Delete);
+        if self.group.is_none() {
+            return Outcome::Ready.into();
+        }
+        // Atlas deletes no project that still has peers or private endpoints.
+        let mut plan = self.parts(view, Phase::Deleting).plan(Outcome::Ready.into());
+        let is_empty = plan.outcome == Outcome::Ready;
+        plan.steps.push(if is_empty { delete } else { delete.foreseen() });
+        plan
     }
 
     async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
@@ -249,11 +276,15 @@ impl Part<Project> for State {
                 if self.group.is_none() {
                     return Ok(Applied::Conflicted);
                 }
+                if self.awaits_fields {
+                    return Ok(Applied::ObserveAgain);
+                }
             }
             Action::Tag(tags) => {
                 self.group = Some(api.tag_project(&tags).await.because(Reason::ProjectNotUpdatedInAtlas)?);
             }
             Action::AccessList(action) => return Part::<Project>::apply(&mut self.access_list, action, &api).await,
+            Action::Field(action) => return Ok(self.fields.apply(action, &api).await),
             Action::Delete => {
                 api.delete_project().await.because(Reason::InternalError)?;
                 // Credentials that were made for the project go with it, so only now does unseen mean gone.
@@ -276,7 +307,7 @@ impl Part<Project> for State {
     }
 
     fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
-        <AccessList as Part<Project>>::doubts(spec)
+        [<AccessList as Part<Project>>::doubts(spec), Fields::doubts(spec)].concat()
     }
 
     fn expiries(spec: &ProjectSpec) -> Vec<Timestamp> {
@@ -285,6 +316,33 @@ impl Part<Project> for State {
 
     fn remarks(&self, view: &Decoded<Project>) -> Vec<Notice> {
         [self.access_list.remarks(view), self.unlisted.clone()].concat()
+    }
+}
+
+impl State {
+    fn parts<'a>(&self, view: &'a Decoded<Project>, phase: Phase) -> Parts<'a, Project> {
+        let mut parts = Parts::of(view, phase);
+        self.fields.add_to(&mut parts, Action::Field);
+        parts
+    }
+
+    /// Plans the project itself, its tags and its access list.
+    fn plan_project(&self, view: &Decoded<Project>) -> Plan<Action> {
+        let Plan { steps, outcome } = self.access_list.plan(view);
+        let mut plan = Plan { steps: steps.into_iter().map(|step| step.map(Action::AccessList)).collect(), outcome };
+        let Some(group) = &self.group else {
+            return Plan { steps: [create(view.spec)].into_iter().chain(foreseen(plan.steps)).collect(), ..plan };
+        };
+        let Some(tags) = view.spec.tags.as_deref().map(sorted) else { return plan };
+        let disagrees = |it: &&Sharer<AtlasProject>| it.object.spec.tags.as_ref().is_some_and(|it| sorted(it) != tags);
+        if let Some(other) = self.sharers.iter().filter(|it| it.has_precedence).find(disagrees) {
+            plan.outcome = sharing::conflict("tags", &other.address);
+        } else if tags != sorted(&group.tags) {
+            let change = Change::new("tags", Shown::of(&group.tags), Shown::of(&tags));
+            let step = Step::new(Verb::Update, resource(view.spec), "its tags differ").changing([change]);
+            plan.steps.insert(0, step.by(Action::Tag(tags)).repairing(view.is_unedited()));
+        }
+        plan
     }
 }
 

@@ -12,13 +12,12 @@ use crate::api::{AtlasDatabaseUser, AtlasIPAccessList, AtlasProject};
 use crate::client::{self, Api};
 use crate::ip_access_list;
 use crate::lifecycle::{Decoded, Lifecycle, Managed, claims};
+use crate::naming::listed;
 use crate::sharing::Sharer;
 use crate::user::User;
 
 const ENTRIES: &str = "access list entries";
 const USERS: &str = "database users";
-const MOST_NAMED: usize = 10;
-const LONGEST_NAME: usize = 100;
 /// Each user in Atlas costs a subscription to the objects that name it.
 const MOST_USERS: usize = 2000;
 
@@ -96,17 +95,8 @@ async fn unlisted_users(project_keys: &[String], api: &Api, reader: &Reader) -> 
     Ok(unlisted)
 }
 
-/// Others chose the names, so they are quoted and cut short.
 fn note(reason: &str, what: &str, names: &[String]) -> Option<Notice> {
-    let quoted = |name: &String| {
-        let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
-        format!("{start:?}{}", if start.len() < name.len() { "..." } else { "" })
-    };
-    let mut list = names.iter().take(MOST_NAMED).map(quoted).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST_NAMED {
-        list += &format!(" and {} more", names.len() - MOST_NAMED);
-    }
-    let message = format!("{what} that no object lists are left alone ({}): {list}", names.len());
+    let message = format!("{what} that no object lists are left alone ({}): {}", names.len(), listed(names));
     (!names.is_empty()).then(|| Notice::normal(reason, message).for_plans())
 }
 

@@ -39,7 +39,7 @@ fn settled(test_object: &mut TestObject, state: &mut State) -> Told {
         Action::Tag(tags) => state.group.as_mut().unwrap().tags = tags,
         Action::AccessList(Add(entries)) => state.access_list.entries.extend(entry::by_source(&entries)),
         Action::AccessList(Remove(source)) => drop(state.access_list.entries.remove(&source)),
-        Action::Create(_) | Action::Delete => panic!("{action:?}"),
+        Action::Create(_) | Action::Field(_) | Action::Delete => panic!("{action:?}"),
     })
 }
 
