@@ -15,6 +15,7 @@ pub struct Call<'a> {
     pub due: Due,
     pub base_url: &'a str,
     pub max_page_size: usize,
+    pub clusters_need_keys: bool,
     pub pause_cooldown: std::time::Duration,
     pub accepts_peers: bool,
 }

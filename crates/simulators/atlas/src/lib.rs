@@ -13,11 +13,10 @@
 //! assert_eq!(atlas.violations(), Vec::<String>::new());
 //! ```
 //!
-//! It serves projects, access lists, database users, clusters (with process arguments, backup schedules, global writes
-//! and change status), Flex clusters, both tenant upgrades, private endpoints, custom roles, alert configurations and
-//! integrations, for one organization. Each call is served in its newest media-type version only; an older date gets
-//! 406. A project's other settings and a cluster's search nodes can only be read, and are not checked against the API
-//! description.
+//! It serves one organization: its users and teams, and its projects with their settings, maintenance windows, keys,
+//! access roles, compliance policies, access lists, database users, custom roles, alerts, integrations, peers, private
+//! endpoints and clusters of every tier. Each call is served in its newest media-type version only, and an older date
+//! gets 406; the calls on users and team members are served in both of theirs.
 //!
 //! | To | Use |
 //! | --- | --- |
@@ -26,6 +25,9 @@
 //! | act as somebody else | [`Atlas::post`], [`Atlas::patch`], [`Atlas::put`], [`Atlas::delete`], [`Atlas::seed_cluster`] and its kin |
 //! | act as Atlas | [`Atlas::autoscale_tier`], [`Atlas::autoscale_disk`], [`Atlas::set_cluster_state`], [`Atlas::fail_endpoint`] |
 //! | move peers and search indexes | [`Atlas::accept_peers`], [`Atlas::fail_peer`], [`Atlas::set_search_index_status`] |
+//! | set up people and keys | [`Atlas::seed_org_user`], [`Atlas::seed_pending_org_user`], [`Atlas::seed_access_role`] |
+//! | read a project's configuration | [`Atlas::configuration`], [`Atlas::team_members`] |
+//! | disturb a project | [`Atlas::set_key_validity`], [`Atlas::schedule_maintenance`], [`Atlas::finish_maintenance`], [`Atlas::expire_snapshots`] |
 //! | control time | [`Atlas::hold`], [`Atlas::release`], [`Atlas::advance`], [`Atlas::expire_nonces`], [`Atlas::revoke_tokens`] |
 //! | make requests fail | [`Atlas::inject`] |
 //! | make reads lag behind writes | [`Options::read_lag`], [`Atlas::end_read_lag`], [`Atlas::stale_reads`] |

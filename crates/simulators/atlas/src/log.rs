@@ -55,6 +55,11 @@ impl Request {
         lookup(&self.headers, name)
     }
 
+    /// Whether MongoDB's own Kubernetes operator sent it.
+    pub(crate) fn is_from_go_operator(&self) -> bool {
+        self.header("user-agent").is_some_and(|agent| agent.starts_with("MongoDBAtlasKubernetesOperator/"))
+    }
+
     pub(crate) fn new(method: &str, path_and_query: &str) -> Self {
         let (path, query) = path_and_query.split_once('?').unwrap_or((path_and_query, ""));
         let query = form_urlencoded::parse(query.as_bytes()).into_owned().collect();

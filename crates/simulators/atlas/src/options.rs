@@ -9,6 +9,9 @@ pub struct Options {
     pub transition: Duration,
     /// The most items on a page, whatever the client asks for. Default: 500.
     pub max_page_size: usize,
+    /// Whether a cluster's `encryptionAtRestProvider` must be enabled in its project, as in the real service.
+    /// Default: no, so that a test of clusters need not set up a key.
+    pub clusters_need_keys: bool,
     /// How long a Digest nonce is good for. Default: five minutes.
     pub nonce_lifetime: Duration,
     /// How long a service account's token is good for. Default: one hour.
@@ -33,6 +36,7 @@ impl Default for Options {
         Self {
             transition: Duration::from_millis(300),
             max_page_size: 500,
+            clusters_need_keys: false,
             nonce_lifetime: Duration::from_secs(300),
             token_lifetime: Duration::from_secs(3600),
             pause_cooldown: Duration::ZERO,

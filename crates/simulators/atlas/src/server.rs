@@ -115,7 +115,7 @@ impl Shared {
     }
 
     pub fn call<'a>(&'a self, request: &'a Request, due: Due) -> Call<'a> {
-        let Options { max_page_size, pause_cooldown, accepts_peers, .. } = self.options;
-        Call { request, due, base_url: &self.url, max_page_size, pause_cooldown, accepts_peers }
+        let Options { max_page_size, clusters_need_keys, pause_cooldown, accepts_peers, .. } = self.options;
+        Call { request, due, base_url: &self.url, max_page_size, clusters_need_keys, pause_cooldown, accepts_peers }
     }
 }

@@ -46,8 +46,9 @@ pub async fn serve(
     };
     request.status = answer.reply.status;
     request.error_code = answer.reply.body["errorCode"].as_str().map(String::from);
-    let is_described = || !request.is_token_request() && api::Untouched::asked_for(&request).is_none();
-    if let Some(description) = shared.description.as_ref().filter(|_| request.authenticated && is_described()) {
+    if let Some(description) =
+        shared.description.as_ref().filter(|_| request.authenticated && !request.is_token_request())
+    {
         let genuine = (!request.faulted).then_some(&answer.reply);
         let findings = description.check(&request, genuine);
         shared.violations.lock().extend(findings);
@@ -105,7 +106,7 @@ fn answer(shared: &Shared, request: &Request, body: &[u8]) -> Result<Answer> {
         return Ok(Answer::json(shared.gate.lock().issue_token(body)));
     }
     let version = negotiate(shared, request)?;
-    if matches!(request.method.as_str(), "POST" | "PATCH" | "PUT") {
+    if api::takes_body(request) {
         let declared = request.header("content-type").unwrap_or_default();
         if !declared.starts_with("application/json") && version_in(declared).is_none_or(|date| date < version) {
             let detail = format!("The body must be {}.", media_type(version));

@@ -153,6 +153,7 @@ fn atlas_contents(t: &Test) -> Result<Value> {
         for part in ["deployment", "indexes"] {
             project["search"][part] = json!(t.atlas().get(&format!("groups/{id}/clusters/main/search/{part}")).ok());
         }
+        project["configuration"] = t.atlas().configuration(&id)?;
         project["password"] = json!(t.atlas().password(&id, "app"));
         contents[name] = project;
     }

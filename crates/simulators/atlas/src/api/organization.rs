@@ -5,6 +5,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     private_link::Errand,
     project::{Profile, Project},
+    teams::Directory,
 };
 use crate::{
     call::{Call, Reply, patched},
@@ -16,6 +17,7 @@ use crate::{
 pub struct Organization {
     id: String,
     projects: Vec<Project>,
+    pub directory: Directory,
     joined_to_aws: bool,
     /// What is waiting to be done in AWS.
     pub errands: Vec<Errand>,
@@ -37,7 +39,12 @@ struct NewProject {
 
 impl Organization {
     pub fn new(id: String, joined_to_aws: bool) -> Self {
-        Self { id, projects: Vec::new(), joined_to_aws, errands: Vec::new() }
+        Self { id, projects: Vec::new(), directory: Directory::default(), joined_to_aws, errands: Vec::new() }
+    }
+
+    pub fn require_id(&self, id: &str) -> Result<()> {
+        let absent = || Refusal::new(404, "ORG_NOT_FOUND", format!("No organization with ID {id} exists."));
+        (id == self.id).then_some(()).ok_or_else(absent)
     }
 
     pub fn project(&mut self, id: &str) -> Result<&mut Project> {
@@ -68,7 +75,13 @@ impl Organization {
     }
 
     pub fn inventory(&self) -> Vec<String> {
-        self.projects.iter().flat_map(Project::inventory).collect()
+        let mut inventory = Vec::new();
+        for project in &self.projects {
+            let teams = self.directory.assignments(&project.id);
+            inventory.extend(project.inventory());
+            inventory.extend(teams.map(|(team, _)| format!("team assignment {}/{team}", project.profile.name)));
+        }
+        inventory
     }
 
     pub fn list(&self, call: &Call) -> Result<Reply> {
@@ -83,9 +96,7 @@ impl Organization {
 
     pub fn create(&mut self, call: &Call) -> Result<Reply> {
         let NewProject { org_id, region_usage_restrictions, profile, .. } = call.body()?;
-        if org_id != self.id {
-            return Err(Refusal::new(404, "ORG_NOT_FOUND", format!("No organization with ID {org_id} exists.")));
-        }
+        self.require_id(&org_id)?;
         // MongoDB's own operator sends this with every project.
         let region_usage_restrictions = region_usage_restrictions.filter(|restriction| restriction != "NONE");
         let known = matches!(
@@ -96,7 +107,10 @@ impl Organization {
         let profile: Profile = crate::call::decode(&profile)?;
         profile.check()?;
         self.require_free(&profile.name)?;
-        let project = Project::new(org_id, profile, region_usage_restrictions);
+        let mut project = Project::new(org_id, profile, region_usage_restrictions);
+        if project.profile.wants_default_alerts() {
+            project.collections.add_default_alerts(&project.id)?;
+        }
         let view = project.view(call);
         self.projects.push(project);
         Reply::created(view)
@@ -117,6 +131,7 @@ impl Organization {
     pub fn delete(&mut self, id: &str) -> Result<Reply> {
         self.project(id)?.require_empty()?;
         self.projects.retain(|project| project.id != id);
+        self.directory.forget_project(id);
         Reply::accepted()
     }
 

@@ -13,9 +13,16 @@ use super::{
     collection::Collections,
     common::{Tag, check_tags},
     flex::Flex,
+    maintenance::Maintenance,
     network::Network,
     private_link::PrivateLink,
     search::Search,
+    security::{
+        access_roles::{self, AccessRoles},
+        compliance::Compliance,
+        encryption::Encryption,
+    },
+    settings::Settings,
     users::Users,
 };
 use crate::{
@@ -40,6 +47,11 @@ pub struct Project {
     pub search: Search,
     pub private_link: PrivateLink,
     pub collections: Collections,
+    pub settings: Settings,
+    pub maintenance: Maintenance,
+    pub access_roles: AccessRoles,
+    pub encryption: Encryption,
+    pub compliance: Compliance,
 }
 
 /// What a PATCH may change.
@@ -53,6 +65,10 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub fn wants_default_alerts(&self) -> bool {
+        self.with_default_alerts_settings.unwrap_or(true)
+    }
+
     pub fn check(&self) -> Result<()> {
         let allowed = |character: char| character.is_alphanumeric() || " -_.(),:&@+'".contains(character);
         let valid = (1..=64).contains(&self.name.chars().count()) && self.name.chars().all(allowed);
@@ -77,6 +93,11 @@ impl Project {
             search: Search::default(),
             private_link: PrivateLink::default(),
             collections: Collections::default(),
+            settings: Settings::default(),
+            maintenance: Maintenance::default(),
+            access_roles: AccessRoles::default(),
+            encryption: Encryption::default(),
+            compliance: Compliance::default(),
         }
     }
 
@@ -87,7 +108,7 @@ impl Project {
             "created": self.created,
             "clusterCount": self.clusters.len() + self.flex_clusters.len(),
             "regionUsageRestrictions": self.region_usage_restrictions,
-            "withDefaultAlertsSettings": self.profile.with_default_alerts_settings.unwrap_or(true),
+            "withDefaultAlertsSettings": self.profile.wants_default_alerts(),
             "links": call.links(&self.id),
         });
         merged(&self.profile, filled_in)
@@ -132,6 +153,8 @@ impl Project {
             ("CANNOT_CLOSE_GROUP_ACTIVE_PEERING_CONNECTIONS", "peering connections")
         } else if !self.private_link.is_empty() {
             ("CANNOT_CLOSE_GROUP_ACTIVE_PRIVATE_ENDPOINT_SERVICES", "private endpoint services")
+        } else if self.compliance.retains_snapshots {
+            ("CANNOT_CLOSE_GROUP_ACTIVE_BACKUP_COMPLIANCE_POLICY", "snapshots that its compliance policy keeps")
         } else {
             return Ok(());
         };
@@ -141,6 +164,8 @@ impl Project {
     pub fn settle(&mut self, tick: Tick) {
         self.access_list.settle(tick);
         self.users.settle(tick);
+        self.maintenance.settle(tick);
+        self.compliance.settle(tick);
         self.clusters.retain(|_, cluster| match cluster.life.settle(tick) {
             Progress::Stays => true,
             Progress::Gone => false,
@@ -181,8 +206,25 @@ impl Project {
             .chain(self.search.inventory())
             .chain(self.private_link.inventory())
             .chain(self.collections.inventory())
+            .chain(self.access_roles.ids().map(|id| ("access role", id)))
+            .chain(self.compliance.exists().then(|| ("policy", "backup compliance".to_owned())))
             .map(|(kind, name)| format!("{kind} {project}/{name}"));
         [format!("project {project}")].into_iter().chain(contents).collect()
+    }
+
+    /// See [`Atlas::configuration`](crate::Atlas::configuration).
+    pub fn configuration(&self) -> Value {
+        let documents = json!({
+            "settings": self.settings.switches(),
+            "auditLog": self.settings.audit_log(),
+            "regionalMode": self.settings.regional_mode,
+            "userSecurity": self.settings.user_security(),
+            "maintenanceWindow": self.maintenance.view(),
+            "cloudProviderAccess": access_roles::list(self),
+            "encryptionAtRest": self.encryption.unmasked(),
+            "backupCompliancePolicy": self.compliance.view(),
+        });
+        merged(documents, self.collections.contents())
     }
 
     fn has_cluster(&self, name: &str) -> bool {

@@ -157,6 +157,16 @@ impl Users {
         self.users.iter().filter(|user| user.username == name).find_map(|user| user.password.clone())
     }
 
+    /// The names of the users who have this role and no other.
+    pub fn with_no_role_but(&self, role: &str) -> Vec<&str> {
+        let users = self.users.iter().filter(|user| user.roles.iter().all(|held| held.role_name == role));
+        users.map(|user| user.username.as_str()).collect()
+    }
+
+    pub fn revoke(&mut self, role: &str) {
+        self.users.iter_mut().for_each(|user| user.roles.retain(|held| held.role_name != role));
+    }
+
     pub fn is_applied(&self) -> bool {
         self.rollout.is_none()
     }

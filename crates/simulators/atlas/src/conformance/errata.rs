@@ -61,12 +61,7 @@ pub fn apply(document: &mut Value) {
         }
     }
     for (method, path, described, recorded) in OTHER_STATUS {
-        let responses = &mut document["paths"][format!("/api/atlas/v2/groups{path}")][method]["responses"];
-        let Some(mut answer) = responses.as_object_mut().and_then(|all| all.remove(described)) else { continue };
-        if method == "delete" {
-            values(answer.get_mut("content")).for_each(|content| content["schema"] = json!({"type": "object"}));
-        }
-        responses[recorded] = answer;
+        change_status(document, method, &format!("groups{path}"), described, recorded);
     }
     for (schema, fields) in NULLABLE {
         for field in fields {
@@ -92,6 +87,16 @@ pub fn apply(document: &mut Value) {
             .filter(|item| item["name"] == "endpointId")
             .for_each(|item| drop_keyword(item.get_mut("schema"), "pattern"));
     }
+}
+
+/// Gives the call at `path` below `/api/atlas/v2/` the status that was recorded.
+pub fn change_status(document: &mut Value, method: &str, path: &str, described: &str, recorded: &str) {
+    let responses = &mut document["paths"][format!("/api/atlas/v2/{path}")][method]["responses"];
+    let Some(mut answer) = responses.as_object_mut().and_then(|all| all.remove(described)) else { return };
+    if method == "delete" {
+        values(answer.get_mut("content")).for_each(|content| content["schema"] = json!({"type": "object"}));
+    }
+    responses[recorded] = answer;
 }
 
 fn values(object: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {

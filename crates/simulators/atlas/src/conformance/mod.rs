@@ -1,6 +1,7 @@
 //! Checks traffic against Atlas's OpenAPI description.
 
 mod errata;
+mod errata_of_configuration;
 mod errata_of_peering_and_search;
 mod schema;
 
@@ -53,15 +54,17 @@ impl Description {
             json_patch::merge(&mut document, &read(&supplement)?);
         }
         errata::apply(&mut document);
+        errata_of_configuration::apply(&mut document);
         errata_of_peering_and_search::apply(&mut document);
         let description = Arc::new(Self { document, compiled: Mutex::default() });
         loaded.insert(path.into(), description.clone());
         Ok(description)
     }
 
-    /// Everything that is wrong with a request, and with its answer if that is given.
+    /// Everything that is wrong with a request, and with its answer if that is given. MongoDB's own operator
+    /// sends much that the description forbids and Atlas accepts, so only the answers that it gets are checked.
     pub fn check(&self, request: &Request, reply: Option<&Reply>) -> Vec<String> {
-        let findings = match self.operation(request) {
+        let mut findings = match self.operation(request) {
             None => vec!["no such operation".into()],
             Some((template, operation)) => {
                 let mut findings = self.check_parameters(template, operation, request);
@@ -69,6 +72,7 @@ impl Description {
                 findings
             }
         };
+        findings.retain(|finding| finding.starts_with("answer") || !request.is_from_go_operator());
         findings.into_iter().map(|finding| format!("{} {}: {finding}", request.method, request.path)).collect()
     }
 
@@ -76,10 +80,9 @@ impl Description {
     fn operation(&self, request: &Request) -> Option<(&str, &Value)> {
         let fits = |template: &str| {
             template.split('/').count() == request.path.split('/').count()
-                && template
-                    .split('/')
-                    .zip(request.path.split('/'))
-                    .all(|(part, sent)| part == sent || part.starts_with('{'))
+                && template.split('/').zip(request.path.split('/')).all(|(part, sent)| {
+                    part == sent || part.split_once('}').is_some_and(|(_, verb)| sent.ends_with(verb))
+                })
         };
         let paths = self.document["paths"].as_object()?.iter().filter(|(template, _)| fits(template));
         paths

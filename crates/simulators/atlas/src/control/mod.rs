@@ -3,4 +3,5 @@
 mod events;
 mod out_of_band;
 mod peering_and_search;
+mod project;
 mod traffic;

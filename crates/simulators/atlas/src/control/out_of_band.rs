@@ -56,10 +56,15 @@ impl Atlas {
         self.shared.current().project(project).ok()?.users.password(username)
     }
 
-    /// An item of a plain collection with its secrets, which the API masks. `path` is like `integrations/DATADOG`.
+    /// Something with its secrets, which the API masks or leaves out. `path` is `encryptionAtRest`, or names an item
+    /// like `integrations/DATADOG` or `alertConfigs/{id}`.
     pub fn unmasked(&self, project: &str, path: &str) -> Option<Value> {
-        let segments: Vec<&str> = path.split('/').collect();
-        self.shared.current().project(project).ok()?.collections.unmasked(&segments)
+        let mut organization = self.shared.current();
+        let project = organization.project(project).ok()?;
+        match &Vec::from_iter(path.split('/'))[..] {
+            ["encryptionAtRest"] => Some(project.encryption.unmasked()),
+            item => project.collections.unmasked(item),
+        }
     }
 
     /// Creates a project and returns its id.

@@ -8,13 +8,8 @@ use crate::support::*;
 
 /// What Atlas sets. Only their presence is compared.
 const STAMPS: [&str; 5] = ["id", "groupId", "created", "updated", "notifierId"];
-/// The simulator gives few links, and no `customEndpoint`, which the API description lacks.
-const NOT_SIMULATED: [&str; 2] = ["links", "customEndpoint"];
-
-fn recorded(topic: &str) -> Vec<Value> {
-    let text = std::fs::read_to_string(reference(&format!("../atlas-cli/{topic}.json"))).unwrap();
-    serde_json::from_str(&text).unwrap()
-}
+/// The simulator gives few links.
+const NOT_SIMULATED: [&str; 1] = ["links"];
 
 /// The value with each of its stamps set to `stamp`, or with none.
 fn restamped(value: &Value, stamp: Option<&str>) -> Value {
@@ -109,13 +104,13 @@ fn integrations_in(page: &Value) -> Vec<Value> {
 async fn integrations() {
     let t = Session::start().await;
     let exchanges = recorded("integrations");
-    for name in ["DATADOG", "OPS_GENIE", "PAGER_DUTY", "VICTOR_OPS"] {
+    for name in ["DATADOG", "OPS_GENIE", "PAGER_DUTY", "VICTOR_OPS", "WEBHOOK"] {
         // The first call on each type creates it.
         let exchange = exchanges.iter().find(|exchange| exchange["call"].as_str().unwrap().ends_with(name)).unwrap();
         let real = integrations_in(&exchange["response"]);
         let shown = real.iter().find(|integration| integration["type"] == name).unwrap();
         let body: Value = serde_json::from_str(&request_for(shown).to_string().replace('*', "a")).unwrap();
-        let answer = t.post(&format!("integrations/{name}"), body).await;
+        let answer = t.post(&format!("integrations/{name}"), with(json!({}), body)).await;
         assert_eq!((json!(answer.status), integrations_in(&answer.body)), (exchange["status"].clone(), real), "{name}");
     }
     t.assert_conforms();

@@ -63,6 +63,7 @@ fn request(t: &Session, method: &str, collection: &str, answer: &Value) -> Value
                 json!({"groupId": t.project, "password": (answer["oidcAuthType"] == "NONE").then_some("long enough")}),
             )
         }
+        _ if answer["enabled"].is_boolean() => answer.clone(),
         _ => json!({"providerName": answer["cloudProvider"], "region": answer["regionName"]}),
     }
 }
@@ -70,17 +71,15 @@ fn request(t: &Session, method: &str, collection: &str, answer: &Value) -> Value
 /// Returns how many answers were compared.
 async fn replay(topic: &str) -> usize {
     let t = Session::start().await;
-    let text = std::fs::read_to_string(reference(&format!("../atlas-cli/{topic}.json"))).unwrap();
     let (mut ids, mut compared) = (BTreeMap::from([(GIVEN_PROJECT.to_owned(), t.project.clone())]), 0);
-    for exchange in serde_json::from_str::<Vec<Value>>(&text).unwrap() {
+    for exchange in recorded(topic) {
         let ([method, call], real) =
             (["method", "call"].map(|it| exchange[it].as_str().unwrap()), &exchange["response"]);
         let mut segments: Vec<_> =
             call.split('_').skip(3).map(|it| ids.get(it).map_or(it, |id| id).to_owned()).collect();
         let collection = segments.get(2).cloned().unwrap_or_default();
         let lists_other_peoples = real["totalCount"].as_u64() > Some(1) && collection != "accessList";
-        let is_not_served = collection == "users" || call.ends_with("regionalMode");
-        if lists_other_peoples || is_not_served {
+        if lists_other_peoples || collection == "users" {
             continue;
         }
         // The recording does not tell a slash in a username from one in the path.
@@ -128,5 +127,5 @@ async fn database_users() {
 #[tokio::test]
 #[ignore = "needs HAWSER_REFERENCE_DIR"]
 async fn private_endpoints() {
-    assert_eq!(replay("private-endpoints").await, 22);
+    assert_eq!(replay("private-endpoints").await, 25);
 }

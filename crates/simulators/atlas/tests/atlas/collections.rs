@@ -5,6 +5,7 @@ use simulated_atlas::{Fault, Options};
 
 use crate::support::*;
 
+const DEFAULT_ALERTS: usize = 3;
 const ROLES: &str = "customDBRoles/roles";
 const READER: &str = "customDBRoles/roles/reader";
 const OPS_GENIE: &str = "integrations/OPS_GENIE";
@@ -45,13 +46,37 @@ async fn an_item_with_a_name_exists_once() {
 }
 
 #[tokio::test]
+async fn a_role_inherits_what_exists_and_stays_while_something_has_nothing_else() {
+    let t = Session::start().await;
+    let inheriting = |role: &str, db: &str| json!({"actions": [], "inheritedRoles": [{"db": db, "role": role}]});
+    let heir = |db| with(inheriting("reader", db), json!({"roleName": "heir"}));
+    t.post(ROLES, heir("admin")).await.refused(400, "ATLAS_INVALID_CUSTOM_ROLE_INHERITANCE");
+    t.post(ROLES, reader()).await.ok();
+    t.post(ROLES, heir("shop")).await.refused(400, "ATLAS_INVALID_CUSTOM_ROLE_INHERITED_SCOPE");
+    t.post(ROLES, heir("admin")).await.ok();
+    t.patch(READER, inheriting("heir", "admin")).await.refused(400, "ATLAS_INVALID_CUSTOM_ROLE_CIRCULAR_DEPENDENCY");
+    t.delete(READER).await.refused(409, "ATLAS_CUSTOM_ROLE_IN_USE_BY_ROLES");
+    t.delete("customDBRoles/roles/heir").await.ok();
+
+    let [custom, built_in] = ["reader", "backup"].map(|name| json!({"databaseName": "admin", "roleName": name}));
+    let user = format!("groups/{}/databaseUsers/admin/app", t.project);
+    t.atlas.seed_user(&t.project, "app", "first-secret").unwrap();
+    t.atlas.patch(&user, json!({"roles": [custom]})).unwrap();
+    t.delete(READER).await.refused(409, "ATLAS_CUSTOM_ROLE_IN_USE_BY_USERS");
+    t.atlas.patch(&user, json!({"roles": [custom, built_in]})).unwrap();
+    t.delete(READER).await.ok();
+    assert_eq!(t.atlas.get(&user).unwrap()["roles"], json!([built_in]));
+    t.assert_conforms();
+}
+
+#[tokio::test]
 async fn each_create_gets_an_id_of_its_own_which_an_update_keeps() {
     let t = Session::with(Options { max_page_size: 1, ..Options::default() }).await;
     let first = t.post("alertConfigs", with(alert(), json!({"enabled": true}))).await.ok();
     let second = t.post("alertConfigs", with(alert(), json!({"enabled": true}))).await.ok();
     assert_ne!(first["id"], second["id"]);
-    let page = t.get("alertConfigs?pageNum=2").await.ok();
-    assert_eq!((&page["results"], &page["totalCount"]), (&json!([second]), &json!(2)));
+    let page = t.get("alertConfigs?pageNum=5").await.ok();
+    assert_eq!((&page["results"], &page["totalCount"]), (&json!([second]), &json!(DEFAULT_ALERTS + 2)));
 
     let path = format!("alertConfigs/{}", first["id"].as_str().unwrap());
     let replaced = t.put(&path, alert()).await.ok();
@@ -60,7 +85,7 @@ async fn each_create_gets_an_id_of_its_own_which_an_update_keeps() {
 
     t.delete(&path).await.ok();
     t.get(&path).await.refused(404, "ALERT_CONFIG_NOT_FOUND");
-    assert_eq!(t.get("alertConfigs").await.ok()["results"], json!([second]));
+    assert_eq!(t.get("alertConfigs?pageNum=4").await.ok()["results"], json!([second]));
     t.assert_conforms();
 }
 
@@ -101,11 +126,11 @@ async fn what_is_wrong_or_has_no_source_is_refused_and_changes_nothing() {
 
     t.post("alertConfigs", with(alert(), json!({"id": "0123456789abcdef01234567"}))).await.invalid("id");
     let to_slack = json!({"notifications": [{"typeName": "SLACK"}]});
-    t.post("alertConfigs", with(alert(), to_slack)).await.invalid("notifications");
+    t.post("alertConfigs", with(alert(), to_slack)).await.refused(400, "MISSING_ATTRIBUTE");
 
     t.post("integrations", ops_genie("first-0001")).await.refused(404, "RESOURCE_NOT_FOUND");
     t.post("integrations/DATADOG", ops_genie("first-0001")).await.invalid("type");
-    t.post("integrations/SLACK", json!({"type": "SLACK"})).await.invalid("type");
+    t.post("integrations/FLOWDOCK", json!({"type": "FLOWDOCK"})).await.invalid("type");
     t.post(OPS_GENIE, json!({"type": "OPS_GENIE"})).await.refused(400, "MISSING_ATTRIBUTE");
 
     assert_eq!(t.get(READER).await.ok(), before);
@@ -135,11 +160,11 @@ async fn a_refused_create_makes_nothing_and_one_whose_reply_is_lost_makes_an_ite
     let t = Session::start().await;
     t.atlas.inject(Fault::server_error().path_ends_with("/alertConfigs"));
     t.post("alertConfigs", alert()).await.refused(500, "UNEXPECTED_ERROR");
-    assert_eq!(t.get("alertConfigs").await.ok()["totalCount"], 0);
+    assert_eq!(t.get("alertConfigs").await.ok()["totalCount"], DEFAULT_ALERTS);
 
     t.atlas.inject(Fault::lost_reply().path_ends_with("/alertConfigs"));
     assert!(t.request("POST", "alertConfigs", "2023-01-01", &alert()).send().await.is_err());
-    assert_eq!(t.get("alertConfigs").await.ok()["totalCount"], 1);
+    assert_eq!(t.get("alertConfigs").await.ok()["totalCount"], DEFAULT_ALERTS + 1);
 }
 
 #[tokio::test]

@@ -45,28 +45,6 @@ async fn a_project_is_made_as_mongodbs_operator_asks_for_it() {
 }
 
 #[tokio::test]
-async fn other_settings_read_as_untouched_and_cannot_be_written() {
-    let t = Session::with_cluster("M10").await;
-    for (path, pointer, value) in [
-        ("auditLog", "/enabled", json!(false)),
-        ("backupCompliancePolicy", "", json!({})),
-        ("customDBRoles/roles", "", json!([])),
-        ("encryptionAtRest", "/awsKms/enabled", json!(false)),
-        ("integrations", "/results", json!([])),
-        ("privateEndpoint/regionalMode", "/enabled", json!(false)),
-        ("settings", "/isDataExplorerEnabled", json!(true)),
-        ("teams", "/results", json!([])),
-    ] {
-        // Collections are checked against the API description, which wants their exact version.
-        let version = if matches!(path, "customDBRoles/roles" | "integrations") { "2023-01-01" } else { "2025-03-12" };
-        assert_eq!(t.send_as("GET", path, version, &Value::Null).await.ok().pointer(pointer), Some(&value), "{path}");
-    }
-    t.get("/groups/0123456789abcdef01234567/settings").await.refused(404, "GROUP_NOT_FOUND");
-    t.assert_conforms();
-    t.patch("auditLog", json!({"enabled": true})).await.refused(404, "RESOURCE_NOT_FOUND");
-}
-
-#[tokio::test]
 async fn a_project_outlives_its_clusters() {
     let t = Session::with_cluster("M10").await;
     t.atlas.seed_user(&t.project, "app", "first-secret").unwrap();

@@ -134,8 +134,7 @@ fn comparable(mut answer: Value) -> Value {
 /// The requests were not recorded, so each is made from its answer.
 async fn replay(topic: &str, test: &str) -> usize {
     let t = Session::with_cluster("M20").await;
-    let text = std::fs::read_to_string(reference(&format!("../atlas-cli/{topic}.json"))).unwrap();
-    let mut exchanges: Vec<Value> = serde_json::from_str(&text).unwrap();
+    let mut exchanges = recorded(topic);
     exchanges.retain(|it| {
         it["source"].as_str().unwrap().starts_with(test) && it["call"].as_str().unwrap().contains("_search_")
     });

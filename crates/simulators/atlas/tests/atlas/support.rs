@@ -28,6 +28,12 @@ pub fn reference(file: &str) -> PathBuf {
         .join(file)
 }
 
+/// What real Atlas answered MongoDB's command line on a topic, in order.
+pub fn recorded(topic: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(reference(&format!("../atlas-cli/{topic}.json"))).unwrap();
+    serde_json::from_str(&text).unwrap()
+}
+
 pub async fn ask_for_token(atlas: &Atlas, secret: &str) -> Answer {
     let request = http().post(format!("{}/api/oauth/token", atlas.url()));
     let request = request.basic_auth(atlas.service_account().client_id, Some(secret));
@@ -67,6 +73,12 @@ impl Session {
         Answer::read(self.request(method, path, version, body).send().await.unwrap()).await
     }
 
+    /// As MongoDB's own operator sends it, in version 2023-01-01.
+    pub async fn send_as_go_operator(&self, method: &str, path: &str, body: Value) -> Answer {
+        let request = self.request(method, path, "2023-01-01", &body);
+        Answer::read(request.header("user-agent", "MongoDBAtlasKubernetesOperator/2.15.0").send().await.unwrap()).await
+    }
+
     pub async fn get(&self, path: &str) -> Answer {
         self.send("GET", path, Value::Null).await
     }
@@ -98,6 +110,7 @@ impl Session {
 
     async fn send(&self, method: &str, path: &str, body: Value) -> Answer {
         let version = match (method, path.matches('/').count()) {
+            _ if path.starts_with("backupCompliancePolicy") => "2023-10-01",
             _ if path.starts_with("flexClusters") => "2024-11-13",
             _ if !path.starts_with("clusters") || path.ends_with("/status") || path.ends_with("Upgrade") => {
                 "2023-01-01"

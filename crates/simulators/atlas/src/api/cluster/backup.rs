@@ -6,7 +6,10 @@ use serde_with::skip_serializing_none;
 
 use super::{Cluster, check_region};
 use crate::{
-    api::common::{Cloud, check_region_name, choice},
+    api::{
+        common::{Cloud, check_region_name, choice},
+        project::Project,
+    },
     call::{Call, Reply, merged, patched},
     error::{Refusal, Result, check},
     ids,
@@ -47,7 +50,7 @@ struct Policy {
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Item {
+pub struct Item {
     #[serde(default = "ids::object_id")]
     id: String,
     frequency_type: Frequency,
@@ -56,7 +59,7 @@ struct Item {
     retention_value: u32,
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Frequency {
     Hourly,
@@ -68,7 +71,7 @@ enum Frequency {
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Unit {
+pub enum Unit {
     Days,
     Weeks,
     Months,
@@ -124,7 +127,23 @@ impl Default for Schedule {
 }
 
 impl Item {
-    fn check(&self) -> Result<()> {
+    fn retention_days(&self) -> u32 {
+        let days = match self.retention_unit {
+            Unit::Days => 1,
+            Unit::Weeks => 7,
+            Unit::Months => 31,
+            Unit::Years => 365,
+        };
+        self.retention_value.saturating_mul(days)
+    }
+
+    /// Whether it takes snapshots as often as `least`, and keeps them as long. Only an hourly interval is a period.
+    fn covers(&self, least: &Self) -> bool {
+        let is_often = self.frequency_type != Frequency::Hourly || self.frequency_interval <= least.frequency_interval;
+        self.frequency_type == least.frequency_type && is_often && self.retention_days() >= least.retention_days()
+    }
+
+    pub fn check(&self) -> Result<()> {
         let offered = match self.frequency_type {
             Frequency::Hourly => matches!(self.frequency_interval, 1 | 2 | 4 | 6 | 8 | 12),
             Frequency::Daily => self.frequency_interval == 1,
@@ -138,6 +157,27 @@ impl Item {
 }
 
 impl Schedule {
+    /// Whether it has what a compliance policy with these items and this restore window demands.
+    pub fn meets(&self, least_items: &[Item], least_window: u32) -> bool {
+        self.restore_window_days >= least_window && least_items.iter().all(|least| self.covers(least))
+    }
+
+    /// Replaces what falls short of a compliance policy.
+    pub fn raise_to(&mut self, least_items: &[Item], least_window: u32) {
+        self.restore_window_days = self.restore_window_days.max(least_window);
+        for least in least_items {
+            if !self.covers(least) {
+                let items = &mut self.policies[0].policy_items;
+                items.retain(|item| item.frequency_type != least.frequency_type);
+                items.push(Item { id: ids::object_id(), ..least.clone() });
+            }
+        }
+    }
+
+    fn covers(&self, least: &Item) -> bool {
+        self.policies[0].policy_items.iter().any(|item| item.covers(least))
+    }
+
     fn check(&self, cluster: &Cluster) -> Result<()> {
         check(self.reference_hour_of_day < 24, "referenceHourOfDay", "it runs from 0 to 23")?;
         check(self.reference_minute_of_hour < 60, "referenceMinuteOfHour", "it runs from 0 to 59")?;
@@ -181,18 +221,31 @@ pub fn get(cluster: &Cluster) -> Result<Reply> {
     Reply::ok(merged(&cluster.schedule, json!({"clusterId": cluster.life.id, "clusterName": cluster.name})))
 }
 
-pub fn update(cluster: &mut Cluster, call: &Call) -> Result<Reply> {
-    require_backup(cluster)?;
+pub fn update(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
     // Atlas fills these in, and ignores them when they come back.
     let patch = merged(&call.request.body, json!({"clusterId": null, "clusterName": null}));
-    let schedule = patched(&cluster.schedule, &patch)?;
-    schedule.check(cluster)?;
-    cluster.schedule = schedule;
-    get(cluster)
+    change(project, name, |cluster| {
+        let schedule = patched(&cluster.schedule, &patch)?;
+        schedule.check(cluster)?;
+        Ok(schedule)
+    })
 }
 
-pub fn clear(cluster: &mut Cluster) -> Result<Reply> {
+pub fn clear(project: &mut Project, name: &str) -> Result<Reply> {
+    change(project, name, |cluster| {
+        let mut schedule = cluster.schedule.clone();
+        schedule.policies[0].policy_items.clear();
+        Ok(schedule)
+    })
+}
+
+/// Gives a cluster the schedule that `next` makes, if the project's compliance policy allows it.
+fn change(project: &mut Project, name: &str, next: impl FnOnce(&Cluster) -> Result<Schedule>) -> Result<Reply> {
+    let cluster = project.cluster(name)?;
     require_backup(cluster)?;
-    cluster.schedule.policies[0].policy_items.clear();
+    let schedule = next(cluster)?;
+    project.compliance.require_schedule(&schedule)?;
+    let cluster = project.cluster(name)?;
+    cluster.schedule = schedule;
     get(cluster)
 }

@@ -48,7 +48,7 @@ pub struct Cluster {
     /// A `stateName` that a test has put in place of the real one.
     pub shown_state: Option<String>,
     process_args: ProcessArgs,
-    schedule: Schedule,
+    pub schedule: Schedule,
     global_writes: GlobalWrites,
     resumed: Option<Instant>,
 }
@@ -99,6 +99,10 @@ impl Cluster {
         self.shards.iter().flat_map(Shard::places)
     }
 
+    pub fn is_sharded(&self) -> bool {
+        self.settings.cluster_type != ClusterType::Replicaset
+    }
+
     pub fn is_symmetric(&self) -> bool {
         uniform(self.shards.iter().map(Shard::tiers))
     }
@@ -120,7 +124,7 @@ impl Cluster {
     }
 
     fn connection_strings(&self, project: &Project) -> Value {
-        let sharded = self.settings.cluster_type != ClusterType::Replicaset;
+        let sharded = self.is_sharded();
         let nodes: Vec<_> = self.shards.iter().map(Shard::nodes).collect();
         let mut routes = Vec::new();
         if self.life.reach == Reach::Full && !self.is_free() {
@@ -169,8 +173,7 @@ impl Cluster {
 
     fn check_reshaping(&self, shards: &[Shard]) -> Result<()> {
         // MongoDB's manual has a replica set become one shard first, and does not say what happens otherwise.
-        let was_sharded = self.settings.cluster_type != ClusterType::Replicaset;
-        check(was_sharded || shards.len() == 1, "replicationSpecs", "a replica set becomes one shard first")?;
+        check(self.is_sharded() || shards.len() == 1, "replicationSpecs", "a replica set becomes one shard first")?;
         let grows_disk =
             |shards: &[Shard]| shards.iter().flat_map(Shard::dedicated).any(|it| it.auto_scaling.grows_disk());
         require(
@@ -214,6 +217,14 @@ fn check_nvme_backups(settings: &Settings, shards: &[Shard]) -> Result<()> {
     check(settings.backup_enabled || !is_nvme, "backupEnabled", "an NVMe cluster needs it")
 }
 
+/// Applies the project's own rules to a new or changed cluster.
+fn admit(project: &Project, call: &Call, cluster: &mut Cluster) -> Result<()> {
+    project.settings.regional_mode.require_sharded(cluster.is_sharded())?;
+    let has_key = cluster.settings.key_cloud().is_none_or(|cloud| project.encryption.has_key_in(cloud));
+    check(has_key || !call.clusters_need_keys, "encryptionAtRestProvider", "the project has not enabled it")?;
+    project.compliance.admit(cluster, &call.request.body)
+}
+
 pub fn list(project: &Project, call: &Call) -> Result<Reply> {
     call.page(project.clusters.values().map(|cluster| cluster.view(project, call)))
 }
@@ -227,20 +238,25 @@ pub fn create(project: &mut Project, call: &Call) -> Result<Reply> {
     let draft: Draft = call.body()?;
     let name = draft.name.clone().ok_or_else(|| Refusal::missing("name"))?;
     project.check_new_cluster_name(&name)?;
-    let cluster = Cluster::new(name.clone(), Address::new(&name, project.domain()), draft, call.due)?;
+    let mut cluster = Cluster::new(name.clone(), Address::new(&name, project.domain()), draft, call.due)?;
+    admit(project, call, &mut cluster)?;
     let view = cluster.view(project, call);
     project.clusters.insert(name, cluster);
     Reply::created(view)
 }
 
 pub fn update(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
-    project.cluster(name)?.apply(call)?;
+    let mut cluster = project.cluster(name)?.clone();
+    cluster.apply(call)?;
+    admit(project, call, &mut cluster)?;
+    *project.cluster(name)? = cluster;
     get(project, call, name)
 }
 
 pub fn delete(project: &mut Project, call: &Call, name: &str) -> Result<Reply> {
     let cluster = project.cluster(name)?;
     cluster.life.delete(call.due, cluster.settings.termination_protection_enabled)?;
-    cluster.settings.backup_enabled = false;
+    let had_backups = std::mem::take(&mut cluster.settings.backup_enabled);
+    project.compliance.retains_snapshots |= had_backups && project.compliance.exists();
     Reply::empty(202)
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
 use crate::{
-    api::common::{Tag, check_tags, choice},
+    api::common::{Cloud, Tag, check_tags, choice},
     call::{merged, patched},
     error::{Refusal, Result, check, require},
 };
@@ -96,6 +96,16 @@ impl Settings {
                 Err(Refusal::invalid("mongoDBMajorVersion", "a cluster moves up, by one major version at a time"))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// The cloud that keeps the customer's key, if the cluster is encrypted with one.
+    pub fn key_cloud(&self) -> Option<Cloud> {
+        match self.encryption_at_rest_provider {
+            Encryption::None => None,
+            Encryption::Aws => Some(Cloud::Aws),
+            Encryption::Azure => Some(Cloud::Azure),
+            Encryption::Gcp => Some(Cloud::Gcp),
         }
     }
 

@@ -3,8 +3,12 @@
 //! Each is a row of [`table`]. Fields are checked by name, at the top of an item. Their types and what lies below
 //! them are left to the row's own rules, and to the check against the API description.
 
+mod alerts;
+pub mod custom_roles;
+mod integrations;
 mod store;
 mod table;
+mod values;
 
 use serde_json::{Value, json};
 
@@ -15,9 +19,6 @@ use crate::{
     error::{Refusal, Result, check},
     ids,
 };
-
-/// How many characters at the end of a secret Atlas shows.
-const UNMASKED_END: usize = 4;
 
 /// What sets one collection apart from the others.
 pub struct Collection {
@@ -39,12 +40,22 @@ pub struct Collection {
     /// The fields that a client may leave out, other than those of `defaults`. Any further field is refused.
     optional: &'static [&'static str],
     defaults: fn() -> Value,
-    /// The fields that hold a secret, of which answers show only the end.
-    masked: &'static [&'static str],
+    /// Masks or removes what answers do not show. `|_| {}` if an item has no secrets.
+    hide_secrets: fn(&mut Value),
     /// The fields that Atlas sets.
     stamps: &'static [(&'static str, Stamp)],
-    /// Checks and completes an item in ways that the columns cannot express. `|_| Ok(())` if there are none.
-    own_rules: fn(&mut Value) -> Result<()>,
+    /// Checks and completes an item in ways that the columns cannot express. `|_, _| Ok(())` if there are none.
+    own_rules: fn(&mut Value, Surroundings) -> Result<()>,
+}
+
+/// What is there while an item is being written.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    project: &'a str,
+    /// The item itself, unless it is new.
+    before: Option<&'a Value>,
+    /// Every item of the collection.
+    all: &'a [Value],
 }
 
 /// What names an item in its path. `duplicate` is the error code of the 409 for a key that is taken.
@@ -105,18 +116,18 @@ impl Collection {
     }
 
     /// The item that a POST of `body` makes.
-    fn created(&self, body: &Value, project: &str) -> Result<Value> {
+    fn created(&self, body: &Value, project: &str, all: &[Value]) -> Result<Value> {
         self.check_fields(body, self.required)?;
         let mut item = merged((self.defaults)(), body.clone());
         if matches!(self.key, Key::Assigned) {
             item[self.key_field()] = json!(ids::object_id());
         }
         check(!self.key_of(&item).is_empty(), self.key_field(), "it is empty, or not a string")?;
-        self.completed(item, project, None)
+        self.completed(item, Surroundings { project, before: None, all })
     }
 
     /// What an update with `body` makes of the item.
-    fn updated(&self, before: &Value, body: &Value, project: &str) -> Result<Value> {
+    fn updated(&self, before: &Value, body: &Value, project: &str, all: &[Value]) -> Result<Value> {
         let key = self.key_field();
         let mut item = match self.update {
             Update::Patch { required } => {
@@ -131,7 +142,7 @@ impl Collection {
             }
         };
         item[key] = before[key].clone();
-        self.completed(item, project, Some(before))
+        self.completed(item, Surroundings { project, before: Some(before), all })
     }
 
     fn check_fields(&self, body: &Value, required: &[&str]) -> Result<()> {
@@ -145,39 +156,29 @@ impl Collection {
             let is_known = self.required.contains(&name) || self.optional.contains(&name) || !defaults[name].is_null();
             check(is_known, name, "the simulator knows no such field that a client may set")?;
             check(!value.is_null(), name, "it is null")?;
-            check(value.is_string() || !self.masked.contains(&name), name, "it is not a string")?;
         }
         Ok(())
     }
 
     /// The item with its stamps, and after the row's own rules.
-    fn completed(&self, mut item: Value, project: &str, before: Option<&Value>) -> Result<Value> {
+    fn completed(&self, mut item: Value, surroundings: Surroundings) -> Result<Value> {
         let now = ids::now();
         for &(field, stamp) in self.stamps {
-            item[field] = match (stamp, before) {
-                (Stamp::ProjectId, _) => json!(project),
+            item[field] = match (stamp, surroundings.before) {
+                (Stamp::ProjectId, _) => json!(surroundings.project),
                 (Stamp::CreationTime, Some(before)) => before[field].clone(),
                 (Stamp::CreationTime, None) | (Stamp::WriteTime, _) => json!(now),
                 (Stamp::NewId, _) => json!(ids::object_id()),
             };
         }
-        (self.own_rules)(&mut item)?;
+        (self.own_rules)(&mut item, surroundings)?;
         Ok(item)
     }
 
     /// The item as answers show it.
     fn view(&self, item: &Value) -> Value {
         let mut view = item.clone();
-        for &field in self.masked {
-            if let Some(Value::String(secret)) = view.get_mut(field) {
-                *secret = mask(secret);
-            }
-        }
+        (self.hide_secrets)(&mut view);
         view
     }
-}
-
-fn mask(secret: &str) -> String {
-    let hidden = secret.chars().count().saturating_sub(UNMASKED_END);
-    std::iter::repeat_n('*', hidden).chain(secret.chars().skip(hidden)).collect()
 }
