@@ -36,6 +36,7 @@ pub fn version(request: &Request) -> &'static str {
         ("DELETE", ["backupCompliancePolicy"]) => "2024-11-13",
         (_, ["backupCompliancePolicy"]) => "2023-10-01",
         (_, ["clusters", ..]) => "2024-08-05",
+        (_, ["streams"]) => "2023-02-01",
         (_, ["flexClusters" | "flexClusters:tenantUpgrade", ..]) => "2024-11-13",
         _ => Collection::at(below).map_or("2023-01-01", |(collection, _)| collection.version),
     }
@@ -159,6 +160,10 @@ fn in_configuration(project: &mut Project, call: &Call, method: &str, path: &[&s
         ("GET", ["backupCompliancePolicy"]) => Reply::ok(project.compliance.view()),
         ("PUT", ["backupCompliancePolicy"]) => compliance::put(project, call),
         ("DELETE", ["backupCompliancePolicy"]) => compliance::delete(project),
+
+        // Data federation and streams are not simulated, so every project is without them.
+        ("GET", ["dataFederation"]) => Reply::ok(json!([])),
+        ("GET", ["streams"] | ["privateNetworkSettings", "endpointIds"]) => call.page(std::iter::empty()),
 
         ("DELETE", ["customDBRoles", "roles", name]) => custom_roles::delete(project, call, name),
         _ => project.collections.serve(call, &project.id, path),
