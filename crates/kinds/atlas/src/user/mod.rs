@@ -40,6 +40,8 @@ pub struct State {
     heirs: observe::Heirs,
     password: Option<Password>,
     password_problem: Option<String>,
+    /// Whether the spec's Secret holds the blank of `hawser import`. There is then no `password`.
+    has_blank_password: bool,
     project_id: String,
     project_name: String,
     /// All of the project's, from complete lists.
@@ -245,6 +247,6 @@ impl Part<User> for State {
 
     fn remarks(&self, view: &Decoded<User>) -> Vec<Notice> {
         let remarks = [explain::left_alone(view, self), secrets::left_alone(view, self)].concat();
-        remarks.into_iter().map(Notice::left_alone).collect()
+        remarks.into_iter().map(Notice::left_alone).chain(password::blank_remark(view, self)).collect()
     }
 }

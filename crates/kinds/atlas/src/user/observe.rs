@@ -73,6 +73,7 @@ async fn read_user(view: &Decoded<'_, User>, api: &Api, reader: &Reader) -> Resu
         ..State::default()
     };
     match password::read(view.object, reader).await? {
+        Some(Ok(password)) if password.is_blank() => state.has_blank_password = true,
         Some(Ok(password)) => state.password = Some(password),
         Some(Err(problem)) => state.password_problem = Some(problem),
         None => {}

@@ -1,11 +1,12 @@
 //! Whether Atlas has a user's password. It never shows one, so hawser goes by what it knows to have been sent.
 
-use hawser_engine::{ClusterError, Condition, MetadataEdit, Reader, annotation};
+use hawser_engine::{ClusterError, Condition, MetadataEdit, Notice, Reader, annotation};
 use kube::ResourceExt;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{CONDITION, State, User, profile, secrets};
 use crate::api::AtlasDatabaseUser;
+use crate::client::is_blank;
 use crate::lifecycle::{Decoded, Reason, markers, read_secret, secret_text};
 
 /// On an object that takes over a user: the resourceVersion of its password Secret when that held Atlas's password.
@@ -17,10 +18,16 @@ pub struct Password {
     pub version: Option<String>,
 }
 
+impl Password {
+    pub fn is_blank(&self) -> bool {
+        is_blank(self.text.expose_secret())
+    }
+}
+
 /// How the password in the spec's Secret relates to the one in Atlas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
-    /// Atlas has it, or the spec names none.
+    /// Atlas has it, or there is none to send: the spec names no Secret, or one with a blank.
     Current,
     /// Atlas has it from an earlier object, or from when this one last had that username.
     Inherited,
@@ -58,6 +65,24 @@ pub fn standing(view: &Decoded<User>, state: &State) -> Standing {
         sent if sent == password.version => Standing::Current,
         Some(_) => Standing::Rotated,
     }
+}
+
+/// Why the plan cannot go ahead with a blank. A rename waits too, since it ends the login that the Secrets hold.
+pub fn blank_problem(view: &Decoded<User>, state: &State) -> Option<String> {
+    let blank = blank_sentence(view, state)?;
+    let is_only_user = state.users.keys().eq([&profile::id(view.spec)]);
+    (!is_only_user).then(|| format!("{blank}, and a new or renamed user needs a real one"))
+}
+
+pub fn blank_remark(view: &Decoded<User>, state: &State) -> Option<Notice> {
+    let blank = blank_sentence(view, state).filter(|_| blank_problem(view, state).is_none())?;
+    let message = format!("{blank}, so the user keeps the one that it has, and no connection Secret is written");
+    Some(Notice::normal("SecretIsBlank", message).for_plans())
+}
+
+fn blank_sentence(view: &Decoded<User>, state: &State) -> Option<String> {
+    let secret = view.spec.password_secret_ref.as_ref()?.secret(view.namespace())?;
+    state.has_blank_password.then(|| format!("the password in {secret} is still a blank"))
 }
 
 fn is_inherited(view: &Decoded<User>, state: &State, password: &Password) -> bool {

@@ -24,17 +24,20 @@ pub fn plan(view: &Decoded<User>, state: &State) -> Plan<Action> {
         return Outcome::retry(Reason::DatabaseUserInvalidSpec, problem).into();
     }
     let served = secrets::served_clusters(view, state);
+    // Without the password no Secret can be written, so none is deleted either: it could not be made again.
+    let connected = if state.has_blank_password { &[][..] } else { &served[..] };
     // Those out of scope go after the user is written, so that a scope which is mistyped or refused costs no Secret.
-    let (mut steps, out_of_scope) = secrets::prune(view, state, &served);
+    let (mut steps, out_of_scope) =
+        if state.has_blank_password { Default::default() } else { secrets::prune(view, state, &served) };
     let put = put(view, state, &id);
     if put.is_none() {
         steps.splice(..0, forget_replacement(view));
     }
-    let Plan { steps: mut later, outcome } = secrets::plan(view, state, &served);
+    let Plan { steps: mut later, outcome } = secrets::plan(view, state, connected);
     if outcome == Outcome::Ready {
         later.extend(state.users.keys().filter(|old| **old != id).map(|old| delete(old, "the user has been renamed")));
     }
-    later.extend(secrets::awaiting_addresses(view, state, &served));
+    later.extend(secrets::awaiting_addresses(view, state, connected));
     if let Some(problem) = obstacle(view, state) {
         // A scope that names no cluster may be a slip, which will never cost a Secret.
         let deletions = if profile::missing_clusters(view, state).next().is_some() { Vec::new() } else { out_of_scope };
@@ -63,7 +66,7 @@ pub fn plan(view: &Decoded<User>, state: &State) -> Plan<Action> {
     }
     steps.extend(later);
     let is_settled = |it: &Cluster| it.activity() == Activity::Idle && !state.new_endpoints.have_yet_to_reach(it);
-    if let (Outcome::Ready, Some(cluster)) = (&outcome, served.iter().find(|cluster| !is_settled(cluster))) {
+    if let (Outcome::Ready, Some(cluster)) = (&outcome, connected.iter().find(|cluster| !is_settled(cluster))) {
         let message = format!("the addresses of cluster {} may change", cluster.name);
         return Plan { steps, outcome: Outcome::waiting(Reason::Settling, message) };
     }
@@ -101,7 +104,8 @@ fn has_lost_its_database(view: &Decoded<User>, state: &State, id: &UserId) -> bo
 
 fn obstacle(view: &Decoded<User>, state: &State) -> Option<String> {
     let unknown = profile::missing_clusters(view, state).next();
-    state.password_problem.clone().or(unknown.map(|name| format!("spec.scopes: the project has no cluster {name:?}")))
+    let of_password = state.password_problem.clone().or_else(|| password::blank_problem(view, state));
+    of_password.or(unknown.map(|name| format!("spec.scopes: the project has no cluster {name:?}")))
 }
 
 /// Notes an edit by `kubectl replace`. Only the status shows it, and a hold would overwrite that.

@@ -213,6 +213,9 @@ pub fn awaiting_addresses(view: &Decoded<User>, state: &State, clusters: &[&Clus
 
 /// What the user's Secrets keep although a new one would differ, each with the way to change that.
 pub fn left_alone(view: &Decoded<User>, state: &State) -> Vec<String> {
+    if state.has_blank_password {
+        return Vec::new();
+    }
     let login = login(view, state);
     let scopes = profile::wanted(view, state).scopes;
     let mut remarks = Vec::new();

@@ -1,4 +1,5 @@
 mod approval;
+mod blanks;
 mod connections;
 mod rights;
 mod safety;
