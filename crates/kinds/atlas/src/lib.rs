@@ -11,7 +11,6 @@ mod client;
 mod deployment;
 #[cfg(test)]
 mod fuzzing;
-#[allow(dead_code)]
 mod import;
 mod ip_access_list;
 mod lifecycle;
@@ -37,10 +36,12 @@ use url::Url;
 use api::SecretName;
 use backup_usage::InUse;
 use client::{Pacing, Transport};
+pub use import::{AtlasKey, ImportError, ImportRequest, Imported, Occupants};
 use lifecycle::{Installation, Lifecycle};
 
+// How Atlas is reached, by the operator and by `hawser import`. A doc comment here would replace a command's help.
 #[derive(clap::Args)]
-pub struct AtlasFlags {
+pub struct AtlasAccess {
     /// Base URL of the Atlas Admin API
     #[arg(long, value_name = "URL", default_value = "https://cloud.mongodb.com/", value_parser = web_address)]
     atlas_domain: Url,
@@ -51,7 +52,13 @@ pub struct AtlasFlags {
 
     /// Secret in the operator's namespace with the Atlas credentials of objects that name none
     #[arg(long, value_name = "NAME", default_value = "mongodb-atlas-operator-api-key")]
-    global_api_secret_name: String,
+    pub global_api_secret_name: String,
+}
+
+#[derive(clap::Args)]
+pub struct AtlasFlags {
+    #[command(flatten)]
+    access: AtlasAccess,
 
     /// Leave Atlas as it is when an object is deleted, unless its resource policy says `delete`
     #[arg(
@@ -84,9 +91,10 @@ impl Family for AtlasFlags {
     }
 
     fn into_shared(self, setup: &mut Setup) -> Arc<Installation> {
+        let AtlasAccess { atlas_domain, atlas_pacing, global_api_secret_name } = self.access;
         Arc::new(Installation {
-            transport: Transport::new(self.atlas_domain, self.atlas_pacing, setup.cloud_calls.clone()),
-            global_secret: SecretName { namespace: setup.namespace.clone(), name: self.global_api_secret_name },
+            transport: Transport::new(atlas_domain, atlas_pacing, setup.cloud_calls.clone()),
+            global_secret: SecretName { namespace: setup.namespace.clone(), name: global_api_secret_name },
             deletion_protection: self.object_deletion_protection,
             project_links: Default::default(),
             connection_secrets: Default::default(),

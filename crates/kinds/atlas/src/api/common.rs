@@ -74,6 +74,16 @@ documents! {
     }
 }
 
+impl Tag {
+    /// Whether both texts match [`TAG_TEXT`]. Atlas takes more characters than that.
+    pub fn fits_schema(&self) -> bool {
+        [&self.key, &self.value].iter().all(|text| {
+            text.starts_with(|first: char| first.is_ascii_alphanumeric())
+                && text.chars().all(|it| it.is_ascii_alphanumeric() || " @_.+`;-".contains(it))
+        })
+    }
+}
+
 impl Reference {
     /// `None` for the blank reference that Go programs write in place of none.
     pub fn address<T: Resource<DynamicType = ()>>(&self, default_namespace: &str) -> Option<Address> {
@@ -110,6 +120,10 @@ pub enum Cloud {
 }
 
 impl Cloud {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Aws, Self::Azure, Self::Gcp].into_iter().find(|cloud| cloud.as_str() == name)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Aws => "AWS",

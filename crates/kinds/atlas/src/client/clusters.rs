@@ -16,7 +16,7 @@ const DELETE_VERSION: &str = "2023-02-01";
 const FLEX_VERSION: &str = "2024-11-13";
 
 const CLUSTERS: &str = "groups/{project}/clusters";
-const CLUSTER: &str = "groups/{project}/clusters/{}";
+pub(super) const CLUSTER: &str = "groups/{project}/clusters/{}";
 const FLEX_CLUSTERS: &str = "groups/{project}/flexClusters";
 const FLEX_CLUSTER: &str = "groups/{project}/flexClusters/{}";
 

@@ -19,6 +19,7 @@ pub mod settings;
 mod tests;
 mod throttle;
 mod transport;
+pub mod unserved;
 pub mod users;
 
 use std::sync::Arc;

@@ -65,6 +65,7 @@ documents! {
         pub private_endpoint_connection_name: Option<String>,
         #[serde(rename = "privateEndpointIPAddress")]
         pub ip_address: Option<String>,
+        pub gcp_project_id: Option<String>,
         pub endpoints: List<ForwardingRule>,
     }
 

@@ -16,7 +16,10 @@ documents! {
     pub struct Group {
         pub id: String,
         pub name: String,
+        pub org_id: Option<String>,
         pub tags: List<Tag>,
+        pub region_usage_restrictions: Option<String>,
+        pub with_default_alerts_settings: Option<bool>,
     }
 
     pub struct NewGroup {
@@ -53,6 +56,12 @@ impl Api {
 
     pub async fn project_named(&self, name: &str) -> Result<Option<Group>> {
         unless(NOT_VISIBLE, self.fetch(call("getProjectByName", Method::GET, "groups/byName/{}", &[name])).await)
+    }
+
+    /// The names of all projects that the credentials may see.
+    pub async fn project_names(&self) -> Result<Vec<String>> {
+        let groups: Vec<Group> = self.fetch_all(call("listProjects", Method::GET, "groups", &[])).await?;
+        Ok(groups.into_iter().map(|group| group.name).collect())
     }
 
     /// `None` when the project turns out to be there already.

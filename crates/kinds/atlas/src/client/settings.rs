@@ -9,7 +9,7 @@ use super::clusters::READ_VERSION;
 use super::{Api, Call, Result, unless};
 use crate::api::{List, ManagedNamespace, PolicyItem, ZoneMapping, documents};
 
-const PROCESS_ARGS: &str = "groups/{project}/clusters/{}/processArgs";
+pub(super) const PROCESS_ARGS: &str = "groups/{project}/clusters/{}/processArgs";
 const SCHEDULE: &str = "groups/{project}/clusters/{}/backup/schedule";
 const GLOBAL_WRITES: &str = "groups/{project}/clusters/{}/globalWrites";
 const ZONE_MAPPINGS: &str = "groups/{project}/clusters/{}/globalWrites/customZoneMapping";

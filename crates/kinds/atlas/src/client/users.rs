@@ -53,13 +53,28 @@ pub struct UserScope {
     pub kind: String,
 }
 
+/// A user as the project's list shows it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedUser {
+    #[serde(flatten)]
+    pub id: UserId,
+    #[serde(flatten)]
+    pub profile: Profile,
+    pub ldap_auth_type: Option<String>,
+}
+
 impl Api {
     pub async fn user(&self, id: &UserId) -> Result<Option<Profile>> {
         unless(ABSENT, self.fetch(about("getDatabaseUser", Method::GET, id)).await)
     }
 
     pub async fn user_ids(&self) -> Result<Vec<UserId>> {
-        self.fetch_all(Call::new("listDatabaseUsers", Method::GET, FIRST_VERSION, USERS, &[])).await
+        self.fetch_all(list()).await
+    }
+
+    pub async fn users(&self) -> Result<Vec<ListedUser>> {
+        self.fetch_all(list()).await
     }
 
     /// Creates the user, or changes it when `before` shows that it exists. `None` when a new user turns out to be
@@ -93,6 +108,10 @@ impl Api {
     pub async fn delete_user(&self, id: &UserId) -> Result<()> {
         unless(ABSENT, self.send(about("deleteDatabaseUser", Method::DELETE, id)).await).map(drop)
     }
+}
+
+fn list() -> Call {
+    Call::new("listDatabaseUsers", Method::GET, FIRST_VERSION, USERS, &[])
 }
 
 fn about(operation: &'static str, method: Method, id: &UserId) -> Call {

@@ -190,19 +190,24 @@ async fn log_in(
 
 /// Reads a Secret, or says why it may not be used: only one that is labelled for Atlas may be sent there.
 pub async fn read_secret(reader: &Reader, name: &SecretName) -> Result<Result<Secret, String>, ClusterError> {
+    Ok(labelled_secret(name, reader.get::<Secret>(&name.address()).await?.into_option()))
+}
+
+/// As [`read_secret`], for what a read has found.
+pub fn labelled_secret(name: &SecretName, found: Option<Secret>) -> Result<Secret, String> {
     let (key, value) = CREDENTIALS_LABEL;
-    Ok(match reader.get::<Secret>(&name.address()).await?.into_option() {
+    match found {
         None => Err(format!("{name} does not exist")),
         Some(secret) if label(&secret.metadata, key) == Some(value) => Ok(secret),
         Some(_) => Err(format!("{name} lacks the label {key}={value}")),
-    })
+    }
 }
 
 pub fn secret_text<'a>(secret: &'a Secret, key: &str) -> Option<&'a str> {
     str::from_utf8(&secret.data.as_ref()?.get(key)?.0).ok().filter(|text| !text.is_empty())
 }
 
-fn credentials(secret: &Secret) -> Result<Credentials, String> {
+pub fn credentials(secret: &Secret) -> Result<Credentials, String> {
     let has_any = |keys: [&str; 2]| keys.iter().any(|key| secret_text(secret, key).is_some());
     let (grant, [id, private]) = match (has_any(API_KEY), has_any(SERVICE_ACCOUNT)) {
         (true, true) => {

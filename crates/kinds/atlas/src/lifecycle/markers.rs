@@ -14,7 +14,7 @@ pub const CREDENTIALS_LABEL: (&str, &str) = ("atlas.mongodb.com/type", "credenti
 /// On a connection Secret.
 pub const PROJECT_LABEL: &str = "atlas.mongodb.com/project-id";
 
-const RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
+pub const RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
 pub const RECONCILIATION_POLICY: &str = "mongodb.com/atlas-reconciliation-policy";
 const VERSION_LABEL: &str = "mongodb.com/atlas-resource-version";
 const VERSION_POLICY: &str = "mongodb.com/atlas-resource-version-policy";

@@ -29,7 +29,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use access::{ProjectRefs, read_secret, secret_text};
+pub use access::{ProjectRefs, credentials, labelled_secret, read_secret, secret_text};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
     OnDeletion, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,

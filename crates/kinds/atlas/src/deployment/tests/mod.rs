@@ -7,6 +7,7 @@ mod checks;
 mod doubts;
 mod explicit_edits;
 mod global_writes;
+mod import;
 mod losses;
 mod progress;
 mod recordings;
