@@ -31,6 +31,10 @@ pub enum Cli {
     /// Show what an object is waiting for, down to the root cause
     #[command(after_help = why::EXAMPLES)]
     Why(why::Flags),
+    /// Print manifests for what exists already, such as a project that was made by hand or by Terraform
+    #[cfg(feature = "atlas")]
+    #[command(subcommand)]
+    Import(crate::import::Source),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(hawser completions bash)")]
     Completions { shell: Shell },
@@ -41,7 +45,11 @@ fn command() -> clap::Command {
         .mut_subcommand("run", families::add_flags)
         .mut_subcommand("plan", families::add_flags)
         .mut_subcommand("approve", families::add_flags)
-        .mut_subcommands(|command| command.mut_args(with_variable))
+        .mut_subcommands(with_variables)
+}
+
+fn with_variables(command: clap::Command) -> clap::Command {
+    command.mut_args(with_variable).mut_subcommands(with_variables)
 }
 
 pub fn completions(shell: Shell) -> String {

@@ -10,6 +10,8 @@ mod crds;
 mod election;
 mod families;
 mod health;
+#[cfg(feature = "atlas")]
+mod import;
 mod kind_and_name;
 mod logging;
 mod outline;
@@ -57,6 +59,8 @@ fn dispatch(cli: Cli, family_flags: &ArgMatches) -> Result<ExitCode> {
         Cli::Validate(flags) => return validate::run(&flags),
         Cli::Plan(flags) => return block_on(plan::run(*flags, family_flags)),
         Cli::Approve(flags) => return block_on(approve::run(*flags, family_flags)),
+        #[cfg(feature = "atlas")]
+        Cli::Import(source) => return block_on(import::run(source)),
         Cli::Status(flags) => return block_on(status::run(flags)),
         Cli::Why(flags) => return block_on(why::run(flags)),
     }
