@@ -151,6 +151,11 @@ impl<'a, M: Managed> Parts<'a, M> {
         let view = self.view;
         if let Some(failure) = &state.failure {
             self.plans.flag(P::CONDITION, failure.clone());
+            // The steps stay in the plan after a failed write, since an approval of a step that leaves it is spent.
+            if state.is_read && !self.is_deletion {
+                let changes = state.part.plan(view).steps.into_iter().filter(|step| step.intent.is_change());
+                self.add_plan(P::CONDITION, changes.map(Step::foreseen), Outcome::Ready);
+            }
         } else if P::is_in_use(view) && (P::GOES_FIRST || !self.is_deletion) {
             let plan = if self.is_deletion { state.part.plan_deletion(view) } else { state.part.plan(view) };
             let name = path_of(P::POINTERS[0]);

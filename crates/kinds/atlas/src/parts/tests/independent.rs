@@ -49,6 +49,14 @@ async fn a_part_that_cannot_be_read_or_written_holds_up_no_other() {
 }
 
 #[tokio::test]
+async fn a_write_that_failed_stays_in_the_plan_so_that_its_approval_is_not_spent() {
+    let mut scene = scene().await;
+    scene.atlas.inject(Fault::server_error().method("PATCH").always());
+    pass(&mut scene).await;
+    assert_eq!(told(&scene.plan()), ["(update project settings)", "ProjectSettingsReady"]);
+}
+
+#[tokio::test]
 async fn a_refusal_of_the_credentials_shows_in_the_part_that_met_it() {
     let mut scene = scene().await;
     scene.atlas.inject(Fault::error(403, "NO").method("PATCH").always());
