@@ -86,6 +86,7 @@ impl Family for AtlasFlags {
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
+            Registration::served(|_| InUse::<api::AtlasBackupCompliancePolicy>(PhantomData)),
             Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new),
         ]
     }

@@ -18,6 +18,7 @@ macro_rules! documents {
 
 mod backup;
 mod common;
+mod compliance_policy;
 mod deployment;
 mod deployment_status;
 mod flex;
@@ -26,12 +27,14 @@ mod lenient;
 mod mistakes;
 mod private_endpoint;
 mod project;
+mod project_protection;
 mod project_settings;
 mod topology;
 mod user;
 
 pub use backup::*;
 pub use common::*;
+pub use compliance_policy::*;
 pub use deployment::*;
 pub use deployment_status::*;
 pub(crate) use documents;
@@ -40,6 +43,7 @@ pub use ip_access_list::*;
 pub use lenient::{Lenient, mistakes_in};
 pub use private_endpoint::*;
 pub use project::*;
+pub use project_protection::*;
 pub use project_settings::*;
 use serde::{Deserialize, Deserializer};
 pub use topology::*;

@@ -40,29 +40,29 @@ documents! {
         /// Kept, and not acted on.
         pub alert_configurations: Option<Lenient<Vec<Opaque>>>,
 
-        /// Kept, and not acted on.
-        pub auditing: Option<Lenient<Opaque>>,
+        /// What the clusters record in their audit logs. Leaving it out does not switch auditing off.
+        pub auditing: Option<Lenient<Auditing>>,
 
-        /// Kept, and not acted on.
-        pub backup_compliance_policy_ref: Option<Lenient<Opaque>>,
+        /// The AtlasBackupCompliancePolicy to enforce. Only MongoDB's support can undo that.
+        pub backup_compliance_policy_ref: Option<Lenient<Reference>>,
 
-        /// Kept, and not acted on.
-        pub cloud_provider_access_roles: Option<Lenient<Vec<Opaque>>>,
+        /// The older name of cloudProviderIntegrations, which it replaces unless it is empty.
+        pub cloud_provider_access_roles: Option<Lenient<Vec<AccessRole>>>,
 
-        /// Kept, and not acted on.
-        pub cloud_provider_integrations: Option<Lenient<Vec<Opaque>>>,
+        /// The AWS roles that Atlas may assume. Roles that others made stay. When unset, none is removed.
+        pub cloud_provider_integrations: Option<Lenient<Vec<AccessRole>>>,
 
         /// Kept, and not acted on.
         pub custom_roles: Option<Lenient<Vec<Opaque>>>,
 
-        /// Kept, and not acted on.
-        pub encryption_at_rest: Option<Lenient<Opaque>>,
+        /// Your own keys for the clusters' data. Leaving a provider out does not switch it off.
+        pub encryption_at_rest: Option<Lenient<EncryptionAtRest>>,
 
         /// Kept, and not acted on.
         pub integrations: Option<Lenient<Vec<Opaque>>>,
 
-        /// Kept, and not acted on.
-        pub maintenance_window: Option<Lenient<Opaque>>,
+        /// When Atlas does its maintenance. Taking it out of the spec removes the window.
+        pub maintenance_window: Option<Lenient<MaintenanceWindow>>,
 
         /// Kept, and not acted on.
         pub network_peers: Option<Lenient<Vec<Opaque>>>,
@@ -70,8 +70,8 @@ documents! {
         /// Kept, and not acted on: use an AtlasPrivateEndpoint.
         pub private_endpoints: Option<Lenient<Vec<Opaque>>>,
 
-        /// Kept, and not acted on.
-        pub regionalized_private_endpoint: Option<Lenient<Opaque>>,
+        /// Whether each region has private connection strings of its own. When unset, it stays as Atlas has it.
+        pub regionalized_private_endpoint: Option<Lenient<RegionalEndpoints>>,
 
         /// The project's switches. One that is left out stays as Atlas has it.
         pub settings: Option<Lenient<ProjectSettings>>,
@@ -79,8 +79,8 @@ documents! {
         /// Kept, and not acted on.
         pub teams: Option<Lenient<Vec<Opaque>>>,
 
-        /// Kept, and not acted on.
-        pub x509_cert_ref: Option<Lenient<Opaque>>,
+        /// A Secret whose ca.crt has the authority that signs users' certificates. Leaving it out removes nothing.
+        pub x509_cert_ref: Option<Lenient<Reference>>,
     }
 
     /// One address, network or security group.
@@ -111,11 +111,11 @@ documents! {
         /// Kept as another operator wrote it.
         pub alert_configurations: List<Opaque>,
 
-        /// Kept as another operator wrote it.
+        /// SCRAM, and X509 while Atlas has the authority of x509CertRef.
         pub auth_modes: List<String>,
 
-        /// Kept as another operator wrote it.
-        pub cloud_provider_integrations: List<Opaque>,
+        /// The spec's cloud provider roles, with what their IAM trust policies need.
+        pub cloud_provider_integrations: List<AccessRoleStatus>,
 
         /// Kept as another operator wrote it.
         pub custom_roles: List<Opaque>,
@@ -129,8 +129,8 @@ documents! {
         /// Kept as another operator wrote it.
         pub prometheus: Option<Opaque>,
 
-        /// Kept as another operator wrote it.
-        pub regionalized_private_endpoint: Option<Opaque>,
+        /// The mode that Atlas had when the spec last stated one.
+        pub regionalized_private_endpoint: Option<RegionalEndpoints>,
 
         /// Kept as another operator wrote it.
         pub teams: List<Opaque>,

@@ -1,14 +1,18 @@
 //! The Atlas Admin API.
 
+pub mod access_roles;
 mod auth;
 mod call;
 pub mod clusters;
+pub mod compliance;
+pub mod encryption;
 mod error;
 #[cfg(test)]
 mod oversized;
 pub mod overview;
 mod pace;
 pub mod private_link;
+pub mod project_documents;
 pub mod project_settings;
 pub mod projects;
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod manifests;
 mod occupants;
 mod output;
 mod private_endpoints;
+mod protection;
 mod settings;
 mod shards;
 #[cfg(test)]
@@ -99,6 +100,7 @@ async fn find_project(api: &Api, name: &str, key: &AtlasKey) -> Result<Group, Im
 /// Adds all that the project has, area by area.
 pub async fn read_parts(import: &mut Import, api: &Api) {
     area(import, api, "the project's settings", settings::add).await;
+    protection::add(import, api).await;
     area(import, api, "the clusters", clusters::add).await;
     area(import, api, "the database users", users::add).await;
     private_endpoints::add(import, api).await;

@@ -6,8 +6,9 @@
 //! - [`keyed`]: items that the spec names by the key that Atlas knows them by;
 //! - [`assigned`]: items that only an id from Atlas tells apart.
 //!
-//! [`owned`] says which items may be removed, and [`sent`] when secret values must be sent. A [`field`] is a part that
-//! one field of a larger spec describes, and [`independent`] puts several of those in one object.
+//! [`owned`] says which items may be removed, [`protection`] what may be switched off, and [`sent`] when secret values
+//! must be sent. A [`field`] is a part that one field of a larger spec describes, and [`independent`] puts several of
+//! those in one object.
 
 #[cfg_attr(not(test), allow(dead_code, reason = "no kind has such items yet"))]
 pub mod assigned;
@@ -16,6 +17,7 @@ pub mod field;
 pub mod independent;
 pub mod keyed;
 pub mod owned;
+pub mod protection;
 pub mod sent;
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,13 @@ fields! {
     Project:
     settings: Settings(super::settings::Settings),
 
-    // What others build on: cloud provider roles, then encryption, then the compliance policy.
+    auditing: Auditing(super::auditing::AuditLog),
+    maintenance: Maintenance(super::maintenance::Maintenance),
+    regional_endpoints: RegionalEndpoints(super::regional_endpoints::RegionalMode),
+    x509: X509(super::x509::Authority),
+    access_roles: AccessRoles(super::access_roles::AccessRoles),
+    encryption: Encryption(super::encryption::Encryption),
+    compliance: Compliance(super::compliance::Compliance),
 
     // Who may do what: custom roles.
 

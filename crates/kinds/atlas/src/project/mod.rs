@@ -1,10 +1,17 @@
 //! AtlasProject.
 
+pub mod access_roles;
+pub mod auditing;
+mod compliance;
+pub mod encryption;
 mod fields;
+mod maintenance;
+mod regional_endpoints;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod unlisted;
+pub mod x509;
 
 use fields::{FieldAction, Fields};
 use hawser_engine::{
@@ -168,6 +175,10 @@ impl Managed for Project {
 
     fn mistakes(spec: &ProjectSpec) -> Vec<Invalid> {
         spec.mistakes()
+    }
+
+    fn without_effect(spec: &ProjectSpec) -> Vec<String> {
+        Vec::from_iter(access_roles::without_effect(spec))
     }
 
     fn further_conditions(spec: &ProjectSpec) -> Vec<(&'static str, bool)> {

@@ -1,3 +1,4 @@
+mod protection;
 mod safety;
 
 use serde_json::{Value, json};
