@@ -48,6 +48,7 @@ data:
       return {status = "Healthy", message = summary.message}
     end
     return {status = "Progressing", message = summary.message or "hawser has not reported on this object yet"}
+  resource.customizations.health.atlas.mongodb.com_AtlasBackupCompliancePolicy: *check
   resource.customizations.health.atlas.mongodb.com_AtlasBackupPolicy: *check
   resource.customizations.health.atlas.mongodb.com_AtlasBackupSchedule: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDatabaseUser: *check

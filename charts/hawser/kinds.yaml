@@ -1,7 +1,7 @@
 # The kinds that each controller serves, by API group.
 atlas:
   atlas.mongodb.com:
-    [atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects]
+    [atlasbackupcompliancepolicies, atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects]
 field-export:
   services.k8s.aws: [fieldexports]
 object:

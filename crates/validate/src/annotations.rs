@@ -19,6 +19,7 @@ const ATLAS_RESOURCE_POLICY: &str = "mongodb.com/atlas-resource-policy";
 const NAMESPACE: &str = "Namespace";
 
 const ATLAS: &[&str] = &[
+    "AtlasBackupCompliancePolicy",
     "AtlasBackupPolicy",
     "AtlasBackupSchedule",
     "AtlasDatabaseUser",

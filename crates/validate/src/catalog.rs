@@ -135,7 +135,6 @@ fn misnamed(field: &str, message: String) -> Defect {
 fn neighbours(group: &str) -> &'static [&'static str] {
     match group {
         "atlas.mongodb.com" => &[
-            "AtlasBackupCompliancePolicy",
             "AtlasCustomRole",
             "AtlasDataFederation",
             "AtlasFederatedAuth",

@@ -25,6 +25,7 @@ pub struct FieldExportFlags {
 impl FieldExportFlags {
     /// Kinds whose objects hold no secret, and that exist to be consumed by their namespace.
     pub const OWN_OPEN_KINDS: &'static [(&'static str, &'static str)] = &[
+        ("atlas.mongodb.com", "AtlasBackupCompliancePolicy"),
         ("atlas.mongodb.com", "AtlasBackupPolicy"),
         ("atlas.mongodb.com", "AtlasBackupSchedule"),
         ("atlas.mongodb.com", "AtlasDatabaseUser"),

@@ -11,6 +11,7 @@ mod manual;
 mod owners;
 mod private_endpoint;
 mod project;
+mod protection;
 pub mod scene;
 mod takeover;
 mod user;

@@ -19,7 +19,11 @@ async fn one_approval_protects_a_new_project_and_an_edit_of_its_policy_needs_ano
 
     t.patch(COMPLIANCE, "strict", json!({"spec": {"copyProtectionEnabled": true}})).await?;
     let second = wait_held(&t, PROJECT, "shop").await?;
-    assert!(second.digest != first.digest && second.steps[0].contains("backup compliance policy"), "{:?}", second.steps);
+    assert!(
+        second.digest != first.digest && second.steps[0].contains("backup compliance policy"),
+        "{:?}",
+        second.steps
+    );
 
     t.wait_for(COMPLIANCE, "strict", |policy| policy["metadata"]["finalizers"].is_array()).await?;
     t.delete(COMPLIANCE, "strict").await?;

@@ -11,8 +11,9 @@ use crate::support::*;
 /// Begins every password, token and other secret value that the run makes up.
 pub const SECRET: &str = "hush-hush-42";
 
-pub const SEARCHED_KINDS: [&str; 14] = [
+pub const SEARCHED_KINDS: [&str; 15] = [
     "v1/Event",
+    "atlas.mongodb.com/v1/AtlasBackupCompliancePolicy",
     "atlas.mongodb.com/v1/AtlasBackupPolicy",
     "atlas.mongodb.com/v1/AtlasBackupSchedule",
     "atlas.mongodb.com/v1/AtlasDatabaseUser",

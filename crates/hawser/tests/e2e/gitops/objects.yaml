@@ -37,6 +37,11 @@
   metadata: {name: schedule}
   spec: {policy: {name: policy}}
   stuck: {autoExportEnabled: true}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasBackupCompliancePolicy
+  metadata: {name: compliance}
+  spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+  stuck: {authorizedEmail: nobody}
 # Its schema admits nothing that hawser refuses.
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasBackupPolicy

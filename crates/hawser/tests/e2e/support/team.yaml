@@ -4,6 +4,12 @@ kind: AtlasProject
 metadata: {name: project$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
 spec: {name: $TEAM, projectIpAccessList: $NETWORKS}
 ---
+# No project names it: the snapshots that it keeps would keep the project from being deleted.
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupCompliancePolicy
+metadata: {name: compliance$SUFFIX, namespace: $HOME}
+spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupPolicy
 metadata: {name: policy$SUFFIX, namespace: $HOME}

@@ -86,6 +86,11 @@ async fn atlas_private_endpoint() -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_protection() -> Result<()> {
+    sweep("atlas-protection", 4).await
+}
+
+#[tokio::test]
 async fn atlas_user() -> Result<()> {
     sweep("atlas-user", 8).await
 }

@@ -107,7 +107,8 @@ impl Scenario {
 
     /// Of the kinds that hawser serves.
     pub fn plurals(&self) -> impl Iterator<Item = String> {
-        self.serves.iter().filter_map(|kind| kind.rsplit('/').next()).map(|kind| kind.to_lowercase() + "s")
+        let plural = |kind: &str| kind.strip_suffix('y').map_or(format!("{kind}s"), |stem| format!("{stem}ies"));
+        self.serves.iter().filter_map(|kind| kind.rsplit('/').next()).map(move |kind| plural(kind).to_lowercase())
     }
 
     pub fn last_creating_step(&self) -> usize {

@@ -65,6 +65,11 @@ spec:
   restoreWindowDays: 2
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasBackupCompliancePolicy
+metadata: {name: strict}
+spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupPolicy
 metadata: {name: week}
 spec:

@@ -43,7 +43,11 @@ async fn configure_by_hand(scene: &Simulated<Project>) {
     ] {
         atlas.patch(&path(below), patch).unwrap();
     }
-    let item = |type_: &str| json!({"frequencyType": type_, "frequencyInterval": 1, "retentionUnit": "months", "retentionValue": 2});
+    let item = |type_: &str| {
+        json!({
+            "frequencyType": type_, "frequencyInterval": 1, "retentionUnit": "months", "retentionValue": 2,
+        })
+    };
     let on_demand =
         json!({"frequencyType": "ondemand", "frequencyInterval": 0, "retentionUnit": "years", "retentionValue": 1});
     let policy = json!({

@@ -151,7 +151,7 @@ impl Part<Project> for Compliance {
 }
 
 impl Compliance {
-    /// Whether Atlas may lack the policy only because the read is behind the write. That is no difference to leave alone.
+    /// Whether Atlas may lack the policy only because the read is behind the write.
     fn may_be_outdated(&self, view: &Decoded<Project>) -> bool {
         let Some(wanted) = &self.wanted else { return false };
         let is_shown = self.present.as_ref().is_some_and(|it| it.terms == policy::terms(wanted, &it.terms));
