@@ -1,5 +1,6 @@
 //! A pass's only ways to Kubernetes: a reader while it observes, a writer while it applies.
 
+mod grants;
 mod local_apply;
 mod namespaces;
 mod owners;
@@ -14,10 +15,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+pub use grants::GRANT_ACCOUNT;
 pub use local_apply::apply_locally;
 pub use owners::Child;
 use parking_lot::Mutex;
-pub use reader::{Found, GRANT_ACCOUNT, Reader};
+pub use reader::{Found, Reader};
 pub use shared::SharedReads;
 use tokio::time::Instant;
 pub use tripwire::Tripwire;

@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
-use kube::api::{Patch, PatchParams, PostParams};
+use kube::api::{Patch, PatchParams};
 use kube::{Client, CustomResourceExt};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -22,9 +21,6 @@ use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
 
 /// Shorter than any deadline of a pass, so that a condition can name the cause.
 const LONGEST_WAIT_FOR_CLAIMS: Duration = Duration::from_secs(50);
-
-/// The service account that stands for a namespace in grants. It need not exist.
-pub const GRANT_ACCOUNT: &str = "hawser-export";
 
 /// The answer to a read that worked. A read that failed is an error, never an absence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -155,12 +151,23 @@ impl Reader {
         namespace: Option<&str>,
         label_selector: Option<&str>,
     ) -> Result<Found<Vec<T>>, ClusterError> {
+        self.list_first(usize::MAX, type_, namespace, label_selector).await
+    }
+
+    /// As [`list`](Self::list), but reads no further than the first `count` resources.
+    pub async fn list_first<T: DeserializeOwned + Clone>(
+        &self,
+        count: usize,
+        type_: &TypeRef,
+        namespace: Option<&str>,
+        label_selector: Option<&str>,
+    ) -> Result<Found<Vec<T>>, ClusterError> {
         if let Some(served) = self.resolve(type_).await? {
             served.collection(namespace)?;
             let topic = Topic::Collection(served.namespace(namespace));
             self.context.subscribe(&self.cluster, &served, topic).await;
         }
-        self.list_once(type_, namespace, label_selector).await
+        self.list_unwatched(count, type_, namespace, label_selector).await
     }
 
     /// As [`list`](Self::list), but changes wake nobody: for tidying up, where the next pass is soon enough.
@@ -170,8 +177,18 @@ impl Reader {
         namespace: Option<&str>,
         label_selector: Option<&str>,
     ) -> Result<Found<Vec<T>>, ClusterError> {
+        self.list_unwatched(usize::MAX, type_, namespace, label_selector).await
+    }
+
+    async fn list_unwatched<T: DeserializeOwned + Clone>(
+        &self,
+        count: usize,
+        type_: &TypeRef,
+        namespace: Option<&str>,
+        label_selector: Option<&str>,
+    ) -> Result<Found<Vec<T>>, ClusterError> {
         let Some(served) = self.resolve(type_).await? else { return Ok(Found::KindNotServed) };
-        match account_apart(self.read_list(&served, namespace, label_selector)).await {
+        match account_apart(self.read_list(count, &served, namespace, label_selector)).await {
             Ok(items) => Ok(Found::Present(items)),
             Err(error) => self.kind_removed_or(error, type_).await,
         }
@@ -179,6 +196,7 @@ impl Reader {
 
     async fn read_list<T: DeserializeOwned>(
         &self,
+        count: usize,
         served: &Served,
         namespace: Option<&str>,
         label_selector: Option<&str>,
@@ -186,13 +204,15 @@ impl Reader {
         let (collection, plural) = (served.collection(namespace)?, &served.resource.plural);
         let mut pages = Pages::new(&self.cluster, &collection, label_selector);
         let (mut items, mut total_bytes) = (Vec::new(), 0);
-        while let Some(page) = pages.next().await? {
+        while items.len() < count
+            && let Some(page) = pages.next().await?
+        {
             total_bytes += page.iter().map(|json| json.len()).sum::<usize>();
             if total_bytes > LIST_BYTES && !self.is_preview() {
                 return Err(ClusterError::Unlisted(format!("the list of {plural} {}", Exceeded::Bytes(LIST_BYTES))));
             }
             reserve(total_bytes).await;
-            for json in page {
+            for json in page.into_iter().take(count - items.len()) {
                 // One resource that is past a bound must not hide the others.
                 let json = Oversize::Clip.handle(json.into()).await?;
                 items.push(decode(&json, format_args!("an item in the list of {plural}"))?);
@@ -249,36 +269,6 @@ impl Reader {
         Ok(if json_patch::patch(&mut result, &effect).is_ok() { result } else { applied })
     }
 
-    /// Whether a tenant's namespace has been granted `verb` on a resource, through its [`GRANT_ACCOUNT`] and with no
-    /// groups. No watch covers the answer. A preview that may not ask assumes the grant.
-    pub async fn grants(&self, namespace: &str, verb: &str, address: &Address) -> Result<bool, ClusterError> {
-        let served = self.served(&address.type_).await?;
-        served.collection_of(address)?;
-        let attributes = ResourceAttributes {
-            verb: Some(verb.to_owned()),
-            group: Some(served.resource.group.clone()),
-            resource: Some(served.resource.plural.clone()),
-            namespace: served.namespace(address.namespace.as_deref()),
-            name: Some(address.name.clone()),
-            ..Default::default()
-        };
-        let spec = SubjectAccessReviewSpec {
-            user: Some(format!("system:serviceaccount:{namespace}:{GRANT_ACCOUNT}")),
-            resource_attributes: Some(attributes),
-            ..Default::default()
-        };
-        let review = SubjectAccessReview { spec, ..Default::default() };
-        let reply = match self.cluster.post(None, &PostParams::default(), &review).await {
-            Err(error) if self.may_assume_after(&error) => {
-                self.assumptions.lock().has_assumed_grant = true;
-                return Ok(true);
-            }
-            reply => reply?,
-        };
-        let answer: SubjectAccessReview = decode(&reply, "an access review")?;
-        Ok(answer.status.is_some_and(|status| status.allowed))
-    }
-
     /// Whether this object's repairs have come so fast that they are being slowed down.
     pub fn is_contested(&self) -> bool {
         self.context.is_contested
@@ -298,11 +288,11 @@ impl Reader {
 
     /// Whether the error only shows that a preview has fewer rights than the operator. Another cluster is reached with
     /// the operator's own credentials, so it would refuse the operator too.
-    fn may_assume_after(&self, error: &ClusterError) -> bool {
+    pub(super) fn may_assume_after(&self, error: &ClusterError) -> bool {
         self.is_preview() && Arc::ptr_eq(&self.cluster, &self.context.engine.home) && error.lacks_write_right()
     }
 
-    async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {
+    pub(super) async fn served(&self, type_: &TypeRef) -> Result<Arc<Served>, ClusterError> {
         self.resolve(type_).await?.ok_or_else(|| ClusterError::NotServed(type_.clone()))
     }
 

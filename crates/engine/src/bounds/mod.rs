@@ -19,7 +19,7 @@ pub const MIB: usize = 1024 * KIB;
 
 /// One reply or watch event from a cloud, or from the cluster that hawser runs in.
 pub const REPLY_BYTES: usize = 16 * MIB;
-/// One reply from a cluster that a provider config names. hawser lists nothing there.
+/// One reply from a cluster that a provider config names.
 pub(crate) const REMOTE_REPLY_BYTES: usize = 4 * MIB;
 /// One watch event from such a cluster, which holds only a resource's metadata.
 pub(crate) const REMOTE_EVENT_BYTES: usize = 512 * KIB;
