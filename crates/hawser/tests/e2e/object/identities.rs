@@ -114,6 +114,41 @@ async fn google_credentials_recover_from_one_refusal_by_the_token_server() -> Re
     t.settle("b", through("gke")).await.map(drop)
 }
 
+#[tokio::test]
+async fn azure_identities_open_a_cluster_and_a_tenant_gets_only_its_own() -> Result<()> {
+    let t = start(hawser("object").stopped()).await?;
+    let admin: Value = serde_json::from_str(t.plane.admin().kubeconfig())?;
+    let entra = Recorder::start(StatusCode::OK, admin["users"][0]["user"]["token"].as_str().unwrap()).await?;
+    t.hawser.set_env("AZURE_AUTHORITY_HOST", &entra.url);
+    t.hawser.set_env("AZURE_FEDERATED_TOKEN_FILE", t.hawser.scratch().write("pod-token", "of-the-pod")?);
+    t.hawser.start()?;
+    let exec = json!({"exec": {"command": "never-run", "args": ["get-token", "--server-id", "from-kubeconfig"]}});
+    let application = json!({"clientId": "app", "tenantId": "shop", "clientSecret": "hunter2", "serverId": "aks"});
+    t.put(secret("application", json!({"value": application.to_string()}))).await?;
+    let workload = identity("AzureWorkloadIdentityCredentials", from_secret("application"));
+    let principal = identity("AzureServicePrincipalCredentials", from_secret("application"));
+    add_config(&t, "aks", &kubeconfig(&t.plane, t.plane.url(), exec), workload.clone()).await?;
+    t.settle("a", through("aks")).await?;
+
+    let of_tenant = |identity: Value| {
+        let spec = json!({"credentials": from_secret("aks"), "identity": identity});
+        local("kubernetes.m.crossplane.io/v1alpha1/ProviderConfig", "aks", json!({"spec": spec}))
+    };
+    let spec = with_manifest("b", json!({"providerConfigRef": {"kind": "ProviderConfig", "name": "aks"}}));
+    t.put(of_tenant(workload)).await?;
+    t.put(local(NAMESPACED_OBJECT, "b", json!({"spec": spec}))).await?;
+    t.wait_message(NAMESPACED_OBJECT, "b", "Synced", "may not use hawser's own cloud identity").await?;
+    t.put(of_tenant(principal)).await?;
+    t.wait_ready(NAMESPACED_OBJECT, "b").await?;
+
+    let exchanges = entra.received.lock().clone();
+    let [(_, of_workload), (_, of_principal)] = &exchanges[..] else { panic!("one token for each: {exchanges:?}") };
+    let (of_workload, of_principal) = (parameters(of_workload)?, parameters(of_principal)?);
+    assert_eq!([&of_workload["client_assertion"], &of_workload["scope"]], ["of-the-pod", "aks/.default"]);
+    assert_eq!([&of_principal["client_secret"], &of_principal["scope"]], ["hunter2", "from-kubeconfig/.default"]);
+    Ok(())
+}
+
 /// Whether a request bears what EKS asks for: a request for the caller's identity, presigned with hawser's key.
 fn bears_eks_token(request: &Parts) -> Option<bool> {
     let token = request.headers.get("authorization")?.to_str().ok()?.strip_prefix("Bearer k8s-aws-v1.")?;
@@ -146,9 +181,10 @@ async fn an_unsupported_identity_sends_nothing_and_a_strangers_answer_is_not_quo
     let t = start(hawser("object")).await?;
     let cluster = Recorder::start(StatusCode::UNAUTHORIZED, "not to be quoted").await?;
     let kubeconfig = kubeconfig(&t.plane, &cluster.url, Value::Null);
-    add_config(&t, "azure", &kubeconfig, identity("AzureServicePrincipalCredentials", from_secret("azure"))).await?;
-    let unsupported = r#"spec.identity.type: hawser does not support "AzureServicePrincipalCredentials""#;
-    t.refused("azure", through("azure"), &format!("connect failed: ProviderConfig $NS-azure: {unsupported}")).await?;
+    add_config(&t, "upbound", &kubeconfig, identity("UpboundTokens", from_secret("upbound"))).await?;
+    let unsupported = r#"spec.identity.type: hawser does not support "UpboundTokens""#;
+    t.refused("upbound", through("upbound"), &format!("connect failed: ProviderConfig $NS-upbound: {unsupported}"))
+        .await?;
     assert!(cluster.received.lock().is_empty());
 
     add_config(&t, "bare", &kubeconfig, Value::Null).await?;

@@ -47,7 +47,7 @@ pub struct Credentials {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
-    /// The cloud. hawser supports GoogleApplicationCredentials and AWSWebIdentityCredentials.
+    /// The cloud. hawser supports all but UpboundTokens and NebiusServiceAccountCredentials.
     #[serde(rename = "type")]
     pub type_: IdentityType,
     /// InjectedIdentity is hawser's own cloud identity. The others supply a key or a token.

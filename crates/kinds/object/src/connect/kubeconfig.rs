@@ -5,7 +5,7 @@ use kube::client::RustlsTlsError;
 use kube::config::{AuthInfo, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
-use super::identity::{Bearer, CloudIdentity};
+use super::identity::{Audience, Bearer, CloudIdentity};
 use crate::ObjectFlags;
 
 /// What the author of some credentials may make hawser do.
@@ -35,8 +35,8 @@ impl Trust {
 }
 
 pub async fn client(text: &str, identity: Option<&CloudIdentity>, trust: Trust) -> Result<Client, String> {
-    let (config, cluster_name) = load(text, identity.is_some(), trust)?;
-    let bearer = identity.map(|identity| Bearer::new(identity, &cluster_name, trust)).transpose()?;
+    let (config, audience) = load(text, identity.is_some(), trust)?;
+    let bearer = identity.map(|identity| Bearer::new(identity, audience, trust)).transpose()?;
     let uses_system_roots = config.root_cert.is_none();
     // Building a client reads the system's certificates, and runs a plugin if there is one.
     let builder = tokio::task::spawn_blocking(|| client_builder(config).map_err(Box::new)).await;
@@ -47,8 +47,8 @@ pub async fn client(text: &str, identity: Option<&CloudIdentity>, trust: Trust) 
     })
 }
 
-/// The settings of the current context, and the name of its cluster.
-fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String), String> {
+/// The settings of the current context, and what a cloud identity needs to know of it.
+fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, Audience), String> {
     let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|_| "the kubeconfig is not valid YAML of that kind")?;
     let current = non_empty(&kubeconfig.current_context).ok_or("the kubeconfig sets no current-context")?;
     let context = kubeconfig.contexts.iter().find(|context| context.name == current);
@@ -58,7 +58,9 @@ fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String)
         cluster.certificate_authority = None;
     }
     kubeconfig.auth_infos.retain(|user| Some(&user.name) == context.user.as_ref());
+    let mut audience = Audience { cluster_name: context.cluster, plugin_arguments: Vec::new() };
     for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        audience.plugin_arguments = user.exec.as_ref().and_then(|exec| exec.args.clone()).unwrap_or_default();
         disarm(user, has_identity, trust)?;
     }
 
@@ -73,7 +75,7 @@ fn load(text: &str, has_identity: bool, trust: Trust) -> Result<(Config, String)
     if trust == Trust::Tenant && config.cluster_url.scheme_str() != Some("https") {
         return Err("the server of a namespaced config's kubeconfig must use https".to_owned());
     }
-    Ok((config, context.cluster))
+    Ok((config, audience))
 }
 
 /// Removes or refuses whatever would reach beyond the kubeconfig itself.
@@ -135,8 +137,8 @@ mod tests {
             "username": "u", "password": "p", "as": "a", "as-groups": ["g"], "as-user-extra": {"e": ["v"]},
             "client-certificate": "missing", "client-key": "missing",
         });
-        let (config, name) = load(&kubeconfig(cluster, user), false, Trust::Tenant).unwrap();
-        assert_eq!((name.as_str(), config.tls_server_name.as_deref()), ("k", Some("api")));
+        let (config, audience) = load(&kubeconfig(cluster, user), false, Trust::Tenant).unwrap();
+        assert_eq!((audience.cluster_name.as_str(), config.tls_server_name.as_deref()), ("k", Some("api")));
         assert!(config.accept_invalid_certs && config.root_cert.is_none());
         let kept =
             json!({"username": "u", "password": "p", "as": "a", "as-groups": ["g"], "as-user-extra": {"e": ["v"]}});

@@ -105,9 +105,14 @@ pub async fn open(route: &Route, trust: Trust, reader: &Reader) -> Result<Connec
         Some(CloudIdentity::AmbientAws) => Some(CloudIdentity::AmbientAws),
         Some(CloudIdentity::AmbientGoogle) => Some(CloudIdentity::AmbientGoogle),
         Some(CloudIdentity::Google(source)) => Some(CloudIdentity::Google(source.read(reader).await?)),
+        Some(CloudIdentity::AzureServicePrincipal(source)) => {
+            Some(CloudIdentity::AzureServicePrincipal(source.read(reader).await?))
+        }
+        Some(CloudIdentity::AzureWorkload(source)) => Some(CloudIdentity::AzureWorkload(source.read(reader).await?)),
     };
+    let [type_, key] = identity.as_ref().map_or(["", ""], CloudIdentity::type_and_text);
     // The trust is part of the digest, or a tenant could share a client that passed laxer checks.
-    let parts: [&str; 3] = [&format!("{trust:?}"), &kubeconfig, identity.as_ref().map_or("", CloudIdentity::text)];
+    let parts: [&str; 4] = [&format!("{trust:?}"), &kubeconfig, type_, key];
     let digest = parts.iter().fold(Sha256::new(), |digest, part| digest.chain_update(Sha256::digest(part)));
     let client = kubeconfig::client(&kubeconfig, identity.as_ref(), trust);
     let cluster = reader.remote(&hex::encode(digest.finalize()), client).await;

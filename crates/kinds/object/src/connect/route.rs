@@ -41,10 +41,10 @@ impl Route {
     fn sources(&self) -> Vec<(&'static str, &TextSource)> {
         match self {
             Self::Own => Vec::new(),
-            Self::Kubeconfig { source, identity: Some(CloudIdentity::Google(key)) } => {
-                vec![(CREDENTIALS, source), (IDENTITY, key)]
+            Self::Kubeconfig { source, identity } => {
+                let key = identity.as_ref().and_then(CloudIdentity::key).map(|key| (IDENTITY, key));
+                [(CREDENTIALS, source)].into_iter().chain(key).collect()
             }
-            Self::Kubeconfig { source, .. } => vec![(CREDENTIALS, source)],
         }
     }
 
@@ -55,7 +55,7 @@ impl Route {
             |path: &str, what: &str| Err(Invalid::new(path, format!("a namespaced config may not use {what}")));
         match self {
             Self::Own if !trusted => refuse(CREDENTIALS, &format!("InjectedIdentity, {UNLESS}")),
-            Self::Kubeconfig { identity: Some(CloudIdentity::AmbientAws | CloudIdentity::AmbientGoogle), .. } => {
+            Self::Kubeconfig { identity: Some(identity), .. } if identity.is_hawsers_own() => {
                 refuse(IDENTITY, "hawser's own cloud identity")
             }
             _ => self.sources().into_iter().try_for_each(|(path, source)| match source {
@@ -69,7 +69,14 @@ impl Route {
 
 impl CloudIdentity<TextSource> {
     fn of(identity: &Identity) -> Result<Self, Invalid> {
+        let azure_json = || {
+            let problem = "an Azure identity is JSON, from a Secret, a variable or a file";
+            TextSource::of(&identity.credentials(), IDENTITY)?
+                .ok_or_else(|| Invalid::new("spec.identity.source", problem))
+        };
         match identity.type_ {
+            IdentityType::AzureServicePrincipalCredentials => azure_json().map(Self::AzureServicePrincipal),
+            IdentityType::AzureWorkloadIdentityCredentials => azure_json().map(Self::AzureWorkload),
             IdentityType::GoogleApplicationCredentials => {
                 Ok(TextSource::of(&identity.credentials(), IDENTITY)?.map_or(Self::AmbientGoogle, Self::Google))
             }
@@ -114,8 +121,8 @@ mod tests {
             (json!({"credentials": {"source": "Filesystem"}}), "spec.credentials.fs"),
             (json!({"credentials": injected, "identity": google["identity"]}), "spec.identity"),
             (with_identity("AWSWebIdentityCredentials", secret("own")), "spec.identity.source"),
-            (with_identity("AzureServicePrincipalCredentials", secret("own")), "spec.identity.type"),
-            (with_identity("AzureWorkloadIdentityCredentials", secret("own")), "spec.identity.type"),
+            (with_identity("AzureServicePrincipalCredentials", injected.clone()), "spec.identity.source"),
+            (with_identity("AzureWorkloadIdentityCredentials", injected.clone()), "spec.identity.source"),
             (with_identity("UpboundTokens", secret("own")), "spec.identity.type"),
             (with_identity("NebiusServiceAccountCredentials", secret("own")), "spec.identity.type"),
         ] {
@@ -135,6 +142,10 @@ mod tests {
             (json!({"credentials": injected}), [false, true]),
             (json!({"credentials": file}), [false, false]),
             (json!({"credentials": {"source": "Environment", "env": {"name": "V"}}}), [false, false]),
+            (with_identity("AzureServicePrincipalCredentials", secret("own")), [true, true]),
+            (with_identity("AzureServicePrincipalCredentials", secret("other")), [false, true]),
+            (with_identity("AzureServicePrincipalCredentials", file.clone()), [false, false]),
+            (with_identity("AzureWorkloadIdentityCredentials", secret("own")), [false, false]),
             (google(file), [false, false]),
             (google(injected.clone()), [false, false]),
             (with_identity("AWSWebIdentityCredentials", injected), [false, false]),

@@ -66,10 +66,14 @@ async fn read_secret(selector: &SecretKey, reader: &Reader) -> Result<String> {
         .map_err(|_| Problem::stuck(Reason::Connect, format!("the key {key} of {address} is not text")))
 }
 
-async fn read_file(path: &str) -> io::Result<String> {
+pub async fn read_file(path: &str) -> io::Result<String> {
+    String::from_utf8(read_bytes(path).await?).map_err(|_| io::Error::other("it is not text"))
+}
+
+pub async fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
     let metadata = tokio::fs::metadata(path).await?;
     if !metadata.is_file() || metadata.len() > LARGEST_FILE {
         return Err(io::Error::other("it is not a plain file of at most 1 MiB"));
     }
-    tokio::fs::read_to_string(path).await
+    tokio::fs::read(path).await
 }

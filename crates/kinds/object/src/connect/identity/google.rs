@@ -1,6 +1,6 @@
 //! Google access tokens. No message here quotes the credentials.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use google_cloud_auth::credentials::{
@@ -12,7 +12,7 @@ use hawser_engine::describe;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::EXPIRY_MARGIN;
+use super::grant::Grant;
 use crate::connect::kubeconfig::Trust;
 
 const SCOPES: [&str; 2] =
@@ -29,7 +29,7 @@ pub enum Issuer {
     Exchanged {
         key: Key,
         endpoint: String,
-        latest: Option<(Grant, Instant)>,
+        latest: Option<Grant>,
     },
     Library(AccessTokenCredentials),
 }
@@ -47,15 +47,6 @@ pub struct Login {
     client_id: String,
     client_secret: String,
     refresh_token: String,
-}
-
-/// The token server's reply.
-#[derive(Deserialize)]
-pub struct Grant {
-    access_token: String,
-    /// In seconds.
-    #[serde(default)]
-    expires_in: u64,
 }
 
 impl Issuer {
@@ -106,13 +97,9 @@ impl Issuer {
             Self::Library(credentials) => {
                 credentials.access_token().await.map(|it| it.token).map_err(|error| describe(&error))
             }
-            Self::Exchanged { latest: Some((grant, granted)), .. }
-                if granted.elapsed() + EXPIRY_MARGIN < Duration::from_secs(grant.expires_in) =>
-            {
-                Ok(grant.access_token.clone())
-            }
+            Self::Exchanged { latest: Some(grant), .. } if grant.will_last() => Ok(grant.access_token.clone()),
             Self::Exchanged { key, endpoint, latest } => {
-                let (grant, _) = latest.insert((exchange(key, endpoint).await?, Instant::now()));
+                let grant = latest.insert(exchange(key, endpoint).await?);
                 Ok(grant.access_token.clone())
             }
         }
@@ -156,7 +143,7 @@ async fn exchange(key: &Key, endpoint: &str) -> Result<Grant, String> {
     let request = client.post(endpoint).form(&form);
     let response = request.send().await.and_then(reqwest::Response::error_for_status).map_err(failed)?;
     let body = read_reply(reqwest::Body::from(response)).await.map_err(|error| describe(&error))?;
-    serde_json::from_slice(&body).map_err(|_| "the token server's reply holds no access token".to_owned())
+    Grant::parse(&body)
 }
 
 #[cfg(test)]
@@ -171,7 +158,8 @@ mod tests {
         let token_with = async |expires_in: u64| {
             let key = json!({"client_email": "a", "private_key_id": "b", "private_key": "c", "project_id": "d"});
             let signer = service_account::Builder::new(key).build_signer().unwrap();
-            let latest = Some((Grant { access_token: "held".to_owned(), expires_in }, Instant::now()));
+            let reply = json!({"access_token": "held", "expires_in": expires_in});
+            let latest = Some(Grant::parse(reply.to_string().as_bytes()).unwrap());
             Issuer::Exchanged { key: Key::ServiceAccount(signer), endpoint: String::new(), latest }.token().await
         };
         assert_eq!(token_with(3600).await.unwrap(), "held");

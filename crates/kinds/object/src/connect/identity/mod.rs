@@ -1,7 +1,9 @@
 //! Cloud identities, which put a short-lived bearer token on every request.
 
 mod aws;
+mod azure;
 mod google;
+mod grant;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +19,7 @@ use tower::{BoxError, service_fn};
 
 use super::kubeconfig::Trust;
 
-/// Well within the life of any token: EKS allows 15 minutes, and Google's last an hour.
+/// Well within the life of any token: EKS allows 15 minutes, and Google's and Azure's last an hour.
 const REUSE: Duration = Duration::from_secs(60);
 /// How long before they expire cloud credentials are replaced. It covers the reuse of a token made from them.
 const EXPIRY_MARGIN: Duration = Duration::from_mins(5);
@@ -29,36 +31,70 @@ pub enum CloudIdentity<Key = String> {
     AmbientGoogle,
     /// Credentials as JSON, or an access token.
     Google(Key),
+    /// An application's secret or certificate, as JSON.
+    AzureServicePrincipal(Key),
+    /// JSON that names an application, to which hawser proves itself with the token of its pod.
+    AzureWorkload(Key),
+}
+
+/// What a kubeconfig says about the cluster that a token is for.
+#[derive(Clone, Debug, Default)]
+pub struct Audience {
+    pub cluster_name: String,
+    /// The arguments of the user's exec plugin, which is never run.
+    pub plugin_arguments: Vec<String>,
+}
+
+impl<Key> CloudIdentity<Key> {
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::AmbientAws | Self::AmbientGoogle => None,
+            Self::Google(key) | Self::AzureServicePrincipal(key) | Self::AzureWorkload(key) => Some(key),
+        }
+    }
+
+    /// Whether the token stands for hawser itself, and not for whoever supplied a key.
+    pub fn is_hawsers_own(&self) -> bool {
+        matches!(self, Self::AmbientAws | Self::AmbientGoogle | Self::AzureWorkload(_))
+    }
 }
 
 impl CloudIdentity {
     /// Tells identities apart.
-    pub fn text(&self) -> &str {
+    pub fn type_and_text(&self) -> [&str; 2] {
         match self {
-            Self::AmbientAws => "\0aws",
-            Self::AmbientGoogle => "\0google",
-            Self::Google(text) => text,
+            Self::AmbientAws => ["ambient aws", ""],
+            Self::AmbientGoogle => ["ambient google", ""],
+            Self::Google(text) => ["google", text],
+            Self::AzureServicePrincipal(text) => ["azure service principal", text],
+            Self::AzureWorkload(text) => ["azure workload", text],
         }
     }
 }
 
 enum Issuer {
     Aws(Box<aws::Issuer>),
+    Azure(Box<azure::Issuer>),
     Google(google::Issuer),
 }
 
 impl Issuer {
-    fn new(identity: &CloudIdentity, cluster_name: &str, trust: Trust) -> Result<Self, String> {
+    fn new(identity: &CloudIdentity, audience: &Audience, trust: Trust) -> Result<Self, String> {
+        let azure = |login: azure::Login| Self::Azure(Box::new(azure::Issuer::new(login)));
+        let context = || azure::Context::in_this_process(&audience.plugin_arguments, trust);
         Ok(match identity {
-            CloudIdentity::AmbientAws => Self::Aws(Box::new(aws::Issuer::new(cluster_name))),
+            CloudIdentity::AmbientAws => Self::Aws(Box::new(aws::Issuer::new(&audience.cluster_name))),
             CloudIdentity::AmbientGoogle => Self::Google(google::Issuer::ambient()?),
             CloudIdentity::Google(text) => Self::Google(google::Issuer::of(text, trust)?),
+            CloudIdentity::AzureServicePrincipal(text) => azure(context().service_principal(text)?),
+            CloudIdentity::AzureWorkload(text) => azure(context().workload(text)?),
         })
     }
 
     async fn token(&mut self) -> Result<String, String> {
         match self {
             Self::Aws(issuer) => issuer.token().await,
+            Self::Azure(issuer) => issuer.token().await,
             Self::Google(issuer) => issuer.token().await,
         }
     }
@@ -66,7 +102,7 @@ impl Issuer {
 
 pub struct Bearer {
     identity: CloudIdentity,
-    cluster_name: String,
+    audience: Audience,
     trust: Trust,
     state: Mutex<State>,
 }
@@ -79,9 +115,9 @@ struct State {
 }
 
 impl Bearer {
-    pub fn new(identity: &CloudIdentity, cluster_name: &str, trust: Trust) -> Result<Self, String> {
-        let state = State { issuer: Some(Issuer::new(identity, cluster_name, trust)?), latest: None };
-        Ok(Self { identity: identity.clone(), cluster_name: cluster_name.to_owned(), trust, state: Mutex::new(state) })
+    pub fn new(identity: &CloudIdentity, audience: Audience, trust: Trust) -> Result<Self, String> {
+        let state = State { issuer: Some(Issuer::new(identity, &audience, trust)?), latest: None };
+        Ok(Self { identity: identity.clone(), audience, trust, state: Mutex::new(state) })
     }
 
     /// A client that sends no request without a token. Renewing here keeps its watches open.
@@ -110,7 +146,7 @@ impl Bearer {
         }
         let mut issuer = match state.issuer.take() {
             Some(issuer) => issuer,
-            None => Issuer::new(&self.identity, &self.cluster_name, self.trust)?,
+            None => Issuer::new(&self.identity, &self.audience, self.trust)?,
         };
         let token = timeout(REPLY_TIME, issuer.token()).await;
         let token = token.map_err(|_| format!("the reply {}", Exceeded::Time(REPLY_TIME)))??;
