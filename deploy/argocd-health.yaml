@@ -59,8 +59,10 @@ data:
   resource.customizations.health.avo.openshift.io_VpcEndpointTemplate: *check
   resource.customizations.health.compute.cnrm.cloud.google.com_ComputeServiceAttachment: *check
   resource.customizations.health.kubernetes.crossplane.io_Object: *check
+  resource.customizations.health.kubernetes.crossplane.io_ObservedObjectCollection: *check
   resource.customizations.health.kubernetes.crossplane.io_ProviderConfig: *check
   resource.customizations.health.kubernetes.m.crossplane.io_ClusterProviderConfig: *check
   resource.customizations.health.kubernetes.m.crossplane.io_Object: *check
+  resource.customizations.health.kubernetes.m.crossplane.io_ObservedObjectCollection: *check
   resource.customizations.health.kubernetes.m.crossplane.io_ProviderConfig: *check
   resource.customizations.health.services.k8s.aws_FieldExport: *check

@@ -5,8 +5,9 @@ atlas:
 field-export:
   services.k8s.aws: [fieldexports]
 object:
-  kubernetes.crossplane.io: [objects, providerconfigs, providerconfigusages]
-  kubernetes.m.crossplane.io: [clusterproviderconfigs, objects, providerconfigs, providerconfigusages]
+  kubernetes.crossplane.io: [objects, observedobjectcollections, providerconfigs, providerconfigusages]
+  kubernetes.m.crossplane.io:
+    [clusterproviderconfigs, objects, observedobjectcollections, providerconfigs, providerconfigusages]
 service-attachment:
   compute.cnrm.cloud.google.com: [computeserviceattachments]
 vpc-endpoint:

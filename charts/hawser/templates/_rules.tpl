@@ -32,6 +32,8 @@
 - apiGroups: [kubernetes.crossplane.io, kubernetes.m.crossplane.io]
   resources: [providerconfigusages]
   verbs: [create, delete]
+# For ObservedObjectCollections.
+- {apiGroups: [kubernetes.crossplane.io, kubernetes.m.crossplane.io], resources: [objects], verbs: [create, delete]}
 - {apiGroups: [secrets.crossplane.io], resources: [storeconfigs], verbs: [get, list, watch]}
 {{- range .Values.rbac.objects.resources }}
 - {{ merge (deepCopy .) (dict "verbs" (list "get" "list" "watch" "create" "patch" "delete")) | toJson }}

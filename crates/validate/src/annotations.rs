@@ -36,6 +36,7 @@ const CANARIES: &[&str] = &[
     "ComputeServiceAttachment",
     "FieldExport",
     "Object",
+    "ObservedObjectCollection",
     "VpcEndpoint",
     "VpcEndpointAcceptance",
 ];
@@ -56,7 +57,7 @@ const SETTINGS: &[Annotation] = &[
     Annotation::new("mongodb.com/atlas-reconciliation-policy", ATLAS, Takes::OneOf(&["skip"])).to(Purpose::Pause),
     Annotation::new(ATLAS_RESOURCE_POLICY, ATLAS, POLICY).to(Purpose::Keep),
     Annotation::new("mongodb.com/atlas-resource-version-policy", ATLAS, Takes::OneOf(&["allow"])),
-    Annotation::new("crossplane.io/paused", OBJECT, SWITCH).to(Purpose::Pause),
+    Annotation::new("crossplane.io/paused", &["Object", "ObservedObjectCollection"], SWITCH).to(Purpose::Pause),
     Annotation::new("crossplane.io/poll-interval", OBJECT, Takes::Period),
     Annotation::new("crossplane.io/reconcile-requested-at", OBJECT, Takes::Text),
     // An attachment refuses a wrong value by itself.

@@ -149,7 +149,6 @@ fn neighbours(group: &str) -> &'static [&'static str] {
             "AtlasThirdPartyIntegration",
         ],
         "avo.openshift.io" => &["AvoConfig"],
-        "kubernetes.crossplane.io" | "kubernetes.m.crossplane.io" => &["ObservedObjectCollection"],
         "services.k8s.aws" => &["AdoptedResource", "IAMRoleSelector"],
         _ => &[],
     }

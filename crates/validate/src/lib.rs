@@ -21,3 +21,4 @@ pub use check::validate;
 pub use finding::{Finding, ObjectName, Origin, Severity};
 pub use outline::{Outline, Outliner, Patch, Reference, wrapped_refusals};
 pub use report::{Report, counted};
+pub use schema::names;

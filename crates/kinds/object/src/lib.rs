@@ -1,6 +1,7 @@
 //! Object: any Kubernetes resource, in any cluster, patched from other resources.
 
 mod api;
+mod collection;
 mod config;
 mod connect;
 mod field_path;
@@ -14,9 +15,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use api::{
-    ClusterObject, ClusterProviderConfig, ClusterUsage, NamespacedObject, NamespacedProviderConfig, NamespacedUsage,
-    ProviderConfig, crds,
+    ClusterCollection, ClusterObject, ClusterProviderConfig, ClusterUsage, NamespacedCollection, NamespacedObject,
+    NamespacedProviderConfig, NamespacedUsage, ProviderConfig, crds,
 };
+use collection::Collections;
 use config::Configs;
 pub use flags::ObjectFlags;
 use hawser_engine::confined::Evaluator;
@@ -35,10 +37,12 @@ impl Family for ObjectFlags {
             Registration::served(Objects::<ClusterObject>::new),
             Registration::served(|_| Configs::<ProviderConfig>(PhantomData)),
             Registration::passive::<ClusterUsage>(crds::cluster_usage),
+            Registration::served(Collections::<ClusterCollection>::new),
             Registration::served(Objects::<NamespacedObject>::new),
             Registration::served(|_| Configs::<NamespacedProviderConfig>(PhantomData)),
             Registration::served(|_| Configs::<ClusterProviderConfig>(PhantomData)),
             Registration::passive::<NamespacedUsage>(crds::namespaced_usage),
+            Registration::served(Collections::<NamespacedCollection>::new),
         ]
     }
 

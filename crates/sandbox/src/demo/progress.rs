@@ -18,6 +18,7 @@ pub const REPORTING_KINDS: &[&str] = &[
     "ComputeServiceAttachment",
     "FieldExport",
     "Object",
+    "ObservedObjectCollection",
     "VpcEndpoint",
 ];
 const BUSY_INTERVAL: Duration = Duration::from_millis(250);

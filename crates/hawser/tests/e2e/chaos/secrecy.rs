@@ -11,7 +11,7 @@ use crate::support::*;
 /// Begins every password, token and other secret value that the run makes up.
 pub const SECRET: &str = "hush-hush-42";
 
-pub const SEARCHED_KINDS: [&str; 15] = [
+pub const SEARCHED_KINDS: &[&str] = &[
     "v1/Event",
     "atlas.mongodb.com/v1/AtlasBackupCompliancePolicy",
     "atlas.mongodb.com/v1/AtlasBackupPolicy",
@@ -22,8 +22,10 @@ pub const SEARCHED_KINDS: [&str; 15] = [
     "atlas.mongodb.com/v1/AtlasProject",
     "avo.openshift.io/v1alpha2/VpcEndpoint",
     "compute.cnrm.cloud.google.com/v1beta1/ComputeServiceAttachment",
+    "kubernetes.crossplane.io/v1alpha1/ObservedObjectCollection",
     "kubernetes.crossplane.io/v1alpha2/Object",
     "kubernetes.m.crossplane.io/v1alpha1/Object",
+    "kubernetes.m.crossplane.io/v1alpha1/ObservedObjectCollection",
     "kubernetes.m.crossplane.io/v1alpha1/ProviderConfig",
     "services.k8s.aws/v1alpha1/FieldExport",
     "v1/Secret",

@@ -141,7 +141,8 @@ async fn the_kinds_read_correctly_under_the_replaced_operators_crds() -> Result<
         }
     }
     // The first two CRDs keep no status, and the folder lacks the others.
-    let mut s = Scene::start(Crds::Yaml(crds), &["acceptance", "template", "compliance"]).await?;
+    let left_out = ["acceptance", "template", "compliance", "collection", "tenant-collection"];
+    let mut s = Scene::start(Crds::Yaml(crds), &left_out).await?;
     wait_then_get_ready(&s).await?;
     s.make_stuck(true).await?;
     s.expect("stuck", Degraded, &["policy"], Healthy).await

@@ -108,6 +108,20 @@
     forProvider: {manifest: {apiVersion: v1, kind: ConfigMap}}
   stuck: {references: [{patchesFrom: {name: other, fieldPath: a..b}}]}
 - apiVersion: kubernetes.crossplane.io/v1alpha1
+  kind: ObservedObjectCollection
+  metadata: {name: collection}
+  spec:
+    providerConfigRef: {name: config}
+    observeObjects: {apiVersion: v1, kind: ConfigMap, namespace: $NS, selector: {}}
+  stuck: {observeObjects: {selector: {matchExpressions: [{key: a, operator: In}]}}}
+- apiVersion: kubernetes.m.crossplane.io/v1alpha1
+  kind: ObservedObjectCollection
+  metadata: {name: tenant-collection}
+  spec:
+    providerConfigRef: {kind: ClusterProviderConfig, name: shared-config}
+    observeObjects: {apiVersion: v1, kind: ConfigMap, namespace: $NS, selector: {}}
+  stuck: {observeObjects: {selector: {matchExpressions: [{key: a, operator: In}]}}}
+- apiVersion: kubernetes.crossplane.io/v1alpha1
   kind: ProviderConfig
   metadata: {name: config}
   spec: {credentials: {source: InjectedIdentity}}

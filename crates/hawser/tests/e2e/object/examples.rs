@@ -13,17 +13,24 @@ async fn the_examples_in_the_docs_work() -> Result<()> {
     let pages = [
         include_str!("../../../../../docs/object.md"),
         include_str!("../../../../../docs/object-tenants.md"),
+        include_str!("../../../../../docs/object-collection.md"),
         include_str!("../../../../../docs/provider-config.md"),
     ];
     for block in pages.into_iter().flat_map(yaml_blocks) {
         let confined = block
             .replace("namespace: shop", "namespace: $NS-shop")
-            .replace("namespace: platform", "namespace: $NS-platform");
+            .replace("namespace: platform", "namespace: $NS-platform")
+            .replace("{team: platform}", "{team: platform, test: $NS}");
         t.apply(&confined).await?;
     }
     platform.put(secret("staging-kubeconfig", json!({"kubeconfig": t.plane.admin().kubeconfig()}))).await?;
     t.wait_ready(OBJECT, "shop-database").await?;
     assert_eq!(json!(shop.secret("database").await?), json!({"host": "db.example.com", "port": "5432"}));
+    let is_observed = |object: &Value| {
+        object["metadata"]["labels"]["team"] == "platform"
+            && object["status"]["atProvider"]["manifest"]["data"]["host"] == "gateway.example.com"
+    };
+    eventually("the collection has its member", async || Ok(t.list(OBJECT).await?.iter().any(is_observed))).await?;
     shop.wait_value("ConfigMap", "region", "name", "eu-west-1").await?;
     shop.wait_value("ConfigMap", "feature-flags", "checkout", "on").await.map(drop)
 }

@@ -4,6 +4,7 @@ mod approvals;
 mod cel;
 mod chains;
 mod clients;
+mod collections;
 mod configs;
 mod connection_details;
 mod examples;

@@ -97,6 +97,20 @@ spec:
   forProvider:
     manifest: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {colour: $COLOUR}}
 ---
+apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ObservedObjectCollection
+metadata: {name: $HOME$SUFFIX}
+spec:
+  observeObjects: {apiVersion: v1, kind: Namespace, selector: {matchLabels: {kubernetes.io/metadata.name: $HOME}}}
+  objectTemplate: {metadata: {labels: {colour: $COLOUR}}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: ObservedObjectCollection
+metadata: {name: accounts$SUFFIX, namespace: $HOME}
+spec:
+  observeObjects: {apiVersion: v1, kind: ServiceAccount, namespace: $HOME, selector: {}}
+  objectTemplate: {metadata: {labels: {colour: $COLOUR}}}
+---
 apiVersion: services.k8s.aws/v1alpha1
 kind: FieldExport
 metadata: {name: endpoint$SUFFIX, namespace: $HOME}

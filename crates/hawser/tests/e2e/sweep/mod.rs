@@ -111,6 +111,11 @@ async fn object() -> Result<()> {
 }
 
 #[tokio::test]
+async fn object_collection() -> Result<()> {
+    sweep("object-collection", 4).await
+}
+
+#[tokio::test]
 async fn service_attachment() -> Result<()> {
     sweep("service-attachment", 16).await
 }

@@ -191,6 +191,25 @@ spec:
     manifest: {apiVersion: v1, kind: ServiceAccount, metadata: {annotations: {example.com/owner: shop}}}
 ---
 apiVersion: kubernetes.crossplane.io/v1alpha1
+kind: ObservedObjectCollection
+metadata: {name: published}
+spec:
+  providerConfigRef: {name: remote}
+  observeObjects: {apiVersion: v1, kind: ConfigMap, selector: {matchLabels: {published: "yes"}}}
+  objectTemplate: {metadata: {labels: {team: shop}, annotations: {example.com/owner: shop}}}
+---
+apiVersion: kubernetes.m.crossplane.io/v1alpha1
+kind: ObservedObjectCollection
+metadata: {name: tiers}
+spec:
+  providerConfigRef: {kind: ProviderConfig, name: remote}
+  observeObjects:
+    apiVersion: apps/v1
+    kind: Deployment
+    namespace: shop
+    selector: {matchExpressions: [{key: tier, operator: In, values: [web, api]}]}
+---
+apiVersion: kubernetes.crossplane.io/v1alpha1
 kind: ProviderConfig
 metadata: {name: remote}
 spec:

@@ -8,7 +8,10 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
-use super::{ClusterObject, ClusterUsage, GROUP, NAMESPACED_GROUP, NamespacedObject, NamespacedUsage};
+use super::{
+    ClusterCollection, ClusterObject, ClusterUsage, GROUP, NAMESPACED_GROUP, NamespacedCollection, NamespacedObject,
+    NamespacedUsage,
+};
 
 // A client that knows one version drops the other's policy field when it replaces an Object, which would widen
 // the policy. Each rule admits that only when the client's own field was set on purpose or is no wider.
@@ -53,10 +56,19 @@ pub fn namespaced_object() -> Crd {
         remove(at(spec, "writeConnectionSecretToRef"), &["namespace"]);
         default(at(spec, "managementPolicies"), json!(["*"]));
         at(spec, "managementPolicies").max_items = None;
-        let config = at(spec, "providerConfigRef");
-        with_kind(config);
-        default(config, json!({"kind": "ClusterProviderConfig", "name": "default"}));
+        tenants_config(at(spec, "providerConfigRef"));
     })
+}
+
+pub fn cluster_collection() -> Crd {
+    collection::<ClusterCollection>(|config| {
+        remove(config, &["kind"]);
+        default(config, json!({"name": "default"}));
+    })
+}
+
+pub fn namespaced_collection() -> Crd {
+    collection::<NamespacedCollection>(tenants_config)
 }
 
 pub fn config<T: CustomResourceExt>() -> Crd {
@@ -101,6 +113,27 @@ fn object<T: CustomResourceExt>(group: &str, trim: impl Fn(&mut Schema)) -> Crd 
         remove(at(spec, "references.dependsOn"), &["fieldPath"]);
         require(at(spec, "references.patchesFrom"), "fieldPath");
         trim(spec);
+    })
+}
+
+fn collection<T: CustomResourceExt>(trim_config: impl Fn(&mut Schema)) -> Crd {
+    let columns = [
+        column("KIND", ".spec.observeObjects.kind"),
+        wide("APIVERSION", ".spec.observeObjects.apiVersion"),
+        column("PROVIDERCONFIG", ".spec.providerConfigRef.name"),
+        column("SYNCED", ".status.conditions[?(@.type=='Synced')].status"),
+        column("READY", ".status.conditions[?(@.type=='Ready')].status"),
+        age(),
+        column("REASON", ".status.conditions[?(@.status=='False')].reason"),
+    ];
+    generate::<T>(columns, |root| {
+        trim_config(at(root, "spec.providerConfigRef"));
+        at(root, "spec.observeObjects.selector").x_kubernetes_map_type = Some("atomic".to_owned());
+        root.x_kubernetes_validations = Some(vec![ValidationRule {
+            rule: "size(self.metadata.name) < 64".to_owned(),
+            message: Some("the name may have at most 63 characters, because it becomes a label".to_owned()),
+            ..Default::default()
+        }]);
     })
 }
 
@@ -150,6 +183,12 @@ fn at<'a>(schema: &'a mut Schema, path: &str) -> &'a mut Schema {
         };
         properties.get_or_insert_default().entry(name.to_owned()).or_default()
     })
+}
+
+/// The `providerConfigRef` of a namespaced kind.
+fn tenants_config(config: &mut Schema) {
+    with_kind(config);
+    default(config, json!({"kind": "ClusterProviderConfig", "name": "default"}));
 }
 
 fn with_kind(config: &mut Schema) {

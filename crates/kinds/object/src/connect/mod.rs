@@ -7,14 +7,14 @@ mod source;
 
 use std::sync::Arc;
 
-use hawser_engine::{Address, Cluster, Reader, Writer};
+use hawser_engine::{Address, Cluster, Invalid, Reader, Writer};
 use identity::CloudIdentity;
 pub use kubeconfig::Trust;
 pub use route::Route;
 use sha2::{Digest, Sha256};
 
 use crate::ObjectFlags;
-use crate::api::{ClusterProviderConfig, ConfigSpec, NamespacedProviderConfig, ProviderConfig};
+use crate::api::{ClusterProviderConfig, ConfigReference, ConfigSpec, NamespacedProviderConfig, ProviderConfig};
 use crate::problem::{Problem, Reason, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,19 @@ pub enum ConfigName {
 }
 
 impl ConfigName {
+    /// The config that a `providerConfigRef` names. `tenant` is the namespace of the object that has it, if any.
+    pub fn named_by(reference: Option<&ConfigReference>, tenant: Option<&str>) -> Result<Self, Invalid> {
+        let name = reference.map_or("default", |reference| &reference.name).to_owned();
+        match (tenant, reference.and_then(|reference| reference.kind.as_deref())) {
+            (None, _) => Ok(Self::Cluster(name)),
+            (Some(_), None | Some("ClusterProviderConfig")) => Ok(Self::Shared(name)),
+            (Some(namespace), Some("ProviderConfig")) => Ok(Self::Tenant { namespace: namespace.into(), name }),
+            (Some(_), Some(_)) => {
+                Err(Invalid::new("spec.providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig"))
+            }
+        }
+    }
+
     pub fn address(&self) -> Address {
         match self {
             Self::Cluster(name) => Address::cluster_wide::<ProviderConfig>(name),
@@ -82,8 +95,24 @@ impl Connection {
     }
 }
 
+/// Connects through a config that must exist. `is_optional` says that a reference to it asks otherwise, in vain.
+pub async fn connect_to(
+    config: &ConfigName,
+    is_optional: bool,
+    reader: &Reader,
+    flags: &ObjectFlags,
+) -> Result<Connection> {
+    let address = config.address();
+    let connection = connect(config, reader, flags).await;
+    let connection = connection.map_err(|problem| Problem { reason: Reason::Connect, ..problem }.within(&address))?;
+    connection.ok_or_else(|| {
+        let note = if is_optional { ", and a provider config is never Optional" } else { "" };
+        Problem::waiting(Reason::Connect, format!("{address} does not exist{note}"))
+    })
+}
+
 /// `None` when the config does not exist.
-pub async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>> {
+async fn connect(config: &ConfigName, reader: &Reader, flags: &ObjectFlags) -> Result<Option<Connection>> {
     let Some(spec) = config.read(reader).await? else { return Ok(None) };
     let route = Route::of(&spec).map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
     let trust = match config {

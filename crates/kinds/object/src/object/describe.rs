@@ -18,6 +18,7 @@ use super::report::{CYCLE, READY, synced};
 use super::resource_id::ResourceId;
 use super::view::AnyObject;
 use super::{Objects, doubts};
+use crate::collection::claim_of_member;
 use crate::problem::Reason;
 
 impl<O: AnyObject> Describe for Objects<O> {
@@ -41,7 +42,7 @@ impl<O: AnyObject> Describe for Objects<O> {
         let needs_config = view.is_held() || view.metadata.deletion_timestamp.is_none();
         let config = if needs_config { view.named_config().ok().map(|config| config.key()) } else { None };
         let referents: BTreeSet<_> = view.references().map(|reference| reference.id.key()).collect();
-        referents.into_iter().take(MOST_SOURCES).chain(config).collect()
+        referents.into_iter().take(MOST_SOURCES).chain(config).chain(claim_of_member(view)).collect()
     }
 
     /// The keys by which a deletion finds the other Objects that name its target. A key leaves out the cluster, which

@@ -30,10 +30,14 @@ use std::time::Duration;
 use apply::Action;
 use hawser_engine::{Applied, Canary, ClusterError, Kind, Outcome, Plan, Reader, Report, Subject, Timing, Writer};
 use kube::api::ObjectMeta;
+pub use observe::Guard;
 use observe::Observed;
 pub use outline::outline;
 pub use readiness::CEL;
-use view::{AnyObject, FINALIZER, PAUSED};
+pub use report::{READY, SYNCED, synced};
+pub use resource_id::ResourceId;
+use view::{AnyObject, FINALIZER};
+pub use view::{ObjectView, PAUSED};
 
 use crate::ObjectFlags;
 use crate::api::ObjectStatus;

@@ -156,16 +156,7 @@ impl<'a> ObjectView<'a> {
     }
 
     pub fn named_config(self) -> Result<ConfigName, Invalid> {
-        let reference = self.spec.provider_config_ref.as_ref();
-        let name = reference.map_or("default", |reference| &reference.name).to_owned();
-        match (self.tenant, reference.and_then(|reference| reference.kind.as_deref())) {
-            (None, _) => Ok(ConfigName::Cluster(name)),
-            (Some(_), None | Some("ClusterProviderConfig")) => Ok(ConfigName::Shared(name)),
-            (Some(namespace), Some("ProviderConfig")) => Ok(ConfigName::Tenant { namespace: namespace.into(), name }),
-            (Some(_), Some(_)) => {
-                Err(Invalid::new("spec.providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig"))
-            }
-        }
+        ConfigName::named_by(self.spec.provider_config_ref.as_ref(), self.tenant)
     }
 
     /// The config to use. Where two are named, either guess could hit the wrong cluster.

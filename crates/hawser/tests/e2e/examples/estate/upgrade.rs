@@ -33,7 +33,15 @@ async fn objects_of_the_released_hawser_open_with_no_cloud_write_and_delete_clea
     world.prepare_common().await?;
     world.prepare(&team).await?;
     let in_clouds_before = world.demo.clouds.leftovers().await;
-    let all = |team: &Team| [COMMON, &team.manifests(), FLEX].join("---\n");
+    let released_crds = world.hawser(&["crds"]).await?.success()?;
+    let was_served = |manifest: &&str| {
+        let kind = manifest.lines().find(|line| line.starts_with("kind: "));
+        kind.is_some_and(|kind| released_crds.lines().any(|line| line.trim() == kind))
+    };
+    let all = |team: &Team| {
+        let manifests = [COMMON, &team.manifests(), FLEX].join("---\n");
+        Vec::from_iter(manifests.split("---\n").filter(was_served)).join("---\n")
+    };
     // The second round leaves what an edit leaves.
     for choice in [0, 1] {
         team.values = CHOICES.iter().map(|(variable, values)| (*variable, values[choice])).collect();

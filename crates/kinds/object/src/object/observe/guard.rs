@@ -6,6 +6,8 @@
 use hawser_engine::{Address, ClusterError, GRANT_ACCOUNT, Reader, TypeRef};
 use serde_json::Value;
 
+use crate::ObjectFlags;
+use crate::connect::Connection;
 use crate::problem::{Problem, Reason, Result};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -19,7 +21,37 @@ pub struct Guard<'a> {
     pub reader: &'a Reader,
 }
 
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    /// Confines a tenant that uses hawser's own connection. A kubeconfig brings its own limits.
+    pub fn new(tenant: Option<&'a str>, connection: &Connection, reader: &'a Reader, flags: &ObjectFlags) -> Self {
+        let is_confined = connection.is_own() && !flags.trust_namespaced_objects;
+        Self { tenant: tenant.filter(|_| is_confined), reader }
+    }
+
+    /// A list shows names that no Object could tell, and each becomes an Object that reads its resource. So it takes both
+    /// verbs, on all that it could find.
+    pub async fn admit_list(&self, type_: &TypeRef, namespace: Option<&str>) -> Result<()> {
+        let Some(tenant) = self.tenant else { return Ok(()) };
+        let is_namespaced = self.is_namespaced(type_).await?;
+        let place = match namespace.filter(|_| is_namespaced) {
+            Some(namespace) if namespace == tenant => return Ok(()),
+            Some(namespace) => format!("the namespace {namespace}"),
+            None if is_namespaced => format!("all namespaces, or set spec.observeObjects.namespace to {tenant}"),
+            None => "the cluster".to_owned(),
+        };
+        for verb in ["list", "get"] {
+            if !self.reader.grants_on_all(tenant, verb, type_, namespace).await? {
+                let message = format!(
+                    "a namespaced collection needs a grant for this: let the service account {tenant}/{GRANT_ACCOUNT} \
+                     list and get every {} in {place}",
+                    type_.kind
+                );
+                return Err(Problem::retry(Reason::Observe, message));
+            }
+        }
+        Ok(())
+    }
+
     /// Ask before reading, so that a refusal does not tell whether the resource exists.
     pub async fn admit_read(&self, address: &Address) -> Result<()> {
         if self.is_in_namespace(address).await? { Ok(()) } else { self.demand("get", address).await }
@@ -64,13 +96,16 @@ impl Guard<'_> {
         Ok(!sets_limits && self.is_in_namespace(address).await?)
     }
 
-    /// A cluster-scoped kind lies in no namespace, whatever its manifest says. A kind that is not served is an
-    /// error here, since it could arrive with either scope before the read.
+    /// A cluster-scoped kind lies in no namespace, whatever its manifest says.
     async fn is_in_namespace(&self, address: &Address) -> Result<bool> {
         let Some(tenant) = self.tenant else { return Ok(true) };
-        let served = self.reader.resolve(&address.type_).await?;
-        let served = served.ok_or_else(|| ClusterError::NotServed(address.type_.clone()))?;
-        Ok(served.namespaced && address.namespace.as_deref() == Some(tenant))
+        Ok(self.is_namespaced(&address.type_).await? && address.namespace.as_deref() == Some(tenant))
+    }
+
+    /// A kind that is not served is an error here, since it could arrive with either scope before the read.
+    async fn is_namespaced(&self, type_: &TypeRef) -> Result<bool> {
+        let served = self.reader.resolve(type_).await?;
+        Ok(served.ok_or_else(|| ClusterError::NotServed(type_.clone()))?.namespaced)
     }
 
     async fn demand(&self, verb: &str, address: &Address) -> Result<()> {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use cycles::Cycle;
 pub use details::{Detail, Details};
-use guard::Guard;
+pub use guard::Guard;
 use hawser_engine::{Canary, Phase, Reader, Urgency, keeps_resources};
 use heirs::Heirs;
 pub use heirs::TargetHeir;
@@ -29,7 +29,7 @@ use super::policy::Allowed;
 use super::resource_id::ResourceId;
 use super::view::{AnyObject, ObjectView, is_referrer_finalizer};
 use crate::ObjectFlags;
-use crate::connect::{Connection, connect};
+use crate::connect::{Connection, connect_to};
 use crate::problem::{Problem, Reason, Result};
 
 #[derive(Default)]
@@ -224,21 +224,12 @@ impl Observer<'_> {
 
     async fn connect(self) -> Result<Connection> {
         let config = self.view.config().map_err(|fault| Problem::stuck(Reason::Connect, fault))?;
-        let address = config.address();
-        let connection = connect(&config, self.reader, self.flags).await;
-        let connection =
-            connection.map_err(|problem| Problem { reason: Reason::Connect, ..problem }.within(&address))?;
-        connection.ok_or_else(|| {
-            let references = [&self.view.spec.provider_config_ref, &self.view.spec.provider_ref];
-            let optional = references.into_iter().flatten().any(|reference| reference.is_optional());
-            let note = if optional { ", and a provider config is never Optional" } else { "" };
-            Problem::waiting(Reason::Connect, format!("{address} does not exist{note}"))
-        })
+        let references = [&self.view.spec.provider_config_ref, &self.view.spec.provider_ref];
+        let is_optional = references.into_iter().flatten().any(|reference| reference.is_optional());
+        connect_to(&config, is_optional, self.reader, self.flags).await
     }
 
-    /// Confines a namespaced Object that uses hawser's own connection. A kubeconfig brings its own limits.
     fn guard(&self, connection: &Connection) -> Guard<'_> {
-        let is_confined = connection.is_own() && !self.flags.trust_namespaced_objects;
-        Guard { tenant: if is_confined { self.view.tenant } else { None }, reader: self.reader }
+        Guard::new(self.view.tenant, connection, self.reader, self.flags)
     }
 }
