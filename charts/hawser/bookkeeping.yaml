@@ -18,6 +18,7 @@ finalizers:
   - finalizers.services.k8s.aws/FieldExport
   - hawser.dev/
   - kubernetes.crossplane.io/referred-by-object-
+  - mongodb.com/finalizer
   - mongodbatlas/finalizer
   - vpcendpoint.avo.openshift.io/finalizer
   - vpcendpointtemplate.avo.openshift.io/finalizer

@@ -7,13 +7,13 @@
 use hawser_engine::{CANARY_FINALIZER as GUARD, Canary, MetadataEdit, Reader, has_finalizer};
 use kube::api::ObjectMeta;
 
-use super::markers::{self, FINALIZER, RECONCILIATION_POLICY};
+use super::markers::{self, RECONCILIATION_POLICY};
 
-/// What a canary process does with an object.
-pub fn decide(metadata: &ObjectMeta) -> Canary {
+/// What a canary process does with an object whose kind has that finalizer.
+pub fn decide(metadata: &ObjectMeta, finalizer: &str) -> Canary {
     let by_annotations = Canary::if_paused_by(metadata, RECONCILIATION_POLICY, "skip");
     let is_deleting = metadata.deletion_timestamp.is_some();
-    let has_shared_finalizer = has_finalizer(metadata, FINALIZER);
+    let has_shared_finalizer = has_finalizer(metadata, finalizer);
     match (by_annotations, has_finalizer(metadata, GUARD)) {
         (Canary::Serve, false) if has_shared_finalizer && !is_deleting => Canary::HoldAndServe,
         (decided @ Canary::Serve, _) | (decided, false) => decided,
@@ -34,8 +34,8 @@ pub enum Role {
 }
 
 impl Role {
-    pub fn of(metadata: &ObjectMeta, reader: &Reader) -> Self {
-        match decide(metadata) {
+    pub fn of(metadata: &ObjectMeta, finalizer: &str, reader: &Reader) -> Self {
+        match decide(metadata, finalizer) {
             Canary::Serve | Canary::HoldAndServe if reader.is_canary() => Self::Canary,
             Canary::HandBack if reader.is_canary() => Self::HandingBack,
             _ => Self::Ordinary,
@@ -48,19 +48,19 @@ impl Role {
     }
 
     /// Adds the finalizers that make a deletion wait for hawser. An object that is taken over for good needs no guard.
-    pub fn holding(self, edit: MetadataEdit) -> MetadataEdit {
-        let edit = edit.add_finalizer(FINALIZER);
+    pub fn holding(self, edit: MetadataEdit, finalizer: &str) -> MetadataEdit {
+        let edit = edit.add_finalizer(finalizer);
         if self == Self::Canary { edit.add_finalizer(GUARD) } else { edit.remove_finalizer(GUARD) }
     }
 
     /// Removes those finalizers. An object that is handed back keeps the one that the other operator needs.
-    pub fn releasing(self, edit: MetadataEdit) -> MetadataEdit {
+    pub fn releasing(self, edit: MetadataEdit, finalizer: &str) -> MetadataEdit {
         let edit = edit.remove_finalizer(GUARD);
-        if self == Self::HandingBack { edit } else { edit.remove_finalizer(FINALIZER) }
+        if self == Self::HandingBack { edit } else { edit.remove_finalizer(finalizer) }
     }
 }
 
 /// Whether a deletion of the object waits for hawser.
-pub fn is_held(metadata: &ObjectMeta) -> bool {
-    has_finalizer(metadata, FINALIZER) || has_finalizer(metadata, GUARD)
+pub fn is_held(metadata: &ObjectMeta, finalizer: &str) -> bool {
+    has_finalizer(metadata, finalizer) || has_finalizer(metadata, GUARD)
 }

@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    ActionOf, Decoded, Installation, Outcome, Part, Problem, ProjectLink, ProjectRefs, Reason, Successor, Surroundings,
-    claims, ownership,
+    ActionOf, Convention, Decoded, Installation, Outcome, Part, Problem, ProjectLink, ProjectRefs, Reason, Successor,
+    Surroundings, claims, ownership,
 };
 use crate::api::ProjectSpec;
 use crate::client::Api;
@@ -27,6 +27,8 @@ pub trait Managed: Send + Sync + Sized + 'static {
     const REASONS: &'static [Reason] = &[];
     /// Whether the released hawser ignored the kind, so that an older object's first write waits for approval.
     const IS_NEWLY_SERVED: bool = false;
+    /// The finalizer and the conditions that the Atlas Kubernetes Operator gives the kind.
+    const CONVENTION: Convention = Convention::Stages;
     /// Names of fields in which `false`, `0` or `[]` says something other than leaving them out.
     const MEANINGFUL_ZEROS: &'static [&'static str] = &[];
     /// Whether the Atlas Kubernetes Operator can be kept away from one object of this kind.

@@ -7,6 +7,8 @@ use semver::Version;
 use super::Reason;
 
 pub const FINALIZER: &str = "mongodbatlas/finalizer";
+/// In its place, on the kinds of the [`Convention::State`](super::Convention::State).
+pub const STATE_FINALIZER: &str = "mongodb.com/finalizer";
 /// On a credentials Secret, for as long as a deletion will need it.
 pub const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 pub const LAST_APPLIED: &str = "mongodb.com/last-applied-configuration";

@@ -6,6 +6,7 @@
 mod access;
 mod canary;
 pub mod claims;
+mod convention;
 #[cfg(test)]
 pub mod fixture;
 mod managed;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use access::{ProjectRefs, credentials, labelled_secret, read_secret, secret_text};
+pub use convention::{Convention, is_established};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
     OnDeletion, Reader, Report, Stake, Subject, Timing, TypeRef, Writer, has_finalizer, label,
@@ -39,7 +41,7 @@ use kube::Resource;
 use kube::api::{ObjectMeta, PropagationPolicy};
 use kube::core::object::HasSpec;
 pub use managed::{Cleanup, Managed};
-use markers::{FINALIZER, IN_USE_FINALIZER, PROJECT_LABEL};
+use markers::{IN_USE_FINALIZER, PROJECT_LABEL};
 #[cfg(test)]
 pub use notes::first_writes;
 pub use notes::path_of;
@@ -56,6 +58,8 @@ pub use record::{
     Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use, says_something,
     without_zeros,
 };
+#[cfg(test)]
+pub use report::report;
 pub use report::{READY, is_true_since};
 use secret_directory::SecretDirectory;
 pub use surroundings::{SecretValues, Surroundings};
@@ -181,7 +185,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
     type Action = Action<ActionOf<M>>;
     type Reason = Reason;
 
-    const FINALIZERS: &'static [&'static str] = &[FINALIZER, CANARY_FINALIZER];
+    const FINALIZERS: &'static [&'static str] = &[M::CONVENTION.finalizer(), CANARY_FINALIZER];
     const TIMING: Timing = TIMING;
 
     async fn observe(&self, subject: &Subject<M::Object>, reader: &Reader) -> Result<Observed<M>, Problem> {
@@ -239,6 +243,7 @@ impl<M: Managed> Kind for Lifecycle<M> {
         let is_default = configured.resync == Some(RESYNC);
         let is_external = refs_of::<M>(object).external_project.is_some();
         let period = if is_default && is_external { Some(EXTERNAL_PROJECT_RESYNC) } else { configured.resync };
+        let period = M::CONVENTION.period(object.meta()).or(period);
         let now = Timestamp::now();
         let until = |expiry: Timestamp| Duration::try_from(expiry.duration_since(now)).ok();
         let next_expiry = M::State::expiries(object.spec()).into_iter().filter_map(until).min();
@@ -252,7 +257,10 @@ impl<M: Managed> Kind for Lifecycle<M> {
     }
 
     async fn canary(metadata: &ObjectMeta, _: &Reader) -> Result<Canary, ClusterError> {
-        Ok(if M::CAN_BE_CANARY { canary::decide(metadata) } else { Canary::never(metadata, &M::Object::kind(&())) })
+        Ok(match M::CAN_BE_CANARY {
+            true => canary::decide(metadata, M::CONVENTION.finalizer()),
+            false => Canary::never(metadata, &M::Object::kind(&())),
+        })
     }
 
     /// Remembers how to reach a project, before its status tells its members the id.

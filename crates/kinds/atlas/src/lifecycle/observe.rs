@@ -61,7 +61,7 @@ pub async fn observe<M: Managed>(
     let metadata = view.metadata();
     let destroys =
         markers::policy_deletes(metadata, installation.deletion_protection) && M::protection(view.spec).is_none();
-    let role = Role::of(metadata, reader);
+    let role = Role::of(metadata, M::CONVENTION.finalizer(), reader);
     let skipped = role.skips(metadata);
     let mut cleanup = Cleanup::default();
     let stage = match (phase, &view.memo.releasing) {
@@ -71,7 +71,7 @@ pub async fn observe<M: Managed>(
             Some(cause) => Stage::Unfit(cause),
             None => live(installation, view, reader).await?,
         },
-        (Phase::Deleting, None) if !skipped && canary::is_held(metadata) => {
+        (Phase::Deleting, None) if !skipped && canary::is_held(metadata, M::CONVENTION.finalizer()) => {
             cleanup = M::cleanup(view, reader).await?;
             // This is how a held deletion is refused, so it must leave no destructive step.
             if keeps_resources(metadata) {

@@ -9,7 +9,7 @@ use hawser_engine::{Address, Cause, Change, Effect, MetadataEdit, Notice, Phase,
 
 use super::access::{Connection, Unconnected};
 use super::canary::Role;
-use super::markers::{FINALIZER, IN_USE_FINALIZER};
+use super::markers::IN_USE_FINALIZER;
 use super::observe::{Holders, Observed, Stage};
 use super::{
     Action, ActionOf, Decoded, Managed, Memo, Outcome, Part, Plan, Reason, SECRET_LOSS, Successor, foreseen, notes,
@@ -82,12 +82,13 @@ fn converge<M: Managed>(
 ) -> Planned<M> {
     let destroys = observed.destroys;
     let credentials = destroys.then(|| connection.secret.clone());
+    let finalizer = M::CONVENTION.finalizer();
     // `kubectl replace` takes the memo together with the finalizer, so such an object may be why the Secret is held.
     let forgotten =
-        (connection.is_held && !has_finalizer(view.metadata(), FINALIZER)).then(|| connection.secret.clone());
+        (connection.is_held && !has_finalizer(view.metadata(), finalizer)).then(|| connection.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
     let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
-    let holding = observed.role.holding(memo.edit());
+    let holding = observed.role.holding(memo.edit(), finalizer);
     let is_holding = holding.clone().needed_on(view.metadata()).is_none();
     let why = if is_holding { FIRST_WRITES_NOTED } else { "a deletion must wait for hawser" };
     let hold = Step::edit_if_needed(with_first_writes(view, observed, holding), view.metadata(), why);
@@ -201,7 +202,7 @@ fn leave<M: Managed>(
     }
     let edit = match view.memo.credentials.clone() {
         Some(secret) => Memo { releasing: Some(secret), finished: true, ..Memo::default() }.edit(),
-        None => role.releasing(MetadataEdit::default()),
+        None => role.releasing(MetadataEdit::default(), M::CONVENTION.finalizer()),
     };
     if let Some(step) = Step::edit_if_needed(edit, view.metadata(), "nothing is left to do in Atlas") {
         // A canary that goes back to the Go operator leaves too, and nobody has asked to delete it.
@@ -233,7 +234,7 @@ fn release<M: Managed>(
     }
     let mut edit = Memo { releasing: None, finished: false, ..view.memo.clone() }.edit();
     if view.memo.finished && phase != Phase::Live {
-        edit = role.releasing(edit);
+        edit = role.releasing(edit, M::CONVENTION.finalizer());
     }
     steps.push(Step::edit_metadata(edit, "the credentials have been released"));
     Plan { steps, outcome: Outcome::Paused }

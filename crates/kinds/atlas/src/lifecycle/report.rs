@@ -4,7 +4,7 @@ use hawser_engine::{Condition, Notice, Phase, Report};
 use jiff::Timestamp;
 
 use super::reason::{VALIDATION_CONDITION, VERSION_CONDITION};
-use super::{Decoded, Managed, Outcome, Part, Reason, markers};
+use super::{Convention, Decoded, Managed, Outcome, Part, Reason, convention, markers};
 
 pub const READY: &str = "Ready";
 const CHECKS: [&str; 2] = [VERSION_CONDITION, VALIDATION_CONDITION];
@@ -21,6 +21,7 @@ pub fn report<M: Managed>(
         return Report::default();
     }
     let mut notices = Vec::from_iter(markers::odd_policy(view.metadata()));
+    notices.extend(M::CONVENTION.odd_period(view.metadata()));
     let mut parts = Report::default();
     let unusual = state.filter(|_| phase == Phase::Live).and_then(M::unusual_state);
     notices.extend(unusual.clone());
@@ -60,7 +61,12 @@ pub fn report<M: Managed>(
             conditions.push(Condition::new(READY, true, reason, remarks.join("; ")));
         }
     }
-    Report { status: state.map(|state| M::status(view, state, outcome)), conditions, retired, notices }
+    let mut report =
+        Report { status: state.map(|state| M::status(view, state, outcome)), conditions, retired, notices };
+    if M::CONVENTION == Convention::State {
+        convention::reword(view, phase, outcome, &mut report);
+    }
+    report
 }
 
 /// When a condition became true, if it is.
