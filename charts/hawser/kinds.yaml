@@ -1,7 +1,8 @@
 # The kinds that each controller serves, by API group.
 atlas:
   atlas.mongodb.com:
-    [atlasbackupcompliancepolicies, atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects]
+    [atlasbackupcompliancepolicies, atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects,
+     atlasthirdpartyintegrations]
 field-export:
   services.k8s.aws: [fieldexports]
 object:

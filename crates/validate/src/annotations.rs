@@ -26,6 +26,7 @@ const ATLAS: &[&str] = &[
     "AtlasDeployment",
     "AtlasPrivateEndpoint",
     "AtlasProject",
+    "AtlasThirdPartyIntegration",
 ];
 const ATTACHMENT: &[&str] = &["ComputeServiceAttachment"];
 const OBJECT: &[&str] = &["Object"];
@@ -33,6 +34,7 @@ const CANARIES: &[&str] = &[
     "AtlasDatabaseUser",
     "AtlasDeployment",
     "AtlasPrivateEndpoint",
+    "AtlasThirdPartyIntegration",
     "ComputeServiceAttachment",
     "FieldExport",
     "Object",
@@ -57,6 +59,7 @@ const SETTINGS: &[Annotation] = &[
     Annotation::new("mongodb.com/atlas-reconciliation-policy", ATLAS, Takes::OneOf(&["skip"])).to(Purpose::Pause),
     Annotation::new(ATLAS_RESOURCE_POLICY, ATLAS, POLICY).to(Purpose::Keep),
     Annotation::new("mongodb.com/atlas-resource-version-policy", ATLAS, Takes::OneOf(&["allow"])),
+    Annotation::new("mongodb.com/reapply-period", &["AtlasThirdPartyIntegration"], Takes::Period),
     Annotation::new("crossplane.io/paused", &["Object", "ObservedObjectCollection"], SWITCH).to(Purpose::Pause),
     Annotation::new("crossplane.io/poll-interval", OBJECT, Takes::Period),
     Annotation::new("crossplane.io/reconcile-requested-at", OBJECT, Takes::Text),

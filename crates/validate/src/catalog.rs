@@ -146,7 +146,6 @@ fn neighbours(group: &str) -> &'static [&'static str] {
             "AtlasStreamConnection",
             "AtlasStreamInstance",
             "AtlasTeam",
-            "AtlasThirdPartyIntegration",
         ],
         "avo.openshift.io" => &["AvoConfig"],
         "services.k8s.aws" => &["AdoptedResource", "IAMRoleSelector"],

@@ -5,6 +5,7 @@
 //! `access_list` is one such part. Most other modules are one kind each.
 
 mod access_list;
+mod alerts;
 mod api;
 mod backup_usage;
 mod client;
@@ -12,6 +13,7 @@ mod deployment;
 #[cfg(test)]
 mod fuzzing;
 mod import;
+mod integrations;
 mod ip_access_list;
 mod lifecycle;
 mod naming;
@@ -84,6 +86,7 @@ impl Family for AtlasFlags {
             Registration::served(Lifecycle::<deployment::Deployment>::new),
             Registration::served(Lifecycle::<user::User>::new),
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
+            Registration::served(Lifecycle::<integrations::ThirdPartyIntegration>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupCompliancePolicy>(PhantomData)),

@@ -15,6 +15,7 @@ pub const REPORTING_KINDS: &[&str] = &[
     "AtlasDeployment",
     "AtlasPrivateEndpoint",
     "AtlasProject",
+    "AtlasThirdPartyIntegration",
     "ComputeServiceAttachment",
     "FieldExport",
     "Object",

@@ -22,7 +22,7 @@ const GIVEN: &str = "
 apiVersion: v1
 kind: Secret
 metadata: {name: password, namespace: $HOME, labels: {atlas.mongodb.com/type: credentials, given: 'true'}}
-stringData: {password: $PASSWORD}
+stringData: {password: $PASSWORD, apiKey: $PASSWORD}
 ";
 /// An option that leaves a cluster's spec stays in Atlas, so the cloud would depend on the order of edits.
 const NEVER_EDITED: &str = "$CLUSTER_OPTION";

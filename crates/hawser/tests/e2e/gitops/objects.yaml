@@ -28,6 +28,11 @@
     roles: [{roleName: read, databaseName: shop}]
   stuck: {deleteAfterDate: soon}
 - apiVersion: atlas.mongodb.com/v1
+  kind: AtlasThirdPartyIntegration
+  metadata: {name: integration}
+  spec: {projectRef: {name: project}, type: DATADOG, datadog: {apiKeySecretRef: {name: password}, region: US}}
+  stuck: {datadog: {apiKeySecretRef: {name: ""}}}
+- apiVersion: atlas.mongodb.com/v1
   kind: AtlasPrivateEndpoint
   metadata: {name: link}
   spec: {projectRef: {name: project}, provider: AWS, region: us-east-1}

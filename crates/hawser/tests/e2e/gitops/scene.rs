@@ -72,7 +72,7 @@ impl Scene {
     pub async fn supply(&self, endpoint_id: &str) -> Result<()> {
         self.provider.accept_endpoint(SERVICE, endpoint_id)?;
         self.t.google().release_operations();
-        let password = json!({"password": "long-enough-to-pass"});
+        let password = json!({"password": "long-enough-to-pass", "apiKey": "a-key-for-datadog"});
         for (name, values) in [("atlas-key", json!(self.t.secret(ATLAS_SECRET).await?)), ("password", password)] {
             let metadata = json!({"name": name, "labels": {"atlas.mongodb.com/type": "credentials"}});
             self.t

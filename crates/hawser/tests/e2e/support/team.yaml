@@ -47,6 +47,14 @@ spec:
   scopes: [{name: main, type: CLUSTER}]
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasThirdPartyIntegration
+metadata: {name: datadog$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  type: DATADOG
+  datadog: {apiKeySecretRef: {name: password}, region: US}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
 spec:

@@ -61,6 +61,12 @@ async fn sweep(name: &str, sample: usize) -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_alerts() -> Result<()> {
+    sweep("atlas-alerts", 4).await?;
+    sweep("atlas-alerts under all", 1).await
+}
+
+#[tokio::test]
 async fn atlas_azure_endpoint() -> Result<()> {
     sweep("atlas-azure-endpoint", 4).await
 }

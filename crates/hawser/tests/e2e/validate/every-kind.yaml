@@ -45,6 +45,14 @@ spec:
     providerSettings: {backingProviderName: AWS, regionName: US_EAST_1}
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasThirdPartyIntegration
+metadata: {name: datadog, annotations: {mongodb.com/reapply-period: 1h}}
+spec:
+  projectRef: {name: shop}
+  type: DATADOG
+  datadog: {apiKeySecretRef: {name: datadog-key}, region: EU, sendDatabaseMetrics: enabled}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasDatabaseUser
 metadata: {name: app}
 spec:

@@ -16,12 +16,14 @@ macro_rules! documents {
     )*};
 }
 
+mod alerts;
 mod backup;
 mod common;
 mod compliance_policy;
 mod deployment;
 mod deployment_status;
 mod flex;
+mod integrations;
 mod ip_access_list;
 mod lenient;
 mod mistakes;
@@ -29,9 +31,11 @@ mod private_endpoint;
 mod project;
 mod project_protection;
 mod project_settings;
+mod third_party_integration;
 mod topology;
 mod user;
 
+pub use alerts::*;
 pub use backup::*;
 pub use common::*;
 pub use compliance_policy::*;
@@ -39,6 +43,7 @@ pub use deployment::*;
 pub use deployment_status::*;
 pub(crate) use documents;
 pub use flex::*;
+pub use integrations::*;
 pub use ip_access_list::*;
 pub use lenient::{Lenient, mistakes_in};
 pub use private_endpoint::*;
@@ -46,6 +51,7 @@ pub use project::*;
 pub use project_protection::*;
 pub use project_settings::*;
 use serde::{Deserialize, Deserializer};
+pub use third_party_integration::*;
 pub use topology::*;
 pub use user::*;
 

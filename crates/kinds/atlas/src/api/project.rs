@@ -34,11 +34,11 @@ documents! {
         #[schemars(extend("default" = true))]
         pub with_default_alerts_settings: Option<bool>,
 
-        /// Kept, and not acted on.
+        /// Whether alertConfigurations is applied. All alerts that it does not list are then deleted.
         pub alert_configuration_sync_enabled: Option<bool>,
 
-        /// Kept, and not acted on.
-        pub alert_configurations: Option<Lenient<Vec<Opaque>>>,
+        /// All of the project's alerts, if alertConfigurationSyncEnabled is true. When unset or empty, none is removed.
+        pub alert_configurations: Option<Lenient<Vec<AlertConfiguration>>>,
 
         /// What the clusters record in their audit logs. Leaving it out does not switch auditing off.
         pub auditing: Option<Lenient<Auditing>>,
@@ -58,8 +58,8 @@ documents! {
         /// Your own keys for the clusters' data. Leaving a provider out does not switch it off.
         pub encryption_at_rest: Option<Lenient<EncryptionAtRest>>,
 
-        /// Kept, and not acted on.
-        pub integrations: Option<Lenient<Vec<Opaque>>>,
+        /// The services that Atlas sends alerts or metrics to. Those that others made stay. When unset, none is removed.
+        pub integrations: Option<Lenient<Vec<InlineIntegration>>>,
 
         /// When Atlas does its maintenance. Taking it out of the spec removes the window.
         pub maintenance_window: Option<Lenient<MaintenanceWindow>>,
@@ -108,8 +108,8 @@ documents! {
         /// The entries of the spec whose date has passed.
         pub expired_ip_access_list: List<AccessEntry>,
 
-        /// Kept as another operator wrote it.
-        pub alert_configurations: List<Opaque>,
+        /// The alerts of the spec, in its order.
+        pub alert_configurations: List<AlertStatus>,
 
         /// SCRAM, and X509 while Atlas has the authority of x509CertRef.
         pub auth_modes: List<String>,
@@ -126,8 +126,8 @@ documents! {
         /// Kept as another operator wrote it.
         pub private_endpoints: List<Opaque>,
 
-        /// Kept as another operator wrote it.
-        pub prometheus: Option<Opaque>,
+        /// Set while the project lists a PROMETHEUS integration.
+        pub prometheus: Option<PrometheusStatus>,
 
         /// The mode that Atlas had when the spec last stated one.
         pub regionalized_private_endpoint: Option<RegionalEndpoints>,

@@ -1,12 +1,15 @@
 //! The Atlas Admin API.
 
 pub mod access_roles;
+pub mod alerts;
 mod auth;
 mod call;
 pub mod clusters;
 pub mod compliance;
 pub mod encryption;
 mod error;
+pub mod integrations;
+mod masked;
 #[cfg(test)]
 mod oversized;
 pub mod overview;

@@ -76,3 +76,24 @@ fn every_recorded_project_entry_user_and_service_is_understood() {
     }
     assert_eq!(understood, 44);
 }
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn every_recorded_alert_and_integration_is_understood_and_its_masked_values_are_dropped() {
+    let answers = |topic: &str, call: &str| -> Vec<Value> {
+        let file = format!("{}/clouds/atlas-cli/{topic}.json", std::env::var("HAWSER_REFERENCE_DIR").unwrap());
+        let exchanges: Vec<Value> = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        let wanted = exchanges.iter().filter(|it| it["call"].as_str().unwrap().ends_with(call));
+        wanted.map(|it| it["response"].clone()).collect()
+    };
+    let created = answers("alert-configurations", "_alertConfigs").remove(0);
+    let (id, alert) = from::<super::alerts::Reply>(created.clone()).tidied();
+    assert_eq!((json!(id), json!(alert.notifications)), (created["id"].clone(), created["notifications"].clone()));
+    assert!(alert.notifications[0].others.is_empty(), "{alert:?}");
+
+    let listed =
+        super::integrations::by_type(from::<Page<_>>(answers("integrations", "_integrations").remove(0)).results);
+    assert!(listed.len() == 5 && !format!("{listed:?}").contains('*'), "{listed:?}");
+    assert_eq!(json!(listed["VICTOR_OPS"].fields), json!({"routingKey": "test"}));
+    assert_eq!(Vec::from_iter(&listed["WEBHOOK"].hidden), ["secret", "url"]);
+}

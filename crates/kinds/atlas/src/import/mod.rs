@@ -1,7 +1,11 @@
 //! `hawser import atlas`: manifests for what a project has in Atlas. It only reads.
 
+#[cfg(test)]
+mod alerting_tests;
+mod alerts;
 mod backups;
 mod clusters;
+mod integrations;
 mod key;
 mod manifests;
 mod occupants;
@@ -104,6 +108,8 @@ pub async fn read_parts(import: &mut Import, api: &Api) {
     area(import, api, "the clusters", clusters::add).await;
     area(import, api, "the database users", users::add).await;
     private_endpoints::add(import, api).await;
+    area(import, api, "the integrations", integrations::add).await;
+    area(import, api, "the alerts", alerts::add).await;
     unserved::add(import, api).await;
 }
 

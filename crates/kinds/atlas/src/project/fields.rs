@@ -19,9 +19,9 @@ fields! {
 
     // Teams.
 
-    // Where Atlas reports to: integrations.
+    integrations: Integrations(crate::integrations::Inline),
 
-    // Alerts, which name teams and integrations.
+    alerts: Alerts(crate::alerts::Alerts),
 
     // The network: peers, then private endpoints.
 }

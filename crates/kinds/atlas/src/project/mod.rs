@@ -134,7 +134,8 @@ impl Managed for Project {
         if view.object.id().is_none() {
             for address in std::mem::take(&mut dependents) {
                 let member = reader.get::<DynamicObject>(&address).await?.into_option();
-                if member.is_some_and(|it| has_finalizer(&it.metadata, markers::FINALIZER)) {
+                let finalizers = [markers::FINALIZER, markers::STATE_FINALIZER];
+                if member.is_some_and(|it| finalizers.iter().any(|name| has_finalizer(&it.metadata, name))) {
                     dependents.push(address);
                 }
             }
@@ -178,7 +179,12 @@ impl Managed for Project {
     }
 
     fn without_effect(spec: &ProjectSpec) -> Vec<String> {
-        Vec::from_iter(access_roles::without_effect(spec))
+        [
+            Vec::from_iter(access_roles::without_effect(spec)),
+            crate::alerts::without_effect(spec),
+            crate::integrations::without_effect(spec),
+        ]
+        .concat()
     }
 
     fn further_conditions(spec: &ProjectSpec) -> Vec<(&'static str, bool)> {

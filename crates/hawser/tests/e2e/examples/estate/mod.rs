@@ -38,7 +38,7 @@ impl World {
 apiVersion: v1
 kind: Secret
 metadata: {name: password, labels: {atlas.mongodb.com/type: credentials}}
-stringData: {password: a+password$of-the-team}
+stringData: {password: a+password$of-the-team, apiKey: a-key-of-the-team}
 ";
         self.in_namespace(&team.namespace).await?.apply(given).await?;
         let balancer = self.google().add_forwarding_rule(&team.name, GOOGLE_REGION, "balancer");

@@ -34,7 +34,10 @@ async fn a_rename_and_a_move_destroy_nothing_and_the_last_object_deletes() -> Re
     let in_clouds = world.demo.clouds.leftovers().await;
 
     let renamed = Team { suffix: "-renamed", ..first.clone() };
-    assert_eq!(world.replace(&first, &renamed).await?, [""; 0]);
+    // Atlas does not show an integration's key, so a new object sends its own once.
+    let resends_key = |write: &String| write.contains("PUT") && write.contains("/integrations/DATADOG");
+    let writes = world.replace(&first, &renamed).await?;
+    assert!(writes.len() == 1 && resends_key(&writes[0]), "{writes:#?}");
     assert_eq!(uid("Secret", "shop/shop-main-app").await?, secret);
 
     let moved = Team { namespace: "elsewhere".to_owned(), ..renamed.clone() };
@@ -42,7 +45,7 @@ async fn a_rename_and_a_move_destroy_nothing_and_the_last_object_deletes() -> Re
     let writes = world.replace(&renamed, &moved).await?;
     // The password comes from another Secret now, and Atlas does not show the one that it has.
     let is_harmless = |write: &String| write.contains("Tags") || write.contains("/databaseUsers/admin/app {");
-    assert!(writes.iter().all(is_harmless), "{writes:#?}");
+    assert!(writes.iter().all(|write| is_harmless(write) || resends_key(write)), "{writes:#?}");
     assert_eq!((world.demo.clouds.leftovers().await, uid("ConfigMap", "default/shop").await?), (in_clouds, target));
 
     let all = [COMMON, &moved.manifests()].join("---\n");
