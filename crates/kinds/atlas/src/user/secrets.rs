@@ -76,9 +76,18 @@ pub fn is_of_earlier_name(view: &Decoded<User>, state: &State, secret: &Secret) 
     is_own(view, state, secret) && secret_text(secret, "username") != Some(&view.spec.username)
 }
 
-/// The Secrets that the user has under its present name.
+/// Whether the Go operator made the Secret for a federated database. That has the name and labels of a cluster's, and
+/// shows only in its strings: it has no SRV address, and no path or option but `ssl` after its hosts.
+fn is_of_data_federation(secret: &Secret) -> bool {
+    let [standard, srv] = ["connectionStringStandard", "connectionStringStandardSrv"]
+        .map(|key| secret_text(secret, key).unwrap_or_default());
+    standard.strip_suffix("?ssl=true").is_some_and(|hosts| !hosts.ends_with('/')) && !srv.starts_with("mongodb+srv://")
+}
+
+/// The Secrets that the user has for clusters, under its present name.
 fn current<'a>(view: &'a Decoded<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
-    state.secrets.values().filter(|secret| is_of(secret, &state.project_id, |name| name == view.spec.username))
+    let of_clusters = state.secrets.values().filter(|secret| !is_of_data_federation(secret));
+    of_clusters.filter(|secret| is_of(secret, &state.project_id, |name| name == view.spec.username))
 }
 
 /// The password that applications have been given.
@@ -142,7 +151,7 @@ pub fn prune(view: &Decoded<User>, state: &State, served: &[&Cluster]) -> (Vec<S
     let existing: BTreeSet<_> = state.clusters.iter().map(cluster_key).collect();
     let mut gone = Vec::new();
     let mut out_of_scope = Vec::new();
-    for secret in staying(view, state) {
+    for secret in staying(view, state).filter(|secret| !is_of_data_federation(secret)) {
         let key = cluster_key_of(secret);
         if !existing.contains(key) {
             gone.push(deletion(secret, "its cluster is gone"));

@@ -87,3 +87,14 @@ fn a_route_through_a_listed_endpoint_displaces_one_that_nobody_lists_when_it_app
     play(&mut user(), &mut state);
     assert!(first(&state).ends_with("rotated@theirs"));
 }
+
+#[test]
+fn a_data_federations_secret_is_not_taken_for_that_of_a_cluster_that_is_gone() {
+    for srv in ["", "//app:hush@"] {
+        let mut state = State { clusters: Vec::new(), ..settled(vec![idle("main")]) };
+        assert_eq!(story(&user(), &state), ["delete Secret shop/shop-main-app", "Ready"]);
+        overwrite(&mut state, "connectionStringStandard", "mongodb://app:hush@main-a1b2c.a.query.mongodb.net?ssl=true");
+        overwrite(&mut state, SRV, srv);
+        assert_eq!(story(&user(), &state), ["Ready"]);
+    }
+}
