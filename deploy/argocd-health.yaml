@@ -54,6 +54,7 @@ data:
   resource.customizations.health.atlas.mongodb.com_AtlasDatabaseUser: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDeployment: *check
   resource.customizations.health.atlas.mongodb.com_AtlasPrivateEndpoint: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasSearchIndexConfig: *check
   resource.customizations.health.atlas.mongodb.com_AtlasThirdPartyIntegration: *check
   resource.customizations.health.avo.openshift.io_VpcEndpoint: *check
   resource.customizations.health.avo.openshift.io_VpcEndpointAcceptance: *check

@@ -2,7 +2,7 @@
 atlas:
   atlas.mongodb.com:
     [atlasbackupcompliancepolicies, atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects,
-     atlasthirdpartyintegrations]
+     atlassearchindexconfigs, atlasthirdpartyintegrations]
 field-export:
   services.k8s.aws: [fieldexports]
 object:

@@ -26,6 +26,7 @@ const ATLAS: &[&str] = &[
     "AtlasDeployment",
     "AtlasPrivateEndpoint",
     "AtlasProject",
+    "AtlasSearchIndexConfig",
     "AtlasThirdPartyIntegration",
 ];
 const ATTACHMENT: &[&str] = &["ComputeServiceAttachment"];

@@ -142,7 +142,6 @@ fn neighbours(group: &str) -> &'static [&'static str] {
             "AtlasNetworkContainer",
             "AtlasNetworkPeering",
             "AtlasOrgSettings",
-            "AtlasSearchIndexConfig",
             "AtlasStreamConnection",
             "AtlasStreamInstance",
             "AtlasTeam",

@@ -285,8 +285,13 @@ fn ready_condition(kind: &Definition) -> Option<&'static str> {
 #[test]
 fn the_demo_waits_for_each_kind_that_reports_readiness() {
     // These only describe what a deployment or an endpoint is to do.
-    let not_awaited =
-        ["AtlasBackupCompliancePolicy", "AtlasBackupPolicy", "AtlasBackupSchedule", "VpcEndpointTemplate"];
+    let not_awaited = [
+        "AtlasBackupCompliancePolicy",
+        "AtlasBackupPolicy",
+        "AtlasBackupSchedule",
+        "AtlasSearchIndexConfig",
+        "VpcEndpointTemplate",
+    ];
     let reporting: Vec<Definition> = kinds().into_iter().filter(|kind| ready_condition(kind).is_some()).collect();
     let is_awaited = |kind: &Definition| REPORTING_KINDS.iter().any(|name| *name == kind.kind);
     assert_listed(&reporting, "REPORTING_KINDS in crates/sandbox/src/demo/progress.rs", is_awaited, &not_awaited);
@@ -380,6 +385,7 @@ fn validate_knows_which_kinds_read_an_annotation() {
         "AtlasBackupPolicy",
         "AtlasBackupSchedule",
         "AtlasProject",
+        "AtlasSearchIndexConfig",
         "ClusterProviderConfig",
         "ProviderConfig",
         "VpcEndpointTemplate",

@@ -90,6 +90,7 @@ impl Family for AtlasFlags {
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupCompliancePolicy>(PhantomData)),
+            Registration::served(|_| InUse::<api::AtlasSearchIndexConfig>(PhantomData)),
             Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new),
         ]
     }

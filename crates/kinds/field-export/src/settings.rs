@@ -32,6 +32,7 @@ impl FieldExportFlags {
         ("atlas.mongodb.com", "AtlasDeployment"),
         ("atlas.mongodb.com", "AtlasPrivateEndpoint"),
         ("atlas.mongodb.com", "AtlasProject"),
+        ("atlas.mongodb.com", "AtlasSearchIndexConfig"),
         ("atlas.mongodb.com", "AtlasThirdPartyIntegration"),
         ("avo.openshift.io", "VpcEndpoint"),
         ("compute.cnrm.cloud.google.com", "ComputeServiceAttachment"),

@@ -20,6 +20,7 @@ pub const SEARCHED_KINDS: &[&str] = &[
     "atlas.mongodb.com/v1/AtlasDeployment",
     "atlas.mongodb.com/v1/AtlasPrivateEndpoint",
     "atlas.mongodb.com/v1/AtlasProject",
+    "atlas.mongodb.com/v1/AtlasSearchIndexConfig",
     "atlas.mongodb.com/v1/AtlasThirdPartyIntegration",
     "avo.openshift.io/v1alpha2/VpcEndpoint",
     "compute.cnrm.cloud.google.com/v1beta1/ComputeServiceAttachment",

@@ -20,6 +20,7 @@ const ACCEPTED: &[&str] = &[
     r#"atlasdeployments.atlas.mongodb.com : "spec" is required"#,
     r#"atlasprivateendpoints.atlas.mongodb.com : "spec" is required"#,
     r#"atlasprojects.atlas.mongodb.com : "spec" is required"#,
+    r#"atlassearchindexconfigs.atlas.mongodb.com : "spec" is required"#,
     r#"vpcendpointacceptances.avo.openshift.io : "spec" is required"#,
     r#"vpcendpointtemplates.avo.openshift.io : "spec" is required"#,
     // Patterns are compared as text. Ours is the current one, which is the older one with spaces allowed.

@@ -47,6 +47,11 @@
   metadata: {name: compliance}
   spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
   stuck: {authorizedEmail: nobody}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasSearchIndexConfig
+  metadata: {name: words}
+  spec: {analyzer: lucene.english}
+  stuck: {storedSource: everything}
 # Its schema admits nothing that hawser refuses.
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasBackupPolicy

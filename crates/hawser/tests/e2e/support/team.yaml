@@ -22,6 +22,11 @@ metadata: {name: schedule$SUFFIX, namespace: $HOME}
 spec: {policy: {name: policy$SUFFIX}, referenceHourOfDay: 3}
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasSearchIndexConfig
+metadata: {name: words$SUFFIX, namespace: $HOME}
+spec: {storedSource: $JAVASCRIPT}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasDeployment
 metadata: {name: main$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
 spec:

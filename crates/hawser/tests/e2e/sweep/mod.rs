@@ -97,6 +97,11 @@ async fn atlas_protection() -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_search() -> Result<()> {
+    sweep("atlas-search", 4).await
+}
+
+#[tokio::test]
 async fn atlas_user() -> Result<()> {
     sweep("atlas-user", 8).await
 }

@@ -84,6 +84,14 @@ spec:
   items: [{frequencyType: daily, frequencyInterval: 1, retentionUnit: days, retentionValue: 7}]
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasSearchIndexConfig
+metadata: {name: words}
+spec:
+  analyzer: lucene.english
+  analyzers: [{name: whole, tokenizer: {type: keyword}, tokenFilters: [{type: lowercase}]}]
+  storedSource: {include: [title]}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link}
 spec:

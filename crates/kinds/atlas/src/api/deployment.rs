@@ -1,10 +1,11 @@
+use hawser_engine::Invalid;
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CLUSTER_NAME, DeploymentStatus, ExternalProject, FlexSpec, Label, List, LocalReference, Opaque, Reference,
-    ReplicationSpec, ServerlessSpec, Tag,
+    CLUSTER_NAME, DeploymentStatus, ExternalProject, FlexSpec, Label, Lenient, List, LocalReference, Reference,
+    ReplicationSpec, SearchIndexSpec, SearchNodesSpec, ServerlessSpec, Tag, mistakes_in,
 };
 
 documents! {
@@ -90,10 +91,10 @@ documents! {
         pub custom_zone_mapping: List<ZoneMapping>,
         /// The collections of a global cluster that Atlas shards by location.
         pub managed_namespaces: List<ManagedNamespace>,
-        /// Kept, and not acted on.
-        pub search_indexes: List<Opaque>,
-        /// Kept, and not acted on.
-        pub search_nodes: List<Opaque>,
+        /// The indexes for text and vector search. One that leaves the list is deleted. When unset, none is.
+        pub search_indexes: Option<Lenient<Vec<SearchIndexSpec>>>,
+        /// Nodes of their own for search, in one entry. An empty list removes them. When unset, they stay.
+        pub search_nodes: Option<Lenient<Vec<SearchNodesSpec>>>,
     }
 
     pub struct BiConnector {
@@ -153,6 +154,16 @@ documents! {
         /// Documents in each of those samples.
         #[serde(rename = "sampleSizeBIConnector")]
         pub sample_size: Option<i64>,
+    }
+}
+
+impl ClusterSpec {
+    pub fn mistakes(&self) -> Vec<Invalid> {
+        [
+            mistakes_in(&self.search_indexes, "spec.deploymentSpec.searchIndexes"),
+            mistakes_in(&self.search_nodes, "spec.deploymentSpec.searchNodes"),
+        ]
+        .concat()
     }
 }
 

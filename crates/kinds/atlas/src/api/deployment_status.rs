@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use hawser_engine::Condition;
 
-use super::{List, ManagedNamespace, Opaque};
+use super::{List, ManagedNamespace, Opaque, SearchIndexStatus};
 
 documents! {
     /// What was last seen of the cluster.
@@ -27,8 +27,8 @@ documents! {
         /// Kept as another operator wrote it.
         #[serde(rename = "mongoURIUpdated")]
         pub uri_updated: Option<String>,
-        /// Kept as another operator wrote it.
-        pub search_indexes: List<Opaque>,
+        /// The search indexes of the spec, and those that are being removed.
+        pub search_indexes: List<SearchIndexStatus>,
         /// Kept as another operator wrote it.
         pub serverless_private_endpoints: List<Opaque>,
     }

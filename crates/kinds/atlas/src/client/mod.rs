@@ -20,6 +20,7 @@ pub mod project_settings;
 pub mod projects;
 #[cfg(test)]
 mod recordings;
+pub mod search;
 mod secret_text;
 pub mod settings;
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod ineffective;
 mod observe;
 mod plan;
 mod process_args;
+pub mod search;
 mod settings;
 mod target;
 #[cfg(test)]
@@ -23,20 +24,22 @@ mod upgrade;
 pub use check::{check_policy, check_schedule};
 use comparison::{Comparison, Difference};
 use findings::Findings;
-use hawser_engine::{Address, Applied, Invalid, Notice, Reader};
+use hawser_engine::{Address, Applied, Invalid, Notice, Reader, Report};
+use search::{FieldAction, Fields};
 use target::Target;
 pub use target::cluster_name;
 use update::Update;
 
 use crate::api::{
-    AtlasBackupSchedule, AtlasDeployment, DeploymentSpec, DeploymentStatus, ManagedNamespace, ReplicaSet, ZoneMapping,
+    AtlasBackupSchedule, AtlasDeployment, ClusterSpec, DeploymentSpec, DeploymentStatus, ManagedNamespace, ReplicaSet,
+    ZoneMapping,
 };
 use crate::client::clusters::{Activity, Cluster, Shard, Tier};
 use crate::client::settings::{GlobalWrites, ProcessArgs, Schedule};
 use crate::client::{self, Api};
 use crate::lifecycle::{
     Accepted, BackupSpec, Because, Decoded, Installation, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason,
-    claims, markers,
+    Surroundings, claims, markers,
 };
 use crate::private_endpoint::routes::NewEndpoints;
 
@@ -45,7 +48,7 @@ const NAMESPACES_CONDITION: &str = "ManagedNamespacesReady";
 
 pub struct Deployment;
 
-/// The parts of a cluster are read only while it is idle, and only those that the spec is about.
+/// Only the parts that the spec is about are read, and all but search only while the cluster is idle.
 #[derive(Default)]
 pub struct State {
     cluster: Option<Cluster>,
@@ -57,6 +60,7 @@ pub struct State {
     new_endpoints: NewEndpoints,
     /// A change that Atlas has agreed to in this pass. It may not show yet, so nothing more is sent.
     accepted: Option<Accepted>,
+    search: Fields,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +72,7 @@ pub enum Action {
     MapZones(Vec<ZoneMapping>),
     AddNamespace(ManagedNamespace),
     RemoveNamespace(ManagedNamespace),
+    Search(FieldAction),
     Delete,
 }
 
@@ -110,7 +115,28 @@ impl Managed for Deployment {
             ..before
         };
         global_writes::report(view.spec, state, outcome, &mut status);
+        state.search.write_status(view, outcome, &mut status);
         status
+    }
+
+    fn report_parts(view: &Decoded<Self>, state: &State) -> Report<()> {
+        state.search.parts(view).report
+    }
+
+    fn independent_fields() -> Vec<&'static [&'static str]> {
+        Fields::pointers()
+    }
+
+    fn reasons_of_fields() -> Vec<Reason> {
+        Fields::reasons()
+    }
+
+    fn faults_of_fields(view: &Decoded<Self>) -> Vec<Invalid> {
+        Fields::faults(view)
+    }
+
+    fn mistakes(spec: &DeploymentSpec) -> Vec<Invalid> {
+        spec.deployment_spec.as_ref().map(ClusterSpec::mistakes).unwrap_or_default()
     }
 
     fn protection(spec: &DeploymentSpec) -> Option<Notice> {
@@ -139,8 +165,9 @@ impl Managed for Deployment {
     fn claims(deployment: &AtlasDeployment, refs: &ProjectRefs) -> Vec<String> {
         let activity = Activity::of(deployment.status.as_ref().and_then(|status| status.state_name.as_deref()));
         let idle = if activity == Activity::Idle { refs.project_key().map(|key| claims::idle_in(&key)) } else { None };
-        let schedule = schedule_address(&deployment.spec, markers::namespace(&deployment.metadata));
-        idle.into_iter().chain(schedule.map(|address| address.to_string())).collect()
+        let namespace = markers::namespace(&deployment.metadata);
+        let schedule = schedule_address(&deployment.spec, namespace).map(|address| address.to_string());
+        idle.into_iter().chain(schedule).chain(Fields::claims(&deployment.spec, namespace)).collect()
     }
 
     fn dependencies(spec: &DeploymentSpec, namespace: &str) -> Vec<Address> {
@@ -158,8 +185,18 @@ impl Part<Deployment> for State {
         Ok(Self { cluster: api.cluster(name).await?, ..Self::default() })
     }
 
+    fn referents(spec: &DeploymentSpec, namespace: &str) -> Vec<Address> {
+        Fields::referents(spec, namespace)
+    }
+
+    /// Reads all but the backup schedule and the new private endpoints, which the kind finds in Kubernetes.
+    async fn observe(view: &Decoded<'_, Deployment>, api: &Api, around: &Surroundings) -> Result<Self, Problem> {
+        let cluster = api.cluster(cluster_name(view.spec).unwrap_or_default()).await.because(Reason::InternalError)?;
+        observe::read_parts(view, api, around, Self { cluster, ..Self::default() }).await
+    }
+
     fn plan(&self, view: &Decoded<Deployment>) -> Plan<Action> {
-        plan::plan(view, self)
+        self.search.plan_after(view, plan::plan(view, self))
     }
 
     fn plan_deletion(&self, _: &Decoded<Deployment>) -> Plan<Action> {
@@ -191,6 +228,7 @@ impl Part<Deployment> for State {
                     }
                 }
                 self.accepted = Some(receipt);
+                self.search.await_cluster();
                 return Ok(Applied::Recorded);
             }
             Action::ClearZoneMappings => {
@@ -209,6 +247,7 @@ impl Part<Deployment> for State {
             Action::RemoveNamespace(namespace) => {
                 api.remove_namespace(name, &namespace).await.because(Reason::ManagedNamespacesReady)?;
             }
+            Action::Search(action) => return Ok(self.search.apply(action, api).await),
             Action::Delete => api.delete_cluster(tier, name).await.because(Reason::DeploymentNotDeletedInAtlas)?,
         }
         Ok(Applied::ObserveAgain)

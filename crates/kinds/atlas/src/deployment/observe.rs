@@ -2,11 +2,13 @@
 
 use hawser_engine::{Address, ClusterError, Invalid, Reader};
 
-use super::{Deployment, State, Target, check, cluster, global_writes, process_args, schedule_address, target};
+use super::{
+    Deployment, Fields, State, Target, check, cluster, global_writes, process_args, schedule_address, search, target,
+};
 use crate::api::{AtlasBackupPolicy, AtlasBackupSchedule, ConnectionStrings};
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
-use crate::lifecycle::{BackupSpec, Because, Decoded, Problem, Reason, claims, markers};
+use crate::lifecycle::{BackupSpec, Because, Decoded, Problem, Reason, Surroundings, claims, markers};
 use crate::private_endpoint::routes::NewEndpoints;
 
 pub async fn observe(view: &Decoded<'_, Deployment>, api: &Api, reader: &Reader) -> Result<State, Problem> {
@@ -17,12 +19,14 @@ pub async fn observe(view: &Decoded<'_, Deployment>, api: &Api, reader: &Reader)
         Some(address) => Some(read_backup(&address, reader).await?),
         None => None,
     };
+    let mut around = Surroundings::default();
+    Fields::look_around(view, api, reader, &mut around).await;
     let name = target::cluster_name(view.spec).unwrap_or_default();
     let cluster = match api.shared_clusters(reader).await.because(Reason::InternalError)? {
         Some(shared) => shared.iter().find(|cluster| cluster.name == name).cloned(),
         None => api.cluster(name).await.because(Reason::InternalError)?,
     };
-    read_parts(view, api, State { cluster, backup, new_endpoints, ..State::default() }).await
+    read_parts(view, api, &around, State { cluster, backup, new_endpoints, ..State::default() }).await
 }
 
 pub fn require_offered(view: &Decoded<Deployment>, api: &Api) -> Result<(), Problem> {
@@ -32,7 +36,13 @@ pub fn require_offered(view: &Decoded<Deployment>, api: &Api) -> Result<(), Prob
     Ok(())
 }
 
-pub async fn read_parts(view: &Decoded<'_, Deployment>, api: &Api, mut state: State) -> Result<State, Problem> {
+pub async fn read_parts(
+    view: &Decoded<'_, Deployment>,
+    api: &Api,
+    around: &Surroundings,
+    mut state: State,
+) -> Result<State, Problem> {
+    state.search = Box::pin(search::observe(view, api, state.cluster.as_ref(), around)).await;
     let is_open = |cluster: &&Cluster| cluster.tier() == Tier::Dedicated && cluster.activity() == Activity::Idle;
     let Some(cluster) = state.cluster.as_ref().filter(is_open) else { return Ok(state) };
     if matches!(state.backup, Some(Ok(_))) && cluster.settings.backup_enabled == Some(true) {

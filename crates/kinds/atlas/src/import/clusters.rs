@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Import, backups, shards, unserved};
+use super::{Import, backups, search, shards, unserved};
 use crate::api::{
     AtlasDeployment, BiConnector, Cloud, ClusterSpec, ClusterType, DeploymentSpec, FlexPlace, FlexSpec, HardwareSpec,
     ManagedNamespace, ProcessArgsSpec, Provider, RegionConfig, ReplicationSpec, ZoneMapping,
@@ -37,6 +37,8 @@ async fn spec_of(import: &mut Import, api: &Api, cluster: &Cluster) -> Result<De
     let termination_protection_enabled = settings.termination_protection_enabled == Some(true);
     if cluster.tier() == Tier::Flex {
         let provider_settings = shared_place(cluster)?;
+        let named = search::name_those_of_flex(import, api, name).await;
+        import.if_read(&format!("the search indexes of cluster {name}"), named);
         let flex = FlexSpec { name: name.clone(), provider_settings, tags, termination_protection_enabled };
         return Ok(DeploymentSpec { flex_spec: Some(flex), ..DeploymentSpec::default() });
     }
@@ -56,6 +58,8 @@ async fn spec_of(import: &mut Import, api: &Api, cluster: &Cluster) -> Result<De
         own = with_dedicated_settings(own, cluster);
         add_dedicated_parts(import, api, cluster, &mut spec, &mut own).await;
     }
+    let added = search::add(import, api, &mut own).await;
+    import.if_read(&format!("the search nodes and indexes of cluster {name}"), added);
     Ok(DeploymentSpec { deployment_spec: Some(own), ..spec })
 }
 

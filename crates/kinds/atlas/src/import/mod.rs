@@ -12,6 +12,7 @@ mod occupants;
 mod output;
 mod private_endpoints;
 mod protection;
+mod search;
 mod settings;
 mod shards;
 #[cfg(test)]

@@ -169,7 +169,7 @@ pub(super) fn advice(condition: &Condition, declared: &[Reason]) -> Option<Advic
         InvalidSpec => "Correct the field that the message names.",
         Conflict => "Delete one of the two objects, or make them agree.",
         BackupScheduleNotApplied => "Create or correct the backup schedule, policy or field that the message names.",
-        AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec.",
+        AtlasGovUnsupported => "Describe a dedicated cluster in deploymentSpec, without search nodes.",
         AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => "Correct or remove the version label.",
         DatabaseUserInvalidSpec => "Create the Secret or cluster that the message names, or correct the spec.",
         DatabaseUserExpired => "Set deleteAfterDate to a later date or to never, or delete the object.",

@@ -180,6 +180,12 @@ impl<'a, M: Managed> Parts<'a, M> {
         });
     }
 
+    /// Whether a part has a step to take that is no first write, or waits for Atlas.
+    pub fn are_at_work(&self) -> bool {
+        self.plans.steps.iter().any(Step::can_be_taken)
+            || self.plans.problems.values().any(|problem| problem.urgency == Urgency::Waiting)
+    }
+
     /// Joins the parts' plans with the plan for the rest of the object, whose steps go first.
     pub fn plan(mut self, rest: Plan<ActionOf<M>>) -> Plan<ActionOf<M>> {
         if self.unsettled.is_empty() {

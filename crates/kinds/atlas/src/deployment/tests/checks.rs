@@ -63,7 +63,7 @@ fn fields_without_effect_are_named() {
     let on_azure = json!({"providerName": "AZURE", "electableSpecs": {"ebsVolumeType": "STANDARD", "diskIOPS": 3500}});
     for (spec, expected) in [
         (merged(replica_set(), json!({"backupRef": {"name": "", "namespace": ""}})), &[][..]),
-        (with(replica_set(), json!({"searchNodes": [{"nodeCount": 2}]})), &["searchNodes"]),
+        (with(replica_set(), json!({"searchNodes": [{"nodeCount": 2}]})), &[]),
         (with(replica_set(), continuous), &["mongoDBMajorVersion"]),
         (merged(replica_set(), json!({"processArgs": {"defaultReadConcern": "local"}})), &["defaultReadConcern"]),
         (merged(serverless(), json!({"serverlessSpec": old})), &["privateEndpoints", "diskIOPS", "volumeType"]),

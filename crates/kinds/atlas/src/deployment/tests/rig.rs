@@ -136,7 +136,7 @@ impl Rig {
         let view = self.case.view();
         let backup = schedule_address(view.spec, view.namespace()).map(|_| self.backup.clone());
         let cluster = self.api.cluster("main").await.because(Reason::InternalError)?;
-        observe::read_parts(&view, &self.api, State { cluster, backup, ..State::default() }).await
+        observe::read_parts(&view, &self.api, &Default::default(), State { cluster, backup, ..State::default() }).await
     }
 
     pub fn wait_minutes(&mut self, minutes: i64) {
@@ -231,7 +231,7 @@ impl hawser_test_kit::Rig for Playing<'_> {
 
     fn plan(&self) -> Plan<Action> {
         let view = self.rig.case.view();
-        with_records(&view, plan::plan(&view, &self.state))
+        with_records(&view, self.state.plan(&view))
     }
 
     async fn apply(&mut self, action: Action) -> Result<Applied, Problem> {

@@ -79,14 +79,3 @@ async fn adoption_removes_nothing() {
     assert_eq!(rig.apply(spec).await, []);
     assert!(rig.remarks.contains("region GCP CENTRAL_US is in Atlas and not in the spec"), "{}", rig.remarks);
 }
-
-#[tokio::test]
-async fn what_hawser_does_not_implement_stays_for_the_other_operator() {
-    let searching = |tier| with(replica_set(), json!({"searchNodes": [{"instanceSize": tier}]}));
-    let mut rig = take_over(replica_set(), &searching("S20"), "").await;
-    rig.case.object.status = Some(from(json!({"searchIndexes": [{"name": "titles"}]})));
-    rig.apply(with(searching("S30"), json!({"backupEnabled": true}))).await;
-    let applied = json!(rig.case.view().history.applied)["deploymentSpec"].take();
-    assert_eq!((&applied["searchNodes"], &applied["backupEnabled"]), (&json!([{"instanceSize": "S20"}]), &json!(true)));
-    assert_eq!(json!(rig.status().search_indexes), json!([{"name": "titles"}]));
-}
