@@ -15,12 +15,20 @@ pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 /// The advice for a failure whose message says all that hawser knows.
 pub const CORRECT: Advice = Advice::Act("Correct what the message names, in the spec or in Atlas.");
 
-/// A variant's name is its reason in a condition, except for `Declared` and `LookAgain`.
+/// A variant's name is its reason in a condition, except for `Declared`, `AwaitsUser` and `LookAgain`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     /// A reason that a kind or part declares as a constant, and lists in [`Managed::REASONS`](super::Managed::REASONS).
     #[serde(skip)]
     Declared {
+        name: &'static str,
+        condition: &'static str,
+        advice: Advice,
+    },
+    /// As `Declared`, for a wait that only a person can end, and that so can last for ever. Its plan lists all that is
+    /// left to do.
+    #[serde(skip)]
+    AwaitsUser {
         name: &'static str,
         condition: &'static str,
         advice: Advice,
@@ -89,16 +97,15 @@ impl KindReason for Reason {
     }
 
     fn unread(&self) -> Unread {
-        match self {
-            Self::Settling | Self::PrivateEndpointConfigurationPending | Self::ProjectBeingConfiguredInAtlas => {
-                Unread::Nothing
-            }
-            _ => Unread::WhatFollows,
+        if self.is_idle() || *self == Self::ProjectBeingConfiguredInAtlas {
+            Unread::Nothing
+        } else {
+            Unread::WhatFollows
         }
     }
 
     fn may_hide_steps(&self) -> bool {
-        !matches!(self, Self::Settling | Self::PrivateEndpointConfigurationPending)
+        !self.is_idle()
     }
 
     /// A planner gives a retry only for what the spec or Atlas keeps it from doing, which a person has to mend.
@@ -123,9 +130,14 @@ impl fmt::Debug for Reason {
 impl Reason {
     pub fn name(self) -> String {
         match self {
-            Self::Declared { name, .. } => name.to_owned(),
+            Self::Declared { name, .. } | Self::AwaitsUser { name, .. } => name.to_owned(),
             variant => json!(variant).as_str().unwrap_or_default().to_owned(),
         }
+    }
+
+    /// Whether Atlas is not at work on any write of hawser's while an object waits for this reason.
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::Settling | Self::PrivateEndpointConfigurationPending | Self::AwaitsUser { .. })
     }
 
     /// `None` for the kind's main condition.
@@ -134,7 +146,7 @@ impl Reason {
         Some(match self {
             AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => VERSION_CONDITION,
             InvalidSpec => VALIDATION_CONDITION,
-            Declared { condition, .. } => condition,
+            Declared { condition, .. } | AwaitsUser { condition, .. } => condition,
             CustomZoneMappingReady => "CustomZoneMappingReady",
             ManagedNamespacesReady => "ManagedNamespacesReady",
             PrivateEndpointConfigurationPending
@@ -151,7 +163,7 @@ pub(super) fn advice(condition: &Condition, declared: &[Reason]) -> Option<Advic
     use Reason::*;
     let declared = declared.iter().copied().find(|reason| reason.name() == condition.reason);
     Some(Advice::Act(match declared.or_else(|| Reason::deserialize(json!(condition.reason)).ok())? {
-        Declared { advice, .. } => return Some(advice),
+        Declared { advice, .. } | AwaitsUser { advice, .. } => return Some(advice),
         Settling
         | LookAgain
         | ProjectNotReady

@@ -149,6 +149,7 @@ impl<'a, M: Managed> Parts<'a, M> {
     /// Adds a part. It has a condition while it is set or not ready.
     pub fn add<P: Field<M>>(&mut self, state: &Independent<P>, wrap: impl Fn(P::Action) -> ActionOf<M>) {
         let view = self.view;
+        let mut has_steps = false;
         if let Some(failure) = &state.failure {
             self.plans.flag(P::CONDITION, failure.clone());
             // The steps stay in the plan after a failed write, since an approval of a step that leaves it is spent.
@@ -158,6 +159,7 @@ impl<'a, M: Managed> Parts<'a, M> {
             }
         } else if P::is_in_use(view) && (P::GOES_FIRST || !self.is_deletion) {
             let plan = if self.is_deletion { state.part.plan_deletion(view) } else { state.part.plan(view) };
+            has_steps = !plan.steps.is_empty();
             let name = path_of(P::POINTERS[0]);
             let steps = plan.steps.into_iter().map(|step| view.first_writes().guard(&name, step.map(&wrap)));
             let steps = steps.map(|step| if state.is_read { step } else { step.estimated().foreseen() });
@@ -172,7 +174,9 @@ impl<'a, M: Managed> Parts<'a, M> {
             self.report.notices.extend(state.part.remarks(view));
         }
         let problem = self.plans.problem_of(P::CONDITION);
-        if problem.is_none() { &mut self.settled } else { &mut self.unsettled }.extend(P::POINTERS);
+        // A wait for the user can last for ever, and the part's history must not stand still meanwhile.
+        let is_settled = problem.is_none_or(|problem| problem.reason.is_idle() && !has_steps);
+        if is_settled { &mut self.settled } else { &mut self.unsettled }.extend(P::POINTERS);
         self.report.retired.push(P::CONDITION);
         self.report.conditions.extend(match problem {
             Some(problem) => Some(Condition::new(P::CONDITION, false, problem.reason.name(), &problem.message)),
@@ -188,7 +192,7 @@ impl<'a, M: Managed> Parts<'a, M> {
 
     /// Joins the parts' plans with the plan for the rest of the object, whose steps go first.
     pub fn plan(mut self, rest: Plan<ActionOf<M>>) -> Plan<ActionOf<M>> {
-        if self.unsettled.is_empty() {
+        if self.plans.main_problem().is_none() {
             return rest;
         }
         let of_parts = self.plans.take_steps();
@@ -210,6 +214,11 @@ impl<'a, M: Managed> Parts<'a, M> {
         let Some(mut problem) = self.plans.main_problem().cloned() else {
             return Plan { steps, outcome: rest.outcome };
         };
+        // A wait for the user says that Atlas is idle, so it must not stand for a part that Atlas is working on.
+        let is_at_work = |other: &&Problem| other.urgency == Urgency::Waiting && !other.reason.is_idle();
+        if let Some(at_work) = self.plans.problems.values().find(is_at_work).filter(|_| problem.reason.is_idle()) {
+            problem = at_work.clone();
+        }
         if problem.urgency == Urgency::Stuck {
             problem.after.get_or_insert(STUCK_POLL);
         }
