@@ -36,6 +36,14 @@ impl Address {
         merged(json!({}), strings)
     }
 
+    /// The strings for peered networks, whose hosts resolve to private addresses.
+    pub fn peered(&self, nodes: &[u32], sharded: bool) -> Value {
+        let Self { label, domain, .. } = self;
+        let public = self.public(Reach::Full, nodes, sharded);
+        let hosts = public["standard"].as_str().map(|it| it.replace(&format!(".{domain}"), &format!("-pri.{domain}")));
+        json!({"private": hosts, "privateSrv": format!("mongodb+srv://{label}-pri.{domain}")})
+    }
+
     /// The strings for one set of private endpoints.
     pub fn private(&self, index: usize, route: &[Hop], sharded: bool) -> Value {
         let Self { label, domain, .. } = self;

@@ -127,12 +127,17 @@ impl Cluster {
         let sharded = self.is_sharded();
         let nodes: Vec<_> = self.shards.iter().map(Shard::nodes).collect();
         let mut routes = Vec::new();
+        let mut strings = self.address.public(self.life.reach, &nodes, sharded);
         if self.life.reach == Reach::Full && !self.is_free() {
             routes = project.private_link.routes(self.places());
+            // A peer on AWS resolves the standard hosts to private addresses.
+            if self.places().any(|(cloud, region)| cloud != Cloud::Aws && project.network.is_peered(cloud, region)) {
+                strings = merged(strings, self.address.peered(&nodes, sharded));
+            }
         }
         let private = routes.iter().enumerate().map(|(index, route)| self.address.private(index, route, sharded));
         let private = (sharded || !routes.is_empty()).then(|| private.collect::<Vec<_>>());
-        merged(self.address.public(self.life.reach, &nodes, sharded), json!({"privateEndpoint": private}))
+        merged(strings, json!({"privateEndpoint": private}))
     }
 
     fn apply(&mut self, call: &Call) -> Result<()> {

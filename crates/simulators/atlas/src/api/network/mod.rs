@@ -64,6 +64,12 @@ impl Network {
         self.containers.iter().any(|container| !container.peers.is_empty())
     }
 
+    /// Whether the container of this place has a peer that carries traffic.
+    pub fn is_peered(&self, cloud: Cloud, region: &str) -> bool {
+        let there = self.containers.iter().filter(|container| container.covers(cloud, Some(region)));
+        there.flat_map(|container| &container.peers).any(Peer::is_available)
+    }
+
     /// Moves the peers on, and gives a container to each place where a dedicated cluster has nodes.
     pub fn settle<'a>(&mut self, tick: Tick, cluster_places: impl Iterator<Item = (Cloud, &'a str)>) {
         for container in &mut self.containers {

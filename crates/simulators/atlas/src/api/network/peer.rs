@@ -92,6 +92,10 @@ impl Peer {
         true
     }
 
+    pub fn is_available(&self) -> bool {
+        self.stage == Stage::Available
+    }
+
     /// Whether Atlas has built its own side.
     pub fn has_network(&self) -> bool {
         self.stage != Stage::Adding
