@@ -53,6 +53,8 @@ data:
   resource.customizations.health.atlas.mongodb.com_AtlasBackupSchedule: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDatabaseUser: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDeployment: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasNetworkContainer: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasNetworkPeering: *check
   resource.customizations.health.atlas.mongodb.com_AtlasPrivateEndpoint: *check
   resource.customizations.health.atlas.mongodb.com_AtlasSearchIndexConfig: *check
   resource.customizations.health.atlas.mongodb.com_AtlasThirdPartyIntegration: *check

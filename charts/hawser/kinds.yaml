@@ -1,8 +1,17 @@
 # The kinds that each controller serves, by API group.
 atlas:
   atlas.mongodb.com:
-    [atlasbackupcompliancepolicies, atlasbackuppolicies, atlasbackupschedules, atlasdatabaseusers, atlasdeployments, atlasprivateendpoints, atlasprojects,
-     atlassearchindexconfigs, atlasthirdpartyintegrations]
+    - atlasbackupcompliancepolicies
+    - atlasbackuppolicies
+    - atlasbackupschedules
+    - atlasdatabaseusers
+    - atlasdeployments
+    - atlasnetworkcontainers
+    - atlasnetworkpeerings
+    - atlasprivateendpoints
+    - atlasprojects
+    - atlassearchindexconfigs
+    - atlasthirdpartyintegrations
 field-export:
   services.k8s.aws: [fieldexports]
 object:

@@ -24,6 +24,8 @@ const ATLAS: &[&str] = &[
     "AtlasBackupSchedule",
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasNetworkContainer",
+    "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",
     "AtlasProject",
     "AtlasSearchIndexConfig",
@@ -34,6 +36,8 @@ const OBJECT: &[&str] = &["Object"];
 const CANARIES: &[&str] = &[
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasNetworkContainer",
+    "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",
     "AtlasThirdPartyIntegration",
     "ComputeServiceAttachment",

@@ -139,8 +139,6 @@ fn neighbours(group: &str) -> &'static [&'static str] {
             "AtlasDataFederation",
             "AtlasFederatedAuth",
             "AtlasIPAccessList",
-            "AtlasNetworkContainer",
-            "AtlasNetworkPeering",
             "AtlasOrgSettings",
             "AtlasStreamConnection",
             "AtlasStreamInstance",

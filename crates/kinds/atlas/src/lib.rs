@@ -17,6 +17,7 @@ mod integrations;
 mod ip_access_list;
 mod lifecycle;
 mod naming;
+mod network;
 mod omitted;
 mod parts;
 #[cfg(test)]
@@ -87,6 +88,8 @@ impl Family for AtlasFlags {
             Registration::served(Lifecycle::<user::User>::new),
             Registration::served(Lifecycle::<private_endpoint::PrivateEndpoint>::new),
             Registration::served(Lifecycle::<integrations::ThirdPartyIntegration>::new),
+            Registration::served(Lifecycle::<network::container::NetworkContainer>::new),
+            Registration::served(Lifecycle::<network::peering::Peering>::new),
             Registration::served(|_| InUse::<api::AtlasBackupSchedule>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupPolicy>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasBackupCompliancePolicy>(PhantomData)),

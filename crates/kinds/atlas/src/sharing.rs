@@ -42,7 +42,7 @@ pub async fn read<M: Managed>(
 }
 
 /// An object that exists only in a plan is the youngest.
-fn seniority<O: Resource<DynamicType = ()>>(object: &O) -> (Timestamp, Address) {
+pub fn seniority<O: Resource<DynamicType = ()>>(object: &O) -> (Timestamp, Address) {
     let created = object.meta().creation_timestamp.as_ref().map_or(Timestamp::MAX, |time| time.0);
     (created, Address::of(object))
 }

@@ -30,6 +30,8 @@ impl FieldExportFlags {
         ("atlas.mongodb.com", "AtlasBackupSchedule"),
         ("atlas.mongodb.com", "AtlasDatabaseUser"),
         ("atlas.mongodb.com", "AtlasDeployment"),
+        ("atlas.mongodb.com", "AtlasNetworkContainer"),
+        ("atlas.mongodb.com", "AtlasNetworkPeering"),
         ("atlas.mongodb.com", "AtlasPrivateEndpoint"),
         ("atlas.mongodb.com", "AtlasProject"),
         ("atlas.mongodb.com", "AtlasSearchIndexConfig"),

@@ -13,6 +13,8 @@ use crate::{Cluster, Condition};
 pub const REPORTING_KINDS: &[&str] = &[
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasNetworkContainer",
+    "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",
     "AtlasProject",
     "AtlasThirdPartyIntegration",

@@ -9,6 +9,7 @@ mod ip_access_list;
 mod lifecycle;
 mod load;
 mod manual;
+mod network;
 mod owners;
 mod private_endpoint;
 mod project;

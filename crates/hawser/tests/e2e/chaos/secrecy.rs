@@ -18,6 +18,8 @@ pub const SEARCHED_KINDS: &[&str] = &[
     "atlas.mongodb.com/v1/AtlasBackupSchedule",
     "atlas.mongodb.com/v1/AtlasDatabaseUser",
     "atlas.mongodb.com/v1/AtlasDeployment",
+    "atlas.mongodb.com/v1/AtlasNetworkContainer",
+    "atlas.mongodb.com/v1/AtlasNetworkPeering",
     "atlas.mongodb.com/v1/AtlasPrivateEndpoint",
     "atlas.mongodb.com/v1/AtlasProject",
     "atlas.mongodb.com/v1/AtlasSearchIndexConfig",

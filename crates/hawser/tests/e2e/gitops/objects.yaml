@@ -33,6 +33,24 @@
   spec: {projectRef: {name: project}, type: DATADOG, datadog: {apiKeySecretRef: {name: password}, region: US}}
   stuck: {datadog: {apiKeySecretRef: {name: ""}}}
 - apiVersion: atlas.mongodb.com/v1
+  kind: AtlasNetworkContainer
+  metadata: {name: container}
+  spec: {projectRef: {name: project}, provider: AZURE, region: US_WEST_2, cidrBlock: 10.8.0.0/21}
+  stuck: {cidrBlock: everywhere}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasNetworkPeering
+  metadata: {name: peering}
+  spec:
+    projectRef: {name: project}
+    containerRef: {name: container}
+    provider: AZURE
+    azureConfiguration:
+      azureDirectoryId: 00000000-0000-0000-0000-000000000000
+      azureSubscriptionId: 00000000-0000-0000-0000-000000000000
+      resourceGroupName: shop
+      vNetName: apps
+  stuck: {provider: GCP}
+- apiVersion: atlas.mongodb.com/v1
   kind: AtlasPrivateEndpoint
   metadata: {name: link}
   spec: {projectRef: {name: project}, provider: AWS, region: us-east-1}

@@ -60,6 +60,24 @@ spec:
   datadog: {apiKeySecretRef: {name: password}, region: US}
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasNetworkContainer
+metadata: {name: container$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec: {projectRef: {name: project$SUFFIX}, provider: AZURE, region: US_WEST_2, cidrBlock: 10.8.0.0/21}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasNetworkPeering
+metadata: {name: peering$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  containerRef: {name: container$SUFFIX}
+  provider: AZURE
+  azureConfiguration:
+    azureDirectoryId: 00000000-0000-0000-0000-000000000000
+    azureSubscriptionId: 00000000-0000-0000-0000-000000000000
+    resourceGroupName: $TEAM
+    vNetName: apps
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
 spec:

@@ -87,6 +87,11 @@ async fn atlas_deployment() -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_network() -> Result<()> {
+    sweep("atlas-network", 4).await
+}
+
+#[tokio::test]
 async fn atlas_private_endpoint() -> Result<()> {
     sweep("atlas-private-endpoint", 8).await
 }

@@ -92,6 +92,20 @@ spec:
   storedSource: {include: [title]}
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasNetworkContainer
+metadata: {name: google}
+spec: {projectRef: {name: shop}, provider: GCP, cidrBlock: 10.64.0.0/18}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasNetworkPeering
+metadata: {name: web}
+spec:
+  projectRef: {name: shop}
+  containerRef: {name: google}
+  provider: GCP
+  gcpConfiguration: {gcpProjectId: my-shop, networkName: web}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link}
 spec:

@@ -20,10 +20,26 @@ pub const OWN_CREDENTIALS: &str = "externalProjectRef needs a connectionSecret";
 
 /// The CEL rules of a spec that belongs to a project.
 pub fn project_rules() -> Value {
-    json!([
-        {"rule": "has(self.projectRef) != has(self.externalProjectRef)", "message": ONE_PROJECT},
-        {"rule": "!has(self.externalProjectRef) || has(self.connectionSecret)", "message": OWN_CREDENTIALS},
-    ])
+    project_rules_and([])
+}
+
+/// The same, followed by the spec's own.
+pub fn project_rules_and(own: impl IntoIterator<Item = Value>) -> Value {
+    let shared = [
+        rule("has(self.projectRef) != has(self.externalProjectRef)", ONE_PROJECT),
+        rule("!has(self.externalProjectRef) || has(self.connectionSecret)", OWN_CREDENTIALS),
+    ];
+    shared.into_iter().chain(own).collect()
+}
+
+pub fn rule(condition: &str, message: &str) -> Value {
+    json!({"rule": condition, "message": message})
+}
+
+/// The CEL rule that an optional field is never set, changed or dropped after the object is made.
+pub fn unchanging(field: &str) -> Value {
+    let (new, old) = (format!("self.{field}"), format!("oldSelf.{field}"));
+    rule(&format!("has({new}) ? has({old}) && {new} == {old} : !has({old})"), &format!("{field} cannot be changed"))
 }
 
 documents! {
@@ -110,7 +126,7 @@ impl fmt::Display for SecretName {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Cloud {
     #[default]
@@ -120,8 +136,10 @@ pub enum Cloud {
 }
 
 impl Cloud {
+    pub const ALL: [Self; 3] = [Self::Aws, Self::Gcp, Self::Azure];
+
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Aws, Self::Azure, Self::Gcp].into_iter().find(|cloud| cloud.as_str() == name)
+        Self::ALL.into_iter().find(|cloud| cloud.as_str() == name)
     }
 
     pub fn as_str(self) -> &'static str {

@@ -64,11 +64,11 @@ documents! {
         /// When Atlas does its maintenance. Taking it out of the spec removes the window.
         pub maintenance_window: Option<Lenient<MaintenanceWindow>>,
 
-        /// Kept, and not acted on.
-        pub network_peers: Option<Lenient<Vec<Opaque>>>,
+        /// Peering connections to your networks. Peers that others made stay. When unset, none is removed.
+        pub network_peers: Option<Lenient<Vec<InlinePeer>>>,
 
-        /// Kept, and not acted on: use an AtlasPrivateEndpoint.
-        pub private_endpoints: Option<Lenient<Vec<Opaque>>>,
+        /// Endpoint services and their endpoints. Those that others made stay. When unset, none is removed.
+        pub private_endpoints: Option<Lenient<Vec<InlineEndpoint>>>,
 
         /// Whether each region has private connection strings of its own. When unset, it stays as Atlas has it.
         pub regionalized_private_endpoint: Option<Lenient<RegionalEndpoints>>,
@@ -120,11 +120,11 @@ documents! {
         /// Kept as another operator wrote it.
         pub custom_roles: List<Opaque>,
 
-        /// Kept as another operator wrote it.
-        pub network_peers: List<Opaque>,
+        /// The peers that this object made or adopted.
+        pub network_peers: List<InlinePeerStatus>,
 
-        /// Kept as another operator wrote it.
-        pub private_endpoints: List<Opaque>,
+        /// The services and endpoints of the spec that Atlas has.
+        pub private_endpoints: List<InlineEndpointStatus>,
 
         /// Set while the project lists a PROMETHEUS integration.
         pub prometheus: Option<PrometheusStatus>,

@@ -10,6 +10,7 @@ pub mod encryption;
 mod error;
 pub mod integrations;
 mod masked;
+pub mod network;
 #[cfg(test)]
 mod oversized;
 pub mod overview;

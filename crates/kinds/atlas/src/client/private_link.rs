@@ -21,7 +21,7 @@ const NO_ENDPOINT: &[&str] = &["PRIVATE_ENDPOINT_NOT_FOUND", "PRIVATE_ENDPOINT_S
 /// Atlas's words for a failure, which go into a status.
 type Explanation = Option<String>;
 
-fn short_text<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Explanation, D::Error> {
+pub(super) fn short_text<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Explanation, D::Error> {
     Ok(blank_as_unset(deserializer)?.as_deref().map(shortened))
 }
 

@@ -8,6 +8,7 @@ mod clusters;
 mod integrations;
 mod key;
 mod manifests;
+mod network;
 mod occupants;
 mod output;
 mod private_endpoints;
@@ -108,6 +109,7 @@ pub async fn read_parts(import: &mut Import, api: &Api) {
     protection::add(import, api).await;
     area(import, api, "the clusters", clusters::add).await;
     area(import, api, "the database users", users::add).await;
+    area(import, api, "the network containers and peers", network::add).await;
     private_endpoints::add(import, api).await;
     area(import, api, "the integrations", integrations::add).await;
     area(import, api, "the alerts", alerts::add).await;

@@ -32,6 +32,12 @@ pub fn entry_leaves(project_key: &str) -> String {
     format!("an entry leaves {project_key}")
 }
 
+/// Claimed by an AtlasProject or AtlasNetworkPeering whose status has a peer or an endpoint service. Only those can
+/// bring a private connection string, so only they are read by deployments and users, and wake them.
+pub fn private_access_to(project_key: &str) -> String {
+    format!("private access to {project_key}")
+}
+
 pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
     let claimants = reader.claimants::<K>(key).await?;
     Ok(claimants.into_iter().map(|claimant| claimant.address(TypeRef::of::<K::Object>())).collect())

@@ -89,7 +89,8 @@ fn resources<M: Managed>(view: &Decoded<M>) -> Vec<String> {
     if earlier.is_empty() { Vec::from_iter(M::resource(view.spec)) } else { earlier }
 }
 
-fn within(resource: &str, project_key: &str) -> String {
+/// How a stake spells a resource in a project.
+pub fn within(resource: &str, project_key: &str) -> String {
     format!("{resource} of {project_key}")
 }
 

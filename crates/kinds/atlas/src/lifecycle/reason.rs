@@ -141,7 +141,7 @@ impl Reason {
     }
 
     /// `None` for the kind's main condition.
-    pub(super) fn condition(self) -> Option<&'static str> {
+    pub fn condition(self) -> Option<&'static str> {
         use Reason::*;
         Some(match self {
             AtlasResourceVersionIsInvalid | AtlasResourceVersionMismatch => VERSION_CONDITION,

@@ -1,8 +1,9 @@
 //! AtlasPrivateEndpoint.
 
+pub mod inline;
 mod observe;
 mod plan;
-mod region;
+pub mod region;
 mod remote_regions;
 pub mod routes;
 mod spec;
@@ -26,6 +27,7 @@ use crate::lifecycle::{
 };
 use crate::sharing::Sharer;
 
+const SERVICE_CONDITION: &str = "PrivateEndpointServiceReady";
 const ENDPOINT_CONDITION: &str = "PrivateEndpointReady";
 
 pub struct PrivateEndpoint;
@@ -69,7 +71,7 @@ impl State {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     CreateService(NewService),
     SetRemoteRegions(Vec<String>),
@@ -178,7 +180,7 @@ impl Managed for PrivateEndpoint {
 impl Part<PrivateEndpoint> for State {
     type Action = Action;
 
-    const CONDITION: &'static str = "PrivateEndpointServiceReady";
+    const CONDITION: &'static str = SERVICE_CONDITION;
     const UNREAD: Reason = Reason::PrivateEndpointServiceFailedToConfigure;
 
     async fn read(view: &Decoded<'_, PrivateEndpoint>, api: &Api) -> client::Result<Self> {
@@ -186,15 +188,8 @@ impl Part<PrivateEndpoint> for State {
             Ok(service) => service,
             Err(other_regions) => return Ok(Self { other_regions, ..Self::default() }),
         };
-        let mut endpoints = BTreeMap::new();
-        for id in ours(view, &service) {
-            if service.endpoint_ids().any(|listed| *listed == id) {
-                // One that went between the two reads must not pass for somebody else's, which would keep the service.
-                let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
-                let endpoint = api.endpoint(&service, &id).await?.unwrap_or(leaving);
-                endpoints.insert(id, endpoint);
-            }
-        }
+        let ours = ours(view, &service);
+        let endpoints = observe::endpoints(&service, |id| ours.contains(id), api).await?;
         Ok(Self { service: Some(service), endpoints, ..Self::default() })
     }
 

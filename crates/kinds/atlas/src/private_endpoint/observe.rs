@@ -1,17 +1,19 @@
 //! Finds an object's service, its endpoints there, and the objects that it shares the service with.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{ClusterError, Reader};
+use hawser_engine::{Address, ClusterError, Reader};
 
-use super::{PrivateEndpoint, State, region, resource, spec};
+use super::{PrivateEndpoint, State, inline, region, resource, spec};
 use crate::api::{AtlasPrivateEndpoint, PrivateEndpointSpec};
-use crate::client::private_link::Service;
+use crate::client::private_link::{Endpoint, Service};
 use crate::client::{self, Api};
+use crate::lifecycle::claims::{self, Projects};
 use crate::lifecycle::{Decoded, Managed, ownership};
 use crate::sharing::{self, Sharer};
 
-/// The other objects that have the service's id, or whose specs lead to it.
+/// The other objects that have the service's id, or whose specs lead to it. A project that lists the service counts as
+/// one, and gives way.
 pub async fn sharers(
     view: &Decoded<'_, PrivateEndpoint>,
     state: &State,
@@ -27,6 +29,11 @@ pub async fn sharers(
     for spelling in &spellings {
         let ownership = ownership::of(view, spelling, api.project_id(), reader).await?;
         sharers.extend(sharing::read(view, ownership, reader).await?);
+    }
+    let projects = claims::specs::<Projects>(reader, &claims::stands_for(api.project_id())).await?;
+    for project in projects.iter().filter(|project| project.metadata.deletion_timestamp.is_none()) {
+        let sharer = |object| Sharer { address: Address::of(project), object, has_precedence: false };
+        sharers.extend(inline::as_objects(project).into_iter().map(sharer));
     }
     sharers.retain(|Sharer { object, .. }| {
         let id = object.status.as_ref().and_then(|status| status.service_id.as_ref());
@@ -57,6 +64,22 @@ pub async fn find_service(
         |it: &Service| it.region_name.as_deref().is_some_and(|name| region::same(spec.provider, name, &spec.region));
     let (mut there, others): (Vec<_>, Vec<_>) = services.into_iter().partition(is_there);
     Ok(there.pop().ok_or_else(|| others.into_iter().filter_map(|service| service.region_name).collect()))
+}
+
+/// Reads those of the service's endpoints that are an object's own.
+pub async fn endpoints(
+    service: &Service,
+    is_own: impl Fn(&str) -> bool,
+    api: &Api,
+) -> client::Result<BTreeMap<String, Endpoint>> {
+    let own: Vec<_> = service.endpoint_ids().filter(|id| is_own(id)).collect();
+    let mut endpoints = BTreeMap::new();
+    for id in own {
+        // One that went between the two reads must not pass for somebody else's, which would keep the service.
+        let leaving = Endpoint { delete_requested: Some(true), ..Endpoint::default() };
+        endpoints.insert(id.clone(), api.endpoint(service, id).await?.unwrap_or(leaving));
+    }
+    Ok(endpoints)
 }
 
 /// The endpoints that the object lists or once listed.

@@ -14,43 +14,55 @@ use crate::parts::keyed::Keyed;
 use crate::sharing;
 
 /// A service that waits for a person needs no close watch.
-const IDLE_POLL: Duration = Duration::from_mins(15);
+pub const IDLE_POLL: Duration = Duration::from_mins(15);
 
 pub fn plan(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
-    let Plan { mut steps, outcome } = plan_endpoints(view, state);
-    let Some(service) = &state.service else {
-        let steps = [create_service(view.spec)].into_iter().chain(foreseen(steps)).collect();
-        return Plan { steps, outcome: initializing() };
-    };
+    let mut plan = plan_service(view.spec, state, &removable_names(view, state), view.is_unedited());
+    let Ok(service) = usable_service(view.spec, state) else { return plan };
+    plan.steps.splice(..0, remote_regions::plan(view, state, service));
+    let is_at_rest = plan.outcome.cause().is_none_or(|it| it.reason == Reason::PrivateEndpointConfigurationPending);
+    if let Some(other) = remote_regions::opponent(view, state).filter(|_| is_at_rest) {
+        plan.outcome = sharing::conflict("supportedRegions", other);
+    }
+    plan
+}
+
+/// Plans the service and its endpoints. Of those that the spec does not list, only the `removable` ones go.
+pub fn plan_service(spec: &PrivateEndpointSpec, state: &State, removable: &[String], is_repair: bool) -> Plan<Action> {
+    let plan = plan_endpoints(spec, state, removable, is_repair);
+    let Err(outcome) = usable_service(spec, state) else { return plan };
+    let create = state.service.is_none().then(|| create_service(spec));
+    Plan { steps: create.into_iter().chain(foreseen(plan.steps)).collect(), outcome }
+}
+
+/// The service, or why it takes no endpoint.
+fn usable_service<'a>(spec: &PrivateEndpointSpec, state: &'a State) -> Result<&'a Service, Outcome> {
+    let service = state.service.as_ref().ok_or_else(initializing)?;
     let failed = |message| Outcome::retry(Reason::PrivateEndpointServiceFailedToConfigure, message);
-    let unusable = match service.status.as_deref() {
+    Err(match service.status.as_deref() {
         Some("FAILED") => failed(format!("the service failed: {}", explanation(&service.error_message))),
         Some("DELETING") => service_is_leaving(),
-        _ if changes_port_mapping(view.spec, service) => failed(
+        _ if changes_port_mapping(spec, service) => failed(
             "spec.portMappingEnabled cannot change; make another AtlasPrivateEndpoint for the other kind of service"
                 .to_owned(),
         ),
         // Atlas waits for the user when a service has no endpoint yet.
-        Some("AVAILABLE" | "WAITING_FOR_USER") => {
-            steps.splice(..0, remote_regions::plan(view, state, service));
-            let is_at_rest = outcome.cause().is_none_or(|it| it.reason == Reason::PrivateEndpointConfigurationPending);
-            return match remote_regions::opponent(view, state) {
-                Some(other) if is_at_rest => Plan { steps, outcome: sharing::conflict("supportedRegions", other) },
-                _ => Plan { steps, outcome },
-            };
-        }
+        Some("AVAILABLE" | "WAITING_FOR_USER") => return Ok(service),
         _ => initializing(),
-    };
-    Plan { steps: foreseen(steps), outcome: unusable }
+    })
 }
 
 pub fn plan_deletion(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
+    plan_removal(placed(view), state, !state.sharers.is_empty(), "its object is being deleted")
+}
+
+/// Removes the endpoints in `state`, and then the service, unless it is to be kept or has other endpoints.
+pub fn plan_removal(spec: &PrivateEndpointSpec, state: &State, keeps_service: bool, why: &str) -> Plan<Action> {
     let Some(service) = &state.service else { return Outcome::Ready.into() };
-    let why = "its object is being deleted";
-    let is_shared = !state.sharers.is_empty() || service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
+    let is_shared = keeps_service || service.endpoint_ids().any(|id| !state.endpoints.contains_key(id));
     let loss = "private access from the region ends, and a later service will have another name";
-    let key = resource(placed(view), service.is_port_mapped());
-    let delete_service = Step::new(Verb::Delete, service_name(view.spec), why).keyed(key).losing(loss);
+    let key = resource(spec, service.is_port_mapped());
+    let delete_service = Step::new(Verb::Delete, service_name(spec), why).keyed(key).losing(loss);
     let delete_service = (!is_shared).then_some(delete_service);
     if !state.endpoints.is_empty() {
         let staying = state.endpoints.iter().filter(|(_, endpoint)| !endpoint.is_leaving());
@@ -69,15 +81,13 @@ pub fn plan_deletion(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Act
     }
 }
 
-fn plan_endpoints(view: &Decoded<PrivateEndpoint>, state: &State) -> Plan<Action> {
-    let wanted = spec::endpoints(view.spec, state.is_port_mapped(view.spec)).unwrap_or_default();
-    let owned = removable_names(view, state);
+fn plan_endpoints(spec: &PrivateEndpointSpec, state: &State, removable: &[String], is_repair: bool) -> Plan<Action> {
+    let wanted = spec::endpoints(spec, state.is_port_mapped(spec)).unwrap_or_default();
     let endpoints = Keyed::compare(
         wanted.iter().map(|new| (new.name(), new)),
         state.endpoints.iter().map(|(id, endpoint)| (id.as_str(), (id.as_str(), endpoint))),
-        owned.iter().map(String::as_str),
+        removable.iter().map(String::as_str),
     );
-    let is_repair = view.is_unedited();
     let in_service = state.service.iter().flat_map(Service::endpoint_ids).count();
     let is_emptied = wanted.is_empty() && in_service == endpoints.dropped.len();
     let steps = endpoints.steps(

@@ -5,6 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use hawser_engine::Invalid;
+
 use crate::api::Cloud;
 use crate::deployment::catalog::{AWS_REGIONS as AWS, AZURE_REGIONS as AZURE, GCP_REGIONS as GCP};
 
@@ -15,6 +17,12 @@ pub fn in_atlas(cloud: Cloud, name: &str) -> String {
 
 pub fn is_known(cloud: Cloud, name: &str) -> bool {
     known(cloud, name).is_some()
+}
+
+/// The warning about a name that is not in the catalog.
+pub fn doubt(cloud: Cloud, path: String, name: &str) -> Option<Invalid> {
+    let is_unknown = !name.is_empty() && !is_known(cloud, name);
+    is_unknown.then(|| Invalid::new(path, format!("hawser knows no {} region {name:?}", cloud.as_str())))
 }
 
 /// One text for all the spellings of a region.

@@ -56,11 +56,7 @@ fn group(group: &GcpEndpointGroup, is_port_mapped: bool) -> NewEndpoint {
 
 pub fn doubts(spec: &PrivateEndpointSpec) -> Vec<Invalid> {
     let mut doubts = Vec::new();
-    let mut check_region = |path: String, name: &str| {
-        if !name.is_empty() && !region::is_known(spec.provider, name) {
-            doubts.push(Invalid::new(path, format!("hawser knows no {} region {name:?}", spec.provider.as_str())));
-        }
-    };
+    let mut check_region = |path: String, name: &str| doubts.extend(region::doubt(spec.provider, path, name));
     check_region("spec.region".to_owned(), &spec.region);
     if spec.provider == Cloud::Aws {
         for (index, name) in spec.supported_regions.iter().flatten().enumerate() {

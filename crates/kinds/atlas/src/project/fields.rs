@@ -23,5 +23,6 @@ fields! {
 
     alerts: Alerts(crate::alerts::Alerts),
 
-    // The network: peers, then private endpoints.
+    network_peers: NetworkPeers(crate::network::inline::InlinePeers),
+    private_endpoints: PrivateEndpoints(crate::private_endpoint::inline::InlineEndpoints),
 }

@@ -27,7 +27,6 @@ use crate::access_list::{self, AccessList, CONDITION as ACCESS_LIST_CONDITION, C
 use crate::api::{AccessEntry, AtlasIPAccessList, AtlasProject, ProjectSpec, ProjectStatus, Tag, sorted};
 use crate::client::projects::{Group, NOT_IN_GROUP, NOT_VISIBLE, NewGroup};
 use crate::client::{self, Api};
-use crate::ip_access_list;
 use crate::lifecycle::claims::{self, Projects};
 use crate::lifecycle::ownership::project_named;
 use crate::lifecycle::{
@@ -36,6 +35,7 @@ use crate::lifecycle::{
 };
 use crate::parts::independent::Parts;
 use crate::sharing::{self, Sharer};
+use crate::{ip_access_list, network, private_endpoint};
 
 pub struct Project;
 
@@ -159,7 +159,7 @@ impl Managed for Project {
     }
 
     fn report_parts(view: &Decoded<Self>, state: &State) -> Report<()> {
-        state.parts(view, Phase::Live).report
+        private_endpoint::inline::add_endpoint_condition(view.spec, state.parts(view, Phase::Live).report)
     }
 
     fn independent_fields() -> Vec<&'static [&'static str]> {
@@ -183,6 +183,8 @@ impl Managed for Project {
             Vec::from_iter(access_roles::without_effect(spec)),
             crate::alerts::without_effect(spec),
             crate::integrations::without_effect(spec),
+            network::inline::without_effect(spec),
+            private_endpoint::inline::without_effect(spec),
         ]
         .concat()
     }
@@ -219,6 +221,9 @@ impl Managed for Project {
         let mut claims = Fields::claims(&project.spec, markers::namespace(&project.metadata));
         if let Some(id) = project.id() {
             claims.extend([claims::stands_for(id), ProjectLink::of(project, id).claim(&Address::of(project))]);
+        }
+        if project.status.as_ref().is_some_and(|it| !it.network_peers.is_empty() || !it.private_endpoints.is_empty()) {
+            claims.push(claims::private_access_to(&Address::of(project).to_string()));
         }
         claims
     }

@@ -1,3 +1,4 @@
+mod inline;
 mod safety;
 
 use hawser_engine::{Address, Verb};
