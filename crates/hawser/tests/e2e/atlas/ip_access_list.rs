@@ -1,20 +1,14 @@
-//! AtlasIPAccessList, which is served only when `--controllers` names it.
+//! AtlasIPAccessList.
 
 use hawser_sandbox::ATLAS_SECRET;
 
 use super::scene::*;
+use crate::support::front::{Parts, StatusCode, start_behind_front};
 
 const LIST: &str = "AtlasIPAccessList";
-const CONTROLLERS: &str = "atlas,AtlasIPAccessList";
-
-async fn printed_crds(controllers: &str) -> Result<String> {
-    let output = tokio::process::Command::new(HAWSER).args(["crds", "--controllers", controllers]).output().await?;
-    Ok(String::from_utf8(output.stdout)?)
-}
 
 async fn start(resync: &str) -> Result<Scene> {
-    let crds = Crds::Yaml(printed_crds(CONTROLLERS).await?);
-    Scene::of(hawser(CONTROLLERS).atlas(options()).resync(resync).private_with_crds(crds)).await
+    Scene::of(setup().resync(resync)).await
 }
 
 fn entries(networks: &[&str]) -> Value {
@@ -28,14 +22,6 @@ fn list(networks: &[&str]) -> Value {
 fn admitted(t: &Scene) -> Result<Vec<Value>> {
     let list = t.atlas().get(&t.path("accessList"))?;
     Ok(list["results"].as_array().into_iter().flatten().map(|entry| entry["cidrBlock"].clone()).collect())
-}
-
-#[tokio::test]
-async fn the_kind_is_off_unless_it_is_named() -> Result<()> {
-    let atlas = printed_crds("atlas").await?;
-    assert!(atlas.contains("kind: AtlasProject") && !atlas.contains(LIST));
-    assert!(printed_crds(CONTROLLERS).await?.contains("name: atlasipaccesslists.atlas.mongodb.com"));
-    Ok(())
 }
 
 #[tokio::test]
@@ -117,5 +103,51 @@ async fn a_project_and_its_list_wake_each_other_only_by_their_specs() -> Result<
     let_passes_end().await;
     assert_eq!(reads("/accessList"), reads("/databaseUsers"), "the project woke the list");
     assert_eq!(condition(&t.get(PROJECT, "shop").await?, "Ready").message, "");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_project_that_cannot_read_the_lists_says_so_and_removes_no_entry() -> Result<()> {
+    let t = start("1h").await?;
+    t.establish(LIST, "office", list(&["10.1.0.0/16"])).await?;
+    t.hawser.kill();
+    let refuse_lists = |request: Parts| async move {
+        request.uri.path().ends_with("/atlasipaccesslists").then_some(StatusCode::FORBIDDEN)
+    };
+    start_behind_front(&t, refuse_lists).await?;
+    t.wait_message(PROJECT, "shop", "Ready", "cannot tell whether others have added access list entries").await?;
+    t.wait_ready(PROJECT, "shop").await?;
+
+    // The project once listed the entry that the list has now.
+    t.take_writes();
+    let applied = json!({"name": "shop", "projectIpAccessList": entries(&["10.1.0.0/16"])}).to_string();
+    let metadata = json!({"annotations": {"mongodb.com/last-applied-configuration": applied}});
+    t.patch(PROJECT, "shop", json!({"metadata": metadata, "spec": {"projectIpAccessList": []}})).await?;
+    t.wait_reason(PROJECT, "shop", "Ready", "InternalError").await?;
+    assert_eq!(t.take_writes(), [""; 0]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_deletion_waits_for_a_project_that_may_be_the_same_and_spares_what_its_list_names() -> Result<()> {
+    let t = start("1h").await?;
+    let project = json!({"name": format!("{}-moving", t.namespace())});
+    let in_project = |networks: &[&str]| with(list(networks), json!({"projectRef": {"name": "moving"}}));
+    let id = t.establish(PROJECT, "moving", project.clone()).await?["status"]["id"].take();
+    t.establish(LIST, "office", in_project(&["10.1.0.0/16", "10.2.0.0/16"])).await?;
+    t.take_writes();
+
+    // No operator serves this namespace.
+    let elsewhere = t.in_namespace("$NS-new").await?;
+    elsewhere.apply_object(manifest(PROJECT, "moving", project)).await?;
+    elsewhere.apply_object(manifest(LIST, "office", in_project(&["10.1.0.0/16"]))).await?;
+    t.delete(LIST, "office").await?;
+    t.wait_told(LIST, "office", "ProjectNotReady", "-new/moving is ready or gone").await?;
+    assert_eq!(t.take_writes(), [""; 0]);
+
+    elsewhere.patch_status(PROJECT, "moving", json!({"status": {"id": id, "conditions": []}})).await?;
+    t.wait_gone(LIST, "office").await?;
+    let writes = t.take_writes();
+    assert!(matches!(&writes[..], [only] if only.starts_with("DELETE") && only.contains("10.2.0.0")), "{writes:?}");
     Ok(())
 }

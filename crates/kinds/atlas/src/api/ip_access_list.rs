@@ -36,6 +36,8 @@ documents! {
         pub observed_generation: Option<i64>,
         /// The entries that Atlas has for this object.
         pub entries: List<AccessEntryStatus>,
+        /// The project that has those entries, as the spec named it.
+        pub project: Option<String>,
     }
 
     /// One entry in Atlas.

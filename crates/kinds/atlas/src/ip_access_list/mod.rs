@@ -47,7 +47,7 @@ impl Managed for IpAccessList {
 
     /// Atlas is asked only up to the first entry that is not active, so the others then keep the state that they had.
     fn status(view: &Decoded<Self>, list: &AccessList, outcome: &Outcome) -> AccessListStatus {
-        let before: BTreeMap<_, _> = view.status().entries.into_iter().map(|it| (it.entry, it.status)).collect();
+        let before = own_status(view);
         let entry = |source: Source| {
             let status = match &list.activation {
                 Activation::Complete => "ACTIVE",
@@ -63,7 +63,7 @@ impl Managed for IpAccessList {
             sources.retain(|source| before.contains_key(&source.to_string()) || comparison.was_listed(source));
         }
         let entries = sources.into_iter().map(entry).collect();
-        AccessListStatus { entries, ..AccessListStatus::default() }
+        AccessListStatus { entries, project: view.project_refs().project_key(), ..AccessListStatus::default() }
     }
 
     fn contents(spec: &AccessListSpec, now: Timestamp) -> String {
@@ -116,17 +116,29 @@ impl HasAccessList for IpAccessList {
     }
 
     fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries) {
-        let held: BTreeSet<_> = view.status().entries.into_iter().map(|it| it.entry).collect();
-        expired.retain(|source, _| held.contains(&source.to_string()));
+        let held = own_status(view);
+        expired.retain(|source, _| held.contains_key(&source.to_string()));
     }
 
     /// The Go operator records no applied spec for this kind, so the status stands in until hawser has.
     fn noted_sources(view: &Decoded<Self>) -> BTreeSet<String> {
-        if view.history.applied.is_some() || !view.former.is_empty() {
+        if view.history.applied.is_some() {
             return BTreeSet::new();
         }
-        view.status().entries.into_iter().map(|it| it.entry).collect()
+        own_status(view).into_keys().collect()
     }
+}
+
+/// The state of each entry in the status, unless the status may be about another project than the spec names.
+///
+/// The Go operator's CRD has no place for the project. The status then counts only if nothing suggests a move.
+fn own_status(view: &Decoded<IpAccessList>) -> BTreeMap<String, String> {
+    let status = view.status();
+    let is_of_this_project = match status.project {
+        Some(project) => Some(project) == view.project_refs().project_key(),
+        None => view.former.is_empty() && (view.history.applied.is_some() || view.has_inherited_resource()),
+    };
+    status.entries.into_iter().filter(|_| is_of_this_project).map(|it| (it.entry, it.status)).collect()
 }
 
 /// A project's AtlasIPAccessLists, with those that are being deleted.

@@ -6,6 +6,7 @@ use simulated_atlas::Fault;
 use super::*;
 use crate::lifecycle::Outcome;
 use crate::lifecycle::fixture::TestObject;
+use crate::lifecycle::markers::FINALIZER;
 use crate::passes::Simulated;
 use crate::testing::from;
 
@@ -36,6 +37,24 @@ fn share(list: &mut List, entries: Value, has_precedence: bool) {
     list.read_kubernetes = Box::new(move |part| {
         part.sharers = vec![Sharer { address: address.clone(), object: from(entries.clone()), has_precedence }];
     });
+}
+
+fn left_by_the_go_operator(list: &mut List) {
+    list.test_object.metadata.finalizers = Some(vec![FINALIZER.to_owned()]);
+    list.test_object.set_status(json!({"entries": [{"entry": OFFICE, "status": "ACTIVE"}]}));
+    list.test_object = list.test_object.clone().first_seen::<IpAccessList>(&list.api);
+}
+
+/// Points the object at a second project, in which somebody else has added `OFFICE`.
+fn move_to_another_project(list: &mut List, entries: Value) {
+    list.api = list.api.in_project(&list.atlas.seed_project("other").unwrap());
+    seed(list, OFFICE);
+    list.edit(json!({"projectRef": {"name": "other"}, "entries": entries}));
+}
+
+/// What `kubectl replace` does to an object besides its spec.
+fn replace(list: &mut List) {
+    (list.test_object.metadata.annotations, list.test_object.metadata.finalizers) = (None, None);
 }
 
 async fn writes(list: &mut List) -> Vec<String> {
@@ -131,7 +150,7 @@ async fn of_two_objects_that_disagree_only_one_writes() {
 async fn the_status_that_the_go_operator_left_says_what_may_be_removed() {
     let mut list = list_of(&[VPN]).await;
     seed(&list, OFFICE);
-    list.test_object.set_status(json!({"entries": [{"entry": OFFICE, "status": "ACTIVE"}]}));
+    left_by_the_go_operator(&mut list);
     list.atlas.inject(Fault::error(400, "NO").method("DELETE"));
     assert_eq!(pass(&mut list).await.outcome.cause().unwrap().reason, IpAccessList::NOT_REMOVED);
     writes(&mut list).await;
@@ -143,13 +162,59 @@ async fn a_move_to_another_project_removes_nothing_in_either() {
     let mut list = list_of(&[OFFICE]).await;
     writes(&mut list).await;
     let former = list.api.clone();
-    list.api = former.in_project(&list.atlas.seed_project("other").unwrap());
-    seed(&list, OFFICE);
-    list.edit(json!({"projectRef": {"name": "other"}, "entries": [{"cidrBlock": VPN}]}));
+    move_to_another_project(&mut list, json!([{"cidrBlock": VPN}]));
     let notice = list.test_object.plan::<IpAccessList>(&AccessList::default()).steps.remove(0).notice.unwrap();
     assert!(notice.message.starts_with("the access of 10.1.0.0/16 stays in Atlas"), "{notice:?}");
     assert_eq!(writes(&mut list).await, ["update access list"]);
     assert_eq!(former.access_list().await.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_status_from_another_project_gives_no_right_to_remove_anything() {
+    let expired = json!([{"cidrBlock": VPN}, {"cidrBlock": OFFICE, "deleteAfterDate": "2001-01-01T00:00:00Z"}]);
+    for (entries, crd_keeps_project) in
+        [(json!([{"cidrBlock": VPN}]), true), (json!([{"cidrBlock": VPN}]), false), (expired, true)]
+    {
+        let mut list = list_of(&[OFFICE]).await;
+        writes(&mut list).await;
+        if !crd_keeps_project {
+            list.test_object = list.test_object.with(json!({"status": {"project": null}}));
+        }
+        move_to_another_project(&mut list, entries);
+        replace(&mut list);
+        assert_eq!(writes(&mut list).await, ["update access list"]);
+        assert_eq!(admitted(&list).await, [OFFICE, VPN]);
+    }
+}
+
+#[tokio::test]
+async fn a_replacement_within_one_project_still_removes_a_dropped_entry() {
+    let mut list = list_of(&[OFFICE, VPN]).await;
+    writes(&mut list).await;
+    list.edit(listing(&[VPN]));
+    replace(&mut list);
+    assert_eq!(writes(&mut list).await, ["delete access list entry 10.1.0.0/16"]);
+}
+
+#[tokio::test]
+async fn the_go_operators_status_counts_only_in_the_project_where_hawser_found_the_object() {
+    let mut list = list_of(&[VPN]).await;
+    left_by_the_go_operator(&mut list);
+    assert_eq!(list.test_object.viewed(IpAccessList::noted_sources), BTreeSet::from([OFFICE.to_owned()]));
+    move_to_another_project(&mut list, json!([{"cidrBlock": VPN}]));
+    assert_eq!(writes(&mut list).await, ["update access list"]);
+}
+
+#[tokio::test]
+async fn a_failed_read_is_no_empty_list() {
+    let mut list = list_of(&[OFFICE]).await;
+    writes(&mut list).await;
+    list.atlas.inject(Fault::bare(404).method("GET").always());
+    for _ in ["live", "being deleted"] {
+        let played = pass(&mut list).await;
+        assert_eq!((played.outcome.cause().unwrap().reason, played.steps.len()), (IpAccessList::NOT_READ, 0));
+        list.delete();
+    }
 }
 
 #[tokio::test]

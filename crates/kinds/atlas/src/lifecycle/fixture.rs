@@ -6,7 +6,9 @@ use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::markers::LAST_APPLIED;
-use super::{ActionOf, Decoded, Managed, Outcome, Plan, Reason, own_plan};
+use super::observe::{Observed, Stage};
+use super::{ActionOf, Connection, Decoded, Managed, Outcome, Plan, Reason, own_plan};
+use crate::client::Api;
 use crate::testing::from;
 
 pub const NOW: &str = "2030-01-01T00:00:00Z";
@@ -43,6 +45,19 @@ impl TestObject {
         self.status = json!(report.status);
         self.status["conditions"] = json!(report.conditions);
         self.status["observedGeneration"] = json!(self.metadata.generation);
+        self
+    }
+
+    /// The same object after the lifecycle's first step, as one that is older than the upgrade.
+    pub fn first_seen<M: Managed>(mut self, api: &Api) -> Self {
+        let connection =
+            Connection { api: api.clone(), secret: Default::default(), is_held: false, project_is_leaving: false };
+        let stage = Stage::<M>::Connected(connection, M::State::default());
+        let observed =
+            Observed { destroys: false, role: Default::default(), is_older: true, cleanup: Default::default(), stage };
+        let first = self.viewed(|view| super::plan::plan(view, Phase::Live, &observed)).steps.remove(0);
+        let Effect::EditMetadata(edit) = first.effect else { panic!("the first step is {}", first.intent) };
+        hawser_test_kit::apply_edit(&edit, &mut self.metadata);
         self
     }
 

@@ -30,7 +30,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use access::{ProjectRefs, credentials, labelled_secret, read_secret, secret_text};
+pub use access::{Connection, ProjectRefs, connect, credentials, labelled_secret, read_secret, secret_text};
 pub use convention::{Convention, is_established};
 use hawser_engine::{
     Address, Advice, Applied, CANARY_FINALIZER, Canary, ClusterError, Condition, Describe, Invalid, Kind, MetadataEdit,
@@ -44,7 +44,7 @@ pub use managed::{Cleanup, Managed};
 use markers::{IN_USE_FINALIZER, PROJECT_LABEL};
 #[cfg(test)]
 pub use notes::first_writes;
-pub use notes::path_of;
+pub use notes::{WHOLE_SPEC, path_of};
 use observe::{Observed, Stage};
 pub use ownership::Successor;
 pub use part::{ActionOf, Part};
@@ -53,7 +53,7 @@ pub use plan::is_applied;
 pub use plan::{own_plan, with_records};
 pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
-pub use reason::{Because, CORRECT, Reason, awaits_approval};
+pub use reason::{Because, CORRECT, Reason, VERSION_CONDITION, advice, awaits_approval};
 pub use record::{
     Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use, says_something,
     without_zeros,

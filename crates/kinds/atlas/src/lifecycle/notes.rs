@@ -1,6 +1,6 @@
 //! What single parts remember in an object's memo, and what the object's status and annotations say about them.
 
-use hawser_engine::{Condition, FirstWrites, Invalid, Step};
+use hawser_engine::{Condition, FIRST_WRITES, FirstWrites, Invalid, Step, annotation, has_finalizer};
 use kube::api::ObjectMeta;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,24 @@ impl<M: Managed> Decoded<'_, M> {
         let observed = json!(self.status())["observedGeneration"].as_i64();
         let is_current = |it: &Condition| it.observed_generation.or(observed) == self.metadata().generation;
         self.conditions().iter().any(|it| it.type_ == READY && it.is_true() && is_current(it))
+    }
+
+    /// Whether another operator left the object with the resource that its spec names, and hawser has yet to apply a
+    /// spec. Only then may the status stand in for the record of applied specs.
+    pub fn has_inherited_resource(&self) -> bool {
+        self.inherited() == Some(self.resource_and_place())
+    }
+
+    /// What the memo must keep for that. An object that `kubectl replace` has stripped of its annotations has lost the
+    /// finalizer too, and may have moved, so it inherits nothing.
+    pub(super) fn inherited(&self) -> Option<String> {
+        let is_unseen = M::IS_NEWLY_SERVED && annotation(self.metadata(), FIRST_WRITES).is_none();
+        let is_left_behind = is_unseen && self.is_new() && has_finalizer(self.metadata(), M::CONVENTION.finalizer());
+        self.memo.inherited.clone().or_else(|| is_left_behind.then(|| self.resource_and_place()))
+    }
+
+    fn resource_and_place(&self) -> String {
+        M::resource(self.spec).unwrap_or_default() + &self.place()
     }
 
     /// See [`Managed::mistakes`].

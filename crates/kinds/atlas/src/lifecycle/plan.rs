@@ -87,7 +87,7 @@ fn converge<M: Managed>(
     let forgotten =
         (connection.is_held && !has_finalizer(view.metadata(), finalizer)).then(|| connection.secret.clone());
     let releasing = view.memo.credentials.clone().or(forgotten).filter(|held| Some(held) != credentials.as_ref());
-    let memo = Memo { credentials, releasing, finished: false, ..view.memo.clone() };
+    let memo = Memo { credentials, releasing, finished: false, inherited: view.inherited(), ..view.memo.clone() };
     let holding = observed.role.holding(memo.edit(), finalizer);
     let is_holding = holding.clone().needed_on(view.metadata()).is_none();
     let why = if is_holding { FIRST_WRITES_NOTED } else { "a deletion must wait for hawser" };
@@ -114,7 +114,8 @@ fn with_first_writes<M: Managed>(view: &Decoded<M>, observed: &Observed<M>, edit
 fn deletion<M: Managed>(view: &Decoded<M>, observed: &Observed<M>, state: &M::State) -> Plan<ActionOf<M>> {
     let mut plan = guarded(view, state.plan_deletion(view));
     if observed.is_older && !plan.steps.is_empty() {
-        let edit = with_first_writes(view, observed, MetadataEdit::default());
+        let memo = Memo { inherited: view.inherited(), ..view.memo.clone() };
+        let edit = with_first_writes(view, observed, memo.edit());
         plan.steps.splice(..0, Step::edit_if_needed(edit, view.metadata(), FIRST_WRITES_NOTED));
     }
     plan

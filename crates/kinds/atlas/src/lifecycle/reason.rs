@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Outcome, Problem};
 use crate::client::AtlasError;
 
-pub(super) const VERSION_CONDITION: &str = "ResourceVersionIsValid";
+pub const VERSION_CONDITION: &str = "ResourceVersionIsValid";
 pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 
 /// The advice for a failure whose message says all that hawser knows.
@@ -159,7 +159,7 @@ impl Reason {
     }
 }
 
-pub(super) fn advice(condition: &Condition, declared: &[Reason]) -> Option<Advice> {
+pub fn advice(condition: &Condition, declared: &[Reason]) -> Option<Advice> {
     use Reason::*;
     let declared = declared.iter().copied().find(|reason| reason.name() == condition.reason);
     Some(Advice::Act(match declared.or_else(|| Reason::deserialize(json!(condition.reason)).ok())? {

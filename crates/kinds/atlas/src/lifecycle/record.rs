@@ -51,6 +51,8 @@ pub struct Memo {
     /// What single parts [remember](Decoded::note).
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub notes: BTreeMap<String, Value>,
+    /// The resource and project that another operator left the object with. See [`Decoded::has_inherited_resource`].
+    pub inherited: Option<String>,
     /// A database user that is about to be created, or may have been, with the id of its project.
     pub creating_user: Option<String>,
     /// A database user that matched its spec until `kubectl replace` edited that and dropped the applied one. It is
