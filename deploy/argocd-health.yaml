@@ -51,12 +51,15 @@ data:
   resource.customizations.health.atlas.mongodb.com_AtlasBackupCompliancePolicy: *check
   resource.customizations.health.atlas.mongodb.com_AtlasBackupPolicy: *check
   resource.customizations.health.atlas.mongodb.com_AtlasBackupSchedule: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasCustomRole: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDatabaseUser: *check
   resource.customizations.health.atlas.mongodb.com_AtlasDeployment: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasIPAccessList: *check
   resource.customizations.health.atlas.mongodb.com_AtlasNetworkContainer: *check
   resource.customizations.health.atlas.mongodb.com_AtlasNetworkPeering: *check
   resource.customizations.health.atlas.mongodb.com_AtlasPrivateEndpoint: *check
   resource.customizations.health.atlas.mongodb.com_AtlasSearchIndexConfig: *check
+  resource.customizations.health.atlas.mongodb.com_AtlasTeam: *check
   resource.customizations.health.atlas.mongodb.com_AtlasThirdPartyIntegration: *check
   resource.customizations.health.avo.openshift.io_VpcEndpoint: *check
   resource.customizations.health.avo.openshift.io_VpcEndpointAcceptance: *check

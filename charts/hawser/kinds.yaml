@@ -4,13 +4,16 @@ atlas:
     - atlasbackupcompliancepolicies
     - atlasbackuppolicies
     - atlasbackupschedules
+    - atlascustomroles
     - atlasdatabaseusers
     - atlasdeployments
+    - atlasipaccesslists
     - atlasnetworkcontainers
     - atlasnetworkpeerings
     - atlasprivateendpoints
     - atlasprojects
     - atlassearchindexconfigs
+    - atlasteams
     - atlasthirdpartyintegrations
 field-export:
   services.k8s.aws: [fieldexports]

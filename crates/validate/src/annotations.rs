@@ -22,20 +22,25 @@ const ATLAS: &[&str] = &[
     "AtlasBackupCompliancePolicy",
     "AtlasBackupPolicy",
     "AtlasBackupSchedule",
+    "AtlasCustomRole",
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasIPAccessList",
     "AtlasNetworkContainer",
     "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",
     "AtlasProject",
     "AtlasSearchIndexConfig",
+    "AtlasTeam",
     "AtlasThirdPartyIntegration",
 ];
 const ATTACHMENT: &[&str] = &["ComputeServiceAttachment"];
 const OBJECT: &[&str] = &["Object"];
 const CANARIES: &[&str] = &[
+    "AtlasCustomRole",
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasIPAccessList",
     "AtlasNetworkContainer",
     "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",

@@ -135,14 +135,11 @@ fn misnamed(field: &str, message: String) -> Defect {
 fn neighbours(group: &str) -> &'static [&'static str] {
     match group {
         "atlas.mongodb.com" => &[
-            "AtlasCustomRole",
             "AtlasDataFederation",
             "AtlasFederatedAuth",
-            "AtlasIPAccessList",
             "AtlasOrgSettings",
             "AtlasStreamConnection",
             "AtlasStreamInstance",
-            "AtlasTeam",
         ],
         "avo.openshift.io" => &["AvoConfig"],
         "services.k8s.aws" => &["AdoptedResource", "IAMRoleSelector"],

@@ -386,6 +386,7 @@ fn validate_knows_which_kinds_read_an_annotation() {
         "AtlasBackupSchedule",
         "AtlasProject",
         "AtlasSearchIndexConfig",
+        "AtlasTeam",
         "ClusterProviderConfig",
         "ProviderConfig",
         "VpcEndpointTemplate",

@@ -9,6 +9,7 @@ mod alerts;
 mod api;
 mod backup_usage;
 mod client;
+mod custom_role;
 mod deployment;
 #[cfg(test)]
 mod fuzzing;
@@ -25,6 +26,7 @@ mod passes;
 mod private_endpoint;
 mod project;
 mod sharing;
+mod team;
 #[cfg(test)]
 mod testing;
 mod user;
@@ -95,6 +97,8 @@ impl Family for AtlasFlags {
             Registration::served(|_| InUse::<api::AtlasBackupCompliancePolicy>(PhantomData)),
             Registration::served(|_| InUse::<api::AtlasSearchIndexConfig>(PhantomData)),
             Registration::served(Lifecycle::<ip_access_list::IpAccessList>::new),
+            Registration::served(Lifecycle::<custom_role::StandaloneRole>::new),
+            Registration::served(|installation: &Arc<Installation>| team::Teams(installation.clone())),
         ]
     }
 

@@ -11,12 +11,15 @@ use crate::{Cluster, Condition};
 
 /// The kinds that say when they are ready. An object of any other kind is ready once it exists.
 pub const REPORTING_KINDS: &[&str] = &[
+    "AtlasCustomRole",
     "AtlasDatabaseUser",
     "AtlasDeployment",
+    "AtlasIPAccessList",
     "AtlasNetworkContainer",
     "AtlasNetworkPeering",
     "AtlasPrivateEndpoint",
     "AtlasProject",
+    "AtlasTeam",
     "AtlasThirdPartyIntegration",
     "ComputeServiceAttachment",
     "FieldExport",

@@ -16,5 +16,6 @@ mod project;
 mod protection;
 pub mod scene;
 mod takeover;
+mod teams;
 mod user;
 mod vanished;

@@ -32,6 +32,8 @@ async fn go_operator_has_run(t: &Test) -> Result<Vec<Value>> {
     for network in ["10.0.0.0/8", "192.168.0.0/16"] {
         atlas.seed_access_list_entry(&id, network)?;
     }
+    let role = json!({"roleName": "r", "inheritedRoles": [{"role": "read", "db": "shop"}]});
+    atlas.post(&format!("groups/{id}/customDBRoles/roles"), role)?;
     let services = format!("groups/{id}/privateEndpoint");
     let service =
         atlas.post(&format!("{services}/endpointService"), json!({"providerName": "AWS", "region": "US_EAST_1"}))?;
@@ -54,8 +56,8 @@ async fn go_operator_has_run(t: &Test) -> Result<Vec<Value>> {
     t.apply_object(with(secret("shop-main-app", connection), json!({"metadata": {"labels": labels}}))).await?;
     let password = t.apply_object(secret("password", json!({"password": "first password"}))).await?;
 
-    let project =
-        json!({"name": "shop", "projectIpAccessList": [{"cidrBlock": "10.0.0.0/8"}], "customRoles": [{"name": "r"}]});
+    let roles = json!([{"name": "r", "inheritedRoles": [{"name": "read", "database": "shop"}]}]);
+    let project = json!({"name": "shop", "projectIpAccessList": [{"cidrBlock": "10.0.0.0/8"}], "customRoles": roles});
     let reader = with(user("app"), json!({"roles": [{"databaseName": "admin", "roleName": "readAnyDatabase"}]}));
     let in_project = json!({"projectRef": {"namespace": ""}});
     let no_backup = with(in_project.clone(), json!({"backupRef": {"name": "", "namespace": ""}}));

@@ -10,6 +10,8 @@ const OF_A_TEAM: &str = "\
 Atlas project $TEAM
 Atlas cluster $TEAM/main with $NODES $TIER, JavaScript $JAVASCRIPT, backups for $DAYS days
 Atlas database user $TEAM/app may $ROLE_NAME with $PASSWORD
+Atlas custom role $TEAM/reader
+Atlas access-list entry $TEAM/10.9.0.0/16
 Atlas network container $TEAM/AZURE US_WEST_2
 Atlas peer $TEAM/apps
 Atlas endpoint service $TEAM/US_EAST_2

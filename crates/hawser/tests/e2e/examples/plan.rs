@@ -86,11 +86,11 @@ async fn a_settled_example_has_an_empty_plan_however_it_is_applied() -> Result<(
 const UNSERVED: &str = "
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: atlasteams.atlas.mongodb.com}
+metadata: {name: atlasdatafederations.atlas.mongodb.com}
 spec:
   group: atlas.mongodb.com
   scope: Namespaced
-  names: {kind: AtlasTeam, plural: atlasteams}
+  names: {kind: AtlasDataFederation, plural: atlasdatafederations}
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 ";
 
@@ -102,11 +102,14 @@ async fn a_takeover_plan_passes_only_when_it_saw_everything_and_nothing_is_left_
     world.demo.hawser.stop().await?;
 
     world.apply(UNSERVED).await?;
-    world.apply("{apiVersion: atlas.mongodb.com/v1, kind: AtlasTeam, metadata: {name: dbas, namespace: shop}}").await?;
+    world
+        .apply("{apiVersion: atlas.mongodb.com/v1, kind: AtlasDataFederation, metadata: {name: lake, namespace: shop}}")
+        .await?;
     world.patch("AtlasProject", "shop/shop", json!({"spec": {"maintenanceWindow": {"dayOfWeek": 1}}})).await?;
     let output = world.hawser(&["plan"]).await?;
     assert_eq!(output.status.code(), Some(1), "{}", output.stdout);
-    for expected in ["? hawser does not act on spec.maintenanceWindow", "? AtlasTeam shop/dbas", "1 field and 1 object"]
+    for expected in
+        ["? hawser does not act on spec.maintenanceWindow", "? AtlasDataFederation shop/lake", "1 field and 1 object"]
     {
         assert!(output.stdout.contains(expected), "{}", output.stdout);
     }

@@ -33,8 +33,19 @@ fn name(object: &Value) -> String {
 }
 
 /// The other kinds depend on nothing that takes time.
-const CAN_WAIT: [&str; 9] =
-    ["project", "deployment", "user", "link", "endpoint", "attachment", "export", "object", "tenant-object"];
+const CAN_WAIT: [&str; 11] = [
+    "project",
+    "deployment",
+    "user",
+    "role",
+    "office",
+    "link",
+    "endpoint",
+    "attachment",
+    "export",
+    "object",
+    "tenant-object",
+];
 
 async fn wait_then_get_ready(s: &Scene) -> Result<()> {
     s.t.hawser.start()?;

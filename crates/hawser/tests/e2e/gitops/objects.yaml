@@ -51,6 +51,21 @@
       vNetName: apps
   stuck: {provider: GCP}
 - apiVersion: atlas.mongodb.com/v1
+  kind: AtlasCustomRole
+  metadata: {name: role}
+  spec: {projectRef: {name: project}, role: {name: reader, inheritedRoles: [{name: read, database: shop}]}}
+  stuck: {role: {name: ""}}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasIPAccessList
+  metadata: {name: office}
+  spec: {projectRef: {name: project}, entries: [{cidrBlock: 10.9.0.0/16}]}
+  stuck: {entries: [{cidrBlock: everywhere}]}
+- apiVersion: atlas.mongodb.com/v1
+  kind: AtlasTeam
+  metadata: {name: team}
+  spec: {name: operators, usernames: [ada@example.com]}
+  stuck: {name: ""}
+- apiVersion: atlas.mongodb.com/v1
   kind: AtlasPrivateEndpoint
   metadata: {name: link}
   spec: {projectRef: {name: project}, provider: AWS, region: us-east-1}

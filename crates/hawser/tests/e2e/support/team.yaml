@@ -78,6 +78,26 @@ spec:
     vNetName: apps
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasCustomRole
+metadata: {name: reader$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  role: {name: reader, inheritedRoles: [{name: read, database: shop}]}
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasIPAccessList
+metadata: {name: office$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
+spec:
+  projectRef: {name: project$SUFFIX}
+  entries: [{cidrBlock: 10.9.0.0/16}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasTeam
+# No project names it, since a team would stay in Atlas for good.
+metadata: {name: people$SUFFIX, namespace: $HOME}
+spec: {name: $TEAM, usernames: [ada@example.com]}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link$SUFFIX, namespace: $HOME, annotations: {mongodb.com/atlas-resource-policy: delete}}
 spec:

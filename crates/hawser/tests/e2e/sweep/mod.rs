@@ -61,6 +61,11 @@ async fn sweep(name: &str, sample: usize) -> Result<()> {
 }
 
 #[tokio::test]
+async fn atlas_access() -> Result<()> {
+    sweep("atlas-access", 4).await
+}
+
+#[tokio::test]
 async fn atlas_alerts() -> Result<()> {
     sweep("atlas-alerts", 4).await?;
     sweep("atlas-alerts under all", 1).await

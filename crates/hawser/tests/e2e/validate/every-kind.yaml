@@ -106,6 +106,27 @@ spec:
   gcpConfiguration: {gcpProjectId: my-shop, networkName: web}
 ---
 apiVersion: atlas.mongodb.com/v1
+kind: AtlasCustomRole
+metadata: {name: reader}
+spec:
+  projectRef: {name: shop}
+  role:
+    name: reader
+    actions: [{name: FIND, resources: [{database: shop, collection: orders}]}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasIPAccessList
+metadata: {name: office}
+spec:
+  projectRef: {name: shop}
+  entries: [{cidrBlock: 10.9.0.0/16}]
+---
+apiVersion: atlas.mongodb.com/v1
+kind: AtlasTeam
+metadata: {name: operators}
+spec: {name: operators, usernames: [ada@example.com]}
+---
+apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint
 metadata: {name: link}
 spec:

@@ -54,11 +54,11 @@ async fn a_plan_refuses_a_wrapped_manifest_whether_or_not_the_server_can_be_aske
 #[tokio::test]
 async fn a_plan_counts_a_kind_that_hawser_lacks_as_unserved() -> Result<()> {
     let t = hawser("atlas").atlas(Default::default()).stopped().start().await?;
-    let team = "{apiVersion: atlas.mongodb.com/v1, kind: AtlasTeam, metadata: {name: dbas, namespace: $NS}}";
-    let (code, report) = plan(&t, &[], team).await?;
-    assert_eq!((code, &report["unserved"][0]["kind"]), (Some(1), &json!("AtlasTeam")), "{report:#}");
+    let lake = "{apiVersion: atlas.mongodb.com/v1, kind: AtlasDataFederation, metadata: {name: lake, namespace: $NS}}";
+    let (code, report) = plan(&t, &[], lake).await?;
+    assert_eq!((code, &report["unserved"][0]["kind"]), (Some(1), &json!("AtlasDataFederation")), "{report:#}");
     for flag in ["--accept-unserved", "--delete"] {
-        assert_eq!(plan(&t, &[flag], team).await?.0, Some(0), "{flag}");
+        assert_eq!(plan(&t, &[flag], lake).await?.0, Some(0), "{flag}");
     }
     Ok(())
 }

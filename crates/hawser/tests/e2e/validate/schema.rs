@@ -48,7 +48,7 @@ fn of_type(api_version: &str, kind: &str) -> String {
 fn a_misspelt_kind_version_or_group_is_an_error() -> Result<()> {
     for (api_version, kind, hint) in [
         ("atlas.mongodb.com/v1", "AtlasDeploymnet", "did you mean `AtlasDeployment`?"),
-        ("atlas.mongodb.com/v1", "AtlasTeams", "did you mean `AtlasTeam`?"),
+        ("atlas.mongodb.com/v1", "AtlasOrgSetting", "did you mean `AtlasOrgSettings`?"),
         ("atlas.mongodb.com/v2", "AtlasProject", "use `atlas.mongodb.com/v1`"),
         ("atlas.mongodb.com", "AtlasProject", "use `atlas.mongodb.com/v1`"),
         ("atlas.mongodb.con/v1", "AtlasProject", "did you mean `atlas.mongodb.com`?"),

@@ -69,10 +69,10 @@ fn two_objects_for_one_cluster_are_named() -> Result<()> {
 
 #[test]
 fn a_kind_that_would_have_no_operator_is_named() -> Result<()> {
-    let team = "apiVersion: atlas.mongodb.com/v1\nkind: AtlasTeam\nmetadata: {name: a, namespace: shop}\n";
-    assert_eq!(places(team)?, ["warning 2:7 kind"]);
-    assert_eq!(report(team)?["skippedKinds"], json!({"AtlasTeam": 1}));
-    assert_eq!(places(&object("a", "", team))?, ["warning 9:13 spec.forProvider.manifest.kind"]);
+    let lake = "apiVersion: atlas.mongodb.com/v1\nkind: AtlasDataFederation\nmetadata: {name: a, namespace: shop}\n";
+    assert_eq!(places(lake)?, ["warning 2:7 kind"]);
+    assert_eq!(report(lake)?["skippedKinds"], json!({"AtlasDataFederation": 1}));
+    assert_eq!(places(&object("a", "", lake))?, ["warning 9:13 spec.forProvider.manifest.kind"]);
     Ok(())
 }
 

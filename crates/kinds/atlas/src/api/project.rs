@@ -52,8 +52,8 @@ documents! {
         /// The AWS roles that Atlas may assume. Roles that others made stay. When unset, none is removed.
         pub cloud_provider_integrations: Option<Lenient<Vec<AccessRole>>>,
 
-        /// Kept, and not acted on.
-        pub custom_roles: Option<Lenient<Vec<Opaque>>>,
+        /// Custom database roles. Roles that others made stay. When unset, none is removed.
+        pub custom_roles: Option<Lenient<Vec<CustomRole>>>,
 
         /// Your own keys for the clusters' data. Leaving a provider out does not switch it off.
         pub encryption_at_rest: Option<Lenient<EncryptionAtRest>>,
@@ -76,8 +76,8 @@ documents! {
         /// The project's switches. One that is left out stays as Atlas has it.
         pub settings: Option<Lenient<ProjectSettings>>,
 
-        /// Kept, and not acted on.
-        pub teams: Option<Lenient<Vec<Opaque>>>,
+        /// The teams that have roles in the project. Teams that others added stay. When unset, none is removed.
+        pub teams: Option<Lenient<Vec<TeamAssignment>>>,
 
         /// A Secret whose ca.crt has the authority that signs users' certificates. Leaving it out removes nothing.
         pub x509_cert_ref: Option<Lenient<Reference>>,
@@ -117,8 +117,8 @@ documents! {
         /// The spec's cloud provider roles, with what their IAM trust policies need.
         pub cloud_provider_integrations: List<AccessRoleStatus>,
 
-        /// Kept as another operator wrote it.
-        pub custom_roles: List<Opaque>,
+        /// Whether Atlas has each of the spec's custom roles.
+        pub custom_roles: List<ListedRoleStatus>,
 
         /// The peers that this object made or adopted.
         pub network_peers: List<InlinePeerStatus>,
@@ -132,8 +132,8 @@ documents! {
         /// The mode that Atlas had when the spec last stated one.
         pub regionalized_private_endpoint: Option<RegionalEndpoints>,
 
-        /// Kept as another operator wrote it.
-        pub teams: List<Opaque>,
+        /// The teams to which this object has given roles. Only these are removed when they leave the spec.
+        pub teams: List<AssignmentStatus>,
     }
 }
 

@@ -6,6 +6,7 @@ mod auth;
 mod call;
 pub mod clusters;
 pub mod compliance;
+pub mod custom_roles;
 pub mod encryption;
 mod error;
 pub mod integrations;
@@ -24,6 +25,7 @@ mod recordings;
 pub mod search;
 mod secret_text;
 pub mod settings;
+pub mod teams;
 #[cfg(test)]
 mod tests;
 mod throttle;

@@ -5,8 +5,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Page;
+use super::custom_roles::DatabaseRole;
 use super::private_link::Service;
 use super::projects::Group;
+use super::teams::{Assignment, Person, Team};
 use super::users::Profile;
 use crate::api::AccessEntry;
 use crate::testing::from;
@@ -30,6 +32,32 @@ fn assert_keeps<T: DeserializeOwned + Serialize>(answer: &Value, fields: &[&str]
             assert_eq!(unless_empty(&kept[field]), unless_empty(&item[field]), "{field} of {item}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs HAWSER_REFERENCE_DIR"]
+fn every_recorded_role_and_team_is_understood() {
+    let folder = format!("{}/clouds/atlas-cli", std::env::var("HAWSER_REFERENCE_DIR").unwrap());
+    let mut understood = 0;
+    for topic in ["custom-roles", "teams", "team-users", "project-teams"] {
+        let text = std::fs::read(format!("{folder}/{topic}.json")).unwrap();
+        for exchange in serde_json::from_slice::<Vec<Value>>(&text).unwrap() {
+            let (call, answer) = (exchange["call"].as_str().unwrap(), &exchange["response"]);
+            match call.split('_').skip(3).collect::<Vec<_>>()[..] {
+                _ if exchange["method"] == "DELETE" => continue,
+                ["groups"] => continue,
+                ["groups", _, "customDBRoles", ..] => {
+                    assert_keeps::<DatabaseRole>(answer, &["roleName", "actions", "inheritedRoles"]);
+                }
+                ["groups", _, "teams", ..] => assert_keeps::<Assignment>(answer, &["teamId"]),
+                ["orgs", .., "users"] => assert_keeps::<Person>(answer, &["id", "username"]),
+                ["orgs", _, "teams", ..] => assert_keeps::<Team>(answer, &["id", "name"]),
+                _ => panic!("{call} is not expected"),
+            }
+            understood += 1;
+        }
+    }
+    assert_eq!(understood, 24);
 }
 
 #[test]

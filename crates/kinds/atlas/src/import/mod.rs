@@ -1,10 +1,12 @@
 //! `hawser import atlas`: manifests for what a project has in Atlas. It only reads.
 
+mod access_list;
 #[cfg(test)]
 mod alerting_tests;
 mod alerts;
 mod backups;
 mod clusters;
+mod custom_roles;
 mod integrations;
 mod key;
 mod manifests;
@@ -16,8 +18,11 @@ mod protection;
 mod search;
 mod settings;
 mod shards;
+mod teams;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_access;
 mod unserved;
 mod users;
 mod yaml;
@@ -107,6 +112,9 @@ async fn find_project(api: &Api, name: &str, key: &AtlasKey) -> Result<Group, Im
 pub async fn read_parts(import: &mut Import, api: &Api) {
     area(import, api, "the project's settings", settings::add).await;
     protection::add(import, api).await;
+    area(import, api, "the IP access list", access_list::add).await;
+    area(import, api, "the custom roles", custom_roles::add).await;
+    area(import, api, "the teams", teams::add).await;
     area(import, api, "the clusters", clusters::add).await;
     area(import, api, "the database users", users::add).await;
     area(import, api, "the network containers and peers", network::add).await;

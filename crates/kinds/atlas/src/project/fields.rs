@@ -15,9 +15,8 @@ fields! {
     encryption: Encryption(super::encryption::Encryption),
     compliance: Compliance(super::compliance::Compliance),
 
-    // Who may do what: custom roles.
-
-    // Teams.
+    custom_roles: CustomRoles(crate::custom_role::inline::InlineRoles),
+    teams: Teams(crate::team::assignments::Assignments),
 
     integrations: Integrations(crate::integrations::Inline),
 
