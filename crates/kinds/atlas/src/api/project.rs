@@ -33,52 +33,36 @@ documents! {
         /// Whether a new project gets Atlas's default alerts.
         #[schemars(extend("default" = true))]
         pub with_default_alerts_settings: Option<bool>,
-
         /// Whether alertConfigurations is applied. All alerts that it does not list are then deleted.
         pub alert_configuration_sync_enabled: Option<bool>,
-
         /// All of the project's alerts, if alertConfigurationSyncEnabled is true. When unset or empty, none is removed.
         pub alert_configurations: Option<Lenient<Vec<AlertConfiguration>>>,
-
         /// What the clusters record in their audit logs. Leaving it out does not switch auditing off.
         pub auditing: Option<Lenient<Auditing>>,
-
         /// The AtlasBackupCompliancePolicy to enforce. Only MongoDB's support can undo that.
         pub backup_compliance_policy_ref: Option<Lenient<Reference>>,
-
         /// The older name of cloudProviderIntegrations, which it replaces unless it is empty.
         pub cloud_provider_access_roles: Option<Lenient<Vec<AccessRole>>>,
-
         /// The AWS roles that Atlas may assume. Roles that others made stay. When unset, none is removed.
         pub cloud_provider_integrations: Option<Lenient<Vec<AccessRole>>>,
-
         /// Custom database roles. Roles that others made stay. When unset, none is removed.
         pub custom_roles: Option<Lenient<Vec<CustomRole>>>,
-
         /// Your own keys for the clusters' data. Leaving a provider out does not switch it off.
         pub encryption_at_rest: Option<Lenient<EncryptionAtRest>>,
-
         /// The services that Atlas sends alerts or metrics to. Those that others made stay. When unset, none is removed.
         pub integrations: Option<Lenient<Vec<InlineIntegration>>>,
-
         /// When Atlas does its maintenance. Taking it out of the spec removes the window.
         pub maintenance_window: Option<Lenient<MaintenanceWindow>>,
-
         /// Peering connections to your networks. Peers that others made stay. When unset, none is removed.
         pub network_peers: Option<Lenient<Vec<InlinePeer>>>,
-
         /// Endpoint services and their endpoints. Those that others made stay. When unset, none is removed.
         pub private_endpoints: Option<Lenient<Vec<InlineEndpoint>>>,
-
         /// Whether each region has private connection strings of its own. When unset, it stays as Atlas has it.
         pub regionalized_private_endpoint: Option<Lenient<RegionalEndpoints>>,
-
         /// The project's switches. One that is left out stays as Atlas has it.
         pub settings: Option<Lenient<ProjectSettings>>,
-
         /// The teams that have roles in the project. Teams that others added stay. When unset, none is removed.
         pub teams: Option<Lenient<Vec<TeamAssignment>>>,
-
         /// A Secret whose ca.crt has the authority that signs users' certificates. Leaving it out removes nothing.
         pub x509_cert_ref: Option<Lenient<Reference>>,
     }
@@ -107,31 +91,22 @@ documents! {
         pub id: Option<String>,
         /// The entries of the spec whose date has passed.
         pub expired_ip_access_list: List<AccessEntry>,
-
         /// The alerts of the spec, in its order.
         pub alert_configurations: List<AlertStatus>,
-
         /// SCRAM, and X509 while Atlas has the authority of x509CertRef.
         pub auth_modes: List<String>,
-
         /// The spec's cloud provider roles, with what their IAM trust policies need.
         pub cloud_provider_integrations: List<AccessRoleStatus>,
-
         /// Whether Atlas has each of the spec's custom roles.
         pub custom_roles: List<ListedRoleStatus>,
-
         /// The peers that this object made or adopted.
         pub network_peers: List<InlinePeerStatus>,
-
         /// The services and endpoints of the spec that Atlas has.
         pub private_endpoints: List<InlineEndpointStatus>,
-
         /// Set while the project lists a PROMETHEUS integration.
         pub prometheus: Option<PrometheusStatus>,
-
         /// The mode that Atlas had when the spec last stated one.
         pub regionalized_private_endpoint: Option<RegionalEndpoints>,
-
         /// The teams to which this object has given roles. Only these are removed when they leave the spec.
         pub teams: List<AssignmentStatus>,
     }

@@ -55,8 +55,7 @@ pub use project_links::ProjectLink;
 use project_links::ProjectLinks;
 pub use reason::{Because, CORRECT, Reason, VERSION_CONDITION, advice, awaits_approval};
 pub use record::{
-    Accepted, BackupMemory, BackupSpec, Creating, Decoded, Journal, Memo, SpecHistory, fields_in_use, says_something,
-    without_zeros,
+    Accepted, BackupMemory, BackupSpec, Decoded, Memo, SpecHistory, fields_in_use, says_something, without_zeros,
 };
 #[cfg(test)]
 pub use report::report;

@@ -15,7 +15,7 @@ pub(super) const VALIDATION_CONDITION: &str = "ValidationSucceeded";
 /// The advice for a failure whose message says all that hawser knows.
 pub const CORRECT: Advice = Advice::Act("Correct what the message names, in the spec or in Atlas.");
 
-/// A variant's name is its reason in a condition, except for `Declared`, `AwaitsUser` and `LookAgain`.
+/// A variant's name is its reason in a condition, except for `Declared`, `AwaitsUser`, `Unread` and `LookAgain`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
     /// A reason that a kind or part declares as a constant, and lists in [`Managed::REASONS`](super::Managed::REASONS).
@@ -33,6 +33,9 @@ pub enum Reason {
         condition: &'static str,
         advice: Advice,
     },
+    /// Stands in `Ready` for the reason of this name, while a part could not be read and its steps are out of sight.
+    #[serde(skip)]
+    Unread(&'static str),
     /// A part has a step still to take.
     Pending,
     /// Shown as ready. Atlas has yet to publish something, so the object keeps looking.
@@ -110,7 +113,7 @@ impl KindReason for Reason {
 
     /// A planner gives a retry only for what the spec or Atlas keeps it from doing, which a person has to mend.
     fn is_lasting_failure(&self) -> bool {
-        true
+        !matches!(self, Self::Unread(_))
     }
 }
 
@@ -130,7 +133,7 @@ impl fmt::Debug for Reason {
 impl Reason {
     pub fn name(self) -> String {
         match self {
-            Self::Declared { name, .. } | Self::AwaitsUser { name, .. } => name.to_owned(),
+            Self::Declared { name, .. } | Self::AwaitsUser { name, .. } | Self::Unread(name) => name.to_owned(),
             variant => json!(variant).as_str().unwrap_or_default().to_owned(),
         }
     }
@@ -138,6 +141,16 @@ impl Reason {
     /// Whether Atlas is not at work on any write of hawser's while an object waits for this reason.
     pub fn is_idle(self) -> bool {
         matches!(self, Self::Settling | Self::PrivateEndpointConfigurationPending | Self::AwaitsUser { .. })
+    }
+
+    /// The same name, for a failure that hides steps. An approval of those steps then stays open.
+    pub fn hiding_steps(self) -> Self {
+        match self {
+            Self::Declared { name, .. } => Self::Unread(name),
+            Self::AtlasAPIAccessNotConfigured => Self::Unread("AtlasAPIAccessNotConfigured"),
+            Self::InternalError => Self::Unread("InternalError"),
+            other => other,
+        }
     }
 
     /// `None` for the kind's main condition.

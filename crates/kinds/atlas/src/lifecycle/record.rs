@@ -45,9 +45,6 @@ pub struct Memo {
     /// Other people's zone mappings, from before hawser clears all mappings until they are back.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub zone_mappings: BTreeMap<String, String>,
-    /// By the name of a collection whose ids Atlas assigns.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub journals: BTreeMap<String, Journal>,
     /// What single parts [remember](Decoded::note).
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub notes: BTreeMap<String, Value>,
@@ -58,21 +55,6 @@ pub struct Memo {
     /// A database user that matched its spec until `kubectl replace` edited that and dropped the applied one. It is
     /// noted only until Atlas has the edit.
     pub replaced_user: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Journal {
-    /// The id of each item that the object has made, by its label.
-    pub ids: BTreeMap<String, String>,
-    pub creating: Option<Creating>,
-}
-
-/// A create that is about to be sent, or may have been.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Creating {
-    pub label: String,
-    /// The ids of the items that had this label before.
-    pub existing: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -269,8 +251,8 @@ impl<'a, M: Managed> Decoded<'a, M> {
 
     /// The memo without the work in flight.
     fn lasting_memo(&self) -> Memo {
-        let Memo { credentials, unapplied, backups, zone_mappings, journals, notes, .. } = self.memo.clone();
-        Memo { credentials, unapplied, backups, zone_mappings, journals, notes, ..Memo::default() }
+        let Memo { credentials, unapplied, backups, zone_mappings, notes, .. } = self.memo.clone();
+        Memo { credentials, unapplied, backups, zone_mappings, notes, ..Memo::default() }
     }
 
     /// Records only the fields at these pointers as applied, by giving every earlier spec their present values.

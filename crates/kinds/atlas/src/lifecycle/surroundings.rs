@@ -1,6 +1,7 @@
 //! What a part needs from Kubernetes: the Secrets and objects that it refers to, and the objects that may name the
 //! same things in Atlas. It is read before Atlas is, so that parts need no cluster.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hawser_engine::{Address, ClusterError, GRANT_ACCOUNT, Reader, TypeRef};
@@ -28,10 +29,9 @@ impl Surroundings {
     /// Reads what an object in `namespace` refers to.
     pub async fn add_referents(&mut self, addresses: Vec<Address>, namespace: &str, reader: &Reader) {
         for address in addresses {
-            if !self.referents.contains_key(&address) {
+            if let Entry::Vacant(entry) = self.referents.entry(address.clone()) {
                 let found = read_referent(&address, namespace, reader).await;
-                let found = found.unwrap_or_else(|error| Err(format!("cannot read {address}: {error}")));
-                self.referents.insert(address, found);
+                entry.insert(found.unwrap_or_else(|error| Err(format!("cannot read {address}: {error}"))));
             }
         }
     }

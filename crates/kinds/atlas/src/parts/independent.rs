@@ -134,6 +134,7 @@ pub struct Parts<'a, M: Managed> {
     unsettled: Vec<&'static str>,
     /// Whether each part plans its deletion. One that could not be read then holds the deletion up.
     is_deletion: bool,
+    has_failed_read: bool,
     /// For [`Managed::report_parts`].
     pub report: Report<()>,
 }
@@ -143,7 +144,7 @@ impl<'a, M: Managed> Parts<'a, M> {
         let plans = hawser_engine::Parts::new(Reason::Pending);
         let is_deletion = phase != Phase::Live;
         let (held, settled, unsettled) = Default::default();
-        Self { view, plans, held, settled, unsettled, is_deletion, report: Report::default() }
+        Self { view, plans, held, settled, unsettled, is_deletion, has_failed_read: false, report: Report::default() }
     }
 
     /// Adds a part. It has a condition while it is set or not ready.
@@ -152,6 +153,7 @@ impl<'a, M: Managed> Parts<'a, M> {
         let mut has_steps = false;
         if let Some(failure) = &state.failure {
             self.plans.flag(P::CONDITION, failure.clone());
+            self.has_failed_read |= !state.is_read && failure.urgency == Urgency::Retry;
             // The steps stay in the plan after a failed write, since an approval of a step that leaves it is spent.
             if state.is_read && !self.is_deletion {
                 let changes = state.part.plan(view).steps.into_iter().filter(|step| step.intent.is_change());
@@ -196,22 +198,28 @@ impl<'a, M: Managed> Parts<'a, M> {
             return rest;
         }
         let of_parts = self.plans.take_steps();
-        let is_rest_settled = is_applied(&rest.outcome) && rest.steps.is_empty();
-        // An outcome that counts as applied must not hide a part that is not.
-        let problem_of_rest = if is_applied(&rest.outcome) { Outcome::Ready } else { rest.outcome.clone() };
-        self.add_plan("", rest.steps, problem_of_rest);
+        let is_rest_applied = is_applied(&rest.outcome);
+        let is_rest_settled = is_rest_applied && !rest.steps.iter().any(|step| step.intent.is_change());
+        let is_rest_done = is_rest_settled && rest.steps.is_empty();
+        self.add_plan("", rest.steps, Outcome::Ready);
         self.plans.steps.extend(of_parts);
         let mut steps = self.plans.take_steps();
-        if !self.is_deletion && !steps.iter().any(Step::can_be_taken) {
-            let record = match is_rest_settled {
-                true => self.view.record_success_except(&self.unsettled),
-                false => self.view.record_success_of(&self.settled),
-            };
-            steps.splice(..0, record);
-        }
+        let next = steps.first().filter(|step| step.can_be_taken());
+        let record = match next {
+            _ if self.is_deletion => None,
+            None if is_rest_done => self.view.record_success_except(&self.unsettled),
+            None => self.view.record_success_of(&self.settled),
+            // A part's write may wait for approval, and the edits of the rest must not count as new for so long.
+            Some(next) if is_rest_settled && next.intent.is_change() && !self.view.is_unedited() => {
+                self.view.record_success_except(&self.unsettled)
+            }
+            Some(_) => None,
+        };
+        steps.splice(..0, record);
         steps.append(&mut self.held);
         steps.sort_by_key(|step| !step.can_be_taken());
-        let Some(mut problem) = self.plans.main_problem().cloned() else {
+        // The object's own conditions follow the outcome, so a problem of the rest comes before those of the parts.
+        let Some(mut problem) = self.plans.main_problem().filter(|_| is_rest_applied).cloned() else {
             return Plan { steps, outcome: rest.outcome };
         };
         // A wait for the user says that Atlas is idle, so it must not stand for a part that Atlas is working on.
@@ -221,6 +229,9 @@ impl<'a, M: Managed> Parts<'a, M> {
         }
         if problem.urgency == Urgency::Stuck {
             problem.after.get_or_insert(STUCK_POLL);
+        }
+        if self.has_failed_read && !self.is_deletion {
+            problem.reason = problem.reason.hiding_steps();
         }
         Plan { steps, outcome: problem.into() }
     }

@@ -3,15 +3,12 @@
 //! A [`Part`](crate::lifecycle::Part) plans with the module that fits the shape of its thing in Atlas:
 //!
 //! - [`document`]: settings that are always there;
-//! - [`keyed`]: items that the spec names by the key that Atlas knows them by;
-//! - [`assigned`]: items that only an id from Atlas tells apart.
+//! - [`keyed`]: items that a key in the spec tells apart.
 //!
 //! [`owned`] says which items may be removed, [`protection`] what may be switched off, and [`sent`] when secret values
 //! must be sent. A [`field`] is a part that one field of a larger spec describes, and [`independent`] puts several of
 //! those in one object.
 
-#[cfg_attr(not(test), allow(dead_code, reason = "no kind has such items yet"))]
-pub mod assigned;
 pub mod document;
 pub mod field;
 pub mod independent;

@@ -20,7 +20,7 @@ use super::{Action, Comparison, Deployment};
 use crate::api::DeploymentSpec;
 use crate::client::Api;
 use crate::client::clusters::{Activity, Cluster, Tier};
-use crate::lifecycle::{Decoded, Managed, Outcome, Plan, Problem, Reason, Surroundings, is_applied};
+use crate::lifecycle::{Decoded, Managed, Outcome, Plan, Problem, Reason, Surroundings};
 use crate::parts::field::Field;
 use crate::parts::independent::{self, Independent, Parts};
 
@@ -118,17 +118,8 @@ impl Fields {
             // The cluster's bookkeeping would otherwise wait for the approval of a part's write.
             of_cluster.steps.iter_mut().for_each(|step| step.intent.prepares_next_write = false);
         }
-        let own_outcome = of_cluster.outcome.clone();
         let mut plan = parts.plan(of_cluster);
         plan.steps.sort_by_key(|step| is_pausing(step) && !step.can_be_taken());
-        let begins_with_write = plan.steps.first().is_some_and(|step| step.intent.is_change());
-        if !is_applied(&own_outcome) {
-            // The cluster's condition and the pace of its checks follow the outcome, so its own problem comes first.
-            plan.outcome = own_outcome;
-        } else if !has_writes && begins_with_write && !view.is_unedited() {
-            // That write may wait for approval, and the cluster's edits must not count as new for so long.
-            plan.steps.splice(..0, view.record_success_except(&Self::pointers().concat()));
-        }
         plan
     }
 }

@@ -1,6 +1,6 @@
 //! A project's settings beside its access list, in the simulator.
 
-use hawser_engine::{FIRST_WRITES, FirstWrites, MetadataEdit, Requirement};
+use hawser_engine::{FIRST_WRITES, FirstWrites, KindReason, MetadataEdit, Requirement};
 use hawser_test_kit::{Rig, pass, settle};
 use serde_json::{Value, json};
 use simulated_atlas::Fault;
@@ -42,6 +42,8 @@ async fn a_part_that_cannot_be_read_or_written_holds_up_no_other() {
         assert_eq!(writes_for(&mut scene, &["10.0.0.0/8"]).await, ["POST"]);
         let failed = ["ProjectSettingsReady=FalseProjectSettingsReady", "Ready=FalseProjectSettingsReady"];
         assert_eq!(conditions(&scene), [&["ProjectReady=True", "IPAccessListReady=True"], &failed[..]].concat());
+        let reason = pass(&mut scene).await.outcome.into_problem().unwrap().reason;
+        assert_eq!(reason.is_lasting_failure(), method == "PATCH", "an approval outlasts a failed read");
         scene.atlas.clear_faults();
         assert_eq!(writes_for(&mut scene, &["10.0.0.0/8"]).await, ["PATCH"]);
         assert_eq!(conditions(&scene)[2..], ["ProjectSettingsReady=True", "Ready=True"]);

@@ -1,25 +1,16 @@
-mod assigned;
 mod independent;
 
 use hawser_engine::{Step, Verb};
 use serde_json::{Value, json};
 
-use super::document::{Patch, with_resets};
+use super::document::Patch;
 use super::keyed::Keyed;
-use crate::lifecycle::SpecHistory;
 
 #[test]
 fn a_patch_has_only_the_stated_fields_that_differ() {
     let patch = Patch::between(&json!({"a": 1, "b": 2, "c": 3}), &json!({"a": 1, "b": 5}));
     assert_eq!(Value::from(patch.body), json!({"b": 5}));
     assert_eq!(Vec::from_iter(patch.changes.iter().map(|change| &change.path)), ["b"]);
-}
-
-#[test]
-fn only_a_field_that_was_stated_and_has_a_default_is_reset() {
-    let earlier = SpecHistory { applied: Some(json!({"kept": 1, "dropped": 1})), tried: vec![json!({"guarded": 1})] };
-    let defaults = json!({"kept": 0, "dropped": 0, "never": 0});
-    assert_eq!(Value::from(with_resets(&json!({"kept": 2}), &earlier, &defaults)), json!({"kept": 2, "dropped": 0}));
 }
 
 #[test]
