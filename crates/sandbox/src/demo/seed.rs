@@ -7,6 +7,7 @@ use simulated_google::Google;
 use crate::{AWS_REGION, CLUSTER_NAME, Clouds, Moto};
 
 const ENDPOINT_SERVICE: &str = "com.amazonaws.vpce.us-east-1.vpce-svc-0123456789abcdef0";
+const ORGANIZATION_MEMBER: &str = "on-call@example.com";
 const GOOGLE_PROJECT: &str = "sandbox-project";
 const GOOGLE_REGION: &str = "us-central1";
 
@@ -15,7 +16,9 @@ pub async fn clouds(moto: &Moto) -> Result<Clouds> {
     let aws_options = simulated_aws::Options { region: AWS_REGION.to_owned(), ..Default::default() };
     seed_aws(clouds.start_aws(moto, aws_options).await?).await?;
     seed_google(clouds.start_google(simulated_google::Options::default()).await?);
-    clouds.start_atlas(simulated_atlas::Options { accepts_peers: true, ..Default::default() }).await?;
+    let atlas_options =
+        simulated_atlas::Options { accepts_peers: true, clusters_need_keys: true, ..Default::default() };
+    clouds.start_atlas(atlas_options).await?.seed_org_user(ORGANIZATION_MEMBER);
     Ok(clouds)
 }
 

@@ -3,6 +3,7 @@
 mod estate;
 mod plan;
 mod private_database;
+mod production_database;
 mod quickstart;
 mod sequels;
 mod why;
