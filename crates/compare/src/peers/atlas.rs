@@ -33,7 +33,7 @@ impl Peer for AtlasOperator {
     async fn clouds() -> Result<Clouds> {
         let mut clouds = Clouds::default();
         // The peer sends a free cluster's `autoScaling`, which the API description does not admit.
-        let options = Options { description: None, ..Options::default() };
+        let options = Options { description: None, accepts_peers: true, ..Options::default() };
         clouds.start_atlas(options).await?.seed_project(Self::GIVEN_PROJECT)?;
         Ok(clouds)
     }

@@ -1,7 +1,10 @@
-//! Two projects' worth of clusters, users and private endpoints.
+//! Two projects' worth of clusters, users and private endpoints, and a third project with all else.
+
+mod production;
 
 use anyhow::Result;
 use hawser_sandbox::{Cluster, condition, eventually};
+use production::{ACCESS_LIST, COMPLIANCE, CONTAINER, INDEX_CONFIG, INTEGRATION, PEERING, ROLE, TEAM};
 use serde_json::{Value, json};
 
 use super::set::path;
@@ -27,9 +30,29 @@ const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 const NEW_PASSWORD: &str = "second password";
 
 impl Trial for AtlasOperator {
-    const KINDS: &[&str] = &[USER, DEPLOYMENT, ENDPOINT, SCHEDULE, POLICY, PROJECT];
-    const KEPT: &[&str] =
-        &[PARTNER_KEY_SECRET, PARTNER_TOKEN_SECRET, "v1/Secret trial/app-password", "v1/Secret trial/other-password"];
+    const KINDS: &[&str] = &[
+        USER,
+        DEPLOYMENT,
+        ENDPOINT,
+        SCHEDULE,
+        POLICY,
+        INDEX_CONFIG,
+        ACCESS_LIST,
+        ROLE,
+        INTEGRATION,
+        PEERING,
+        CONTAINER,
+        PROJECT,
+        TEAM,
+        COMPLIANCE,
+    ];
+    const KEPT: &[&str] = &[
+        PARTNER_KEY_SECRET,
+        PARTNER_TOKEN_SECRET,
+        "v1/Secret trial/app-password",
+        "v1/Secret trial/other-password",
+        "v1/Secret trial/production",
+    ];
 
     /// In stages, since the peer waits up to a minute before it tries again.
     async fn create(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
@@ -43,6 +66,7 @@ impl Trial for AtlasOperator {
         });
         set.apply_object(key).await?;
         set.apply(include_str!("project.yaml")).await?;
+        production::create_project(stage, set).await?;
         set.wait_ready(PROJECT, "shop").await?;
 
         set.apply(&include_str!("clusters.yaml").replace("$PARTNER", &partner)).await?;
@@ -56,6 +80,7 @@ impl Trial for AtlasOperator {
                 set.wait_ready(kind, &path(&object)).await?;
             }
         }
+        production::create_members(set).await?;
         let shop = stage.project_id(SHOP)?;
         atlas.autoscale_tier(&shop, "elastic", "M30")?;
         atlas.autoscale_disk(&shop, "elastic", 64.0)?;
@@ -81,7 +106,9 @@ impl Trial for AtlasOperator {
         set.wait_value("v1/Secret", "my-shop-events-app-rw", "password", NEW_PASSWORD).await?;
         set.wait_gone("v1/Secret", "my-shop-preview-reports").await?;
 
-        for kind in [USER, DEPLOYMENT, ENDPOINT, PROJECT] {
+        production::edit(stage, set).await?;
+
+        for kind in [USER, DEPLOYMENT, ENDPOINT, ACCESS_LIST, ROLE, INTEGRATION, PEERING, CONTAINER, PROJECT] {
             for object in set.list(kind).await? {
                 let annotations = json!({ "mongodb.com/atlas-resource-policy": "delete" });
                 set.patch(kind, &path(&object), json!({ "metadata": { "annotations": annotations } })).await?;
@@ -90,12 +117,16 @@ impl Trial for AtlasOperator {
         Ok(())
     }
 
-    /// The peer gives backup schedules and policies no condition. It marks them as in use.
+    async fn prepare_deletion(stage: &Stage<Self>, set: &Cluster) -> Result<()> {
+        production::delete_cluster(stage, set).await
+    }
+
+    /// The peer gives backup schedules and policies, and the other kinds that are only referred to, no condition. It marks them as in use.
     fn is_ready(object: &Value) -> bool {
         match object["kind"].as_str() {
-            Some("AtlasBackupSchedule" | "AtlasBackupPolicy") => {
-                object["metadata"]["finalizers"].is_array() && condition(object, "Ready").status != "False"
-            }
+            Some(
+                "AtlasBackupSchedule" | "AtlasBackupPolicy" | "AtlasBackupCompliancePolicy" | "AtlasSearchIndexConfig",
+            ) => object["metadata"]["finalizers"].is_array() && condition(object, "Ready").status != "False",
             _ => hawser_sandbox::is_ready(object),
         }
     }

@@ -1,0 +1,54 @@
+//! One project that uses every field and every standalone kind.
+
+use anyhow::Result;
+use hawser_sandbox::{Cluster, eventually};
+use serde_json::json;
+
+use super::{DEPLOYMENT, PROJECT};
+use crate::peers::AtlasOperator;
+use crate::stage::Stage;
+
+pub const ACCESS_LIST: &str = "atlas.mongodb.com/v1/AtlasIPAccessList";
+pub const ROLE: &str = "atlas.mongodb.com/v1/AtlasCustomRole";
+pub const INTEGRATION: &str = "atlas.mongodb.com/v1/AtlasThirdPartyIntegration";
+pub const PEERING: &str = "atlas.mongodb.com/v1/AtlasNetworkPeering";
+pub const CONTAINER: &str = "atlas.mongodb.com/v1/AtlasNetworkContainer";
+pub const TEAM: &str = "atlas.mongodb.com/v1/AtlasTeam";
+pub const INDEX_CONFIG: &str = "atlas.mongodb.com/v1/AtlasSearchIndexConfig";
+pub const COMPLIANCE: &str = "atlas.mongodb.com/v1/AtlasBackupCompliancePolicy";
+
+const NAME: &str = "Production";
+
+pub async fn create_project(stage: &Stage<AtlasOperator>, set: &Cluster) -> Result<()> {
+    stage.atlas()?.seed_org_user("on-call@example.com");
+    let certificate = rcgen::generate_simple_self_signed(["example.com".to_owned()])?.cert.pem();
+    set.apply(&include_str!("production.yaml").replace("$CERTIFICATE", &json!(certificate).to_string())).await
+}
+
+pub async fn create_members(set: &Cluster) -> Result<()> {
+    set.wait_ready(PROJECT, "production").await?;
+    set.apply(include_str!("production-members.yaml")).await?;
+    set.wait_ready(DEPLOYMENT, "catalogue").await?;
+    let policy = json!({ "spec": { "backupCompliancePolicyRef": { "name": "one-week" } } });
+    set.patch(PROJECT, "production", policy).await.map(drop)
+}
+
+/// Edits a field and a standalone object, and waits until Atlas shows both.
+pub async fn edit(stage: &Stage<AtlasOperator>, set: &Cluster) -> Result<()> {
+    let (atlas, project) = (stage.atlas()?, stage.project_id(NAME)?);
+    set.patch(PROJECT, "production", json!({ "spec": { "maintenanceWindow": { "hourOfDay": 5 } } })).await?;
+    set.patch(INTEGRATION, "datadog", json!({ "spec": { "datadog": { "region": "EU" } } })).await?;
+    let get = |path: &str| atlas.get(&format!("groups/{project}/{path}"));
+    eventually("Atlas shows the edits of the production project", async || {
+        Ok(get("maintenanceWindow")?["hourOfDay"] == 5 && get("integrations/DATADOG")?["region"] == "EU")
+    })
+    .await
+}
+
+/// The compliance policy keeps a deleted cluster's snapshots, and those keep the project.
+pub async fn delete_cluster(stage: &Stage<AtlasOperator>, set: &Cluster) -> Result<()> {
+    let (atlas, project) = (stage.atlas()?, stage.project_id(NAME)?);
+    set.delete(DEPLOYMENT, "catalogue").await?;
+    eventually("the cluster is gone", async || Ok(atlas.cluster(&project, "catalogue").is_none())).await?;
+    Ok(atlas.expire_snapshots(&project)?)
+}
