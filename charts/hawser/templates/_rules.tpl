@@ -17,7 +17,7 @@
 {{- end }}
 {{- end }}
 
-{{- if or $on.object (get $on "field-export") }}
+{{- if or $on.atlas $on.object (get $on "field-export") }}
 # Tenants' grants.
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 {{- end }}

@@ -86,6 +86,7 @@ const NOTES: &[&str] = &[
     "hawser.dev/inherited-password-version",
     "hawser.dev/omitted",
     "hawser.dev/omitted-dates",
+    "hawser.dev/first-writes",
 ];
 
 struct Annotation {

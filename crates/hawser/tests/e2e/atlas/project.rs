@@ -141,12 +141,13 @@ async fn a_project_that_the_credentials_cannot_see_does_not_pass_for_deleted() -
 }
 
 #[tokio::test]
-async fn a_field_that_is_not_implemented_is_named_and_causes_no_call() -> Result<()> {
+async fn a_field_that_has_no_effect_is_named_and_causes_no_write() -> Result<()> {
     let t = Scene::start().await?;
-    let ready = t.change(PROJECT, "shop", json!({"auditing": {"enabled": true}, "maintenanceWindow": {}})).await?;
-    assert_eq!(condition(&ready, "Ready").message, "hawser does not act on spec.auditing");
+    let ready =
+        t.change(PROJECT, "shop", json!({"integrations": [{"type": "FLOWDOCK"}], "maintenanceWindow": {}})).await?;
+    assert_eq!(condition(&ready, "Ready").message, "hawser does not act on spec.integrations[0]");
     assert_eq!(t.wait_event(PROJECT, "shop", "FieldsNotActedOn").await?.type_.as_deref(), Some("Warning"));
-    let usual_reads = [t.project.as_str(), "/accessList", "/databaseUsers"];
+    let usual_reads = [t.project.as_str(), "/accessList", "/databaseUsers", "/integrations"];
     assert!(t.atlas().requests().iter().all(|request| usual_reads.iter().any(|path| request.is("GET", path))));
     Ok(())
 }

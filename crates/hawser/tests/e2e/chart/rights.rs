@@ -16,7 +16,7 @@ const RIGHTS: &[(&str, &[&str])] = &[
     ("patch namespaces. ", &[]),
     ("approve atlasprojects.atlas.mongodb.com default", &[]),
     ("create services. default", &["vpc-endpoint"]),
-    ("create subjectaccessreviews.authorization.k8s.io ", &["field-export", "object"]),
+    ("create subjectaccessreviews.authorization.k8s.io ", &["atlas", "field-export", "object"]),
     ("get secrets. $NS", &["atlas", "object", "vpc-endpoint"]),
     ("patch secrets. $NS", &["atlas"]),
     ("get secrets. $NS-open", &["atlas", "field-export", "object", "vpc-endpoint"]),

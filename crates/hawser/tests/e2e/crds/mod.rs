@@ -66,25 +66,30 @@ fn every_kind_has_printer_columns_and_every_field_a_description() -> Result<()> 
     Ok(())
 }
 
-fn reference_schemas() -> Result<Vec<PathBuf>> {
-    let root = PathBuf::from(std::env::var("HAWSER_REFERENCE_DIR").context("HAWSER_REFERENCE_DIR")?).join("schemas");
-    let mut files = Vec::new();
-    for folder in root.read_dir()? {
-        for file in folder?.path().read_dir()? {
-            files.push(file?.path());
+/// The CRDs in one folder of the reference data.
+fn reference_schemas(folder: &str) -> Result<Vec<Value>> {
+    let root = PathBuf::from(std::env::var("HAWSER_REFERENCE_DIR").context("HAWSER_REFERENCE_DIR")?).join(folder);
+    let mut crds = Vec::new();
+    for family in root.read_dir()? {
+        for file in family?.path().read_dir()? {
+            let path = file?.path();
+            if path.extension().is_some_and(|extension| extension == "yaml") {
+                crds.push(serde_saphyr::from_str(&std::fs::read_to_string(path)?)?);
+            }
         }
     }
-    Ok(files)
+    Ok(crds)
 }
 
 #[test]
 #[ignore = "needs HAWSER_REFERENCE_DIR"]
 fn they_admit_and_keep_all_that_the_replaced_operators_schemas_do() -> Result<()> {
-    let (crds, files) = (printed()?, reference_schemas()?);
-    assert!(files.len() >= crds.len());
+    let (crds, mut references) = (printed()?, reference_schemas("schemas")?);
+    let is_served = |theirs: &Value| crds.iter().any(|ours| ours["metadata"]["name"] == theirs["metadata"]["name"]);
+    references.extend(reference_schemas("schemas-next")?.into_iter().filter(is_served));
+    assert!(references.len() >= crds.len());
     let mut found = BTreeSet::new();
-    for file in files {
-        let theirs: Value = serde_saphyr::from_str(&std::fs::read_to_string(&file)?)?;
+    for theirs in references {
         let name = theirs["metadata"]["name"].as_str().unwrap_or_default();
         let ours = crds.iter().find(|crd| crd["metadata"]["name"] == name).with_context(|| format!("no CRD {name}"))?;
         for pointer in ["/spec/scope", "/spec/names/kind", "/spec/names/plural"] {

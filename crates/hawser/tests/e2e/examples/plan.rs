@@ -105,11 +105,11 @@ async fn a_takeover_plan_passes_only_when_it_saw_everything_and_nothing_is_left_
     world
         .apply("{apiVersion: atlas.mongodb.com/v1, kind: AtlasDataFederation, metadata: {name: lake, namespace: shop}}")
         .await?;
-    world.patch("AtlasProject", "shop/shop", json!({"spec": {"maintenanceWindow": {"dayOfWeek": 1}}})).await?;
+    world.patch("AtlasProject", "shop/shop", json!({"spec": {"integrations": [{"type": "FLOWDOCK"}]}})).await?;
     let output = world.hawser(&["plan"]).await?;
     assert_eq!(output.status.code(), Some(1), "{}", output.stdout);
     for expected in
-        ["? hawser does not act on spec.maintenanceWindow", "? AtlasDataFederation shop/lake", "1 field and 1 object"]
+        ["? hawser does not act on spec.integrations[0]", "? AtlasDataFederation shop/lake", "1 field and 1 object"]
     {
         assert!(output.stdout.contains(expected), "{}", output.stdout);
     }

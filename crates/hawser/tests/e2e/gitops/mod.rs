@@ -84,7 +84,7 @@ async fn a_held_or_incompletely_served_object_is_not_healthy() -> Result<()> {
     let manifests = [json!({
         "apiVersion": "atlas.mongodb.com/v1", "kind": kind,
         "metadata": {"name": "project", "annotations": held_for_all},
-        "spec": {"name": "shop", "auditing": {"enabled": true}},
+        "spec": {"name": "shop", "integrations": [{"type": "FLOWDOCK"}]},
     })];
     let says = async |field: &str| argo::evaluate(&[t.get(kind, "project").await?], field).await;
     kstatus::apply(&t, &manifests).await?;
@@ -99,8 +99,8 @@ async fn a_held_or_incompletely_served_object_is_not_healthy() -> Result<()> {
     approve_when_held(&t, kind, "project").await?;
     t.wait_ready(kind, "project").await?;
     assert_eq!(says("status").await?, "Degraded\n");
-    assert!(says("message").await?.contains("does not act on spec.auditing"));
-    annotate(&t, kind, "project", "hawser.dev/accept-unserved", Some("spec.auditing")).await?;
+    assert!(says("message").await?.contains("does not act on spec.integrations[0]"));
+    annotate(&t, kind, "project", "hawser.dev/accept-unserved", Some("spec.integrations[0]")).await?;
     eventually("it is healthy", async || Ok(says("status").await? == "Healthy\n")).await
 }
 

@@ -63,11 +63,11 @@ async fn a_dropped_policy_and_an_accepted_field_are_shown_and_fail_nothing() -> 
     let policies = dropped.object("main")["policyChanges"].to_string();
     assert!(dropped.code == Some(0) && policies.contains("will then keep"), "{:#}", dropped.json);
 
-    let unserved = PROJECT.replace("spec: {name: shop}", "spec: {name: shop, maintenanceWindow: {dayOfWeek: 1}}");
+    let unserved = PROJECT.replace("spec: {name: shop}", "spec: {name: shop, integrations: [{type: FLOWDOCK}]}");
     assert_eq!(plan(&t, &t.hawser, PROJECT, &unserved, &[]).await?.code, Some(1));
-    let accepting = unserved.replace("$NS", "$NS, annotations: {hawser.dev/accept-unserved: spec.maintenanceWindow}");
+    let accepting = unserved.replace("$NS", "$NS, annotations: {hawser.dev/accept-unserved: 'spec.integrations[0]'}");
     let accepted = plan(&t, &t.hawser, PROJECT, &accepting, &[]).await?;
     let fields = &accepted.object("shop")["unhandledFields"];
-    assert_eq!((accepted.code, fields), (Some(0), &json!(["spec.maintenanceWindow"])), "{:#}", accepted.json);
+    assert_eq!((accepted.code, fields), (Some(0), &json!(["spec.integrations[0]"])), "{:#}", accepted.json);
     Ok(())
 }

@@ -90,12 +90,12 @@ fn a_field_that_is_not_acted_on_warns_until_it_is_accepted() -> Result<()> {
     let project = |accepted: &str| {
         format!(
             "apiVersion: atlas.mongodb.com/v1\nkind: AtlasProject\n\
-             metadata: {{name: a, namespace: shop, annotations: {{hawser.dev/accept-unserved: {accepted}}}}}\n\
-             spec: {{name: a, auditing: {{enabled: true}}}}\n"
+             metadata: {{name: a, namespace: shop, annotations: {{hawser.dev/accept-unserved: '{accepted}'}}}}\n\
+             spec: {{name: a, integrations: [{{type: FLOWDOCK}}]}}\n"
         )
     };
     let found = findings(&project("spec.teams"))?;
-    assert!(matches!(&found[..], [one] if one.contains("spec.auditing: hawser keeps this field")), "{found:?}");
-    assert_eq!(findings(&project("spec.auditing"))?, NONE);
+    assert!(matches!(&found[..], [one] if one.contains("spec.integrations[0]: hawser keeps this field")), "{found:?}");
+    assert_eq!(findings(&project("spec.integrations[0]"))?, NONE);
     Ok(())
 }

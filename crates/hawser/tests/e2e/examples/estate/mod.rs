@@ -1,5 +1,6 @@
 //! Objects of every kind, for the tests that must hold for all of them.
 
+mod first_writes;
 mod renames;
 mod true_plan;
 mod upgrade;

@@ -19,7 +19,10 @@ const MEMO: &str = "hawser.dev/state";
 fn written_by_hawser(mut object: Value) -> Value {
     let mut memo = serde_json::from_str(object["metadata"]["annotations"][MEMO].as_str().unwrap_or("{}")).unwrap();
     json_patch::merge(&mut memo, &json!({"backups": null, "subnetChoice": null}));
-    json_patch::merge(&mut object, &json!({"metadata": {"annotations": {MEMO: null}}, "status": {"conditions": null}}));
+    json_patch::merge(
+        &mut object,
+        &json!({"metadata": {"annotations": {MEMO: null, hawser_engine::FIRST_WRITES: null}}, "status": {"conditions": null}}),
+    );
     let metadata = &object["metadata"];
     json!([metadata["name"], metadata["annotations"], memo, metadata["finalizers"], object["status"]])
 }
