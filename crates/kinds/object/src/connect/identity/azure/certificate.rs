@@ -8,6 +8,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::archive::Archive;
 use crate::connect::Trust;
 use crate::connect::source::read_bytes;
 
@@ -47,20 +48,11 @@ impl CertificateSource {
         if contains(&bytes, PEM_MARK.as_bytes()) {
             return Certificate::from_pem(&bytes);
         }
-        let opened = tokio::task::spawn_blocking(move || open_archive(&bytes, &password)).await;
-        let (key, certificates) = opened.ok().flatten().ok_or(
-            "clientCertificate cannot be opened: its password is wrong, or it is not PKCS #12 with 3DES or RC2. \
-             Convert it to PEM",
-        )?;
+        let opened = Archive::open(bytes, password).await;
+        let Archive { key, certificates } =
+            opened.map_err(|error| format!("clientCertificate cannot be opened: {error}. Convert it to PEM"))?;
         Certificate::of_key(RsaKeyPair::from_pkcs8(&key).map_err(|_| NO_KEY)?, certificates)
     }
-}
-
-/// The key and the certificates in a PKCS #12 archive.
-fn open_archive(bytes: &[u8], password: &str) -> Option<(Vec<u8>, Vec<Vec<u8>>)> {
-    let archive = p12::PFX::parse(bytes).ok()?;
-    let key = archive.key_bags(password).ok()?.into_iter().next()?;
-    Some((key, archive.cert_x509_bags(password).ok()?))
 }
 
 impl Certificate {

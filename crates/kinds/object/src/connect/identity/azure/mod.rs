@@ -1,5 +1,6 @@
 //! AKS tokens, from Microsoft Entra ID's flow for client credentials. No message here quotes a secret.
 
+mod archive;
 mod certificate;
 mod login;
 #[cfg(test)]
