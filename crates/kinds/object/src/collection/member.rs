@@ -67,7 +67,7 @@ impl Member {
         label(&self.metadata, MEMBERSHIP_LABEL) == Some(collection.name()) || self.is_owned_by(collection)
     }
 
-    fn is_owned_by(&self, collection: CollectionView) -> bool {
+    pub fn is_owned_by(&self, collection: CollectionView) -> bool {
         let mut owners = self.metadata.owner_references.iter().flatten();
         owners.any(|owner| Some(&owner.uid) == collection.metadata.uid.as_ref())
     }

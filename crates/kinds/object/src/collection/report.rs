@@ -52,13 +52,18 @@ pub fn report(
 /// Names the Objects that provider-kubernetes would delete for their label alone, perhaps with their targets.
 fn left_alone(view: CollectionView, observed: &Observed) -> Option<Notice> {
     let mut foreign = unmatched(observed).filter(|object| !is_as_made_by(view.name(), object.view()));
-    let first = address(view, foreign.next()?.view().name());
+    let object = foreign.next()?;
+    let first = address(view, object.view().name());
+    let owner_note = match object.is_owned_by(view) {
+        true => " To keep it, remove its owner reference too, or Kubernetes deletes it with the collection.",
+        false => "",
+    };
     let others = match foreign.count() {
         0 => String::new(),
         count => format!(" The same holds for {count} more."),
     };
     Some(Notice::left_alone(format!(
         "{first} has the collection's label and no match. It stays, because it does more than observe or the \
-         collection did not make it. Delete it, or remove its label.{others}"
+         collection did not make it. Delete it, or remove its label.{owner_note}{others}"
     )))
 }

@@ -145,6 +145,17 @@ fn an_object_that_only_has_the_label_is_named_and_never_deleted() {
 }
 
 #[test]
+fn an_object_that_is_left_alone_is_said_to_go_with_the_collection_only_while_that_owns_it() {
+    let managing = json!({"spec": {"managementPolicies": ["*"]}});
+    let disowned = merged(json!({"metadata": {"ownerReferences": []}}), managing.clone());
+    for (change, is_owned) in [(managing, true), (disowned, false)] {
+        let observed = observed(&[], vec![member(change)]);
+        let report = report(collection(json!({})).view(), Phase::Live, Some(&observed), &Outcome::Ready);
+        assert_eq!(report.notices[0].message.contains("remove its owner reference"), is_owned);
+    }
+}
+
+#[test]
 fn a_match_whose_name_is_taken_is_named_and_holds_up_no_other() {
     let foreign = member(json!({"metadata": {"labels": null, "ownerReferences": null}}));
     let leaving = member(json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z", "labels": {"team": null}}}));
