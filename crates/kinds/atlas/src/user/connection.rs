@@ -65,6 +65,16 @@ fn hosts(string: &str) -> Option<&str> {
     without_login(string)?.1.split(['/', '?']).next()
 }
 
+/// Whether the Secret holds one of the cluster's standard addresses. `None` while Atlas shows none.
+pub fn leads_to(secret: &Secret, strings: &ConnectionStrings) -> Option<bool> {
+    let shown = [("Standard", &strings.standard), ("StandardSrv", &strings.standard_srv)];
+    let is_held = |(kind, string): (&str, &Option<String>)| {
+        let of_cluster = hosts(string.as_deref()?)?;
+        Some(secret_text(secret, &route_key(kind, 0)).and_then(hosts) == Some(of_cluster))
+    };
+    shown.into_iter().filter_map(is_held).max()
+}
+
 /// The routes through private endpoints, in the order in which a Secret offers them.
 ///
 /// Those that `present` has keep their places, since applications read them by number. But when a route is added through

@@ -139,6 +139,20 @@ fn is_somebody_elses(view: &Decoded<User>, state: &State, secret: &Secret, clust
     (has_data && !is_a_connection) || secret_text(secret, "username").is_some_and(is_a_namesake)
 }
 
+/// For each [key](cluster_key), the cluster that gets the Secret. Of two with one key, that is the one to which the
+/// Secret leads already, or may while Atlas hides its addresses, so that no application is moved to another database.
+fn holders<'a>(clusters: &[&'a Cluster], secrets: &BTreeMap<String, Vec<&Secret>>) -> BTreeMap<String, &'a Cluster> {
+    let claim = |cluster: &&Cluster| {
+        let (key, strings) = (cluster_key(cluster), cluster.connection_strings.clone().unwrap_or_default());
+        let secret = secrets.get(&key).and_then(|secrets| secrets.first());
+        let leads_there = secret.and_then(|secret| connection::leads_to(secret, &strings));
+        (leads_there == Some(true), leads_there.is_none(), cluster.name == key, cluster.name.clone())
+    };
+    let mut weakest_first = clusters.to_vec();
+    weakest_first.sort_by_cached_key(claim);
+    weakest_first.into_iter().map(|cluster| (cluster_key(cluster), cluster)).collect()
+}
+
 /// The user's Secrets under all its names, but for those that are being deleted.
 pub fn staying<'a>(view: &'a Decoded<User>, state: &'a State) -> impl Iterator<Item = &'a Secret> {
     state.secrets.values().filter(|it| it.metadata.deletion_timestamp.is_none() && is_own(view, state, it))
@@ -176,8 +190,19 @@ pub fn plan(view: &Decoded<User>, state: &State, clusters: &[&Cluster]) -> Plan<
     let is_unedited = view.is_unedited();
     let of_present_name = by_cluster_key(current(view, state));
     let of_earlier_names = by_cluster_key(staying(view, state).filter(|it| is_of_earlier_name(view, state, it)));
+    let holders = holders(clusters, &of_present_name);
     for cluster in clusters {
         let name = name(&state.project_name, &cluster.name, &view.spec.username);
+        let key = cluster_key(cluster);
+        if let Some(holder) = holders.get(&key).filter(|holder| holder.name != cluster.name) {
+            let problem = format!(
+                "cluster {} gets no connection Secret, because the name {name} is that of the one for cluster {}; give \
+                 each cluster a user of its own with spec.scopes",
+                cluster.name, holder.name
+            );
+            plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
+            continue;
+        }
         if state.secrets.get(&name).is_some_and(|secret| is_somebody_elses(view, state, secret, cluster)) {
             let problem = format!("Secret {name} exists and is not this user's connection to cluster {}", cluster.name);
             plan.outcome = Outcome::retry(Reason::DatabaseUserConnectionSecretsNotCreated, problem);
@@ -191,7 +216,6 @@ pub fn plan(view: &Decoded<User>, state: &State, clusters: &[&Cluster]) -> Plan<
         };
         let Some(data) = data_for(state.secrets.get(&name)) else { continue };
         plan.steps.extend(step_for(&name, data));
-        let key = cluster_key(cluster);
         // A project that is renamed in Atlas gives its Secrets new names, and applications still read the old ones.
         let aliases = of_present_name.get(&key).into_iter().flatten().filter(|secret| secret.name_any() != name);
         plan.steps.extend(aliases.filter_map(|alias| step_for(&alias.name_any(), data_for(Some(alias))?)));

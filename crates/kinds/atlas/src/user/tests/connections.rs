@@ -98,3 +98,25 @@ fn a_data_federations_secret_is_not_taken_for_that_of_a_cluster_that_is_gone() {
         assert_eq!(story(&user(), &state), ["Ready"]);
     }
 }
+
+#[test]
+fn of_two_clusters_with_one_secret_name_one_keeps_the_secret_and_the_other_is_reported() {
+    const REPORTED: &str = "DatabaseUserConnectionSecretsNotCreated";
+    let at_own_address = |name: &str| cluster(name, "IDLE", json!({"standardSrv": format!("mongodb+srv://{name}.x")}));
+    for (first, second) in [("main", "main-"), ("main-", "main")] {
+        let mut state = settled(vec![at_own_address(first)]);
+        for holder in [at_own_address(first), cluster(first, "UPDATING", json!({}))] {
+            state.clusters = vec![holder, at_own_address(second)];
+            assert_eq!(story(&user(), &state), [REPORTED]);
+            state.clusters.reverse();
+            let message = user().plan::<User>(&state).outcome.into_problem().unwrap().message;
+            assert!(message.starts_with(&format!("cluster {second} gets no connection Secret")), "{message}");
+        }
+        state.password = password("new", "1");
+        write_secrets(&user(), &mut state);
+        assert_eq!(data(&state)[SRV], format!("mongodb+srv://app:new@{first}.x"));
+
+        let state = settled([first, second].map(at_own_address).into());
+        assert_eq!(data(&state)[SRV], "mongodb+srv://app:hush@main.x");
+    }
+}
