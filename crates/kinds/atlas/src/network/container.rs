@@ -61,9 +61,12 @@ impl Managed for NetworkContainer {
         status.id.is_some()
     }
 
-    /// The id lets peerings begin, which locks the block. So it is not published while a first change is held.
+    /// The id lets peerings begin, which locks the block. So it is not published until a first change is made,
+    /// unless that is not held and the block is locked already.
     fn status(view: &Decoded<Self>, state: &State, outcome: &Outcome) -> ContainerStatus {
-        let is_own = |it: &&Container| !awaits_approval(outcome) || view.status().id.as_ref() == Some(&it.id);
+        let awaits_change =
+            |it: &Container| awaits_approval(outcome) || (has_another_block(it, view.spec) && !it.is_provisioned());
+        let is_own = |it: &&Container| !awaits_change(it) || view.status().id.as_ref() == Some(&it.id);
         let container = state.container.as_ref().filter(is_own);
         ContainerStatus {
             id: container.map(|it| it.id.clone()),
@@ -116,7 +119,7 @@ impl Part<NetworkContainer> for State {
                     .into();
             }
             (None, None) => place.create_container(block.as_deref(), Action::Create),
-            (Some(Container { id, settings, .. }), _) if block.is_some() && *block != settings.atlas_cidr_block => {
+            (Some(present @ Container { id, settings, .. }), _) if has_another_block(present, view.spec) => {
                 let changed = ContainerSettings { atlas_cidr_block: block.clone(), ..settings.clone() };
                 Step::new(Verb::Update, place.container_name(), "its addresses differ from the spec")
                     .changing([Change::new("atlasCidrBlock", Shown::of(&settings.atlas_cidr_block), Shown::of(block))])
@@ -166,6 +169,10 @@ impl Part<NetworkContainer> for State {
     fn doubts(spec: &ContainerSpec) -> Vec<Invalid> {
         spec.region.iter().filter_map(|name| region::doubt(spec.provider, "spec.region".to_owned(), name)).collect()
     }
+}
+
+fn has_another_block(container: &Container, spec: &ContainerSpec) -> bool {
+    spec.cidr_block.is_some() && spec.cidr_block != container.settings.atlas_cidr_block
 }
 
 async fn find(spec: &ContainerSpec, api: &Api) -> client::Result<Option<Container>> {

@@ -55,6 +55,17 @@ async fn a_clusters_container_is_adopted_and_its_lock_is_reported() {
 }
 
 #[tokio::test]
+async fn an_adopted_container_offers_peerings_its_id_only_once_it_has_the_specs_block() {
+    let mut scene = Scene::start(spec(json!({}))).await;
+    let ids = by_hand(&scene, aws_container("US_EAST_1", "10.9.0.0/21"), &[]);
+    scene.atlas.inject(Fault::error(400, "INVALID_ATTRIBUTE").method("PATCH"));
+    pass(&mut scene).await;
+    assert_eq!((scene.atlas.pending_faults(), &status(&scene)["id"]), (0, &Value::Null));
+    assert_eq!(writes(&mut scene).await, ["update network container in AWS US_EAST_1"]);
+    assert_eq!(status(&scene)["id"], ids[0]);
+}
+
+#[tokio::test]
 async fn an_id_in_the_spec_is_never_replaced_and_a_deletion_waits_for_peers() {
     let mut scene = Scene::start(spec(json!({"id": "0".repeat(24)}))).await;
     let ids = by_hand(&scene, aws_container("US_EAST_1", "10.8.0.0/21"), &[aws_peer(1)]);
