@@ -144,11 +144,12 @@ pub fn doubts(spec: &ProjectSpec) -> Vec<Invalid> {
     listed(spec).iter().enumerate().filter_map(doubt).collect()
 }
 
-/// The fields that describe an endpoint on another cloud than the entry's.
+/// The fields that describe an endpoint on another cloud than the entry's, or in an entry that names no endpoint.
 pub fn without_effect(spec: &ProjectSpec) -> Vec<String> {
     let mut paths = Vec::new();
     for (index, entry) in listed(spec).iter().enumerate() {
         let Some(own) = Cloud::named(&entry.provider).map(endpoint_fields) else { continue };
+        let own = if endpoint_name(entry).is_some() { own } else { &[] };
         let written = json!(entry);
         let all: BTreeSet<_> = Cloud::ALL.into_iter().flat_map(endpoint_fields).collect();
         let foreign = all.into_iter().filter(|field| !own.contains(field) && says_something(&written[**field]));

@@ -179,6 +179,9 @@ async fn failures_and_mistakes_are_named() {
     }
     let spec = from(json!({"name": "shop", "privateEndpoints": [with(entry(1), json!({"ip": "10.0.0.4"}))]}));
     assert_eq!(without_effect(&spec), ["spec.privateEndpoints[0].ip"]);
+    let unnamed = json!({"provider": "AZURE", "region": "eastus2", "ip": "10.0.0.4"});
+    let spec = from(json!({"name": "shop", "privateEndpoints": [unnamed]}));
+    assert_eq!(without_effect(&spec), ["spec.privateEndpoints[0].ip"]);
 }
 
 #[tokio::test]
