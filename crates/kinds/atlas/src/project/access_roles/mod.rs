@@ -3,6 +3,7 @@
 //! Atlas makes a role with an external id. The user writes that into the trust policy of an IAM role, and Atlas is then
 //! given the IAM role's ARN, which authorizes the role.
 
+mod last_create;
 mod pairing;
 mod status;
 
@@ -14,7 +15,7 @@ use pairing::Pair;
 use super::Project;
 use crate::api::{AccessRole, AccessRoleStatus, AtlasProject, Lenient, ProjectSpec, ProjectStatus};
 use crate::client::access_roles::{AWS, Role};
-use crate::client::{self, Api};
+use crate::client::{self, Api, AtlasError};
 use crate::lifecycle::{Because, Decoded, Outcome, Part, Plan, Problem, Reason, Surroundings, says_something};
 use crate::naming::listed;
 use crate::parts::field::Field;
@@ -41,6 +42,8 @@ pub struct AccessRoles {
     /// What has failed in this pass. The plan goes on with the other roles.
     refused_create: Option<Problem>,
     refused_authorizations: BTreeMap<String, Problem>,
+    /// Whether the create that failed is certain to have made nothing.
+    has_made_nothing: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +109,7 @@ impl Part<Project> for AccessRoles {
         let creates = pairs.iter().filter(|pair| pair.role.is_none()).map(|pair| self.create(pair));
         let authorizations = pairs.iter().filter_map(|pair| self.authorize(pair));
         let mut steps = Vec::from_iter(owned.record::<Project, Self, _>(view, |_| false));
+        steps.extend(self.note_of_create(view, &pairs));
         steps.extend(creates.chain(authorizations));
         steps.sort_by_key(|step| !step.can_be_taken());
 
@@ -122,10 +126,12 @@ impl Part<Project> for AccessRoles {
 
     async fn apply(&mut self, action: Action, api: &Api) -> Result<Applied, Problem> {
         match action {
-            Action::Create => match api.create_access_role().await.because(NOT_READY) {
+            Action::Create => match api.create_access_role().await {
                 Ok(role) => self.record(role),
-                Err(problem) => {
-                    self.refused_create = Some(problem);
+                Err(error) => {
+                    let is_refusal = matches!(&error, AtlasError::Refused { status, .. } if status.is_client_error());
+                    self.has_made_nothing = is_refusal || error.is_about_credentials() || error.wait().is_some();
+                    self.refused_create = Err::<(), _>(error).because(NOT_READY).err();
                     return Ok(Applied::Unconfirmed);
                 }
             },
@@ -167,8 +173,18 @@ impl AccessRoles {
     fn may_lack_a_new_role(&self, view: &Decoded<Project>) -> bool {
         let ids: BTreeSet<_> = self.roles.iter().map(|role| &role.role_id).collect();
         let unlisted = published(view).iter().filter(|item| item.role_id.as_ref().is_some_and(|id| !ids.contains(id)));
-        unlisted.filter_map(|item| item.created_date.as_deref()).any(|date| may_be_unseen(date, view.now))
+        let mut dates = unlisted.filter_map(|item| item.created_date.as_deref());
+        (dates.any(|date| may_be_unseen(date, view.now)) || last_create::is_unlisted(view, &self.roles))
             && self.pairs(view).iter().any(|pair| pair.role.is_none())
+    }
+
+    /// The note stays after a create that worked, since a crash could keep the role out of the status.
+    fn note_of_create(&self, view: &Decoded<Project>, pairs: &[Pair]) -> Option<Step<Action>> {
+        if pairs.is_empty() || self.has_made_nothing {
+            return last_create::forget(view);
+        }
+        let is_due = self.refused_create.is_none() && pairs.iter().any(|pair| pair.role.is_none());
+        last_create::record(view, &self.roles).filter(|_| is_due)
     }
 
     /// The object's own roles that no entry has, by their ids.

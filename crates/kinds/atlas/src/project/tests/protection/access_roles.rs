@@ -104,3 +104,21 @@ async fn only_aws_is_possible() {
     let mut scene = Scene::project(json!({"cloudProviderAccessRoles": [{"providerName": "AZURE"}]})).await;
     assert_eq!(problem(&mut scene).await, "InvalidSpec: spec.cloudProviderAccessRoles[0].providerName: must be AWS");
 }
+
+#[tokio::test]
+async fn a_create_that_may_have_worked_is_repeated_only_once_the_list_has_had_time_to_show_it() {
+    let mut scene = Scene::project(roles(&[Some(ARN)])).await;
+    scene.atlas.clear_requests();
+    scene.atlas.inject(Fault::error(400, "NO").method("POST"));
+    pass(&mut scene).await;
+    scene.atlas.inject(Fault::server_error().method("POST"));
+    assert_has(&problem(&mut scene).await, "Atlas answered 500");
+    assert_has(&problem(&mut scene).await, "waiting for Atlas to list the role");
+    assert_eq!(sent(&scene, "POST"), 2, "only a refusal is repeated at once");
+
+    for annotation in scene.test_object.metadata.annotations.as_mut().unwrap().values_mut() {
+        *annotation = annotation.replace(NOW, "2029-12-31T23:58:00Z");
+    }
+    changes(&mut scene).await;
+    assert_eq!(count_in_atlas(&scene), 1);
+}
