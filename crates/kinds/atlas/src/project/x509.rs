@@ -163,9 +163,11 @@ fn is_edited(view: &Decoded<Project>, wanted: &SecretText) -> Option<bool> {
     view.note::<Option<String>>(CONDITION, SEEN).map(|seen| seen != fingerprint(&wanted.expose().trim()))
 }
 
-/// With no note, an authority in the status is one that the Go operator kept equal to the Secret.
+/// With no note, an authority in the status and in the applied spec is one that the Go operator kept equal to the
+/// Secret. The status alone proves nothing, since `kubectl replace` keeps it and drops the note.
 fn may_replace(view: &Decoded<Project>, wanted: &SecretText) -> bool {
-    view.is_left_alone_approved || is_edited(view, wanted).unwrap_or_else(|| is_in_status(view))
+    let is_inherited = || is_in_status(view) && view.history.applied.as_ref().is_some_and(Authority::is_set);
+    view.is_left_alone_approved || is_edited(view, wanted).unwrap_or_else(is_inherited)
 }
 
 fn is_in_status(view: &Decoded<Project>) -> bool {

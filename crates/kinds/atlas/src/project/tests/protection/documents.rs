@@ -142,6 +142,8 @@ async fn an_authority_that_somebody_else_set_is_not_replaced() {
 
     by_hand(&scene, "userSecurity", theirs);
     assert_eq!(changes(&mut scene).await, NOTHING);
+    scene.test_object.metadata.annotations = None;
+    assert_eq!(changes(&mut scene).await, NOTHING, "after kubectl replace");
     scene.atlas.delete(&path(&scene, "userSecurity/customerX509")).unwrap();
     assert_eq!(changes(&mut scene).await, ["update X.509 certificate authority"]);
 }
