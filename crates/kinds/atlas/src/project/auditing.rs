@@ -21,6 +21,7 @@ const NO_FILTER: &str = "{}";
 const ENABLED: &str = "enabled";
 const SUCCESSES: &str = "successes";
 const ALL_EVENTS: &str = "allEvents";
+const OTHER_FILTER: &str = "otherFilter";
 
 #[derive(Default)]
 pub struct AuditLog {
@@ -134,6 +135,17 @@ impl AuditLog {
             stated: Some(records_all_events(stated)),
             is_own: had(view, |earlier| is_on(earlier) && records_all_events(earlier)),
         }));
+        // Of two filters, hawser cannot tell which records more.
+        let differs = |other: &Auditing| !is_same_filter(filter(other), filter(stated));
+        let may_narrow = !records_all_events(&self.present) && !records_all_events(stated) && differs(&self.present);
+        present.extend(may_narrow.then(|| Protection {
+            key: OTHER_FILTER,
+            described: "another audit filter",
+            field: "spec.auditing.auditFilter",
+            is_switch: false,
+            stated: Some(false),
+            is_own: had(view, |earlier| is_on(earlier) && differs(earlier)),
+        }));
         Unwanted::among::<Project, Self>(view, present)
     }
 
@@ -149,8 +161,9 @@ impl AuditLog {
             false => stated.audit_authorization_success.or(had(view, records_successes).then_some(false)),
         };
         let reset = had(view, |earlier| earlier.audit_filter.is_some()).then(|| NO_FILTER.to_owned());
-        let keeps_all_events = stays_on && records_all_events(&present) && !unwanted.ends(ALL_EVENTS);
-        let is_new = |text: &String| !keeps_all_events && !is_same_filter(text, filter(&present));
+        let may_narrow = !stays_on || unwanted.ends(ALL_EVENTS) || unwanted.ends(OTHER_FILTER);
+        let is_new =
+            |text: &String| (may_narrow || is_same_filter(text, NO_FILTER)) && !is_same_filter(text, filter(&present));
         Auditing {
             enabled: Some(is_on(&stated)),
             audit_authorization_success: successes.or(present.audit_authorization_success),

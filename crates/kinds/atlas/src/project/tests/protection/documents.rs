@@ -70,6 +70,21 @@ async fn adopting_never_makes_atlas_record_less() {
 }
 
 #[tokio::test]
+async fn another_filter_in_atlas_is_replaced_only_by_an_edit_or_an_approval() {
+    let wider = json!({"enabled": true, "auditFilter": r#"{"atype": {"$in": ["authenticate", "dropUser"]}}"#});
+    let mut scene = Scene::project(json!({"auditing": {"enabled": true, "auditFilter": LOGINS}})).await;
+    by_hand(&scene, "auditLog", wider.clone());
+    assert_eq!(changes(&mut scene).await, NOTHING, "on adoption");
+    assert_has(&remarks(&scene), "Atlas keeps another audit filter");
+    assert_eq!(approved_changes(&mut scene).await, ["update auditing!"]);
+
+    by_hand(&scene, "auditLog", wider);
+    assert_eq!(changes(&mut scene).await, NOTHING, "on drift");
+    let edit = json!({"auditing": {"auditFilter": r#"{"atype": "dropUser"}"#}});
+    assert_eq!(changes_after(&mut scene, edit).await, ["update auditing!"]);
+}
+
+#[tokio::test]
 async fn the_go_operators_empty_blocks_are_off_and_ready() {
     let mut scene = Scene::project(json!({"auditing": {}, "regionalizedPrivateEndpoint": {}})).await;
     as_the_go_operator_left_it(&mut scene, &["AuditingReady", "RegionalizedPrivateEndpointReady"], json!({}));
