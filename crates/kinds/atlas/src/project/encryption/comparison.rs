@@ -1,11 +1,11 @@
 //! Compares one wanted key with Atlas's, and plans the write.
 //!
-//! A key that Atlas uses is replaced only by an edit of the spec or the Secret, or with approval. Somebody may have
-//! rotated it in Atlas, and the one that the Secret names may since have been disabled.
+//! A key that Atlas uses is replaced only by an edit of the settings that name it, or with approval. Somebody may
+//! have rotated it in Atlas, and the one that the Secret names may since have been disabled.
 
 use hawser_engine::{Change, Notice, Shown, Step, Verb};
 
-use super::wanted::{Block, ROLE_KEY, WantedKey, layout};
+use super::wanted::{Block, Fingerprints, ROLE_ID, ROLE_KEY, WantedKey, layout};
 use super::{Action, Encryption, FAILED};
 use crate::client::access_roles::Role;
 use crate::client::encryption::{Key, Provider, Setting, Settings};
@@ -15,7 +15,6 @@ use crate::parts::sent::blank_problem;
 use crate::project::Project;
 use crate::project::access_roles::{entries, published};
 
-const ROLE_ID: &str = "roleId";
 const REPLACED: &str =
     "Atlas moves to another key, and older snapshots can be restored only while the former one works";
 
@@ -24,14 +23,19 @@ pub struct Comparison<'a> {
     pub wanted: &'a WantedKey,
     present: Option<&'a Key>,
     roles: &'a [Role],
-    /// The fingerprint that the wanted key had when nothing was last left to do.
-    seen: Option<String>,
+    /// The fingerprints that the wanted key had when nothing was last left to do.
+    seen: Option<Fingerprints>,
     /// The settings that Atlas has otherwise, by their names there.
     differences: Vec<&'static str>,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(view: &'a Decoded<Project>, state: &'a Encryption, wanted: &'a WantedKey, seen: Option<String>) -> Self {
+    pub fn of(
+        view: &'a Decoded<Project>,
+        state: &'a Encryption,
+        wanted: &'a WantedKey,
+        seen: Option<Fingerprints>,
+    ) -> Self {
         let present = state.present.of(wanted.provider);
         let has = |name: &str, value: &Setting| match (present.and_then(|key| key.setting(name)), value.text()) {
             // Azure's names and ids mean the same in either case.
@@ -50,27 +54,30 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
-    /// Whether Atlas's key is not the wanted one, and stays.
-    pub fn is_left_alone(&self) -> bool {
-        self.present.is_some() && !self.differences.is_empty() && !self.is_edited() && !self.view.is_left_alone_approved
+    /// The differences that are applied, and those that are left alone. A move to another key applies them all.
+    fn applied_and_kept(&self) -> (Vec<&'static str>, Vec<&'static str>) {
+        let moves = self.differences.iter().any(|name| self.identifies_the_key(name) && self.is_edited(name));
+        let applies_all = self.present.is_none() || self.view.is_left_alone_approved || moves;
+        self.differences.iter().copied().partition(|name| applies_all || self.is_edited(name))
     }
 
     /// Whether the object meets a key in Atlas that is not its own. The Secret's credential may not fit that key.
     pub fn adopts_another_key(&self) -> bool {
-        self.seen.is_none() && self.is_left_alone()
+        self.seen.is_none() && !self.applied_and_kept().1.is_empty()
     }
 
     pub fn remark(&self) -> Option<Notice> {
-        let (title, fields) = (layout(self.wanted.provider).title, self.differences.join(", "));
+        let (_, kept) = self.applied_and_kept();
+        let (title, fields) = (layout(self.wanted.provider).title, kept.join(", "));
         let message = format!("Atlas keeps its own {fields} for {title}; to follow the spec and its Secret, {APPROVE}");
-        self.is_left_alone().then(|| Notice::left_alone(message))
+        (!kept.is_empty()).then(|| Notice::left_alone(message))
     }
 
     /// `has_new_credential` says that Atlas has yet to be sent the Secret's credential. The plan is ready with no steps
     /// if nothing is to be written.
     pub fn plan(&self, has_new_credential: bool) -> Plan<Action> {
         let layout = layout(self.wanted.provider);
-        let applied: &[&str] = if self.is_left_alone() { &[] } else { &self.differences };
+        let (applied, _) = self.applied_and_kept();
         if self.present.is_some() && applied.is_empty() && !has_new_credential {
             return Outcome::Ready.into();
         }
@@ -83,12 +90,12 @@ impl<'a> Comparison<'a> {
         let reason = if self.present.is_some() { "the spec or its Secret has changed" } else { "it is switched off" };
         let is_replaced = self.present.is_some() && applied.iter().any(|name| self.identifies_the_key(name));
         let step = Step::new(Verb::Update, layout.title, reason)
-            .changing(self.changes(applied))
+            .changing(self.changes(&applied))
             .losing_if(is_replaced.then(|| REPLACED.to_owned()))
             // An approval is then for this key, and not for whatever the Secret comes to name.
             .with_id(self.wanted.fingerprint())
-            .repairing(self.present.is_none() && self.seen.is_some() && !self.is_edited());
-        match self.settings(applied) {
+            .repairing(self.present.is_none() && self.seen == Some(self.wanted.fingerprints()));
+        match self.settings(&applied) {
             Ok(settings) => {
                 Plan { steps: vec![step.by(Action::Set(self.wanted.provider, settings))], outcome: Outcome::Ready }
             }
@@ -96,11 +103,11 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// With no note, only the object's earlier specs can show an edit.
-    fn is_edited(&self) -> bool {
+    /// Whether a setting has a new value. With no note, only the object's earlier specs can show an edit.
+    fn is_edited(&self, name: &str) -> bool {
         let block = |spec| Block::of(Encryption::wanted(spec), self.wanted.provider);
         match &self.seen {
-            Some(seen) => *seen != self.wanted.fingerprint(),
+            Some(seen) => seen.get(name) != self.wanted.fingerprints().get(name),
             None => self.view.history.all().map(block).any(|it| it.is_on() && it != block(self.view.spec)),
         }
     }
@@ -116,7 +123,7 @@ impl<'a> Comparison<'a> {
     /// Where no role shows that it reaches the key, only an edit says that the role must be sent.
     fn has_other_role(&self) -> bool {
         let Some(name) = self.wanted.role.as_ref().filter(|role| !role.is_blank()) else { return false };
-        self.role_in_use().map_or_else(|| self.is_edited(), |role| !is_called(role, name.expose()))
+        self.role_in_use().map_or_else(|| self.is_edited(ROLE_ID), |role| !is_called(role, name.expose()))
     }
 
     /// The role that the Secret names, or else the one in use, or else that of the project's last entry.

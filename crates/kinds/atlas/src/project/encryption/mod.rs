@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use comparison::Comparison;
 use hawser_engine::{Address, Applied, Change, Notice, Shown, Step, Verb};
-use wanted::{Block, WantedKey, layout};
+use wanted::{Block, Fingerprints, WantedKey, layout};
 
 use super::Project;
 use crate::api::{EncryptionAtRest, Lenient, ProjectSpec};
@@ -22,7 +22,7 @@ use crate::parts::sent::{Sent, blank_remark};
 const CONDITION: &str = "EncryptionAtRestReady";
 const FAILED: Reason = Reason::Declared { name: "ProjectEncryptionAtRestReady", condition: CONDITION, advice: CORRECT };
 
-/// The note with each provider's [fingerprint](WantedKey::fingerprint), as it last was when nothing was left to do.
+/// The note with each provider's [fingerprints](WantedKey::fingerprints), as they last were when nothing was left to do.
 const SEEN: &str = "seen";
 
 #[derive(Default)]
@@ -89,14 +89,14 @@ impl Part<Project> for Encryption {
     fn plan(&self, view: &Decoded<Project>) -> Plan<Action> {
         let (comparisons, unwanted) = (self.comparisons(view), self.unwanted(view));
         let sent = self.sent(view, &comparisons);
-        let mut seen: BTreeMap<String, String> = view.note(CONDITION, SEEN);
+        let mut seen: BTreeMap<String, Fingerprints> = view.note(CONDITION, SEEN);
         seen.retain(|name, _| self.wanted.iter().any(|key| key.provider.name() == name));
         let (mut writes, mut problems) = (Vec::new(), Vec::new());
         for comparison in &comparisons {
             let name = comparison.wanted.provider.name();
             let Plan { steps, outcome } = comparison.plan(sent.due.contains(name));
             if steps.is_empty() && outcome == Outcome::Ready {
-                seen.insert(name.to_owned(), comparison.wanted.fingerprint());
+                seen.insert(name.to_owned(), comparison.wanted.fingerprints());
                 problems.extend(self.invalidity(comparison.wanted.provider));
             }
             writes.extend(steps);
@@ -135,7 +135,7 @@ impl Part<Project> for Encryption {
 
 impl Encryption {
     fn comparisons<'a>(&'a self, view: &'a Decoded<Project>) -> Vec<Comparison<'a>> {
-        let mut seen: BTreeMap<String, String> = view.note(CONDITION, SEEN);
+        let mut seen: BTreeMap<String, Fingerprints> = view.note(CONDITION, SEEN);
         self.wanted.iter().map(|key| Comparison::of(view, self, key, seen.remove(key.provider.name()))).collect()
     }
 

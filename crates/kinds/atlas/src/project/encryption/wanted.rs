@@ -1,5 +1,7 @@
 //! What a spec and its Secrets say about each provider's key.
 
+use std::collections::BTreeMap;
+
 use hawser_engine::Address;
 use k8s_openapi::api::core::v1::Secret;
 
@@ -11,6 +13,11 @@ use crate::parts::protection::fingerprint;
 
 /// The key of an AWS Secret that names the role, by its ARN or its id in Atlas.
 pub const ROLE_KEY: &str = "RoleID";
+/// What Atlas calls that setting.
+pub const ROLE_ID: &str = "roleId";
+
+/// A fingerprint of each setting that is asked for, by its name in Atlas.
+pub type Fingerprints = BTreeMap<String, String>;
 
 /// Where a provider's settings come from, and what it is called.
 pub struct Layout {
@@ -121,6 +128,14 @@ impl WantedKey {
     /// Changes when another key or role is asked for. The credential has no part in it.
     pub fn fingerprint(&self) -> String {
         fingerprint(&(&self.visible, &self.role))
+    }
+
+    /// The ids in the Secret share one fingerprint, since a single one could be guessed from its own.
+    pub fn fingerprints(&self) -> Fingerprints {
+        let ids: Vec<_> = self.visible.values().filter(|value| value.secret().is_some()).collect();
+        let of = |value: &Setting| if value.secret().is_some() { fingerprint(&ids) } else { fingerprint(value) };
+        let visible = self.visible.iter().map(|(name, value)| ((*name).to_owned(), of(value)));
+        visible.chain(self.role.iter().map(|role| (ROLE_ID.to_owned(), fingerprint(role)))).collect()
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = &SecretText> {

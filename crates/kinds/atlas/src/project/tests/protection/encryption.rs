@@ -135,3 +135,21 @@ async fn a_blank_is_never_sent_and_its_real_value_is() {
     set_google_secret(&mut scene, "versions/1", "hush-1");
     assert_eq!(changes(&mut scene).await, [GOOGLE]);
 }
+
+#[tokio::test]
+async fn a_key_that_was_rotated_in_atlas_outlasts_edits_of_its_other_settings() {
+    let mut scene = Scene::project(json!({"encryptionAtRest": aws_key()})).await;
+    let role = scene.atlas.seed_access_role(scene.api.project_id(), ARN).unwrap();
+    let other = scene.atlas.seed_access_role(scene.api.project_id(), &format!("{ARN}-2")).unwrap();
+    scene.around.insert_secret("kms", &[("CustomerMasterKeyID", "old"), ("RoleID", ARN)]);
+    assert_eq!(changes(&mut scene).await, [AWS]);
+    let rotated = json!({"enabled": true, "region": "US_EAST_1", "customerMasterKeyID": "new", "roleId": role});
+    by_hand(&scene, "encryptionAtRest", json!({"awsKms": rotated}));
+
+    scene.around.insert_secret("kms", &[("CustomerMasterKeyID", "old")]);
+    assert_eq!(changes(&mut scene).await, NOTHING);
+    scene.around.insert_secret("kms", &[("CustomerMasterKeyID", "old"), ("RoleID", &other)]);
+    assert_eq!(changes(&mut scene).await, [AWS]);
+    assert_eq!(in_atlas(&scene, "encryptionAtRest")["awsKms"]["customerMasterKeyID"], "new");
+    assert_has(&remarks(&scene), "Atlas keeps its own customerMasterKeyID for");
+}
