@@ -51,7 +51,7 @@ documents! {
         pub encryption_at_rest: Option<Lenient<EncryptionAtRest>>,
         /// The services that Atlas sends alerts or metrics to. Those that others made stay. When unset, none is removed.
         pub integrations: Option<Lenient<Vec<InlineIntegration>>>,
-        /// When Atlas does its maintenance. Taking it out of the spec removes the window.
+        /// When Atlas does its maintenance. When unset, the window stays as Atlas has it.
         pub maintenance_window: Option<Lenient<MaintenanceWindow>>,
         /// Peering connections to your networks. Peers that others made stay. When unset, none is removed.
         pub network_peers: Option<Lenient<Vec<InlinePeer>>>,

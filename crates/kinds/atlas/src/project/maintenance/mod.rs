@@ -14,7 +14,7 @@ use crate::lifecycle::{
     APPROVE, Because, CORRECT, Decoded, Part, Plan, Problem, Reason, Surroundings, is_true_since, without_zeros,
 };
 use crate::parts::field::Field;
-use crate::parts::protection::is_left_to_another;
+use crate::parts::protection::{Protection, Unwanted, is_left_to_another};
 
 const CONDITION: &str = "MaintenanceWindowReady";
 const NOT_READ: Reason = reason("ProjectWindowNotObtainedFromAtlas");
@@ -24,8 +24,8 @@ const NOT_DEFERRED: Reason = reason("ProjectWindowNotDeferredInAtlas");
 const NOT_REMOVED: Reason = reason("projectWindowNotDeletedInAtlas");
 
 const RESOURCE: &str = "maintenance window";
-/// The note that the window is the object's own, from when it leaves the spec until it is removed.
-const LEAVING: &str = "leaving";
+/// The key of the protection.
+const WINDOW: &str = "window";
 
 const fn reason(name: &'static str) -> Reason {
     Reason::Declared { name, condition: CONDITION, advice: CORRECT }
@@ -82,11 +82,10 @@ impl Part<Project> for Maintenance {
 
     fn plan(&self, view: &Decoded<Project>) -> Plan<Action> {
         let stated = stated(view.spec);
-        let is_leaving = stated.is_none() && self.is_own(view);
-        let why = "remember whether the maintenance window is to be removed";
-        let mut steps = Vec::from_iter(view.record_note(CONDITION, LEAVING, &is_leaving, why));
+        let unwanted = self.unwanted(view);
+        let mut steps = Vec::from_iter(unwanted.record::<Project, Self, _>(view));
         steps.extend(stated.and_then(|stated| self.set(view, stated)));
-        steps.extend(is_leaving.then(|| {
+        steps.extend(unwanted.ends(WINDOW).then(|| {
             Step::new(Verb::Delete, RESOURCE, "it was removed from the spec")
                 .losing("Atlas may then restart the clusters' nodes for maintenance at any hour")
                 .by(Action::Remove)
@@ -127,19 +126,26 @@ impl Part<Project> for Maintenance {
                 "Atlas keeps maintenance at hour {hour}, and not at 0; to change that, {remedy}"
             ))
         });
-        kept.into_iter().chain(self.requests.remark(view)).collect()
+        self.unwanted(view).remarks.into_iter().chain(kept).chain(self.requests.remark(view)).collect()
     }
 }
 
 impl Maintenance {
-    /// Whether Atlas's window is one that the object has had. An earlier spec that was never applied owns nothing.
-    fn is_own(&self, view: &Decoded<Project>) -> bool {
+    /// An earlier spec that describes another window was never applied, and owns nothing.
+    fn unwanted(&self, view: &Decoded<Project>) -> Unwanted {
         let describes_it = |earlier: &MaintenanceWindow| {
             earlier.day_of_week == self.present.day_of_week
                 && earlier.hour_of_day.is_none_or(|hour| hour == self.present.hour_of_day.unwrap_or_default())
         };
-        let is_claimed = was_ready(view) || view.note::<bool>(CONDITION, LEAVING) || had(view, describes_it);
-        self.present.is_defined() && !self.is_left_to_another && is_claimed
+        let present = (self.present.is_defined() && !self.is_left_to_another).then(|| Protection {
+            key: WINDOW,
+            described: "the maintenance window",
+            field: "spec.maintenanceWindow",
+            is_switch: false,
+            stated: stated(view.spec).map(|_| true),
+            is_own: was_ready(view) || had(view, describes_it),
+        });
+        Unwanted::among::<Project, Self>(view, present)
     }
 
     /// Atlas's hour, if it stays although the spec means 0. The Go operator drops that 0 from specs and requests, so it

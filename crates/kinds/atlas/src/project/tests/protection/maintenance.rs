@@ -29,10 +29,12 @@ async fn a_window_is_set_repaired_reset_and_removed() {
     assert_eq!(changes_after(&mut scene, window(json!({"hourOfDay": null, "autoDefer": null}))).await, SET);
     assert_eq!(window_in_atlas(&scene), json!([2, 0, false]));
 
+    assert_eq!(changes_after(&mut scene, window(Value::Null)).await, NOTHING);
+    assert_has(&remarks(&scene), "spec.maintenanceWindow is left out, and Atlas keeps the maintenance window");
     scene.atlas.inject(Fault::server_error().method("DELETE"));
-    scene.edit(window(Value::Null));
+    scene.test_object = scene.test_object.clone().approving_left_alone(true);
     assert_has(&problem(&mut scene).await, "projectWindowNotDeletedInAtlas");
-    assert_eq!(changes(&mut scene).await, ["delete maintenance window!"]);
+    assert_eq!(approved_changes(&mut scene).await, ["delete maintenance window!"]);
     assert_costs_no_call(&mut scene).await;
 }
 
@@ -41,7 +43,8 @@ async fn a_window_that_the_object_never_applied_is_not_removed() {
     let mut scene = Scene::project(window(json!({"dayOfWeek": 2}))).await;
     scene.test_object = scene.test_object.clone().applied();
     by_hand(&scene, "maintenanceWindow", json!({"dayOfWeek": 6}));
-    assert_eq!(changes_after(&mut scene, window(Value::Null)).await, NOTHING);
+    scene.edit(window(Value::Null));
+    assert_eq!(approved_changes(&mut scene).await, NOTHING);
 }
 
 #[tokio::test]
