@@ -101,7 +101,8 @@ async fn takes_over(setup: Setup) -> Result<Test> {
         t.delete(kind, "shop").await?;
         t.wait_gone(kind, "shop").await?;
     }
-    assert_eq!(t.atlas().leftovers().await, ["project shop", "access-list entry shop/192.168.0.0/16"]);
+    let leftovers = ["project shop", "access-list entry shop/192.168.0.0/16", "custom role shop/r"];
+    assert_eq!(t.atlas().leftovers().await, leftovers);
     Ok(t)
 }
 

@@ -14,18 +14,27 @@ use crate::support::*;
 /// Where we differ on purpose.
 const ACCEPTED: &[&str] = &[
     // An object with no spec asks for nothing, and is better refused than stored.
+    r#"atlasbackupcompliancepolicies.atlas.mongodb.com : "spec" is required"#,
     r#"atlasbackuppolicies.atlas.mongodb.com : "spec" is required"#,
     r#"atlasbackupschedules.atlas.mongodb.com : "spec" is required"#,
+    r#"atlascustomroles.atlas.mongodb.com : "spec" is required"#,
     r#"atlasdatabaseusers.atlas.mongodb.com : "spec" is required"#,
     r#"atlasdeployments.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasipaccesslists.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasnetworkcontainers.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasnetworkpeerings.atlas.mongodb.com : "spec" is required"#,
     r#"atlasprivateendpoints.atlas.mongodb.com : "spec" is required"#,
     r#"atlasprojects.atlas.mongodb.com : "spec" is required"#,
     r#"atlassearchindexconfigs.atlas.mongodb.com : "spec" is required"#,
+    r#"atlasthirdpartyintegrations.atlas.mongodb.com : "spec" is required"#,
     r#"vpcendpointacceptances.avo.openshift.io : "spec" is required"#,
     r#"vpcendpointtemplates.avo.openshift.io : "spec" is required"#,
     // Patterns are compared as text. Ours is the current one, which is the older one with spaces allowed.
     "atlasdeployments.atlas.mongodb.com .spec.deploymentSpec.tags[].value: a tighter pattern",
     "atlasdeployments.atlas.mongodb.com .spec.serverlessSpec.tags[].value: a tighter pattern",
+    // The API server takes a CEL rule only on a bounded string. No id or region has 64 characters.
+    "atlasnetworkcontainers.atlas.mongodb.com .spec.id: a tighter maxLength",
+    "atlasnetworkcontainers.atlas.mongodb.com .spec.region: a tighter maxLength",
     // The API server takes a CEL rule only on a bounded list. The bound is 16, and there are 6 policies.
     "objects.kubernetes.crossplane.io .spec.managementPolicies: a tighter maxItems",
 ];

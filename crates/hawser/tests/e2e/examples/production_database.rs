@@ -69,7 +69,6 @@ async fn it_is_planned_built_imported_and_deleted() -> Result<()> {
 
     // The example adopts it all again, which sends its secrets once more, and then deletes it.
     world.on_example(&["apply"]).await?;
-    crate::support::approval::approve_when_held(&world, "AtlasDatabaseUser", "shop/app").await?;
     world.wait_until_ready_in("shop").await?;
     world.on_example(&["delete", "--wait=false"]).await?;
     world.assert_nothing_is_left().await

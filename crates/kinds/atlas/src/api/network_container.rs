@@ -31,10 +31,12 @@ documents! {
         /// The Secret with the Atlas credentials. Defaults to the project's.
         pub connection_secret: Option<LocalReference>,
         /// The id of a container that must exist already. Without it, the one in the region is adopted or made.
+        #[schemars(length(max = 64))]
         pub id: Option<String>,
         /// The container's cloud.
         pub provider: Cloud,
         /// The region on AWS or Azure, like US_EAST_1 or us-east-1. It cannot change. GCP has one container for all.
+        #[schemars(length(max = 64))]
         pub region: Option<String>,
         /// The private addresses of the clusters, like 10.8.0.0/21. Atlas locks them while the container has a
         /// dedicated cluster or a peer. When unset, they stay as Atlas has them.
