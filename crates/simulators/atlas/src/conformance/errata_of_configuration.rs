@@ -12,7 +12,7 @@ const OTHER_STATUS: [(&str, &str, &str); 3] = [
 ];
 
 /// A place below the schemas, and the keyword to drop there.
-const TOO_STRICT: [(&str, &str); 9] = [
+const TOO_STRICT: [(&str, &str); 11] = [
     // A project may have no compliance policy and no window. The simulator itself refuses a request that lacks these.
     ("DataProtectionSettings20231001", "required"),
     ("GroupMaintenanceWindow", "required"),
@@ -26,6 +26,9 @@ const TOO_STRICT: [(&str, &str); 9] = [
     ("NewRelic/properties/accountId", "pattern"),
     // The value is a type of host only when the matcher's field is `TYPE_NAME`.
     ("MatcherHostType", "enum"),
+    // An alert on a replica set has `<` and `hours` here, and `LESS_THAN` and `HOURS` in the schema of its own event.
+    ("Operator", "enum"),
+    ("AlertsThresholdInteger/properties/units", "enum"),
     // The pattern is escaped twice.
     ("CloudAppUser/properties/mobileNumber", "pattern"),
 ];
