@@ -53,7 +53,7 @@ impl Import {
         Some(Reference { name: self.project_name.clone(), namespace: None })
     }
 
-    /// Adds an object, and returns its name. `what` tells it from the project's others of its kind, and may be any text.
+    /// Adds an object, and returns its name. `what` may be any text that tells it from the others of its kind.
     pub fn add<K: Resource<DynamicType = ()> + HasSpec<Spec: Serialize>>(
         &mut self,
         what: &str,

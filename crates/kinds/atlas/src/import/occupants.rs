@@ -53,7 +53,7 @@ impl Occupants {
         let prefix = format!("{}-", import.project_name);
         if self.secrets.iter().any(|name| name.starts_with(&prefix)) {
             import.notes.push(
-                "The namespace has Secrets from an earlier import. Those below have other names, so none is overwritten."
+                "The namespace has Secrets from an earlier import. The new ones have other names, so none is lost."
                     .to_owned(),
             );
         }

@@ -20,16 +20,16 @@ const OFF_BY_DEFAULT: &[(&str, &str)] = &[
     ("/spec/flexSpec", "terminationProtectionEnabled"),
 ];
 
-const BLANKS: &str = "Each <BLANK: ...> stands for a secret that Atlas cannot reveal. hawser never sends a blank, so Atlas \
-    keeps what it has until you fill one in. MongoDB's own operator would send it: do not apply these manifests where \
-    that runs.";
-const UNCHECKED_SECRETS: &str = "No cluster was checked for Secrets with the names below. If you have filled in those of \
-    an earlier import, leave these out, or their blanks will replace your values.";
+const BLANKS: &str = "Each <BLANK: ...> stands for a secret that Atlas cannot reveal. hawser never sends a blank, so \
+    Atlas keeps what it has until you fill one in. MongoDB's own operator would send it: do not apply these manifests \
+    where that runs.";
+const UNCHECKED_SECRETS: &str = "hawser has not checked whether the namespace has Secrets of these names. If you have \
+    filled in those of an earlier import, leave the new ones out, or their blanks will replace your values.";
 
 pub struct Imported {
     /// YAML, with the report as comments at its top.
     pub manifests: String,
-    /// What could not be read or expressed, and what to know before applying. It has no control characters but newlines.
+    /// What could not be read or expressed, and what to know before applying. It is safe to print on a terminal.
     pub report: String,
     /// Whether every part was read, and the manifests have all that was found.
     pub is_whole: bool,

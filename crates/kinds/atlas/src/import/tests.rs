@@ -60,7 +60,7 @@ async fn the_manifests_are_as_a_person_would_write_them() {
     let imported = import(&atlas, placed).await;
     let (comments, documents) = imported.manifests.split_once("---\n").unwrap();
     assert_eq!(documents, include_str!("my_shop.yaml"));
-    assert!(imported.is_whole && comments.contains("No cluster was checked for Secrets"), "{comments}");
+    assert!(imported.is_whole && comments.contains("has not checked whether the namespace"), "{comments}");
 }
 
 #[tokio::test]
@@ -88,7 +88,8 @@ async fn users_of_every_sort_are_imported_or_named() {
         },
         {
             "projectRef": {"name": "shop"}, "username": "app", "roles": roles,
-            "scopes": [{"name": "lake", "type": "DATA_LAKE"}], "passwordSecretRef": {"name": "shop-app-password-imported"},
+            "scopes": [{"name": "lake", "type": "DATA_LAKE"}],
+            "passwordSecretRef": {"name": "shop-app-password-imported"},
         },
     ]);
     assert_eq!(json!(specs), expected);

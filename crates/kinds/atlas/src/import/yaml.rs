@@ -13,6 +13,11 @@ const LEADING_KEYS: &[&str] = &[
     "projectRef",
     "username",
     "type",
+    "typeName",
+    "eventTypeName",
+    "teamRef",
+    "cidrBlock",
+    "ipAddress",
     "roleName",
     "zoneName",
     "provider",
@@ -171,12 +176,15 @@ mod tests {
     }
 
     #[test]
-    fn fuzz_any_document_reads_back_as_it_was() {
-        fuzz((any_json(), "(?s).{0,8}", "[a-c #:'\"\n-]{0,12}"), |(any, key, lines)| {
+    fn fuzz_kubectl_reads_any_document_back_as_it_was() {
+        let word = "[a-fnoxyNO0-9 #:'\"\n._+-]{0,6}";
+        fuzz((any_json(), "(?s).{0,8}", word, word), |(any, key, one, other)| {
             let long_key = "k".repeat(2000);
-            let manifest = json!({"any": any, "list": [{key: lines}, [lines]], long_key: {"text": "a\n# b\n---\n"}});
+            let spec = json!({"any": any, "list": [{key: one}, [other]], long_key: {"text": "a\n# b\n---\n"}});
+            let manifest = json!({"apiVersion": "v1", "kind": "Thing", "metadata": {"name": "it"}, "spec": spec});
             let text = document(&manifest);
-            assert_eq!(serde_saphyr::from_str::<Value>(&text).unwrap(), manifest, "{text}");
+            let read = hawser_manifests::Input::parse("it", &text).unwrap().manifests;
+            assert_eq!(read.first().map(|it| &it.value), Some(&manifest), "{text}");
         });
     }
 }
