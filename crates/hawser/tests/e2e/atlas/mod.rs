@@ -4,6 +4,7 @@ mod approval;
 mod credentials;
 mod deployment;
 mod driver;
+mod import;
 mod integration;
 mod ip_access_list;
 mod lifecycle;
