@@ -59,7 +59,8 @@ impl<'a, M: HasAccessList> Comparison<'a, M> {
     /// Adds before it removes, so that a changed network never locks its users out.
     pub fn plan(&self) -> Plan<Action> {
         let keyed = self.keyed();
-        let mut steps = Vec::from_iter(self.additions());
+        let mut steps = Vec::from_iter(M::record_expired(self.view));
+        steps.extend(self.additions());
         steps.extend(self.overdue().iter().map(|source| removal(source, "its deleteAfterDate has passed")));
         let mut left_over = Vec::new();
         for source in &keyed.dropped {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use activation::Activation;
 pub use comparison::Comparison;
 use entry::{Entries, Source};
-use hawser_engine::{Applied, Condition, Invalid, Notice};
+use hawser_engine::{Applied, Condition, Invalid, Notice, Step};
 use jiff::Timestamp;
 
 use crate::api::AccessEntry;
@@ -37,6 +37,11 @@ pub trait HasAccessList: Managed {
     /// Keeps those of the `expired` entries whose expiry has yet to be acted on. That is done once: what Atlas has
     /// later, or had before the object came, is somebody else's.
     fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries);
+
+    /// The step that stores what [`Self::keep_newly_expired`] must know once the spec counts as applied.
+    fn record_expired(_view: &Decoded<Self>) -> Option<Step<Action>> {
+        None
+    }
 
     /// The entries that are the object's although its history may not show that.
     fn noted_sources(view: &Decoded<Self>) -> BTreeSet<String> {

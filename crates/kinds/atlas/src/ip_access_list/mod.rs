@@ -5,13 +5,13 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hawser_engine::{Address, Advice, ClusterError, Condition, Reader};
+use hawser_engine::{Address, Advice, ClusterError, Condition, Reader, Step};
 use jiff::Timestamp;
 use kube::Resource;
 
 use crate::access_list::activation::Activation;
 use crate::access_list::entry::{self, Entries, Source};
-use crate::access_list::{AccessList, CONDITION, Comparison, HasAccessList, Sharers};
+use crate::access_list::{AccessList, Action, CONDITION, Comparison, HasAccessList, Sharers};
 use crate::api::{AccessEntry, AccessEntryStatus, AccessListSpec, AccessListStatus, AtlasIPAccessList, AtlasProject};
 use crate::client::Api;
 use crate::lifecycle::{
@@ -20,6 +20,8 @@ use crate::lifecycle::{
 use crate::sharing::{self, Sharer};
 
 const RESOURCE: &str = "a part of the project's access list";
+/// The note that has the [`foreign_expired`] entries.
+const FOREIGN: &str = "foreign";
 
 pub struct IpAccessList;
 
@@ -116,8 +118,12 @@ impl HasAccessList for IpAccessList {
     }
 
     fn keep_newly_expired(view: &Decoded<Self>, expired: &mut Entries) {
-        let held = own_status(view);
-        expired.retain(|source, _| held.contains_key(&source.to_string()));
+        let (held, foreign) = (own_status(view), foreign_expired(view));
+        expired.retain(|source, _| held.contains_key(&source.to_string()) && !foreign.contains(&source.to_string()));
+    }
+
+    fn record_expired(view: &Decoded<Self>) -> Option<Step<Action>> {
+        view.record_note(CONDITION, FOREIGN, &foreign_expired(view), "the status may be about another project")
     }
 
     /// The Go operator records no applied spec for this kind, so the status stands in until hawser has.
@@ -139,6 +145,22 @@ fn own_status(view: &Decoded<IpAccessList>) -> BTreeMap<String, String> {
         None => view.former.is_empty() && (view.history.applied.is_some() || view.has_inherited_resource()),
     };
     status.entries.into_iter().filter(|_| is_of_this_project).map(|it| (it.entry, it.status)).collect()
+}
+
+/// The expired entries that a status has which may be about another project.
+///
+/// A status without a project counts as soon as the spec has been applied, which can be before it is rewritten. So
+/// these entries are noted until it is.
+fn foreign_expired(view: &Decoded<IpAccessList>) -> BTreeSet<String> {
+    let (status, own) = (view.status(), own_status(view));
+    if status.project.is_some() {
+        return BTreeSet::new();
+    }
+    let noted: BTreeSet<String> = view.note(CONDITION, FOREIGN);
+    let unexpired = entry::wanted(&view.spec.entries, view.now).keys().map(Source::to_string).collect();
+    let expired = &listed_sources(view.object) - &unexpired;
+    let is_foreign = |source: &String| !own.contains_key(source) || noted.contains(source);
+    status.entries.into_iter().map(|it| it.entry).filter(|it| expired.contains(it) && is_foreign(it)).collect()
 }
 
 /// A project's AtlasIPAccessLists, with those that are being deleted.

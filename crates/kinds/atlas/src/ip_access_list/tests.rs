@@ -188,6 +188,25 @@ async fn a_status_from_another_project_gives_no_right_to_remove_anything() {
 }
 
 #[tokio::test]
+async fn a_move_that_needs_no_write_removes_no_expired_entry_although_the_status_names_no_project() {
+    for is_replaced in [true, false] {
+        let mut list = list_of(&[OFFICE]).await;
+        writes(&mut list).await;
+        list.test_object = list.test_object.with(json!({"status": {"project": null}}));
+        let expired = json!({"cidrBlock": OFFICE, "deleteAfterDate": "2001-01-01T00:00:00Z"});
+        move_to_another_project(&mut list, json!([{"cidrBlock": VPN}, expired]));
+        seed(&list, VPN);
+        list.atlas.advance().await;
+        if is_replaced {
+            replace(&mut list);
+        }
+        assert_eq!(pass(&mut list).await.writes().count(), 0);
+        assert_eq!(writes(&mut list).await, [""; 0], "once the status has been rewritten");
+        assert!(!list.test_object.viewed(|view: &Decoded<IpAccessList>| view.has_note_of(CONDITION)));
+    }
+}
+
+#[tokio::test]
 async fn a_replacement_within_one_project_still_removes_a_dropped_entry() {
     let mut list = list_of(&[OFFICE, VPN]).await;
     writes(&mut list).await;
