@@ -109,7 +109,7 @@ impl Part<ThirdPartyIntegration> for State {
 
     /// An integration that the object has neither written nor adopted is somebody else's.
     fn plan_deletion(&self, view: &Decoded<ThirdPartyIntegration>) -> Plan<Action> {
-        let is_inherited = view.former.is_empty() && ThirdPartyIntegration::has_resource(&view.status());
+        let is_inherited = view.has_inherited_resource() && ThirdPartyIntegration::has_resource(&view.status());
         let is_own = self.exists() && (!view.history.is_empty() || is_inherited);
         plan_of(is_own.then(|| (delete(&self.type_name, "its object is being deleted"), None)))
     }

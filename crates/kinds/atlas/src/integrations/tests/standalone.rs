@@ -145,6 +145,20 @@ async fn an_object_deletes_no_integration_that_it_never_had() {
     assert_eq!(pass(&mut scene).await.steps, []);
 }
 
+#[tokio::test]
+async fn a_status_gives_the_right_to_delete_only_where_the_go_operator_left_the_object() {
+    for (was_replaced, expected) in [(false, 1), (true, 0)] {
+        let mut scene = datadog().await;
+        add_by_hand(&scene, json!({"type": "DATADOG", "apiKey": "hush-theirs"}));
+        scene.test_object.set_status(json!({"id": "abc"}));
+        // `kubectl replace` takes the finalizer, and may have changed the type or the project.
+        scene.test_object.metadata.finalizers = (!was_replaced).then(|| vec!["mongodb.com/finalizer".to_owned()]);
+        scene.test_object = scene.test_object.clone().first_seen::<ThirdPartyIntegration>(&scene.api);
+        scene.delete();
+        assert_eq!(pass(&mut scene).await.writes().count(), expected);
+    }
+}
+
 #[test]
 fn a_type_needs_its_block_and_a_secret() {
     let faults = |edit| TestObject::of(datadog_spec()).edited(edit).faults::<ThirdPartyIntegration>();
