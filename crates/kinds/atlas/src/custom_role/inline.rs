@@ -55,6 +55,30 @@ impl InlineRoles {
         steps.map(|step| step.repairing(is_repair)).collect()
     }
 
+    /// The roles that no object names and that an object's role inherits, directly or not. Each has that role's name.
+    fn heirs(&self, view: &Decoded<Project>) -> BTreeMap<String, String> {
+        let in_atlas = |name: &String| -> Vec<String> {
+            self.in_atlas.0.get(name).into_iter().flat_map(|it| &it.inherited_roles).map(|it| it.role.clone()).collect()
+        };
+        let mut heirs = BTreeMap::new();
+        let others = self.rivals.values().flatten().map(|it| &it.object);
+        let wanted: Vec<_> = Self::listed(view.spec).iter().chain(others).collect();
+        let mut followed: BTreeSet<_> = wanted.iter().map(|role| role.name.clone()).collect();
+        for role in wanted {
+            let mut parents = match &role.inherited_roles {
+                Some(stated) => stated.iter().map(|it| it.name.clone()).collect(),
+                None => in_atlas(&role.name),
+            };
+            while let Some(parent) = parents.pop() {
+                if followed.insert(parent.clone()) {
+                    parents.extend(in_atlas(&parent));
+                    heirs.insert(parent, role.name.clone());
+                }
+            }
+        }
+        heirs
+    }
+
     /// A role that another of them inherits comes later.
     fn deletions(&self, names: &[&String]) -> Vec<Step<Action>> {
         let privileges = names.iter().filter_map(|name| self.in_atlas.0.get(*name));
@@ -146,16 +170,19 @@ impl Part<Project> for InlineRoles {
     fn plan(&self, view: &Decoded<Project>) -> Plan<Action> {
         let (listed, owned) = (Self::listed(view.spec), self.owned(view));
         let names: BTreeSet<_> = listed.iter().map(|role| role.name.as_str()).collect();
-        let inherited: BTreeSet<_> =
-            listed.iter().flat_map(|role| role.inherited_roles.iter().flatten()).map(|it| &it.name).collect();
+        let heirs = self.heirs(view);
         let dropped = owned.removable.iter().filter(|name| !names.contains(name.as_str()));
-        let (needed, unneeded): (Vec<_>, Vec<_>) = dropped.partition(|name| inherited.contains(name));
+        let (needed, unneeded): (Vec<_>, Vec<_>) = dropped.partition(|name| heirs.contains_key(*name));
 
         let mut steps = Vec::from_iter(owned.record::<Project, Self, _>(view, |name| names.contains(name)));
         steps.extend(self.without_failed(self.puts(view)));
         steps.extend(self.without_failed(self.deletions(&unneeded)));
         let still_inherited = needed.first().map(|name| {
-            let message = format!("{} is not deleted, because a role in {PATH} inherits it", roles::resource(name));
+            let message = format!(
+                "{} is not deleted, because {} inherits it",
+                roles::resource(name),
+                roles::resource(&heirs[*name])
+            );
             Problem::stuck(FAILED, message)
         });
         let failure = self.failures.values().next().cloned();

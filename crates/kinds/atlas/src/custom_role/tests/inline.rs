@@ -54,6 +54,25 @@ async fn a_dropped_role_stays_while_a_listed_one_inherits_it() {
 }
 
 #[tokio::test]
+async fn a_dropped_role_stays_while_a_role_that_is_still_wanted_has_its_privileges() {
+    let silent = json!({"name": "b", "actions": finding(&["carts"])});
+    let cases = [
+        ("through a role that is dropped too", json!([heir_of("c", "b")]), None),
+        ("by a list that the spec leaves out", json!([heir_of("c", "b"), silent]), None),
+        ("as the role of another object", json!([heir_of("c", "b")]), Some(heir_of("b", "a"))),
+    ];
+    for (how, listed, standalone) in cases {
+        let mut scene = project(json!([heir_of("c", "b"), heir_of("b", "a"), reader("a")])).await;
+        writes(&mut scene).await;
+        scene.edit(json!({"customRoles": listed}));
+        standalone.into_iter().for_each(|role| add_standalone(&mut scene, role));
+        let played = pass(&mut scene).await;
+        assert!(scene.api.custom_role("a").await.unwrap().is_some(), "{how}");
+        assert!(played.outcome.cause().unwrap().message.starts_with("custom role a is not deleted"), "{played:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_list_that_is_left_out_keeps_its_roles_until_it_comes_back_without_them() {
     let mut scene = project(json!([reader("a"), reader("b")])).await;
     writes(&mut scene).await;
