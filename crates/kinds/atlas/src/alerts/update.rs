@@ -132,7 +132,11 @@ impl Target {
             losses.push(format!("notifications to {} are narrowed or stop", listed(&self.silenced)));
         }
         for (at, sent) in body.iter().flat_map(|body| &body.secrets) {
-            let dropped = self.alert.notifications[*at].hidden.iter().filter(|name| !sent.contains_key(name.as_str()));
+            let Notifier { delivery, integration_id, hidden, .. } = &self.alert.notifications[*at];
+            if integration_id.is_some() {
+                losses.push(format!("notifications to {} no longer go through their integration", recipient(delivery)));
+            }
+            let dropped = hidden.iter().filter(|name| !sent.contains_key(name.as_str()));
             losses.extend(dropped.map(|name| format!("a notification loses its {name}, which Atlas cannot reveal")));
         }
         (!losses.is_empty()).then(|| losses.join("; "))

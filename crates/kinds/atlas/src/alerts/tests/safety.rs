@@ -5,8 +5,13 @@ use std::collections::BTreeSet;
 use hawser_engine::Intent;
 
 use super::*;
-use crate::client::BLANK;
+use crate::alerts::entry::Entry;
+use crate::alerts::update::Target;
+use crate::client::alerts::Alert;
+use crate::client::integrations::SecretFields;
+use crate::client::{BLANK, SecretText};
 use crate::project::State;
+use crate::testing::from;
 
 #[tokio::test]
 async fn nothing_is_read_or_removed_without_both_the_flag_and_a_list() {
@@ -113,6 +118,21 @@ async fn a_blank_keeps_the_key_in_atlas_and_cannot_make_a_new_notification() {
     scene.around.insert_secret("one", &[("ServiceKey", "hush-real")]);
     assert_eq!(writes(&mut scene).await, ["update alert NO_PRIMARY"]);
     assert_eq!(stored(&scene, "/notifications/0/serviceKey"), json!(["hush-real"]));
+}
+
+#[test]
+fn a_key_that_takes_the_place_of_an_integration_is_a_loss() {
+    let with = |notification: Value| -> Alert { from(alert("NO_PRIMARY", &[notification])) };
+    let present = with(json!({"typeName": "PAGER_DUTY", "notifierId": "1", "integrationId": "2"}));
+    let stated = with(json!({"typeName": "PAGER_DUTY"}));
+    let entry = Entry { alert: stated, secrets: [].into(), fingerprint: String::new() };
+    let target = Target::of(&entry, &present, &[], false);
+    let loss = |key: &str| {
+        let fields = SecretFields::from([("serviceKey", SecretText::new(key, String::new(), String::new()))]);
+        target.loss(&present, Some(&target.body(&[(0, fields)].into()).unwrap()))
+    };
+    assert_eq!(loss("hush").unwrap(), "notifications to PAGER_DUTY no longer go through their integration");
+    assert_eq!(loss(BLANK), None);
 }
 
 #[tokio::test]
