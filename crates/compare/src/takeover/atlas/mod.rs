@@ -66,8 +66,9 @@ impl Trial for AtlasOperator {
         });
         set.apply_object(key).await?;
         set.apply(include_str!("project.yaml")).await?;
-        production::create_project(stage, set).await?;
         set.wait_ready(PROJECT, "shop").await?;
+        // Under the peer's CRDs, hawser would hold the first writes of an object that came before its start.
+        production::create_project(stage, set).await?;
 
         set.apply(&include_str!("clusters.yaml").replace("$PARTNER", &partner)).await?;
         set.wait_ready(DEPLOYMENT, "archive").await?;

@@ -29,8 +29,15 @@ pub async fn create_members(set: &Cluster) -> Result<()> {
     set.wait_ready(PROJECT, "production").await?;
     set.apply(include_str!("production-members.yaml")).await?;
     set.wait_ready(DEPLOYMENT, "catalogue").await?;
-    let policy = json!({ "spec": { "backupCompliancePolicyRef": { "name": "one-week" } } });
-    set.patch(PROJECT, "production", policy).await.map(drop)
+    // With `networkPeers`, the peer deletes every container that has no peer or cluster yet, a standalone one too.
+    set.wait_ready(PEERING, "google").await?;
+    let peer = json!({
+        "providerName": "AWS", "accepterRegionName": "us-west-2", "containerRegion": "us-east-2",
+        "atlasCidrBlock": "192.168.240.0/21", "awsAccountId": "123456789012", "vpcId": "vpc-0123456789abcdef0",
+        "routeTableCidrBlock": "10.1.0.0/16",
+    });
+    let rest = json!({ "networkPeers": [peer], "backupCompliancePolicyRef": { "name": "one-week" } });
+    set.patch(PROJECT, "production", json!({ "spec": rest })).await.map(drop)
 }
 
 /// Edits a field and a standalone object, and waits until Atlas shows both.

@@ -44,12 +44,4 @@ spec:
   - eventTypeName: NO_PRIMARY
     enabled: true
     notifications: [{typeName: PAGER_DUTY, delayMin: 0, serviceKeyRef: {name: production}}]
-  networkPeers:
-  - providerName: AWS
-    accepterRegionName: us-west-2
-    containerRegion: us-east-1
-    atlasCidrBlock: 192.168.248.0/21
-    awsAccountId: "123456789012"
-    vpcId: vpc-0123456789abcdef0
-    routeTableCidrBlock: 10.1.0.0/16
   privateEndpoints: [{provider: AWS, region: us-east-1, id: vpce-0000000000000000c}]

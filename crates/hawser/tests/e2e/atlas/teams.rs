@@ -7,8 +7,8 @@ const TEAM: &str = "AtlasTeam";
 #[tokio::test]
 async fn two_projects_share_one_team_which_stays_until_neither_names_it() -> Result<()> {
     let t = Scene::start().await?;
-    t.atlas().seed_org_user("ada@example.com");
-    let idle = t.establish(TEAM, "dbas", json!({"name": "dbas", "usernames": ["ada@example.com"]})).await?;
+    t.atlas().seed_org_user("admin@example.com");
+    let idle = t.establish(TEAM, "dbas", json!({"name": "dbas", "usernames": ["admin@example.com"]})).await?;
     assert_eq!(condition(&idle, "TeamUnmanaged").status, "True");
     assert_eq!(t.take_writes(), [""; 0]);
 
@@ -26,6 +26,6 @@ async fn two_projects_share_one_team_which_stays_until_neither_names_it() -> Res
     assert_eq!(t.take_writes(), [format!("DELETE teams/{}", team["status"]["id"].as_str().unwrap_or_default())]);
     t.remove(PROJECT, "billing").await?;
     t.wait_gone(TEAM, "dbas").await?;
-    assert_eq!(t.atlas().team_members("dbas"), Some(vec!["ada@example.com".to_owned()]));
+    assert_eq!(t.atlas().team_members("dbas"), Some(vec!["admin@example.com".to_owned()]));
     Ok(())
 }

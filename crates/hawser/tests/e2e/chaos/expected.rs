@@ -11,6 +11,7 @@ Atlas project $TEAM
 Atlas cluster $TEAM/main with $NODES $TIER, JavaScript $JAVASCRIPT, backups for $DAYS days
 Atlas database user $TEAM/app may $ROLE_NAME with $PASSWORD
 Atlas custom role $TEAM/reader
+Atlas integration $TEAM/DATADOG
 Atlas access-list entry $TEAM/10.9.0.0/16
 Atlas network container $TEAM/AZURE US_WEST_2
 Atlas peer $TEAM/apps

@@ -33,12 +33,15 @@ fn name(object: &Value) -> String {
 }
 
 /// The other kinds depend on nothing that takes time.
-const CAN_WAIT: [&str; 11] = [
+const CAN_WAIT: [&str; 14] = [
     "project",
     "deployment",
     "user",
     "role",
     "office",
+    "integration",
+    "container",
+    "peering",
     "link",
     "endpoint",
     "attachment",
@@ -142,18 +145,21 @@ async fn every_kind_reads_correctly_under_the_charts_rights() -> Result<()> {
 #[tokio::test]
 #[ignore = "needs HAWSER_REFERENCE_DIR"]
 async fn the_kinds_read_correctly_under_the_replaced_operators_crds() -> Result<()> {
-    let mut crds = String::new();
-    for folder in std::path::Path::new(&std::env::var("HAWSER_REFERENCE_DIR")?).join("schemas").read_dir()? {
-        for file in folder?.path().read_dir()? {
+    let (reference, mut crds) = (std::path::PathBuf::from(std::env::var("HAWSER_REFERENCE_DIR")?), String::new());
+    let mut folders = vec![reference.join("schemas-next/atlas"), reference.join("schemas-next/crossplane")];
+    for folder in reference.join("schemas").read_dir()? {
+        folders.push(folder?.path());
+    }
+    for folder in folders {
+        for file in folder.read_dir()? {
             let path = file?.path();
             if path.to_string_lossy().ends_with(".current.yaml") {
                 crds += &format!("\n---\n{}", std::fs::read_to_string(path)?);
             }
         }
     }
-    // The first two CRDs keep no status, and the folder lacks the others.
-    let left_out = ["acceptance", "template", "compliance", "collection", "tenant-collection"];
-    let mut s = Scene::start(Crds::Yaml(crds), &left_out).await?;
+    // Those two CRDs keep no status.
+    let mut s = Scene::start(Crds::Yaml(crds), &["acceptance", "template"]).await?;
     wait_then_get_ready(&s).await?;
     s.make_stuck(true).await?;
     s.expect("stuck", Degraded, &["policy"], Healthy).await

@@ -63,7 +63,7 @@
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasTeam
   metadata: {name: team}
-  spec: {name: operators, usernames: [ada@example.com]}
+  spec: {name: operators, usernames: [admin@example.com]}
   stuck: {name: ""}
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasPrivateEndpoint
@@ -78,7 +78,7 @@
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasBackupCompliancePolicy
   metadata: {name: compliance}
-  spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+  spec: {authorizedEmail: admin@example.com, authorizedUserFirstName: Compliance, authorizedUserLastName: Office}
   stuck: {authorizedEmail: nobody}
 - apiVersion: atlas.mongodb.com/v1
   kind: AtlasSearchIndexConfig

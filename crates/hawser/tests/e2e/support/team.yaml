@@ -8,7 +8,7 @@ spec: {name: $TEAM, projectIpAccessList: $NETWORKS}
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupCompliancePolicy
 metadata: {name: compliance$SUFFIX, namespace: $HOME}
-spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+spec: {authorizedEmail: admin@example.com, authorizedUserFirstName: Compliance, authorizedUserLastName: Office}
 ---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupPolicy
@@ -95,7 +95,7 @@ apiVersion: atlas.mongodb.com/v1
 kind: AtlasTeam
 # No project names it, since a team would stay in Atlas for good.
 metadata: {name: people$SUFFIX, namespace: $HOME}
-spec: {name: $TEAM, usernames: [ada@example.com]}
+spec: {name: $TEAM, usernames: [admin@example.com]}
 ---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint

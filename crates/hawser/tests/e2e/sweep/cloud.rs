@@ -55,8 +55,8 @@ impl Cloud {
         match self {
             Self::Atlas => {
                 t.atlas().seed_cluster(&t.atlas().seed_project(ATLAS_PROJECT)?, "given", "M10")?;
-                t.atlas().seed_org_user("ada@example.com");
-                t.atlas().seed_org_user("bob@example.com");
+                t.atlas().seed_org_user("admin@example.com");
+                t.atlas().seed_org_user("builder@example.com");
                 t.atlas().hold();
             }
             Self::Aws => {

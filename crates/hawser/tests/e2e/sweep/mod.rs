@@ -67,8 +67,7 @@ async fn atlas_access() -> Result<()> {
 
 #[tokio::test]
 async fn atlas_alerts() -> Result<()> {
-    sweep("atlas-alerts", 4).await?;
-    sweep("atlas-alerts under all", 1).await
+    sweep("atlas-alerts", 4).await
 }
 
 #[tokio::test]
@@ -149,6 +148,14 @@ async fn vpc_endpoint() -> Result<()> {
 #[tokio::test]
 async fn gated_atlas_deployment() -> Result<()> {
     sweep("atlas-deployment under all", 4).await
+}
+
+#[tokio::test]
+async fn gated_atlas_parts() -> Result<()> {
+    for area in ["access", "alerts", "network", "protection", "search"] {
+        sweep(&format!("atlas-{area} under all"), 1).await?;
+    }
+    Ok(())
 }
 
 #[tokio::test]

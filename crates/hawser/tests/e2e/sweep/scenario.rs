@@ -32,6 +32,9 @@ pub struct Scenario {
     pub random: Vec<String>,
     #[serde(default)]
     pub recreated: Recreated,
+    /// Leaves out the runs in which reads lag, for items that have no key by which the cloud would refuse a second.
+    #[serde(default)]
+    pub needs_current_reads: bool,
     /// Each scenario is also played behind the gate, under a name like `object under all`.
     #[serde(skip)]
     pub requires: Requirement,

@@ -42,7 +42,7 @@ impl Trial {
             true => (Vec::new(), &CRASHES[..]),
             false => (vec![Self::RecreatedWhileDown, Self::RecreatedUnseen], &FAULTS[..]),
         };
-        let can_lag = scenario.cloud.is_some();
+        let can_lag = scenario.cloud.is_some() && !scenario.needs_current_reads;
         trials.extend(can_lag.then_some(Self::Lag(None)));
         trials.extend((0..scenario.steps.len()).map(Self::ExpiredWatches));
         for write in clean.writes.iter().filter(|write| !(write.is_event && scenario.is_gated())) {

@@ -75,7 +75,7 @@ spec:
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupCompliancePolicy
 metadata: {name: strict}
-spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+spec: {authorizedEmail: admin@example.com, authorizedUserFirstName: Compliance, authorizedUserLastName: Office}
 ---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasBackupPolicy
@@ -124,7 +124,7 @@ spec:
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasTeam
 metadata: {name: operators}
-spec: {name: operators, usernames: [ada@example.com]}
+spec: {name: operators, usernames: [admin@example.com]}
 ---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasPrivateEndpoint

@@ -72,17 +72,17 @@ async fn a_custom_role_has_no_zero_values() {
 #[tokio::test]
 async fn a_team_comes_with_its_members_and_the_roles_that_a_spec_can_give() {
     let (mut scene, mut import) = (Simulated::project(json!({})).await, new_import());
-    scene.atlas.seed_org_user("ada@example.com");
+    scene.atlas.seed_org_user("admin@example.com");
     let editor = "GROUP_SEARCH_INDEX_EDITOR";
     for (name, roles) in [("DB Admins", vec!["GROUP_OWNER", editor]), ("search", vec![editor])] {
-        let team = from(json!({"name": name, "usernames": ["ada@example.com"]}));
+        let team = from(json!({"name": name, "usernames": ["admin@example.com"]}));
         let id = scene.api.create_team(&team).await.unwrap().unwrap().id;
         post(&scene, "teams", json!([{"teamId": id, "roleNames": roles}]));
     }
     teams::add(&mut import, &scene.api).await.unwrap();
     let listed = json!([{"teamRef": {"name": "shop-db-admins"}, "roles": ["GROUP_OWNER"]}]);
     assert_eq!((json!(import.project.teams), import.objects.len(), import.unexpressed.len()), (listed.clone(), 1, 2));
-    assert_eq!(import.objects[0]["spec"], json!({"name": "DB Admins", "usernames": ["ada@example.com"]}));
+    assert_eq!(import.objects[0]["spec"], json!({"name": "DB Admins", "usernames": ["admin@example.com"]}));
 
     scene.around.insert(Address::namespaced::<AtlasTeam>("shop", "shop-db-admins"), import.objects.remove(0));
     scene.edit(json!({"teams": listed}));

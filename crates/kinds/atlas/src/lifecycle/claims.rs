@@ -38,6 +38,11 @@ pub fn private_access_to(project_key: &str) -> String {
     format!("private access to {project_key}")
 }
 
+/// Claimed by an AtlasNetworkPeering once it has a peer in the container of this AtlasNetworkContainer.
+pub fn peered_in(container: &Address) -> String {
+    format!("peered in {container}")
+}
+
 pub async fn addresses<K: Kind>(reader: &Reader, key: &str) -> Result<Vec<Address>, ClusterError> {
     let claimants = reader.claimants::<K>(key).await?;
     Ok(claimants.into_iter().map(|claimant| claimant.address(TypeRef::of::<K::Object>())).collect())

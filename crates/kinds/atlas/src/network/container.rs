@@ -9,8 +9,8 @@ use crate::api::{AtlasNetworkContainer, AtlasNetworkPeering, Cloud, ContainerSpe
 use crate::client::network::{Container, ContainerSettings};
 use crate::client::{self, Api};
 use crate::lifecycle::{
-    Because, CORRECT, Cleanup, Decoded, Lifecycle, Managed, Outcome, Part, Plan, Problem, ProjectRefs, Reason,
-    Surroundings, awaits_approval, claims,
+    Because, CORRECT, Cleanup, Decoded, Installation, Lifecycle, Managed, Outcome, Part, Plan, Problem, ProjectRefs,
+    Reason, Surroundings, awaits_approval, claims,
 };
 use crate::naming::listed;
 use crate::private_endpoint::region;
@@ -73,6 +73,14 @@ impl Managed for NetworkContainer {
             provisioned: container.is_some_and(Container::is_provisioned).then_some(true),
             ..ContainerStatus::default()
         }
+    }
+
+    /// A peer makes Atlas provision the container, so the object asks to be woken when one comes or goes.
+    async fn observe(view: &Decoded<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
+        if reader.is_switched_on::<AtlasNetworkPeering>() {
+            reader.claimants::<Lifecycle<Peering>>(&claims::peered_in(&Address::of(view.object))).await?;
+        }
+        State::observe(view, api, &Surroundings::default()).await
     }
 
     async fn cleanup(view: &Decoded<'_, Self>, reader: &Reader) -> Result<Cleanup, ClusterError> {

@@ -43,7 +43,7 @@ async fn each_type_of_notification_is_completed_and_masked() {
     let switches = json!({"emailEnabled": false, "smsEnabled": false});
     for (kind, fields, changes) in [
         ("DATADOG", json!({"datadogApiKey": SECRET}), json!({"datadogApiKey": MASKED, "datadogRegion": "US"})),
-        ("EMAIL", json!({"emailAddress": "ada@example.com"}), json!({})),
+        ("EMAIL", json!({"emailAddress": "admin@example.com"}), json!({})),
         ("GROUP", json!({"roles": ["GROUP_OWNER"]}), switches.clone()),
         ("MICROSOFT_TEAMS", json!({"microsoftTeamsWebhookUrl": URL}), json!({"microsoftTeamsWebhookUrl": MASKED_URL})),
         (
@@ -60,7 +60,7 @@ async fn each_type_of_notification_is_completed_and_masked() {
         ("SLACK", json!({"apiToken": SECRET, "channelName": "ops"}), json!({"apiToken": MASKED})),
         ("SMS", json!({"mobileNumber": "2125550123"}), json!({})),
         ("TEAM", json!({"teamId": "0123456789abcdef01234567"}), switches.clone()),
-        ("USER", json!({"username": "ada@example.com"}), switches.clone()),
+        ("USER", json!({"username": "admin@example.com"}), switches.clone()),
         (
             "VICTOR_OPS",
             json!({"victorOpsApiKey": SECRET, "victorOpsRoutingKey": SECRET}),

@@ -15,12 +15,15 @@ const DEFAULT_SEEDS: &str = "1,2,6";
 const ROUNDS_OF_EDITS: usize = 2;
 
 /// What a step or a write is about: the start of the step's resource, and parts of the request. The first match counts.
-const SUBJECTS: [(&str, &[&str]); 14] = [
+const SUBJECTS: [(&str, &[&str]); 17] = [
     ("backup schedule", &["/backup/schedule"]),
     ("process arguments", &["/processArgs"]),
     ("Atlas cluster", &["/clusters"]),
     ("access list", &["/accessList"]),
     ("custom role", &["/customDBRoles"]),
+    ("DATADOG integration", &["/integrations"]),
+    ("network container", &["/containers"]),
+    ("peer", &["/peers"]),
     ("database user", &["/databaseUsers"]),
     ("Atlas private endpoint", &["/endpoint ", "/endpoint/"]),
     ("Atlas endpoint service", &["/endpointService"]),

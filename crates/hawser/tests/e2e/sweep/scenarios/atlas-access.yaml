@@ -16,7 +16,7 @@ steps:
   - apiVersion: atlas.mongodb.com/v1
     kind: AtlasTeam
     metadata: {name: operators}
-    spec: {name: operators, usernames: [ada@example.com]}
+    spec: {name: operators, usernames: [admin@example.com]}
   - apiVersion: atlas.mongodb.com/v1
     kind: AtlasProject
     metadata: {name: shop, annotations: {mongodb.com/atlas-resource-policy: delete}}
@@ -34,9 +34,9 @@ steps:
     spec: {projectRef: {name: shop}, entries: [{cidrBlock: 10.1.0.0/16}]}
   shows: [holds = custom role $NS/reader, holds = access-list entry $NS/10.1.0.0/16]
 - name: update the members
-  patch: [[AtlasTeam, operators, {spec: {usernames: [bob@example.com]}}]]
-  shows: [teams.operators.members = bob@example.com]
-  lacks: [ada@example.com]
+  patch: [[AtlasTeam, operators, {spec: {usernames: [builder@example.com]}}]]
+  shows: [teams.operators.members = builder@example.com]
+  lacks: [admin@example.com]
 - name: delete
   delete: [[AtlasCustomRole, reader], [AtlasIPAccessList, office], [AtlasProject, shop], [AtlasTeam, operators]]
   lacks: [AtlasCustomRole/, AtlasIPAccessList/, AtlasProject/, AtlasTeam/, cloud.$NS, project $NS, finalizers]

@@ -10,6 +10,7 @@ given:
   stringData: {apiKey: first-datadog-key, ServiceKey: first-pager-key}
 # The notes hold the Secret's resourceVersion.
 random: [publicApiKey, memo.notes]
+needs_current_reads: true
 steps:
 - name: create the project
   create:

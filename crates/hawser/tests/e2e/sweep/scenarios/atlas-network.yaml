@@ -3,8 +3,7 @@ controllers: AtlasNetworkContainer,AtlasNetworkPeering
 cloud: Atlas
 serves: [atlas.mongodb.com/v1/AtlasNetworkContainer, atlas.mongodb.com/v1/AtlasNetworkPeering]
 touches: {v1/Secret: hawser-api-key}
-# A container is provisioned by its peer, and its status shows that only at its next pass.
-random: [publicApiKey, east.status.provisioned]
+random: [publicApiKey]
 steps:
 - name: create the container
   create:
@@ -33,7 +32,7 @@ steps:
         awsAccountId: "123456789012"
         vpcId: vpc-00000000000000001
         routeTableCidrBlock: 10.0.0.0/16
-  shows: [holds = peer, apps.status.status = AVAILABLE]
+  shows: [holds = peer, apps.status.status = AVAILABLE, east.status.provisioned = true]
 - name: update
   patch: [[AtlasNetworkPeering, apps, {spec: {awsConfiguration: {routeTableCidrBlock: 10.0.0.0/15}}}]]
   shows: [apps.status.observedGeneration = 2, apps.status.status = AVAILABLE]

@@ -16,7 +16,7 @@ steps:
   - apiVersion: atlas.mongodb.com/v1
     kind: AtlasBackupCompliancePolicy
     metadata: {name: strict}
-    spec: {authorizedEmail: ada@example.com, authorizedUserFirstName: Ada, authorizedUserLastName: Lovelace}
+    spec: {authorizedEmail: admin@example.com, authorizedUserFirstName: Compliance, authorizedUserLastName: Office}
   - apiVersion: atlas.mongodb.com/v1
     kind: AtlasProject
     metadata: {name: shop, annotations: {mongodb.com/atlas-resource-policy: delete}}

@@ -23,8 +23,8 @@ fn declare(scene: &mut Scene, object: &str, name: &str, id: Option<&str>) {
 /// A project, with the teams `dbas` and `devs` and their AtlasTeams. Returns the id of the first.
 async fn scene(teams: &[(&str, &[&str])]) -> (Scene, String) {
     let mut scene = Scene::project(listing(teams)).await;
-    scene.atlas.seed_org_user(ADA);
-    let (dbas, devs) = (seed(&scene.api, "dbas", &[ADA]).await, seed(&scene.api, "devs", &[ADA]).await);
+    scene.atlas.seed_org_user(ADMIN);
+    let (dbas, devs) = (seed(&scene.api, "dbas", &[ADMIN]).await, seed(&scene.api, "devs", &[ADMIN]).await);
     declare(&mut scene, "dbas", "dbas", Some(&dbas));
     declare(&mut scene, "devs", "devs", Some(&devs));
     (scene, dbas)
@@ -46,7 +46,7 @@ fn in_status(scene: &Scene) -> Value {
 #[tokio::test]
 async fn a_team_is_assigned_changed_and_taken_out_beside_those_of_others() {
     let (mut scene, dbas) = scene(&[("dbas", &[READER])]).await;
-    assign_by_hand(&scene, &seed(&scene.api, "theirs", &[ADA]).await, &[OWNER]).await;
+    assign_by_hand(&scene, &seed(&scene.api, "theirs", &[ADMIN]).await, &[OWNER]).await;
     assert_eq!(writes(&mut scene).await, ["create assignment of AtlasTeam shop/dbas"]);
     assert_eq!(in_status(&scene), json!([{"id": dbas, "teamRef": {"name": "dbas", "namespace": "shop"}}]));
     scene.edit(listing(&[("dbas", &[READER, OWNER])]));
@@ -112,7 +112,7 @@ async fn a_team_that_the_organization_lacks_is_foreseen_and_awaited_before_its_p
         assert_eq!(pass(&mut scene).await.writes().count(), 0);
         let steps = ["(create assignment of AtlasTeam shop/new)", "(delete assignment of AtlasTeam shop/dbas)"];
         assert_eq!(told(&scene.plan()), [&steps[..], &["ProjectTeamUnavailable"]].concat());
-        let id = seed(&scene.api, "new", &[ADA]).await;
+        let id = seed(&scene.api, "new", &[ADMIN]).await;
         declare(&mut scene, "new", "new", Some(&id));
         assert_eq!(writes(&mut scene).await.len(), 2);
     }

@@ -16,9 +16,9 @@ use crate::lifecycle::fixture::{LEFT_ALONE_APPROVED, NOW, told};
 use crate::lifecycle::markers::LAST_APPLIED;
 use crate::testing::{from, simulated_project};
 
-const ADA: &str = "ada@example.com";
-const BOB: &str = "bob@example.com";
-const EVE: &str = "eve@example.com";
+const ADMIN: &str = "admin@example.com";
+const BUILDER: &str = "builder@example.com";
+const EDITOR: &str = "editor@example.com";
 
 /// An AtlasTeam that one project names, in an organization of three people.
 struct Scene {
@@ -32,7 +32,7 @@ struct Scene {
 impl Scene {
     async fn of(usernames: &[&str]) -> Self {
         let (atlas, api) = simulated_project().await;
-        for username in [ADA, BOB, EVE] {
+        for username in [ADMIN, BUILDER, EDITOR] {
             atlas.seed_org_user(username);
         }
         let object = team(json!({"spec": {"usernames": usernames}}));
@@ -113,85 +113,89 @@ async fn writes(scene: &mut impl Rig<Reason = Reason>) -> Vec<String> {
 
 #[tokio::test]
 async fn a_team_is_created_renamed_and_edited_and_drift_is_repaired() {
-    let mut scene = Scene::of(&["Ada@Example.com", ADA]).await;
+    let mut scene = Scene::of(&["Admin@Example.com", ADMIN]).await;
     assert_eq!(writes(&mut scene).await, ["create Atlas team dbas"]);
     assert!(has_finalizer(scene.metadata(), FINALIZER));
 
     scene.subject.object.spec.name = "ops".to_owned();
-    scene.list(&[BOB]);
-    let add = "create member bob@example.com of Atlas team ops";
+    scene.list(&[BUILDER]);
+    let add = "create member builder@example.com of Atlas team ops";
     assert_eq!(
         writes(&mut scene).await,
-        ["update Atlas team ops", add, "delete member ada@example.com of Atlas team ops!"]
+        ["update Atlas team ops", add, "delete member admin@example.com of Atlas team ops!"]
     );
-    scene.api.remove_team_member(scene.subject.object.id().unwrap(), &scene.atlas.seed_org_user(BOB)).await.unwrap();
+    scene
+        .api
+        .remove_team_member(scene.subject.object.id().unwrap(), &scene.atlas.seed_org_user(BUILDER))
+        .await
+        .unwrap();
     assert_eq!(writes(&mut scene).await, [add]);
-    assert_eq!((scene.members(), scene.api.teams().await.unwrap().len()), (vec![BOB.to_owned()], 1));
+    assert_eq!((scene.members(), scene.api.teams().await.unwrap().len()), (vec![BUILDER.to_owned()], 1));
 }
 
 #[tokio::test]
 async fn a_member_whom_no_spec_listed_stays_until_that_is_approved() {
-    let mut scene = Scene::of(&[ADA]).await;
-    seed(&scene.api, "dbas", &[ADA, EVE]).await;
+    let mut scene = Scene::of(&[ADMIN]).await;
+    seed(&scene.api, "dbas", &[ADMIN, EDITOR]).await;
     // A copy of another team's manifest.
-    scene.annotate(LAST_APPLIED, json!({"name": "other", "usernames": [EVE]}));
+    scene.annotate(LAST_APPLIED, json!({"name": "other", "usernames": [EDITOR]}));
     assert_eq!(writes(&mut scene).await, [""; 0]);
-    assert!(scene.notices[0].message.starts_with(r#"the team also has "eve@example.com""#));
-    scene.list(&[BOB]);
+    assert!(scene.notices[0].message.starts_with(r#"the team also has "editor@example.com""#));
+    scene.list(&[BUILDER]);
     writes(&mut scene).await;
-    assert_eq!(scene.members(), [BOB, EVE]);
+    assert_eq!(scene.members(), [BUILDER, EDITOR]);
 
     scene.annotate(APPROVAL_RECORD, LEFT_ALONE_APPROVED);
-    assert_eq!(writes(&mut scene).await, ["delete member eve@example.com of Atlas team dbas!"]);
+    assert_eq!(writes(&mut scene).await, ["delete member editor@example.com of Atlas team dbas!"]);
 }
 
 #[tokio::test]
 async fn after_lost_replies_there_is_one_team_and_a_later_spec_removes_what_was_added() {
-    let mut scene = Scene::of(&[ADA]).await;
-    for (usernames, reason) in [([ADA], NOT_CREATED), ([BOB], USERS_NOT_READY)] {
+    let mut scene = Scene::of(&[ADMIN]).await;
+    for (usernames, reason) in [([ADMIN], NOT_CREATED), ([BUILDER], USERS_NOT_READY)] {
         scene.list(&usernames);
         scene.atlas.inject(Fault::lost_reply().method("POST"));
         assert_eq!(pass(&mut scene).await.outcome.cause().unwrap().reason, reason);
     }
-    assert_eq!(scene.members(), [ADA, BOB]);
-    scene.list(&[EVE]);
+    assert_eq!(scene.members(), [ADMIN, BUILDER]);
+    scene.list(&[EDITOR]);
     writes(&mut scene).await;
-    assert_eq!((scene.members(), scene.api.teams().await.unwrap().len()), (vec![EVE.to_owned()], 1));
+    assert_eq!((scene.members(), scene.api.teams().await.unwrap().len()), (vec![EDITOR.to_owned()], 1));
 }
 
 #[tokio::test]
 async fn somebody_outside_the_organization_is_reported_and_holds_up_nobody() {
     let mut scene = Scene::of(&["new@example.com"]).await;
     assert_eq!(pass(&mut scene).await.outcome.cause().unwrap().reason, NOT_CREATED);
-    scene.list(&["new@example.com", ADA]);
+    scene.list(&["new@example.com", ADMIN]);
     let outcome = pass(&mut scene).await.outcome;
     assert!(matches!(&outcome, Outcome::Retry(it) if it.reason == USERS_NOT_READY && it.message.contains("new@")));
-    assert_eq!(scene.members(), [ADA]);
+    assert_eq!(scene.members(), [ADMIN]);
     scene.atlas.seed_pending_org_user("new@example.com");
     assert_eq!(writes(&mut scene).await, ["create member new@example.com of Atlas team dbas"]);
 }
 
 #[tokio::test]
 async fn a_team_that_the_go_operator_left_needs_no_write_and_its_first_is_held_until_an_edit() {
-    let mut scene = Scene::of(&[ADA, BOB]).await;
-    let id = seed(&scene.api, "dbas", &[ADA, BOB]).await;
+    let mut scene = Scene::of(&[ADMIN, BUILDER]).await;
+    let id = seed(&scene.api, "dbas", &[ADMIN, BUILDER]).await;
     scene.subject.object.status = Some(from(json!({"id": id})));
-    scene.annotate(LAST_APPLIED, json!({"name": "dbas", "usernames": [ADA, BOB]}));
+    scene.annotate(LAST_APPLIED, json!({"name": "dbas", "usernames": [ADMIN, BUILDER]}));
     scene.observed.is_older = true;
     assert_eq!(writes(&mut scene).await, [""; 0]);
 
-    scene.api.remove_team_member(&id, &scene.atlas.seed_org_user(BOB)).await.unwrap();
+    scene.api.remove_team_member(&id, &scene.atlas.seed_org_user(BUILDER)).await.unwrap();
     scene.observe().await.unwrap();
     let held = |scene: &Scene| scene.plan().steps.iter().filter(|it| Requirement::None.holds(&it.intent)).count();
     assert_eq!(held(&scene), 1);
-    scene.list(&[BOB]);
+    scene.list(&[BUILDER]);
     assert_eq!(held(&scene), 0);
 }
 
 #[tokio::test]
 async fn a_held_adoption_gives_no_id_by_which_a_corrected_name_would_rename_the_team() {
-    let mut scene = Scene::of(&[ADA]).await;
-    seed(&scene.api, "dbas", &[EVE]).await;
+    let mut scene = Scene::of(&[ADMIN]).await;
+    seed(&scene.api, "dbas", &[EDITOR]).await;
     scene.observe().await.unwrap();
     scene.report(&Outcome::stuck(Reason::AwaitingApproval, "held"));
     scene.subject.object.spec.name = "ops".to_owned();
@@ -232,7 +236,7 @@ fn the_credentials_come_from_a_running_project_in_the_teams_organization() {
 
 #[test]
 fn a_faulty_spec_is_named() {
-    let faults = Teams::check(&team(json!({"spec": {"name": "", "usernames": [ADA, "bob"]}})));
+    let faults = Teams::check(&team(json!({"spec": {"name": "", "usernames": [ADMIN, "builder"]}})));
     let expected = "spec.name: must not be empty; spec.usernames[1]: must be an email address";
     assert_eq!(Invalid::summarize(&faults).unwrap(), expected);
 }

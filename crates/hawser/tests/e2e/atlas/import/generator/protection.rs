@@ -68,7 +68,7 @@ impl Maker<'_> {
     pub fn compliance_policy(&mut self) -> Result<()> {
         if self.has_part() {
             let policy = json!({
-                "authorizedEmail": "security@shop.example", "authorizedUserFirstName": "Ada",
+                "authorizedEmail": "security@shop.example", "authorizedUserFirstName": "Compliance",
                 "authorizedUserLastName": "No", "scheduledPolicyItems": [snapshots("daily", 1, 7)], "restoreWindowDays": 2,
             });
             let optional = json!({"copyProtectionEnabled": true, "pitEnabled": true, "onDemandPolicyItem": snapshots("ondemand", 0, 7)});
