@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
+use hawser_sandbox::demo::Holds;
 use hawser_sandbox::{Cluster, eventually, patience};
 use serde_json::Value;
 
@@ -67,6 +68,12 @@ impl<'a, T: Trial> Set<'a, T> {
                 if self.cluster.find(kind, &path(&object)).await?.is_some() {
                     deleted?;
                 }
+            }
+            // The first write for an object that hawser took over waits for approval, and a peer may back off for minutes.
+            let (holds, start) = (Holds::of_kind(&self.cluster, kind)?, Instant::now());
+            while !self.cluster.list_everywhere(kind).await?.is_empty() && start.elapsed() < patience() * 3 {
+                holds.approve_deletions().await?;
+                tokio::time::sleep(QUIET / 12).await;
             }
             for object in self.cluster.list_everywhere(kind).await? {
                 self.cluster.wait_gone(kind, &path(&object)).await?;

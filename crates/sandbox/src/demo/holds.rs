@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use hawser_engine::{APPROVED, Address, Condition, Hold, TypeRef, approve_command};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{Api, DynamicObject, ListParams, ResourceExt};
@@ -39,6 +39,13 @@ impl Holds {
     pub async fn new(cluster: &Cluster) -> Result<Self> {
         let crds = Api::<CustomResourceDefinition>::all(cluster.client()).list(&ListParams::default()).await?;
         Ok(Self { cluster: cluster.clone(), kinds: crds.into_iter().filter_map(ServedKind::of).collect() })
+    }
+
+    /// Looks at one kind, given as `apiVersion/Kind`, whose CRD may be another operator's.
+    pub fn of_kind(cluster: &Cluster, kind: &str) -> Result<Self> {
+        let [group, version, kind] = kind.split('/').collect::<Vec<_>>()[..] else { bail!("{kind} has no API group") };
+        let [group, version, kind] = [group, version, kind].map(str::to_owned);
+        Ok(Self { cluster: cluster.clone(), kinds: vec![ServedKind { group, version, kind }] })
     }
 
     /// The held objects, without those that have their approval already.

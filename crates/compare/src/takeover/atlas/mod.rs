@@ -26,6 +26,9 @@ const PARTNER_KEY_SECRET: &str = "v1/Secret trial/partner-key";
 /// The peer keeps a service account's token here. The key's Secret owns it, and hawser leaves it alone.
 const PARTNER_TOKEN_SECRET: &str = "v1/Secret trial/atlas-access-token-partner-key-569578d7cd5f5776668";
 const WITH_SERVICE_ACCOUNT: [&str; 2] = ["AtlasDeployment trial/shared", "AtlasDatabaseUser trial/guest"];
+const CONNECTION_SECRETS: &str = "v1/Secret trial/my-shop-";
+/// How the names of the connection Secrets end whose user has a `+` in its password, or no password.
+const HAS_ODD_LOGIN: [&str; 4] = ["-app-rw", "-cn-batch-o-shop", "-role-app", "-engineers"];
 const IN_USE_FINALIZER: &str = "hawser.dev/atlas-credentials-in-use";
 const NEW_PASSWORD: &str = "second password";
 
@@ -51,7 +54,7 @@ impl Trial for AtlasOperator {
         PARTNER_TOKEN_SECRET,
         "v1/Secret trial/app-password",
         "v1/Secret trial/other-password",
-        "v1/Secret trial/production",
+        production::SECRET,
     ];
 
     /// In stages, since the peer waits up to a minute before it tries again.
@@ -146,7 +149,13 @@ impl Trial for AtlasOperator {
             Disturbance::CloudWrite(write) if write.contains("/clusters/world/globalWrites/customZoneMapping ") => {
                 Some("it clears and sets the zone mappings in every pass")
             }
-            _ => None,
+            Disturbance::Target { name, fields } if name.starts_with(CONNECTION_SECRETS) => {
+                let mut own_fields = fields.iter().filter(|field| !BY_THE_SERVER.contains(&field.as_str()));
+                let is_only_strings = own_fields.all(|field| field.starts_with("data.connectionString"));
+                (is_only_strings && HAS_ODD_LOGIN.iter().any(|user| name.ends_with(user)))
+                    .then_some("it writes a `+` in a password, and a login without a password, in its own way")
+            }
+            other => production::excuse(other),
         }
     }
 

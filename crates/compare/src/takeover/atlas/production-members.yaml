@@ -42,7 +42,10 @@ kind: AtlasCustomRole
 metadata: {name: auditor}
 spec:
   projectRef: {name: production}
-  role: {name: auditor, actions: [{name: LIST_SESSIONS, resources: [{cluster: true}]}]}
+  role:
+    name: auditor
+    inheritedRoles: [{name: read, database: audit}]
+    actions: [{name: LIST_SESSIONS, resources: [{cluster: true, database: "", collection: ""}]}]
 ---
 apiVersion: atlas.mongodb.com/v1
 kind: AtlasThirdPartyIntegration

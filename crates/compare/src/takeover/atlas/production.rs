@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{DEPLOYMENT, PROJECT};
 use crate::peers::AtlasOperator;
 use crate::stage::Stage;
+use crate::takeover::witness::{BY_THE_SERVER, Disturbance};
 
 pub const ACCESS_LIST: &str = "atlas.mongodb.com/v1/AtlasIPAccessList";
 pub const ROLE: &str = "atlas.mongodb.com/v1/AtlasCustomRole";
@@ -16,6 +17,8 @@ pub const CONTAINER: &str = "atlas.mongodb.com/v1/AtlasNetworkContainer";
 pub const TEAM: &str = "atlas.mongodb.com/v1/AtlasTeam";
 pub const INDEX_CONFIG: &str = "atlas.mongodb.com/v1/AtlasSearchIndexConfig";
 pub const COMPLIANCE: &str = "atlas.mongodb.com/v1/AtlasBackupCompliancePolicy";
+
+pub const SECRET: &str = "v1/Secret trial/production";
 
 const NAME: &str = "Production";
 
@@ -50,6 +53,29 @@ pub async fn edit(stage: &Stage<AtlasOperator>, set: &Cluster) -> Result<()> {
         Ok(get("maintenanceWindow")?["hourOfDay"] == 5 && get("integrations/DATADOG")?["region"] == "EU")
     })
     .await
+}
+
+/// Names the habit of the peer that explains what it did to this project on starting.
+pub fn excuse(disturbance: &Disturbance) -> Option<&'static str> {
+    let is_hash = |field: &String| field == "metadata.annotations" || BY_THE_SERVER.contains(&field.as_str());
+    let hash = "it sends an integration's values once, to note their hash on the Secret";
+    let write = match disturbance {
+        Disturbance::Target { name, fields } => return (name == SECRET && fields.iter().all(is_hash)).then_some(hash),
+        Disturbance::CloudWrite(write) => write,
+        _ => return None,
+    };
+    let is = |method: &str, part: &str| write.starts_with(&format!("Atlas: {method} ")) && write.contains(part);
+    if is("POST", "/accessList []") {
+        Some("it posts an empty list in every pass")
+    } else if is("PUT", "/integrations/OPS_GENIE ") {
+        Some("it sends a project's own integrations in every pass")
+    } else if is("PUT", "/integrations/DATADOG ") {
+        Some(hash)
+    } else if is("POST", "\"PAGER_DUTY\"") || is("DELETE", "/alertConfigs/") {
+        Some("it makes an alert that has a secret anew in every pass")
+    } else {
+        None
+    }
 }
 
 /// The compliance policy keeps a deleted cluster's snapshots, and those keep the project.

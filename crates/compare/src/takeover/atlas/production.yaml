@@ -29,10 +29,11 @@ spec:
   cloudProviderIntegrations: [{providerName: AWS, iamAssumedRoleArn: "arn:aws:iam::123456789012:role/atlas"}]
   encryptionAtRest:
     awsKms: {enabled: true, region: US_EAST_1, secretRef: {name: production}}
+  # The peer sends a role again in every pass unless it states all that Atlas returns.
   customRoles:
   - name: order-taker
     inheritedRoles: [{name: read, database: shop}]
-    actions: [{name: INSERT, resources: [{database: shop, collection: orders}]}]
+    actions: [{name: INSERT, resources: [{cluster: false, database: shop, collection: orders}]}]
   teams: [{teamRef: {name: admins}, roles: [GROUP_READ_ONLY]}]
   integrations: [{type: OPS_GENIE, region: EU, apiKeyRef: {name: production}}]
   alertConfigurationSyncEnabled: true

@@ -38,7 +38,7 @@ pub fn private_access_to(project_key: &str) -> String {
     format!("private access to {project_key}")
 }
 
-/// Claimed by an AtlasNetworkPeering once it has a peer in the container of this AtlasNetworkContainer.
+/// Claimed by an AtlasNetworkPeering while its peer is available in the container of this AtlasNetworkContainer.
 pub fn peered_in(container: &Address) -> String {
     format!("peered in {container}")
 }

@@ -92,7 +92,8 @@ impl Managed for Peering {
         let container = container_address(&peering.spec, peering.metadata.namespace.as_deref().unwrap_or_default());
         let has_peer = peering.status.as_ref().is_some_and(Self::has_resource);
         let access = refs.project_key().filter(|_| has_peer).map(|key| claims::private_access_to(&key));
-        let peered = container.as_ref().filter(|_| has_peer).map(claims::peered_in);
+        let is_available = peering.status.as_ref().is_some_and(|it| it.status.as_deref() == Some("AVAILABLE"));
+        let peered = container.as_ref().filter(|_| is_available).map(claims::peered_in);
         container.iter().map(Address::to_string).chain(access).chain(peered).collect()
     }
 
