@@ -69,12 +69,15 @@ fn changes(write: &Write) -> Vec<(String, Option<String>)> {
         (Server::Atlas, "POST", [.., "accessList"]) => one("created", "accessList", Some(request.body.clone())),
         // Mapping a location again changes nothing, and neither does clearing the mappings before they are put back.
         (Server::Atlas, _, [.., "customZoneMapping"]) => Vec::new(),
-        (Server::Atlas, "POST", [.., team]) if team.ends_with(":addUser") => one("created", "team member", None),
+        // Adding a member again changes nothing.
+        (Server::Atlas, "POST", [.., team]) if team.ends_with(":addUser") => {
+            one("created", "team member", Some(request.body.clone()))
+        }
         (Server::Atlas, "POST", [.., team]) if team.ends_with(":removeUser") => one("deleted", "team member", None),
         (Server::Atlas, "POST", [.., collection]) => one("created", collection, None),
         (Server::Atlas, "DELETE", [.., "databaseUsers", _, _]) => one("deleted", "databaseUsers", None),
         // Atlas agrees again while it is still deleting.
-        (Server::Atlas, "DELETE", [.., collection @ ("endpoint" | "endpointService"), id]) => {
+        (Server::Atlas, "DELETE", [.., collection @ ("endpoint" | "endpointService" | "indexes"), id]) => {
             one("deleted", collection, Some((*id).to_owned()))
         }
         (Server::Atlas, "DELETE", [.., collection, _]) => one("deleted", collection, None),

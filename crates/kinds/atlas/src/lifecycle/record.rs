@@ -234,7 +234,10 @@ impl<'a, M: Managed> Decoded<'a, M> {
     /// Records the spec as applied, except for the fields at these pointers, which keep their history.
     pub fn record_success_except<A>(&self, pointers: &[&str]) -> Option<Step<A>> {
         let spec = json!(self.spec);
-        let advanced = |earlier: Option<&Value>| with_fields_of(spec.clone(), earlier, pointers);
+        // What a spec had in another project must not count as the object's own in this one.
+        let project_of = |spec: &M::Spec| M::project_refs(spec, self.namespace()).project_key();
+        let is_here = |it: &&Value| M::Spec::deserialize(*it).is_ok_and(|it| project_of(&it) == project_of(self.spec));
+        let advanced = |earlier: Option<&Value>| with_fields_of(spec.clone(), earlier.filter(is_here), pointers);
         let before = last_applied(self.metadata());
         let applied = advanced(before.as_ref());
         let mut specs = vec![applied.clone()];

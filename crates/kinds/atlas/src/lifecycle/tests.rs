@@ -62,6 +62,17 @@ fn a_part_that_is_not_settled_keeps_its_history_while_the_rest_moves_on() {
 }
 
 #[test]
+fn the_history_of_a_part_does_not_follow_its_object_to_another_project() {
+    let spec = |project: &str, index: &str| json!({"projectRef": {"name": project}, "deploymentSpec": {"name": "main", "searchIndexes": [{"name": index}]}});
+    let moved = TestObject::of(spec("old", "dropped")).applied().edited(spec("new", "kept"));
+    let step = moved.viewed(|view: &Decoded<crate::deployment::Deployment>| {
+        view.record_success_except::<()>(&["/deploymentSpec/searchIndexes"])
+    });
+    let recorded = format!("{:?}", step.unwrap().intent.changes);
+    assert!(recorded.contains("new") && !recorded.contains("dropped"), "{recorded}");
+}
+
+#[test]
 fn missing_credentials_foresee_a_creation_only_for_a_new_object() {
     let stage = Stage::Unconnected(access::Unconnected::lacking(""));
     let observed = Observed::<Project> {

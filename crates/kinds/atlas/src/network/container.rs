@@ -75,10 +75,13 @@ impl Managed for NetworkContainer {
         }
     }
 
-    /// A peer makes Atlas provision the container, so the object asks to be woken when one comes or goes.
+    /// A peer makes Atlas provision the container, so the object asks to be woken when a peering is available or gone.
     async fn observe(view: &Decoded<'_, Self>, api: &Api, reader: &Reader, _: &Installation) -> Result<State, Problem> {
         if reader.is_switched_on::<AtlasNetworkPeering>() {
-            reader.claimants::<Lifecycle<Peering>>(&claims::peered_in(&Address::of(view.object))).await?;
+            let container = Address::of(view.object);
+            for key in [claims::peered_in(&container), container.to_string()] {
+                reader.claimants::<Lifecycle<Peering>>(&key).await?;
+            }
         }
         State::observe(view, api, &Surroundings::default()).await
     }

@@ -1,6 +1,7 @@
 mod protection;
 mod safety;
 
+use hawser_engine::Verb;
 use serde_json::{Value, json};
 
 use super::*;
