@@ -83,5 +83,5 @@ pub async fn delete_cluster(stage: &Stage<AtlasOperator>, set: &Cluster) -> Resu
     let (atlas, project) = (stage.atlas()?, stage.project_id(NAME)?);
     set.delete(DEPLOYMENT, "catalogue").await?;
     eventually("the cluster is gone", async || Ok(atlas.cluster(&project, "catalogue").is_none())).await?;
-    Ok(atlas.expire_snapshots(&project)?)
+    atlas.expire_snapshots(&project)
 }

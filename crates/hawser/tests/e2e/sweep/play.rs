@@ -8,7 +8,7 @@ use hawser_sandbox::{is_ready, patience};
 use tokio::time::sleep;
 
 use super::approver::Approver;
-use super::cloud::ATLAS_PROJECT;
+use super::cloud::{ATLAS_PROJECT, Cloud};
 use super::rig::{Pulse, RETRY_INTERVAL, Rig};
 use super::scenario::{Scenario, Step};
 use super::state::{NUDGE, State};
@@ -136,6 +136,10 @@ impl<'a> Play<'a> {
     pub async fn settle(&mut self, step: &Step, expected: Option<&Outcome>) -> Result<Outcome> {
         let outcome = self.arrive(step, expected).await?;
         let before = self.writes.len();
+        // A write that Atlas makes at once leaves no wait in which the lag would end, and hawser believes what it reads.
+        if self.scenario.cloud == Some(Cloud::Atlas) {
+            Cloud::Atlas.end_lag(&self.rig.t);
+        }
         self.nudge().await?;
         let late = self.writes[before..].iter().filter(|write| !tally::is_event(&write.request));
         let late: Vec<_> = late.map(|write| tally::name(&write.request, self.rig.t.namespace())).collect();

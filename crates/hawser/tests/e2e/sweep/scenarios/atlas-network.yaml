@@ -4,6 +4,8 @@ cloud: Atlas
 serves: [atlas.mongodb.com/v1/AtlasNetworkContainer, atlas.mongodb.com/v1/AtlasNetworkPeering]
 touches: {v1/Secret: hawser-api-key}
 random: [publicApiKey]
+# A peer that is adopted is known by its id, and needs no note.
+recreated: {differs: [memo.notes]}
 steps:
 - name: create the container
   create:
