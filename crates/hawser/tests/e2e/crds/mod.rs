@@ -32,9 +32,12 @@ const ACCEPTED: &[&str] = &[
     // Patterns are compared as text. Ours is the current one, which is the older one with spaces allowed.
     "atlasdeployments.atlas.mongodb.com .spec.deploymentSpec.tags[].value: a tighter pattern",
     "atlasdeployments.atlas.mongodb.com .spec.serverlessSpec.tags[].value: a tighter pattern",
-    // The API server takes a CEL rule only on a bounded string. No id or region has 64 characters.
+    // The API server takes a CEL rule only on a bounded string. No real id, region or name passes these bounds.
     "atlasnetworkcontainers.atlas.mongodb.com .spec.id: a tighter maxLength",
     "atlasnetworkcontainers.atlas.mongodb.com .spec.region: a tighter maxLength",
+    "atlasnetworkpeerings.atlas.mongodb.com .spec.containerRef.id: a tighter maxLength",
+    "atlasnetworkpeerings.atlas.mongodb.com .spec.containerRef.name: a tighter maxLength",
+    "atlasnetworkpeerings.atlas.mongodb.com .spec.id: a tighter maxLength",
     // The API server takes a CEL rule only on a bounded list. The bound is 16, and there are 6 policies.
     "objects.kubernetes.crossplane.io .spec.managementPolicies: a tighter maxItems",
 ];

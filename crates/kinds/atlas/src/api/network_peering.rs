@@ -34,6 +34,7 @@ documents! {
         /// The Secret with the Atlas credentials. Defaults to the project's.
         pub connection_secret: Option<LocalReference>,
         /// The id of a peer that must exist already. Without it, the container's peer to your network is adopted or made.
+        #[schemars(length(max = 64))]
         pub id: Option<String>,
         /// Atlas's side of the connection. It cannot change.
         pub container_ref: ContainerReference,
@@ -50,8 +51,10 @@ documents! {
     /// A network container, by exactly one of its two names.
     pub struct ContainerReference {
         /// An AtlasNetworkContainer in the same namespace.
+        #[schemars(length(max = 253))]
         pub name: Option<String>,
         /// The container's id in Atlas.
+        #[schemars(length(max = 64))]
         pub id: Option<String>,
     }
 
