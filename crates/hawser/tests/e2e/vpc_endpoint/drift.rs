@@ -20,9 +20,7 @@ async fn periodic_checks_put_each_part_right() -> Result<()> {
     s.aws().ec2("RevokeSecurityGroupIngress", &rule).await?;
     s.aws().ec2("DeleteTags", &[("ResourceId.1", &group.id), ("Tag.1.Key", OPERATOR_TAG.0)]).await?;
     s.aws().ec2("CreateTags", &[("ResourceId.1", &group.id), ("Tag.1.Key", "theirs"), ("Tag.1.Value", "x")]).await?;
-    let untag = "<ChangeTagsForResourceRequest><RemoveTagKeys><Key>red-hat-managed</Key></RemoveTagKeys>\
-                 </ChangeTagsForResourceRequest>";
-    s.aws().route53(Method::POST, &format!("tags/hostedzone/{}", zone.id), untag).await?;
+    s.untag_zone(&zone.id).await?;
     s.aws().seed_records(&zone.id, &[Record::new("db.example.internal", "CNAME", "wrong.example")]).await?;
     let mut tags = group.tags.clone();
     tags.insert("theirs".into(), "x".into());

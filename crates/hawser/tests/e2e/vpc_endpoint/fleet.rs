@@ -67,10 +67,11 @@ async fn multiply(s: &Scene, first: &Value) -> Result<()> {
 }
 
 /// The passes at start are periodic checks like any other, and they come with no waiting.
-async fn one_round(s: &Scene, metrics: &Metrics) -> Result<usize> {
+async fn one_round(s: &Scene, metrics: &Metrics, objects: usize) -> Result<usize> {
     s.forget_calls();
     s.hawser.start()?;
-    eventually("every object has been checked", async || Ok(metrics.read(PASSES).await >= Some(FLEET as f64))).await?;
+    eventually("every object has been checked", async || Ok(metrics.read(PASSES).await >= Some(objects as f64)))
+        .await?;
     s.hawser.stop().await?;
     Ok(s.aws().requests().len())
 }
@@ -85,7 +86,7 @@ async fn a_round_over_200_settled_endpoints_shares_its_reads_and_notices_drift()
     multiply(&s, &first).await?;
 
     let audit = s.audit()?;
-    let calls = one_round(&s, &metrics).await?;
+    let calls = one_round(&s, &metrics, FLEET).await?;
     assert!(calls <= MOST_CALLS && s.writes().is_empty() && audit.writes()?.is_empty(), "{calls} calls");
 
     let zone = text(&first["status"]["hostedZoneId"]);
@@ -93,10 +94,41 @@ async fn a_round_over_200_settled_endpoints_shares_its_reads_and_notices_drift()
     s.aws().seed_records(zone, &[Record::new("copy7.example.internal", "CNAME", "wrong.example")]).await?;
     let group = s.get(KIND, "copy150").await?["status"]["securityGroupId"].take();
     s.aws().ec2("DeleteTags", &[("ResourceId.1", text(&group)), ("Tag.1.Key", CLUSTER_TAG.0)]).await?;
-    let calls_with_repairs = one_round(&s, &metrics).await?;
+    let calls_with_repairs = one_round(&s, &metrics, FLEET).await?;
     assert_eq!(sorted(s.writes()), ["ChangeResourceRecordSets", "CreateTags"]);
     assert!(calls_with_repairs <= MOST_CALLS && s.aws().records(zone).await? == records, "{calls_with_repairs} calls");
     println!("AWS calls in a round over {FLEET} endpoints: {calls}; with two repairs: {calls_with_repairs}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_many_zones_of_a_vpc_are_read_together_where_that_is_granted_and_their_drift_is_noticed() -> Result<()> {
+    const OWN_ZONES: usize = 3;
+    let (s, metrics) = measured(setup()).await?;
+    let mut zones = Vec::new();
+    for name in (0..OWN_ZONES).map(|number| format!("db{number}")) {
+        let record = zone_spec(json!({"domainName": format!("{name}.internal"), "record": {"hostname": "db"}}));
+        s.create(&name, merged(named(&name), record)).await?;
+        zones.push(text(&s.wait_ready(KIND, &name).await?["status"]["hostedZoneId"]).to_owned());
+    }
+    s.hawser.stop().await?;
+    for number in 0..10 {
+        s.aws().seed_zone(&format!("other{number}.internal"), &s.network.vpc).await?;
+    }
+    let reads =
+        || ["ListHostedZones", "ListTagsForResources", "GetHostedZone", "ListTagsForResource"].map(|it| s.calls(it));
+    one_round(&s, &metrics, OWN_ZONES).await?;
+    assert_eq!((reads(), s.writes().len()), ([1, 1, 0, 0], 0));
+
+    let tagged = s.aws().zones().await?;
+    s.untag_zone(&zones[1]).await?;
+    one_round(&s, &metrics, OWN_ZONES).await?;
+    assert_eq!(s.writes(), ["ChangeTagsForResource"]);
+    assert_eq!(s.aws().zones().await?, tagged);
+
+    s.aws().allow_only(super::policy::granted().into_iter().filter(|action| action != "route53:ListHostedZones"));
+    one_round(&s, &metrics, OWN_ZONES).await?;
+    assert_eq!((reads(), s.writes().len()), ([1, 0, OWN_ZONES, OWN_ZONES], 0));
     Ok(())
 }
 

@@ -197,6 +197,14 @@ impl Scene {
         Ok(())
     }
 
+    /// Removes one of the tags that hawser keeps on its zones.
+    pub async fn untag_zone(&self, id: &str) -> Result<()> {
+        let untag = "<ChangeTagsForResourceRequest><RemoveTagKeys><Key>red-hat-managed</Key></RemoveTagKeys>\
+                     </ChangeTagsForResourceRequest>";
+        self.aws().route53(simulated_aws::Method::POST, &format!("tags/hostedzone/{id}"), untag).await?;
+        Ok(())
+    }
+
     /// Starts the log of calls afresh.
     pub fn forget_calls(&self) {
         self.check_policy();

@@ -353,11 +353,13 @@ pub struct VpcEndpointStatus {
     /// - Paused: the object has `hawser.dev/paused: "true"`. hawser makes no call to AWS for it, and a deletion waits.
     /// - UnknownError: a request to Kubernetes failed, or the pass ran out of time.
     ///
-    /// aws-vpce-operator's IAM policy lacks five actions that hawser uses:
+    /// aws-vpce-operator's IAM policy lacks seven actions that hawser uses:
     ///
     /// - Without ec2:RevokeSecurityGroupIngress and ec2:RevokeSecurityGroupEgress, a rule that has left the spec stays
     ///   open, and the security group reports AccessDenied.
     /// - Without route53:GetChange, the object is Ready before a new record has reached all name servers.
+    /// - Without route53:ListHostedZones and route53:ListTagsForResources, the periodic checks in a VPC with more than ten
+    ///   zones make three calls for each zone in place of one. hawser tries once after each start.
     /// - Without route53:DeleteVPCAssociationAuthorization, the authorisation stays, with a warning.
     /// - Without route53:DisassociateVPCFromHostedZone, a VPC that has left associatedVpcs stays in the zone, and the
     ///   record reports AccessDenied. A deletion still goes on.

@@ -76,6 +76,8 @@ pub struct AwsClient {
     pub(super) ec2: aws_sdk_ec2::Client,
     pub(super) route53: aws_sdk_route53::Client,
     pub(super) pace: Arc<Pace>,
+    /// Whether AWS has denied a call that reads many zones at once.
+    pub(super) is_denied_many_zones: tokio::sync::Mutex<bool>,
     calls: CloudCalls,
 }
 
@@ -110,6 +112,7 @@ impl ClientCache {
             ec2: aws_sdk_ec2::Client::new(config),
             route53: aws_sdk_route53::Client::from_conf(route53.build()),
             pace,
+            is_denied_many_zones: false.into(),
             calls: self.calls.clone(),
         })
     }

@@ -20,7 +20,7 @@ use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification, Unsuccessf
 pub use client::{AwsClient, ClientCache, Identity, Keys};
 pub use error::AwsError;
 pub use records::RecordChange;
-pub use zones::AssociationCall;
+pub use zones::{AssociationCall, ZONES_PER_CALL};
 
 use crate::model::Tags;
 

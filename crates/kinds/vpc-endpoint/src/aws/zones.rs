@@ -1,6 +1,10 @@
 //! Private zones, their tags, and their VPCs.
 
-use aws_sdk_route53::types::{HostedZone, HostedZoneConfig, HostedZoneSummary, Tag, TagResourceType, Vpc};
+use std::collections::HashMap;
+
+use aws_sdk_route53::types::{
+    HostedZone, HostedZoneConfig, HostedZoneSummary, ResourceTagSet, Tag, TagResourceType, Vpc,
+};
 
 use super::paging::Pages;
 use super::{AwsClient, AwsError, Result, unless};
@@ -9,6 +13,8 @@ use crate::model::{DnsName, ListedZone, Tags, Zone, ZoneId, ZoneVpc};
 pub(super) const NO_ZONE: &[&str] = &["NoSuchHostedZone"];
 /// The most that one call may add.
 const TAGS_PER_CALL: usize = 10;
+/// The most whose tags one call may read.
+pub const ZONES_PER_CALL: usize = 10;
 
 /// The calls that bring a VPC into a zone and take it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +53,48 @@ impl AwsClient {
     pub async fn zone_tags(&self, id: &ZoneId) -> Result<Tags> {
         let request = self.route53.list_tags_for_resource().resource_type(TagResourceType::Hostedzone);
         let reply = self.paced("ListTagsForResource", || request.clone().resource_id(id.to_string()).send()).await?;
-        let tags = reply.resource_tag_set.and_then(|set| set.tags).into_iter().flatten();
-        Ok(tags.filter_map(|tag| Some((tag.key?, tag.value.unwrap_or_default()))).collect())
+        Ok(reply.resource_tag_set.map(tags_in).unwrap_or_default())
+    }
+
+    /// The zones that `is_wanted` picks from the account's first pages, without their tags and their VPCs.
+    pub async fn many_zones(&self, most_pages: usize, is_wanted: impl Fn(&Zone) -> bool) -> Result<Vec<Zone>> {
+        let (mut request, mut zones) = (self.route53.list_hosted_zones(), Vec::new());
+        let mut pages = Pages::of("ListHostedZones");
+        while let Some(page) =
+            self.if_granted(pages.read(self.paced("ListHostedZones", || request.clone().send()))).await?
+        {
+            zones.extend(page.hosted_zones.into_iter().map(|listed| zone_with(listed, None)).filter(&is_wanted));
+            let Some(marker) = page.next_marker.filter(|_| page.is_truncated && pages.count < most_pages) else {
+                break;
+            };
+            request = request.marker(marker);
+        }
+        Ok(zones)
+    }
+
+    /// The tags of up to [`ZONES_PER_CALL`] zones. If one of them is gone, there are none for any.
+    pub async fn tags_of_zones(&self, ids: &[ZoneId]) -> Result<HashMap<ZoneId, Tags>> {
+        let request = self.route53.list_tags_for_resources().resource_type(TagResourceType::Hostedzone);
+        let request = request.set_resource_ids(Some(ids.iter().map(ZoneId::to_string).collect()));
+        let reply = self.if_granted(self.paced("ListTagsForResources", || request.clone().send())).await;
+        let sets = unless(NO_ZONE, reply)?.flatten().into_iter().flat_map(|reply| reply.resource_tag_sets);
+        Ok(sets.filter_map(|set| Some((ZoneId::new(set.resource_id.as_ref()?), tags_in(set)))).collect())
+    }
+
+    /// Makes a call about many zones, which older policies do not grant. After one denial no such call is sent again,
+    /// because denials raise alarms in some accounts.
+    async fn if_granted<T>(&self, call: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let mut is_denied = self.is_denied_many_zones.lock().await;
+        if *is_denied {
+            return Ok(None);
+        }
+        match call.await {
+            Err(error) if error.is_denial() => {
+                *is_denied = true;
+                Ok(None)
+            }
+            reply => reply.map(Some),
+        }
     }
 
     pub async fn create_zone(&self, name: &DnsName, vpc: &str, reference: &str, comment: &str) -> Result<Zone> {
@@ -120,15 +166,22 @@ fn sdk_vpc(vpc: &ZoneVpc) -> Vpc {
     Vpc::builder().vpc_id(&vpc.id).vpc_region(vpc.region.as_str().into()).build()
 }
 
+fn tags_in(set: ResourceTagSet) -> Tags {
+    set.tags.into_iter().flatten().filter_map(|tag| Some((tag.key?, tag.value.unwrap_or_default()))).collect()
+}
+
 fn zone(operation: &'static str, zone: Option<HostedZone>, vpcs: Option<Vec<Vpc>>) -> Result<Zone> {
-    let zone = zone.ok_or(AwsError::incomplete(operation))?;
+    Ok(zone_with(zone.ok_or(AwsError::incomplete(operation))?, vpcs))
+}
+
+fn zone_with(zone: HostedZone, vpcs: Option<Vec<Vpc>>) -> Zone {
     let vpc = |vpc: Vpc| Some(ZoneVpc { id: vpc.vpc_id?, region: vpc.vpc_region?.as_str().to_owned() });
-    Ok(Zone {
+    Zone {
         id: ZoneId::new(&zone.id),
         name: DnsName::new(&zone.name),
         comment: zone.config.and_then(|config| config.comment).unwrap_or_default(),
         caller_reference: zone.caller_reference,
         vpcs: vpcs.into_iter().flatten().filter_map(vpc).collect(),
         tags: Tags::new(),
-    })
+    }
 }

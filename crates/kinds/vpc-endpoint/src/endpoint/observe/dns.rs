@@ -207,7 +207,8 @@ impl Observer<'_> {
             ZoneChoice::NamedByControlPlane => self.domain_of_control_plane().await?,
         };
         let vpc = &seen.vpc.as_ref().map_err(Clone::clone)?.id;
-        let Some(listed) = lookups.zones_of(vpc).await?.into_iter().find(|listed| listed.name == name) else {
+        let all_listed = lookups.zones_of(vpc).await?;
+        let Some(listed) = all_listed.iter().find(|listed| listed.name == name) else {
             if by_name {
                 return Ok(wanted(name, None));
             }
@@ -219,6 +220,16 @@ impl Observer<'_> {
         if !listed.is_in_account {
             let message = format!("the zone {name} of {vpc}, {id}, is another account's; name a zone of this account");
             return Err(Problem::retry(Reason::Conflict, message));
+        }
+        // Only a read of the one zone shows its other VPCs.
+        let has_other_vpcs = !self.spec.associated_vpcs().is_empty()
+            || !self.memo.associations.is_empty()
+            || !self.memo.authorizations.is_empty();
+        if by_name
+            && !has_other_vpcs
+            && let Some(zone) = lookups.one_of_many_zones(vpc, &all_listed, id).await?
+        {
+            return Ok(wanted(name, Some(zone)));
         }
         let zone = if by_name { with_tags(lookups, id).await? } else { lookups.zone(id).await? };
         let gone = format!("Route 53 lists the zone {name}, {id}, but does not have it");

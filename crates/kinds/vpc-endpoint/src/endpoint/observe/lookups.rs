@@ -6,22 +6,26 @@
 //! Checks with the same credentials and region share their reads for half a period. A read selects by the operator's
 //! tag and this cluster's, or for hosted control planes by the operator's alone. Of a zone it keeps only the records
 //! that point to endpoints, and reads at most one page of 300 records for each endpoint. Each further zone or VPC adds
-//! up to three calls.
+//! up to three calls. Where a VPC has more than ten zones, they and their tags are read together, which leaves one call
+//! for each zone.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::Arc;
 
 use hawser_engine::{Reader, SharedReads};
 
-use crate::aws::{AwsClient, FILTER_VALUES, Filters, Result};
-use crate::endpoint::naming::Naming;
+use crate::aws::{AwsClient, FILTER_VALUES, Filters, Result, ZONES_PER_CALL};
+use crate::endpoint::naming::{Naming, ZONE_COMMENT};
 use crate::model::{
     DnsName, Endpoint, Group, ListedZone, RecordKey, RecordSet, StoredRule, Subnet, Tags, Vpc, Zone, ZoneId,
 };
 
 type PerSession<K, V> = SharedReads<(u64, K), V>;
 type Index<K, V> = HashMap<K, Vec<V>>;
+
+/// Of 100 zones each. More would keep the waiting checks too long at Route 53's pace.
+const MOST_ZONE_PAGES: usize = 20;
 
 #[derive(Default)]
 pub struct SharedLookups {
@@ -35,6 +39,8 @@ pub struct SharedLookups {
     vpc_zones: PerSession<String, Vec<ListedZone>>,
     zones: PerSession<ZoneId, Option<Zone>>,
     zone_tags: PerSession<ZoneId, Tags>,
+    many_zones: PerSession<String, BTreeMap<ZoneId, Zone>>,
+    many_zone_tags: PerSession<Vec<ZoneId>, HashMap<ZoneId, Tags>>,
     records: PerSession<ZoneId, Index<DnsName, RecordSet>>,
 }
 
@@ -147,6 +153,32 @@ impl Lookups {
 
     pub async fn zone_tags(&self, id: &ZoneId) -> Result<Tags> {
         self.same(&self.shared.zone_tags, id.clone(), || self.client.zone_tags(id)).await
+    }
+
+    /// One of the many zones that are `listed` for a VPC, with its tags if it may be hawser's own, but without its
+    /// VPCs. `None` when it has to be read alone.
+    pub async fn one_of_many_zones(&self, vpc: &str, listed: &[ListedZone], id: &ZoneId) -> Result<Option<Zone>> {
+        if listed.len() <= ZONES_PER_CALL {
+            return Ok(None);
+        }
+        let fetch = async {
+            let ids: BTreeSet<_> = listed.iter().map(|zone| &zone.id).collect();
+            let most_pages = (ids.len() / ZONES_PER_CALL).min(MOST_ZONE_PAGES);
+            let zones = self.client.many_zones(most_pages, |zone| ids.contains(&zone.id)).await?;
+            Result::<_>::Ok(zones.into_iter().map(|zone| (zone.id.clone(), zone)).collect())
+        };
+        let zones = self.shared.many_zones.get(&self.reader, (self.client.serial, vpc.to_owned()), Box::pin(fetch));
+        let Some(zones) = zones.await? else { return Ok(None) };
+        let has_our_comment = |zone: &&Zone| zone.comment == ZONE_COMMENT;
+        let ours: Vec<_> = zones.values().filter(has_our_comment).map(|zone| zone.id.clone()).collect();
+        let Some(batch) = ours.chunks(ZONES_PER_CALL).find(|batch| batch.contains(id)) else {
+            return Ok(zones.get(id).cloned());
+        };
+        let fetch = Box::pin(self.client.tags_of_zones(batch));
+        let all_tags =
+            self.shared.many_zone_tags.get(&self.reader, (self.client.serial, batch.to_vec()), fetch).await?;
+        let tags = all_tags.and_then(|all| all.get(id).cloned());
+        Ok(zones.get(id).zip(tags).map(|(zone, tags)| Zone { tags, ..zone.clone() }))
     }
 
     /// `None` when the pass may not share.
