@@ -1,5 +1,6 @@
 use std::fs::read_to_string;
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Context;
 
@@ -71,18 +72,38 @@ async fn runaway_programs_are_stopped_while_other_exports_carry_on() -> Result<(
 }
 
 #[tokio::test]
+async fn programs_share_a_child_and_none_pays_for_what_it_used_before() -> Result<()> {
+    let t = start(with_widgets()).await?;
+    export("first", ".spec.port + 1").succeeds(&t).await?;
+    let [used] = &children(&t)?[..] else { anyhow::bail!("the first program's child was not kept") };
+    export("second", ".spec.port + 2").succeeds(&t).await?;
+    assert_eq!(children(&t)?, std::slice::from_ref(used));
+
+    // As if earlier programs had left it no memory.
+    let id = used.file_name().context("a process has no id")?;
+    assert!(Command::new("prlimit").args(["--data=1", "--pid"]).arg(id).status()?.success());
+    export("third", r#""x" * 20000000 | utf8bytelength"#).succeeds(&t).await?;
+    assert!(!children(&t)?.contains(used));
+    assert_eq!(
+        t.get("ConfigMap", "app").await?["data"],
+        json!({"first": "5433", "second": "5434", "third": "20000000"})
+    );
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_plain_path_starts_no_child_and_a_terminal_program_is_not_retried() -> Result<()> {
     let t = start(with_widgets().resync("200ms")).await?;
     export("plain", r#".spec["host"]"#).succeeds(&t).await?;
-    assert_eq!(children_faults(&t)?, 0);
+    assert_eq!((children_faults(&t)?, children(&t)?.len()), (0, 0));
 
     export("failing", "error").fails(&t, TERMINAL, "QueryFailed").await?;
-    t.stays_quiet().await?;
+    eventually("its child has ended", async || Ok(children(&t)?.is_empty())).await?;
     let after_failing = children_faults(&t)?;
     t.patch("ConfigMap", "app", json!({"data": {"plain": "edited"}})).await?;
     t.wait_value("ConfigMap", "app", "plain", "db.example.com").await?;
     t.stays_quiet().await?;
-    assert!(after_failing > 0 && children_faults(&t)? == after_failing);
+    assert!(after_failing > 0 && children_faults(&t)? == after_failing && children(&t)?.is_empty());
     Ok(())
 }
 

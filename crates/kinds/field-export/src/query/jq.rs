@@ -6,7 +6,7 @@ use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Vars};
 use jaq_json::{Map, Val};
 
-use super::{Answer, Fault, Payload, functions};
+use super::{Answer, Fault, Payload, functions, library};
 
 type Filter = jaq_core::Filter<JustLut<Val>>;
 
@@ -31,8 +31,7 @@ pub fn first_result(filter: &Filter, source: Val) -> Answer {
 }
 
 pub fn compile(program: &str) -> Option<Filter> {
-    let prelude = load::parse(include_str!("prelude.jq"), |parser| parser.defs())?;
-    let definitions = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(prelude);
+    let definitions = library::needed_by(&load::parse(program, |parser| parser.term())?);
     let natives = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs());
     let arena = Arena::default();
     let modules = Loader::new(definitions).load(&arena, File { code: program, path: () }).ok()?;

@@ -4,6 +4,7 @@ mod functions;
 #[cfg(test)]
 mod fuzz;
 mod jq;
+mod library;
 mod payload;
 mod plain;
 mod syntax;

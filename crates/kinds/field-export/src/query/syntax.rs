@@ -10,12 +10,15 @@ use super::{QueryError, functions};
 
 const DEEPEST: usize = 64;
 /// The parser and the compiler recurse up to once for each byte of a program, brackets or not. Only the part of
-/// this that is touched costs memory.
-const STACK_BYTES: usize = super::LONGEST_PROGRAM * (32 << 10);
+/// the stack that is touched costs memory.
+const STACK_PER_BYTE: usize = 32 << 10;
+/// All short programs get one size of stack, which the C library then keeps for the next thread.
+const SHORT_PROGRAM: usize = 256;
 
 pub fn check(program: &str) -> Result<(), QueryError> {
+    let stack_bytes = program.len().max(SHORT_PROGRAM) * STACK_PER_BYTE;
     thread::scope(|scope| {
-        let checker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || compile(program))?;
+        let checker = thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, || compile(program))?;
         checker.join().unwrap_or_else(|_| Err(QueryError::Syntax("the parser gave up on it".to_owned())))
     })
 }
