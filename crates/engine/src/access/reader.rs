@@ -15,6 +15,7 @@ use crate::bounds::{Exceeded, LIST_BYTES};
 use crate::cluster::pages::Pages;
 use crate::cluster::subscription::Topic;
 use crate::cluster::{Oversize, decode};
+use crate::own::claims::ClaimIndex;
 use crate::own::installed::crds;
 use crate::preview::Assumptions;
 use crate::{Address, Claimant, Cluster, ClusterError, Kind, Served, TypeRef};
@@ -48,11 +49,17 @@ pub struct Reader {
     /// The cluster that is read: at first, the one that holds the object.
     pub(super) cluster: Arc<Cluster>,
     pub(crate) assumptions: Arc<Mutex<Assumptions>>,
+    ignores_own_finalizers: bool,
 }
 
 impl Reader {
     pub(crate) fn new(context: Arc<PassContext>) -> Self {
-        Self { cluster: context.engine.home.clone(), context, assumptions: Arc::default() }
+        Self {
+            cluster: context.engine.home.clone(),
+            context,
+            assumptions: Arc::default(),
+            ignores_own_finalizers: false,
+        }
     }
 
     /// Whether this process serves only canaries.
@@ -74,6 +81,12 @@ impl Reader {
     #[must_use]
     pub fn on(&self, cluster: &Arc<Cluster>) -> Self {
         Self { cluster: cluster.clone(), ..self.clone() }
+    }
+
+    /// A reader whose [`get`](Self::get) does not wake the object when hawser itself edits that resource's finalizers.
+    #[must_use]
+    pub fn ignoring_own_finalizers(&self) -> Self {
+        Self { ignores_own_finalizers: true, ..self.clone() }
     }
 
     /// Another cluster. All objects that give the same digest of their credentials share one client, its
@@ -113,7 +126,10 @@ impl Reader {
         if let Some(text) = self.overlaid(&served, address) {
             return decode(text, address).map(Found::Present);
         }
-        let topic = Topic::Resource { namespace: namespace.clone(), name: name.clone() };
+        let topic = match self.ignores_own_finalizers {
+            true => Topic::Content { namespace: namespace.clone(), name: name.clone() },
+            false => Topic::Resource { namespace: namespace.clone(), name: name.clone() },
+        };
         self.context.subscribe(&self.cluster, &served, topic).await;
         let reply = match self.cluster.fetch(&served, address, self.context.oversize()).await {
             Ok(reply) => reply,
@@ -224,15 +240,27 @@ impl Reader {
     /// The objects of one of hawser's kinds whose [`claims`](crate::Describe::claims) has `key`, oldest first, in every shard.
     /// They come from a watch and may lag by a moment. The object is woken when the answer changes.
     pub async fn claimants<K: Kind>(&self, key: &str) -> Result<Vec<Claimant>, ClusterError> {
-        let index = self.context.engine.claims::<K>();
-        let late = |_| ClusterError::Unlisted(format!("the watch of {} is down", K::Object::crd_name()));
-        timeout(LONGEST_WAIT_FOR_CLAIMS, index.sync.wait()).await.map_err(late)??;
-        self.context.hold(index.subscribe(key, &self.context.subscriber));
-        let live = index.claimants(key);
+        let live = self.follow_claims::<K>(key).await?.claimants(key);
         Ok(match &self.context.overlay {
             Some(overlay) => overlay.claimants::<K>(key, live),
             None => live,
         })
+    }
+
+    /// The number of [`claimants`](Self::claimants), which may be all the objects of a kind.
+    pub async fn count_claimants<K: Kind>(&self, key: &str) -> Result<usize, ClusterError> {
+        if self.is_preview() {
+            return Ok(self.claimants::<K>(key).await?.len());
+        }
+        Ok(self.follow_claims::<K>(key).await?.count(key))
+    }
+
+    async fn follow_claims<K: Kind>(&self, key: &str) -> Result<Arc<ClaimIndex>, ClusterError> {
+        let index = self.context.engine.claims::<K>();
+        let late = |_| ClusterError::Unlisted(format!("the watch of {} is down", K::Object::crd_name()));
+        timeout(LONGEST_WAIT_FOR_CLAIMS, index.sync.wait()).await.map_err(late)??;
+        self.context.hold(index.subscribe(key, &self.context.subscriber));
+        Ok(index)
     }
 
     /// What a forced server-side apply would store. Nothing is persisted. A preview that may not ask works it out.

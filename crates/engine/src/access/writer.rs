@@ -9,8 +9,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::PassContext;
-use crate::cluster::subscription::digest;
-use crate::cluster::{Oversize, WithMetadata, decode, unless_absent};
+use crate::cluster::subscription::{Revision, Topic, digest};
+use crate::cluster::{Oversize, Stamp, WithMetadata, decode, unless_absent};
 use crate::{Address, Cluster, ClusterError, MetadataEdit};
 
 const FIELD_MANAGER: &str = "hawser";
@@ -98,10 +98,17 @@ impl Writer {
             let patch = Patch::Merge(needed.patch(&metadata));
             attempts += 1;
             let request = |collection: Request| collection.patch_metadata(&address.name, &patch_params(), &patch);
-            match unless_absent(self.write::<WithMetadata<ObjectMeta>>(address, request).await) {
-                Err(error) if error.is_conflict() && attempts < CONFLICT_RETRIES => {}
-                patched => return Ok(patched?.map(|reply| reply.metadata)),
+            let content = Topic::Content { namespace: metadata.namespace, name: address.name.clone() };
+            let under_way =
+                needed.is_of_finalizers_only().then(|| self.cluster.finalizer_edits.begin(&served, content));
+            let patched = match unless_absent(self.write::<WithMetadata<ObjectMeta>>(address, request).await) {
+                Err(error) if error.is_conflict() && attempts < CONFLICT_RETRIES => continue,
+                patched => patched?.map(|reply| reply.metadata),
+            };
+            if let Some((under_way, patched)) = under_way.zip(patched.as_ref()) {
+                under_way.made(Revision::of(self.cluster.id, &served, &Stamp::of(patched)));
             }
+            return Ok(patched);
         }
     }
 

@@ -29,8 +29,8 @@
 //! - An object with its status: what the API server stores, usually 1.5 MiB. Past it, the largest status field is left
 //!   out, and the event `StatusTooLarge` says so.
 //! - A message in a condition, an event or the log: 4 KiB. The rest is cut off.
-//! - A jq program or CEL query: 4 KiB of text, and for CEL 250 levels. Each run is a child process with 1 s of
-//!   processor time, 64 MiB, a reply of 2 MiB and no environment.
+//! - A jq program or CEL query: 4 KiB of text, and for CEL 250 levels. Each runs in a child process with 1 s
+//!   of processor time, 64 MiB, a reply of 2 MiB and no environment.
 //! - A pass: 1 to 3 minutes, by kind, and 1,000 steps.
 //!
 //! One file for `validate` or `plan` may have 64 MiB, 100 levels, 32 MiB added by aliases and merges, 1,000,000 items
@@ -51,13 +51,13 @@
 //! - Passes in the lanes that only one namespace uses: 256.
 //! - Passes in lanes that are new, or whose last pass hung: 384.
 //! - Passes in lanes whose last two passes hung: 128.
-//! - Passes beyond the first of their lane: 192, of which 32 in lanes that are new or whose last pass hung.
+//! - Passes beyond the first of their lane: 64, of which 32 in lanes that are new or whose last pass hung.
 //! - Passes that hold a value of over 128 KiB, once decoded: 96, and 32 for one namespace.
 //! - Passes that hold one of over 1 MiB: 8, and 2 for one namespace.
 //! - Cloud replies and lists of those sizes that are being read: as many again.
 //! - Watches of other clusters: 4,096 or a quarter of the limit on open files, and 128 for one namespace. Further ones
 //!   poll every 30 s.
-//! - jq and CEL programs: 4. Namespaces take turns.
+//! - jq and CEL programs: 4. Namespaces take turns. A child process is kept for further programs for 10 s.
 //!
 //! Lanes take turns, and so do namespaces within a lane. Edits get six turns in eight, retries one and periodic checks
 //! one, so none starves. Lanes whose last pass hung leave at least 128 workers to the others, and together get one

@@ -6,6 +6,7 @@ mod client_keys;
 mod discovery;
 mod error;
 pub(crate) mod feed;
+mod finalizer_edits;
 pub(crate) mod pages;
 pub(crate) mod pauses;
 mod requests;
@@ -22,7 +23,9 @@ pub use address::{Address, TypeRef, Version};
 pub use client::{client_builder, counting_client_builder};
 pub use discovery::Served;
 pub use error::{ClusterError, describe};
+use finalizer_edits::FinalizerEdits;
 use kube::Client;
+use kube::api::ObjectMeta;
 use parking_lot::Mutex;
 pub(crate) use requests::Oversize;
 use serde::Deserialize;
@@ -48,6 +51,7 @@ pub struct Cluster {
     watch_limits: Option<Arc<RemoteWatches>>,
     /// Makes hawser's edits of one resource's metadata wait for each other, where they would otherwise conflict.
     pub(crate) metadata_edits: Semaphores,
+    pub(crate) finalizer_edits: FinalizerEdits,
     /// Names of the CRDs that hawser serves here.
     pub(crate) own_crds: Vec<&'static str>,
     /// The period of passes that stand in for a forbidden watch.
@@ -73,6 +77,7 @@ impl Cluster {
             client,
             watch_limits: None,
             metadata_edits: Semaphores::new(1),
+            finalizer_edits: FinalizerEdits::default(),
             own_crds,
             poll_interval,
             kinds: Mutex::default(),
@@ -107,6 +112,17 @@ pub(crate) struct Stamp {
     pub namespace: Option<String>,
     pub name: String,
     pub resource_version: String,
+}
+
+impl Stamp {
+    pub fn of(metadata: &ObjectMeta) -> Self {
+        let text = |field: &Option<String>| field.clone().unwrap_or_default();
+        Self {
+            namespace: metadata.namespace.clone(),
+            name: text(&metadata.name),
+            resource_version: text(&metadata.resource_version),
+        }
+    }
 }
 
 /// A reply, of which only the metadata is decoded.

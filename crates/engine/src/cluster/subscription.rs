@@ -18,6 +18,11 @@ pub enum Topic {
         namespace: Option<String>,
         name: String,
     },
+    /// As [`Resource`](Self::Resource), without hawser's own edits of its finalizers.
+    Content {
+        namespace: Option<String>,
+        name: String,
+    },
     /// Every resource of a kind, or every one in a namespace.
     Collection(Option<String>),
     /// The CRDs of an API group.

@@ -66,7 +66,9 @@ impl Cluster {
         subscriber: &Arc<Subscriber>,
     ) -> Subscription {
         let namespace = match &topic {
-            Topic::Resource { namespace, .. } | Topic::Collection(namespace) => namespace.clone(),
+            Topic::Resource { namespace, .. } | Topic::Content { namespace, .. } | Topic::Collection(namespace) => {
+                namespace.clone()
+            }
             Topic::Group(_) | Topic::Claim(_) => None,
         };
         let wide = self.watch(WatchKey { served: served.clone(), namespace: None });
@@ -170,6 +172,8 @@ impl WatchTask {
             self.topics.notify(&Topic::Collection(namespace.clone()), revision);
         }
         self.topics.notify(&Topic::Collection(None), revision);
+        let content = Topic::Content { namespace: namespace.clone(), name: name.clone() };
+        self.cluster.finalizer_edits.announce(&self.key.served, &self.topics, &content, revision);
         self.topics.notify(&Topic::Resource { namespace, name }, revision);
     }
 

@@ -75,6 +75,10 @@ impl MetadataEdit {
         (self != Self::default()).then_some(self)
     }
 
+    pub(crate) fn is_of_finalizers_only(&self) -> bool {
+        self.annotations.is_empty() && self.disowned_by.is_none()
+    }
+
     /// A merge patch that holds only at the version it was computed from, since it replaces whole lists.
     pub fn patch(&self, metadata: &ObjectMeta) -> Value {
         let mut patch = json!({ "resourceVersion": metadata.resource_version });

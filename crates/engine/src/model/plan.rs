@@ -104,13 +104,13 @@ fn destructive_and_loss<S: Serializer>(loss: &Option<String>, serializer: S) -> 
 pub const UNKNOWN_ID: &str = "not-yet-known";
 
 /// What a step does to a resource of the home cluster. If that is one of hawser's own objects, a preview goes on to it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ResourceWrite {
     pub address: Address,
     pub effect: WriteEffect,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum WriteEffect {
     /// By a forced server-side apply.
     Applied {

@@ -17,7 +17,7 @@ use crate::cluster::subscription::{Revision, Subscriber, Subscription, Topic, To
 use crate::{Address, Kind, TypeRef};
 
 /// Ordered by age, then namespace and name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Claimant {
     /// The creation time as the API server writes it, which sorts as text.
     pub created: Arc<str>,
@@ -58,10 +58,14 @@ pub struct ClaimIndex {
     pub sync: SyncState,
 }
 
+/// Shared among all the claims on it.
+type Key = Arc<str>;
+
 #[derive(Default)]
 struct Claims {
-    by_object: HashMap<ObjectKey, (Claimant, Vec<String>)>,
-    by_key: HashMap<String, BTreeSet<Claimant>>,
+    by_object: HashMap<ObjectKey, (Arc<Claimant>, Vec<Key>)>,
+    /// One set for all keys, since most have a single claimant.
+    by_key: BTreeSet<(Key, Arc<Claimant>)>,
     relist: Relist,
 }
 
@@ -90,7 +94,7 @@ impl ClaimIndex {
                 Update::Listed(stored) | Update::Changed(stored) => Some(Revision::of_claim(&stored.uid, &key)),
                 _ => None,
             };
-            self.topics.notify(&Topic::Claim(key), revision);
+            self.topics.notify(&Topic::Claim(key.to_string()), revision);
         }
     }
 
@@ -99,25 +103,38 @@ impl ClaimIndex {
     }
 
     pub fn claimants(&self, key: &str) -> Vec<Claimant> {
-        self.claims.lock().by_key.get(key).into_iter().flatten().cloned().collect()
+        self.claims.lock().on(key).map(|(_, claimant)| Claimant::clone(claimant)).collect()
+    }
+
+    pub fn count(&self, key: &str) -> usize {
+        self.claims.lock().on(key).count()
     }
 }
 
 // Each change returns the keys whose claimants it changed.
 impl Claims {
-    fn set(&mut self, stored: &Stored, keys: Vec<String>) -> Vec<String> {
-        let claimant = Claimant {
+    fn on(&self, key: &str) -> impl Iterator<Item = &(Key, Arc<Claimant>)> {
+        let before_the_first = (Key::from(key), Arc::default());
+        self.by_key.range(before_the_first..).take_while(move |(other, _)| **other == *key)
+    }
+
+    fn set(&mut self, stored: &Stored, keys: Vec<String>) -> Vec<Key> {
+        let claimant = Arc::new(Claimant {
             created: Arc::from(if stored.version == 0 { NOT_YET_CREATED } else { &stored.created }),
             namespace: stored.key.namespace.clone(),
             name: stored.key.name.clone(),
             uid: Arc::from(&*stored.uid),
             deleting: stored.deleting,
-        };
-        let same_claimant = self.by_object.get(&stored.key).is_some_and(|(known, _)| *known == claimant);
-        let old_keys = self.remove(&stored.key);
-        for key in &keys {
-            self.by_key.entry(key.clone()).or_default().insert(claimant.clone());
+        });
+        let known_keys = self.by_object.get(&stored.key).filter(|(known, _)| *known == claimant).map(|(_, keys)| keys);
+        if known_keys.is_some_and(|known| known.iter().map(|key| &**key).eq(&keys)) {
+            return Vec::new();
         }
+        let same_claimant = known_keys.is_some();
+        let shared = |key: &String| self.on(key).next().map_or_else(|| key.as_str().into(), |(key, _)| key.clone());
+        let keys: Vec<Key> = keys.iter().map(shared).collect();
+        let old_keys = self.remove(&stored.key);
+        self.by_key.extend(keys.iter().map(|key| (key.clone(), claimant.clone())));
         let (old, new) = (BTreeSet::from_iter(&old_keys), BTreeSet::from_iter(&keys));
         let changed = if same_claimant { &old ^ &new } else { &old | &new }.into_iter().cloned().collect();
         if !keys.is_empty() {
@@ -126,12 +143,10 @@ impl Claims {
         changed
     }
 
-    fn remove(&mut self, object: &ObjectKey) -> Vec<String> {
+    fn remove(&mut self, object: &ObjectKey) -> Vec<Key> {
         let Some((claimant, keys)) = self.by_object.remove(object) else { return Vec::new() };
         for key in &keys {
-            if self.by_key.get_mut(key).is_some_and(|claimants| claimants.remove(&claimant) && claimants.is_empty()) {
-                self.by_key.remove(key);
-            }
+            self.by_key.remove(&(key.clone(), claimant.clone()));
         }
         keys
     }

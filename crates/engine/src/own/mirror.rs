@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::compression::{Compressed, Compressor};
 use super::follow::{Relist, Update};
 use super::index::SyncState;
 use super::stored::{ObjectKey, Stored};
@@ -24,12 +25,13 @@ struct Copies {
     served: Option<Served>,
     by_key: HashMap<ObjectKey, Mirrored>,
     relist: Relist,
+    compressor: Compressor,
 }
 
 struct Mirrored {
     /// Covers what wakes a reader: identity, spec and deletion.
     wake_digest: u64,
-    json: Arc<str>,
+    json: Compressed,
 }
 
 impl Mirror {
@@ -55,7 +57,7 @@ impl Mirror {
     }
 
     /// Subscribes and reads in one step, so no change falls between the two.
-    pub fn read(self: &Arc<Self>, address: &Address, subscriber: &Arc<Subscriber>) -> (Found<Arc<str>>, Subscription) {
+    pub fn read(self: &Arc<Self>, address: &Address, subscriber: &Arc<Subscriber>) -> (Found<String>, Subscription) {
         let copies = self.copies.lock();
         let namespaced = copies.served.as_ref().is_some_and(|served| served.namespaced);
         let namespace = address.namespace.as_deref().filter(|_| namespaced).map(Arc::from);
@@ -63,14 +65,15 @@ impl Mirror {
         let found = match (&copies.served, copies.by_key.get(&key)) {
             (None, _) => Found::KindNotServed,
             (Some(_), None) => Found::Absent,
-            (Some(_), Some(copy)) => Found::Present(copy.json.clone()),
+            (Some(_), Some(copy)) => Found::Present(copy.json.text()),
         };
         (found, self.topics.subscribe(topic(&key), subscriber, self.clone()))
     }
 
     fn store(&self, copies: &mut Copies, stored: &Stored) {
         let wake_digest = digest((&stored.uid, stored.generation, stored.deleting));
-        let before = copies.by_key.insert(stored.key.clone(), Mirrored { wake_digest, json: stored.trimmed() });
+        let json = copies.compressor.compress(&stored.trimmed());
+        let before = copies.by_key.insert(stored.key.clone(), Mirrored { wake_digest, json });
         if before.is_none_or(|before| before.wake_digest != wake_digest) {
             let stamp = Stamp {
                 namespace: stored.key.namespace.as_deref().map(str::to_owned),

@@ -126,8 +126,8 @@ impl StatusEdit {
         if !self.sets_status && self.conditions.is_empty() && !retires_one {
             return None;
         }
-        let mut status = stored.as_object().cloned().unwrap_or_default();
-        status.retain(|name, _| !self.cleared.contains(name));
+        let kept = stored.as_object().into_iter().flatten().filter(|(name, _)| !self.cleared.contains(name));
+        let mut status: Map<_, _> = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
         status.extend(self.fields.clone());
         if self.sets_status {
             status.insert(OBSERVED_GENERATION.to_owned(), json!(generation));

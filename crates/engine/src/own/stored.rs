@@ -1,15 +1,17 @@
 //! An object held as the bytes it arrived in.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::compression::{Compressed, Compressor};
 use crate::bounds::Extent;
 use crate::cluster::subscription::digest;
 use crate::cluster::{WithMetadata, WithStatus, decode};
@@ -51,9 +53,15 @@ pub struct Stored {
     past_bound: Option<Box<str>>,
     /// False if even its upper levels hold too much.
     is_decodable: bool,
-    json: Box<str>,
+    json: Json,
     /// Where in `json` the value of `metadata.managedFields` is.
     managed_fields: Option<Range<usize>>,
+}
+
+#[derive(Clone, Debug)]
+enum Json {
+    Plain(Box<str>),
+    Compressed(Compressed),
 }
 
 /// A typed object, and the paths in its spec that the type has no place for.
@@ -86,6 +94,13 @@ struct RawMetadata<'a> {
     managed_fields: Option<&'a RawValue>,
 }
 
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StatusSummary {
+    conditions: Value,
+    observed_generation: Value,
+}
+
 impl Stored {
     pub fn parse(json: Box<str>) -> Result<Self, ClusterError> {
         let extent = Extent::of(json.as_bytes());
@@ -93,7 +108,7 @@ impl Stored {
         if let Err(bound) = extent.check_counts(PARTS) {
             stored.past_bound.get_or_insert_with(|| format!("status: it {bound}").into());
         }
-        let Some(clipped) = extent.clip(&stored.json, PARTS) else { return Ok(stored) };
+        let Some(clipped) = extent.clip(&stored.json(), PARTS) else { return Ok(stored) };
         let extent = Extent::of(clipped.as_bytes());
         let Self { fingerprint, past_bound, .. } = stored;
         Ok(Self { fingerprint, past_bound, ..Self::parse_measured(clipped.into(), extent)? })
@@ -123,8 +138,29 @@ impl Stored {
             version: head.resource_version.parse().unwrap_or_default(),
             generation: head.generation,
             deleting: head.deletion_timestamp.is_some(),
-            json,
+            json: Json::Plain(json),
         })
+    }
+
+    fn json(&self) -> Cow<'_, str> {
+        match &self.json {
+            Json::Plain(text) => Cow::Borrowed(text),
+            Json::Compressed(compressed) => Cow::Owned(compressed.text()),
+        }
+    }
+
+    /// The same object in less memory, to be held between passes. It is slower to read.
+    pub fn compressed(mut self: Arc<Self>, compressor: &mut Compressor) -> Arc<Self> {
+        if let Json::Plain(text) = &self.json {
+            let compressed = Json::Compressed(compressor.compress(text));
+            Arc::make_mut(&mut self).json = compressed;
+        }
+        self
+    }
+
+    /// A copy that is quick to read again and again.
+    pub fn expanded(&self) -> Self {
+        Self { json: Json::Plain(self.json().into()), ..self.clone() }
     }
 
     /// Fails, with the name of the bound, for an object that may only be deleted.
@@ -134,7 +170,7 @@ impl Stored {
 
     /// A copy with a change that is made in memory only.
     pub fn edited(&self, edit: impl FnOnce(&mut Value)) -> Result<Self, ClusterError> {
-        let mut object = decode(&self.json, &self.key)?;
+        let mut object = decode(&self.json(), &self.key)?;
         edit(&mut object);
         Self::parse(object.to_string().into())
     }
@@ -142,8 +178,10 @@ impl Stored {
     /// Replaces `managedFields` with null. They are bulky, and slow to decode.
     pub fn without_managed_fields(mut self: Arc<Self>) -> Arc<Self> {
         if let Some(Range { start, end }) = self.managed_fields {
+            let json = self.json();
+            let slim = [&json[..start], "null", &json[end..]].concat();
             let stored = Arc::make_mut(&mut self);
-            stored.json = [&stored.json[..start], "null", &stored.json[end..]].concat().into();
+            stored.json = Json::Plain(slim.into());
             stored.managed_fields = None;
         }
         self
@@ -155,23 +193,29 @@ impl Stored {
     }
 
     pub fn metadata(&self) -> Result<ObjectMeta, ClusterError> {
-        Ok(decode::<WithMetadata<ObjectMeta>>(&self.json, &self.key)?.metadata)
+        Ok(decode::<WithMetadata<ObjectMeta>>(&self.json(), &self.key)?.metadata)
     }
 
     pub fn status(&self) -> Result<Value, ClusterError> {
-        Ok(decode::<WithStatus<Value>>(&self.json, &self.key)?.status.unwrap_or_default())
+        Ok(decode::<WithStatus<Value>>(&self.json(), &self.key)?.status.unwrap_or_default())
+    }
+
+    /// The part of the status that the engine writes. The rest can hold a copy of a whole resource.
+    pub fn status_summary(&self) -> Result<Value, ClusterError> {
+        let summary = decode::<WithStatus<StatusSummary>>(&self.json(), &self.key)?.status;
+        Ok(json!(summary))
     }
 
     /// The object without its status, and with only the metadata that identifies it or tells of its deletion.
-    pub fn trimmed(&self) -> Arc<str> {
-        let decoded = self.past_bound.is_none().then(|| serde_json::from_str::<Value>(&self.json).ok()).flatten();
+    pub fn trimmed(&self) -> String {
+        let decoded = self.past_bound.is_none().then(|| serde_json::from_str::<Value>(&self.json()).ok()).flatten();
         // Readers cannot decode this, so they do not act on what is left of a spec that is past a bound.
-        let Some(mut object) = decoded else { return Arc::from("null") };
+        let Some(mut object) = decoded else { return "null".to_owned() };
         json_patch::merge(&mut object, &json!({"status": null}));
         if let Some(metadata) = object["metadata"].as_object_mut() {
             metadata.retain(|field, _| ["name", "namespace", "uid", "deletionTimestamp"].contains(&field.as_str()));
         }
-        object.to_string().into()
+        object.to_string()
     }
 
     /// The error names the field.
@@ -181,12 +225,13 @@ impl Stored {
         }
         let mut ignored = Vec::new();
         let mut note = |path: serde_ignored::Path<'_>| ignored.push(locate(&path));
-        let mut json = serde_json::Deserializer::from_str(&self.json);
+        let text = self.json();
+        let mut json = serde_json::Deserializer::from_str(&text);
         let object = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&mut json, &mut note))
             .map_err(|error| format!("{}: {}", error.path(), without_position(error.inner())))?;
         ignored.retain(|(path, _)| path.starts_with("spec.") || path.starts_with("spec["));
         if !ignored.is_empty() {
-            let whole: Value = serde_json::from_str(&self.json).unwrap_or_default();
+            let whole: Value = serde_json::from_str(&text).unwrap_or_default();
             ignored.retain(|(_, pointer)| !whole.pointer(pointer).is_some_and(is_blank));
         }
         Ok(Decoded { object, unknown_fields: ignored.into_iter().map(|(path, _)| path).collect() })
@@ -277,7 +322,7 @@ mod tests {
     fn a_trimmed_object_keeps_its_identity_and_spec() {
         let metadata = json!({"uid": "u", "labels": {"a": "b"}, "ownerReferences": [{"name": "c"}]});
         let trimmed = stored(json!({"metadata": metadata, "status": {"id": 1}})).trimmed();
-        assert_eq!(&*trimmed, r#"{"metadata":{"name":"a","uid":"u"},"spec":{"ports":[1]}}"#);
+        assert_eq!(trimmed, r#"{"metadata":{"name":"a","uid":"u"},"spec":{"ports":[1]}}"#);
     }
 
     fn parsed(spec: &str, status: &str) -> Stored {

@@ -22,6 +22,7 @@ use crate::bounds::shortened;
 use crate::cluster::subscription::Subscriber;
 use crate::metrics::KindMetrics;
 use crate::own::claims::ClaimIndex;
+use crate::own::compression::Compressor;
 use crate::own::follow::{Filter, Relist, Update, Updates};
 use crate::own::installed::Installed;
 use crate::own::ownership::lane_and_claims;
@@ -39,7 +40,9 @@ pub struct Driver<K: Kind> {
     claims: Option<Arc<ClaimIndex>>,
     installed: Option<Arc<Installed>>,
     started: bool,
-    entries: HashMap<ObjectKey, Entry>,
+    /// Boxed, because the table has up to twice as many places as objects.
+    entries: HashMap<ObjectKey, Box<Entry>>,
+    compressor: Compressor,
     relist: Relist,
     schedule: Schedule,
     passes: JoinSet<(Pass<K>, PassResult)>,
@@ -59,6 +62,7 @@ impl<K: Kind> Driver<K> {
             installed: None,
             started: false,
             entries: HashMap::new(),
+            compressor: Compressor::default(),
             relist: Relist::default(),
             passes: JoinSet::new(),
             keys_of_passes: HashMap::new(),
@@ -155,8 +159,10 @@ impl<K: Kind> Driver<K> {
     fn store_in_lane(&mut self, stored: Arc<Stored>, lane: Lane, listed: bool) {
         let key = stored.key.clone();
         // What is there at start is mostly settled, and must not hold up edits, even those made before the start.
-        let is_edit =
-            self.started || stored.deleting || stored.status().is_ok_and(|it| is_behind(&it, stored.generation));
+        let is_edit = self.started
+            || stored.deleting
+            || stored.status_summary().is_ok_and(|it| is_behind(&it, stored.generation));
+        let stored = stored.compressed(&mut self.compressor);
         match self.entries.get_mut(&key) {
             Some(entry) if entry.departure.is_some() || entry.stored.uid != stored.uid => {
                 entry.departure.get_or_insert_default().successor = Some((stored, lane));
@@ -175,7 +181,7 @@ impl<K: Kind> Driver<K> {
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
                 let subscriber = Subscriber::new(move || _ = waker.send(woken.clone()));
-                self.entries.insert(key.clone(), Entry::new(stored, lane, subscriber));
+                self.entries.insert(key.clone(), Box::new(Entry::new(stored, lane, subscriber)));
             }
         }
         self.queue_if_edited(key, if is_edit { Trigger::Change } else { Trigger::Periodic });
@@ -245,9 +251,10 @@ impl<K: Kind> Driver<K> {
         let is_undoing = entry.is_undoing();
         let (settings, now) = (&self.engine.settings, Instant::now());
         let context = PassContext::new(self.engine.clone(), entry.subscriber.clone(), &entry.history);
+        let stored = Arc::new(entry.stored.expanded());
         let mut pass = Pass {
             kind: self.kind.clone(),
-            object: OwnObject::new(self.engine.home.clone(), installed.clone(), entry.stored.clone(), is_undoing),
+            object: OwnObject::new(self.engine.home.clone(), installed.clone(), stored, is_undoing),
             context: Arc::new(context),
             history: entry.history.clone(),
             metrics: self.metrics.clone(),
@@ -277,7 +284,7 @@ impl<K: Kind> Driver<K> {
         self.schedule.finish(&key, if hung { Ending::Hung } else { Ending::Answered });
         let Some(entry) = self.entries.get_mut(&key) else { return };
         let next = match ended {
-            Ok((_, (pass, result))) => record_pass(entry, pass, result),
+            Ok((_, (pass, result))) => record_pass(entry, pass, result, &mut self.compressor),
             // A panic in the few lines of a pass that do not catch one. The log has its place.
             Err(_) => {
                 self.metrics.panics.inc();
@@ -295,7 +302,12 @@ impl<K: Kind> Driver<K> {
 }
 
 /// Keeps what a pass has learnt, and returns when the next is due.
-fn record_pass<K: Kind>(entry: &mut Entry, pass: Pass<K>, result: PassResult) -> Option<(Duration, Trigger)> {
+fn record_pass<K: Kind>(
+    entry: &mut Entry,
+    pass: Pass<K>,
+    result: PassResult,
+    compressor: &mut Compressor,
+) -> Option<(Duration, Trigger)> {
     entry.history = pass.history;
     // A pass that stopped early read less, but is followed by another.
     entry.subscriptions = pass.context.take_subscriptions();
@@ -305,7 +317,7 @@ fn record_pass<K: Kind>(entry: &mut Entry, pass: Pass<K>, result: PassResult) ->
     entry.version_after_pass = pass.object.stored.version;
     entry.handled = Some(pass.object.handled);
     if pass.object.is_undo_copy || pass.object.stored.version > entry.stored.version {
-        entry.stored = slimmed::<K>(pass.object.stored);
+        entry.stored = slimmed::<K>(pass.object.stored).compressed(compressor);
     }
     match result {
         PassResult::Reported { next, state_count, .. } => {

@@ -78,20 +78,23 @@ impl OwnObject {
     pub async fn write_status(&mut self, edit: &StatusEdit) -> Result<bool, Interruption> {
         let generation = self.stored.generation;
         for _ in 0..CONFLICT_RETRIES {
-            let (stored, now) = (self.stored.status()?, Timestamp::now());
-            let render = |generation| edit.applied_to(&stored, &self.installed.status, generation, now);
-            let Some(mut status) = render(generation) else { return Ok(false) };
+            let Some(status) = self.status_to_write(edit, generation)? else { return Ok(false) };
             let subresource = self.installed.has_status_subresource.then_some("status");
-            if subresource.is_none() && self.stored.generation == generation {
-                // With no subresource, this very write raises the generation.
-                status = render(generation + 1).unwrap_or(status);
-            }
             match self.patch(subresource, replace_status(self.stored.version, status)).await {
                 Err(Interruption::Failed(error)) if error.is_conflict() => self.refresh().await?,
                 result => return result.map(|()| true),
             }
         }
         Err(Interruption::Edited)
+    }
+
+    fn status_to_write(&self, edit: &StatusEdit, generation: i64) -> Result<Option<Value>, ClusterError> {
+        let (stored, now) = (self.stored.status()?, Timestamp::now());
+        let render = |generation| edit.applied_to(&stored, &self.installed.status, generation, now);
+        let Some(status) = render(generation) else { return Ok(None) };
+        // With no subresource, this very write raises the generation.
+        let raises_generation = !self.installed.has_status_subresource && self.stored.generation == generation;
+        Ok(if raises_generation { render(generation + 1) } else { None }.or(Some(status)))
     }
 
     async fn refresh(&mut self) -> Result<(), Interruption> {
@@ -111,7 +114,7 @@ impl OwnObject {
     async fn patch(&mut self, subresource: Option<&str>, patch: Patch<Value>) -> Result<(), Interruption> {
         let written = match self.is_undo_copy {
             true => self.stored.edited(|object| patch_in_memory(object, &patch))?,
-            false => self.send_patch(subresource, &patch).await?,
+            false => self.send_patch(subresource, patch).await?,
         };
         if self.stored.fingerprint == self.handled {
             self.handled = written.fingerprint;
@@ -121,13 +124,15 @@ impl OwnObject {
         Ok(())
     }
 
-    async fn send_patch(&mut self, subresource: Option<&str>, patch: &Patch<Value>) -> Result<Stored, Interruption> {
+    async fn send_patch(&mut self, subresource: Option<&str>, patch: Patch<Value>) -> Result<Stored, Interruption> {
         let address = self.stored.address(&self.installed.served);
         let collection = self.installed.served.collection_of(&address)?;
         let request = match subresource {
-            Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), patch),
-            None => collection.patch(&address.name, &patch_params(), patch),
+            Some(subresource) => collection.patch_subresource(subresource, &address.name, &patch_params(), &patch),
+            None => collection.patch(&address.name, &patch_params(), &patch),
         };
+        // It takes ten times the room of the request, and many passes wait here at once.
+        drop(patch);
         let reply = self.cluster.send(request.map_err(ClusterError::from)?, Oversize::Keep).await;
         if reply.as_ref().is_err_and(ClusterError::is_absent) {
             // A subresource that the CRD has lost is answered in the same words as an object that is gone.

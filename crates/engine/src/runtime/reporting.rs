@@ -107,6 +107,6 @@ impl<K: Kind> Pass<K> {
 
     fn unready_since(&self) -> Option<Timestamp> {
         let stored = &self.object.stored;
-        unready_since(&stored.status().ok()?, K::READY, &stored.created)
+        unready_since(&stored.status_summary().ok()?, K::READY, &stored.created)
     }
 }

@@ -110,7 +110,7 @@ impl<C: AnyConfig> Kind for Configs<C> {
         if subject.phase == Phase::Released {
             return Ok(0);
         }
-        Ok(reader.claimants::<C::Users>(&subject.object.config_name().key()).await?.len())
+        Ok(reader.count_claimants::<C::Users>(&subject.object.config_name().key()).await?)
     }
 
     fn plan(subject: &Subject<C>, users: &usize) -> Plan<Self::Action, ()> {

@@ -56,7 +56,7 @@ impl Limit {
         match self {
             Self::Unproven => 384,
             Self::Namespace(_) => 256,
-            Self::BeyondFirst => 192,
+            Self::BeyondFirst => 64,
             Self::Hanging => 128,
             Self::BeyondFirstUnproven => 32,
         }

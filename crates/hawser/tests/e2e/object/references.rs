@@ -66,6 +66,25 @@ async fn finalizers_follow_the_list_across_a_restart_whatever_the_policy() -> Re
 }
 
 #[tokio::test]
+async fn one_objects_finalizer_on_a_referent_wakes_only_the_others_that_read_it() -> Result<()> {
+    let t = start(by_watch("object")).await?;
+    t.put(config_map("shared", json!({"region": "first"}))).await?;
+    let patching = |from| json!({"references": [patch_from("ConfigMap", "shared", from, "data.copy")]});
+    t.settle("content", patching("data.region")).await?;
+    t.settle("version", patching("metadata.resourceVersion")).await?;
+
+    let audit = t.audit()?;
+    t.settle("newcomer", patching("data.region")).await?;
+    t.remove("newcomer").await?;
+    let shared = t.get("ConfigMap", "shared").await?;
+    t.wait_value("ConfigMap", "version", "copy", version(&shared).as_str().unwrap_or_default()).await?;
+    assert!(!audit.requests()?.iter().any(|request| request.target.name == "content"));
+
+    t.patch("ConfigMap", "shared", json!({"data": {"region": "second"}})).await?;
+    t.wait_value("ConfigMap", "content", "copy", "second").await.map(drop)
+}
+
+#[tokio::test]
 async fn a_patched_name_decides_what_is_deleted_even_with_no_status() -> Result<()> {
     let t = start(hawser("object")).await?;
     for name in ["by-status", "by-memo"] {

@@ -184,8 +184,16 @@ impl FieldPath {
 
     /// Whether writing here replaces the field at `keys`.
     pub fn covers(&self, keys: &[&str]) -> bool {
-        let same = |(segment, key): (&Segment, &&str)| matches!(segment, Segment::Key(own) if own == key);
-        self.0.len() <= keys.len() && self.0.iter().zip(keys).all(same)
+        self.0.len() <= keys.len() && self.runs_along(keys)
+    }
+
+    /// Whether this is the field at `keys`, or a part of it.
+    pub fn is_within(&self, keys: &[&str]) -> bool {
+        self.0.len() >= keys.len() && self.runs_along(keys)
+    }
+
+    fn runs_along(&self, keys: &[&str]) -> bool {
+        self.0.iter().zip(keys).all(|(segment, key)| matches!(segment, Segment::Key(own) if own == key))
     }
 
     fn at(&self, depth: usize, fault: Fault) -> AccessError {

@@ -199,6 +199,13 @@ impl Patch {
         Ok(Some(Self { from, to }))
     }
 
+    /// Whether another Object's finalizer on the referent could change the value.
+    pub fn reads_bookkeeping(&self) -> bool {
+        let is_stable = |field| self.from.is_within(&["metadata", field]);
+        self.from.starts_with("metadata")
+            && !["name", "namespace", "uid", "labels", "annotations"].into_iter().any(is_stable)
+    }
+
     /// Whether the patch decides which resource the target is.
     pub fn supplies_identity(&self) -> bool {
         IdentityPart::written_by(&self.to).next().is_some()

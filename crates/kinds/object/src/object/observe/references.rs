@@ -139,8 +139,11 @@ impl Observer<'_> {
         };
 
         let mut tally = Tally::default();
+        let of_content = self.reader.ignoring_own_finalizers();
         for (id, group) in groups {
-            match self.referent(id, &mut tally, observed).await {
+            let mut patches = group.iter().filter_map(|reference| reference.patch.as_ref().ok()?.as_ref());
+            let reader = if patches.any(Patch::reads_bookkeeping) { self.reader } else { &of_content };
+            match (Observer { reader, ..self }).referent(id, &mut tally, observed).await {
                 Ok(referent) => {
                     for reference in group {
                         if let Err(problem) = patcher.copy(reference, &referent) {
