@@ -78,6 +78,6 @@ impl<'a> Dependents<'a> {
 fn dependencies(intended: &Intended, definitions: &[Definition]) -> Vec<Resource> {
     let type_ = &intended.address.type_;
     let definition = definitions.iter().find(|it| it.is(&type_.group, &type_.kind));
-    let inspection = definition.and_then(|it| (it.logic?.inspect)(intended.object()?).ok());
+    let inspection = definition.and_then(|it| (it.logic?.inspect)(&intended.object()?.decoded()).ok());
     inspection.unwrap_or_default().dependencies.iter().map(Resource::from).collect()
 }

@@ -13,6 +13,7 @@ use kube::core::Request;
 use serde_json::{Value, json};
 
 use super::merge::{applied_locally, merged_into, null_dropped_fields, three_way_patch};
+use super::object_text::ObjectText;
 use super::unchecked::Unchecked;
 use crate::outline::outline;
 use crate::resource::{Resource, address_of};
@@ -32,7 +33,7 @@ pub struct Intended {
     pub address: Address,
     pub content: Content,
     /// The stored object, if one is changed, deleted or applied over.
-    pub before: Option<Value>,
+    pub before: Option<ObjectText>,
     /// Whether the manifest changes something, and the user may not try that as a dry run.
     pub lacks_dry_run: bool,
 }
@@ -43,8 +44,8 @@ impl Intended {
     }
 
     fn applied(address: &Address, object: Value, live: Option<Value>) -> Self {
-        let content = Content::of(object, live.as_ref());
-        Self { before: live, ..Self::new(address, content) }
+        let content = Content::of(&object, live.as_ref());
+        Self { before: live.as_ref().map(ObjectText::of), ..Self::new(address, content) }
     }
 
     fn refused(address: &Address, why: impl ToString) -> Self {
@@ -65,7 +66,7 @@ impl Intended {
         self.is_deleted() && matches!(self.content, Content::Changed(_))
     }
 
-    pub fn object(&self) -> Option<&Value> {
+    pub fn object(&self) -> Option<&ObjectText> {
         match &self.content {
             Content::Live(object) | Content::Changed(object) => Some(object),
             Content::Absent | Content::UnknownValue | Content::Refused(_) => None,
@@ -73,14 +74,19 @@ impl Intended {
     }
 
     pub fn is_deleted(&self) -> bool {
-        self.object().is_some_and(|object| !object["metadata"]["deletionTimestamp"].is_null())
+        self.object().is_some_and(|object| object.is_deleted)
+    }
+
+    /// The stored object and the one that would replace it.
+    pub fn before_and_after(&self) -> Option<(Value, Value)> {
+        self.before.as_ref().zip(self.object()).map(|(before, after)| (before.decoded(), after.decoded()))
     }
 }
 
 #[derive(Clone)]
 pub enum Content {
-    Live(Value),
-    Changed(Value),
+    Live(ObjectText),
+    Changed(ObjectText),
     /// There is nothing to plan on, as for the removal of what does not exist.
     Absent,
     /// It will hold a value that is secret or not yet known.
@@ -89,8 +95,16 @@ pub enum Content {
 }
 
 impl Content {
-    fn of(object: Value, live: Option<&Value>) -> Self {
-        if live.is_some_and(|live| is_same(live, &object)) { Self::Live(object) } else { Self::Changed(object) }
+    pub fn live(object: &Value) -> Self {
+        Self::Live(ObjectText::of(object))
+    }
+
+    fn changed(object: &Value) -> Self {
+        Self::Changed(ObjectText::of(object))
+    }
+
+    fn of(object: &Value, live: Option<&Value>) -> Self {
+        if live.is_some_and(|live| is_same(live, object)) { Self::live(object) } else { Self::changed(object) }
     }
 }
 
@@ -133,7 +147,7 @@ impl Applier<'_> {
             WriteEffect::UnknownValue => {
                 let live = self.reader.get::<Value>(&address).await;
                 live.map(|live| Intended {
-                    before: live.into_option(),
+                    before: live.into_option().as_ref().map(ObjectText::of),
                     ..Intended::new(&address, Content::UnknownValue)
                 })
             }
@@ -226,13 +240,13 @@ impl Applier<'_> {
         let Some(mut live) = self.reader.get::<Value>(address).await?.into_option() else {
             return self.own_kind(&manifest, address, &Mode::Apply).await;
         };
-        let before = Some(live.clone());
+        let before = Some(ObjectText::of(&live));
         live["spec"] = manifest["spec"].clone();
         if let annotations @ Value::Object(_) = &manifest["metadata"]["annotations"] {
             live["metadata"]["annotations"] = annotations.clone();
         }
         let object = with_metadata(live, json!({"labels": manifest["metadata"]["labels"]}));
-        Ok(Intended { before, ..Intended::new(address, Content::Changed(object)) })
+        Ok(Intended { before, ..Intended::new(address, Content::changed(&object)) })
     }
 
     async fn own_kind(&self, manifest: &Value, address: &Address, mode: &Mode) -> Result<Intended, ClusterError> {
@@ -240,8 +254,8 @@ impl Applier<'_> {
         let sent = match mode {
             Mode::Delete => {
                 let deleting = json!({"deletionTimestamp": format!("{:.0}", Timestamp::now())});
-                let before = live.clone();
-                let content = live.map_or(Content::Absent, |live| Content::Changed(with_metadata(live, deleting)));
+                let before = live.as_ref().map(ObjectText::of);
+                let content = live.map_or(Content::Absent, |live| Content::changed(&with_metadata(live, deleting)));
                 return Ok(Intended { before, ..Intended::new(address, content) });
             }
             Mode::Apply if live.is_some() => self.as_patch(manifest, address),
@@ -251,7 +265,7 @@ impl Applier<'_> {
         match answer {
             // The namespace is to be made by the same apply, so the server cannot be asked yet.
             Err(ClusterError::Refused(status)) if status.details.as_ref().is_some_and(|it| it.kind == "namespaces") => {
-                Ok(Intended::new(address, Content::Changed(self.created_locally(sent))))
+                Ok(Intended::new(address, Content::changed(&self.created_locally(sent))))
             }
             Err(error) if error.lacks_write_right() => {
                 let object = match &live {

@@ -7,6 +7,7 @@ mod incomplete;
 mod intended;
 mod markdown;
 mod merge;
+mod object_text;
 mod outlook;
 mod pauses;
 mod policies;
@@ -40,6 +41,7 @@ use prune::Prune;
 use report::{FailOn, Report};
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 pub use text::write_step;
 
 use crate::arguments::Usage;
@@ -222,10 +224,14 @@ async fn live_objects(
     let mut all = Vec::new();
     for controller in controllers {
         let type_ = TypeRef::preferred(&controller.definition.group, &controller.definition.kind);
-        let listed = reader.list_once::<Value>(&type_, namespace, labels).await;
-        let listed = listed.with_context(|| format!("cannot list {type_}"))?.into_option().unwrap_or_default();
-        let objects = listed.into_iter().filter(|it| !is_left_to_go_operator(reader, it));
-        all.extend(objects.map(|it| Intended::new(&address_of(&it), Content::Live(it))));
+        let unlisted = || format!("cannot list {type_}");
+        let listed = reader.list_once::<Box<RawValue>>(&type_, namespace, labels).await.with_context(unlisted)?;
+        for json in listed.into_option().unwrap_or_default() {
+            let object: Value = serde_json::from_str(json.get()).with_context(unlisted)?;
+            if !is_left_to_go_operator(reader, &object) {
+                all.push(Intended::new(&address_of(&object), Content::live(&object)));
+            }
+        }
     }
     Ok(all)
 }

@@ -20,11 +20,11 @@ pub fn ended(object: &Value, is_canary: bool) -> Option<(Value, Note)> {
 
 /// Whether the manifest leaves the object paused and changes nothing else, and so sets nothing off.
 pub fn is_all_that_changes(intended: &Intended) -> bool {
-    let Some((before, after)) = intended.before.as_ref().zip(intended.object()) else { return false };
+    let Some((before, after)) = intended.before_and_after() else { return false };
     let keys = [PAUSED, CROSSPLANE_PAUSED, ATLAS_POLICY];
     !intended.is_deleted()
-        && !pauses(after, false).is_empty()
-        && is_same(&without(before, &keys), &without(after, &keys))
+        && !pauses(&after, false).is_empty()
+        && is_same(&without(&before, &keys), &without(&after, &keys))
 }
 
 /// The annotations that pause the object. On a canary, those of the Go operators are meant for them alone.

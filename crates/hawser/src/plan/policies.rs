@@ -36,8 +36,8 @@ impl Policies {
     }
 
     pub fn changes(&self, intended: &Intended) -> Vec<PolicyChange> {
-        let Some((before, after)) = intended.before.as_ref().zip(intended.object()) else { return Vec::new() };
-        self.deletion_change(before, after).into_iter().chain(loosened_approval(before, after)).collect()
+        let Some((before, after)) = intended.before_and_after() else { return Vec::new() };
+        self.deletion_change(&before, &after).into_iter().chain(loosened_approval(&before, &after)).collect()
     }
 
     fn deletion_change(&self, before: &Value, after: &Value) -> Option<PolicyChange> {

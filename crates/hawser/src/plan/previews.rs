@@ -1,6 +1,6 @@
 //! Previews objects, then those of hawser's objects that their steps make, change or delete, and those that read them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::dependents::Dependents;
 use super::incomplete::{Incomplete, can_destroy};
 use super::intended::{Applier, Content, Intended, OBJECTS_AT_ONCE};
+use super::object_text::ObjectText;
 use super::outlook::Outlook;
 use super::policies::Policies;
 use super::report::{ObjectPlan, State};
@@ -56,7 +57,7 @@ impl<'a> Previews<'a> {
     async fn of(&mut self, intended: &[Intended]) -> Vec<ObjectPlan> {
         for Intended { address, content, .. } in intended {
             if let Content::Changed(object) = content {
-                self.outlook.insert(address, object.clone());
+                self.outlook.insert(address, &object.decoded());
             }
         }
         // Deletions are planned first, beside their heirs. The others are planned as once those deletions are done, so
@@ -69,9 +70,9 @@ impl<'a> Previews<'a> {
         let deletions = self.plans(&going).await;
         for (intended, plan) in going.iter().zip(&deletions) {
             let can_end = plan.as_ref().is_some_and(|plan| matches!(plan.state, State::Unchanged | State::Changes));
-            if let Some(mut released) = intended.object().filter(|_| can_end).cloned() {
+            if let Some(mut released) = intended.object().filter(|_| can_end).map(ObjectText::decoded) {
                 released["metadata"]["finalizers"] = json!([]);
-                self.outlook.insert(&intended.address, released);
+                self.outlook.insert(&intended.address, &released);
             }
         }
         self.plans(&staying).await.into_iter().chain(deletions).flatten().collect()
@@ -82,13 +83,13 @@ impl<'a> Previews<'a> {
     async fn identify_new_projects(&mut self, intended: &[&Intended]) {
         for project in intended.iter().filter(|it| it.address.type_.kind == ATLAS_PROJECT && !it.exists()) {
             let Some((controller, object)) = self.serving(&project.address).zip(project.object()) else { continue };
-            let overlay = self.outlook.seen_by(&project.resource());
+            let (overlay, object) = (self.outlook.seen_by(&project.resource()), object.decoded());
             // The project's own plan reports a failure.
             let preview = controller.kind.preview(self.engine, &overlay, object.clone()).await;
             if let Some(status) = preview.ok().and_then(|it| it.status) {
-                let mut identified = object.clone();
+                let mut identified = object;
                 identified["status"] = status;
-                self.outlook.insert(&project.address, identified);
+                self.outlook.insert(&project.address, &identified);
             }
         }
     }
@@ -97,9 +98,11 @@ impl<'a> Previews<'a> {
     /// the ones that would not stay as they are.
     async fn add_dependents(&self, plans: &mut Vec<ObjectPlan>, dependents: Vec<(Resource, Intended)>) {
         let intended: Vec<_> = dependents.iter().map(|(_, it)| it).collect();
+        let positions: HashMap<_, _> =
+            plans.iter().enumerate().rev().map(|(at, it)| (it.resource.clone(), at)).collect();
         for (plan, (cause, _)) in self.plans(&intended).await.into_iter().zip(&dependents) {
             let Some(plan) = plan else { continue };
-            if let Some(earlier) = plans.iter_mut().find(|it| it.resource == plan.resource) {
+            if let Some(earlier) = positions.get(&plan.resource).map(|at| &mut plans[*at]) {
                 let through = earlier.through.take();
                 *earlier = ObjectPlan { through, ..plan };
             } else if plan.incomplete.is_some() || !matches!(plan.state, State::Unchanged | State::Paused) {
@@ -118,7 +121,7 @@ impl<'a> Previews<'a> {
     ) {
         let needs_no_deletion = plans.iter().filter(|plan| plan.is_deleted || plan.state == State::Error);
         let mut deleted: HashSet<_> = needs_no_deletion.map(|plan| plan.resource.clone()).collect();
-        let mut seen = Vec::new();
+        let mut seen = HashSet::new();
         loop {
             let mut next = caused_writes(plans);
             next.append(&mut more);
@@ -166,9 +169,9 @@ impl<'a> Previews<'a> {
         dependents.retain(|(_, it)| !replaced.contains(&it.resource()));
 
         for plan in self.of(&written).await {
-            plans.retain(|earlier| earlier.resource != plan.resource);
             plans.push(ObjectPlan { through: self.outlook.writers.get(&plan.resource).cloned(), ..plan });
         }
+        keep_last_plans(plans, &replaced);
         self.add_dependents(plans, dependents).await;
     }
 
@@ -185,8 +188,7 @@ impl<'a> Previews<'a> {
     }
 
     async fn plans(&self, intended: &[&Intended]) -> Vec<Option<ObjectPlan>> {
-        let plans: Vec<_> = intended.iter().map(|it| self.plan(it)).collect();
-        stream::iter(plans).buffered(OBJECTS_AT_ONCE).collect().await
+        stream::iter(intended).map(|it| self.plan(it)).buffered(OBJECTS_AT_ONCE).collect().await
     }
 
     async fn plan(&self, intended: &Intended) -> Option<ObjectPlan> {
@@ -196,13 +198,14 @@ impl<'a> Previews<'a> {
             (Content::Refused(problem), _) => ObjectPlan::failed(address, problem.clone()),
             (_, None) if is_namespace(address) && !policy_changes.is_empty() => ObjectPlan::absent(address),
             (_, None) => return None,
-            (Content::Live(it) | Content::Changed(it), _) if is_left_to_go_operator(self.applier.reader, it) => {
-                return None;
-            }
             (Content::Absent, Some(_)) => ObjectPlan::absent(address),
             (Content::UnknownValue, Some(_)) => ObjectPlan::unknown_value(address),
             (Content::Live(object) | Content::Changed(object), Some(controller)) => {
-                let previewed = self.preview(controller, intended, object).await;
+                let object = object.decoded();
+                if is_left_to_go_operator(self.applier.reader, &object) {
+                    return None;
+                }
+                let previewed = self.preview(controller, intended, &object).await;
                 previewed.unwrap_or_else(|problem| ObjectPlan::failed(address, problem))
             }
         };
@@ -256,6 +259,14 @@ impl<'a> Previews<'a> {
 /// Whether hawser is a canary that leaves the object to the operator beside it.
 pub fn is_left_to_go_operator(reader: &Reader, object: &Value) -> bool {
     reader.is_canary() && !ObjectMeta::deserialize(&object["metadata"]).is_ok_and(|it| concerns_canary(&it))
+}
+
+/// Of several plans for one of the `replaced` objects, keeps the last.
+fn keep_last_plans(plans: &mut Vec<ObjectPlan>, replaced: &HashSet<Resource>) {
+    let mut seen = HashSet::new();
+    plans.reverse();
+    plans.retain(|plan| !replaced.contains(&plan.resource) || seen.insert(plan.resource.clone()));
+    plans.reverse();
 }
 
 fn caused_writes(plans: &[ObjectPlan]) -> Vec<CausedWrite> {
