@@ -125,7 +125,7 @@ impl<P> Drop for Stage<P> {
 }
 
 /// Both operators authenticate and are authorised in the same way, so that their requests cost the server the same.
-async fn administrator(name: &str, plane: &ControlPlane, cluster: &Cluster) -> Result<Identity> {
+pub async fn administrator(name: &str, plane: &ControlPlane, cluster: &Cluster) -> Result<Identity> {
     let binding = json!({
         "apiVersion": "rbac.authorization.k8s.io/v1",
         "kind": "ClusterRoleBinding",

@@ -1,6 +1,6 @@
 //! The AWS calls that one periodic check of every endpoint takes.
 //!
-//! The endpoints share an account, a VPC and a zone. The contender makes the first, and the others are copies of it,
+//! The endpoints share an account and a VPC. The contender makes the first, and the others are copies of it,
 //! which spares moto thousands of calls.
 
 use std::collections::BTreeMap;
@@ -26,25 +26,50 @@ const MODEL: &str = "original";
 const ZONE: &str = "fleet.example";
 /// The peer's, which cannot be changed.
 const METRICS: &str = "127.0.0.1:8080";
-/// hawser's jitter and the life of its shared reads are both fractions of the period, so its length does not matter.
-const PERIOD: Duration = Duration::from_secs(20);
 const COUNTED_PERIODS: u32 = 3;
-/// So many of hawser's checks are moved apart, which leaves no gap in which its shared reads would not be renewed.
-const SPREAD: u32 = 25;
 
-pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f64> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zones {
+    One,
+    OneEach,
+}
+
+impl Zones {
+    fn of(self, object: &str) -> String {
+        match self {
+            Self::One => ZONE.to_owned(),
+            Self::OneEach => format!("{object}.{ZONE}"),
+        }
+    }
+
+    /// Long enough for moto to answer a round. hawser's jitter and the life of its shared reads are both fractions of
+    /// the period, so its length does not change the count.
+    fn period(self) -> Duration {
+        Duration::from_secs(if self == Self::One { 20 } else { 40 })
+    }
+
+    /// So many of hawser's checks are moved apart, which leaves no gap in which a shared read would not be renewed. Tags
+    /// are read for ten zones at a time, so with a zone each that takes all of them.
+    fn spread(self) -> u32 {
+        if self == Self::One { 25 } else { FLEET as u32 - 1 }
+    }
+}
+
+pub async fn per_resync(lineup: &Lineup, contender: Contender, zones: Zones) -> Result<f64> {
     let stage = Stage::<VpceOperator>::start(lineup).await?;
     stage.hawser.set_env("HAWSER_METRICS_BIND_ADDRESS", METRICS);
+    // The period is shortened, so the pace is raised to match.
+    stage.hawser.set_env("HAWSER_ROUTE53_RATE", "1000");
     let aws = stage.aws()?;
-    let (manifest, rule) = seed(aws).await?;
+    let (manifest, rule) = seed(aws, zones).await?;
     contender.start(&stage)?;
     stage.cluster.apply_object(manifest).await?;
     let model = stage.cluster.wait_for(ENDPOINT, MODEL, VpceOperator::has_ready_parts).await?;
     contender.stop(&stage).await?;
-    multiply(&stage, &model, &rule).await?;
-    verify(&stage, &rule).await?;
+    multiply(&stage, &model, &rule, zones).await?;
+    verify(&stage, &rule, zones).await?;
 
-    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", format!("{}s", PERIOD.as_secs()));
+    stage.hawser.set_env("HAWSER_RESYNC_INTERVAL", format!("{}s", zones.period().as_secs()));
     aws.clear_requests();
     contender.start(&stage)?;
     let first_round = first_round(&stage).await?;
@@ -52,16 +77,16 @@ pub async fn calls_per_resync(lineup: &Lineup, contender: Contender) -> Result<f
         // At its start it reconciles each object once, as it does every 15 minutes.
         Contender::Peer(_) => (Tally::default(), first_round),
         Contender::Hawser => {
-            spread(&stage).await?;
+            spread(&stage, zones).await?;
             let from = tally(&stage).await?;
-            sleep(PERIOD * COUNTED_PERIODS).await;
+            sleep(zones.period() * COUNTED_PERIODS).await;
             (from, tally(&stage).await?)
         }
     };
     contender.stop(&stage).await?;
     let writes = stage.clouds.writes();
     ensure!(writes.is_empty(), "the endpoints were not settled: {writes:?}");
-    verify(&stage, &rule).await?;
+    verify(&stage, &rule, zones).await?;
     ensure!(to.checks - from.checks >= FLEET, "the checks stopped");
     // Per check that was made and not by the clock, so that a slow machine flatters nobody.
     Ok(((to.calls - from.calls) * FLEET) as f64 / (to.checks - from.checks) as f64)
@@ -90,15 +115,15 @@ async fn first_round(stage: &Stage<VpceOperator>) -> Result<Tally> {
 
 /// hawser's checks start out together, which is cheapest, and jitter takes dozens of periods to spread them. An
 /// object's period starts anew when it is annotated.
-async fn spread(stage: &Stage<VpceOperator>) -> Result<()> {
-    let mut turns = tokio::time::interval(PERIOD / SPREAD);
-    for number in 1..=SPREAD {
+async fn spread(stage: &Stage<VpceOperator>, zones: Zones) -> Result<()> {
+    let mut turns = tokio::time::interval(zones.period() / zones.spread());
+    for number in 1..=zones.spread() {
         turns.tick().await;
         let annotation = json!({ "metadata": { "annotations": { "spread": "true" } } });
         stage.cluster.patch(ENDPOINT, &format!("copy{number}"), annotation).await?;
     }
     // The passes that these edits cause are no periodic checks.
-    sleep(PERIOD / 2).await;
+    sleep(zones.period() / 2).await;
     Ok(())
 }
 
@@ -113,7 +138,7 @@ async fn tally(stage: &Stage<VpceOperator>) -> Result<Tally> {
 }
 
 /// Returns the first object, and the rule that it asks for.
-async fn seed(aws: &Aws) -> Result<(Value, Rule)> {
+async fn seed(aws: &Aws, zones: Zones) -> Result<(Value, Rule)> {
     let vpc = aws.seed_vpc("10.0.0.0/16", &[]).await?;
     for zone in ["us-east-1a", "us-east-1b"] {
         aws.seed_subnet(&vpc, zone, &[VpceOperator::CLUSTER_TAG, VpceOperator::PRIVATE_TAG]).await?;
@@ -124,7 +149,7 @@ async fn seed(aws: &Aws) -> Result<(Value, Rule)> {
         "serviceName": aws.add_account().publish_service(NewService::default()).name,
         "vpc": { "autoDiscoverSubnets": true },
         "securityGroup": { "ingressRules": [{ "protocol": "tcp", "fromPort": 443, "toPort": 443 }] },
-        "customDns": { "route53PrivateHostedZone": { "domainName": ZONE, "record": { "hostname": MODEL } } },
+        "customDns": { "route53PrivateHostedZone": { "domainName": zones.of(MODEL), "record": { "hostname": MODEL } } },
     });
     let manifest = json!({
         "apiVersion": "avo.openshift.io/v1alpha2", "kind": "VpcEndpoint", "metadata": { "name": MODEL }, "spec": spec,
@@ -132,7 +157,7 @@ async fn seed(aws: &Aws) -> Result<(Value, Rule)> {
     Ok((manifest, Rule::tcp_ingress(443, Peer::Group(nodes))))
 }
 
-async fn multiply(stage: &Stage<VpceOperator>, model: &Value, rule: &Rule) -> Result<()> {
+async fn multiply(stage: &Stage<VpceOperator>, model: &Value, rule: &Rule, zones: Zones) -> Result<()> {
     let aws = stage.aws()?;
     let first = aws.endpoints().await?.pop().context("the first object has no endpoint")?;
     let group = aws.security_groups().await?.into_iter().find(|group| first.groups == [&*group.id]);
@@ -151,17 +176,24 @@ async fn multiply(stage: &Stage<VpceOperator>, model: &Value, rule: &Rule) -> Re
         "apiVersion": model["apiVersion"], "kind": model["kind"], "spec": model["spec"], "status": model["status"],
         "metadata": { "name": MODEL, "finalizers": metadata["finalizers"], "annotations": metadata["annotations"] },
     });
-    let (mut records, mut objects) = (Vec::new(), Vec::new());
+    let first_zone = aws.zones().await?.pop().context("the first object has no zone")?;
+    let zone_tags: Vec<_> = first_zone.tags.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+    let mut objects = Vec::new();
     for endpoint in aws.endpoints().await?.iter().filter(|endpoint| endpoint.id != first.id) {
         let (name, target) = (&names[&endpoint.id], &endpoint.dns_entries[0].name);
-        records.push(Record::new(&format!("{name}.{ZONE}"), "CNAME", target));
+        let (zone_name, comment) = (zones.of(name), first_zone.comment.as_deref());
+        let zone = match zones {
+            Zones::One => first_zone.id.clone(),
+            Zones::OneEach => aws.seed_zone_with(&zone_name, &first.vpc, comment, &zone_tags).await?,
+        };
+        aws.seed_records(&zone, &[Record::new(&format!("{name}.{zone_name}"), "CNAME", target)]).await?;
         let copy = (pattern.to_string().replace(&first.dns_entries[0].name, target))
             .replace(&first.id, &endpoint.id)
             .replace(&group.id, &endpoint.groups[0])
+            .replace(&first_zone.id, &zone)
             .replace(MODEL, name);
         objects.push((name, serde_json::from_str::<Value>(&copy)?));
     }
-    aws.seed_records(model["status"]["hostedZoneId"].as_str().unwrap_or_default(), &records).await?;
     let store = async |(name, mut object): (&String, Value)| {
         let status = json!({ "status": object["status"].take() });
         stage.cluster.apply_object(object).await?;
@@ -175,18 +207,19 @@ fn named<'a>(tags: &'a Tags, name: &'a str) -> Vec<(&'a str, &'a str)> {
 }
 
 /// Fails unless every object is ready, and has an endpoint, a group and a record as its spec asks.
-async fn verify(stage: &Stage<VpceOperator>, rule: &Rule) -> Result<()> {
+async fn verify(stage: &Stage<VpceOperator>, rule: &Rule, zones: Zones) -> Result<()> {
     let aws = stage.aws()?;
-    let zone = aws.zones().await?.pop().context("there is no zone")?;
-    let (endpoints, groups, records) =
-        (aws.endpoints().await?, aws.security_groups().await?, aws.records(&zone.id).await?);
+    let (endpoints, groups, mut records) = (aws.endpoints().await?, aws.security_groups().await?, Vec::new());
+    for zone in aws.zones().await? {
+        records.extend(aws.records(&zone.id).await?);
+    }
     let objects = stage.cluster.list(ENDPOINT).await?;
     ensure!([objects.len(), endpoints.len(), records.len()] == [FLEET; 3], "there are not {FLEET} of everything");
     for object in &objects {
         let (name, status) = (object["metadata"]["name"].as_str().unwrap_or_default(), &object["status"]);
         let endpoint = endpoints.iter().find(|endpoint| status["vpcEndpointId"] == endpoint.id);
         let group = groups.iter().find(|group| status["securityGroupId"] == group.id);
-        let record = records.iter().find(|record| record.name == format!("{name}.{ZONE}."));
+        let record = records.iter().find(|record| record.name == format!("{name}.{}.", zones.of(name)));
         let is_correct = endpoint.zip(group).zip(record).is_some_and(|((endpoint, group), record)| {
             endpoint.state == EndpointState::Available
                 && endpoint.subnets.len() == 2

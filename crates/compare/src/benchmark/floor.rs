@@ -6,8 +6,8 @@ use kube::api::{Patch, PatchParams, PostParams};
 use serde_json::{Value, json};
 
 use super::measure::{Figures, Measure};
-use super::objects::{MANY, THOUSAND, control_plane_seconds};
-use super::workload::{FINALIZER, OBJECT, USAGE, Workload, concurrently};
+use super::objects::{MANY, THOUSAND};
+use super::workload::{FINALIZER, OBJECT, USAGE, Workload, concurrently, config_map_object};
 use crate::Lineup;
 use crate::stage::Stage;
 
@@ -24,14 +24,13 @@ pub async fn ten_thousand(lineup: &Lineup) -> Result<Figures> {
 
 async fn run(lineup: &Lineup, count: usize, wall_time: Measure, control_plane_time: Measure) -> Result<Figures> {
     let stage = Stage::start(lineup).await?;
-    let workload = Workload::store(&stage, count).await?;
+    let workload = Workload::store(&stage, count, config_map_object).await?;
     let cluster = workload.cluster.acting_as(&stage.peer_identity).await?;
-    let (objects, before) = (cluster.list(OBJECT).await?, control_plane_seconds(&stage)?);
-    let time =
+    let objects = cluster.list(OBJECT).await?;
+    let times =
         workload.time(&stage, concurrently(objects.iter(), async |object| serve(&cluster, object).await)).await?;
-    let control_plane = control_plane_seconds(&stage)? - before;
     workload.verify().await?;
-    Ok(vec![(wall_time, time.as_secs_f64()), (control_plane_time, control_plane)])
+    Ok(vec![(wall_time, times.wall), (control_plane_time, times.control_plane)])
 }
 
 async fn serve(cluster: &Cluster, object: &Value) -> Result<()> {

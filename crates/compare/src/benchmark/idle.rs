@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use hawser_sandbox::{ControlPlane, Crds, Operator};
+use hawser_sandbox::{ControlPlane, Crds, OPTIONAL_CONTROLLERS, Operator};
 
 use super::contender::Contender;
 use super::measure::{Figures, Measure};
@@ -38,13 +38,17 @@ pub async fn run(lineup: &Lineup, contender: Contender) -> Result<Figures> {
 async fn hawser(lineup: &Lineup) -> Result<f64> {
     let plane = ControlPlane::start(&Crds::Of(lineup.hawser.clone())).await?;
     let hawser = Operator::new(&lineup.hawser, plane.admin())?;
+    hawser.set_env("HAWSER_ENABLE", OPTIONAL_CONTROLLERS);
     // Its probes and metrics are served, as the peers' are.
     hawser.unset_env("HAWSER_METRICS_BIND_ADDRESS");
     hawser.unset_env("HAWSER_HEALTH_PROBE_BIND_ADDRESS");
     hawser.start()?;
     tokio::time::sleep(REST).await;
     let log = hawser.log();
-    ensure!(log.contains("serving") && !log.contains("waiting for the CRD"), "not every kind is served: {log}");
+    ensure!(
+        log.contains("atlaslinks.hawser.dev") && !log.contains("waiting for the CRD"),
+        "not every kind is served: {log}"
+    );
     resident_mib(hawser.process_id()?)
 }
 

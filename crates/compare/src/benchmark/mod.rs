@@ -95,8 +95,11 @@
 mod atlas_calls;
 mod aws_calls;
 mod clutter;
+mod commands;
 mod contender;
+mod deployments;
 mod exports;
+mod failover;
 mod floor;
 mod idle;
 mod latency;
@@ -105,6 +108,7 @@ mod objects;
 mod plot;
 mod process;
 mod results;
+mod suite;
 mod table;
 mod traffic;
 mod workload;
@@ -114,12 +118,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use contender::Entrant;
-use measure::{Figures, Measure};
 use results::Results;
-use serde::{Deserialize, Serialize};
+use suite::Suite;
 
 use crate::Lineup;
-use crate::peers::Name;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -135,90 +137,31 @@ pub struct Flags {
 }
 
 impl Flags {
-    fn turns(&self) -> Vec<(Suite, Entrant)> {
-        let turns_in = |&suite: &Suite| or_all(&self.entrants).iter().map(move |&entrant| (suite, entrant));
-        or_all(&self.only).iter().flat_map(turns_in).filter(|(suite, entrant)| suite.admits(*entrant)).collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-enum Suite {
-    /// Memory with nothing to do
-    Idle,
-    /// 1,000 Objects: creation, updates, drift and a restart
-    Objects,
-    /// 10,000 Objects: creation, and drift during a resync
-    ManyObjects,
-    /// Memory beside unrelated resources
-    Clutter,
-    /// The latency of one FieldExport among 1,000
-    Exports,
-    /// AWS calls in a resync of 200 endpoints
-    AwsCalls,
-    /// Atlas calls in a resync of 50 clusters
-    AtlasCalls,
-}
-
-impl Suite {
-    fn admits(self, entrant: Entrant) -> bool {
-        match entrant {
-            Entrant::Floor => matches!(self, Self::Objects | Self::ManyObjects),
-            // aws-vpce-operator has no setting to tune.
-            Entrant::PeerTuned => self != Self::AwsCalls,
-            Entrant::Hawser | Entrant::PeerDefaults => true,
-        }
-    }
-
-    /// The peer whose binary or CRDs a run needs.
-    fn peer(self) -> Option<Name> {
-        match self {
-            Self::Idle => None,
-            Self::Objects | Self::ManyObjects | Self::Clutter => Some(Name::ProviderKubernetes),
-            Self::Exports => Some(Name::Ack),
-            Self::AwsCalls => Some(Name::AwsVpceOperator),
-            Self::AtlasCalls => Some(Name::AtlasOperator),
-        }
-    }
-
-    async fn run(self, lineup: &Lineup, entrant: Entrant) -> Result<Figures> {
-        lineup.peers.iter().map(|peer| &peer.binary).chain([&lineup.hawser]).try_for_each(|it| process::uncache(it))?;
-        let Some(contender) = entrant.contender() else {
-            return if self == Self::Objects {
-                floor::thousand(lineup).await
-            } else {
-                floor::ten_thousand(lineup).await
-            };
+    /// The turns of one round, counted from 0. Each round moves the order of every suite's entrants on by one.
+    fn turns(&self, round: usize) -> Vec<(Suite, Entrant)> {
+        let turns_in = |&suite: &Suite| {
+            let entrants = or_all(&self.entrants).iter().copied().filter(move |entrant| suite.admits(*entrant));
+            let count = entrants.clone().count();
+            entrants.cycle().skip(round).take(count).map(move |entrant| (suite, entrant))
         };
-        match self {
-            Self::Idle => idle::run(lineup, contender).await,
-            Self::Objects => objects::thousand(lineup, contender).await,
-            Self::ManyObjects => objects::ten_thousand(lineup, contender).await,
-            Self::Clutter => clutter::run(lineup, contender).await,
-            Self::Exports => exports::run(lineup, contender).await,
-            Self::AtlasCalls => {
-                Ok(vec![(Measure::AtlasCalls, atlas_calls::calls_per_resync(lineup, contender).await?)])
-            }
-            Self::AwsCalls => Ok(vec![(Measure::AwsCalls, aws_calls::calls_per_resync(lineup, contender).await?)]),
-        }
+        or_all(&self.only).iter().flat_map(turns_in).collect()
     }
 }
 
 pub async fn run(lineup: &Lineup, flags: &Flags) -> Result<ExitCode> {
     let mut results = Results::load(&lineup.out)?;
-    let turns = if flags.runs == 0 { Vec::new() } else { flags.turns() };
-    for &(suite, entrant) in &turns {
+    for (suite, entrant) in (0..flags.runs).flat_map(|round| flags.turns(round)) {
         if let Some(name) = suite.peer() {
             lineup.peer(name).with_context(|| format!("{suite:?}, {entrant}"))?;
         }
     }
     // Targets compare suites too, so a slow spell of the machine is to fall on all of them.
-    for round in 1..=flags.runs {
-        for &(suite, entrant) in &turns {
-            let title = format!("{suite:?}, {entrant}, run {round}");
+    for round in 0..flags.runs {
+        for (suite, entrant) in flags.turns(round) {
+            let title = format!("{suite:?}, {entrant}, run {}", round + 1);
             let figures = suite.run(lineup, entrant).await.with_context(|| title.clone())?;
             eprintln!("{title}: {figures:.2?}");
-            if round == 1 {
+            if round == 0 {
                 results.forget(suite, entrant);
             }
             results.add(lineup, suite, entrant, figures)?;
@@ -238,6 +181,17 @@ fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_entrant_of_a_suite_goes_first_in_turn() {
+        use Entrant::{Floor, Hawser, PeerDefaults};
+        let (only, entrants) = (vec![Suite::Objects, Suite::Clutter], vec![Hawser, PeerDefaults, Floor]);
+        let flags = Flags { runs: 3, only, entrants };
+        let order = |round| Vec::from_iter(flags.turns(round).into_iter().map(|(_, entrant)| entrant));
+        assert_eq!(order(0), [Hawser, PeerDefaults, Floor, Hawser, PeerDefaults]);
+        assert_eq!(order(1), [PeerDefaults, Floor, Hawser, PeerDefaults, Hawser]);
+        assert_eq!(order(2), [Floor, Hawser, PeerDefaults, Hawser, PeerDefaults]);
+    }
 
     #[tokio::test]
     async fn a_missing_peer_is_named_before_anything_runs() {

@@ -1,9 +1,10 @@
 //! What the kernel has counted of a process.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use hawser_sandbox::eventually;
 use rustix::fs::{Advice, fadvise};
 
 /// `/proc` counts in hundredths of a second, whatever the kernel's own tick is.
@@ -34,6 +35,14 @@ pub fn processor_seconds(process: u32) -> Result<f64> {
     let (_, after_name) = stat.rsplit_once(')').context("the process's stat has no name")?;
     let ticks = after_name.split_whitespace().skip(11).take(4).map(str::parse::<f64>).sum::<Result<f64, _>>()?;
     Ok(ticks / TICKS_PER_SECOND)
+}
+
+/// Waits until every child has ended and has been waited for, so that [`processor_seconds`] has its time.
+pub async fn until_childless(process: u32) -> Result<()> {
+    let parent = format!("\nPPid:\t{process}\n");
+    let is_child =
+        |entry: DirEntry| fs::read_to_string(entry.path().join("status")).is_ok_and(|it| it.contains(&parent));
+    eventually("the children have ended", async || Ok(!fs::read_dir("/proc")?.flatten().any(is_child))).await
 }
 
 fn status_mib(process: u32, field: &str) -> Result<f64> {

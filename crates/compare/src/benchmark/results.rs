@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Suite;
 use super::contender::Entrant;
 use super::measure::{Figures, Measure};
+use super::suite::Suite;
 use crate::Lineup;
 
 const FILE: &str = "runs.json";

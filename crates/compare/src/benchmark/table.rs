@@ -45,9 +45,8 @@ fn verdict(results: &Results, measure: Measure, target: Target) -> String {
         Target::FloorTimes(factor) => {
             (format!("≤ floor × {factor}"), results.median(measure, Entrant::Floor).map(|floor| floor * factor))
         }
-        Target::ThousandTimes(factor) => {
-            let thousand = results.median(Measure::WallTime, Entrant::Hawser);
-            (format!("≤ 1,000 Objects × {factor}"), thousand.map(|time| time * factor))
+        Target::OwnTimes(other, name, factor) => {
+            (format!("≤ {name} × {factor}"), results.median(other, Entrant::Hawser).map(|own| own * factor))
         }
     };
     // A promise of none is broken by any run.
@@ -76,7 +75,7 @@ mod tests {
         assert_eq!(
             row(&figures),
             "| Wall time, 1,000 Objects to Ready, s | 12.2 (9 to 30.5) | 20 (1 run) | 90 (1 run) | 10 (1 run) \
-             | ≤ peer / 2: **missed**; ≤ floor × 1.3: met |"
+             | ≤ peer / 2: **missed**; ≤ floor × 1.25: met |"
         );
     }
 

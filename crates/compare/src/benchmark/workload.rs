@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use futures::stream::{self, BoxStream};
@@ -12,6 +12,7 @@ use kube::api::{Api, DynamicObject, Patch, PatchParams, PostParams};
 use kube::runtime::{WatchStreamExt, watcher};
 use serde_json::{Value, json};
 
+use super::process::processor_seconds;
 use super::traffic::PATIENCE;
 use crate::peers::{Peer, ProviderKubernetes};
 use crate::stage::Stage;
@@ -30,15 +31,18 @@ pub struct Workload {
     pub cluster: Cluster,
 }
 
+/// In seconds.
+pub struct Times {
+    /// From the first change to any Object until the last is Ready.
+    pub wall: f64,
+    pub control_plane: f64,
+}
+
 impl Workload {
-    /// Stores the Objects, each of which wants a ConfigMap.
-    pub async fn store(stage: &Stage<ProviderKubernetes>, count: usize) -> Result<Self> {
+    /// Stores the Objects that `object` gives for the numbers below `count`.
+    pub async fn store(stage: &Stage<ProviderKubernetes>, count: usize, object: fn(usize) -> Value) -> Result<Self> {
         let cluster = stage.cluster.in_namespace(NAMESPACE).await?;
-        let config_map = |number| {
-            let data = json!({ KEY: FIRST, "host": format!("{}.example.com", name(number)), "port": "443" });
-            object(&name(number), json!({ "apiVersion": "v1", "kind": "ConfigMap", "data": data }))
-        };
-        create_all(&cluster.within(OBJECT).await?, (0..count).map(config_map)).await?;
+        create_all(&cluster.within(OBJECT).await?, (0..count).map(object)).await?;
         Ok(Self { count, cluster })
     }
 
@@ -53,9 +57,10 @@ impl Workload {
         .await
     }
 
-    /// Returns the time from the first change to any Object until the last is Ready. `begin` sets the work going.
-    pub async fn time<P: Peer>(&self, stage: &Stage<P>, begin: impl Future<Output = Result<()>>) -> Result<Duration> {
+    /// Measures until every Object is Ready. `begin` sets the work going.
+    pub async fn time<P: Peer>(&self, stage: &Stage<P>, begin: impl Future<Output = Result<()>>) -> Result<Times> {
         let mut changes = changes(&self.cluster, OBJECT).await?;
+        let before = control_plane_seconds(stage)?;
         let (mut first, mut ready) = (None, HashSet::new());
         let finish = async {
             while ready.len() < self.count {
@@ -69,7 +74,7 @@ impl Workload {
         };
         let ended = tokio::try_join!(begin, stage.unless_broken(PATIENCE, finish));
         let ((), time) = ended.with_context(|| format!("{} of {} Objects are Ready", ready.len(), self.count))?;
-        Ok(time)
+        Ok(Times { wall: time.as_secs_f64(), control_plane: control_plane_seconds(stage)? - before })
     }
 
     /// Fails unless every Object is Ready and held, and has its usage and a target that matches its manifest.
@@ -86,6 +91,16 @@ impl Workload {
         }
         Ok(())
     }
+}
+
+fn control_plane_seconds<P>(stage: &Stage<P>) -> Result<f64> {
+    stage.plane.process_ids().into_iter().map(processor_seconds).sum()
+}
+
+/// An Object that wants one small ConfigMap.
+pub fn config_map_object(number: usize) -> Value {
+    let data = json!({ KEY: FIRST, "host": format!("{}.example.com", name(number)), "port": "443" });
+    object(&name(number), json!({ "apiVersion": "v1", "kind": "ConfigMap", "data": data }))
 }
 
 /// Of one length, so that lists come in the order of the numbers.

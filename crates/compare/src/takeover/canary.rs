@@ -193,7 +193,7 @@ impl Pausable for ProviderKubernetes {
     }
 
     fn manifest(name: &str, value: &str) -> Value {
-        let metadata = json!({ "name": name, "namespace": "trial" });
+        let metadata = json!({ "name": name, "namespace": super::SET_NAMESPACE });
         let target = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { "key": value } });
         json!({
             "apiVersion": "kubernetes.crossplane.io/v1alpha2",

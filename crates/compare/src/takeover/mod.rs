@@ -60,6 +60,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+pub use atlas::production;
 use course::Direction;
 use hawser_sandbox::Cluster;
 use witness::Disturbance;
@@ -68,6 +69,8 @@ use crate::Lineup;
 use crate::peers::{Ack, AckEc2, AtlasOperator, ConfigConnector, Name, Peer, ProviderKubernetes, VpceOperator};
 use crate::stage::Stage;
 
+/// The namespace of a trial's objects.
+pub const SET_NAMESPACE: &str = "trial";
 /// A spell of quiet then covers several of hawser's resyncs.
 const RESYNC: &str = "2s";
 const QUIET: Duration = Duration::from_secs(6);

@@ -8,6 +8,7 @@ use hawser_sandbox::demo::Holds;
 use hawser_sandbox::{Cluster, eventually, patience};
 use serde_json::Value;
 
+use super::SET_NAMESPACE;
 use super::{QUIET, Trial};
 use crate::stage::Stage;
 
@@ -25,7 +26,7 @@ pub struct Set<'a, T> {
 
 impl<'a, T: Trial> Set<'a, T> {
     pub async fn new(stage: &'a Stage<T>) -> Result<Self> {
-        let cluster = stage.cluster.in_namespace("trial").await?;
+        let cluster = stage.cluster.in_namespace(SET_NAMESPACE).await?;
         T::prepare_set(stage, &cluster).await?;
         let (targets_before, in_clouds_before) = (targets(stage).await?, stage.clouds.leftovers().await);
         Ok(Self { cluster, stage, targets_before, in_clouds_before })

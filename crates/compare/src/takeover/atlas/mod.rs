@@ -1,6 +1,6 @@
 //! Two projects' worth of clusters, users and private endpoints, and a third project with all else.
 
-mod production;
+pub mod production;
 
 use anyhow::Result;
 use hawser_sandbox::{Cluster, condition, eventually};
