@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod breakdown;
+mod hot_code;
 mod isolation;
 mod neighbours;
 mod peers;
@@ -42,6 +43,8 @@ enum Task {
     Benchmark(benchmark::Flags),
     /// Has Flux or Argo CD deploy hawser's objects, and Crossplane compose them
     Neighbour(neighbours::Flags),
+    /// Traces hawser, and lists the functions that the linker is to put side by side
+    HotCode,
 }
 
 /// The programs to compare, and where their logs go.
@@ -70,9 +73,12 @@ async fn run(args: Args) -> Result<ExitCode> {
     for peer in &args.peers {
         ensure!(names.insert(peer.name), "--peer names {} twice", peer.name);
     }
-    let hawser = match &args.hawser {
-        Some(path) => std::path::absolute(path)?,
-        None => build::hawser(&["--profile=dist"]).await?,
+    let hawser = match (&args.hawser, &args.task) {
+        (Some(path), _) => std::path::absolute(path)?,
+        (None, Task::HotCode) => {
+            build::hawser(&["--profile=dist", "--config=profile.dist.package.hawser.strip=false"]).await?
+        }
+        (None, _) => build::hawser(&["--profile=dist"]).await?,
     };
     ensure!(hawser.is_file(), "{} is not a file", hawser.display());
     if !isolation::is_isolated() {
@@ -88,5 +94,6 @@ async fn run(args: Args) -> Result<ExitCode> {
         Task::Takeover(flags) => takeover::run(&lineup, &flags).await,
         Task::Benchmark(flags) => benchmark::run(&lineup, &flags).await,
         Task::Neighbour(flags) => neighbours::run(&lineup, &flags).await,
+        Task::HotCode => hot_code::run(&lineup).await,
     }
 }

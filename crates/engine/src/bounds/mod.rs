@@ -51,7 +51,8 @@
 //! - Passes in the lanes that only one namespace uses: 256.
 //! - Passes in lanes that are new, or whose last pass hung: 384.
 //! - Passes in lanes whose last two passes hung: 128.
-//! - Passes beyond the first of their lane: 64, of which 32 in lanes that are new or whose last pass hung.
+//! - Passes beyond the first of their lane: 192, of which 32 in lanes that are new or whose last pass hung.
+//! - Passes of one kind beyond the second of their lane, in all other lanes: 28.
 //! - Passes that hold a value of over 128 KiB, once decoded: 96, and 32 for one namespace.
 //! - Passes that hold one of over 1 MiB: 8, and 2 for one namespace.
 //! - Cloud replies and lists of those sizes that are being read: as many again.

@@ -47,16 +47,16 @@ const BYTES_BETWEEN_RESTS: usize = 64 * KIB;
 /// A resource that was made, changed or deleted.
 pub struct Event {
     pub stamp: Stamp,
+    /// Empty in a feed of metadata only.
     pub json: Box<str>,
     pub is_deleted: bool,
 }
 
 #[derive(Deserialize)]
-struct EventLine<'a> {
+struct EventLine<O> {
     #[serde(rename = "type")]
     type_: EventType,
-    #[serde(borrow)]
-    object: &'a RawValue,
+    object: O,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -121,14 +121,20 @@ impl Feed {
 
     fn parse(&mut self, line: &str) -> Result<Option<Event>, ClusterError> {
         let unexpected = || ClusterError::Undecodable { resource: "a watch event".to_owned(), path: ".".to_owned() };
-        let EventLine { type_, object } = serde_json::from_str(line).map_err(|_| unexpected())?;
+        let EventLine::<WithMetadata<Stamp>> { type_, object } =
+            serde_json::from_str(line).map_err(|_| unexpected())?;
+        let text =
+            || serde_json::from_str::<EventLine<&RawValue>>(line).map(|it| it.object.get()).map_err(|_| unexpected());
         if type_ == EventType::Error {
-            return Err(ClusterError::Refused(status(object.get()).ok_or_else(unexpected)?.into()));
+            return Err(ClusterError::Refused(status(text()?).ok_or_else(unexpected)?.into()));
         }
-        let stamp = decode::<WithMetadata<Stamp>>(object.get(), "a watch event")?.metadata;
+        let stamp = object.metadata;
         self.position.clone_from(&stamp.resource_version);
-        let is_deleted = type_ == EventType::Deleted;
-        Ok((type_ != EventType::Bookmark).then(|| Event { stamp, json: object.get().into(), is_deleted }))
+        if type_ == EventType::Bookmark {
+            return Ok(None);
+        }
+        let json = if self.source.only_metadata { "" } else { text()? };
+        Ok(Some(Event { stamp, json: json.into(), is_deleted: type_ == EventType::Deleted }))
     }
 
     /// Opens the watch again, and gives a busy server a few seconds. A server that cannot be reached ends the feed: it

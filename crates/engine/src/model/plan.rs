@@ -1,6 +1,7 @@
 //! Steps as data: what the operator does and what a preview shows are the same values.
 
 use std::fmt;
+use std::sync::Arc;
 
 use kube::api::ObjectMeta;
 use serde::{Deserialize, Serialize, Serializer};
@@ -114,7 +115,7 @@ pub struct ResourceWrite {
 pub enum WriteEffect {
     /// By a forced server-side apply.
     Applied {
-        manifest: Value,
+        manifest: Arc<Value>,
         manager: String,
     },
     /// It takes this manifest's labels and annotations, and its spec as a whole.

@@ -72,7 +72,7 @@ fn apply(view: CollectionView, template: &Template, verb: Verb, name: &str, id: 
         Verb::Create => (format!("{id} matches, and has no Object"), Reason::Create),
         _ => ("it differs from what the collection makes".to_owned(), Reason::Update),
     };
-    let effect = WriteEffect::Applied { manifest: manifest.clone(), manager: FIELD_MANAGER.to_owned() };
+    let effect = WriteEffect::Applied { manifest: manifest.clone().into(), manager: FIELD_MANAGER.to_owned() };
     Step::new(verb, member.to_string(), reason)
         .writing(Some(ResourceWrite { address: member.clone(), effect }))
         .by(Action::Apply { member, manifest, if_refused })

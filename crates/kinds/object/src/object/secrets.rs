@@ -107,7 +107,9 @@ impl Secrets {
     pub fn mask(&self, change: Change) -> Change {
         let is_under_one = ancestry(&change.path).any(|path| self.paths.contains(path));
         let holds_one = |shown: &Shown| match shown {
-            Shown::Known(value) => leaves(value).iter().any(|text| self.values.contains(text)),
+            Shown::Known(value) if !self.values.is_empty() => {
+                leaves(value).iter().any(|text| self.values.contains(text))
+            }
             _ => false,
         };
         let is_secret = is_under_one || holds_one(&change.from) || holds_one(&change.to);

@@ -247,7 +247,8 @@ fn a_name_from_a_secret_is_in_no_step_and_leaves_the_note_of_an_earlier_version(
     });
     let named = |name: &str, live| {
         let manifest = config_map(name);
-        let mut target = Target { id: ResourceId::of(&manifest).unwrap(), manifest, live, ..Target::default() };
+        let mut target =
+            Target { id: ResourceId::of(&manifest).unwrap(), manifest: manifest.into(), live, ..Target::default() };
         target.is_local = true;
         target.secrets.note_patch(&source, &"data.k".parse().unwrap(), &"metadata.name".parse().unwrap(), &json!(name));
         Observed { target: Some(target), ..Observed::default() }

@@ -1,6 +1,7 @@
 //! Reads the target, and finds out by a dry run whether an apply would change it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use hawser_engine::{Change, ClusterError, Reader, ResourceWrite, TypeRef, Urgency, WriteEffect};
 use serde_json::Value;
@@ -29,8 +30,8 @@ pub struct Target {
     pub id: ResourceId,
     /// Whether it is in the cluster that holds the Object.
     pub is_local: bool,
-    /// What an apply sends.
-    pub manifest: Value,
+    /// What an apply sends. Every plan of a pass shares it.
+    pub manifest: Arc<Value>,
     /// Paths of the manifest whose values are not known yet.
     pub pending: Vec<String>,
     pub secrets: Secrets,
@@ -106,7 +107,7 @@ impl Target {
     pub fn compare(&self, live: &Value, dry_run: &Value, object_name: &str) -> Option<Drift> {
         let since_patch_mode = self.managers.last_patched(live).map(|last| {
             let last = complete(last, object_name, self.id.namespace.as_deref()).map(|(_, last)| last);
-            let mut manifest = self.manifest.clone();
+            let mut manifest = Value::clone(&self.manifest);
             json_patch::merge(&mut manifest, &serde_json::json!({"metadata": {"uid": null}}));
             changes(&last.unwrap_or_default(), &manifest)
         });
@@ -149,7 +150,8 @@ impl Observer<'_> {
             more_legacy: self.flags.legacy_csa_field_managers.clone(),
         };
         let test = self.view.spec.readiness.clone().unwrap_or_default();
-        let mut target = Target { id, manifest, pending, secrets, managers, test, ..Target::default() };
+        let mut target =
+            Target { id, manifest: manifest.into(), pending, secrets, managers, test, ..Target::default() };
 
         let read = async {
             if !self.locate(&mut target, connection).await? {
@@ -194,7 +196,10 @@ impl Observer<'_> {
         }
         let Some(served) = served else { return Ok(false) };
         if !served.namespaced && target.id.namespace.take().is_some() {
-            json_patch::merge(&mut target.manifest, &serde_json::json!({"metadata": {"namespace": null}}));
+            json_patch::merge(
+                Arc::make_mut(&mut target.manifest),
+                &serde_json::json!({"metadata": {"namespace": null}}),
+            );
         }
         let address = target.id.target();
         self.guard(connection).admit_read(&address).await?;
@@ -235,7 +240,7 @@ impl Observer<'_> {
         let guard = self.guard(connection);
         let address = target.id.target();
         guard.admit_write(verb, &address).await?;
-        guard.admit_content(&address, &Vec::from_iter([&target.manifest].into_iter().chain(&target.live))).await
+        guard.admit_content(&address, &Vec::from_iter([&*target.manifest].into_iter().chain(&target.live))).await
     }
 
     async fn find_drift(self, target: &mut Target, allowed: Allowed, reader: &Reader) -> Result<()> {
@@ -244,7 +249,7 @@ impl Observer<'_> {
             let Some(live) = &target.live else { break };
             if !allowed.create {
                 // With the uid, an apply cannot bring back a target that has vanished.
-                target.manifest["metadata"]["uid"] = live["metadata"]["uid"].clone();
+                Arc::make_mut(&mut target.manifest)["metadata"]["uid"] = live["metadata"]["uid"].clone();
             }
             let dry_run = match reader.dry_run_apply(&address, &target.manifest, &target.managers.own).await {
                 Ok(dry_run) => dry_run,
