@@ -33,7 +33,7 @@ impl<K: Kind> Foresight<K> {
         let mut stored = edited(stored, first_edit)?;
         let (mut edits, mut notices) = (Vec::<Intent>::new(), Vec::new());
         loop {
-            let subject = Subject { object: stored.decode::<K::Object>()?.object, phase, now };
+            let subject = Subject { object: stored.object::<K::Object>()?, phase, now };
             let has_no_finalizer = subject.object.meta().finalizers.as_ref().is_some_and(Vec::is_empty);
             if phase == Phase::Deleting && has_no_finalizer && !edits.is_empty() {
                 return Ok(Self { edits, notices, subject, plan: Outcome::Ready.into(), is_gone: true });

@@ -17,7 +17,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: tenant}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
-subjects: [{kind: Group, name: "system:serviceaccounts:$NS"}]
+subjects: [{kind: ServiceAccount, name: hawser-export, namespace: $NS}]
 ---
 apiVersion: v1
 kind: ConfigMap

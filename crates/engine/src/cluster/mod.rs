@@ -101,7 +101,9 @@ pub(crate) fn unless_absent<T>(result: Result<T, ClusterError>) -> Result<Option
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(text: &str, resource: impl Display) -> Result<T, ClusterError> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+    // Keeping track of the path copies every key, so it is done only to explain a failure.
+    serde_json::from_str(text)
+        .or_else(|_| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)))
         .map_err(|error| ClusterError::Undecodable { resource: resource.to_string(), path: error.path().to_string() })
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -17,7 +18,8 @@ pub struct Change {
 #[serde(rename_all = "camelCase", tag = "state", content = "value")]
 pub enum Shown {
     Absent,
-    Known(Value),
+    /// Shared, since it can be most of a manifest, and a pass copies its steps.
+    Known(Arc<Value>),
     /// There is a value, and a plan must not hold it.
     Secret,
     /// An earlier step will produce the value.
@@ -29,8 +31,12 @@ impl Shown {
     pub fn of(value: impl Serialize) -> Self {
         match serde_json::to_value(value) {
             Ok(Value::Null) | Err(_) => Self::Absent,
-            Ok(value) => Self::Known(value),
+            Ok(value) => Self::Known(Arc::new(value)),
         }
+    }
+
+    pub fn known(&self) -> Option<&Value> {
+        if let Self::Known(value) = self { Some(value) } else { None }
     }
 
     pub fn once_known(value: Option<impl Serialize>) -> Self {

@@ -66,8 +66,8 @@ pub(super) fn of(change: &Change) -> Vec<Change> {
 fn items(shown: &Shown) -> Option<&[Value]> {
     match shown {
         Shown::Absent => Some(&[]),
-        Shown::Known(Value::Array(items)) => Some(items),
-        Shown::Known(_) | Shown::Secret | Shown::NotYetKnown => None,
+        Shown::Known(value) => value.as_array().map(Vec::as_slice),
+        Shown::Secret | Shown::NotYetKnown => None,
     }
 }
 
@@ -84,7 +84,7 @@ fn closest(removed: &[(usize, &Value)], added: &[(usize, &Value)]) -> Option<(us
         for (to, (_, after)) in added.iter().enumerate() {
             let changes = Change::between("", before, after);
             // A region that takes another's place is not that region with a new name.
-            let texts = changes.iter().filter(|change| matches!(change.from, Shown::Known(Value::String(_)))).count();
+            let texts = changes.iter().filter(|change| change.from.known().is_some_and(Value::is_string)).count();
             if changes.len() * 2 <= fields {
                 candidates.push(((texts, changes.len()), from, to));
             }

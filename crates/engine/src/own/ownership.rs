@@ -80,7 +80,7 @@ impl Contender {
 /// The name of an object's lane, and every key under which the index lists it. This runs in the kind's loop, which a
 /// bug in the kind must not take down.
 pub(crate) fn lane_and_claims<K: Kind>(stored: &Stored) -> Option<(String, Vec<String>)> {
-    let object = stored.decode::<K::Object>().ok()?.object;
+    let object = stored.object::<K::Object>().ok()?;
     let ask_kind = || {
         let mut claims = K::claims(&object);
         // Once hawser has let an object go, it has no stakes, however long somebody else's finalizer keeps it.

@@ -178,7 +178,7 @@ impl<K: Kind> Pass<K> {
             }
             (Effect::EditMetadata(edit), _) => {
                 self.object.edit_metadata(&edit).await?;
-                progress.subject.object = self.object.stored.decode().map_err(engine_failure)?.object;
+                progress.subject.object = self.object.stored.object().map_err(engine_failure)?;
                 Applied::Recorded
             }
             (Effect::Act(_) | Effect::Foreseen, _) => Applied::Recorded,

@@ -162,7 +162,6 @@ impl<K: Kind> Driver<K> {
         let is_edit = self.started
             || stored.deleting
             || stored.status_summary().is_ok_and(|it| is_behind(&it, stored.generation));
-        let stored = stored.compressed(&mut self.compressor);
         match self.entries.get_mut(&key) {
             Some(entry) if entry.departure.is_some() || entry.stored.uid != stored.uid => {
                 entry.departure.get_or_insert_default().successor = Some((stored, lane));
@@ -174,14 +173,18 @@ impl<K: Kind> Driver<K> {
                     entry.handled = None;
                     entry.went_back = true;
                 }
-                entry.stored = stored;
+                // Most events only echo what a pass has written.
+                if listed || stored.version != entry.stored.version {
+                    entry.stored = stored.compressed(&mut self.compressor);
+                }
                 entry.named_lane = lane;
                 entry.gone &= !listed;
             }
             None => {
                 let (waker, woken) = (self.wakes.0.clone(), key.clone());
                 let subscriber = Subscriber::new(move || _ = waker.send(woken.clone()));
-                self.entries.insert(key.clone(), Box::new(Entry::new(stored, lane, subscriber)));
+                let entry = Entry::new(stored.compressed(&mut self.compressor), lane, subscriber);
+                self.entries.insert(key.clone(), Box::new(entry));
             }
         }
         self.queue_if_edited(key, if is_edit { Trigger::Change } else { Trigger::Periodic });

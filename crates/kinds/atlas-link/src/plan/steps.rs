@@ -57,7 +57,7 @@ pub fn change_owners(
 /// The changes to a spec, without the stand-ins for ids that are not yet known.
 fn spec_changes(from: &Value, to: &Value) -> Vec<Change> {
     let is_unknown = |shown: &Shown| matches!(shown, Shown::Known(value) if value.to_string().contains(UNKNOWN_ID));
-    let is_blank = |change: &Change| change.from == Shown::Absent && change.to == Shown::Known(json!([]));
+    let is_blank = |change: &Change| change.from == Shown::Absent && change.to == Shown::of(json!([]));
     let changes = Change::between("spec", from, to).into_iter().filter(|change| !(from.is_null() && is_blank(change)));
     changes.map(|it| if is_unknown(&it.to) { Change { to: Shown::NotYetKnown, ..it } } else { it }).collect()
 }

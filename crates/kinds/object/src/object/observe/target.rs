@@ -1,7 +1,7 @@
 //! Reads the target, and finds out by a dry run whether an apply would change it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hawser_engine::{Change, ClusterError, Reader, ResourceWrite, TypeRef, Urgency, WriteEffect};
 use serde_json::Value;
@@ -32,6 +32,8 @@ pub struct Target {
     pub is_local: bool,
     /// What an apply sends. Every plan of a pass shares it.
     pub manifest: Arc<Value>,
+    /// Filled by [`changes`](Self::changes).
+    pub fields_to_create: OnceLock<Vec<Change>>,
     /// Paths of the manifest whose values are not known yet.
     pub pending: Vec<String>,
     pub secrets: Secrets,
@@ -58,6 +60,15 @@ pub struct Drift {
 impl Target {
     pub fn is_in_sync(&self) -> bool {
         self.live.is_some() && self.drift.is_none()
+    }
+
+    /// How the manifest differs from the live target. Before a create, the plan is made again after each step of
+    /// bookkeeping, so that list is kept.
+    pub fn changes(&self) -> Vec<Change> {
+        match &self.live {
+            Some(live) => changes(live, &self.manifest),
+            None => self.fields_to_create.get_or_init(|| changes(&Value::Null, &self.manifest)).clone(),
+        }
     }
 
     pub fn is_terminating(&self) -> bool {

@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::{Steps, identified, lost_keys};
 use crate::object::apply::Action;
-use crate::object::changes::changes;
 use crate::object::observe::{Drift, Observed, Target};
 use crate::object::policy::Allowed;
 use crate::object::report::SYNCED;
@@ -97,7 +96,7 @@ fn contest_warning(target: &Target, drift: &Drift) -> Notice {
 /// What the manifest sets otherwise than the target has it, apart from the values that are yet to come.
 fn known_changes(target: &Target) -> impl Iterator<Item = Change> {
     let unknown: HashSet<&String> = target.pending.iter().collect();
-    let all = changes(target.live.as_ref().unwrap_or(&Value::Null), &target.manifest).into_iter();
+    let all = target.changes().into_iter();
     let known = all.filter(move |change| change.to != Shown::Absent && !unknown.contains(&change.path));
     known.map(|change| target.secrets.mask(change))
 }

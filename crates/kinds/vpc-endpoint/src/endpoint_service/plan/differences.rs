@@ -1,7 +1,6 @@
 //! Compares the spec with the service, field by field. Each difference becomes a step, or is named and left alone.
 
 use hawser_engine::{Change, Shown, Step, Verb, is_left_alone_approved};
-use serde_json::json;
 
 use super::{Action, Planner};
 use crate::endpoint_service::annotations::ignores_drift;
@@ -202,7 +201,7 @@ impl Planner<'_> {
 }
 
 fn list_change(list: List, before: &Items, after: &Items) -> Change {
-    let shown = |items: &Items| if items.is_empty() { Shown::Absent } else { Shown::Known(json!(items)) };
+    let shown = |items: &Items| if items.is_empty() { Shown::Absent } else { Shown::of(items) };
     Change::new(list.field(), shown(before), shown(after))
 }
 
