@@ -48,7 +48,7 @@ impl Zones {
         Duration::from_secs(if self == Self::One { 20 } else { 40 })
     }
 
-    /// So many of hawser's checks are moved apart, which leaves no gap in which a shared read would not be renewed. Tags
+    /// How many of hawser's checks to move apart, so that every shared read is renewed as often as it can be. Tags
     /// are read for ten zones at a time, so with a zone each that takes all of them.
     fn spread(self) -> u32 {
         if self == Self::One { 25 } else { FLEET as u32 - 1 }

@@ -6,7 +6,8 @@
 //! # Method
 //!
 //! Except when idle, both operators run on the peer's CRDs as service accounts with the same rights, and a run counts
-//! only if its results pass a check. Targets are held against the better of the peer's figures.
+//! only if its results pass a check. The entrants' order moves on by one in each round.
+//! Targets are held against the better of the peer's figures.
 //!
 //! - Memory. Resident memory, mapped code included. Each binary is first dropped from the page cache: one that had just
 //!   been written showed about 6 MiB more.
@@ -14,6 +15,14 @@
 //! - Objects to Ready. The Objects, each with one small ConfigMap, are stored before the operator starts. Wall time
 //!   runs from the first change to any of them until the last is Ready. CPU and peak memory count from the process's
 //!   start. At 10,000, hawser's peak also covers a restart and a resync.
+//!   Such Objects are very alike, which is the best case for hawser's compression of what it holds.
+//! - CEL and jq. Each Object or export has a program of its own, and the child processes' time counts.
+//! - Deployments. Each has about 4 KB, with random variables and two references, of which ten Objects share one. Each of
+//!   the ten configs has a kubeconfig for the same API server. CPU and memory count until the operator is quiet.
+//! - Restart and resync. From the start until every target has been read twice, with no pause between the rounds.
+//! - Failover. The leader gets SIGTERM. The time runs from the standby's taking the Lease until the target shows an edit
+//!   made then to the Object that is listed last.
+//! - `plan` and `status`. Over the live Objects, until the JSON report is printed.
 //! - Floor. A bare client sends the five writes that a new Object needs (finalizer, usage, target, event, status), 16
 //!   Objects at a time, with no read and no watch.
 //! - Extra memory. With two Objects, whose targets are a ConfigMap and a Secret. hawser watches both kinds, and the
@@ -26,7 +35,8 @@
 //!   sources.
 //! - Writes. From the audit log, until every target has been read again and, for the peer, until it is quiet.
 //! - Cloud calls. From the simulators' logs, for each round of checks, without Digest challenges. hawser's checks are
-//!   spread over a shortened period, which costs it more than a round at once.
+//!   spread over a shortened period, which costs it more than a round at once. With a zone each, the zones are asked
+//!   for by name, have no associated VPCs, and hawser has its own IAM policy.
 //!
 //! The tuned peers have these settings:
 //!
@@ -34,7 +44,7 @@
 //!   which slows the rest. In both settings the Objects have `watch: true` and the config is `InjectedIdentity`.
 //! - ACK: 50 workers, which do not serve FieldExports, and `--reconcile-resources=Topic --enable-carm=false
 //!   --log-level=error`.
-//! - The Atlas operator: 50 workers, which do not change the number of calls.
+//! - The Atlas operator: 50 workers. They do not change the number of calls, so only its idle memory is measured so.
 //! - aws-vpce-operator has no such setting.
 //!
 //! On two cores provider-kubernetes is faster and smaller at its defaults, since a raised rate makes it send far more
@@ -77,7 +87,7 @@
 //! - AWS calls in a resync of 200 endpoints: hawser 18.4 to 22.0.
 //! - Atlas calls in a resync of 50 clusters: hawser 26.8 to 27.1.
 //!
-//! # Where the memory and the time go
+//! # Where the memory and the time of that build go
 //!
 //! With 1,000 Objects Ready, `/proc/PID/smaps` shows 14.5 MiB of code, 3.7 MiB of constants and relocations, 7.2 MiB of
 //! heap and stacks, and 2.1 MiB of C libraries. The kernel maps a binary in runs of 64 KiB, and the 3 MiB of code that

@@ -98,14 +98,17 @@ impl Writer {
             let patch = Patch::Merge(needed.patch(&metadata));
             attempts += 1;
             let request = |collection: Request| collection.patch_metadata(&address.name, &patch_params(), &patch);
-            let content = Topic::Content { namespace: metadata.namespace, name: address.name.clone() };
+            let content = Topic::Content { namespace: metadata.namespace.clone(), name: address.name.clone() };
             let under_way =
                 needed.is_of_finalizers_only().then(|| self.cluster.finalizer_edits.begin(&served, content));
             let patched = match unless_absent(self.write::<WithMetadata<ObjectMeta>>(address, request).await) {
                 Err(error) if error.is_conflict() && attempts < CONFLICT_RETRIES => continue,
                 patched => patched?.map(|reply| reply.metadata),
             };
-            if let Some((under_way, patched)) = under_way.zip(patched.as_ref()) {
+            if let Some((under_way, patched)) = under_way.zip(patched.as_ref())
+                // An admission webhook may have changed more.
+                && (&patched.labels, &patched.annotations, patched.generation) == (&metadata.labels, &metadata.annotations, metadata.generation)
+            {
                 under_way.made(Revision::of(self.cluster.id, &served, &Stamp::of(patched)));
             }
             return Ok(patched);

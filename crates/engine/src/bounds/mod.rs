@@ -52,13 +52,13 @@
 //! - Passes in lanes that are new, or whose last pass hung: 384.
 //! - Passes in lanes whose last two passes hung: 128.
 //! - Passes beyond the first of their lane: 192, of which 32 in lanes that are new or whose last pass hung.
-//! - Passes of one kind beyond the second of their lane, in all other lanes: 28.
 //! - Passes that hold a value of over 128 KiB, once decoded: 96, and 32 for one namespace.
 //! - Passes that hold one of over 1 MiB: 8, and 2 for one namespace.
 //! - Cloud replies and lists of those sizes that are being read: as many again.
 //! - Watches of other clusters: 4,096 or a quarter of the limit on open files, and 128 for one namespace. Further ones
 //!   poll every 30 s.
-//! - jq and CEL programs: 4. Namespaces take turns. A child process is kept for further programs for 10 s.
+//! - jq and CEL programs: 4. Namespaces take turns. A child process is kept for further programs for 10 s. A program
+//!   that fails in such a child runs once more in a new one, so a runaway can take 2 s of processor time.
 //!
 //! Lanes take turns, and so do namespaces within a lane. Edits get six turns in eight, retries one and periodic checks
 //! one, so none starves. Lanes whose last pass hung leave at least 128 workers to the others, and together get one

@@ -3,6 +3,9 @@
 //! Each object that refers to a resource puts a finalizer on it. If that woke all the others, a resource with a
 //! thousand referrers would cause half a million passes. Those that read only its content are therefore woken by
 //! [`Topic::Content`], which leaves these edits out.
+//!
+//! If an admission webhook uses such an edit to change the data of a kind that has no generation, as a ConfigMap has
+//! none, those readers find it only at their periodic check.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;

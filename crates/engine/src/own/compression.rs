@@ -3,7 +3,7 @@
 //! One object is too short to compress well alone, but those of a kind share most of their text. So a recent one
 //! serves as the dictionary for those that follow it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 
@@ -16,6 +16,8 @@ const TEXTS_PER_DICTIONARY: usize = 64;
 #[derive(Default)]
 pub struct Compressor {
     dictionary: Arc<[u8]>,
+    /// Each stays in memory for as long as one text needs it.
+    dictionaries: Vec<Weak<[u8]>>,
     texts: usize,
 }
 
@@ -28,13 +30,21 @@ pub struct Compressed {
 impl Compressor {
     pub fn compress(&mut self, text: &str) -> Compressed {
         let text = text.as_bytes();
-        if self.texts.is_multiple_of(TEXTS_PER_DICTIONARY) {
+        if self.texts.is_multiple_of(TEXTS_PER_DICTIONARY) && self.has_room_for_a_dictionary() {
             self.dictionary = text[..text.len().min(DICTIONARY_BYTES)].into();
+            self.dictionaries.push(Arc::downgrade(&self.dictionary));
         }
         self.texts += 1;
-        // A copy of the exact size lets the next text use the same buffer, where shrinking it would leave a hole.
+        // The library allocates for the worst case. Keeping its buffer would leave holes in the heap, so this is a copy.
         let bytes = compress_prepend_size_with_dict(text, &self.dictionary).as_slice().into();
         Compressed { bytes, dictionary: self.dictionary.clone() }
+    }
+
+    /// Without this bound, objects that seldom change beside busy ones would each end up with a dictionary of their own.
+    fn has_room_for_a_dictionary(&mut self) -> bool {
+        self.dictionaries.retain(|dictionary| dictionary.strong_count() > 0);
+        let held_texts: usize = self.dictionaries.iter().map(Weak::strong_count).sum();
+        self.dictionaries.len() <= held_texts / TEXTS_PER_DICTIONARY + 1
     }
 }
 
@@ -59,6 +69,15 @@ mod tests {
         let mut compressor = Compressor::default();
         let sizes = (0..200).map(|number| compressor.compress(&format!("{number}{common}")).bytes.len());
         assert!(sizes.max().unwrap() < 100);
+    }
+
+    #[test]
+    fn texts_that_are_kept_among_many_that_are_not_still_share_dictionaries() {
+        let mut compressor = Compressor::default();
+        let all = (0..20_000).map(|number| compressor.compress(&number.to_string()));
+        let kept: Vec<_> = all.step_by(100).collect();
+        let dictionaries: std::collections::HashSet<_> = kept.iter().map(|text| text.dictionary.as_ptr()).collect();
+        assert!(kept.len() == 200 && dictionaries.len() <= 5, "{}", dictionaries.len());
     }
 
     proptest! {

@@ -92,9 +92,11 @@ impl OwnObject {
         let (stored, now) = (self.stored.status()?, Timestamp::now());
         let render = |generation| edit.applied_to(&stored, &self.installed.status, generation, now);
         let Some(status) = render(generation) else { return Ok(None) };
+        if self.installed.has_status_subresource || self.stored.generation != generation {
+            return Ok(Some(status));
+        }
         // With no subresource, this very write raises the generation.
-        let raises_generation = !self.installed.has_status_subresource && self.stored.generation == generation;
-        Ok(if raises_generation { render(generation + 1) } else { None }.or(Some(status)))
+        Ok(render(generation + 1).or(Some(status)))
     }
 
     async fn refresh(&mut self) -> Result<(), Interruption> {

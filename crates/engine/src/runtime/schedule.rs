@@ -7,10 +7,13 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
-use super::queue::{Due, Ending, KindIndex, Lane, Queue, Trigger};
+use super::queue::{Due, Ending, Lane, Queue, Trigger};
 use crate::bounds::quota::Tenant;
 use crate::cluster::subscription::digest;
 use crate::own::stored::ObjectKey;
+
+/// A kind's place in [`SharedQueue::kinds`].
+type KindIndex = usize;
 
 #[derive(Default)]
 pub struct SharedQueue {
@@ -52,13 +55,13 @@ impl Schedule {
     }
 
     pub fn lane(&self, name: &str, key: &ObjectKey) -> Lane {
-        self.shared.lock().queue.lane(self.kind, digest((self.kind, name)), tenant_of(key))
+        self.shared.lock().queue.lane(digest((self.kind, name)), tenant_of(key))
     }
 
     /// A lane beside `lane` that only the object's namespace uses. Large objects wait for memory there, where they
     /// keep no worker from small ones.
     pub fn side_lane(&self, lane: &Lane, key: &ObjectKey) -> Lane {
-        self.shared.lock().queue.lane(self.kind, digest((lane, &key.namespace)), tenant_of(key))
+        self.shared.lock().queue.lane(digest((lane, &key.namespace)), tenant_of(key))
     }
 
     /// Asks for a pass as soon as a worker is free and the key's running pass, if any, has ended.

@@ -1,21 +1,18 @@
 //! Finds out, in the order that reveals least, all that stands between an export and its key.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hawser_engine::{Invalid, Phase, Problem, Reader, Subject, Urgency};
 
 use crate::api::FieldExport;
 use crate::grants::{self, Clearance, Refusal};
 use crate::last_read::LastRead;
-use crate::query::Query;
+use crate::query::{Query, is_plain};
 use crate::report::Reason;
 use crate::rivals::{self, Rival};
 use crate::source::{self, Reading};
 use crate::target::{self, Target};
 use crate::{Exporter, FieldExportFlags, check};
-
-/// A review of the grants that is older than this when the value is ready is made again.
-const FRESH_REVIEW: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug)]
 pub struct Observed {
@@ -95,7 +92,6 @@ async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> 
         return Err(Problem::stuck(Reason::InvalidSpec, faults));
     }
     let query = Query::parse(&export.spec.from.path)?;
-    let reviewed = Instant::now();
     let clearance = match grants::review(export, flags, reader).await? {
         Ok(clearance) => clearance,
         Err(refusal) => return Ok(Finding::Refused(refusal)),
@@ -106,7 +102,7 @@ async fn examine(export: &FieldExport, exporter: &Exporter, reader: &Reader) -> 
     let tripwire = reader.set_tripwire(clearance.source()).await?;
     let reading = source::read(export, &query, &clearance, reader).await?;
     // The wait for a child process can be long enough for a grant to be withdrawn.
-    if reviewed.elapsed() > FRESH_REVIEW
+    if !is_plain(&export.spec.from.path)
         && let Err(refusal) = grants::review(export, flags, reader).await?
     {
         return Ok(Finding::Refused(refusal));

@@ -15,9 +15,6 @@ pub const WORKERS_FOR_TIMED_PASSES: usize = 8;
 /// After so many passes in a row that hung, a lane counts as hanging.
 const HANGING_STREAK: u8 = 2;
 
-/// Tells the kinds that share the queue apart.
-pub type KindIndex = usize;
-
 /// A digest of the kind and the lane's name. The queue remembers a lane for as long as an object holds this.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lane(pub(super) Arc<u64>);
@@ -50,9 +47,6 @@ pub enum Limit {
     Namespace(Tenant),
     Hanging,
     BeyondFirstUnproven,
-    /// Passes of one kind that started while their lane, which answers, had two others. Each pass takes memory and a
-    /// connection, and all of them write to one API server, so busy lanes share these. Two lanes can have all they may.
-    BeyondSecond(KindIndex),
 }
 
 impl Limit {
@@ -65,14 +59,12 @@ impl Limit {
             Self::BeyondFirst => 192,
             Self::Hanging => 128,
             Self::BeyondFirstUnproven => 32,
-            Self::BeyondSecond(_) => 2 * (WORKERS - 2),
         }
     }
 }
 
 #[derive(Default)]
 pub struct LaneState<K> {
-    kind: KindIndex,
     /// The only namespace that has used the lane, if there is one.
     pub tenant: Option<Tenant>,
     /// How many of the last passes hung. `None` until one has ended.
@@ -90,8 +82,8 @@ pub struct LaneState<K> {
 }
 
 impl<K: Default> LaneState<K> {
-    pub fn new(kind: KindIndex, tenant: Option<Tenant>) -> Self {
-        Self { kind, tenant, ..Self::default() }
+    pub fn new(tenant: Option<Tenant>) -> Self {
+        Self { tenant, ..Self::default() }
     }
 
     /// The round for a namespace's next key. So namespaces take turns, however many keys one of them has waiting.
@@ -119,7 +111,6 @@ impl<K: Default> LaneState<K> {
             self.tenant.map(Limit::Namespace),
             (self.hung_in_a_row >= Some(HANGING_STREAK)).then_some(Limit::Hanging),
             (is_beyond_first && is_unproven).then_some(Limit::BeyondFirstUnproven),
-            (self.running > 1 && !is_unproven).then_some(Limit::BeyondSecond(self.kind)),
         ];
         limits.into_iter().flatten().collect()
     }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 use std::sync::Arc;
 
-pub use lane::{Ending, KindIndex, Lane, WORKERS};
+pub use lane::{Ending, Lane, WORKERS};
 use lane::{LaneState, Limit};
 use line::{Line, Place, Ticket};
 use tokio::time::Instant;
@@ -69,8 +69,8 @@ pub struct Queue<K> {
 }
 
 impl<K: Clone + Default + Hash + Ord> Queue<K> {
-    /// The lane with this digest, for an object of this kind and namespace.
-    pub fn lane(&mut self, kind: KindIndex, digest: u64, tenant: Option<Tenant>) -> Lane {
+    /// The lane with this digest, for an object of this namespace.
+    pub fn lane(&mut self, digest: u64, tenant: Option<Tenant>) -> Lane {
         let lane = Lane(Arc::new(digest));
         if self.lanes.len() == self.lanes.capacity() && !self.lanes.contains_key(&lane) {
             self.lanes.retain(|lane, _| Arc::strong_count(&lane.0) > 1);
@@ -78,7 +78,7 @@ impl<K: Clone + Default + Hash + Ord> Queue<K> {
         }
         let entry = self.lanes.entry(lane);
         let lane = entry.key().clone();
-        let state = entry.or_insert_with(|| LaneState::new(kind, tenant));
+        let state = entry.or_insert_with(|| LaneState::new(tenant));
         if state.tenant != tenant {
             state.tenant = None;
         }

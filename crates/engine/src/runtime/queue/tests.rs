@@ -18,7 +18,7 @@ struct Bench {
 
 impl Bench {
     fn push(&mut self, key: Key, tenant: Option<u64>, trigger: Trigger) {
-        let lane = self.queue.lane(0, key.0, tenant.map(Tenant));
+        let lane = self.queue.lane(key.0, tenant.map(Tenant));
         self.held.push(lane.clone());
         self.queue.push(key, tenant.map(Tenant), lane, trigger, Instant::now());
     }
@@ -58,21 +58,6 @@ fn a_full_lane_holds_up_no_other() {
     assert_eq!(bench.drain().len(), WORKERS);
     bench.push((1, 0), None, Trigger::Periodic);
     assert_eq!(bench.drain(), [(1, 0)]);
-}
-
-#[test]
-fn many_busy_lanes_of_a_kind_share_the_workers_beyond_their_second_and_leave_other_kinds_theirs() {
-    let mut bench = Bench::default();
-    bench.held.push(bench.queue.lane(1, 20, None));
-    bench.fill(0..21, 1, |_| None);
-    bench.drain().iter().for_each(|key| bench.queue.finish(key, Ending::Answered));
-
-    bench.fill(0..2, 100, |_| None);
-    assert_eq!(bench.drain().len(), 2 * WORKERS);
-    bench.fill(2..10, 100, |_| None);
-    assert_eq!(bench.drain().len(), 8 * 2);
-    bench.fill(20..21, 100, |_| None);
-    assert_eq!(bench.drain().len(), WORKERS);
 }
 
 #[test]
@@ -117,7 +102,7 @@ fn hanging_lanes_of_many_tenants_leave_workers_for_a_lane_that_answers_and_then_
 #[test]
 fn one_tenant_gets_half_of_the_workers_and_no_claim_on_a_lane_that_others_use() {
     let mut bench = Bench::default();
-    bench.held.extend([1, 2].map(|tenant| bench.queue.lane(0, 0, Some(Tenant(tenant)))));
+    bench.held.extend([1, 2].map(|tenant| bench.queue.lane(0, Some(Tenant(tenant)))));
     bench.fill(1..1000, 1, |_| Some(1));
     assert_eq!(bench.drain().len(), Limit::ALL_PASSES / 2);
     bench.push((0, 0), Some(1), Trigger::Change);
@@ -153,7 +138,7 @@ fn every_lane_gets_its_turn_when_all_workers_are_taken() {
 #[test]
 fn lanes_that_no_object_uses_are_forgotten() {
     let mut queue = Queue::<Key>::default();
-    (0..10_000).for_each(|lane| drop(queue.lane(0, lane, None)));
+    (0..10_000).for_each(|lane| drop(queue.lane(lane, None)));
     assert!(queue.lanes.len() < 10);
 }
 
@@ -170,7 +155,7 @@ proptest! {
         for (operation, key, lane, choice) in operations {
             match operation {
                 0..4 => {
-                    let lane = queue.lane(0, lane, Some(Tenant(lane % 2)));
+                    let lane = queue.lane(lane, Some(Tenant(lane % 2)));
                     let trigger = [Trigger::Change, Trigger::FollowUp, Trigger::Periodic][choice];
                     prop_assert_eq!(queue.push(key, Some(Tenant(key as u64 % 3)), lane, trigger, Instant::now()), owed.insert(key));
                 }

@@ -359,7 +359,8 @@ pub struct VpcEndpointStatus {
     ///   open, and the security group reports AccessDenied.
     /// - Without route53:GetChange, the object is Ready before a new record has reached all name servers.
     /// - Without route53:ListHostedZones and route53:ListTagsForResources, the periodic checks in a VPC with more than ten
-    ///   zones make three calls for each zone in place of one. hawser tries once after each start.
+    ///   zones make three calls for each zone in place of one. After a start, AWS denies one call for each identity and
+    ///   region, and hawser then stops trying.
     /// - Without route53:DeleteVPCAssociationAuthorization, the authorisation stays, with a warning.
     /// - Without route53:DisassociateVPCFromHostedZone, a VPC that has left associatedVpcs stays in the zone, and the
     ///   record reports AccessDenied. A deletion still goes on.

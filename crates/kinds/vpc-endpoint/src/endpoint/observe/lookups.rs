@@ -7,7 +7,8 @@
 //! tag and this cluster's, or for hosted control planes by the operator's alone. Of a zone it keeps only the records
 //! that point to endpoints, and reads at most one page of 300 records for each endpoint. Each further zone or VPC adds
 //! up to three calls. Where a VPC has more than ten zones, they and their tags are read together, which leaves one call
-//! for each zone.
+//! for each zone that an object asks for by name and shares with no other VPC. That takes two more IAM actions, and
+//! covers only the first pages of the account's zones.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
