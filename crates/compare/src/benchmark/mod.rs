@@ -44,7 +44,7 @@
 //!   which slows the rest. In both settings the Objects have `watch: true` and the config is `InjectedIdentity`.
 //! - ACK: 50 workers, which do not serve FieldExports, and `--reconcile-resources=Topic --enable-carm=false
 //!   --log-level=error`.
-//! - The Atlas operator: 50 workers. They do not change the number of calls, so only its idle memory is measured so.
+//! - The Atlas operator: 50 workers. These do not change the number of calls, so the tuned one runs only idle.
 //! - aws-vpce-operator has no such setting.
 //!
 //! On two cores provider-kubernetes is faster and smaller at its defaults, since a raised rate makes it send far more

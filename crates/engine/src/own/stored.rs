@@ -1,4 +1,4 @@
-//! An object held as the bytes it arrived in.
+//! An object held as the JSON it arrived in, which is compressed between passes.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -218,7 +218,7 @@ impl Stored {
         object.to_string()
     }
 
-    /// The object of [`decode`](Self::decode), in half the time.
+    /// As [`decode`](Self::decode), but quicker, because it does not look for unknown fields.
     pub fn object<T: DeserializeOwned>(&self) -> Result<T, String> {
         let quickly = self.is_decodable.then(|| serde_json::from_str(&self.json()).ok()).flatten();
         quickly.map_or_else(|| self.decode().map(|decoded| decoded.object), Ok)
